@@ -1,0 +1,72 @@
+//! A named text, read from a file of bounded size.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, Read};
+use std::ops::Range;
+use std::path::Path;
+
+use crate::error::{Error, Result};
+
+/// The most that one kind of file may hold.
+#[derive(Clone, Copy, Debug)]
+pub struct SizeLimit {
+    /// What the file is, as in "a scenario file".
+    pub of: &'static str,
+    pub mebibytes: u64,
+}
+
+impl SizeLimit {
+    /// Refuses the file `name` if its `length` in bytes is past the limit.
+    pub fn admit(self, name: &str, length: usize) -> Result<()> {
+        if length as u64 <= self.mebibytes << 20 {
+            return Ok(());
+        }
+        Err(Error::new(format!("{name} is too large: the limit for {} is {} MiB", self.of, self.mebibytes)))
+    }
+}
+
+/// A text, with the name that errors call it by.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Document {
+    pub name: String,
+    pub text: String,
+}
+
+impl Document {
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { name: name.into(), text: text.into() }
+    }
+
+    /// Reads a file, or standard input for `-`.
+    pub fn open(path: &Path, limit: SizeLimit) -> Result<Self> {
+        if path == Path::new("-") {
+            return Self::read("standard input", Ok(io::stdin().lock()), limit);
+        }
+        Self::read(&path.display().to_string(), File::open(path), limit)
+    }
+
+    fn read(name: &str, source: io::Result<impl Read>, limit: SizeLimit) -> Result<Self> {
+        let mut bytes = Vec::new();
+        source
+            .and_then(|source| source.take((limit.mebibytes << 20) + 1).read_to_end(&mut bytes))
+            .map_err(|cause| Error::new(format!("cannot read {name}: {cause}")))?;
+        limit.admit(name, bytes.len())?;
+        Self::decode(name, &bytes)
+    }
+
+    /// UTF-8, or UTF-16 with a byte-order mark.
+    pub fn decode(name: &str, bytes: &[u8]) -> Result<Self> {
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+        let document = Self::new(name, text);
+        match document.text.find(|character| character == '\0' || (malformed && character == '\u{fffd}')) {
+            Some(at) => Err(document.error(at..at + 1, "this is not UTF-8 text: save the file as UTF-8")),
+            None => Ok(document),
+        }
+    }
+
+    /// An error that points at the bytes `span` of the text.
+    pub fn error(&self, span: Range<usize>, message: impl Display) -> Error {
+        Error::at(&self.name, &self.text, span, message)
+    }
+}

@@ -1,0 +1,141 @@
+//! What a run is given: operations, settings and faults. Nothing here knows how a run works.
+
+pub mod builtin;
+mod expect;
+mod fault;
+mod idle;
+mod operation;
+mod read;
+mod script;
+mod setting;
+pub mod settings;
+mod sides;
+mod source;
+#[cfg(test)]
+pub mod strategy;
+pub mod syntax;
+mod table;
+#[cfg(test)]
+mod tests;
+mod time;
+mod write;
+
+use std::collections::BTreeSet;
+
+pub use expect::{Count, Expect, Problem, Told};
+pub use fault::{Chance, Fault};
+pub use operation::{Operation, OperationId, OperationKind, Roster, Tag};
+pub use script::{ScriptLine, Target};
+pub use setting::{Assignment, Direction, Setting};
+pub use settings::Settings;
+pub use sides::{Side, Sides};
+pub use source::{Place, Source};
+pub use time::{Limit, Span, Time};
+
+use crate::error::{Error, Result};
+use crate::input::SizeLimit;
+use crate::text::counted;
+
+/// The newest version of the scenario file.
+const FORMAT: u64 = 1;
+pub const FILE_LIMIT: SizeLimit = SizeLimit { of: "a scenario file", mebibytes: 1 };
+pub const MAX_OPERATIONS: u32 = 1_000_000;
+/// The most attempts in a call, and calls for an operation.
+pub const MAX_TRIES: u32 = 10_000;
+/// The largest whole number that every JSON reader keeps exactly.
+pub const MAX_SEED: u64 = (1 << 53) - 1;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Scenario {
+    pub title: String,
+    pub seed: u64,
+    /// What the screen calls a stored thing.
+    pub noun: String,
+    /// Never empty.
+    pub operations: Vec<Operation>,
+    pub settings: Settings,
+    /// A later line wins over an earlier one.
+    pub script: Vec<ScriptLine>,
+    pub expect: Option<Expect>,
+    /// The settings that were stated, as opposed to left at their defaults.
+    given: BTreeSet<&'static str>,
+}
+
+impl Default for Scenario {
+    fn default() -> Self {
+        Self {
+            title: String::new(),
+            seed: 1,
+            noun: "task".to_owned(),
+            operations: vec![Operation::default()],
+            settings: Settings::default(),
+            script: Vec::new(),
+            expect: None,
+            given: BTreeSet::new(),
+        }
+    }
+}
+
+/// The three ways to change a scenario each drop its `[expect]`, which described the old one.
+impl Scenario {
+    pub fn set(&mut self, assignment: &Assignment) {
+        assignment.apply(&mut self.settings);
+        self.given.insert(assignment.setting.name);
+        self.expect = None;
+    }
+
+    pub fn reseed(&mut self, seed: u64) {
+        self.seed = seed;
+        self.expect = None;
+    }
+
+    /// Adds a script line, in place of any with the same target.
+    pub fn place(&mut self, line: ScriptLine) -> Result<()> {
+        self.check_target(line.target)?;
+        self.script.retain(|earlier| earlier.target != line.target);
+        self.script.push(line);
+        self.expect = None;
+        Ok(())
+    }
+}
+
+impl Scenario {
+    pub fn parse_seed(text: &str) -> Result<u64> {
+        syntax::whole_number(text, 0, MAX_SEED)
+    }
+
+    pub fn is_given(&self, setting: &Setting) -> bool {
+        self.given.contains(setting.name)
+    }
+
+    pub fn operation_count(&self) -> usize {
+        self.operations.iter().map(|entry| entry.count as usize).sum()
+    }
+
+    /// Every operation in order, each with the entry that it comes from.
+    pub fn each_operation(&self) -> impl Iterator<Item = (OperationId, &Operation)> {
+        let entries = self.operations.iter().flat_map(|entry| std::iter::repeat_n(entry, entry.count as usize));
+        entries.enumerate().map(|(index, entry)| (OperationId::at_index(index), entry))
+    }
+
+    /// The records that exist before the run starts.
+    pub fn initial_records(&self) -> BTreeSet<&str> {
+        self.operations.iter().filter(|entry| entry.needs_record()).map(|entry| entry.record.as_str()).collect()
+    }
+
+    /// The changes that would give `base` this scenario's settings.
+    pub fn settings_changed_from(&self, base: &Self) -> Vec<Assignment> {
+        let differs = |setting: &&Setting| setting.show(&self.settings) != setting.show(&base.settings);
+        Setting::all().filter(differs).map(|setting| setting.assignment(&self.settings)).collect()
+    }
+
+    fn check_target(&self, target: Target) -> Result<()> {
+        match (target.operation, self.operation_count()) {
+            (Some(operation), count) if operation.index() >= count => Err(Error::new(format!(
+                "there is no operation {operation}: the scenario has {}",
+                counted(count, "operation")
+            ))),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! What users mean to happen.
+
+use std::fmt;
+
+use super::settings::{Client, OnUnknown};
+use super::time::Span;
+use crate::input::words;
+
+/// One operation of a run. People count them from 1, in file order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct OperationId(u32);
+
+impl OperationId {
+    pub const FIRST: Self = Self(0);
+
+    pub const fn at_index(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    pub const fn numbered(number: u32) -> Self {
+        Self(number.saturating_sub(1))
+    }
+
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    pub const fn number(self) -> u32 {
+        self.0 + 1
+    }
+}
+
+impl fmt::Display for OperationId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.number().fmt(formatter)
+    }
+}
+
+words! {
+    pub enum OperationKind as "kind" {
+        Create = "create",
+        Put = "put",
+        Insert = "insert",
+        Delete = "delete",
+        Update = "update",
+        Read = "read",
+    }
+}
+
+words! {
+    /// What a tool says of itself.
+    pub enum Tag as "tag" {
+        Idempotent = "idempotent",
+        Keyable = "keyable",
+        Unsafe = "unsafe",
+    }
+}
+
+/// One `[[operations]]` entry, which stands for `count` operations alike.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Operation {
+    pub title: String,
+    pub kind: OperationKind,
+    pub record: String,
+    pub account: String,
+    pub at: Option<Span>,
+    pub count: u32,
+    pub every: Option<Span>,
+    pub again: Vec<Span>,
+    pub key: Option<String>,
+    pub keyed: bool,
+    pub tag: Option<Tag>,
+    pub max_attempts: Option<u32>,
+}
+
+impl Default for Operation {
+    fn default() -> Self {
+        Self {
+            title: "Water the plants".to_owned(),
+            kind: OperationKind::Create,
+            record: "a".to_owned(),
+            account: "a".to_owned(),
+            at: None,
+            count: 1,
+            every: None,
+            again: Vec::new(),
+            key: None,
+            keyed: true,
+            tag: None,
+            max_attempts: None,
+        }
+    }
+}
+
+impl Operation {
+    pub fn has_valid_title(&self) -> bool {
+        !self.title.trim().is_empty()
+    }
+
+    /// Whether its endpoint looks at a key.
+    pub fn takes_key(&self) -> bool {
+        self.keyed && self.kind != OperationKind::Read
+    }
+
+    pub fn changes_record(&self) -> bool {
+        !matches!(self.kind, OperationKind::Create | OperationKind::Read)
+    }
+
+    /// Whether its record exists before the run starts.
+    pub fn needs_record(&self) -> bool {
+        matches!(self.kind, OperationKind::Delete | OperationKind::Update)
+    }
+
+    /// The most attempts in one of its calls.
+    pub fn attempts(&self, client: &Client) -> u32 {
+        match self.max_attempts {
+            Some(own) if client.obey_tags => own.min(client.attempts),
+            _ => client.attempts,
+        }
+    }
+
+    /// What one of its calls does when in doubt.
+    pub fn on_unknown(&self, client: &Client) -> OnUnknown {
+        match (self.tag, client.on_unknown) {
+            (_, setting) if !client.obey_tags => setting,
+            (Some(Tag::Idempotent | Tag::Keyable), _) => OnUnknown::Retry,
+            (Some(Tag::Unsafe) | None, OnUnknown::Retry) => OnUnknown::Stop,
+            (Some(Tag::Unsafe) | None, setting) => setting,
+        }
+    }
+}
+
+/// Finds the entry that a numbered operation comes from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Roster {
+    /// For each entry, how many operations there are up to its end.
+    ends: Vec<usize>,
+}
+
+impl Roster {
+    pub fn new(entries: &[Operation]) -> Self {
+        let ends = entries.iter().scan(0, |total, entry| {
+            *total += entry.count as usize;
+            Some(*total)
+        });
+        Self { ends: ends.collect() }
+    }
+
+    pub fn entry_of(&self, operation: OperationId) -> usize {
+        self.ends.partition_point(|end| *end <= operation.index())
+    }
+}

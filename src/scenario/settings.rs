@@ -1,0 +1,289 @@
+//! The typed settings and their defaults. What each means is told once, in `table`.
+
+use super::fault::Chances;
+use super::time::{Limit, Span};
+use crate::input::{Set, words};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Settings {
+    pub caller: Caller,
+    pub client: Client,
+    pub proxy: Proxy,
+    pub transport: Transport,
+    pub store: Store,
+    pub outage: Outage,
+    pub faults: Faults,
+}
+
+impl Settings {
+    pub fn proxy_timeout(&self) -> Span {
+        self.proxy.timeout.unwrap_or_else(|| self.client.timeout.scaled(2, 5))
+    }
+
+    /// How much longer a delayed leg or a slow write takes, unless its script line says.
+    pub fn fault_length(&self) -> Span {
+        self.faults.by.unwrap_or_else(|| self.client.timeout.scaled(5, 2))
+    }
+
+    pub fn proxy_drops_key(&self) -> bool {
+        self.proxy.layers > 0 && !self.proxy.forward_key
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Caller {
+    pub calls: u32,
+    pub wait: Span,
+}
+
+impl Default for Caller {
+    fn default() -> Self {
+        Self { calls: 1, wait: Span::from_secs(1) }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Client {
+    pub key: KeyPlacement,
+    pub attempts: u32,
+    pub timeout: Span,
+    pub deadline: Limit<Span>,
+    pub retry_on: Set<RetryOn>,
+    pub backoff: Backoff,
+    pub delay: Span,
+    pub max_delay: Span,
+    pub jitter: Jitter,
+    pub obey_retry_after: bool,
+    pub budget: Limit<Tokens>,
+    pub reword: Reword,
+    pub on_unknown: OnUnknown,
+    pub ask_wait: Span,
+    pub unknown_as: UnknownAs,
+    pub accept_already: bool,
+    pub journal: bool,
+    pub journal_ttl: Limit<Span>,
+    pub obey_tags: bool,
+}
+
+impl Default for Client {
+    fn default() -> Self {
+        Self {
+            key: KeyPlacement::PerCall,
+            attempts: 3,
+            timeout: Span::from_millis(200),
+            deadline: Limit::Unlimited,
+            retry_on: Set::ALL.without(RetryOn::PreconditionFailed).without(RetryOn::OtherRefusal),
+            backoff: Backoff::Fixed,
+            delay: Span::from_millis(100),
+            max_delay: Span::from_secs(30),
+            jitter: Jitter::None,
+            obey_retry_after: true,
+            budget: Limit::Unlimited,
+            reword: Reword::Never,
+            on_unknown: OnUnknown::Retry,
+            ask_wait: Span::from_secs(300),
+            unknown_as: UnknownAs::Unknown,
+            accept_already: false,
+            journal: false,
+            journal_ttl: Limit::Unlimited,
+            obey_tags: false,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Proxy {
+    pub layers: u32,
+    pub attempts: u32,
+    pub timeout: Option<Span>,
+    pub forward_key: bool,
+}
+
+impl Default for Proxy {
+    fn default() -> Self {
+        Self { layers: 0, attempts: 2, timeout: None, forward_key: true }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Transport {
+    pub latency: Span,
+    pub spread: Span,
+}
+
+impl Default for Transport {
+    fn default() -> Self {
+        Self { latency: Span::from_millis(20), spread: Span::ZERO }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Store {
+    pub work: Span,
+    pub receipts: Receipts,
+    pub compare: bool,
+    pub scope: Scope,
+    pub ttl: Limit<Span>,
+    pub lease: Limit<Span>,
+    pub save_errors: bool,
+    pub receipts_in: ReceiptsIn,
+    pub servers: u32,
+    pub lookup_lag: Span,
+    pub email: Email,
+    pub email_key: bool,
+    pub fencing: bool,
+    pub retry_after: Span,
+    pub workers: Limit<u32>,
+    pub queue: Limit<u32>,
+}
+
+impl Default for Store {
+    fn default() -> Self {
+        Self {
+            work: Span::from_millis(10),
+            receipts: Receipts::Atomic,
+            compare: true,
+            scope: Scope::Account,
+            ttl: Limit::Unlimited,
+            lease: Limit::Unlimited,
+            save_errors: false,
+            receipts_in: ReceiptsIn::Database,
+            servers: 1,
+            lookup_lag: Span::ZERO,
+            email: Email::None,
+            email_key: false,
+            fencing: false,
+            retry_after: Span::from_secs(1),
+            workers: Limit::Unlimited,
+            queue: Limit::Unlimited,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Outage {
+    pub at: Span,
+    pub lasts: Span,
+    pub mode: OutageMode,
+}
+
+impl Default for Outage {
+    fn default() -> Self {
+        Self { at: Span::ZERO, lasts: Span::ZERO, mode: OutageMode::Refuse }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Faults {
+    pub chances: Chances,
+    pub by: Option<Span>,
+}
+
+/// Tokens of the retry budget, in millionths, so that ten tenths make exactly one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Tokens(pub u32);
+
+words! {
+    pub enum KeyPlacement as "key placement" {
+        None = "none",
+        PerAttempt = "per-attempt",
+        PerCall = "per-call",
+        PerOperation = "per-operation",
+        PerContent = "per-content",
+        PerAccount = "per-account",
+    }
+}
+
+words! {
+    /// A class of failed attempt.
+    pub enum RetryOn as "failure" {
+        Timeout = "timeout",
+        ServerError = "5xx",
+        Conflict = "409",
+        Throttled = "429",
+        PreconditionFailed = "412",
+        OtherRefusal = "other-4xx",
+    }
+}
+
+words! {
+    pub enum Backoff as "backoff" {
+        None = "none",
+        Fixed = "fixed",
+        Linear = "linear",
+        Exponential = "exponential",
+    }
+}
+
+words! {
+    pub enum Jitter as "jitter" {
+        None = "none",
+        Full = "full",
+        Equal = "equal",
+        Decorrelated = "decorrelated",
+    }
+}
+
+words! {
+    pub enum Reword as "choice" {
+        Never = "never",
+        PerCall = "per-call",
+        PerAttempt = "per-attempt",
+    }
+}
+
+words! {
+    pub enum OnUnknown as "choice" {
+        Retry = "retry",
+        Stop = "stop",
+        Lookup = "lookup",
+        Ask = "ask",
+    }
+}
+
+words! {
+    pub enum UnknownAs as "choice" {
+        Unknown = "unknown",
+        Failed = "failed",
+    }
+}
+
+words! {
+    pub enum Receipts as "receipt protocol" {
+        None = "none",
+        AfterWrite = "after-write",
+        BeforeWrite = "before-write",
+        Claim = "claim",
+        Atomic = "atomic",
+    }
+}
+
+words! {
+    pub enum Scope as "scope" {
+        Account = "account",
+        Global = "global",
+    }
+}
+
+words! {
+    pub enum ReceiptsIn as "place" {
+        Database = "database",
+        Memory = "memory",
+    }
+}
+
+words! {
+    pub enum Email as "choice" {
+        None = "none",
+        Inline = "inline",
+        AfterWrite = "after-write",
+        Outbox = "outbox",
+    }
+}
+
+words! {
+    pub enum OutageMode as "mode" {
+        Refuse = "refuse",
+        Stall = "stall",
+    }
+}

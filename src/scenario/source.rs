@@ -1,0 +1,137 @@
+//! Where a scenario came from, and the command line that makes a changed one again.
+
+use std::path::{Path, PathBuf};
+
+use super::builtin::{self, Builtin};
+use super::{FILE_LIMIT, Scenario, ScriptLine, Sides};
+use crate::error::{Error, Result};
+use crate::input::{Document, unknown};
+use crate::text::shell_word;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Source {
+    pub place: Place,
+    /// As it was read, before any flag or key changed it.
+    pub scenario: Scenario,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Place {
+    Builtin(&'static str),
+    File(PathBuf),
+    /// Standard input or a lesson: nothing that a command could name.
+    Nowhere,
+}
+
+impl Source {
+    /// Opens a file, `-` or a built-in name. A file wins over a built-in scenario of the same name.
+    pub fn open(argument: &Path) -> Result<Self> {
+        let is_stdin = argument == Path::new("-");
+        let is_bare_name = argument.extension().is_none() && argument.components().count() == 1;
+        if is_bare_name && !is_stdin && !argument.is_file() {
+            let name = argument.to_string_lossy();
+            return Self::named(&name).map_err(|error| {
+                Error::new(format!("{error} No file has that name either; `retrylab scenarios` lists them."))
+            });
+        }
+        let scenario = Scenario::parse(&Document::open(argument, FILE_LIMIT)?)?;
+        Ok(Self { place: if is_stdin { Place::Nowhere } else { Place::File(argument.to_owned()) }, scenario })
+    }
+
+    pub fn named(name: &str) -> Result<Self> {
+        builtin::named(name).map(Self::builtin).ok_or_else(|| Self::unknown_name(name))
+    }
+
+    pub fn unknown_name(name: &str) -> Error {
+        unknown("scenario", name, &builtin::ALL.iter().map(|builtin| builtin.name).collect::<Vec<_>>())
+    }
+
+    pub fn builtin(builtin: &Builtin) -> Self {
+        Self { place: Place::Builtin(builtin.name), scenario: builtin.scenario() }
+    }
+
+    pub fn nowhere(scenario: Scenario) -> Self {
+        Self { place: Place::Nowhere, scenario }
+    }
+
+    /// The shell command `retrylab VERB …` that gives these scenarios. More flags may be appended.
+    ///
+    /// What no flag can say, such as other operations, is piped in as a file.
+    pub fn command(&self, verb: &str, sides: Sides<&Scenario>) -> String {
+        let mut command = match self.flags_for(sides.a) {
+            Some(arguments) => format!("retrylab {verb} {}", arguments.join(" ")),
+            None => {
+                let file = Scenario { expect: None, ..sides.a.clone() }.to_toml();
+                let lines: Vec<_> = file.lines().skip(1).filter(|line| !line.is_empty()).map(shell_word).collect();
+                format!("printf '%s\\n' {} | retrylab {verb} -", lines.join(" "))
+            }
+        };
+        if let Some(b) = sides.b {
+            let mut differences = b.settings_changed_from(sides.a);
+            if differences.is_empty() {
+                // Any setting will do to ask for a side B that is just like A.
+                differences.push(super::Setting::key().assignment(&b.settings));
+            }
+            command.extend(differences.iter().map(|change| format!(" --versus {}", shell_word(&change.to_string()))));
+        }
+        command
+    }
+
+    fn flags_for(&self, wanted: &Scenario) -> Option<Vec<String>> {
+        let original = &self.scenario;
+        let name = match &self.place {
+            _ if wanted.operations != original.operations => return None,
+            Place::Nowhere => return None,
+            Place::Builtin(name) => (*name).to_owned(),
+            Place::File(path) if path.to_str()?.starts_with('-') => format!("./{}", path.to_str()?),
+            Place::File(path) => path.to_str()?.to_owned(),
+        };
+        let seed = (wanted.seed != original.seed).then(|| ("--seed", wanted.seed.to_string()));
+        let settings = wanted.settings_changed_from(original).into_iter().map(|change| ("--set", change.to_string()));
+        let faults = self.lines_to_place(&wanted.script)?.iter().map(|line| ("--fault", line.to_string()));
+        let flags = seed
+            .into_iter()
+            .chain(settings)
+            .chain(faults)
+            .map(|(flag, value)| format!("{flag} {}", shell_word(&value)));
+        Some([shell_word(&name)].into_iter().chain(flags).collect())
+    }
+
+    /// The fewest lines that turn the original script into `wanted`.
+    fn lines_to_place<'a>(&self, wanted: &'a [ScriptLine]) -> Option<&'a [ScriptLine]> {
+        (0..=wanted.len().min(self.scenario.script.len())).rev().map(|kept| wanted.split_at(kept)).find_map(
+            |(kept, placed)| {
+                let survives = |line: &&ScriptLine| placed.iter().all(|new| new.target != line.target);
+                self.scenario.script.iter().filter(survives).eq(kept).then_some(placed)
+            },
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scenario::Assignment;
+
+    #[test]
+    fn a_command_says_only_what_changed() {
+        let source = Source::builtin(builtin::DEMO);
+        let mut a = source.scenario.clone();
+        a.reseed(9);
+        a.set(&Assignment::parse("client.attempts=4").unwrap());
+        a.place(ScriptLine::parse("1.2=slow-write:45s").unwrap()).unwrap();
+        let mut b = a.clone();
+        b.set(&Assignment::parse("client.key=none").unwrap());
+        assert_eq!(
+            source.command("play", Sides::two(&a, &b)),
+            "retrylab play lost-reply --seed 9 --set client.attempts=4 --fault 1.2=slow-write:45s --versus client.key=none"
+        );
+    }
+
+    #[test]
+    fn what_has_no_name_is_piped_in() {
+        let scenario = Scenario { seed: 4, ..Scenario::default() };
+        let command = Source::nowhere(scenario.clone()).command("run", Sides::one(&scenario));
+        assert_eq!(command, r"printf '%s\n' 'seed = 4' | retrylab run -");
+    }
+}

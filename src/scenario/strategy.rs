@@ -1,0 +1,85 @@
+//! Random scenarios for property tests.
+
+use proptest::collection::vec;
+use proptest::option;
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngSeed};
+
+use super::{Fault, Operation, OperationId, OperationKind, Scenario, ScriptLine, Setting, Span, Tag, Target};
+use crate::input::Word;
+
+/// The same `cases` on every run.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+}
+
+/// A small scenario that mixes every setting and fault.
+pub fn scenario() -> impl Strategy<Value = Scenario> {
+    let assignments = vec(select(Setting::all().flat_map(modest_values).collect::<Vec<_>>()), 0..16);
+    // The settings that change the story get a draw of their own, or they would seldom meet.
+    let pivotal =
+        ["client.key", "store.receipts", "client.on-unknown", "client.journal", "store.email", "caller.calls"]
+            .map(|name| option::of(select(modest_values(Setting::named(name).unwrap()))));
+    (0..1_000u64, vec(operation(), 1..4), assignments, pivotal, vec(script_line(), 0..4)).prop_map(
+        |(seed, operations, assignments, pivotal, script)| {
+            let mut scenario = Scenario { seed, operations, ..Scenario::default() };
+            assignments.iter().chain(pivotal.iter().flatten()).for_each(|assignment| scenario.set(assignment));
+            let count = scenario.operation_count();
+            let exists = |line: &ScriptLine| line.target.operation.is_none_or(|operation| operation.index() < count);
+            scenario.script = script.into_iter().filter(exists).collect();
+            scenario
+        },
+    )
+}
+
+/// A setting's ladder, without the counts that would make a run long.
+fn modest_values(setting: &'static Setting) -> Vec<super::Assignment> {
+    let most = if setting.name == "proxy.layers" { 2 } else { 4 };
+    let is_modest = |value: &String| value.parse::<u32>().map_or(true, |count| count <= most);
+    setting.ladder().iter().filter(|value| is_modest(value)).map(|value| setting.assign(value).unwrap()).collect()
+}
+
+fn span() -> impl Strategy<Value = Span> {
+    select(&[0, 5, 30, 250, 1_000, 90_000_000]).prop_map(Span::from_millis)
+}
+
+fn operation() -> impl Strategy<Value = Operation> {
+    let text = |choices: &'static [&'static str]| select(choices).prop_map(str::to_owned);
+    let what = (
+        text(&["Water the plants", "Water the plants", "Buy soil", "植物に水 \"a\"; <b>\u{1b}[2J", " "]),
+        prop_oneof![Just(OperationKind::Create), select(OperationKind::ALL)],
+        text(&["a", "b"]),
+        text(&["a", "a", "b"]),
+    );
+    let when = (option::of(span()), 1..3u32, option::weighted(0.2, span()), vec(span(), 0..2));
+    let how = (
+        option::weighted(0.3, text(&["order-7", "order-7", "key-2", ""])),
+        proptest::bool::weighted(0.85),
+        option::of(select(Tag::ALL)),
+        option::weighted(0.2, 1..4u32),
+    );
+    (what, when, how).prop_map(
+        |((title, kind, record, account), (at, count, every, again), (key, keyed, tag, max_attempts))| Operation {
+            title,
+            kind,
+            record,
+            account,
+            at,
+            count,
+            every,
+            again,
+            key,
+            keyed,
+            tag,
+            max_attempts,
+        },
+    )
+}
+
+fn script_line() -> impl Strategy<Value = ScriptLine> {
+    let operation = option::of((1..4u32).prop_map(OperationId::numbered));
+    let fault = option::weighted(0.95, select(Fault::ALL));
+    (operation, option::weighted(0.85, 1..4u32), fault, option::weighted(0.2, span()))
+        .prop_map(|(operation, request, fault, by)| ScriptLine { target: Target { operation, request }, fault, by })
+}

@@ -1,0 +1,282 @@
+//! The kinds of value that a setting can take: how each is read, shown and stepped through.
+
+use std::marker::PhantomData;
+
+use super::fault::Chance;
+use super::settings::{RetryOn, Tokens};
+use super::time::{Limit, Span};
+use crate::error::{Error, Result};
+use crate::input::{Set, Word, fold};
+use crate::text::{grouped, listed, quote};
+
+/// How a value relates to its neighbours, and how a file spells it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// One of a few names; stepping wraps round.
+    Choice,
+    /// Several names at once.
+    List,
+    /// A quantity; stepping stops at either end.
+    Amount,
+}
+
+pub trait Syntax: Sync {
+    type Value: Copy + Ord;
+    const SHAPE: Shape = Shape::Amount;
+
+    fn parse(&self, text: &str) -> Result<Self::Value>;
+    /// The text that `parse` reads back.
+    fn show(&self, value: Self::Value) -> String;
+    /// The values allowed, for the reference.
+    fn describe(&self) -> String;
+    /// The values that the arrow keys visit, in rising order.
+    fn ladder(&self) -> Vec<Self::Value>;
+}
+
+pub struct OneOf<W>(PhantomData<W>);
+
+pub const fn one_of<W>() -> OneOf<W> {
+    OneOf(PhantomData)
+}
+
+impl<W: Word> Syntax for OneOf<W> {
+    type Value = W;
+    const SHAPE: Shape = Shape::Choice;
+
+    fn parse(&self, text: &str) -> Result<W> {
+        W::parse(text)
+    }
+
+    fn show(&self, word: W) -> String {
+        word.name().to_owned()
+    }
+
+    fn describe(&self) -> String {
+        listed(W::NAMES, "or")
+    }
+
+    fn ladder(&self) -> Vec<W> {
+        W::ALL.to_vec()
+    }
+}
+
+pub struct Switch;
+
+impl Syntax for Switch {
+    type Value = bool;
+    const SHAPE: Shape = Shape::Choice;
+
+    fn parse(&self, text: &str) -> Result<bool> {
+        match fold(text).as_str() {
+            "true" | "yes" | "on" => Ok(true),
+            "false" | "no" | "off" => Ok(false),
+            _ => Err(Error::new(format!("{} is neither true nor false", quote(text)))),
+        }
+    }
+
+    fn show(&self, switch: bool) -> String {
+        switch.to_string()
+    }
+
+    fn describe(&self) -> String {
+        "true or false".to_owned()
+    }
+
+    fn ladder(&self) -> Vec<bool> {
+        vec![false, true]
+    }
+}
+
+pub struct Failures;
+
+impl Syntax for Failures {
+    type Value = Set<RetryOn>;
+    const SHAPE: Shape = Shape::List;
+
+    fn parse(&self, text: &str) -> Result<Self::Value> {
+        Set::parse(text)
+    }
+
+    fn show(&self, set: Self::Value) -> String {
+        set.to_string()
+    }
+
+    fn describe(&self) -> String {
+        format!("any of {}", listed(RetryOn::NAMES, "and"))
+    }
+
+    fn ladder(&self) -> Vec<Self::Value> {
+        (0..=RetryOn::ALL.len()).map(|count| RetryOn::ALL[..count].iter().copied().collect()).collect()
+    }
+}
+
+/// A whole number from the first bound to the second.
+pub struct Whole(pub u32, pub u32);
+
+/// Reads a whole number from `least` to `most`.
+pub fn whole_number(text: &str, least: u64, most: u64) -> Result<u64> {
+    let digits = text.trim().replace('_', "");
+    let refuse = |why: String| Err(Error::new(format!("{} {why}", quote(text))));
+    match digits.parse::<f64>() {
+        Ok(number) if number > most as f64 => refuse(format!("is past the limit of {}", grouped(most))),
+        Ok(number) if number < least as f64 => refuse(format!("is too small: the least is {least}")),
+        Ok(number) if number.fract() == 0.0 => Ok(number as u64),
+        _ => refuse("is not a whole number".to_owned()),
+    }
+}
+
+impl Syntax for Whole {
+    type Value = u32;
+
+    fn parse(&self, text: &str) -> Result<u32> {
+        whole_number(text, self.0.into(), self.1.into()).map(|number| number as u32)
+    }
+
+    fn show(&self, number: u32) -> String {
+        number.to_string()
+    }
+
+    fn describe(&self) -> String {
+        format!("{} to {}", self.0, grouped(self.1))
+    }
+
+    fn ladder(&self) -> Vec<u32> {
+        let rungs = [0, 1, 2, 3, 4, 5, 6, 8, 10, 20, 50, 100, 1_000];
+        rungs.into_iter().filter(|rung| (self.0..=self.1).contains(rung)).collect()
+    }
+}
+
+pub struct Duration;
+
+impl Syntax for Duration {
+    type Value = Span;
+
+    fn parse(&self, text: &str) -> Result<Span> {
+        Span::parse(text)
+    }
+
+    fn show(&self, span: Span) -> String {
+        span.to_string()
+    }
+
+    fn describe(&self) -> String {
+        "a duration".to_owned()
+    }
+
+    fn ladder(&self) -> Vec<Span> {
+        let millis = [0, 1, 5, 10, 20, 50, 100, 200, 250, 500].map(Span::from_millis);
+        let seconds = [1, 2, 5, 10, 30, 60, 300, 600, 3_600, 86_400, 604_800].map(Span::from_secs);
+        [&millis[..], &seconds].concat()
+    }
+}
+
+pub struct Odds;
+
+impl Syntax for Odds {
+    type Value = Chance;
+
+    fn parse(&self, text: &str) -> Result<Chance> {
+        Chance::parse(text)
+    }
+
+    fn show(&self, chance: Chance) -> String {
+        chance.to_string()
+    }
+
+    fn describe(&self) -> String {
+        "0 to 1, or 0% to 100%".to_owned()
+    }
+
+    fn ladder(&self) -> Vec<Chance> {
+        [0, 1, 5, 10, 20, 30, 50, 75, 100].map(Chance::percent).to_vec()
+    }
+}
+
+pub struct Share;
+
+impl Syntax for Share {
+    type Value = Tokens;
+
+    fn parse(&self, text: &str) -> Result<Tokens> {
+        match fraction(text) {
+            Some(tokens) if (0.0..=10.0).contains(&tokens) => Ok(Tokens((tokens * 1e6).round() as u32)),
+            _ => Err(Error::new(format!("{} is not a number of tokens from 0 to 10, such as 0.1", quote(text)))),
+        }
+    }
+
+    fn show(&self, tokens: Tokens) -> String {
+        (f64::from(tokens.0) / 1e6).to_string()
+    }
+
+    fn describe(&self) -> String {
+        "0 to 10".to_owned()
+    }
+
+    fn ladder(&self) -> Vec<Tokens> {
+        [0, 50_000, 100_000, 200_000, 500_000, 1_000_000].map(Tokens).to_vec()
+    }
+}
+
+/// Reads `0.2` or `20%`.
+pub fn fraction(text: &str) -> Option<f64> {
+    match text.trim().strip_suffix('%') {
+        Some(percent) => percent.trim().parse::<f64>().ok().map(|percent| percent / 100.0),
+        None => text.trim().parse().ok(),
+    }
+}
+
+/// A value, or the given word for having no bound.
+pub struct OrNoLimit<S>(pub S, pub &'static str);
+
+impl<S: Syntax> Syntax for OrNoLimit<S> {
+    type Value = Limit<S::Value>;
+
+    fn parse(&self, text: &str) -> Result<Self::Value> {
+        match fold(text).as_str() {
+            "forever" | "unlimited" => Ok(Limit::Unlimited),
+            _ => self.0.parse(text).map(Limit::At).map_err(|error| or_word(&error, self.1)),
+        }
+    }
+
+    fn show(&self, limit: Self::Value) -> String {
+        limit.bound().map_or_else(|| self.1.to_owned(), |bound| self.0.show(bound))
+    }
+
+    fn describe(&self) -> String {
+        format!("{}, or {}", self.0.describe(), self.1)
+    }
+
+    fn ladder(&self) -> Vec<Self::Value> {
+        self.0.ladder().into_iter().map(Limit::At).chain([Limit::Unlimited]).collect()
+    }
+}
+
+/// A value, or `auto` for one that follows from other settings.
+pub struct OrAuto<S>(pub S);
+
+impl<S: Syntax> Syntax for OrAuto<S> {
+    type Value = Option<S::Value>;
+
+    fn parse(&self, text: &str) -> Result<Self::Value> {
+        match fold(text).as_str() {
+            "auto" => Ok(None),
+            _ => self.0.parse(text).map(Some).map_err(|error| or_word(&error, "auto")),
+        }
+    }
+
+    fn show(&self, value: Self::Value) -> String {
+        value.map_or_else(|| "auto".to_owned(), |value| self.0.show(value))
+    }
+
+    fn describe(&self) -> String {
+        format!("{}, or auto", self.0.describe())
+    }
+
+    fn ladder(&self) -> Vec<Self::Value> {
+        [None].into_iter().chain(self.0.ladder().into_iter().map(Some)).collect()
+    }
+}
+
+fn or_word(error: &Error, word: &str) -> Error {
+    Error::new(format!("{error} (it can also be \"{word}\")"))
+}

@@ -1,0 +1,118 @@
+//! From a [`Scenario`] to a TOML file that reads back the same.
+
+use std::fmt::Display;
+
+use toml::Value;
+
+use super::syntax::Shape;
+use super::{Expect, FORMAT, Operation, OperationId, Scenario, ScriptLine, Setting};
+
+impl Scenario {
+    /// The scenario as a file, without the settings that were left at their defaults.
+    pub fn to_toml(&self) -> String {
+        let default = Self::default();
+        let mut file = File::default();
+        file.entry("format", FORMAT);
+        file.optional("title", changed(&self.title, &default.title).map(quoted));
+        file.optional("seed", changed(&self.seed, &default.seed));
+        file.optional("noun", changed(&self.noun, &default.noun).map(quoted));
+        if self.operations != default.operations {
+            self.operations.iter().for_each(|operation| file.operation(operation));
+        }
+        let stated: Vec<_> = Setting::all()
+            .filter(|setting| self.is_given(setting) || setting.show(&self.settings) != setting.default_value())
+            .collect();
+        for section in stated.chunk_by(|a, b| a.section() == b.section()) {
+            file.heading(format_args!("[{}]", section[0].section()));
+            for setting in section {
+                file.entry(setting.short_name(), literal(setting.shape(), &setting.show(&self.settings)));
+            }
+        }
+        self.script.iter().for_each(|line| file.script_line(line));
+        if let Some(expect) = &self.expect {
+            file.expect(expect);
+        }
+        file.0
+    }
+}
+
+#[derive(Default)]
+struct File(String);
+
+impl File {
+    fn heading(&mut self, heading: impl Display) {
+        self.0 += &format!("\n{heading}\n");
+    }
+
+    fn entry(&mut self, name: impl Display, value: impl Display) {
+        self.0 += &format!("{name} = {value}\n");
+    }
+
+    fn optional(&mut self, name: &str, value: Option<impl Display>) {
+        if let Some(value) = value {
+            self.entry(name, value);
+        }
+    }
+
+    fn operation(&mut self, operation: &Operation) {
+        let default = Operation::default();
+        self.heading("[[operations]]");
+        self.entry("title", quoted(&operation.title));
+        self.optional("kind", changed(&operation.kind, &default.kind).map(quoted));
+        self.optional("record", changed(&operation.record, &default.record).map(quoted));
+        self.optional("account", changed(&operation.account, &default.account).map(quoted));
+        self.optional("at", operation.at.map(quoted));
+        self.optional("count", changed(&operation.count, &default.count));
+        self.optional("every", operation.every.map(quoted));
+        self.optional("again", changed(&operation.again, &default.again).map(quoted_list));
+        self.optional("key", operation.key.as_ref().map(quoted));
+        self.optional("keyed", changed(&operation.keyed, &default.keyed));
+        self.optional("tag", operation.tag.map(quoted));
+        self.optional("max-attempts", operation.max_attempts);
+    }
+
+    fn script_line(&mut self, line: &ScriptLine) {
+        self.heading("[[script]]");
+        self.optional("operation", line.target.operation.map(OperationId::number));
+        self.optional("request", line.target.request);
+        self.entry("fault", quoted(line.fault_name()));
+        self.optional("by", line.by.map(quoted));
+    }
+
+    fn expect(&mut self, expect: &Expect) {
+        self.heading("[expect]");
+        for (count, number) in &expect.counts {
+            self.entry(count, number);
+        }
+        self.optional("keys", expect.keys.as_ref().map(quoted_list));
+        self.optional("told", expect.told.as_ref().map(quoted_list));
+        self.optional("ids", expect.ids.clone().map(Value::from));
+        self.optional("ended", expect.ended.map(quoted));
+        if let Some(problems) = &expect.problems {
+            let entries: Vec<_> = problems.iter().map(|(problem, count)| format!(" {problem} = {count} ")).collect();
+            self.entry("problems", format_args!("{{{}}}", entries.join(",")));
+        }
+    }
+}
+
+fn changed<'a, T: PartialEq>(value: &'a T, default: &T) -> Option<&'a T> {
+    (value != default).then_some(value)
+}
+
+fn quoted(text: impl Display) -> Value {
+    Value::String(text.to_string())
+}
+
+fn quoted_list(items: impl IntoIterator<Item = impl Display>) -> Value {
+    Value::Array(items.into_iter().map(quoted).collect())
+}
+
+fn literal(shape: Shape, text: &str) -> String {
+    if shape == Shape::List {
+        quoted_list(text.split(',').filter(|item| *item != "none")).to_string()
+    } else if text.parse::<bool>().is_ok() || text.parse::<f64>().is_ok() {
+        text.to_owned()
+    } else {
+        quoted(text).to_string()
+    }
+}

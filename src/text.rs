@@ -1,0 +1,141 @@
+//! Making any text safe to show, and making it fit.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+/// Spells out the characters that a terminal or a page would obey instead of showing.
+pub fn escape(text: &str) -> Cow<'_, str> {
+    if !text.chars().any(is_obeyed) {
+        return Cow::Borrowed(text);
+    }
+    let mut escaped = String::new();
+    for character in text.chars() {
+        if is_obeyed(character) {
+            escaped.extend(character.escape_default());
+        } else {
+            escaped.push(character);
+        }
+    }
+    Cow::Owned(escaped)
+}
+
+fn is_obeyed(character: char) -> bool {
+    let breaks_or_reorders = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let illegal_in_xml = matches!(character, '\u{fffe}' | '\u{ffff}');
+    character.is_control() || breaks_or_reorders || illegal_in_xml
+}
+
+/// The number of terminal columns that `text` takes.
+pub fn width(text: &str) -> usize {
+    text.width()
+}
+
+/// `text` in at most `columns` columns, with an ellipsis where it was cut.
+pub fn cut(text: &str, columns: usize) -> Cow<'_, str> {
+    if width(text) <= columns {
+        return Cow::Borrowed(text);
+    }
+    let Some(mut room) = columns.checked_sub(1) else {
+        return Cow::Borrowed("");
+    };
+    let fits = |grapheme: &&str| room.checked_sub(width(grapheme)).map(|left| room = left).is_some();
+    let kept: String = text.graphemes(true).take_while(fits).collect();
+    Cow::Owned(kept + "…")
+}
+
+/// `text` cut or padded to exactly `columns` columns.
+pub fn pad(text: &str, columns: usize) -> String {
+    let text = cut(text, columns);
+    format!("{text}{}", " ".repeat(columns.saturating_sub(width(&text))))
+}
+
+/// A user's own word, safe and short enough to quote in a message.
+pub fn quote(text: &str) -> String {
+    format!("`{}`", cut(&escape(text), 60))
+}
+
+/// `1234567` as "1,234,567".
+pub fn grouped(number: impl Display) -> String {
+    let digits = number.to_string();
+    let mut text = String::new();
+    for (position, digit) in digits.chars().enumerate() {
+        if position > 0 && (digits.len() - position).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// "1 task", "2 tasks", "3 replies".
+pub fn counted(count: impl Display, noun: &str) -> String {
+    match grouped(count).as_str() {
+        "1" => format!("1 {noun}"),
+        count => format!("{count} {}", plural(noun)),
+    }
+}
+
+/// The regular English plural.
+pub fn plural(noun: &str) -> String {
+    match noun.strip_suffix('y') {
+        Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
+        _ if ["s", "x", "ch", "sh"].iter().any(|end| noun.ends_with(end)) => format!("{noun}es"),
+        _ => format!("{noun}s"),
+    }
+}
+
+/// "a, b or c", for the conjunction "or".
+pub fn listed(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    match items.split_last() {
+        None => String::new(),
+        Some((only, [])) => only.clone(),
+        Some((last, others)) => format!("{} {conjunction} {last}", others.join(", ")),
+    }
+}
+
+/// One argument of a command line, quoted so that a shell passes it on unchanged.
+pub fn shell_word(word: &str) -> String {
+    let plain = |character: char| character.is_ascii_alphanumeric() || "-_./=:,+%@".contains(character);
+    if !word.is_empty() && word.chars().all(plain) {
+        return word.to_owned();
+    }
+    let word = escape(word);
+    shlex::try_quote(&word).map_or_else(|_| word.to_string(), Cow::into_owned)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_characters_are_spelled_out() {
+        assert_eq!(escape("a\x1b[2Jb\n\u{9b}\u{202e}é"), r"a\u{1b}[2Jb\n\u{9b}\u{202e}é");
+    }
+
+    #[test]
+    fn text_is_cut_by_display_width() {
+        assert_eq!(cut("植物に水", 6), "植物…");
+        assert_eq!(pad("植物に水", 6), "植物… ");
+        assert_eq!(cut("plants", 6), "plants");
+        assert_eq!(cut("plants", 0), "");
+    }
+
+    #[test]
+    fn counts_read_as_english() {
+        assert_eq!(counted(1, "reply"), "1 reply");
+        assert_eq!(counted(67_200, "reply"), "67,200 replies");
+        assert_eq!(counted(0, "key"), "0 keys");
+        assert_eq!(listed(["a", "b", "c"], "or"), "a, b or c");
+    }
+
+    #[test]
+    fn a_shell_reads_a_word_back_unchanged() {
+        assert_eq!(shell_word("client.key=per-call"), "client.key=per-call");
+        let word = "it's $(here); *.toml";
+        assert_eq!(shlex::split(&shell_word(word)).unwrap(), [word]);
+    }
+}
