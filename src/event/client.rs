@@ -1,0 +1,112 @@
+//! The client's timeline.
+
+use super::message::{Finding, Message, Reply, RequestId, TaskId};
+use crate::scenario::{Span, Told};
+
+/// A call within its operation, counted from 1 in the order in which they start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CallId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ClientEvent {
+    Called(Cause),
+    JournalRead(Note),
+    /// What the journal says after this call wrote to it, or withdrew from it.
+    Noted(Note),
+    /// Counted from 1 within the call.
+    Attempted {
+        number: u32,
+    },
+    /// A person has been asked to read the ledger.
+    Asking {
+        wait: Span,
+    },
+    Asked(Finding),
+    /// An update has gone to read its record's version.
+    Reading,
+    /// `None` if the record is gone.
+    Read {
+        version: Option<u32>,
+    },
+    Sent {
+        request: RequestId,
+        message: Message,
+        timeout: Span,
+    },
+    Heard {
+        request: RequestId,
+        reply: Reply,
+    },
+    /// A reply came after the client had stopped waiting for it.
+    Ignored {
+        request: RequestId,
+        reply: Reply,
+    },
+    TimedOut(Cutoff),
+    Waiting {
+        wait: Span,
+        pause: Pause,
+    },
+    Ended {
+        told: Told,
+        id: Option<TaskId>,
+        ending: Ending,
+        in_doubt: bool,
+    },
+}
+
+/// Why a call starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    First,
+    /// The caller was not told done.
+    Rerun,
+    /// One of the operation's `again` times came.
+    Again,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Note {
+    Absent,
+    Unknown,
+    Confirmed,
+}
+
+/// Which timer ended the wait for a reply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cutoff {
+    Timeout,
+    Deadline,
+}
+
+/// What set the length of a wait between attempts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pause {
+    Backoff,
+    RetryAfter,
+}
+
+/// Why a call ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Succeeded,
+    Replayed,
+    /// It was handed, and accepted, another account's result.
+    Leaked,
+    /// A lookup or a person found the write.
+    Found,
+    /// The journal said CONFIRMED.
+    Confirmed,
+    /// In doubt, it took a 404 or a 412 to mean that the work was already done.
+    AcceptedAlready,
+    /// The failure is not one of `retry-on`.
+    NotRetried,
+    OutOfAttempts,
+    /// It was in doubt, and its policy is to stop.
+    Stopped,
+    /// The journal said UNKNOWN, and its policy is to stop.
+    Blocked,
+    Deadline,
+    BudgetSpent,
+    Crashed,
+}

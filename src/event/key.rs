@@ -1,0 +1,67 @@
+//! Idempotency keys: numbers during a run, names when shown.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::num::NonZeroU32;
+
+use crate::scenario::Scenario;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Key(NonZeroU32);
+
+impl Key {
+    pub const fn at_index(index: usize) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+
+    pub const fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
+
+/// The keys that were given come first. Those made in the run follow, as key-1, key-2 and so on.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct KeyNames {
+    given: Vec<String>,
+    /// In rising order, each n for which `key-n` is among the given ones.
+    taken: Vec<usize>,
+}
+
+impl KeyNames {
+    pub fn new(given: Vec<String>) -> Self {
+        let number =
+            |name: &String| name.strip_prefix("key-")?.parse().ok().filter(|n| *n > 0 && *name == format!("key-{n}"));
+        let taken: BTreeSet<usize> = given.iter().filter_map(number).collect();
+        Self { given, taken: taken.into_iter().collect() }
+    }
+
+    /// The keys that a scenario's operations name, in sorted order.
+    pub fn of(scenario: &Scenario) -> Self {
+        let given: BTreeSet<_> = scenario.operations.iter().filter_map(|operation| operation.key.clone()).collect();
+        Self::new(given.into_iter().collect())
+    }
+
+    pub fn given(&self) -> &[String] {
+        &self.given
+    }
+
+    pub fn name(&self, key: Key) -> Cow<'_, str> {
+        let Some(made_before) = key.index().checked_sub(self.given.len()) else {
+            return Cow::Borrowed(&self.given[key.index()]);
+        };
+        let number = self.taken.iter().fold(made_before + 1, |number, taken| number + usize::from(*taken <= number));
+        Cow::Owned(format!("key-{number}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn made_keys_skip_the_names_that_were_given() {
+        let names = KeyNames::new(["key-3", "key-1", "key-02"].map(String::from).to_vec());
+        let made: Vec<_> = (3..6).map(|index| names.name(Key::at_index(index))).collect();
+        assert_eq!(made, ["key-2", "key-4", "key-5"]);
+    }
+}

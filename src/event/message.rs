@@ -1,0 +1,138 @@
+//! What travels between the client and the store.
+
+use std::fmt;
+use std::num::NonZeroU32;
+
+use super::key::Key;
+
+/// A request within its operation, or the network's copy of one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RequestId(u32);
+
+impl RequestId {
+    /// Requests are counted from 1, as `--fault` names them.
+    pub const fn numbered(number: u32) -> Self {
+        Self(number << 1)
+    }
+
+    pub const fn number(self) -> u32 {
+        self.0 >> 1
+    }
+
+    pub const fn copy(self) -> Self {
+        Self(self.0 | 1)
+    }
+
+    pub const fn is_copy(self) -> bool {
+        self.0 & 1 == 1
+    }
+}
+
+/// The id that the store gave to something it created.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TaskId(pub NonZeroU32);
+
+impl fmt::Display for TaskId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Message {
+    /// The operation itself, even if it only reads.
+    Write(Option<Key>),
+    /// "Did this operation get written?"
+    Lookup,
+}
+
+impl Message {
+    pub fn key(self) -> Option<Key> {
+        match self {
+            Self::Write(key) => key,
+            Self::Lookup => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reply {
+    pub status: Status,
+    pub id: Option<TaskId>,
+    pub source: Source,
+}
+
+impl Reply {
+    pub const fn fresh(status: Status, id: Option<TaskId>) -> Self {
+        Self { status, id, source: Source::Fresh }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Fresh,
+    Receipt,
+    AnotherAccountsReceipt,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Ok,
+    Created,
+    BadRequest,
+    NotFound,
+    Conflict,
+    PreconditionFailed,
+    Unprocessable,
+    TooManyRequests,
+    ServerError,
+    Unavailable,
+    GatewayTimeout,
+}
+
+impl Status {
+    pub const fn code(self) -> u16 {
+        match self {
+            Self::Ok => 200,
+            Self::Created => 201,
+            Self::BadRequest => 400,
+            Self::NotFound => 404,
+            Self::Conflict => 409,
+            Self::PreconditionFailed => 412,
+            Self::Unprocessable => 422,
+            Self::TooManyRequests => 429,
+            Self::ServerError => 500,
+            Self::Unavailable => 503,
+            Self::GatewayTimeout => 504,
+        }
+    }
+
+    pub const fn is_success(self) -> bool {
+        matches!(self, Self::Ok | Self::Created)
+    }
+
+    pub const fn is_server_error(self) -> bool {
+        self.code() >= 500
+    }
+
+    /// Whether the write may have happened, or may yet, in spite of this answer.
+    pub const fn leaves_doubt(self) -> bool {
+        self.is_server_error() || matches!(self, Self::Conflict)
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.code().fmt(formatter)
+    }
+}
+
+/// What a look at the ledger shows of one operation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Finding {
+    /// Its latest visible write.
+    Found(Option<TaskId>),
+    Absent,
+    /// Written, but too lately to be seen. To the client this is `Absent`.
+    Lagging,
+}

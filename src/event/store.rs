@@ -1,0 +1,146 @@
+//! The store's timeline.
+
+use super::message::{Finding, Reply, Status, TaskId};
+use crate::scenario::{OperationId, Span};
+
+/// On whose behalf a request is made. The store only ever compares these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Origin(pub OperationId);
+
+impl From<OperationId> for Origin {
+    fn from(operation: OperationId) -> Self {
+        Self(operation)
+    }
+}
+
+/// One of the store's servers, from 0. Receipts in the database all belong to server 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Server(pub u16);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StoreEvent {
+    Arrived,
+    Queued {
+        ahead: u32,
+    },
+    Dequeued {
+        waited: Span,
+    },
+    Refused(Refusal),
+    /// What the server knew of this key no longer counts.
+    Expired(Expiry, Server),
+    Replayed {
+        reply: Reply,
+        saved_for: Origin,
+    },
+    Looked(Finding),
+    Began {
+        key: KeyCheck,
+        server: Server,
+        work: Span,
+    },
+    Claimed,
+    Released,
+    ReceiptSaved {
+        status: Status,
+        id: Option<TaskId>,
+    },
+    /// `stale`: it landed on top of a write by an operation that started later.
+    Wrote {
+        effect: Effect,
+        stale: bool,
+    },
+    /// A read's work is done.
+    Read,
+    Emailed,
+    /// The provider knew the email's key.
+    EmailDropped,
+    /// The outbox never heard that its email had gone.
+    EmailUnconfirmed,
+    /// The answer will be 500.
+    Failed(Breakdown),
+    /// The worker died, and there will be no answer.
+    Crashed(Moment),
+    /// A crash took this server's receipts and claims with it.
+    Wiped(Server),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    Outage,
+    QueueFull,
+    Throttled,
+    BlankTitle,
+    EmptyKey,
+    /// The key is known, with other text.
+    OtherText,
+    /// Another request holds the claim on the key.
+    Claimed,
+    NoSuchRecord,
+    RecordExists,
+    VersionChanged,
+    /// The write would have been stale.
+    Fenced,
+}
+
+impl Refusal {
+    pub const fn status(self) -> Status {
+        match self {
+            Self::Outage | Self::QueueFull => Status::Unavailable,
+            Self::Throttled => Status::TooManyRequests,
+            Self::BlankTitle | Self::EmptyKey => Status::BadRequest,
+            Self::OtherText => Status::Unprocessable,
+            Self::Claimed => Status::Conflict,
+            Self::NoSuchRecord => Status::NotFound,
+            Self::RecordExists | Self::VersionChanged | Self::Fenced => Status::PreconditionFailed,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Expiry {
+    Receipt,
+    Lease,
+}
+
+/// Why no receipt stood in the way of the work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KeyCheck {
+    /// The key was looked up and not found.
+    New,
+    NoKey,
+    /// This endpoint does not look at keys.
+    Unkeyed,
+    NoReceipts,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Created(TaskId),
+    Added,
+    Replaced,
+    Updated { version: u32 },
+    Removed,
+}
+
+impl Effect {
+    pub const fn id(self) -> Option<TaskId> {
+        match self {
+            Self::Created(id) => Some(id),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Moment {
+    BeforeWrite,
+    AfterWrite,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Breakdown {
+    Error(Moment),
+    /// The inline email's provider did not answer, so the write was abandoned.
+    EmailUnconfirmed,
+}

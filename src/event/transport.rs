@@ -1,0 +1,38 @@
+//! The transport's timeline, proxies included.
+
+use super::client::CallId;
+use super::message::{Message, Reply};
+use crate::scenario::{Fault, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TransportEvent {
+    /// A request sets out on the last leg. `message` is what the store will see.
+    Departed {
+        call: CallId,
+        sender: Sender,
+        message: Message,
+        fault: Option<Fault>,
+        trip: Span,
+    },
+    RequestLost,
+    /// The store's reply sets out.
+    Replied {
+        reply: Reply,
+        trip: Span,
+    },
+    ReplyLost,
+    /// Nobody is waiting for the reply to the network's copy.
+    ReplyDiscarded(Reply),
+    /// The proxy keeps a 5xx to itself, and will resend.
+    ProxyAbsorbed(Reply),
+    /// A reply came after the proxy had stopped waiting for it.
+    ProxyIgnored(Reply),
+    ProxyTimedOut,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sender {
+    Client,
+    Proxy,
+    Network,
+}

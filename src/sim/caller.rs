@@ -1,0 +1,54 @@
+//! Whoever stands above the retry loop: starts calls, hears how they end, and calls again.
+
+use super::agenda::Timer;
+use super::journal::Journal;
+use super::{Observer, Run};
+use crate::event::{CallId, Cause};
+use crate::scenario::{OperationId, Told};
+
+/// How far one operation has got.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Progress {
+    pub start_order: u32,
+    pub attempts: u32,
+    pub requests: u32,
+    pub journal: Journal,
+    calls: u32,
+    reruns: u32,
+    done: bool,
+}
+
+impl<O: Observer> Run<'_, O> {
+    pub(super) fn call(&mut self, operation: OperationId, cause: Cause) {
+        if cause == Cause::First {
+            self.operations_started += 1;
+            self.progress(operation).start_order = self.operations_started;
+            for offset in &self.plan.entry(operation).again {
+                self.agenda.schedule(self.now + *offset, Timer::Call(operation, Cause::Again));
+            }
+        }
+        let progress = self.progress(operation);
+        progress.calls += 1;
+        let id = CallId(progress.calls);
+        self.begin_call(operation, id, cause);
+    }
+
+    pub(super) fn call_ended(&mut self, operation: OperationId, cause: Cause, told: Told) {
+        let caller = &self.plan.settings.caller;
+        let progress = &mut self.operations[operation.index()];
+        progress.done |= told == Told::Done;
+        if cause == Cause::Again {
+            return;
+        }
+        if !progress.done && progress.reruns + 1 < caller.calls {
+            progress.reruns += 1;
+            self.agenda.schedule(self.now + caller.wait, Timer::Call(operation, Cause::Rerun));
+        } else if let Some(follower) = self.plan.follower(operation) {
+            self.agenda.schedule(self.now, Timer::Call(follower, Cause::First));
+        }
+    }
+
+    pub(super) fn progress(&mut self, operation: OperationId) -> &mut Progress {
+        &mut self.operations[operation.index()]
+    }
+}

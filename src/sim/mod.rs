@@ -1,0 +1,194 @@
+//! The discrete-event simulation of caller, client and transport around a [`Store`].
+//!
+//! It reads no clock, file or hash order, so a scenario and a seed always give the same events.
+
+mod agenda;
+mod backoff;
+mod caller;
+mod client;
+mod journal;
+mod keys;
+mod plan;
+mod retry;
+mod transport;
+mod weather;
+
+pub use backoff::wait_range;
+
+use self::agenda::{Agenda, Timer};
+use self::backoff::Budget;
+use self::caller::Progress;
+use self::client::{Calls, Phase};
+use self::keys::Keys;
+use self::plan::Plan;
+use self::transport::Flights;
+use self::weather::Weather;
+use crate::cancel::Cancel;
+use crate::error::Error;
+use crate::event::{Event, Kind, TransportEvent};
+use crate::scenario::{OperationId, Scenario, ScriptLine, Time};
+use crate::store::Store;
+use crate::text::grouped;
+
+pub const MAX_EVENTS: u64 = 20_000_000;
+
+/// Whatever wants a run's events, in order.
+pub trait Observer {
+    fn observe(&mut self, event: &Event);
+}
+
+impl<F: FnMut(&Event)> Observer for F {
+    fn observe(&mut self, event: &Event) {
+        self(event);
+    }
+}
+
+/// Why a run did not reach its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stopped {
+    TooManyEvents,
+    Cancelled,
+}
+
+impl From<Stopped> for Error {
+    fn from(stopped: Stopped) -> Self {
+        match stopped {
+            Stopped::TooManyEvents => Self::new(format!(
+                "this run is past the limit of {} events: use fewer operations, calls, attempts or proxy layers",
+                grouped(MAX_EVENTS)
+            )),
+            Stopped::Cancelled => Self::new("cancelled"),
+        }
+    }
+}
+
+/// A scenario made ready to run. Running it again, with any seed or script, allocates nothing new.
+#[derive(Debug)]
+pub struct Simulator {
+    plan: Plan,
+    store: Store,
+    weather: Weather,
+    agenda: Agenda,
+    keys: Keys,
+    operations: Vec<Progress>,
+    calls: Calls,
+    flights: Flights,
+    cancel: Cancel,
+}
+
+impl Simulator {
+    pub fn new(scenario: &Scenario, cancel: &Cancel) -> Result<Self, Stopped> {
+        // Each call has a start, an end and something between. Checked now, because calls that are
+        // merely scheduled take memory before they make any event.
+        let calls: u64 =
+            scenario.operations.iter().map(|entry| u64::from(entry.count) * (1 + entry.again.len() as u64)).sum();
+        if 3 * calls > MAX_EVENTS {
+            return Err(Stopped::TooManyEvents);
+        }
+        let plan = Plan::new(scenario);
+        Ok(Self {
+            store: Store::new(&plan.settings, plan.existing_records.clone()),
+            plan,
+            weather: Weather::new(scenario),
+            agenda: Agenda::default(),
+            keys: Keys::default(),
+            operations: Vec::new(),
+            calls: Calls::default(),
+            flights: Flights::default(),
+            cancel: cancel.clone(),
+        })
+    }
+
+    pub fn reseed(&mut self, seed: u64) {
+        self.weather.reseed(seed);
+    }
+
+    /// Replaces the scenario's script.
+    pub fn rescript(&mut self, script: &[ScriptLine]) {
+        self.weather.rescript(script);
+    }
+
+    /// Runs from the start until nothing is left to happen.
+    pub fn run(&mut self, observer: &mut impl Observer) -> Result<(), Stopped> {
+        let Self { plan, store, weather, agenda, keys, operations, calls, flights, cancel } = self;
+        store.reset();
+        agenda.clear();
+        keys.reset(plan);
+        operations.clear();
+        operations.resize(plan.operation_count(), Progress::default());
+        calls.clear();
+        flights.clear();
+        let mut run = Run {
+            now: Time::ZERO,
+            budget: Budget::new(plan.settings.client.budget),
+            operations_started: 0,
+            events: 0,
+            plan,
+            weather,
+            agenda,
+            keys,
+            operations,
+            calls,
+            flights,
+            observer,
+        };
+        while let Some((at, timer)) = run.agenda.next(&run.plan.timed_starts) {
+            run.now = at;
+            run.fire(timer, store);
+            if run.events > MAX_EVENTS {
+                return Err(Stopped::TooManyEvents);
+            }
+            if cancel.is_requested() {
+                return Err(Stopped::Cancelled);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Everything in a run but the store, to which it is the [`Host`](crate::store::Host).
+struct Run<'a, O> {
+    now: Time,
+    budget: Budget,
+    operations_started: u32,
+    events: u64,
+    plan: &'a Plan,
+    weather: &'a mut Weather,
+    agenda: &'a mut Agenda,
+    keys: &'a mut Keys,
+    operations: &'a mut [Progress],
+    calls: &'a mut Calls,
+    flights: &'a mut Flights,
+    observer: &'a mut O,
+}
+
+impl<O: Observer> Run<'_, O> {
+    fn fire(&mut self, timer: Timer, store: &mut Store) {
+        match timer {
+            Timer::Call(operation, cause) => self.call(operation, cause),
+            // A proxy's request can crash the client while its call waits for something else.
+            Timer::WaitOver(call)
+            | Timer::PersonAnswers(call)
+            | Timer::ReadArrives(call)
+            | Timer::ReadReturns(call)
+                if self.calls[call].phase == Phase::Over => {}
+            Timer::WaitOver(call) => self.attempt(call),
+            Timer::PersonAnswers(call) => self.person_answers(call, store.ledger()),
+            Timer::ReadArrives(call) => self.read_arrives(call, store.ledger()),
+            Timer::ReadReturns(call) => self.read_returns(call),
+            Timer::ClientTimeout(ticket) => self.time_out(ticket),
+            Timer::ProxyTimeout(ticket) => self.proxy_times_out(ticket),
+            Timer::RequestArrives(ticket) => store.receive(&self.request(ticket), self),
+            Timer::RequestLost(ticket) => self.note(ticket, TransportEvent::RequestLost),
+            Timer::ReplyArrives(ticket) => self.reply_arrives(ticket),
+            Timer::ReplyLost(ticket) => self.note(ticket, TransportEvent::ReplyLost),
+            Timer::Store(timer) => store.wake(timer, self),
+        }
+    }
+
+    #[inline]
+    fn emit(&mut self, operation: OperationId, kind: Kind) {
+        self.events += 1;
+        self.observer.observe(&Event { at: self.now, operation, kind });
+    }
+}

@@ -1,0 +1,221 @@
+//! Serving one request: validation, receipt, claim, work, write, emails and the reply.
+
+use std::ops::ControlFlow;
+
+use super::ledger::Accepted;
+use super::receipts::{Receipt, Search, Slot, State};
+use super::request::{Body, Change, Host, KeyUse, Request, Timer, Write};
+use super::{Store, refuse};
+use crate::event::{Breakdown, Finding, KeyCheck, Moment, Refusal, Reply, Server, Source, Status, StoreEvent, TaskId};
+use crate::scenario::settings::{Email, Receipts, ReceiptsIn, Scope};
+use crate::scenario::{Fault, Limit, Span};
+
+/// A request that a worker is busy with.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Job {
+    request: Request,
+    write: Write,
+    server: Server,
+    /// Where its receipt goes, if it gets one.
+    slot: Option<Slot>,
+}
+
+impl Store {
+    pub(super) fn start(&mut self, request: &Request, host: &mut impl Host) {
+        let server = Server((self.started % self.receipts.server_count()) as u16);
+        self.started += 1;
+        let Body::Write(write) = request.body else {
+            return self.look_up(request, host);
+        };
+        if let Some(flaw) = write.flaw {
+            return refuse(request, flaw, host);
+        }
+
+        let (check, slot) = match write.key {
+            KeyUse::Missing => (KeyCheck::NoKey, None),
+            KeyUse::Unkeyed => (KeyCheck::Unkeyed, None),
+            KeyUse::Keyed(_) if self.settings.receipts == Receipts::None => (KeyCheck::NoReceipts, None),
+            KeyUse::Keyed(key) => {
+                let account = (self.settings.scope == Scope::Account).then_some(request.account);
+                (KeyCheck::New, Some(Slot { server, account, key }))
+            }
+        };
+        let job = Job { request: *request, write, server, slot };
+        if self.answer_from_receipt(&job, host).is_break() {
+            return;
+        }
+
+        let slowness = if request.fault == Some(Fault::SlowWrite) { request.fault_length } else { Span::ZERO };
+        let work = self.settings.work + slowness;
+        host.report(request.ticket, StoreEvent::Began { key: check, server, work });
+        match self.settings.receipts {
+            Receipts::None | Receipts::AfterWrite => {}
+            Receipts::BeforeWrite => self.save_receipt(&job, write.change.success(), None, host),
+            Receipts::Claim => self.claim(&job, self.settings.lease, host),
+            Receipts::Atomic => self.claim(&job, Limit::Unlimited, host),
+        }
+        if self.emails(&job) == Email::Inline {
+            self.send_email(&job, host);
+        }
+        let job = self.jobs.insert(job) as u32;
+        host.set_timer(host.now() + work, Timer::WorkDone { job });
+    }
+
+    pub(super) fn finish(&mut self, job: &Job, host: &mut impl Host) {
+        let Job { request, write, .. } = job;
+        match request.fault {
+            Some(Fault::CrashBeforeWrite) => return self.crash(job, Moment::BeforeWrite, None, host),
+            Some(Fault::ErrorBeforeWrite) => return self.fail(job, Breakdown::Error(Moment::BeforeWrite), host),
+            Some(Fault::LoseEmailReply) if self.emails(job) == Email::Inline => {
+                return self.fail(job, Breakdown::EmailUnconfirmed, host);
+            }
+            _ => {}
+        }
+        let id = match self.write(job, host) {
+            Ok(id) => id,
+            Err(refusal) => {
+                host.report(request.ticket, StoreEvent::Refused(refusal));
+                self.release(job, host);
+                return host.reply(request.ticket, Reply::fresh(refusal.status(), None));
+            }
+        };
+        if self.emails(job) == Email::Outbox {
+            self.drain_outbox(request, host);
+        }
+        if request.fault == Some(Fault::CrashAfterWrite) {
+            return self.crash(job, Moment::AfterWrite, id, host);
+        }
+
+        let success = Reply::fresh(write.change.success(), id);
+        let reply = if request.fault == Some(Fault::ErrorAfterWrite) {
+            host.report(request.ticket, StoreEvent::Failed(Breakdown::Error(Moment::AfterWrite)));
+            Reply::fresh(Status::ServerError, None)
+        } else {
+            success
+        };
+        let saved = if self.settings.save_errors { reply } else { success };
+        self.save_receipt(job, saved.status, saved.id, host);
+        if self.emails(job) == Email::AfterWrite {
+            self.send_email(job, host);
+        }
+        host.reply(request.ticket, reply);
+    }
+
+    fn look_up(&self, request: &Request, host: &mut impl Host) {
+        let finding = self.ledger.find(request.origin, host.now(), self.settings.lookup_lag);
+        host.report(request.ticket, StoreEvent::Looked(finding));
+        let reply = match finding {
+            Finding::Found(id) => Reply::fresh(Status::Ok, id),
+            Finding::Absent | Finding::Lagging => Reply::fresh(Status::NotFound, None),
+        };
+        host.reply(request.ticket, reply);
+    }
+
+    /// Breaks if a live receipt or claim has settled the request.
+    fn answer_from_receipt(&mut self, job: &Job, host: &mut impl Host) -> ControlFlow<()> {
+        let request = &job.request;
+        let receipt = match job.slot.map(|slot| self.receipts.search(slot, host.now())) {
+            None | Some(Search::Unknown) => return ControlFlow::Continue(()),
+            Some(Search::Expired(expiry)) => {
+                host.report(request.ticket, StoreEvent::Expired(expiry, job.server));
+                return ControlFlow::Continue(());
+            }
+            Some(Search::Live(receipt)) => receipt,
+        };
+        match receipt.state {
+            _ if self.settings.compare && receipt.text != job.write.text => refuse(request, Refusal::OtherText, host),
+            State::Claimed { .. } => refuse(request, Refusal::Claimed, host),
+            State::Saved { status, id } => {
+                let source =
+                    if receipt.account == request.account { Source::Receipt } else { Source::AnotherAccountsReceipt };
+                let reply = Reply { status, id, source };
+                host.report(request.ticket, StoreEvent::Replayed { reply, saved_for: receipt.origin });
+                host.reply(request.ticket, reply);
+            }
+        }
+        ControlFlow::Break(())
+    }
+
+    fn write(&mut self, job: &Job, host: &mut impl Host) -> Result<Option<TaskId>, Refusal> {
+        let Some(Accepted { effect, stale }) = self.ledger.consider(&job.write)? else {
+            host.report(job.request.ticket, StoreEvent::Read);
+            return Ok(None);
+        };
+        if stale && self.settings.fencing {
+            return Err(Refusal::Fenced);
+        }
+        self.ledger.commit(&job.write, effect, job.request.origin, host.now());
+        host.report(job.request.ticket, StoreEvent::Wrote { effect, stale });
+        Ok(effect.id())
+    }
+
+    /// Answers 500 with nothing written.
+    fn fail(&mut self, job: &Job, breakdown: Breakdown, host: &mut impl Host) {
+        host.report(job.request.ticket, StoreEvent::Failed(breakdown));
+        if self.settings.save_errors {
+            self.save_receipt(job, Status::ServerError, None, host);
+        } else {
+            self.release(job, host);
+        }
+        host.reply(job.request.ticket, Reply::fresh(Status::ServerError, None));
+    }
+
+    fn crash(&mut self, job: &Job, moment: Moment, id: Option<TaskId>, host: &mut impl Host) {
+        // A transaction leaves all or nothing. Every other protocol leaves what it had reached.
+        let atomic = self.settings.receipts == Receipts::Atomic;
+        if atomic && moment == Moment::AfterWrite {
+            self.save_receipt(job, job.write.change.success(), id, host);
+        }
+        host.report(job.request.ticket, StoreEvent::Crashed(moment));
+        if atomic {
+            self.release(job, host);
+        }
+        if self.settings.receipts_in == ReceiptsIn::Memory && self.settings.receipts != Receipts::None {
+            self.receipts.wipe(job.server);
+            host.report(job.request.ticket, StoreEvent::Wiped(job.server));
+        }
+    }
+
+    fn claim(&mut self, job: &Job, lease: Limit<Span>, host: &mut impl Host) {
+        self.file(job, State::Claimed { by: job.request.ticket }, lease, StoreEvent::Claimed, host);
+    }
+
+    fn save_receipt(&mut self, job: &Job, status: Status, id: Option<TaskId>, host: &mut impl Host) {
+        self.file(job, State::Saved { status, id }, self.settings.ttl, StoreEvent::ReceiptSaved { status, id }, host);
+    }
+
+    fn file(&mut self, job: &Job, state: State, life: Limit<Span>, event: StoreEvent, host: &mut impl Host) {
+        let Some(slot) = job.slot else { return };
+        let Request { origin, account, ticket, .. } = job.request;
+        self.receipts.file(slot, Receipt { text: job.write.text, origin, account, state, expires: host.now() + life });
+        host.report(ticket, event);
+    }
+
+    fn release(&mut self, job: &Job, host: &mut impl Host) {
+        if job.slot.is_some_and(|slot| self.receipts.release(slot, job.request.ticket)) {
+            host.report(job.request.ticket, StoreEvent::Released);
+        }
+    }
+
+    fn emails(&self, job: &Job) -> Email {
+        if job.write.change == Change::Read { Email::None } else { self.settings.email }
+    }
+
+    fn send_email(&mut self, job: &Job, host: &mut impl Host) {
+        let key = job.write.key.key().filter(|_| self.settings.email_key);
+        let is_repeat = key.is_some_and(|key| !self.emailed.insert((job.request.account, key)));
+        host.report(job.request.ticket, if is_repeat { StoreEvent::EmailDropped } else { StoreEvent::Emailed });
+    }
+
+    /// An outbox entry's key is its write's own, so only its own resending can repeat it.
+    fn drain_outbox(&self, request: &Request, host: &mut impl Host) {
+        host.report(request.ticket, StoreEvent::Emailed);
+        if request.fault == Some(Fault::LoseEmailReply) {
+            host.report(request.ticket, StoreEvent::EmailUnconfirmed);
+            host.report(
+                request.ticket,
+                if self.settings.email_key { StoreEvent::EmailDropped } else { StoreEvent::Emailed },
+            );
+        }
+    }
+}

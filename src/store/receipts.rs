@@ -1,0 +1,92 @@
+//! What the store remembers of each key.
+
+use rustc_hash::FxHashMap;
+
+use super::request::{Account, Text, Ticket};
+use crate::event::{Expiry, Key, Origin, Server, Status, TaskId};
+use crate::scenario::Time;
+
+/// Where one key's receipt is filed.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Slot {
+    pub server: Server,
+    /// `None` when all accounts share one scope.
+    pub account: Option<Account>,
+    pub key: Key,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Receipt {
+    pub text: Text,
+    pub origin: Origin,
+    pub account: Account,
+    pub state: State,
+    pub expires: Time,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum State {
+    Claimed { by: Ticket },
+    Saved { status: Status, id: Option<TaskId> },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Search {
+    Live(Receipt),
+    Expired(Expiry),
+    Unknown,
+}
+
+#[derive(Debug)]
+pub(super) struct Receipts {
+    servers: Vec<FxHashMap<(Option<Account>, Key), Receipt>>,
+}
+
+impl Receipts {
+    pub fn new(servers: usize) -> Self {
+        Self { servers: vec![FxHashMap::default(); servers] }
+    }
+
+    pub fn server_count(&self) -> usize {
+        self.servers.len()
+    }
+
+    pub fn clear(&mut self) {
+        self.servers.iter_mut().for_each(FxHashMap::clear);
+    }
+
+    pub fn wipe(&mut self, server: Server) {
+        self.of(server).clear();
+    }
+
+    /// Looks a key up, and forgets it if its time has passed.
+    pub fn search(&mut self, slot: Slot, now: Time) -> Search {
+        let receipts = self.of(slot.server);
+        match receipts.get(&(slot.account, slot.key)).copied() {
+            None => Search::Unknown,
+            Some(receipt) if now < receipt.expires || receipt.expires == Time::NEVER => Search::Live(receipt),
+            Some(receipt) => {
+                receipts.remove(&(slot.account, slot.key));
+                Search::Expired(match receipt.state {
+                    State::Claimed { .. } => Expiry::Lease,
+                    State::Saved { .. } => Expiry::Receipt,
+                })
+            }
+        }
+    }
+
+    pub fn file(&mut self, slot: Slot, receipt: Receipt) {
+        self.of(slot.server).insert((slot.account, slot.key), receipt);
+    }
+
+    /// Drops the claim if `holder` still has it, and says whether it did.
+    pub fn release(&mut self, slot: Slot, holder: Ticket) -> bool {
+        let (receipts, name) = (self.of(slot.server), (slot.account, slot.key));
+        let held = receipts.get(&name).is_some_and(|receipt| receipt.state == State::Claimed { by: holder });
+        held && receipts.remove(&name).is_some()
+    }
+
+    fn of(&mut self, server: Server) -> &mut FxHashMap<(Option<Account>, Key), Receipt> {
+        &mut self.servers[usize::from(server.0)]
+    }
+}

@@ -1,0 +1,100 @@
+//! What the store is given, and what it needs from whoever runs it.
+
+use crate::event::{Key, Origin, Refusal, Reply, Status, StoreEvent};
+use crate::scenario::{Fault, Span, Time};
+
+/// The store's surroundings: the simulator, or an HTTP server.
+pub trait Host {
+    fn now(&self) -> Time;
+    fn report(&mut self, ticket: Ticket, event: StoreEvent);
+    /// Called once for each request, unless its worker crashes.
+    fn reply(&mut self, ticket: Ticket, reply: Reply);
+    /// Asks for [`Store::wake`](super::Store::wake) at that time.
+    fn set_timer(&mut self, at: Time, timer: Timer);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timer {
+    WorkDone { job: u32 },
+    StallOver,
+}
+
+/// The host's own handle for a request. No two requests share one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Ticket(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Account(pub u32);
+
+/// Hosts number records from 0, without gaps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Record(pub u32);
+
+/// Equal for two requests exactly when they say the same thing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Text(pub u64);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Request {
+    pub ticket: Ticket,
+    pub origin: Origin,
+    pub account: Account,
+    pub body: Body,
+    /// Only the faults that strike inside the store do anything here.
+    pub fault: Option<Fault>,
+    /// The length of a `slow-write`.
+    pub fault_length: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Body {
+    Write(Write),
+    Lookup,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Write {
+    pub change: Change,
+    pub key: KeyUse,
+    pub text: Text,
+    /// What validation will find wrong with it.
+    pub flaw: Option<Refusal>,
+    /// Higher for an operation that started later.
+    pub start_order: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KeyUse {
+    Keyed(Key),
+    Missing,
+    /// The endpoint does not look.
+    Unkeyed,
+}
+
+impl KeyUse {
+    pub fn key(self) -> Option<Key> {
+        match self {
+            Self::Keyed(key) => Some(key),
+            Self::Missing | Self::Unkeyed => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    Create,
+    Put(Record),
+    Insert(Record),
+    Delete(Record),
+    Update { record: Record, version_read: Option<u32> },
+    Read,
+}
+
+impl Change {
+    pub(super) fn success(self) -> Status {
+        match self {
+            Self::Create | Self::Insert(_) => Status::Created,
+            Self::Put(_) | Self::Delete(_) | Self::Update { .. } | Self::Read => Status::Ok,
+        }
+    }
+}

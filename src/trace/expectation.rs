@@ -1,0 +1,52 @@
+//! Holding a run to its scenario's `[expect]`.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+
+use super::Trace;
+use crate::scenario::Problem;
+
+impl Trace {
+    /// A sentence for each way in which the run differs from what its scenario expects.
+    pub fn unmet_expectations(&self) -> Vec<String> {
+        let (Some(expect), Some(verdict)) = (&self.scenario.expect, self.verdict()) else {
+            return Vec::new();
+        };
+        let mut unmet = Vec::new();
+        let mut compare = |name: &dyn Display, expected: String, got: String| {
+            if expected != got {
+                unmet.push(format!("expected {name} = {expected}, but the run gave {got}"));
+            }
+        };
+        for (count, expected) in &expect.counts {
+            compare(count, expected.to_string(), verdict.counts[*count].to_string());
+        }
+        let outcomes = verdict.outcomes().iter();
+        if let Some(keys) = &expect.keys {
+            compare(&"keys", format!("{keys:?}"), format!("{:?}", self.keys_sent().collect::<Vec<_>>()));
+        }
+        if let Some(told) = &expect.told {
+            compare(&"told", list(told), list(outcomes.clone().filter_map(|outcome| outcome.told)));
+        }
+        if let Some(ids) = &expect.ids {
+            compare(&"ids", list(ids), list(outcomes.filter_map(|outcome| outcome.id)));
+        }
+        if let Some(ended) = expect.ended {
+            compare(&"ended", ended.to_string(), verdict.ended.elapsed().to_string());
+        }
+        if let Some(problems) = &expect.problems {
+            compare(&"problems", table(problems), table(&verdict.problem_counts().into_iter().collect()));
+        }
+        unmet
+    }
+}
+
+fn list(items: impl IntoIterator<Item = impl Display>) -> String {
+    format!("[{}]", items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", "))
+}
+
+fn table(problems: &BTreeMap<Problem, u64>) -> String {
+    let entries =
+        problems.iter().filter(|(_, count)| **count > 0).map(|(problem, count)| format!("{problem} = {count}"));
+    format!("{{{}}}", entries.collect::<Vec<_>>().join(", "))
+}

@@ -1,0 +1,141 @@
+//! A recorded run. Everything that is shown or exported is a function of one of these.
+
+mod expectation;
+mod summary;
+#[cfg(test)]
+mod tests;
+mod verdict;
+
+use std::borrow::Cow;
+
+pub use verdict::{Counts, Outcome, Verdict};
+
+use crate::cancel::Cancel;
+use crate::error::{Error, Result};
+use crate::event::{ClientEvent, Event, Key, KeyNames, Kind, TransportEvent};
+use crate::scenario::{Operation, OperationId, Roster, Scenario, ScriptLine, Time};
+use crate::sim::{Observer, Simulator};
+use crate::text::grouped;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Trace {
+    scenario: Scenario,
+    basis: Basis,
+    keys: KeyNames,
+    events: Vec<Event>,
+    roster: Roster,
+    tally: Verdict,
+}
+
+/// Where a trace's events came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Basis {
+    Simulated,
+    /// Real HTTP, which cannot see operations. Each request stands as an operation of its own, with
+    /// its title and kind, and there are no client events and no verdict.
+    Live,
+}
+
+impl Trace {
+    pub fn simulate(scenario: Scenario) -> Result<Self> {
+        Self::simulate_unless(scenario, &Cancel::default())
+    }
+
+    pub fn simulate_unless(scenario: Scenario, cancel: &Cancel) -> Result<Self> {
+        let mut simulator = Simulator::new(&scenario, cancel)?;
+        // Counting first refuses an oversized run before its events take any memory.
+        let mut count = 0;
+        simulator.run(&mut |_: &Event| count += 1)?;
+        let mut events = Vec::new();
+        events
+            .try_reserve_exact(count)
+            .map_err(|_| Error::new(format!("there is not enough memory to record {} events", grouped(count))))?;
+        simulator.run(&mut |event: &Event| events.push(*event))?;
+        drop(simulator);
+        let keys = KeyNames::of(&scenario);
+        Ok(Self::from_events(scenario, Basis::Simulated, keys, events))
+    }
+
+    /// The events must be in order of time, and name only the scenario's operations.
+    pub fn from_events(scenario: Scenario, basis: Basis, keys: KeyNames, events: Vec<Event>) -> Self {
+        let mut tally = Verdict::new(&scenario);
+        events.iter().for_each(|event| tally.observe(event));
+        Self { roster: Roster::new(&scenario.operations), scenario, basis, keys, events, tally }
+    }
+
+    /// The same run with only the events of some operations, which keep their numbers.
+    pub fn only(&self, keep: impl Fn(OperationId) -> bool) -> Self {
+        let events = self.events.iter().filter(|event| keep(event.operation)).copied().collect();
+        Self::from_events(self.scenario.clone(), self.basis, self.keys.clone(), events)
+    }
+
+    pub fn scenario(&self) -> &Scenario {
+        &self.scenario
+    }
+
+    pub fn basis(&self) -> Basis {
+        self.basis
+    }
+
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    pub fn key_names(&self) -> &KeyNames {
+        &self.keys
+    }
+
+    pub fn operation(&self, operation: OperationId) -> &Operation {
+        &self.scenario.operations[self.roster.entry_of(operation)]
+    }
+
+    pub fn counts(&self) -> &Counts {
+        &self.tally.counts
+    }
+
+    /// `None` for a live trace, where nobody knows what was meant.
+    pub fn verdict(&self) -> Option<&Verdict> {
+        (self.basis == Basis::Simulated).then_some(&self.tally)
+    }
+
+    /// The time of the last event.
+    pub fn end(&self) -> Time {
+        self.events.last().map_or(Time::ZERO, |event| event.at)
+    }
+
+    /// The keys that the client sent, in order.
+    pub fn keys_sent(&self) -> impl Iterator<Item = Cow<'_, str>> {
+        let sent = |event: &Event| -> Option<Key> {
+            match (event.kind, self.basis) {
+                (Kind::Client(_, ClientEvent::Sent { message, .. }), Basis::Simulated) => message.key(),
+                (Kind::Transport(id, TransportEvent::Departed { message, .. }), Basis::Live) if !id.is_copy() => {
+                    message.key()
+                }
+                _ => None,
+            }
+        };
+        self.events.iter().filter_map(sent).map(|key| self.keys.name(key))
+    }
+
+    /// The scenario's warnings, and one for each script line whose request was never sent.
+    pub fn warnings(&self) -> Vec<String> {
+        let mut sent = vec![0; self.scenario.operation_count()];
+        for event in &self.events {
+            if let Kind::Transport(request, TransportEvent::Departed { .. }) = event.kind {
+                sent[event.operation.index()] = request.number();
+            }
+        }
+        let most = sent.iter().copied().max().unwrap_or(0);
+        let is_unsent = |line: &&ScriptLine| {
+            line.target.request.unwrap_or(1) > line.target.operation.map_or(most, |operation| sent[operation.index()])
+        };
+        let unsent = self.scenario.script.iter().filter(is_unsent);
+        let mut warnings = self.scenario.warnings();
+        if self.basis == Basis::Simulated {
+            warnings.extend(
+                unsent.map(|line| format!("the fault {line} has no effect, because that request is never sent")),
+            );
+        }
+        warnings
+    }
+}
