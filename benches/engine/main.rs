@@ -1,0 +1,3 @@
+//! The engine beside a bare event loop.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Many runs: the fault search and sweeps.

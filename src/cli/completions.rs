@@ -1,0 +1,27 @@
+//! `retrylab completions`
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use super::{Cli, Finding, output};
+use crate::error::Result;
+
+/// Print a script that makes your shell complete retrylab's commands and flags
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  retrylab completions bash > retrylab.bash
+  retrylab completions fish > retrylab.fish")]
+pub struct Args {
+    #[arg(ignore_case = true)]
+    shell: Shell,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Finding> {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Cli::command(), "retrylab", &mut script);
+        output::print_bytes(&script)?;
+        Ok(Finding::Holds)
+    }
+}

@@ -1,0 +1,77 @@
+//! The command line. Each command has a file that parses, calls and prints.
+
+mod analysis;
+mod completions;
+mod output;
+mod run;
+mod scenarios;
+mod settings;
+mod source;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::Result;
+
+#[derive(Parser)]
+#[command(version, about, max_term_width = 100, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  retrylab                    the course and the sandbox
+  retrylab play               watch one task get stored twice
+  retrylab check lost-reply   find the fault that a design cannot survive
+
+Exit status: 0; 1 when the thing checked does not hold; 2 for bad input.";
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Args),
+    #[command(flatten)]
+    Analysis(analysis::Command),
+    Scenarios(scenarios::Args),
+    Settings(settings::Args),
+    Completions(completions::Args),
+}
+
+/// How a command ended, if its input was good.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Finding {
+    Holds,
+    DoesNotHold,
+}
+
+impl Finding {
+    fn from_holds(holds: bool) -> Self {
+        if holds { Self::Holds } else { Self::DoesNotHold }
+    }
+}
+
+impl Command {
+    fn run(self) -> Result<Finding> {
+        match self {
+            Self::Run(args) => args.run(),
+            Self::Analysis(command) => command.run(),
+            Self::Scenarios(args) => args.run(),
+            Self::Settings(args) => args.run(),
+            Self::Completions(args) => args.run(),
+        }
+    }
+}
+
+/// Runs the `retrylab` program with this process's arguments.
+pub fn main() -> ExitCode {
+    match Cli::parse().command.run() {
+        Ok(Finding::Holds) => ExitCode::SUCCESS,
+        Ok(Finding::DoesNotHold) => ExitCode::from(1),
+        Err(error) => {
+            output::report(&error);
+            ExitCode::from(2)
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Results go to standard output, and everything else to standard error.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+use crate::scenario::Sides;
+use crate::text::escape;
+
+pub const STRONG: Style = Style::new().bold();
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const CAUTION: Style = AnsiColor::Yellow.on_default().bold();
+
+/// Prints text as it is, less its styles if they are not wanted. The caller escapes users' text.
+pub fn print(text: impl Display) -> Result<()> {
+    let mut stdout = anstream::stdout().lock();
+    finish(stdout.write_all(text.to_string().as_bytes()).and_then(|()| stdout.flush()))
+}
+
+pub fn print_bytes(bytes: &[u8]) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    finish(stdout.write_all(bytes).and_then(|()| stdout.flush()))
+}
+
+pub fn print_json(value: &impl Serialize) -> Result<()> {
+    let mut json = serde_json::to_vec(value).map_err(Error::new)?;
+    json.push(b'\n');
+    print_bytes(&json)
+}
+
+/// One side as itself, and two as `{"format": 1, "a": …, "b": …}`.
+pub fn print_json_sides<T: Serialize>(sides: Sides<T>) -> Result<()> {
+    #[derive(Serialize)]
+    struct Pair<T> {
+        format: u32,
+        a: T,
+        b: T,
+    }
+    match sides {
+        Sides { a, b: None } => print_json(&a),
+        Sides { a, b: Some(b) } => print_json(&Pair { format: 1, a, b }),
+    }
+}
+
+/// A reader that has left, as `head` does, is no error.
+fn finish(written: io::Result<()>) -> Result<()> {
+    match written {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Error::new(format!("cannot print: {cause}"))),
+        _ => Ok(()),
+    }
+}
+
+pub fn warn(warning: impl Display) {
+    remark(format_args!("{CAUTION}warning{CAUTION:#}: {}", escape(&warning.to_string())));
+}
+
+pub fn report(error: &Error) {
+    remark(error.report());
+}
+
+/// A line on standard error. If that is closed too, there is nobody left to tell.
+pub fn remark(line: impl Display) {
+    let _ = writeln!(anstream::stderr(), "{line}");
+}

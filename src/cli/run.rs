@@ -1,0 +1,46 @@
+//! `retrylab run`
+
+use std::path::PathBuf;
+
+use super::Finding;
+use super::output::{self, BAD};
+use super::source::{self, Changes, SOURCE_HELP, Versus};
+use crate::error::Result;
+use crate::scenario::Sides;
+use crate::text::escape;
+use crate::trace::Trace;
+
+/// Print a run as plain text, with its verdict
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  retrylab run lost-reply
+  retrylab run lost-reply --versus client.key=per-call
+  retrylab run lossy-link --seed 7 --fault 1.1=error-after-write --json")]
+pub struct Args {
+    #[arg(help = SOURCE_HELP)]
+    source: PathBuf,
+    /// Print the verdict as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    changes: Changes,
+    #[command(flatten)]
+    versus: Versus,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Finding> {
+        let (_, traces) = source::open_runs(&self.source, &self.changes, &self.versus)?;
+        source::warn_of(&traces.as_ref().map(Trace::warnings));
+        source::warn_of_idle_differences(traces.as_ref().map(Trace::scenario));
+        if self.json {
+            output::print_json_sides(traces.as_ref().map(Trace::summary))?;
+        }
+        let unmet = traces.a.unmet_expectations();
+        for difference in &unmet {
+            output::remark(format_args!("{BAD}[expect]{BAD:#} {}", escape(difference)));
+        }
+        Ok(Finding::from_holds(unmet.is_empty()))
+    }
+}

@@ -1,0 +1,32 @@
+//! `retrylab scenarios`
+
+use super::Finding;
+use super::output::{self, STRONG};
+use crate::error::Result;
+use crate::scenario::{Source, builtin};
+
+/// List the built-in scenarios, or print one to start your own from
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  retrylab scenarios
+  retrylab scenarios gateway-timeout > incident.toml")]
+pub struct Args {
+    /// The scenario to print
+    name: Option<String>,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Finding> {
+        match &self.name {
+            Some(name) => output::print(builtin::named(name).ok_or_else(|| Source::unknown_name(name))?.text)?,
+            None => output::print(builtin::ALL.iter().map(row).collect::<String>())?,
+        }
+        Ok(Finding::Holds)
+    }
+}
+
+fn row(builtin: &builtin::Builtin) -> String {
+    let template = if builtin.is_template() { " (a template to copy)" } else { "" };
+    format!("{STRONG}{:<18}{STRONG:#}{}{template}\n", builtin.name, builtin.scenario().title)
+}

@@ -1,0 +1,38 @@
+//! `retrylab settings`
+
+use super::Finding;
+use super::output::{self, STRONG};
+use crate::error::Result;
+use crate::scenario::Setting;
+
+/// List every setting with its default, its values and its meaning
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  retrylab settings
+  retrylab settings client.key")]
+pub struct Args {
+    /// Only this setting, or this section
+    name: Option<String>,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Finding> {
+        let in_section =
+            |name: &str| Setting::all().filter(|setting| setting.section().eq_ignore_ascii_case(name)).collect();
+        let settings: Vec<_> = match self.name.as_deref().map(|name| (name, in_section(name))) {
+            None => Setting::all().collect(),
+            Some((name, section)) if Vec::is_empty(&section) => vec![Setting::named(name)?],
+            Some((_, section)) => section,
+        };
+        output::print(settings.into_iter().map(entry).collect::<Vec<_>>().join("\n"))?;
+        Ok(Finding::Holds)
+    }
+}
+
+fn entry(setting: &Setting) -> String {
+    let indented =
+        |text: &str| textwrap::fill(text, textwrap::Options::new(80).initial_indent("    ").subsequent_indent("    "));
+    let values = indented(&format!("Values: {}", setting.values()));
+    format!("{STRONG}{}{STRONG:#} = {}\n{}\n{values}\n", setting.name, setting.default_value(), indented(setting.help))
+}

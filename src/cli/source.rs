@@ -1,0 +1,93 @@
+//! The arguments of every command that takes a scenario.
+
+use std::path::Path;
+
+use super::output;
+use crate::error::Result;
+use crate::scenario::{Assignment, Scenario, ScriptLine, Sides, Source};
+use crate::trace::Trace;
+
+pub const SOURCE_HELP: &str = "A scenario file, - for standard input, or a name from `retrylab scenarios`";
+
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Changing the scenario")]
+pub struct Changes {
+    /// The seed for everything random
+    #[arg(long, value_name = "N")]
+    seed: Option<String>,
+    /// Change a setting, as in client.key=per-attempt (see `retrylab settings`)
+    #[arg(long, value_name = "NAME=VALUE")]
+    set: Vec<String>,
+    /// Place a fault, as in 1.2=lose-reply or all.1=slow-write:45s
+    #[arg(long, value_name = "OP.REQUEST=FAULT")]
+    fault: Vec<String>,
+}
+
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Changing the scenario")]
+pub struct Versus {
+    /// Add a side B that differs by this setting
+    #[arg(long, value_name = "NAME=VALUE")]
+    versus: Vec<String>,
+}
+
+impl Changes {
+    pub fn is_empty(&self) -> bool {
+        self.seed.is_none() && self.set.is_empty() && self.fault.is_empty()
+    }
+
+    pub fn apply(&self, original: &Scenario) -> Result<Scenario> {
+        let mut scenario = original.clone();
+        if let Some(seed) = &self.seed {
+            scenario.reseed(Scenario::parse_seed(seed).map_err(|error| error.during("--seed"))?);
+        }
+        for text in &self.set {
+            scenario.set(&Assignment::parse(text).map_err(|error| error.during("--set"))?);
+        }
+        for text in &self.fault {
+            ScriptLine::parse(text).and_then(|line| scenario.place(line)).map_err(|error| error.during("--fault"))?;
+        }
+        Ok(scenario)
+    }
+}
+
+impl Versus {
+    pub fn is_empty(&self) -> bool {
+        self.versus.is_empty()
+    }
+
+    pub fn apply(&self, mut a: Scenario) -> Result<Sides<Scenario>> {
+        if self.is_empty() {
+            return Ok(Sides::one(a));
+        }
+        a.expect = None;
+        let mut b = a.clone();
+        for text in &self.versus {
+            b.set(&Assignment::parse(text).map_err(|error| error.during("--versus"))?);
+        }
+        Ok(Sides::two(a, b))
+    }
+}
+
+/// The run or runs that the arguments ask for.
+pub fn open_runs(argument: &Path, changes: &Changes, versus: &Versus) -> Result<(Source, Sides<Trace>)> {
+    let source = Source::open(argument)?;
+    let traces = versus.apply(changes.apply(&source.scenario)?)?.try_map(Trace::simulate)?;
+    Ok((source, traces))
+}
+
+/// Warns only of what has no effect on either side: the other may be why it was given.
+pub fn warn_of(warnings: &Sides<Vec<String>>) {
+    let on_both = |warning: &&String| warnings.b.as_ref().is_none_or(|b| b.contains(warning));
+    warnings.a.iter().filter(on_both).for_each(output::warn);
+}
+
+/// Warns of a setting that side B was asked to differ by, and that has no effect there.
+pub fn warn_of_idle_differences(sides: Sides<&Scenario>) {
+    let Some(b) = sides.b else { return };
+    for change in b.settings_changed_from(sides.a) {
+        if let Some(reason) = change.setting.idle(b) {
+            output::warn(format_args!("on side B, {} has no effect, because {reason}", change.setting.name));
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! A simulator that teaches retry semantics. The `retrylab` program is the product; this library
+//! runs its scenarios from Rust.
+//!
+//! ```
+//! use retrylab::{Problem, Scenario};
+//!
+//! let mut scenario: Scenario = "script = [{ request = 1, fault = 'lose-reply' }]".parse()?;
+//! assert_eq!(scenario.run()?.stored(), 1);
+//!
+//! scenario.set("client.key=per-attempt")?;
+//! let verdict = scenario.run()?;
+//! assert_eq!(verdict.stored(), 2);
+//! assert!(verdict.problems().eq([(Problem::Duplicate, 1)]));
+//! # Ok::<(), retrylab::Error>(())
+//! ```
+#![allow(dead_code, unused_imports)]
+
+mod analysis;
+mod api;
+mod cancel;
+mod cli;
+mod error;
+mod event;
+mod input;
+mod save;
+mod scenario;
+mod sim;
+mod store;
+mod text;
+mod trace;
+
+pub use api::{Scenario, Verdict};
+pub use cli::main;
+pub use error::Error;
+pub use scenario::Problem;

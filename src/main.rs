@@ -1,0 +1,5 @@
+//! The `retrylab` program.
+
+fn main() -> std::process::ExitCode {
+    retrylab::main()
+}
