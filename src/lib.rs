@@ -17,11 +17,13 @@
 
 mod analysis;
 mod api;
+mod audit;
 mod cancel;
 mod cli;
 mod error;
 mod event;
 mod input;
+mod live;
 mod save;
 mod scenario;
 mod sim;

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod completions;
+mod live;
 mod output;
 mod run;
 mod scenarios;
@@ -34,6 +35,8 @@ enum Command {
     Run(run::Args),
     #[command(flatten)]
     Analysis(analysis::Command),
+    #[command(flatten)]
+    Live(live::Command),
     Scenarios(scenarios::Args),
     Settings(settings::Args),
     Completions(completions::Args),
@@ -57,6 +60,7 @@ impl Command {
         match self {
             Self::Run(args) => args.run(),
             Self::Analysis(command) => command.run(),
+            Self::Live(command) => command.run(),
             Self::Scenarios(args) => args.run(),
             Self::Settings(args) => args.run(),
             Self::Completions(args) => args.run(),

@@ -1,0 +1,1 @@
+//! Sorting an agent's tools by whether they are safe to retry.

@@ -1,0 +1,1 @@
+//! The store behind real HTTP, and the grading of real clients.
