@@ -1,1 +1,20 @@
 //! Many runs: the fault search and sweeps.
+
+mod check;
+mod estimate;
+mod probe;
+mod progress;
+mod schedule;
+mod search;
+mod sweep;
+#[cfg(test)]
+mod tests;
+mod timers;
+
+pub use check::{Breakage, Check, break_design};
+pub use estimate::Estimate;
+pub use probe::{Caution, Probe};
+pub use progress::Progress;
+pub use schedule::Counterexample;
+pub use search::{Findings, Search, Tried, Wanted};
+pub use sweep::Sweep;

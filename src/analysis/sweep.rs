@@ -1,0 +1,129 @@
+//! One scenario under many seeds. Only whole numbers are summed, so threads cannot change the result.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::estimate::{Estimate, Sum};
+use super::progress::Progress;
+use crate::error::{Error, Result};
+use crate::input::Word;
+use crate::scenario::{Count, MAX_SEED, Problem, Scenario};
+use crate::sim::Simulator;
+use crate::text::{counted, grouped};
+use crate::trace::Verdict;
+
+/// A thread takes about this many operations' worth of runs at a time.
+const BATCH_OPERATIONS: u64 = 4_096;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Sweep {
+    runs: u64,
+    counts: [Sum; Count::ALL.len()],
+    ended_micros: Sum,
+    sightings: [Option<Sighting>; Problem::ALL.len()],
+    stored: BTreeMap<u64, u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Sighting {
+    runs: u64,
+    lowest_seed: u64,
+}
+
+impl Sweep {
+    /// Runs that many seeds in a row from the scenario's, on the current rayon pool.
+    pub fn run(scenario: &Scenario, runs: u64, progress: &Progress) -> Result<Self> {
+        let end = scenario.seed.saturating_add(runs);
+        if end > MAX_SEED + 1 {
+            let (runs, limit) = (counted(runs, "run"), grouped(MAX_SEED));
+            return Err(Error::new(format!(
+                "{runs} from seed {} go past the limit of {limit} for a seed",
+                scenario.seed
+            )));
+        }
+        progress.plan(runs);
+        let batch = (BATCH_OPERATIONS / scenario.operation_count() as u64).max(1);
+        let prepare = || Simulator::new(scenario, progress.cancel()).map(|ready| (ready, Verdict::new(scenario)));
+        (0..runs.div_ceil(batch))
+            .into_par_iter()
+            .map_init(prepare, |prepared, index| {
+                let (simulator, verdict) = prepared.as_mut().map_err(|stopped| *stopped)?;
+                let first = scenario.seed + index * batch;
+                let mut sweep = Self::default();
+                for seed in first..end.min(first + batch) {
+                    verdict.reset();
+                    simulator.reseed(seed);
+                    simulator.run(verdict)?;
+                    sweep.record(seed, verdict);
+                }
+                progress.advance(sweep.runs);
+                Ok(sweep)
+            })
+            .try_reduce(Self::default, |sweep, other| Ok(sweep.merged(other)))
+    }
+
+    pub fn runs(&self) -> u64 {
+        self.runs
+    }
+
+    pub fn mean(&self, count: Count) -> Estimate {
+        self.counts[count.index()].mean(self.runs, 1.0)
+    }
+
+    /// When the last call ended.
+    pub fn mean_ended_millis(&self) -> Estimate {
+        self.ended_micros.mean(self.runs, 1e3)
+    }
+
+    /// The fraction of runs that have the problem.
+    pub fn share(&self, problem: Problem) -> Estimate {
+        Estimate::share(self.sightings[problem.index()].map_or(0, |seen| seen.runs), self.runs)
+    }
+
+    /// The lowest seed that shows the problem.
+    pub fn example_seed(&self, problem: Problem) -> Option<u64> {
+        self.sightings[problem.index()].map(|seen| seen.lowest_seed)
+    }
+
+    /// Each problem that some run had, with the lowest seed that shows it.
+    pub fn examples(&self) -> impl Iterator<Item = (Problem, u64)> {
+        Problem::ALL.iter().filter_map(|problem| Some((*problem, self.example_seed(*problem)?)))
+    }
+
+    /// For each number of things stored at the end, how many runs ended so.
+    pub fn stored(&self) -> &BTreeMap<u64, u64> {
+        &self.stored
+    }
+
+    fn record(&mut self, seed: u64, verdict: &Verdict) {
+        self.runs += 1;
+        for (sum, count) in self.counts.iter_mut().zip(Count::ALL) {
+            *sum += Sum::of(verdict.counts[*count]);
+        }
+        self.ended_micros += Sum::of(verdict.ended.micros());
+        for problem in verdict.problems().iter() {
+            self.sight(problem, Sighting { runs: 1, lowest_seed: seed });
+        }
+        *self.stored.entry(verdict.counts[Count::Stored]).or_default() += 1;
+    }
+
+    fn merged(mut self, other: Self) -> Self {
+        self.runs += other.runs;
+        self.counts.iter_mut().zip(other.counts).for_each(|(sum, other)| *sum += other);
+        self.ended_micros += other.ended_micros;
+        for (problem, sighting) in Problem::ALL.iter().zip(other.sightings) {
+            sighting.into_iter().for_each(|sighting| self.sight(*problem, sighting));
+        }
+        for (stored, runs) in other.stored {
+            *self.stored.entry(stored).or_default() += runs;
+        }
+        self
+    }
+
+    fn sight(&mut self, problem: Problem, more: Sighting) {
+        let seen = self.sightings[problem.index()].get_or_insert(Sighting { runs: 0, ..more });
+        seen.runs += more.runs;
+        seen.lowest_seed = seen.lowest_seed.min(more.lowest_seed);
+    }
+}

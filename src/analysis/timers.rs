@@ -1,0 +1,87 @@
+//! The lengths of time that matter to a design, so that a search fits milliseconds and minutes alike.
+
+use crate::scenario::settings::{OnUnknown, Receipts};
+use crate::scenario::{Limit, Scenario, Span};
+use crate::sim::wait_range;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Timers {
+    /// How long a claim blocks others, if it ever stops doing so.
+    pub lease: Option<Span>,
+    pub ttl: Option<Span>,
+    pub journal_ttl: Option<Span>,
+    /// The longest that one call can take.
+    pub call: Span,
+    /// By then a person has answered a call's first doubt.
+    first_answer: Option<Span>,
+    /// By then every call has ended, even if one operation uses all of its calls and attempts.
+    pub run: Span,
+    usual_delay: Span,
+}
+
+impl Timers {
+    pub fn of(scenario: &Scenario) -> Self {
+        let settings = &scenario.settings;
+        let (client, store) = (&settings.client, &settings.store);
+        let asking = (client.on_unknown == OnUnknown::Ask).then_some(client.ask_wait);
+        // An update's read comes on top of its request, and has no timeout.
+        let attempt = client.timeout + settings.transport.latency * 2;
+        let waits = (1..client.attempts).scan(client.delay, |previous, attempt| {
+            *previous = client.max_delay.min(*wait_range(client, attempt, *previous).end());
+            Some(*previous + asking.unwrap_or_default())
+        });
+        let first_answer = asking.and(waits.clone().next()).map(|wait| attempt + wait);
+        let unhurried = waits.fold(attempt, |call, wait| call + wait + attempt);
+        let call = client.deadline.bound().map_or(unhurried, |deadline| deadline.min(unhurried));
+
+        let calls = call + (settings.caller.wait + call) * u64::from(settings.caller.calls - 1);
+        Self {
+            lease: store.lease.bound().filter(|_| store.receipts == Receipts::Claim),
+            ttl: store.ttl.bound().filter(|_| store.receipts != Receipts::None),
+            journal_ttl: client.journal_ttl.bound().filter(|_| client.journal),
+            call,
+            first_answer,
+            run: last_quiet_start(scenario) + calls,
+            usual_delay: settings.fault_length(),
+        }
+    }
+
+    /// The usual delay, and then one just past each timer that it does not reach.
+    ///
+    /// None is past the ttl: no receipt survives that, which is a question for a probe.
+    pub fn delays(&self) -> Vec<Span> {
+        let run = self.run + self.lease.unwrap_or_default();
+        // One that is only a little longer than the call would repeat the call's schedules.
+        let run = Some(run).filter(|run| *run > self.call + self.call.scaled(1, 2) || self.lease.is_some());
+        let call = if run.is_some() { self.call } else { self.run };
+        let ttl = self.ttl.map_or(Limit::Unlimited, Limit::At);
+        let timers = [self.lease, self.first_answer, Some(call), run].into_iter().flatten();
+        let mut longer: Vec<_> =
+            timers.map(just_past).filter(|delay| *delay > self.usual_delay && Limit::At(*delay) < ttl).collect();
+        longer.sort_unstable();
+        longer.dedup();
+        [vec![self.usual_delay], longer].concat()
+    }
+}
+
+/// When the last call starts if no request is ever retried.
+fn last_quiet_start(scenario: &Scenario) -> Span {
+    let settings = &scenario.settings;
+    let quiet_call = settings.transport.latency * 4 + settings.store.work;
+    let (mut next, mut last) = (Span::ZERO, Span::ZERO);
+    for entry in &scenario.operations {
+        let first = entry.at.unwrap_or(if entry.every.is_some() { Span::ZERO } else { next });
+        let start = first + entry.every.unwrap_or(quiet_call) * u64::from(entry.count - 1);
+        last = last.max(start + entry.again.iter().copied().max().unwrap_or_default());
+        next = start + quiet_call;
+    }
+    last
+}
+
+/// A round length, at most a tenth longer, that a file or a flag can state.
+pub(super) fn just_past(span: Span) -> Span {
+    const STEPS_IN_MILLIS: [u64; 8] = [86_400_000, 3_600_000, 600_000, 60_000, 10_000, 1_000, 100, 10];
+    let step = STEPS_IN_MILLIS.into_iter().map(Span::from_millis).find(|step| *step * 10 <= span);
+    let step = step.unwrap_or(Span::from_millis(1));
+    (step * (span.micros() / step.micros() + 1)).min(Span::LONGEST)
+}
