@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use super::output;
-use crate::error::Result;
-use crate::scenario::{Assignment, Scenario, ScriptLine, Sides, Source};
-use crate::trace::Trace;
+use crate::error::{Error, Result};
+use crate::input::Document;
+use crate::scenario::{self, Assignment, Scenario, ScriptLine, Sides, Source};
+use crate::trace::{Basis, Trace, stored};
 
-pub const SOURCE_HELP: &str = "A scenario file, - for standard input, or a name from `retrylab scenarios`";
+pub const SOURCE_HELP: &str = "A scenario file or a trace, - for standard input, or a name from `retrylab scenarios`";
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Changing the scenario")]
@@ -69,11 +70,53 @@ impl Versus {
     }
 }
 
-/// The run or runs that the arguments ask for.
+/// The run or runs that the arguments ask for. A trace is simulated again only if a flag changes it.
 pub fn open_runs(argument: &Path, changes: &Changes, versus: &Versus) -> Result<(Source, Sides<Trace>)> {
-    let source = Source::open(argument)?;
-    let traces = versus.apply(changes.apply(&source.scenario)?)?.try_map(Trace::simulate)?;
-    Ok((source, traces))
+    let (source, recorded) = open(argument)?;
+    let other = match recorded {
+        Some(recorded) if changes.is_empty() && versus.is_empty() => return Ok((source, recorded)),
+        Some(recorded) => scenarios_of(argument, &recorded)?.b.filter(|_| versus.is_empty()).cloned(),
+        None => None,
+    };
+    let mut scenarios = versus.apply(changes.apply(&source.scenario)?)?;
+    if let Some(other) = other {
+        scenarios.b = Some(changes.apply(&other)?);
+    }
+    Ok((source, scenarios.try_map(Trace::simulate)?))
+}
+
+/// The scenario that an argument names. Of a trace, that is side A's.
+pub fn open_scenario(argument: &Path) -> Result<Source> {
+    let (source, recorded) = open(argument)?;
+    recorded.as_ref().map(|recorded| scenarios_of(argument, recorded)).transpose()?;
+    Ok(source)
+}
+
+/// A scenario, with its recorded runs if it came from a trace.
+fn open(argument: &Path) -> Result<(Source, Option<Sides<Trace>>)> {
+    if let Some(builtin) = Source::unless_file(argument) {
+        return Ok((builtin?, None));
+    }
+    // By its name too, since an empty file is a good scenario and a damaged trace.
+    let is_named_json = argument.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+    let is_trace = |beginning: &str| is_named_json || stored::looks_like_trace(beginning);
+    let limit_for = |beginning: &str| if is_trace(beginning) { stored::FILE_LIMIT } else { scenario::FILE_LIMIT };
+    let document = Document::open_any(argument, limit_for)?;
+    if !is_trace(&document.text) {
+        return Ok((Source::at(argument, Scenario::parse(&document)?), None));
+    }
+    let recorded = stored::read(&document)?;
+    Ok((Source::at(argument, recorded.a.scenario().clone()), Some(recorded)))
+}
+
+fn scenarios_of<'a>(argument: &Path, recorded: &'a Sides<Trace>) -> Result<Sides<&'a Scenario>> {
+    recorded.as_ref().try_map(|trace| match trace.basis() {
+        Basis::Simulated => Ok(trace.scenario()),
+        Basis::Live => Err(Error::new(format!(
+            "{} records a real client, so it can be shown but not changed or simulated",
+            argument.display()
+        ))),
+    })
 }
 
 /// Warns only of what has no effect on either side: the other may be why it was given.

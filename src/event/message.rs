@@ -91,6 +91,20 @@ pub enum Status {
 }
 
 impl Status {
+    pub const ALL: [Self; 11] = [
+        Self::Ok,
+        Self::Created,
+        Self::BadRequest,
+        Self::NotFound,
+        Self::Conflict,
+        Self::PreconditionFailed,
+        Self::Unprocessable,
+        Self::TooManyRequests,
+        Self::ServerError,
+        Self::Unavailable,
+        Self::GatewayTimeout,
+    ];
+
     pub const fn code(self) -> u16 {
         match self {
             Self::Ok => 200,

@@ -40,17 +40,30 @@ impl Document {
 
     /// Reads a file, or standard input for `-`.
     pub fn open(path: &Path, limit: SizeLimit) -> Result<Self> {
-        if path == Path::new("-") {
-            return Self::read("standard input", Ok(io::stdin().lock()), limit);
-        }
-        Self::read(&path.display().to_string(), File::open(path), limit)
+        Self::open_any(path, |_| limit)
     }
 
-    fn read(name: &str, source: io::Result<impl Read>, limit: SizeLimit) -> Result<Self> {
+    /// For a file whose kind, and so its limit, shows in how it begins.
+    pub fn open_any(path: &Path, limit_for: impl Fn(&str) -> SizeLimit) -> Result<Self> {
+        if path == Path::new("-") {
+            return Self::read("standard input", Ok(io::stdin().lock()), limit_for);
+        }
+        Self::read(&path.display().to_string(), File::open(path), limit_for)
+    }
+
+    fn read(name: &str, source: io::Result<impl Read>, limit_for: impl Fn(&str) -> SizeLimit) -> Result<Self> {
+        const BEGINNING: u64 = 1024;
+
+        let unreadable = |cause| Error::new(format!("cannot read {name}: {cause}"));
+        let mut source = source.map_err(unreadable)?.take(BEGINNING);
         let mut bytes = Vec::new();
-        source
-            .and_then(|source| source.take((limit.mebibytes << 20) + 1).read_to_end(&mut bytes))
-            .map_err(|cause| Error::new(format!("cannot read {name}: {cause}")))?;
+        source.read_to_end(&mut bytes).map_err(unreadable)?;
+        let limit = limit_for(&encoding_rs::UTF_8.decode(&bytes).0);
+        // A terminal would wait for a second Ctrl-D if it were read past its end.
+        if source.limit() == 0 {
+            source.set_limit((limit.mebibytes << 20) + 1 - BEGINNING);
+            source.read_to_end(&mut bytes).map_err(unreadable)?;
+        }
         limit.admit(name, bytes.len())?;
         Self::decode(name, &bytes)
     }

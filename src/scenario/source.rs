@@ -26,16 +26,26 @@ pub enum Place {
 impl Source {
     /// Opens a file, `-` or a built-in name. A file wins over a built-in scenario of the same name.
     pub fn open(argument: &Path) -> Result<Self> {
-        let is_stdin = argument == Path::new("-");
-        let is_bare_name = argument.extension().is_none() && argument.components().count() == 1;
-        if is_bare_name && !is_stdin && !argument.is_file() {
-            let name = argument.to_string_lossy();
-            return Self::named(&name).map_err(|error| {
-                Error::new(format!("{error} No file has that name either; `retrylab scenarios` lists them."))
-            });
+        if let Some(builtin) = Self::unless_file(argument) {
+            return builtin;
         }
-        let scenario = Scenario::parse(&Document::open(argument, FILE_LIMIT)?)?;
-        Ok(Self { place: if is_stdin { Place::Nowhere } else { Place::File(argument.to_owned()) }, scenario })
+        Ok(Self::at(argument, Scenario::parse(&Document::open(argument, FILE_LIMIT)?)?))
+    }
+
+    /// The built-in scenario that an argument names. `None` if it stands for something to read.
+    pub fn unless_file(argument: &Path) -> Option<Result<Self>> {
+        let is_bare_name = argument.extension().is_none() && argument.components().count() == 1;
+        (is_bare_name && argument != Path::new("-") && !argument.is_file()).then(|| {
+            Self::named(&argument.to_string_lossy()).map_err(|error| {
+                Error::new(format!("{error} No file has that name either; `retrylab scenarios` lists them."))
+            })
+        })
+    }
+
+    /// A scenario that was read from a file, or from `-`.
+    pub fn at(argument: &Path, scenario: Scenario) -> Self {
+        let place = if argument == Path::new("-") { Place::Nowhere } else { Place::File(argument.to_owned()) };
+        Self { place, scenario }
     }
 
     pub fn named(name: &str) -> Result<Self> {

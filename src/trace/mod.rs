@@ -1,6 +1,7 @@
 //! A recorded run. Everything that is shown or exported is a function of one of these.
 
 mod expectation;
+pub mod stored;
 mod summary;
 #[cfg(test)]
 mod tests;

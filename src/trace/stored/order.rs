@@ -1,0 +1,74 @@
+//! What every reader of events may take for granted, checked once as a trace is opened.
+
+use rustc_hash::FxHashSet;
+
+use crate::error::{Error, Result};
+use crate::event::{CallId, ClientEvent, Event, Kind, Origin, RequestId, StoreEvent, TransportEvent};
+use crate::scenario::{OperationId, Time};
+use crate::text::counted;
+use crate::trace::Basis;
+
+/// What the events so far have introduced.
+pub struct Order {
+    basis: Basis,
+    now: Time,
+    /// For each operation, how many calls have started.
+    calls: Vec<u32>,
+    requests: FxHashSet<(OperationId, RequestId)>,
+}
+
+impl Order {
+    pub fn new(basis: Basis, operations: usize) -> Self {
+        Self { basis, now: Time::ZERO, calls: vec![0; operations], requests: FxHashSet::default() }
+    }
+
+    /// Accepts an event that can come next.
+    pub fn admit(&mut self, Event { at, operation, kind }: Event) -> Result<()> {
+        require(at >= self.now, || "it is earlier than the event before it".to_owned())?;
+        self.now = at;
+        self.has_operation(operation)?;
+        match kind {
+            Kind::Client(..) if self.basis == Basis::Live => Err(Error::new("a live trace cannot see the client")),
+            Kind::Client(call, ClientEvent::Called(_)) => {
+                let started = &mut self.calls[operation.index()];
+                *started += 1;
+                require(call.0 == *started, || format!("call {} starts where call {started} should", call.0))
+            }
+            Kind::Client(call, ClientEvent::Heard { request, .. } | ClientEvent::Ignored { request, .. }) => {
+                self.has_call(operation, call).and(self.has_request(operation, request))
+            }
+            Kind::Client(call, _) => self.has_call(operation, call),
+            Kind::Transport(request, TransportEvent::Departed { call, .. }) => {
+                let is_new = self.requests.insert((operation, request));
+                require(is_new, || format!("request {} departs twice", request.number()))?;
+                self.has_call(operation, call)
+            }
+            Kind::Store(request, StoreEvent::Replayed { saved_for: Origin(owner), .. }) => {
+                self.has_operation(owner).and(self.has_request(operation, request))
+            }
+            Kind::Transport(request, _) | Kind::Store(request, _) => self.has_request(operation, request),
+        }
+    }
+
+    fn has_operation(&self, operation: OperationId) -> Result<()> {
+        let count = self.calls.len();
+        require(operation.index() < count, || {
+            format!("there is no operation {operation}: the scenario has {}", counted(count, "operation"))
+        })
+    }
+
+    fn has_call(&self, operation: OperationId, call: CallId) -> Result<()> {
+        let has_started = self.basis == Basis::Live || call.0 <= self.calls[operation.index()];
+        require(has_started, || format!("call {} has not started", call.0))
+    }
+
+    fn has_request(&self, operation: OperationId, request: RequestId) -> Result<()> {
+        require(self.requests.contains(&(operation, request)), || {
+            format!("request {} has not departed", request.number())
+        })
+    }
+}
+
+fn require(holds: bool, otherwise: impl FnOnce() -> String) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::new(otherwise())) }
+}
