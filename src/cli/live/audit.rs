@@ -1,0 +1,112 @@
+//! `retrylab audit`
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use crate::audit::{self, Assessment, ToolList};
+use crate::cli::Finding;
+use crate::cli::output::{self, BAD, CAUTION, GOOD, STRONG};
+use crate::error::{Error, Result};
+use crate::input::Document;
+use crate::text::{counted, escape, pad, shell_word, width};
+use crate::{save, scenario};
+
+/// Sort an agent's tools by whether they are safe to retry
+///
+/// Reads an MCP, OpenAI or Anthropic tool list, or one tool. A tool's class comes from its
+/// x-retry-policy or its MCP annotations, and never from its name. Exits with 1 if any tool has
+/// a finding.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  retrylab audit tools.json
+  retrylab audit tools.json --json
+  retrylab audit tools.json --scenario tools.toml")]
+pub struct Args {
+    /// A JSON file, or - for standard input
+    file: PathBuf,
+    /// Print the audit as JSON
+    #[arg(long)]
+    json: bool,
+    /// Also write the tools as a scenario, to watch a blanket retry beside a retry by tag
+    #[arg(long, value_name = "FILE")]
+    scenario: Option<PathBuf>,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Finding> {
+        let list = ToolList::parse(&Document::open(&self.file, audit::FILE_LIMIT)?)?;
+        if list.is_partial {
+            output::warn("this is one page of a longer list (it has a nextCursor): audit the other pages too");
+        }
+        let assessments: Vec<_> = list.tools.iter().map(|tool| tool.assess()).collect();
+        if let Some(path) = &self.scenario {
+            self.save_scenario(path, &assessments)?;
+        }
+        if self.json {
+            output::print_json(&Report { format: 1, tools: assessments.iter().map(Entry::from).collect() })?;
+        } else {
+            output::print(table(&assessments))?;
+        }
+        if let Some(path) = &self.scenario {
+            let path = shell_word(&path.to_string_lossy());
+            output::remark(format_args!(
+                "\nWatch a blanket retry beside a retry by tag:\n  retrylab play {path} --versus client.obey-tags=true"
+            ));
+        }
+        Ok(Finding::from_holds(assessments.iter().all(|assessment| assessment.findings.is_empty())))
+    }
+
+    fn save_scenario(&self, path: &Path, assessments: &[Assessment]) -> Result<()> {
+        if path.canonicalize().is_ok_and(|path| self.file.canonicalize().is_ok_and(|list| list == path)) {
+            return Err(Error::new("--scenario names the tool list itself: choose another file"));
+        }
+        let text = audit::scenario(assessments)?.to_toml();
+        scenario::FILE_LIMIT.admit("the scenario for this list", text.len())?;
+        save::replace(path, text.as_bytes())
+    }
+}
+
+fn table(assessments: &[Assessment]) -> String {
+    const HEADING: &str = "TOOL";
+    const WIDEST: usize = 56;
+
+    let widest = assessments.iter().map(|assessment| width(&escape(&assessment.tool.name))).max();
+    let columns = widest.unwrap_or(0).clamp(HEADING.len(), WIDEST);
+    let mut text = format!("{STRONG}{HEADING:columns$}  CLASS       RETRY{STRONG:#}\n");
+    for Assessment { tool, class, retry, findings } in assessments {
+        let (style, answer) = if *retry { (GOOD, "yes") } else { (BAD, "no") };
+        text += &format!("{}  {class:10}  {style}{answer}{style:#}\n", pad(&escape(&tool.name), columns));
+        text.extend(findings.iter().map(|finding| format!("  {CAUTION}!{CAUTION:#} {finding}\n")));
+    }
+    let retried = assessments.iter().filter(|assessment| assessment.retry).count();
+    let findings: usize = assessments.iter().map(|assessment| assessment.findings.len()).sum();
+    let (tools, findings) = (counted(assessments.len(), "tool"), counted(findings, "finding"));
+    text + &format!("\n{retried} of {tools} may be retried; {findings}.\n")
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    format: u32,
+    tools: Vec<Entry<'a>>,
+}
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    name: &'a str,
+    class: String,
+    retry: bool,
+    findings: Vec<String>,
+}
+
+impl<'a> From<&Assessment<'a>> for Entry<'a> {
+    fn from(assessment: &Assessment<'a>) -> Self {
+        Self {
+            name: &assessment.tool.name,
+            class: assessment.class.to_string(),
+            retry: assessment.retry,
+            findings: assessment.findings.iter().map(ToString::to_string).collect(),
+        }
+    }
+}
