@@ -30,6 +30,7 @@ mod sim;
 mod store;
 mod text;
 mod trace;
+mod view;
 
 pub use api::{Scenario, Verdict};
 pub use cli::main;

@@ -9,6 +9,7 @@ use serde::Serialize;
 use crate::error::{Error, Result};
 use crate::scenario::Sides;
 use crate::text::escape;
+use crate::view::{Phrase, Tone};
 
 pub const STRONG: Style = Style::new().bold();
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -19,6 +20,23 @@ pub const CAUTION: Style = AnsiColor::Yellow.on_default().bold();
 pub fn print(text: impl Display) -> Result<()> {
     let mut stdout = anstream::stdout().lock();
     finish(stdout.write_all(text.to_string().as_bytes()).and_then(|()| stdout.flush()))
+}
+
+pub fn print_phrases(lines: &[Phrase]) -> Result<()> {
+    let styled = |(tone, text)| {
+        let style = match tone {
+            Tone::Plain => Style::new(),
+            Tone::Strong => STRONG,
+            Tone::Faint => Style::new().dimmed(),
+            Tone::Good => GOOD,
+            Tone::Caution => CAUTION,
+            Tone::Bad => BAD,
+            Tone::OddKey => AnsiColor::Cyan.on_default(),
+            Tone::EvenKey => AnsiColor::Magenta.on_default(),
+        };
+        format!("{style}{text}{style:#}")
+    };
+    print(lines.iter().flat_map(|line| line.parts().map(styled).chain(["\n".to_owned()])).collect::<String>())
 }
 
 pub fn print_bytes(bytes: &[u8]) -> Result<()> {

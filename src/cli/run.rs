@@ -1,6 +1,7 @@
 //! `retrylab run`
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::Finding;
 use super::output::{self, BAD};
@@ -9,6 +10,7 @@ use crate::error::Result;
 use crate::scenario::Sides;
 use crate::text::escape;
 use crate::trace::Trace;
+use crate::view::{Eye, Show, transcript};
 
 /// Print a run as plain text, with its verdict
 #[derive(clap::Args)]
@@ -34,8 +36,11 @@ impl Args {
         let (_, traces) = source::open_runs(&self.source, &self.changes, &self.versus)?;
         source::warn_of(&traces.as_ref().map(Trace::warnings));
         source::warn_of_idle_differences(traces.as_ref().map(Trace::scenario));
+        let traces = traces.map(Arc::new);
         if self.json {
-            output::print_json_sides(traces.as_ref().map(Trace::summary))?;
+            output::print_json_sides(traces.as_ref().map(|trace| trace.summary()))?;
+        } else {
+            output::print_phrases(&transcript(&Show::new(traces.clone(), Eye::All)))?;
         }
         let unmet = traces.a.unmet_expectations();
         for difference in &unmet {

@@ -1,0 +1,60 @@
+//! Events that one actor causes at one instant are told together, as a beat.
+
+use std::ops::Range;
+
+use crate::event::{CallId, ClientEvent, Ending, Event, Kind, RequestId, Sender, TransportEvent};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Actor {
+    Client(CallId),
+    Transport(RequestId),
+    Store(RequestId),
+}
+
+/// Splits `events` into beats.
+pub(super) fn beats(events: &[Event]) -> Vec<Range<usize>> {
+    let mut beats: Vec<Range<usize>> = Vec::new();
+    for (index, event) in events.iter().enumerate() {
+        match beats.last_mut() {
+            Some(beat) if continues(&events[beat.clone()], event) => beat.end = index + 1,
+            _ => beats.push(index..index + 1),
+        }
+    }
+    beats
+}
+
+fn continues(beat: &[Event], next: &Event) -> bool {
+    let (Some(first), Some(last)) = (beat.first(), beat.last()) else { return false };
+    if (first.at, first.operation) != (next.at, next.operation) {
+        return false;
+    }
+    let same_actor = actor(first) == actor(next);
+    match next.kind {
+        Kind::Client(_, ClientEvent::Called(_) | ClientEvent::Ended { ending: Ending::Crashed, .. }) => false,
+        Kind::Client(_, ClientEvent::Attempted { .. }) => {
+            same_actor && matches!(first.kind, Kind::Client(_, ClientEvent::Called(_)))
+        }
+        // Each message gets a beat of its own, even if it leaves as another arrives.
+        Kind::Client(_, ClientEvent::Sent { .. }) => {
+            same_actor && !matches!(first.kind, Kind::Client(_, ClientEvent::Heard { .. }))
+        }
+        Kind::Client(_, ClientEvent::Heard { .. } | ClientEvent::Ignored { .. } | ClientEvent::TimedOut(_)) => false,
+        Kind::Transport(_, TransportEvent::Departed { sender: Sender::Client, .. }) => {
+            matches!(last.kind, Kind::Client(_, ClientEvent::Sent { .. }))
+        }
+        Kind::Transport(_, TransportEvent::Departed { .. }) => true,
+        Kind::Transport(request, TransportEvent::Replied { .. } | TransportEvent::ReplyDiscarded(_)) => {
+            actor(first) == Actor::Store(request)
+        }
+        Kind::Transport(..) => false,
+        Kind::Client(..) | Kind::Store(..) => same_actor,
+    }
+}
+
+fn actor(event: &Event) -> Actor {
+    match event.kind {
+        Kind::Client(call, _) => Actor::Client(call),
+        Kind::Transport(request, _) => Actor::Transport(request),
+        Kind::Store(request, _) => Actor::Store(request),
+    }
+}

@@ -1,0 +1,44 @@
+//! What a run and its sides are called.
+
+use crate::scenario::settings::KeyPlacement;
+use crate::scenario::{Scenario, Setting, Sides};
+use crate::text::escape;
+
+pub fn heading(scenario: &Scenario) -> String {
+    match scenario.title.trim() {
+        "" => "Untitled scenario".to_owned(),
+        title => escape(title).into_owned(),
+    }
+}
+
+/// Each side named by the settings in which the two differ, or else by its key.
+pub fn captions(sides: Sides<&Scenario>) -> Sides<String> {
+    let changes = sides.b.map(|b| b.settings_changed_from(sides.a)).unwrap_or_default();
+    let mut telling: Vec<_> = changes.iter().map(|change| change.setting).collect();
+    if telling.is_empty() {
+        telling.push(Setting::key());
+    }
+    sides.map(|scenario| telling.iter().map(|setting| describe(setting, scenario)).collect::<Vec<_>>().join(", "))
+}
+
+fn describe(setting: &Setting, scenario: &Scenario) -> String {
+    if setting == Setting::key() {
+        return key_caption(scenario.settings.client.key).to_owned();
+    }
+    match setting.show(&scenario.settings).as_str() {
+        "true" => format!("{} on", setting.label),
+        "false" => format!("{} off", setting.label),
+        value => format!("{}: {value}", setting.label),
+    }
+}
+
+fn key_caption(placement: KeyPlacement) -> &'static str {
+    match placement {
+        KeyPlacement::None => "no key",
+        KeyPlacement::PerAttempt => "key inside the loop",
+        KeyPlacement::PerCall => "key before the loop",
+        KeyPlacement::PerOperation => "key saved with the operation",
+        KeyPlacement::PerContent => "key from the text",
+        KeyPlacement::PerAccount => "one key for the account",
+    }
+}

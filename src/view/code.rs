@@ -1,0 +1,214 @@
+//! The client's loop and the store's handler as code, generated from the settings.
+
+use super::phrase::{Phrase, Tone};
+use super::story::Story;
+use crate::event::{ClientEvent, Ending, Event, Kind, Message, Note, Refusal, StoreEvent, TransportEvent};
+use crate::scenario::settings::{
+    Backoff, Client, Email, Jitter, KeyPlacement, OnUnknown, Receipts, ReceiptsIn, Reword, Scope, Store, UnknownAs,
+};
+use crate::scenario::{Limit, Settings, Told};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Program {
+    #[default]
+    Client,
+    Store,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Listing {
+    lines: Vec<(Option<Spot>, Phrase)>,
+    program: Program,
+}
+
+/// A line that events can point to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Spot {
+    Journal,
+    Reconcile,
+    Send,
+    Succeed,
+    Refused,
+    Stop,
+    Sleep,
+    GiveUp,
+    Check,
+    Replay,
+    Claim,
+    Write,
+    Email,
+    Answer,
+}
+
+impl Listing {
+    pub fn new(program: Program, settings: &Settings) -> Self {
+        let mut listing = Self { program, ..Self::default() };
+        match program {
+            Program::Client => listing.client(&settings.client),
+            Program::Store => listing.store(&settings.store),
+        }
+        listing
+    }
+
+    pub fn lines(&self) -> impl ExactSizeIterator<Item = &Phrase> {
+        self.lines.iter().map(|(_, line)| line)
+    }
+
+    /// The line that is running after `beats` beats.
+    pub fn running(&self, story: &Story, beats: usize) -> Option<usize> {
+        let mut latest_first = story.events_within(beats).rev();
+        let spot = match self.program {
+            Program::Client => latest_first.find_map(client_spot),
+            Program::Store => story.beats()[..beats].last().and_then(|beat| story.events_of(beat).find_map(store_spot)),
+        }?;
+        let line_of = |spot| self.lines.iter().position(|line| line.0 == Some(spot));
+        line_of(spot).or_else(|| line_of(if self.program == Program::Client { Spot::GiveUp } else { Spot::Write }))
+    }
+
+    fn add(&mut self, depth: usize, spot: impl Into<Option<Spot>>, tone: Tone, text: impl AsRef<str>) {
+        self.lines.push((spot.into(), Phrase::blank(3 * depth).then(tone, text)));
+    }
+
+    fn client(&mut self, client: &Client) {
+        let key_line = |listing: &mut Self, depth, placements: &[KeyPlacement]| {
+            let source = match client.key {
+                KeyPlacement::None | KeyPlacement::PerAttempt | KeyPlacement::PerCall => "new_key()",
+                KeyPlacement::PerOperation => "operation.saved_key",
+                KeyPlacement::PerContent => "hash(title)",
+                KeyPlacement::PerAccount => "KEY_MADE_AT_START_UP",
+            };
+            if placements.contains(&client.key) {
+                listing.add(depth, None, Tone::OddKey, format!("key = {source}"));
+            }
+        };
+        let reword_line = |listing: &mut Self, depth, when| {
+            if client.reword == when {
+                listing.add(depth, None, Tone::Caution, "title = reword(title)");
+            }
+        };
+
+        if client.journal {
+            self.add(0, Spot::Journal, Tone::Plain, "if CONFIRMED: return done");
+            self.add(0, None, Tone::Plain, "in_doubt = (journal is UNKNOWN)");
+        }
+        reword_line(self, 0, Reword::PerCall);
+        key_line(self, 0, &[KeyPlacement::PerCall, KeyPlacement::PerOperation, KeyPlacement::PerAccount]);
+        self.add(0, None, Tone::Plain, format!("for attempt in 1..={}:", client.attempts));
+        let only_if_untagged = if client.obey_tags { " and unsafe" } else { "" };
+        let remedy = match client.on_unknown {
+            OnUnknown::Retry if !client.obey_tags => None,
+            OnUnknown::Retry | OnUnknown::Stop => Some((Spot::Stop, format!("if in_doubt{only_if_untagged}: break"))),
+            OnUnknown::Lookup => Some((Spot::Reconcile, "if in_doubt and lookup(): done".to_owned())),
+            OnUnknown::Ask => Some((Spot::Reconcile, "if in_doubt and ask(): done".to_owned())),
+        };
+        if let Some((spot, text)) = remedy {
+            self.add(1, spot, Tone::Plain, text);
+        }
+        reword_line(self, 1, Reword::PerAttempt);
+        key_line(self, 1, &[KeyPlacement::PerAttempt, KeyPlacement::PerContent]);
+        if client.journal {
+            self.add(1, None, Tone::Plain, "journal = UNKNOWN");
+        }
+        let arguments = if client.key == KeyPlacement::None { "title" } else { "key, title" };
+        self.add(1, Spot::Send, Tone::Plain, format!("reply = send({arguments})"));
+        let success = if client.journal { "confirm; done" } else { "return done" };
+        self.add(1, Spot::Succeed, Tone::Plain, format!("if reply.ok: {success}"));
+        self.add(1, Spot::Sleep, Tone::Plain, format!("if retry: {}", sleep(client)));
+        self.add(1, Spot::Refused, Tone::Plain, "else: break");
+        let last = match client.unknown_as {
+            UnknownAs::Unknown => "return in_doubt ? unknown : failed",
+            UnknownAs::Failed => "return failed",
+        };
+        self.add(0, Spot::GiveUp, Tone::Plain, last);
+    }
+
+    fn store(&mut self, store: &Store) {
+        let email_line = |listing: &mut Self, depth, when| {
+            let verb = if when == Email::Outbox { "outbox.add" } else { "send_email" };
+            if store.email == when {
+                let arguments = if store.email_key { "title, key" } else { "title" };
+                listing.add(depth, Spot::Email, Tone::Caution, format!("{verb}({arguments})"));
+            }
+        };
+        let table = if store.receipts_in == ReceiptsIn::Memory { "memory" } else { "receipts" };
+        let slot = format!("{table}[{}key]", if store.scope == Scope::Account { "account, " } else { "" });
+        let lasting = |limit| match limit {
+            Limit::At(span) => format!(" for {span}"),
+            Limit::Unlimited => String::new(),
+        };
+        let save = |what: &str| format!("save_receipt({what}){}", lasting(store.ttl));
+
+        if store.receipts != Receipts::None {
+            self.add(0, Spot::Replay, Tone::Plain, format!("if {slot}: replay"));
+        }
+        let depth = usize::from(store.receipts == Receipts::Atomic);
+        match store.receipts {
+            Receipts::None | Receipts::AfterWrite => {}
+            Receipts::BeforeWrite => self.add(0, Spot::Claim, Tone::OddKey, save("success")),
+            Receipts::Claim => {
+                self.add(0, Spot::Claim, Tone::OddKey, format!("claim(key){} or 409", lasting(store.lease)));
+            }
+            Receipts::Atomic => self.add(0, Spot::Claim, Tone::OddKey, "transaction, claim(key) or 409:"),
+        }
+        email_line(self, depth, Email::Inline);
+        if store.fencing {
+            self.add(depth, Spot::Check, Tone::Plain, "if older than record: return 412");
+        }
+        self.add(depth, Spot::Write, Tone::Plain, "result = write(title)");
+        email_line(self, depth, Email::Outbox);
+        if store.receipts != Receipts::None {
+            self.add(depth, None, Tone::OddKey, save("result"));
+        }
+        email_line(self, 0, Email::AfterWrite);
+        self.add(0, Spot::Answer, Tone::Plain, "return result");
+    }
+}
+
+fn sleep(client: &Client) -> String {
+    let delay = client.delay;
+    let wait = match client.backoff {
+        Backoff::None => "0".to_owned(),
+        Backoff::Fixed => delay.to_string(),
+        Backoff::Linear => format!("{delay} * attempt"),
+        Backoff::Exponential => format!("{delay} * 2^(attempt-1)"),
+    };
+    match client.jitter {
+        Jitter::None => format!("sleep({wait})"),
+        Jitter::Full => format!("sleep(rand(0..1) * {wait})"),
+        Jitter::Equal => format!("sleep(rand(0.5..1) * {wait})"),
+        Jitter::Decorrelated => format!("sleep(rand({delay}..3 * last))"),
+    }
+}
+
+fn client_spot(event: &Event) -> Option<Spot> {
+    let Kind::Client(_, event) = event.kind else { return None };
+    Some(match event {
+        ClientEvent::JournalRead(Note::Confirmed) | ClientEvent::Ended { ending: Ending::Confirmed, .. } => {
+            Spot::Journal
+        }
+        ClientEvent::Sent { message: Message::Lookup, .. }
+        | ClientEvent::Asking { .. }
+        | ClientEvent::Ended { ending: Ending::Found, .. } => Spot::Reconcile,
+        ClientEvent::Sent { .. } | ClientEvent::Reading | ClientEvent::Ended { ending: Ending::Crashed, .. } => {
+            Spot::Send
+        }
+        ClientEvent::Waiting { .. } => Spot::Sleep,
+        ClientEvent::Ended { told: Told::Done, .. } => Spot::Succeed,
+        ClientEvent::Ended { ending: Ending::Stopped | Ending::Blocked, .. } => Spot::Stop,
+        ClientEvent::Ended { ending: Ending::NotRetried, .. } => Spot::Refused,
+        ClientEvent::Ended { .. } => Spot::GiveUp,
+        _ => return None,
+    })
+}
+
+fn store_spot(event: &Event) -> Option<Spot> {
+    match event.kind {
+        Kind::Store(_, StoreEvent::Replayed { .. } | StoreEvent::Refused(Refusal::OtherText)) => Some(Spot::Replay),
+        Kind::Store(_, StoreEvent::Began { .. } | StoreEvent::Refused(Refusal::Claimed)) => Some(Spot::Claim),
+        Kind::Store(_, StoreEvent::Refused(Refusal::Fenced)) => Some(Spot::Check),
+        Kind::Store(_, StoreEvent::Wrote { .. } | StoreEvent::Failed(_) | StoreEvent::Crashed(_)) => Some(Spot::Write),
+        Kind::Store(_, StoreEvent::Emailed) => Some(Spot::Email),
+        Kind::Transport(_, TransportEvent::ReplyLost) => Some(Spot::Answer),
+        _ => None,
+    }
+}

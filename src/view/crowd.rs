@@ -1,0 +1,242 @@
+//! A run with too many operations for timelines, as series over equal bins of time.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::clock::{Clock, Pace};
+use super::phrase::{Phrase, Tone};
+use crate::event::{CallId, ClientEvent, Kind, RequestId, Sender, StoreEvent, TransportEvent};
+use crate::scenario::{Count, Limit, OperationId, Problem, Side, Sides, Span, Time, Told};
+use crate::sim::Observer;
+use crate::text::{counted, grouped};
+use crate::trace::{Outcome, Trace, Verdict};
+
+const MOST_BINS: u64 = 120;
+
+#[derive(Clone, Debug)]
+pub struct Crowd {
+    sides: Sides<Series>,
+    bin_length: Span,
+    clock: Clock,
+}
+
+#[derive(Clone, Debug)]
+pub struct Series {
+    trace: Arc<Trace>,
+    bins: Vec<Bin>,
+    /// From each operation's start to its first success, in order of finishing.
+    latencies: Vec<Span>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Bin {
+    /// Requests that were their operation's first, and all others.
+    pub first_requests: u64,
+    pub retries: u64,
+    /// Operations first told done.
+    pub successes: u64,
+    /// The longest that the queue was.
+    pub queue: u64,
+    pub so_far: Standing,
+}
+
+/// Totals from the start of the run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Standing {
+    /// Operations that have started.
+    pub meant: u64,
+    pub requests: u64,
+    pub done: u64,
+    pub stored: u64,
+    /// Operations written more than once.
+    pub duplicated: u64,
+}
+
+impl Crowd {
+    pub fn new(traces: Sides<Arc<Trace>>) -> Self {
+        let end = traces.values().map(|trace| trace.end().micros()).max().unwrap_or(0);
+        let round_lengths = (3..19).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u64.pow(power)));
+        let length = round_lengths.into_iter().find(|length| end / length < MOST_BINS).unwrap_or(u64::MAX);
+        let (bin_length, bins) = (Span::from_micros(length), end / length + 1);
+        let times = (1..=bins).map(|bin| Time::ZERO + bin_length * bin).collect();
+        let sides = traces.map(|trace| Series::new(trace, bin_length, bins as usize));
+        Self { sides, bin_length, clock: Clock::new(times, Pace::Flowing) }
+    }
+
+    pub fn sides(&self) -> &Sides<Series> {
+        &self.sides
+    }
+
+    pub fn side(&self, side: Side) -> &Series {
+        self.sides.get(side)
+    }
+
+    /// It has a step at the end of each bin.
+    pub fn clock(&self) -> &Clock {
+        &self.clock
+    }
+
+    pub fn bin_length(&self) -> Span {
+        self.bin_length
+    }
+
+    /// A count within one bin, as so many a second.
+    pub fn rate(&self, count: u64) -> f64 {
+        count as f64 * 1e3 / self.bin_length.millis()
+    }
+
+    /// What a side is going through in the bin that `step` ends.
+    pub fn narration(&self, side: Side, step: usize) -> String {
+        let series = self.side(side);
+        let Some(bin) = series.bins[..step].last() else { return String::new() };
+        if step == series.bins.len() {
+            return series.verdict();
+        }
+        let (from, until) = (self.clock.after(step - 1).now, self.clock.after(step).now);
+        let is_out = series.outage().is_some_and(|outage| outage.start < until && from < outage.end);
+        let requests = bin.requests();
+        let is_overloaded = series.capacity().is_some_and(|capacity| self.rate(requests) > capacity);
+        let cause = match () {
+            () if is_out => "The store is out. ",
+            () if bin.queue > 0 && bin.successes == 0 && requests > 0 => "Answers come too late to count. ",
+            () if is_overloaded => "More is asked than the workers can do. ",
+            () if bin.queue > 0 => "The queue is draining. ",
+            () if requests == 0 && bin.successes == 0 => return "No request is sent.".to_owned(),
+            () => "",
+        };
+        let [first, retries, done] = [bin.first_requests, bin.retries, bin.successes].map(grouped);
+        format!("{cause}In {}: {first} new, {retries} retried, {done} done.", self.bin_length.spoken())
+    }
+}
+
+impl Bin {
+    pub fn requests(&self) -> u64 {
+        self.first_requests + self.retries
+    }
+}
+
+impl Series {
+    fn new(trace: Arc<Trace>, bin_length: Span, count: usize) -> Self {
+        let mut verdict = Verdict::new(trace.scenario());
+        let mut starts = vec![Time::ZERO; verdict.outcomes().len()];
+        let (mut bins, mut latencies) = (Vec::with_capacity(count), Vec::new());
+        let (mut so_far, mut queue) = (Standing::default(), 0u64);
+        let mut events = trace.events().iter().peekable();
+        for index in 0..count as u64 {
+            let mut bin = Bin { queue, ..Bin::default() };
+            while let Some(event) = events.next_if(|event| event.at.micros() / bin_length.micros() <= index) {
+                let before = *verdict.outcome(event.operation);
+                verdict.observe(event);
+                match event.kind {
+                    Kind::Client(CallId(1), ClientEvent::Called(_)) => {
+                        so_far.meant += 1;
+                        starts[event.operation.index()] = event.at;
+                    }
+                    Kind::Client(_, ClientEvent::Ended { told: Told::Done, .. }) if before.told != Some(Told::Done) => {
+                        bin.successes += 1;
+                        latencies.push(event.at - starts[event.operation.index()]);
+                    }
+                    Kind::Transport(_, TransportEvent::Departed { sender: Sender::Network, .. }) => {}
+                    Kind::Transport(request, TransportEvent::Departed { .. }) => {
+                        *(if request == RequestId::numbered(1) {
+                            &mut bin.first_requests
+                        } else {
+                            &mut bin.retries
+                        }) += 1;
+                    }
+                    Kind::Store(_, StoreEvent::Queued { .. }) => {
+                        queue += 1;
+                        bin.queue = bin.queue.max(queue);
+                    }
+                    Kind::Store(_, StoreEvent::Dequeued { .. }) => queue = queue.saturating_sub(1),
+                    Kind::Store(_, StoreEvent::Wrote { .. }) => {
+                        let is_duplicate = |outcome: &Outcome| outcome.lasting_problems().contains(Problem::Duplicate);
+                        so_far.duplicated +=
+                            u64::from(!is_duplicate(&before) && is_duplicate(verdict.outcome(event.operation)));
+                    }
+                    _ => {}
+                }
+            }
+            so_far.done += bin.successes;
+            (so_far.requests, so_far.stored) = (verdict.counts[Count::Requests], verdict.counts[Count::Stored]);
+            bins.push(Bin { so_far, ..bin });
+        }
+        Self { bins, latencies, trace }
+    }
+
+    pub fn trace(&self) -> &Arc<Trace> {
+        &self.trace
+    }
+
+    pub fn bins(&self) -> &[Bin] {
+        &self.bins
+    }
+
+    /// The mean of `value` over the stretch of time that each of `count` columns covers.
+    pub fn columns(&self, count: usize, value: impl Fn(&Bin) -> u64) -> Vec<f64> {
+        let bins = self.bins.len();
+        // In units that both a bin and a column are a whole number of.
+        let overlap = |bin: usize, column: usize| {
+            ((bin + 1) * count).min((column + 1) * bins).saturating_sub((bin * count).max(column * bins))
+        };
+        let mean = |column: usize| {
+            let covered = column * bins / count..((column + 1) * bins).div_ceil(count);
+            covered.map(|bin| value(&self.bins[bin]) as f64 * overlap(bin, column) as f64).sum::<f64>() / bins as f64
+        };
+        (0..count).map(mean).collect()
+    }
+
+    pub fn standing(&self, step: usize) -> Standing {
+        self.bins[..step].last().map(|bin| bin.so_far).unwrap_or_default()
+    }
+
+    /// The requests a second that the workers can serve, if there is a limit.
+    pub fn capacity(&self) -> Option<f64> {
+        let store = &self.trace.scenario().settings.store;
+        let Limit::At(workers) = store.workers else { return None };
+        (store.work > Span::ZERO).then(|| f64::from(workers) * 1e3 / store.work.millis())
+    }
+
+    pub fn outage(&self) -> Option<Range<Time>> {
+        let outage = &self.trace.scenario().settings.outage;
+        (outage.lasts > Span::ZERO).then(|| Time::ZERO + outage.at..Time::ZERO + outage.at + outage.lasts)
+    }
+
+    /// The 50th, 90th and 99th percentiles of the time to done, over those done after `step` steps.
+    pub fn percentiles(&self, step: usize) -> Option<[(u8, Span); 3]> {
+        let mut done = self.latencies[..self.standing(step).done as usize].to_vec();
+        (!done.is_empty()).then(|| {
+            [50, 90, 99].map(|percent| {
+                let rank = (done.len() * usize::from(percent)).div_ceil(100) - 1;
+                (percent, *done.select_nth_unstable(rank).1)
+            })
+        })
+    }
+
+    /// "p50 50 ms  p90 …", in as much detail as fits.
+    pub fn latency(&self, step: usize, columns: usize) -> Phrase {
+        let Some(percentiles) = self.percentiles(step) else { return Phrase::new(Tone::Faint, "none done yet") };
+        let part = |(percent, span): (u8, Span)| {
+            Phrase::new(Tone::Faint, format!("p{percent} ")).then(Tone::Plain, span.spoken().replace(' ', ""))
+        };
+        let all = Phrase::joined(percentiles.map(part), "  ");
+        let choices = [Phrase::new(Tone::Faint, "time to done  ").and(all.clone()), all];
+        Phrase::first_fitting(choices.into_iter().chain([Phrase::joined(percentiles.map(part), " ")]), columns)
+    }
+
+    /// The first operation with a problem from `from` on, going round to the start.
+    pub fn next_problem(&self, from: OperationId) -> Option<OperationId> {
+        let outcomes = self.trace.verdict()?.outcomes();
+        let order = (from.index()..outcomes.len()).chain(0..from.index().min(outcomes.len()));
+        order.into_iter().find(|index| !outcomes[*index].problems().is_empty()).map(OperationId::at_index)
+    }
+
+    fn verdict(&self) -> String {
+        let problems = self.trace.verdict().map(Verdict::problem_counts).unwrap_or_default();
+        let Standing { meant, requests, .. } = self.standing(self.bins.len());
+        let found = problems.iter().map(|(problem, count)| format!("{} {}", grouped(count), problem.meaning()));
+        let found =
+            if problems.is_empty() { "all done as meant".to_owned() } else { found.collect::<Vec<_>>().join("; ") };
+        format!("The end: {} made {}; {found}.", counted(meant, "operation"), counted(requests, "request"))
+    }
+}

@@ -1,0 +1,142 @@
+//! The client's sentences. They say only what the client could know.
+
+use super::{Scene, Sentence, aside, context, point};
+use crate::event::{
+    CallId, Cause, ClientEvent, Cutoff, Ending, Finding, Message, Note, Pause, Reply, RequestId, Status, TaskId,
+};
+use crate::input::Word;
+use crate::scenario::settings::{Jitter, KeyPlacement, Reword};
+use crate::scenario::{OperationKind, Span, Told};
+use crate::text::{cut, escape};
+
+pub(super) fn sentence(scene: Scene, call: CallId, event: ClientEvent) -> Sentence {
+    match event {
+        ClientEvent::Called(Cause::First) => context(start(scene)),
+        ClientEvent::Called(Cause::Rerun) => context("Not told done, the caller starts a new call."),
+        ClientEvent::Called(Cause::Again) => context("The same operation is called again."),
+        ClientEvent::JournalRead(Note::Absent) => aside("The journal has no note, so the call goes ahead."),
+        ClientEvent::JournalRead(Note::Unknown) => point("The journal says UNKNOWN: an earlier call may have written."),
+        ClientEvent::JournalRead(Note::Confirmed) => point("The journal says CONFIRMED."),
+        ClientEvent::Noted(Note::Unknown) => point("The journal notes UNKNOWN."),
+        ClientEvent::Noted(Note::Confirmed) => context("The journal notes CONFIRMED."),
+        ClientEvent::Noted(Note::Absent) => context("The UNKNOWN note is withdrawn."),
+        ClientEvent::Attempted { number } => aside(format!("Attempt {number} begins.")),
+        ClientEvent::Asking { wait } => {
+            point(format!("In doubt, the client asks a person to read the ledger, which takes {}.", wait.spoken()))
+        }
+        ClientEvent::Asked(Finding::Found(id)) => point(format!("The person finds {}.", the_write(scene, id))),
+        ClientEvent::Asked(_) => point("The person finds no write."),
+        ClientEvent::Reading => point(format!("The client first reads the version of {}.", scene.record())),
+        ClientEvent::Read { version: Some(version) } => point(format!("It reads version {version}.")),
+        ClientEvent::Read { version: None } => point("It finds the record gone."),
+        ClientEvent::Sent { request, message, .. } => point(sent(scene, call, request, message)),
+        ClientEvent::Heard { request, reply } => point(heard(scene, request, reply)),
+        ClientEvent::Ignored { reply, .. } => {
+            point(format!("A {} comes back, but this attempt is over and nobody is listening.", reply.status))
+        }
+        ClientEvent::TimedOut(Cutoff::Timeout) => point(format!(
+            "No answer in {}. The client cannot tell whether the store did the work.",
+            scene.settings().client.timeout.spoken()
+        )),
+        ClientEvent::TimedOut(Cutoff::Deadline) => point("The call's deadline comes before any answer."),
+        ClientEvent::Waiting { wait, pause } => point(waiting(scene, wait, pause)),
+        ClientEvent::Ended { told, id, ending, in_doubt } => point(ended(scene, told, id, ending, in_doubt)),
+    }
+}
+
+fn start(scene: Scene) -> String {
+    let operations = &scene.story.scenario().operations;
+    let operation = scene.operation();
+    let who = if operations.iter().any(|other| other.account != operation.account) {
+        format!("Account {}", cut(&escape(&operation.account), 16))
+    } else {
+        "The user".to_owned()
+    };
+    let (title, record) = (scene.title(), scene.record());
+    match operation.kind {
+        OperationKind::Create => format!("{who} means one {}: {title}.", scene.story.noun()),
+        OperationKind::Put => format!("{who} means to set {record} to {title}."),
+        OperationKind::Insert => format!("{who} means to add {record}: {title}."),
+        OperationKind::Delete => format!("{who} means to delete {record}."),
+        OperationKind::Update => format!("{who} means to update {record} once: {title}."),
+        OperationKind::Read => format!("{who} means only to read: {title}."),
+    }
+}
+
+fn sent(scene: Scene, call: CallId, request: RequestId, message: Message) -> String {
+    let client = &scene.settings().client;
+    let (attempt, used_by) = scene.request(request).map_or((1, None), |it| (it.attempt, it.key_used_by));
+    let key = match message {
+        Message::Lookup => return format!("In doubt, attempt {attempt} first asks whether the write is there."),
+        Message::Write(None) => return format!("Attempt {attempt} goes out with no key."),
+        Message::Write(Some(key)) => scene.story.key_name(key),
+    };
+    let is_repeat = call > CallId(1) || attempt > 1;
+    let is_reworded = match client.reword {
+        Reword::Never => false,
+        Reword::PerCall => call > CallId(1),
+        Reword::PerAttempt => is_repeat,
+    };
+    let about = match (used_by, client.key) {
+        (Some(user), _) if user == scene.event.operation => " again".to_owned(),
+        (Some(user), _) => format!(", which operation {user} has already used"),
+        (None, KeyPlacement::PerAttempt) if is_repeat => ": made inside the loop, the key is new each time".to_owned(),
+        (None, KeyPlacement::PerAttempt) => ", made inside the loop".to_owned(),
+        (None, KeyPlacement::PerCall) if call > CallId(1) => ": a new call makes a new key".to_owned(),
+        (None, KeyPlacement::PerCall) => ", made before the loop".to_owned(),
+        (None, KeyPlacement::PerOperation) => ", saved with the operation".to_owned(),
+        (None, KeyPlacement::PerContent) => ", made from the text".to_owned(),
+        (None, KeyPlacement::PerAccount) => ", made once for the account".to_owned(),
+        (None, KeyPlacement::None) => String::new(),
+    };
+    format!("Attempt {attempt} sends {key}{about}{}.", if is_reworded { ", with the text reworded" } else { "" })
+}
+
+fn heard(scene: Scene, request: RequestId, reply: Reply) -> String {
+    let is_lookup = scene.request(request).is_some_and(|request| request.message == Message::Lookup);
+    match (reply.status, reply.id) {
+        (Status::Ok, id) if is_lookup => format!("The lookup found {}.", the_write(scene, id)),
+        (Status::NotFound, _) if is_lookup => "The lookup found nothing, so the client takes it as not written.".into(),
+        (status, Some(id)) => format!("The client hears {status}, with {}.", scene.story.task_name(id)),
+        (Status::Conflict, _) => "The client hears 409: the work may be under way.".to_owned(),
+        (status, _) if status.leaves_doubt() => {
+            format!("The client hears {status}, which does not say whether the work was done.")
+        }
+        (status, None) => format!("The client hears {status}."),
+    }
+}
+
+fn waiting(scene: Scene, wait: Span, pause: Pause) -> String {
+    match pause {
+        _ if wait == Span::ZERO => "It will try again at once.".to_owned(),
+        Pause::RetryAfter => format!("It will wait {}, as Retry-After asks.", wait.spoken()),
+        Pause::Backoff if scene.settings().client.jitter == Jitter::None => {
+            format!("It will try again in {}.", wait.spoken())
+        }
+        Pause::Backoff => format!("It will try again in {}, drawn at random.", wait.spoken()),
+    }
+}
+
+fn ended(scene: Scene, told: Told, id: Option<TaskId>, ending: Ending, in_doubt: bool) -> String {
+    let report = match told {
+        Told::Failed if in_doubt => "reports failed, though it cannot know that".to_owned(),
+        told => format!("reports {}", told.name()),
+    };
+    match ending {
+        Ending::Succeeded | Ending::Replayed | Ending::Leaked => format!("It {report}."),
+        Ending::Found => format!("The call {report}, and sends no write."),
+        Ending::Confirmed => format!("The call {report} with {}, and sends nothing.", the_write(scene, id)),
+        Ending::AcceptedAlready => format!("It takes that as the work of its own earlier attempt, and {report}."),
+        Ending::NotRetried => format!("That is not on its list to retry, so it {report}."),
+        Ending::OutOfAttempts => format!("Out of attempts, it {report}."),
+        Ending::Stopped => format!("It will not send again in doubt, and {report}."),
+        Ending::Blocked => format!("The call sends nothing, and {report}."),
+        Ending::Deadline => format!("With no time left, it {report}."),
+        Ending::BudgetSpent => format!("The retry budget is spent, so it {report}."),
+        Ending::Crashed => "The client dies, and all that it held in memory is gone. The request travels on.".into(),
+    }
+}
+
+fn the_write(scene: Scene, id: Option<TaskId>) -> String {
+    id.map_or_else(|| "the earlier write".to_owned(), |id| scene.story.task_name(id))
+}

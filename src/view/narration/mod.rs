@@ -1,0 +1,122 @@
+//! A plain sentence for every event, giving its cause.
+
+mod client;
+mod store;
+mod transport;
+mod verdict;
+
+use super::requests::SentRequest;
+use super::story::{Beat, Story};
+use crate::event::{Event, Kind, RequestId};
+use crate::scenario::{Operation, Settings};
+use crate::text::{cut, escape};
+
+/// What one side does in one step.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Narration {
+    /// Whose step it is, as the timelines mark it. Often empty.
+    pub tag: String,
+    sentences: Vec<Sentence>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Sentence {
+    weight: Weight,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Weight {
+    /// Said only if there is nothing else to say.
+    Aside,
+    /// Left out when room is short.
+    Context,
+    Point,
+}
+
+impl Narration {
+    pub(super) fn of_beat(story: &Story, beat: &Beat) -> Self {
+        let events = story.events_of(beat);
+        let tag = events.clone().next().map(|event| story.tag(event)).unwrap_or_default();
+        Self { tag, sentences: events.map(|event| sentence(story, beat, event)).collect() }
+    }
+
+    pub(super) fn verdict(story: &Story) -> Self {
+        Self { tag: String::new(), sentences: verdict::sentences(story) }
+    }
+
+    pub fn full(&self) -> String {
+        self.down_to(Weight::Context)
+    }
+
+    pub fn brief(&self) -> String {
+        self.down_to(Weight::Point)
+    }
+
+    fn down_to(&self, weight: Weight) -> String {
+        let heaviest = self.sentences.iter().map(|sentence| sentence.weight).max();
+        let kept = self.sentences.iter().filter(|sentence| Some(sentence.weight) >= heaviest.min(Some(weight)));
+        kept.map(|sentence| sentence.text.as_str()).collect::<Vec<_>>().join(" ")
+    }
+}
+
+pub(super) fn sentence(story: &Story, beat: &Beat, event: &Event) -> Sentence {
+    let scene = Scene { story, beat, event };
+    match event.kind {
+        Kind::Client(call, event) => client::sentence(scene, call, event),
+        Kind::Transport(request, event) => transport::sentence(scene, request, event),
+        Kind::Store(request, event) => store::sentence(scene, request, event),
+    }
+}
+
+/// An event with what surrounds it.
+#[derive(Clone, Copy)]
+struct Scene<'a> {
+    story: &'a Story,
+    beat: &'a Beat,
+    event: &'a Event,
+}
+
+impl<'a> Scene<'a> {
+    fn settings(self) -> &'a Settings {
+        &self.story.scenario().settings
+    }
+
+    fn operation(self) -> &'a Operation {
+        self.story.trace().operation(self.event.operation)
+    }
+
+    fn request(self, request: RequestId) -> Option<&'a SentRequest> {
+        self.story.request(self.event.operation, request)
+    }
+
+    /// The name of the key that the store sees on a request.
+    fn key(self, request: RequestId) -> String {
+        let key = self.request(request).and_then(|request| request.message.key());
+        key.map_or_else(|| "the key".to_owned(), |key| self.story.key_name(key))
+    }
+
+    fn title(self) -> String {
+        format!("“{}”", cut(&escape(&self.operation().title), 32))
+    }
+
+    fn record(self) -> String {
+        format!("record {}", cut(&escape(&self.operation().record), 16))
+    }
+
+    fn beat_has(self, test: impl Fn(Kind) -> bool) -> bool {
+        self.story.events_of(self.beat).any(|event| test(event.kind))
+    }
+}
+
+fn point(text: impl Into<String>) -> Sentence {
+    Sentence { weight: Weight::Point, text: text.into() }
+}
+
+fn context(text: impl Into<String>) -> Sentence {
+    Sentence { weight: Weight::Context, text: text.into() }
+}
+
+fn aside(text: impl Into<String>) -> Sentence {
+    Sentence { weight: Weight::Aside, text: text.into() }
+}

@@ -1,0 +1,68 @@
+//! The transport's sentences.
+
+use super::{Scene, Sentence, aside, context, point};
+use crate::event::{Kind, Message, Reply, RequestId, Sender, StoreEvent, TransportEvent};
+use crate::scenario::{Fault, Span};
+
+pub(super) fn sentence(scene: Scene, request: RequestId, event: TransportEvent) -> Sentence {
+    match event {
+        TransportEvent::Departed { sender: Sender::Network, .. } => point("The network makes a copy of the request."),
+        TransportEvent::Departed { message, .. } if scene.story.is_live() => point(match message {
+            Message::Write(Some(_)) => format!("A request for {} comes with {}.", scene.title(), scene.key(request)),
+            Message::Write(None) | Message::Lookup => format!("A request for {} comes with no key.", scene.title()),
+        }),
+        TransportEvent::Departed { sender, fault, trip, .. } => departed(scene, request, sender, fault, trip),
+        TransportEvent::RequestLost => point("The request is lost on the way. The store never hears of it."),
+        TransportEvent::Replied { reply, trip } => replied(scene, request, reply, trip),
+        TransportEvent::ReplyLost => point(if has_written(scene, request) {
+            "The reply is lost on the way back. The write is done, and the client does not know."
+        } else {
+            "The reply is lost on the way back."
+        }),
+        TransportEvent::ReplyDiscarded(reply) => context(format!("Nobody is waiting for the copy's {}.", reply.status)),
+        TransportEvent::ProxyAbsorbed(reply) => point(format!("The proxy keeps the {} to itself.", reply.status)),
+        TransportEvent::ProxyIgnored(reply) => {
+            point(format!("A {} reaches the proxy, which has stopped waiting for it.", reply.status))
+        }
+        TransportEvent::ProxyTimedOut => {
+            point(format!("The proxy hears nothing for {}.", scene.settings().proxy_timeout().spoken()))
+        }
+    }
+}
+
+fn departed(scene: Scene, request: RequestId, sender: Sender, fault: Option<Fault>, trip: Span) -> Sentence {
+    let key_is_dropped = scene.request(request).is_some_and(|it| it.client_key != it.message.key());
+    let news = [
+        (sender == Sender::Proxy).then(|| "It sends the request again, and the client is not told.".to_owned()),
+        (sender == Sender::Client && key_is_dropped).then(|| "The proxy drops the key.".to_owned()),
+        (fault == Some(Fault::DelayRequest)).then(|| format!("The network holds it for {}.", trip.spoken())),
+    ];
+    match news.into_iter().flatten().collect::<Vec<_>>().join(" ") {
+        news if news.is_empty() => aside("The request sets out."),
+        news => point(news),
+    }
+}
+
+fn replied(scene: Scene, request: RequestId, reply: Reply, trip: Span) -> Sentence {
+    if scene.request(request).is_some_and(|request| request.fault == Some(Fault::DelayReply)) {
+        point(format!("The network holds its {} for {}.", reply.status, trip.spoken()))
+    } else if scene.beat_has(|kind| matches!(kind, Kind::Store(_, StoreEvent::Wrote { .. })))
+        && reply.status.is_success()
+    {
+        context(format!("It answers {}.", reply.status))
+    } else {
+        aside(format!("The {} sets out.", reply.status))
+    }
+}
+
+fn has_written(scene: Scene, request: RequestId) -> bool {
+    let earlier = &scene.story.trace().events()[..scene.beat.events.start];
+    let own = earlier.iter().rev().filter(|event| event.operation == scene.event.operation);
+    let at_the_store = own.filter_map(|event| match event.kind {
+        Kind::Store(id, event) if id == request => Some(event),
+        _ => None,
+    });
+    at_the_store
+        .take_while(|event| *event != StoreEvent::Arrived)
+        .any(|event| matches!(event, StoreEvent::Wrote { .. }))
+}

@@ -1,0 +1,147 @@
+//! A line of text whose parts have roles. Whatever is put into one is made safe to show.
+
+use std::fmt;
+
+use crate::event::Key;
+use crate::scenario::Told;
+use crate::text::{cut, escape, width};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tone {
+    #[default]
+    Plain,
+    Strong,
+    Faint,
+    Good,
+    Caution,
+    Bad,
+    /// Keys take these two in turn, so that a new key looks new.
+    OddKey,
+    EvenKey,
+}
+
+impl Tone {
+    pub fn of_key(key: Key) -> Self {
+        if key.index().is_multiple_of(2) { Self::OddKey } else { Self::EvenKey }
+    }
+
+    pub fn of_told(told: Told) -> Self {
+        match told {
+            Told::Done => Self::Good,
+            Told::Unknown => Self::Caution,
+            Told::Failed => Self::Bad,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Phrase(Vec<(Tone, String)>);
+
+impl Phrase {
+    pub fn new(tone: Tone, text: impl AsRef<str>) -> Self {
+        Self::default().then(tone, text)
+    }
+
+    pub fn plain(text: impl AsRef<str>) -> Self {
+        Self::new(Tone::Plain, text)
+    }
+
+    pub fn blank(columns: usize) -> Self {
+        Self::plain(" ".repeat(columns))
+    }
+
+    pub fn joined(phrases: impl IntoIterator<Item = Self>, separator: &str) -> Self {
+        phrases.into_iter().reduce(|all, next| all.then(Tone::Plain, separator).and(next)).unwrap_or_default()
+    }
+
+    pub fn then(mut self, tone: Tone, text: impl AsRef<str>) -> Self {
+        let text = escape(text.as_ref());
+        match self.0.last_mut() {
+            _ if text.is_empty() => {}
+            Some((last_tone, last)) if *last_tone == tone => last.push_str(&text),
+            _ => self.0.push((tone, text.into_owned())),
+        }
+        self
+    }
+
+    pub fn and(mut self, other: Self) -> Self {
+        self.0.extend(other.0);
+        self
+    }
+
+    pub fn parts(&self) -> impl Iterator<Item = (Tone, &str)> {
+        self.0.iter().map(|(tone, text)| (*tone, text.as_str()))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn width(&self) -> usize {
+        self.parts().map(|(_, text)| width(text)).sum()
+    }
+
+    /// In at most `columns` columns, with an ellipsis where it was cut.
+    pub fn cut(self, columns: usize) -> Self {
+        if self.width() <= columns {
+            return self;
+        }
+        let mut kept = Self::default();
+        for (tone, text) in self.parts() {
+            let room = columns - kept.width();
+            if width(text) >= room {
+                return kept.then(tone, cut(&format!("{text}…"), room));
+            }
+            kept = kept.then(tone, text);
+        }
+        kept
+    }
+
+    /// Cut or padded to exactly `columns` columns.
+    pub fn padded(self, columns: usize) -> Self {
+        let cut = self.cut(columns);
+        let padding = columns.saturating_sub(cut.width());
+        cut.and(Self::blank(padding))
+    }
+
+    /// The first of `choices` that fits, or else the last, cut.
+    pub fn first_fitting(choices: impl IntoIterator<Item = Self>, columns: usize) -> Self {
+        let mut last = Self::default();
+        for choice in choices {
+            if choice.width() <= columns {
+                return choice;
+            }
+            last = choice;
+        }
+        last.cut(columns)
+    }
+
+    pub fn trimmed(mut self) -> Self {
+        while let Some((_, last)) = self.0.last_mut() {
+            last.truncate(last.trim_end().len());
+            if !last.is_empty() {
+                break;
+            }
+            self.0.pop();
+        }
+        self
+    }
+}
+
+impl fmt::Display for Phrase {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.parts().try_for_each(|(_, text)| formatter.write_str(text))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_phrase_is_cut_across_its_parts() {
+        let phrase = Phrase::plain("told ").then(Tone::Good, "done").then(Tone::Plain, "!");
+        let cuts: Vec<_> = [0, 5, 9, 10].map(|columns| phrase.clone().cut(columns).to_string()).into();
+        assert_eq!(cuts, ["", "told…", "told don…", "told done!"]);
+    }
+}

@@ -1,0 +1,89 @@
+//! A retry policy as a picture: when each attempt starts if every one before it times out.
+
+use std::ops::RangeInclusive;
+
+use super::phrase::{Phrase, Tone};
+use crate::scenario::settings::{Client, RetryOn};
+use crate::scenario::{Limit, Span};
+use crate::sim::wait_range;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Policy {
+    /// For each attempt, its earliest and latest start.
+    pub starts: Vec<RangeInclusive<Span>>,
+    /// The longest that one call can keep a user waiting, 429s and lookups aside.
+    pub longest: Span,
+    timeout: Span,
+}
+
+impl Policy {
+    pub fn new(client: &Client) -> Self {
+        let deadline = client.deadline;
+        let attempts = if client.retry_on.contains(RetryOn::Timeout) { client.attempts } else { 1 };
+        let mut starts = vec![Span::ZERO..=Span::ZERO];
+        let mut longest_wait = client.delay;
+        let (mut earliest, mut latest) = (Span::ZERO, Span::ZERO);
+        for attempt in 1..attempts {
+            let wait = wait_range(client, attempt, longest_wait);
+            longest_wait = client.max_delay.min(*wait.end());
+            earliest = earliest + client.timeout + client.max_delay.min(*wait.start());
+            if Limit::At(earliest) >= deadline {
+                break;
+            }
+            latest = latest + client.timeout + longest_wait;
+            starts.push(earliest..=deadline.bound().map_or(latest, |deadline| latest.min(deadline)));
+        }
+        let uncut = latest + client.timeout;
+        Self {
+            starts,
+            longest: deadline.bound().map_or(uncut, |deadline| uncut.min(deadline)),
+            timeout: client.timeout,
+        }
+    }
+
+    /// One attempt on an axis that ends at the longest wait: `░` where it may start, `█` its latest run.
+    pub fn bar(&self, attempt: usize, columns: usize) -> Phrase {
+        let Some((earliest, latest)) = self.starts.get(attempt).map(|start| (*start.start(), *start.end())) else {
+            return Phrase::default();
+        };
+        let column = |span: Span| {
+            (Span::from_micros(columns as u64).scaled(span.micros(), self.longest.micros()).micros() as usize)
+                .min(columns)
+        };
+        let run_from = column(latest).min(columns.saturating_sub(1));
+        let from = column(earliest).min(run_from);
+        let until = column(latest + self.timeout).max(run_from + 1);
+        let bar = Phrase::blank(from).then(Tone::Caution, "░".repeat(run_from - from));
+        bar.then(Tone::OddKey, "█".repeat(until - run_from)).padded(columns)
+    }
+
+    /// "300 ms" or "200 ms–300 ms".
+    pub fn start_of(&self, attempt: usize) -> String {
+        match self.starts.get(attempt) {
+            Some(start) if start.start() == start.end() => start.start().spoken(),
+            Some(start) => format!("{}–{}", start.start().spoken(), start.end().spoken()),
+            None => String::new(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scenario::settings::{Backoff, Jitter};
+
+    #[test]
+    fn jitter_widens_each_start_and_a_deadline_cuts_the_rest() {
+        let ms = Span::from_millis;
+        let mut client =
+            Client { attempts: 4, backoff: Backoff::Exponential, jitter: Jitter::Equal, ..Client::default() };
+        let policy = Policy::new(&client);
+        assert_eq!(policy.starts, [ms(0)..=ms(0), ms(250)..=ms(300), ms(550)..=ms(700), ms(950)..=ms(1300)]);
+        assert_eq!(policy.longest, ms(1500));
+
+        client.deadline = Limit::At(ms(600));
+        let policy = Policy::new(&client);
+        assert_eq!(policy.starts, [ms(0)..=ms(0), ms(250)..=ms(300), ms(550)..=ms(600)]);
+        assert_eq!(policy.longest, ms(600));
+    }
+}

@@ -1,0 +1,50 @@
+//! The store's table of claims and receipts, at one moment.
+
+use std::collections::BTreeMap;
+
+use super::phrase::{Phrase, Tone};
+use super::story::Story;
+use crate::event::{Kind, Server, StoreEvent};
+use crate::scenario::settings::{Receipts, ReceiptsIn, Scope};
+use crate::scenario::{Limit, Time};
+
+/// A line for each key that the store knows after `beats` beats.
+pub fn receipts(story: &Story, beats: usize, now: Time) -> Vec<Phrase> {
+    let settings = &story.scenario().settings.store;
+    let mut servers = BTreeMap::new();
+    let mut table = BTreeMap::new();
+    for event in story.events_within(beats) {
+        let Kind::Store(request, happening) = event.kind else { continue };
+        if let StoreEvent::Began { server, .. } = happening {
+            servers.insert((event.operation, request), server);
+        }
+        if let StoreEvent::Wiped(wiped) = happening {
+            table.retain(|(server, _, _), _| *server != wiped);
+        }
+        let Some(key) = story.request(event.operation, request).and_then(|it| it.message.key()) else { continue };
+        let account = (settings.scope == Scope::Account).then_some(&story.trace().operation(event.operation).account);
+        let slot = (servers.get(&(event.operation, request)).copied().unwrap_or_default(), key, account);
+        let (state, life) = match happening {
+            StoreEvent::Claimed if settings.receipts == Receipts::Claim => ("claimed".to_owned(), settings.lease),
+            StoreEvent::Claimed => ("claimed".to_owned(), Limit::Unlimited),
+            StoreEvent::ReceiptSaved { status, id: None } => (status.to_string(), settings.ttl),
+            StoreEvent::ReceiptSaved { status, id: Some(id) } => {
+                (format!("{status} {}", story.task_name(id)), settings.ttl)
+            }
+            StoreEvent::Released => {
+                table.remove(&slot);
+                continue;
+            }
+            _ => continue,
+        };
+        table.insert(slot, (state, event.at + life));
+    }
+    let is_spread = settings.receipts_in == ReceiptsIn::Memory && settings.servers > 1;
+    let line = |((Server(server), key, _), (state, expires)): ((_, _, _), (String, Time))| {
+        Phrase::new(Tone::Faint, if is_spread { format!("server {} ", server + 1) } else { String::new() })
+            .then(Tone::of_key(key), story.key_name(key))
+            .then(Tone::Plain, format!(" → {state}"))
+            .then(Tone::Caution, if now >= expires { " (expired)" } else { "" })
+    };
+    table.into_iter().map(line).collect()
+}

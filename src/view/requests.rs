@@ -1,0 +1,67 @@
+//! What is known of each request, gathered once so that later events can refer back to it.
+
+use std::collections::BTreeMap;
+
+use crate::event::{CallId, ClientEvent, Event, Key, Kind, Message, RequestId, Sender, TransportEvent};
+use crate::scenario::{Fault, OperationId, Time};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SentRequest {
+    pub operation: OperationId,
+    pub id: RequestId,
+    pub at: Time,
+    pub call: CallId,
+    /// Within its call.
+    pub attempt: u32,
+    pub sender: Sender,
+    /// As the store sees it.
+    pub message: Message,
+    pub fault: Option<Fault>,
+    /// The key that the client gave it, which a proxy may have dropped.
+    pub client_key: Option<Key>,
+    /// The operation that first used that key, unless this request is the first.
+    pub key_used_by: Option<OperationId>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Requests(BTreeMap<(OperationId, RequestId), SentRequest>);
+
+impl Requests {
+    pub fn new(events: &[Event]) -> Self {
+        let mut requests = Self::default();
+        let mut attempts = BTreeMap::new();
+        let mut key_users = BTreeMap::new();
+        for (index, &Event { at, operation, kind }) in events.iter().enumerate() {
+            if let Kind::Client(call, ClientEvent::Attempted { number }) = kind {
+                attempts.insert((operation, call), number);
+            }
+            let Kind::Transport(id, TransportEvent::Departed { call, sender, message, fault, .. }) = kind else {
+                continue;
+            };
+            // The event before a departure says whose message it carries.
+            let (attempt, client_key) = match index.checked_sub(1).map(|cause| events[cause].kind) {
+                Some(Kind::Client(_, ClientEvent::Sent { message, .. })) => {
+                    (attempts.get(&(operation, call)).copied().unwrap_or(1), message.key())
+                }
+                Some(Kind::Transport(original, _)) if sender != Sender::Client => {
+                    requests.get(operation, original).map_or((1, None), |it| (it.attempt, it.client_key))
+                }
+                _ => (1, message.key()),
+            };
+            let key_used_by = client_key.and_then(|key| key_users.get(&key).copied());
+            key_users.extend(client_key.filter(|_| key_used_by.is_none()).map(|key| (key, operation)));
+            let request =
+                SentRequest { operation, id, at, call, attempt, sender, message, fault, client_key, key_used_by };
+            requests.0.insert((operation, id), request);
+        }
+        requests
+    }
+
+    pub fn get(&self, operation: OperationId, request: RequestId) -> Option<&SentRequest> {
+        self.0.get(&(operation, request))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &SentRequest> {
+        self.0.values()
+    }
+}

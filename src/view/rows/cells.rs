@@ -1,0 +1,148 @@
+//! The few words that stand for an event on a timeline.
+
+use crate::event::{
+    Breakdown, ClientEvent, Cutoff, Effect, Ending, Expiry, Finding, KeyCheck, Message, Moment, Note, Refusal,
+    RequestId, Sender, Source, StoreEvent, TransportEvent,
+};
+use crate::input::Word;
+use crate::scenario::settings::{Receipts, ReceiptsIn};
+use crate::scenario::{Fault, Told};
+use crate::view::phrase::Tone;
+use crate::view::story::{Beat, Eye, Story};
+
+/// A tone, words for a narrow column, and words for a wide one.
+pub(super) type Words = (Tone, String, String);
+
+fn words(tone: Tone, short: impl Into<String>, long: impl Into<String>) -> Option<Words> {
+    Some((tone, short.into(), long.into()))
+}
+
+pub(super) fn client(story: &Story, beat: &Beat, event: ClientEvent) -> Option<Words> {
+    let is_log = story.eye() == Eye::Client;
+    match event {
+        ClientEvent::JournalRead(Note::Unknown) => words(Tone::Caution, "UNKNOWN", "journal: UNKNOWN"),
+        ClientEvent::JournalRead(Note::Confirmed) => words(Tone::Good, "CONFIRMED", "journal: CONFIRMED"),
+        ClientEvent::Asking { .. } => words(Tone::Plain, "ask", "asks a person"),
+        ClientEvent::Asked(Finding::Found(_)) => words(Tone::Plain, "found", "person: found"),
+        ClientEvent::Asked(_) => words(Tone::Plain, "absent", "person: absent"),
+        ClientEvent::Read { version: Some(version) } => {
+            words(Tone::Plain, format!("read v{version}"), format!("reads version {version}"))
+        }
+        ClientEvent::Sent { request, message, .. } => {
+            let attempt = story.request(beat.operation, request).map_or(1, |request| request.attempt);
+            let what = match message {
+                _ if !is_log => String::new(),
+                Message::Lookup => " sends a lookup".to_owned(),
+                Message::Write(None) => " sends no key".to_owned(),
+                Message::Write(Some(key)) => format!(" sends {}", story.key_name(key)),
+            };
+            let tone = message.key().filter(|_| is_log).map_or(Tone::Plain, Tone::of_key);
+            words(tone, format!("try {attempt}{what}"), format!("attempt {attempt}{what}"))
+        }
+        ClientEvent::Heard { reply, .. } if is_log => {
+            words(Tone::Plain, reply.status.to_string(), format!("hears {}", reply.status))
+        }
+        ClientEvent::Ignored { .. } => words(Tone::Faint, "ignored", "too late: ignored"),
+        ClientEvent::TimedOut(Cutoff::Timeout) => words(Tone::Caution, "timeout", "timeout"),
+        ClientEvent::TimedOut(Cutoff::Deadline) => words(Tone::Caution, "deadline", "deadline"),
+        ClientEvent::Ended { ending: Ending::Crashed, .. } => words(Tone::Bad, "CRASH", "client crashes"),
+        ClientEvent::Ended { told, id, .. } => {
+            let id = id.filter(|_| told == Told::Done).map(|id| format!(": {}", story.task_name(id)));
+            words(Tone::of_told(told), told.name(), format!("told {}{}", told.name(), id.unwrap_or_default()))
+        }
+        _ => None,
+    }
+}
+
+/// A proxy has no timeline of its own, and borrows the client's.
+pub(super) fn proxy(event: TransportEvent) -> Option<Words> {
+    match event {
+        TransportEvent::Departed { sender: Sender::Proxy, .. } => words(Tone::Caution, "proxy", "proxy resends"),
+        TransportEvent::ProxyAbsorbed(_) => words(Tone::Faint, "hidden", "hidden by proxy"),
+        TransportEvent::ProxyIgnored(_) => words(Tone::Faint, "ignored", "proxy ignores it"),
+        _ => None,
+    }
+}
+
+pub(super) fn store(story: &Story, beat: &Beat, request: RequestId, event: StoreEvent) -> Option<Words> {
+    let settings = &story.scenario().settings.store;
+    match event {
+        StoreEvent::Queued { ahead } => words(Tone::Caution, "queued", format!("queued behind {ahead}")),
+        StoreEvent::Refused(refusal) => refused(refusal),
+        StoreEvent::Expired(Expiry::Receipt, _) => words(Tone::Caution, "expired", "receipt expired"),
+        StoreEvent::Expired(Expiry::Lease, _) => words(Tone::Caution, "lease over", "lease is over"),
+        StoreEvent::Replayed { reply, saved_for } => {
+            let is_own = saved_for.0 == beat.operation && beat.outcome.writes > 0;
+            let is_right = reply.source == Source::Receipt && reply.status.is_success() && (is_own || story.is_live());
+            let tone = if is_right { Tone::Good } else { Tone::Bad };
+            match reply.id {
+                Some(id) => words(tone, format!("replay {id}"), format!("replays {}", story.task_name(id))),
+                None => words(tone, "replay", format!("replays {}", reply.status)),
+            }
+        }
+        StoreEvent::Looked(Finding::Found(_)) => words(Tone::Good, "found", "write found"),
+        StoreEvent::Looked(Finding::Absent) => words(Tone::Plain, "not found", "no write found"),
+        StoreEvent::Looked(Finding::Lagging) => words(Tone::Caution, "not seen", "too new to see"),
+        StoreEvent::Began { .. }
+            if story.request(beat.operation, request).is_some_and(|it| it.fault == Some(Fault::SlowWrite)) =>
+        {
+            words(Tone::Caution, "slow work", "slow work starts")
+        }
+        StoreEvent::Began { key: KeyCheck::New, server, .. } => match (settings.receipts, server.0 + 1) {
+            (_, server) if settings.receipts_in == ReceiptsIn::Memory && settings.servers > 1 => {
+                words(Tone::Faint, format!("server {server}"), format!("new to server {server}"))
+            }
+            (Receipts::Claim, _) => words(Tone::Faint, "claim", "claims the key"),
+            (Receipts::BeforeWrite, _) => words(Tone::Faint, "receipt", "receipt first"),
+            _ => words(Tone::Faint, "new key", "no receipt: new key"),
+        },
+        StoreEvent::Began { key: KeyCheck::NoKey, .. } => words(Tone::Faint, "no key", "no key to check"),
+        StoreEvent::Began { .. } => words(Tone::Faint, "unchecked", "key not checked"),
+        StoreEvent::ReceiptSaved { status, .. } if !status.is_success() => {
+            words(Tone::Caution, format!("saves {status}"), format!("receipt holds {status}"))
+        }
+        StoreEvent::Wrote { effect, stale } => wrote(story, beat, effect, stale),
+        StoreEvent::Read => words(Tone::Plain, "read", "reads"),
+        StoreEvent::Emailed if beat.outcome.emails > 1 => words(Tone::Bad, "+ email", "+ email"),
+        StoreEvent::Emailed => words(Tone::Strong, "+ email", "+ email"),
+        StoreEvent::EmailDropped => words(Tone::Good, "no re-email", "repeat email dropped"),
+        StoreEvent::Failed(Breakdown::Error(Moment::BeforeWrite)) => words(Tone::Bad, "error", "error, no write"),
+        StoreEvent::Failed(Breakdown::Error(Moment::AfterWrite)) => words(Tone::Bad, "error", "error after write"),
+        StoreEvent::Failed(Breakdown::EmailUnconfirmed) => words(Tone::Bad, "error", "email unconfirmed"),
+        StoreEvent::Crashed(_) => words(Tone::Bad, "CRASH", "worker crashes"),
+        StoreEvent::Wiped(_) => words(Tone::Bad, "keys wiped", "receipts wiped"),
+        _ => None,
+    }
+}
+
+fn refused(refusal: Refusal) -> Option<Words> {
+    let (short, long) = match refusal {
+        Refusal::Outage => ("down", "store is down"),
+        Refusal::QueueFull => ("full", "queue is full"),
+        Refusal::Throttled => ("throttled", "throttled"),
+        Refusal::BlankTitle => ("blank title", "title is blank"),
+        Refusal::EmptyKey => ("empty key", "key is empty"),
+        Refusal::OtherText => ("other text", "key has other text"),
+        Refusal::Claimed => ("claimed", "key is claimed"),
+        Refusal::NoSuchRecord => ("no record", "no such record"),
+        Refusal::RecordExists => ("exists", "record exists"),
+        Refusal::VersionChanged => ("changed", "version changed"),
+        Refusal::Fenced => ("fenced", "too old: fenced"),
+    };
+    words(Tone::Caution, short, long)
+}
+
+fn wrote(story: &Story, beat: &Beat, effect: Effect, stale: bool) -> Option<Words> {
+    let record = &story.trace().operation(beat.operation).record;
+    let (text, counts_twice) = match effect {
+        Effect::Created(id) => (format!("+ {}", story.task_name(id)), true),
+        Effect::Added | Effect::Replaced => (format!("set {record}"), false),
+        Effect::Updated { version } => (format!("{record} → v{version}"), true),
+        Effect::Removed => (format!("delete {record}"), false),
+    };
+    match () {
+        () if stale => words(Tone::Bad, format!("stale {text}"), format!("{text}: stale")),
+        () if counts_twice && beat.outcome.writes > 1 => words(Tone::Bad, &text, format!("{text}: duplicate")),
+        () => words(Tone::Strong, &text, &text),
+    }
+}

@@ -1,0 +1,185 @@
+//! Meant, told and stored, at one moment.
+
+use std::collections::BTreeMap;
+
+use super::phrase::{Phrase, Tone};
+use super::story::{Eye, Story};
+use crate::event::{ClientEvent, Effect, Kind, Note, StoreEvent};
+use crate::input::{Set, Word};
+use crate::scenario::settings::Email;
+use crate::scenario::{Count, OperationId, Problem, Told};
+use crate::text::grouped;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Score {
+    /// `None` in a live run, where nobody knows.
+    pub meant: Option<usize>,
+    pub requests: u64,
+    /// What each call so far was told, if it has ended.
+    pub told: Vec<Option<Told>>,
+    /// The note that the journal last showed, if there is a journal.
+    pub journal: Option<Note>,
+    /// `None` through the client's eye.
+    pub stored: Option<u64>,
+    /// `None` if the store sends none.
+    pub emails: Option<u64>,
+    pub items: Vec<Item>,
+    /// The problems that are certain by now.
+    pub problems: Set<Problem>,
+    pub is_final: bool,
+}
+
+/// A task or a record in the store.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Item {
+    /// A task's id, or a record's name.
+    pub name: String,
+    pub text: String,
+    /// A duplicate or a stale write put it there.
+    pub is_wrong: bool,
+}
+
+impl Score {
+    pub(super) fn new(story: &Story, beats: usize) -> Self {
+        let settings = &story.scenario().settings;
+        let counts = story.counts_after(beats);
+        let sees_store = story.eye() == Eye::All;
+        let mut calls = BTreeMap::new();
+        let mut journal = settings.client.journal.then_some(Note::Absent);
+        for event in story.events_within(beats) {
+            match event.kind {
+                Kind::Client(call, ClientEvent::Called(_)) => drop(calls.insert((event.operation, call), None)),
+                Kind::Client(call, ClientEvent::Ended { told, .. }) => {
+                    calls.insert((event.operation, call), Some(told));
+                }
+                Kind::Client(_, ClientEvent::JournalRead(note) | ClientEvent::Noted(note)) => journal = Some(note),
+                _ => {}
+            }
+        }
+        let has_verdict = sees_store && !story.is_live();
+        Self {
+            meant: (!story.is_live()).then(|| story.cast().len()),
+            requests: counts[Count::Requests],
+            told: calls.into_values().collect(),
+            journal,
+            stored: sees_store.then_some(counts[Count::Stored]),
+            emails: (sees_store && settings.store.email != Email::None).then_some(counts[Count::Emails]),
+            items: if sees_store { items(story, beats) } else { Vec::new() },
+            problems: if has_verdict { certain_problems(story, beats) } else { Set::EMPTY },
+            is_final: has_verdict && beats == story.beats().len(),
+        }
+    }
+
+    /// Good or bad only once that is certain.
+    pub fn tone(&self) -> Tone {
+        match self.problems {
+            problems if !problems.intersection(Problem::safety()).is_empty() => Tone::Bad,
+            problems if !problems.is_empty() => Tone::Caution,
+            _ if self.is_final => Tone::Good,
+            _ => Tone::Strong,
+        }
+    }
+
+    /// "STORED 2", and the emails beside it.
+    pub fn headline(&self) -> String {
+        let stored = self.stored.map_or_else(|| "?".to_owned(), grouped);
+        let emails = self.emails.map(|emails| format!("  EMAILS {}", grouped(emails)));
+        format!("STORED {stored}{}", emails.unwrap_or_default())
+    }
+
+    /// "✕ duplicate", "✓ as meant", or nothing yet.
+    pub fn judgement(&self) -> Phrase {
+        let names: Vec<_> = self.problems.iter().map(Word::name).collect();
+        match self.tone() {
+            Tone::Good => Phrase::new(Tone::Good, "✓ as meant"),
+            _ if names.is_empty() => Phrase::default(),
+            tone => Phrase::new(tone, format!("✕ {}", names.join(", "))),
+        }
+    }
+
+    /// "meant 1  told unknown, done", in as much detail as fits.
+    pub fn account(&self, columns: usize) -> Phrase {
+        let Some(meant) = self.meant else {
+            return Phrase::new(Tone::Faint, "requests ").then(Tone::Plain, grouped(self.requests));
+        };
+        let word = |told: Option<Told>, prefix: String| match told {
+            Some(told) => Phrase::new(Tone::of_told(told), prefix + told.name()),
+            None => Phrase::new(Tone::Faint, prefix + "…"),
+        };
+        let each = self.told.iter().map(|told| word(*told, String::new()));
+        let kinds = Told::ALL.iter().rev().copied().map(Some).chain([None]);
+        let totals = kinds.filter_map(|kind| {
+            let count = self.told.iter().filter(|told| **told == kind).count();
+            (count > 0).then(|| word(kind, format!("{count} ")))
+        });
+        let line = |told: Phrase| {
+            let told = if told.is_empty() { word(None, String::new()) } else { told };
+            Phrase::new(Tone::Faint, "meant ").then(Tone::Strong, grouped(meant)).then(Tone::Faint, "  told ").and(told)
+        };
+        let each = line(Phrase::joined(each, ", "));
+        Phrase::first_fitting([each.clone(), line(Phrase::joined(totals, ", ")), each], columns)
+    }
+
+    pub fn journal_note(&self) -> Phrase {
+        let (tone, note) = match self.journal {
+            None => return Phrase::default(),
+            Some(Note::Absent) => (Tone::Plain, "ABSENT"),
+            Some(Note::Unknown) => (Tone::Caution, "UNKNOWN"),
+            Some(Note::Confirmed) => (Tone::Good, "CONFIRMED"),
+        };
+        Phrase::new(Tone::Faint, "journal ").then(tone, note)
+    }
+
+    /// The stored things in a row, with their text as long as it can be.
+    pub fn shelf(&self, columns: usize) -> Phrase {
+        let each = (columns + 1) / self.items.len().max(1);
+        let item = |item: &Item| if each > 8 { item.phrase().cut(each - 1) } else { item.mark() };
+        Phrase::joined(self.items.iter().take(columns).map(item), " ").cut(columns)
+    }
+}
+
+impl Item {
+    pub fn phrase(&self) -> Phrase {
+        self.mark().then(if self.is_wrong { Tone::Bad } else { Tone::Plain }, format!(" {}", self.text))
+    }
+
+    fn mark(&self) -> Phrase {
+        let (tone, mark) = if self.is_wrong { (Tone::Bad, '▲') } else { (Tone::Strong, '■') };
+        Phrase::new(tone, format!("{mark}{}", self.name))
+    }
+}
+
+fn certain_problems(story: &Story, beats: usize) -> Set<Problem> {
+    let (told, to_come) = story.beats().split_at(beats);
+    let outcomes: BTreeMap<OperationId, _> = told.iter().map(|beat| (beat.operation, beat.outcome)).collect();
+    let of_each = outcomes.into_iter().map(|(operation, outcome)| {
+        let is_over = to_come.iter().all(|beat| beat.operation != operation);
+        if is_over { outcome.problems() } else { outcome.lasting_problems() }
+    });
+    of_each.fold(Set::EMPTY, Set::union)
+}
+
+fn items(story: &Story, beats: usize) -> Vec<Item> {
+    let item = |name: &str, text: String, is_wrong| Item { name: name.to_owned(), text, is_wrong };
+    let existing = story.scenario().initial_records().into_iter();
+    let mut records: BTreeMap<_, _> = existing.map(|name| (name, item(name, "v1".to_owned(), false))).collect();
+    let mut tasks = Vec::new();
+    for beat in &story.beats()[..beats] {
+        let operation = story.trace().operation(beat.operation);
+        let (record, title) = (operation.record.as_str(), &operation.title);
+        let is_repeat = beat.outcome.writes > 1;
+        for event in story.events_of(beat) {
+            let Kind::Store(_, StoreEvent::Wrote { effect, stale }) = event.kind else { continue };
+            match effect {
+                Effect::Created(id) => tasks.push(item(&id.to_string(), title.clone(), is_repeat)),
+                Effect::Added | Effect::Replaced => drop(records.insert(record, item(record, title.clone(), stale))),
+                Effect::Updated { version } => {
+                    records.insert(record, item(record, format!("v{version} {title}"), is_repeat));
+                }
+                Effect::Removed => drop(records.remove(record)),
+            }
+        }
+    }
+    tasks.extend(records.into_values());
+    tasks
+}

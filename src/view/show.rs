@@ -1,0 +1,60 @@
+//! The choice between timelines and charts.
+
+use std::sync::Arc;
+
+use super::clock::Clock;
+use super::crowd::Crowd;
+use super::stage::Stage;
+use super::story::{Eye, Story};
+use crate::scenario::Sides;
+use crate::trace::{Basis, Trace};
+
+const MOST_OPERATIONS: usize = 12;
+const MOST_EVENTS: usize = 20_000;
+
+#[derive(Clone, Debug)]
+pub enum Show {
+    Timelines(Box<Stage>),
+    Crowd(Box<Crowd>),
+}
+
+impl Show {
+    pub fn new(traces: Sides<Arc<Trace>>, eye: Eye) -> Self {
+        if traces.values().all(|trace| Self::fits_timelines(trace)) {
+            Self::Timelines(Box::new(Stage::new(traces, eye)))
+        } else {
+            Self::Crowd(Box::new(Crowd::new(traces)))
+        }
+    }
+
+    pub fn fits_timelines(trace: &Trace) -> bool {
+        let few_take_part = || {
+            let mut operations: Vec<_> = trace.events().iter().map(|event| event.operation).collect();
+            operations.sort_unstable();
+            operations.dedup();
+            operations.len() <= MOST_OPERATIONS
+        };
+        trace.basis() == Basis::Live || trace.events().len() <= MOST_EVENTS && few_take_part()
+    }
+
+    pub fn clock(&self) -> &Clock {
+        match self {
+            Self::Timelines(stage) => stage.clock(),
+            Self::Crowd(crowd) => crowd.clock(),
+        }
+    }
+
+    pub fn traces(&self) -> Sides<&Arc<Trace>> {
+        match self {
+            Self::Timelines(stage) => stage.stories().as_ref().map(Story::trace),
+            Self::Crowd(crowd) => crowd.sides().as_ref().map(|series| series.trace()),
+        }
+    }
+
+    pub fn stage(&self) -> Option<&Stage> {
+        match self {
+            Self::Timelines(stage) => Some(stage),
+            Self::Crowd(_) => None,
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! One side's run, cut into beats.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::beat::beats;
+use super::requests::{Requests, SentRequest};
+use super::rows::Rows;
+use crate::event::{CallId, Event, Key, Kind, RequestId, TaskId};
+use crate::scenario::{OperationId, Scenario, Time};
+use crate::sim::Observer;
+use crate::text::{cut, escape};
+use crate::trace::{Basis, Counts, Outcome, Trace, Verdict};
+
+/// How much of a run is seen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Eye {
+    #[default]
+    All,
+    /// Only what the client's own log would show.
+    Client,
+}
+
+#[derive(Clone, Debug)]
+pub struct Story {
+    trace: Arc<Trace>,
+    eye: Eye,
+    beats: Vec<Beat>,
+    initial_counts: Counts,
+    requests: Requests,
+    /// The operations that take part, which in a run picked from a crowd are not all.
+    cast: BTreeSet<OperationId>,
+    has_further_calls: bool,
+    rows: Rows,
+}
+
+#[derive(Clone, Debug)]
+pub struct Beat {
+    pub at: Time,
+    pub operation: OperationId,
+    /// Its place among the trace's events.
+    pub events: Range<usize>,
+    /// The run's counts, and its operation's outcome, after it.
+    pub counts: Counts,
+    pub outcome: Outcome,
+}
+
+impl Story {
+    pub fn new(trace: Arc<Trace>, eye: Eye) -> Self {
+        let events = trace.events();
+        let mut verdict = Verdict::new(trace.scenario());
+        let initial_counts = verdict.counts;
+        let told = beats(events).into_iter().filter_map(|range| {
+            events[range.clone()].iter().for_each(|event| verdict.observe(event));
+            let Event { at, operation, kind } = events[range.start];
+            let outcome = *verdict.outcome(operation);
+            eye.sees(kind).then_some(Beat { at, operation, events: range, counts: verdict.counts, outcome })
+        });
+        let mut story = Self {
+            eye,
+            beats: told.collect(),
+            initial_counts,
+            requests: Requests::new(events),
+            cast: events.iter().map(|event| event.operation).collect(),
+            has_further_calls: events.iter().any(|event| matches!(event.kind, Kind::Client(CallId(2..), _))),
+            rows: Rows::default(),
+            trace,
+        };
+        story.rows = Rows::new(&story);
+        story
+    }
+
+    pub fn trace(&self) -> &Arc<Trace> {
+        &self.trace
+    }
+
+    pub fn scenario(&self) -> &Scenario {
+        self.trace.scenario()
+    }
+
+    pub fn eye(&self) -> Eye {
+        self.eye
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.trace.basis() == Basis::Live
+    }
+
+    pub fn beats(&self) -> &[Beat] {
+        &self.beats
+    }
+
+    pub fn rows(&self) -> &Rows {
+        &self.rows
+    }
+
+    pub fn cast(&self) -> &BTreeSet<OperationId> {
+        &self.cast
+    }
+
+    /// The events of one beat that the eye sees.
+    pub fn events_of(&self, beat: &Beat) -> impl DoubleEndedIterator<Item = &Event> + Clone {
+        self.trace.events()[beat.events.clone()].iter().filter(|event| self.eye.sees(event.kind))
+    }
+
+    /// The events of the first `beats` beats.
+    pub fn events_within(&self, beats: usize) -> impl DoubleEndedIterator<Item = &Event> {
+        self.beats[..beats].iter().flat_map(|beat| self.events_of(beat))
+    }
+
+    pub fn counts_after(&self, beats: usize) -> &Counts {
+        self.beats[..beats].last().map_or(&self.initial_counts, |beat| &beat.counts)
+    }
+
+    pub fn request(&self, operation: OperationId, request: RequestId) -> Option<&SentRequest> {
+        self.requests.get(operation, request)
+    }
+
+    /// Every request, by operation and then by number.
+    pub fn requests(&self) -> impl Iterator<Item = &SentRequest> {
+        self.requests.iter()
+    }
+
+    /// Whose event this is: `op2`, `#2` for a second call, or `2#1`. Empty if there is only one of each.
+    pub fn tag(&self, event: &Event) -> String {
+        let operation = event.operation;
+        let call = match event.kind {
+            Kind::Client(call, _) => Some(call),
+            Kind::Transport(request, _) | Kind::Store(request, _) => self.request(operation, request).map(|it| it.call),
+        };
+        match (self.scenario().operation_count() > 1, call.filter(|_| self.has_further_calls)) {
+            _ if self.is_live() => format!("#{operation}"),
+            (true, Some(CallId(call))) if self.cast.len() > 1 => format!("{operation}#{call}"),
+            (_, Some(CallId(call))) => format!("#{call}"),
+            (true, None) if self.cast.len() > 1 => format!("op{operation}"),
+            (_, None) => String::new(),
+        }
+    }
+
+    /// Short enough for a sentence, and safe to show.
+    pub fn key_name(&self, key: Key) -> String {
+        match &*self.trace.key_names().name(key) {
+            "" => "an empty key".to_owned(),
+            name if name.starts_with("key") => cut(&escape(name), 24).into_owned(),
+            name => format!("key {}", cut(&escape(name), 20)),
+        }
+    }
+
+    pub fn noun(&self) -> String {
+        cut(&escape(&self.scenario().noun), 20).into_owned()
+    }
+
+    /// "task 2".
+    pub fn task_name(&self, id: TaskId) -> String {
+        format!("{} {id}", self.noun())
+    }
+}
+
+impl Eye {
+    fn sees(self, kind: Kind) -> bool {
+        self == Self::All || matches!(kind, Kind::Client(..))
+    }
+}

@@ -1,0 +1,102 @@
+use std::sync::Arc;
+
+use proptest::prelude::*;
+
+use super::*;
+use crate::scenario::{Scenario, Side, Sides, Span, builtin, strategy};
+use crate::text::wrap;
+use crate::trace::Trace;
+
+fn show(sides: Sides<Scenario>, eye: Eye) -> Show {
+    Show::new(sides.map(|scenario| Arc::new(Trace::simulate(scenario).unwrap())), eye)
+}
+
+fn stage(file: &str, eye: Eye) -> Stage {
+    let scenario = Scenario::parse(&crate::input::Document::new("test", file)).unwrap();
+    Stage::new(Sides::one(Arc::new(Trace::simulate(scenario).unwrap())), eye)
+}
+
+fn text(lines: &[Phrase]) -> String {
+    lines.iter().map(|line| format!("{line}\n")).collect()
+}
+
+#[test]
+fn the_lost_reply_reads_as_a_story() {
+    insta::assert_snapshot!(text(&transcript(&show(builtin::DEMO.sides(), Eye::All))));
+}
+
+#[test]
+fn through_the_clients_eye_a_lost_request_and_a_lost_reply_look_alike() {
+    let seen = |fault: &str, eye| {
+        let file = format!("client.attempts = 1\nscript = [{{ request = 1, fault = '{fault}' }}]");
+        text(&transcript(&Show::Timelines(Box::new(stage(&file, eye)))))
+    };
+    assert_eq!(seen("lose-request", Eye::Client), seen("lose-reply", Eye::Client));
+    assert_ne!(seen("lose-request", Eye::All), seen("lose-reply", Eye::All));
+}
+
+#[test]
+fn a_reconciliation_job_trades_misses_for_accusations() {
+    let file = "client.key = 'none'
+        operations = [{ at = '0s' }, { at = '1m' }, { title = 'Feed the cat', at = '2m', again = ['1h'] }]
+        script = [{ operation = 1, request = 1, fault = 'lose-reply' }]";
+    let reconcile = |file: &str, seconds| {
+        let stage = stage(file, Eye::All);
+        let story = stage.story(Side::A);
+        let Reconciliation { caught, missed, accused } =
+            Ledger::new(story, story.beats().len()).reconcile(Span::from_secs(seconds));
+        (caught, missed, accused)
+    };
+    assert_eq!(reconcile(file, 1), (1, 1, 0));
+    assert_eq!(reconcile(file, 7_200), (2, 0, 1));
+    assert_eq!(reconcile(&format!("client.reword = 'per-attempt'\n{file}"), 7_200), (0, 2, 0));
+}
+
+#[test]
+fn a_crowds_series_add_up_to_its_verdict() {
+    let Show::Crowd(crowd) = show(builtin::named("herd").unwrap().sides(), Eye::All) else { panic!("not a crowd") };
+    let end = crowd.clock().steps();
+    assert_eq!(crowd.sides().as_ref().map(|series| series.standing(end).stored), Sides::two(20, 60));
+    for series in crowd.sides().values() {
+        assert_eq!(series.bins().iter().map(Bin::requests).sum::<u64>(), series.standing(end).requests);
+        let mean = series.columns(7, Bin::requests).iter().sum::<f64>() / 7.0;
+        assert!((mean * end as f64 - series.standing(end).requests as f64).abs() < 1e-6);
+    }
+}
+
+#[test]
+fn every_step_of_every_built_in_scenario_can_be_told_in_two_lines() {
+    for builtin in builtin::ALL.iter().filter(|builtin| builtin.scenario().operation_count() < 10) {
+        let Show::Timelines(stage) = show(builtin.sides(), Eye::All) else { continue };
+        for (_, narration) in (1..=stage.clock().steps()).flat_map(|step| stage.voices(step)) {
+            let text = format!("{} {}", narration.tag, narration.brief());
+            assert!(wrap(&text, 75).len() <= 2, "{}: {text}", builtin.name);
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(strategy::seeded(128))]
+
+    #[test]
+    fn every_event_has_a_sentence(scenario in strategy::scenario()) {
+        let story = Story::new(Arc::new(Trace::simulate(scenario).unwrap()), Eye::All);
+        let told: Vec<_> = story.beats().iter().flat_map(|beat| story.events_of(beat).map(move |it| (beat, it))).collect();
+        prop_assert_eq!(told.len(), story.trace().events().len());
+        for (beat, event) in told {
+            let sentence = narration::sentence(&story, beat, event).text;
+            prop_assert!(sentence.starts_with(char::is_uppercase) && sentence.ends_with('.'), "{sentence}");
+        }
+    }
+
+    #[test]
+    fn every_message_lands_and_every_line_has_its_width(scenario in strategy::scenario(), width in 30..100usize) {
+        let stage = Stage::of(Arc::new(Trace::simulate(scenario).unwrap()));
+        prop_assert!(stage.story(Side::A).rows().trips.iter().all(|trip| trip.end.is_some()));
+        let clock = stage.clock();
+        let timelines = Timelines::new(&stage, clock.toward_next(clock.after(clock.steps() / 2), 0.5));
+        for line in 0..timelines.len().min(40) {
+            prop_assert_eq!(timelines.line(line, Side::A, width).width(), width);
+        }
+    }
+}

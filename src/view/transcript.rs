@@ -1,0 +1,139 @@
+//! A whole run as lines of text.
+
+use super::caption::{captions, heading};
+use super::crowd::{Bin, Crowd};
+use super::phrase::{Phrase, Tone};
+use super::show::Show;
+use super::stage::Stage;
+use super::timelines::Timelines;
+use crate::input::Word;
+use crate::scenario::{Count, Problem, Side, Sides};
+use crate::text::{grouped, wrap};
+use crate::trace::Basis;
+
+const WIDTH: usize = 80;
+const CHART_WIDTH: usize = 56;
+
+/// The heading, the timelines and every step's sentence; or for a crowd, a screenful of figures.
+pub fn transcript(show: &Show) -> Vec<Phrase> {
+    let trace = show.traces().a;
+    let seed = format!("  seed {}", trace.scenario().seed);
+    let seed = if trace.basis() == Basis::Live { "" } else { &seed };
+    let mut lines =
+        vec![Phrase::new(Tone::Strong, heading(trace.scenario())).then(Tone::Faint, seed), Phrase::default()];
+    match show {
+        Show::Timelines(stage) => {
+            lines.extend(timelines_as_text(stage));
+            lines.push(Phrase::default());
+            lines.extend(narrated(stage));
+        }
+        Show::Crowd(crowd) => lines.extend(summary(crowd)),
+    }
+    lines.into_iter().map(Phrase::trimmed).collect()
+}
+
+/// The finished timelines with their counts, at most 80 columns wide.
+pub fn timelines_as_text(stage: &Stage) -> Vec<Phrase> {
+    let end = stage.clock().end();
+    let timelines = Timelines::new(stage, end);
+    let stories = stage.stories();
+    let width = if stories.is_pair() { 36 } else { 68 };
+    let across = |gutter: Phrase, part: &dyn Fn(Side) -> Phrase| {
+        gutter.and(Phrase::joined(stories.iter().map(|(side, _)| part(side).padded(width)), " ")).trimmed()
+    };
+    let blank = || Phrase::blank(Timelines::GUTTER);
+    let captions = captions(stories.as_ref().map(|story| story.scenario()));
+    let scores = Sides { a: stage.score(Side::A, end), b: stories.is_pair().then(|| stage.score(Side::B, end)) };
+
+    let mut lines = Vec::new();
+    if !stories.a.is_live() {
+        lines.push(across(blank(), &|side| Phrase::new(Tone::Strong, named(stories, side, captions.get(side)))));
+    }
+    lines.push(across(Timelines::gutter_heading(), &|_| timelines.headings(width)));
+    lines.extend((0..timelines.len()).map(|it| across(timelines.gutter(it), &|side| timelines.line(it, side, width))));
+    lines.push(Phrase::default());
+    let footer = [
+        across(blank(), &|side| Phrase::new(scores.get(side).tone(), scores.get(side).headline())),
+        across(blank(), &|side| scores.get(side).judgement()),
+        across(blank(), &|side| scores.get(side).account(width)),
+        across(blank(), &|side| scores.get(side).journal_note()),
+        across(blank(), &|side| scores.get(side).shelf(width - 1)),
+    ];
+    lines.extend(footer.into_iter().filter(|line| !line.is_empty()));
+    lines
+}
+
+fn named<T>(sides: &Sides<T>, side: Side, text: &str) -> String {
+    if sides.is_pair() { format!("{side}  {text}") } else { text.to_owned() }
+}
+
+fn narrated(stage: &Stage) -> Vec<Phrase> {
+    let mut lines = Vec::new();
+    for step in 1..=stage.clock().steps() {
+        let mut time = stage.clock().after(step).now.elapsed().spoken();
+        for (voice, narration) in stage.voices(step) {
+            let text = format!("{} {}", narration.tag, narration.full());
+            let mut voice = voice.map_or("", |side| if side == Side::A { "A" } else { "B" });
+            let margin = if stage.stories().is_pair() { 2 } else { 0 };
+            for line in wrap(text.trim_start(), WIDTH - 10 - margin) {
+                let lead = Phrase::new(Tone::Faint, format!("{:>8}  ", std::mem::take(&mut time)));
+                let lead = lead.then(Tone::Strong, format!("{:margin$}", std::mem::take(&mut voice)));
+                lines.push(lead.then(Tone::Plain, line));
+            }
+        }
+    }
+    lines
+}
+
+fn summary(crowd: &Crowd) -> Vec<Phrase> {
+    let sides = crowd.sides();
+    let end = crowd.clock().end();
+    let captions = captions(sides.as_ref().map(|series| series.trace().scenario()));
+    let row = |label: &str, cell: &dyn Fn(Side) -> Phrase| {
+        let cells = sides.iter().map(|(side, _)| cell(side).padded(if sides.is_pair() { 31 } else { 62 }));
+        Phrase::new(Tone::Faint, format!("{label:17}")).and(Phrase::joined(cells, " "))
+    };
+    let count =
+        |count: Count| row(count.name(), &|side| Phrase::plain(grouped(crowd.side(side).trace().counts()[count])));
+    let having = |side, problem| {
+        let outcomes = crowd.side(side).trace().verdict().map(|verdict| verdict.outcomes()).unwrap_or_default();
+        outcomes.iter().filter(|outcome| outcome.problems().contains(problem)).count()
+    };
+
+    let mut lines = vec![row("", &|side| Phrase::new(Tone::Strong, named(sides, side, captions.get(side))))];
+    lines.extend([Count::Operations, Count::Requests, Count::Stored].map(count));
+    lines.push(row("told done", &|side| Phrase::plain(grouped(crowd.side(side).standing(end.step).done))));
+    for problem in Problem::ALL.iter().filter(|problem| sides.iter().any(|(side, _)| having(side, **problem) > 0)) {
+        lines.push(row(problem.name(), &|side| match having(side, *problem) {
+            0 => Phrase::new(Tone::Good, "0"),
+            count => Phrase::new(Tone::Bad, grouped(count)),
+        }));
+    }
+    lines.push(row("time to done", &|side| crowd.side(side).latency(end.step, 31)));
+    lines.push(row("last call ended", &|side| {
+        Phrase::plain(crowd.side(side).trace().verdict().map(|it| it.ended.elapsed().spoken()).unwrap_or_default())
+    }));
+    lines.push(Phrase::default());
+
+    let charts =
+        [("requests", Bin::requests as fn(&Bin) -> u64), ("done", |bin| bin.successes), ("queue", |bin| bin.queue)];
+    for (label, value) in charts {
+        let columns = sides.as_ref().map(|series| series.columns(CHART_WIDTH, value));
+        let peak = columns.values().flatten().copied().fold(0.0, f64::max);
+        for (side, columns) in columns.iter().filter(|_| peak > 0.0) {
+            let most = crowd.side(side).bins().iter().map(value).max().unwrap_or(0);
+            let most =
+                if label == "queue" { grouped(most) } else { format!("{}/s", grouped(crowd.rate(most).round())) };
+            let level =
+                |value: &f64| [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'][(value / peak * 8.0).ceil() as usize];
+            lines.push(
+                Phrase::new(Tone::Faint, format!("{:12}", named(sides, side, label)))
+                    .then(Tone::Plain, columns.iter().map(level).collect::<String>())
+                    .then(Tone::Faint, format!(" ≤{most}")),
+            );
+        }
+    }
+    let axis = format!("{:12}0{:>width$}", "", end.now.elapsed().spoken(), width = CHART_WIDTH - 1);
+    lines.push(Phrase::new(Tone::Faint, axis));
+    lines
+}
