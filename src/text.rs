@@ -22,7 +22,7 @@ pub fn escape(text: &str) -> Cow<'_, str> {
     Cow::Owned(escaped)
 }
 
-fn is_obeyed(character: char) -> bool {
+pub fn is_obeyed(character: char) -> bool {
     let breaks_or_reorders = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let illegal_in_xml = matches!(character, '\u{fffe}' | '\u{ffff}');
     character.is_control() || breaks_or_reorders || illegal_in_xml

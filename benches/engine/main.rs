@@ -1,3 +1,129 @@
-//! The engine beside a bare event loop.
+//! The engine beside a bare event loop, and at its limits. Exits with 1 if a figure misses its goal.
 
-fn main() {}
+mod bare;
+mod measure;
+
+use std::hint::black_box;
+use std::path::Path;
+use std::process::{Command, ExitCode};
+
+use measure::{PROGRAM, json, megabytes, output, run, seconds};
+
+const RUNS: u64 = 1_000_000;
+
+#[derive(Clone, Copy)]
+enum Goal {
+    AtMost(f64),
+    AtLeast(f64),
+}
+
+#[derive(Default)]
+struct Report {
+    missed: bool,
+}
+
+impl Report {
+    fn note(&self, what: &str, value: f64) {
+        println!("  {what:<52}{value:>9.3}");
+    }
+
+    fn hold(&mut self, what: &str, value: f64, goal: Goal) {
+        let (met, goal) = match goal {
+            Goal::AtMost(most) => (value <= most, format!("at most {most}")),
+            Goal::AtLeast(least) => (value >= least, format!("at least {least}")),
+        };
+        println!("  {what:<52}{value:>9.3}   {goal}{}", if met { "" } else { ": MISSED" });
+        self.missed |= !met;
+    }
+
+    fn hold_growth(&mut self, [small, large]: [&str; 2], most: f64) {
+        let Some((small, large)) = megabytes(small).zip(megabytes(large)) else {
+            return println!("  memory is measured only on Linux");
+        };
+        self.note("memory of the smaller, MB", small);
+        self.hold("memory of the larger, as a multiple", large / small, Goal::AtMost(most));
+    }
+}
+
+fn main() -> ExitCode {
+    let folder = tempfile::tempdir().expect("there is a temporary folder");
+    let mut report = Report::default();
+    sweeps(&mut report);
+    search(&mut report);
+    crowds(&mut report, folder.path());
+    if cfg!(target_os = "linux") {
+        refusals(&mut report, folder.path());
+    }
+    ExitCode::from(u8::from(report.missed))
+}
+
+fn sweeps(report: &mut Report) {
+    println!("A million runs of lossy-link.toml");
+    let sweep = |runs: u64, threads: u32| format!("sweep lossy-link.toml --json --runs {runs} --threads {threads}");
+    let stored = json(&sweep(RUNS, 1))["mean"]["stored"].as_f64().expect("a sweep gives a mean");
+    assert!((stored - bare::sweep(RUNS)).abs() < 0.01, "the bare loop must do the same work");
+
+    let [bare, one, two] =
+        seconds([&|| _ = black_box(bare::sweep(RUNS)), &|| run(&sweep(RUNS, 1)), &|| run(&sweep(RUNS, 2))]);
+    report.note("bare event loop, s", bare);
+    report.note("retrylab on one thread, s", one);
+    report.hold("as a multiple of the bare loop", one / bare, Goal::AtMost(5.0));
+    report.hold("gain from a second thread", one / two, Goal::AtLeast(1.7));
+    println!("100,000 runs, and 5,000,000");
+    report.hold_growth([&sweep(RUNS / 10, 1), &sweep(5 * RUNS, 1)], 1.2);
+}
+
+fn search(report: &mut Report) {
+    let check = "check lossy-link.toml --json --set client.key=per-operation --set faults.by=500ms --max-faults 3";
+    println!("Checking a sound design: {} schedules, and the probes", json(check)["schedules"]);
+    let [time] = seconds([&|| run(check)]);
+    report.hold("time, s", time, Goal::AtMost(0.2));
+}
+
+fn crowds(report: &mut Report, folder: &Path) {
+    println!("storm.toml, and the same with ten times the operations");
+    let storm = include_str!("../../tests/figures/storm.toml");
+    assert!(storm.contains("67200"));
+    let larger = file(folder, &storm.replace("67200", "672000"));
+    let commands = ["run storm.toml --json", &format!("run {larger} --json")];
+    let [small, large] = seconds([&|| run(commands[0]), &|| run(commands[1])]);
+    report.note("time of the smaller, s", small);
+    report.hold("time of the larger, as a multiple", large / small, Goal::AtMost(15.0));
+    report.hold_growth(commands, 12.0);
+}
+
+fn refusals(report: &mut Report, folder: &Path) {
+    println!("Refusals, under a cap of 2 GB on memory");
+    let lost = "script = [{ fault = 'lose-request' }]\nclient.attempts = 10000";
+    let sound = "client = { key = 'per-operation', attempts = 4 }";
+    for (what, command, scenario, limit) in [
+        ("too many operations", "run", "[[operations]]\ncount = 1000001".to_owned(), "1,000,000"),
+        ("endless retries", "run", format!("{lost}\ncaller.calls = 10000"), "20,000,000"),
+        (
+            "a million clients retrying",
+            "run",
+            format!("{lost}\n[[operations]]\ncount = 1000000\nevery = '0ms'"),
+            "20,000,000",
+        ),
+        ("eight layers of proxies", "run", format!("{lost}\nproxy = {{ layers = 8, attempts = 10 }}"), "20,000,000"),
+        ("a sweep of endless retries", "sweep", format!("{lost}\ncaller.calls = 10000"), "20,000,000"),
+        ("a search of a crowd", "check", format!("{sound}\n[[operations]]\ncount = 1000000"), "5,000,000"),
+        ("a search too deep", "check --max-faults 12", format!("{sound}\n[[operations]]\ncount = 3"), "5,000,000"),
+    ] {
+        let script = format!("ulimit -v 1953125 && exec \"$0\" {command} {}", file(folder, &scenario));
+        let [time] = seconds([&|| {
+            let mut shell = Command::new("sh");
+            shell.args(["-c", &script, PROGRAM]);
+            let message = String::from_utf8_lossy(&output(shell, 2).stderr).into_owned();
+            assert!(message.contains(limit), "{what}: {message}");
+        }]);
+        report.hold(&format!("{what}, s"), time, Goal::AtMost(3.0));
+    }
+}
+
+/// Saves a scenario, and gives its path as a shell would take it.
+fn file(folder: &Path, text: &str) -> String {
+    let path = folder.join("scenario.toml");
+    std::fs::write(&path, text).expect("the folder can be written to");
+    shlex::try_quote(&path.to_string_lossy()).expect("a path has no nul").into_owned()
+}

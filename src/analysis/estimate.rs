@@ -15,11 +15,14 @@ pub struct Estimate {
 
 impl Estimate {
     /// Wilson's interval, which stays honest when a problem is rare or was never seen.
-    pub(super) fn share(hits: u64, runs: u64) -> Self {
+    pub fn share(hits: u64, runs: u64) -> Self {
         let (hits, runs) = (hits as f64, runs as f64);
         let centre = (hits + Z * Z / 2.0) / (runs + Z * Z);
         let margin = Z * (hits * (runs - hits) / runs + Z * Z / 4.0).sqrt() / (runs + Z * Z);
-        Self { value: hits / runs, low: (centre - margin).max(0.0), high: (centre + margin).min(1.0) }
+        // At the ends the formula gives 0 and 1 only to within rounding.
+        let low = if hits == 0.0 { 0.0 } else { centre - margin };
+        let high = if hits == runs { 1.0 } else { centre + margin };
+        Self { value: hits / runs, low, high }
     }
 }
 
@@ -37,8 +40,11 @@ impl Sum {
 
     /// The normal interval, in units of `unit`.
     pub fn mean(self, runs: u64, unit: f64) -> Estimate {
+        // Taking the mean's whole part out first keeps a small spread among large values from rounding away.
+        let (whole, rest) = (self.values / u128::from(runs), self.values % u128::from(runs));
+        let deviations = self.squares.saturating_sub(whole.saturating_mul(self.values + rest));
         let (values, runs) = (self.values as f64, runs as f64);
-        let variance = (self.squares as f64 / runs - (values / runs).powi(2)).max(0.0);
+        let variance = (deviations as f64 / runs - (rest as f64 / runs).powi(2)).max(0.0);
         let (value, margin) = (values / (runs * unit), Z * (variance / (runs - 1.0).max(1.0)).sqrt() / unit);
         Estimate { value, low: (value - margin).max(0.0), high: value + margin }
     }

@@ -10,6 +10,7 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 mod timers;
+mod vary;
 
 pub use check::{Breakage, Check, break_design};
 pub use estimate::Estimate;
@@ -18,3 +19,4 @@ pub use progress::Progress;
 pub use schedule::Counterexample;
 pub use search::{Findings, Search, Tried, Wanted};
 pub use sweep::Sweep;
+pub use vary::Combination;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::progress::Progress;
-use super::schedule::{Counterexample, Runner, becalmed};
+use super::schedule::{Counterexample, Runner};
 use super::search::{Blow, Tried};
 use super::timers::{Timers, just_past};
 use crate::error::Result;
@@ -72,7 +72,7 @@ pub(super) struct Prober<'a> {
 
 impl<'a> Prober<'a> {
     pub fn new(scenario: &Scenario, tried: &'a Tried, progress: &'a Progress) -> Self {
-        let mut design = becalmed(scenario);
+        let mut design = scenario.becalmed();
         if design.operation_count() > FEW_OPERATIONS {
             let mut sorts = BTreeSet::new();
             design.operations.retain(|entry| {
@@ -130,12 +130,10 @@ impl<'a> Prober<'a> {
             Probe::CalledTwiceAtOnce => {
                 entries.map(|entry| self.called_again(entry, design.settings.store.work.scaled(1, 2))).collect()
             }
-            Probe::CalledLate => [timers.ttl, timers.lease, timers.journal_ttl]
-                .into_iter()
-                .flatten()
-                .flat_map(|life| entries.clone().map(move |entry| (entry, just_past(life + timers.call))))
-                .map(|(entry, offset)| self.called_again(entry, offset))
-                .collect(),
+            Probe::CalledLate => {
+                let lives = [timers.ttl, timers.lease, timers.journal_ttl].into_iter().flatten();
+                lives.flat_map(|life| self.called_late(just_past(life + timers.call))).collect()
+            }
             Probe::SecondOperation => entries.map(|entry| self.with_twin(entry)).collect(),
             Probe::SecondAccount if design.settings.client.key == KeyPlacement::None => Vec::new(),
             Probe::SecondAccount => design.operations.iter().map(|entry| self.sharing_a_key(entry)).collect(),
@@ -164,6 +162,14 @@ impl<'a> Prober<'a> {
 
     fn called_again(&self, entry: usize, offset: Span) -> Scenario {
         self.changed(|variant| variant.operations[entry].again.push(offset))
+    }
+
+    /// A redelivery comes first, because flags can say it and so its command is short.
+    fn called_late(&self, offset: Span) -> impl Iterator<Item = Scenario> {
+        let mut redelivered = self.crashed(OperationId::FIRST);
+        redelivered.settings.caller.wait = offset;
+        let repeated = (0..self.design.operations.len()).map(move |entry| self.called_again(entry, offset));
+        [redelivered].into_iter().chain(repeated)
     }
 
     fn with_twin(&self, entry: usize) -> Scenario {

@@ -26,15 +26,37 @@ impl Counterexample {
     pub fn faults(&self) -> &[ScriptLine] {
         &self.scenario.script
     }
+
+    /// The same run as `original` with faults added, so that a few flags can ask for it.
+    ///
+    /// The original's own chances and script are silenced only if they would strike.
+    pub fn on_top_of(&self, original: &Scenario) -> Result<Scenario> {
+        let layered = |first: Option<ScriptLine>| {
+            let mut scenario = self.scenario.clone();
+            scenario.settings.faults.chances = original.settings.faults.chances.clone();
+            scenario.script = original.script.clone();
+            first.iter().chain(self.faults()).try_for_each(|line| scenario.place(*line)).map(|()| scenario)
+        };
+        if self.scenario.operations != original.operations {
+            return Ok(self.scenario.clone());
+        }
+        let plain = layered(None)?;
+        if strikes(&plain)? == strikes(&self.scenario)? {
+            return Ok(plain);
+        }
+        layered(Some(ScriptLine { target: Target { operation: None, request: None }, fault: None, by: None }))
+    }
 }
 
-/// The scenario with no fault left to chance or to its script.
-pub(super) fn becalmed(scenario: &Scenario) -> Scenario {
-    let mut calm = scenario.clone();
-    calm.settings.faults.chances = Default::default();
-    calm.script.clear();
-    calm.expect = None;
-    calm
+/// The requests that a fault strikes in the scenario's own run.
+fn strikes(scenario: &Scenario) -> Result<Vec<Target>> {
+    let mut struck = Vec::new();
+    Simulator::new(scenario, &Cancel::default())?.run(&mut |event: &Event| {
+        if let Kind::Transport(request, TransportEvent::Departed { fault: Some(_), .. }) = event.kind {
+            struck.push(Target::one(event.operation, request.number()));
+        }
+    })?;
+    Ok(struck)
 }
 
 /// Runs one scenario under script after script.
@@ -54,7 +76,7 @@ struct Watcher {
 
 impl Runner {
     pub fn new(scenario: &Scenario, forbid: Set<Problem>, cancel: &Cancel) -> Result<Self> {
-        let calm = becalmed(scenario);
+        let calm = scenario.becalmed();
         let simulator = Simulator::new(&calm, cancel)?;
         let watcher = Watcher { verdict: Verdict::new(&calm), sent: Vec::new(), struck: 0, events: 0 };
         Ok(Self { calm, forbid, simulator, watcher })

@@ -14,10 +14,11 @@ use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::input::Set;
 use crate::scenario::{Fault, Problem, Scenario, ScriptLine, Span, Target};
-use crate::sim::MAX_EVENTS;
 use crate::text::{counted, grouped};
 
-pub const MAX_SCHEDULES: u64 = 5_000_000;
+const MAX_SCHEDULES: u64 = 5_000_000;
+/// A search that is bound to pass the limit still gets this many events in which to find something short.
+const GLANCE_EVENTS: u64 = 2_000_000;
 
 /// What to try, and what must never happen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -192,8 +193,7 @@ impl Walk<'_> {
         for opening in openings {
             self.recall(opening.after, &mut script);
             for blow in &blows {
-                // A search that is bound to pass the limit still gets a moment to find something short.
-                if planned + schedules_in(&next) > MAX_SCHEDULES && self.runner.events() > MAX_EVENTS / 2 {
+                if planned + schedules_in(&next) > MAX_SCHEDULES && self.runner.events() > GLANCE_EVENTS {
                     return Ok(ControlFlow::Break(()));
                 }
                 let (line, faults) = (blow.at(opening.target), opening.faults.with(blow.fault));

@@ -1,7 +1,6 @@
 use proptest::prelude::*;
 use proptest::sample::subsequence;
 
-use super::schedule::becalmed;
 use super::*;
 use crate::cancel::Cancel;
 use crate::event::{Event, Kind, TransportEvent};
@@ -87,7 +86,7 @@ fn a_sweep_is_its_runs_one_by_one() {
 
 /// The fewest faults that break the design, from every way to put up to two on the requests it could send.
 fn fewest_by_enumeration(scenario: &Scenario, search: &Search) -> Option<usize> {
-    let calm = becalmed(scenario);
+    let calm = scenario.becalmed();
     let mut simulator = Simulator::new(&calm, &Cancel::default()).unwrap();
     let mut most_requests = 0;
     let mut fails = |script: &[ScriptLine], most_requests: &mut u32| {

@@ -33,7 +33,7 @@ pub use source::{Place, Source};
 pub use time::{Limit, Span, Time};
 
 use crate::error::{Error, Result};
-use crate::input::SizeLimit;
+use crate::input::{SizeLimit, Word};
 use crate::text::counted;
 
 /// The newest version of the scenario file.
@@ -102,6 +102,14 @@ impl Scenario {
 impl Scenario {
     pub fn parse_seed(text: &str) -> Result<u64> {
         syntax::whole_number(text, 0, MAX_SEED)
+    }
+
+    /// The same design, with no fault left to chance or to a script.
+    pub fn becalmed(&self) -> Self {
+        let mut calm = Self { script: Vec::new(), expect: None, ..self.clone() };
+        calm.settings.faults.chances = fault::Chances::default();
+        calm.given.retain(|name| name.strip_prefix("faults.").is_none_or(|name| !Fault::NAMES.contains(&name)));
+        calm
     }
 
     pub fn is_given(&self, setting: &Setting) -> bool {

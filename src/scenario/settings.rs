@@ -25,6 +25,19 @@ impl Settings {
         self.faults.by.unwrap_or_else(|| self.client.timeout.scaled(5, 2))
     }
 
+    /// Whether the seed can change a run.
+    pub fn is_random(&self) -> bool {
+        self.has_random_timing() || self.has_chances()
+    }
+
+    pub fn has_chances(&self) -> bool {
+        self.faults.chances.possible().next().is_some()
+    }
+
+    pub fn has_random_timing(&self) -> bool {
+        self.client.jitter != Jitter::None || self.transport.spread != Span::ZERO
+    }
+
     pub fn proxy_drops_key(&self) -> bool {
         self.proxy.layers > 0 && !self.proxy.forward_key
     }

@@ -6,6 +6,7 @@ use toml::Value;
 
 use super::syntax::Shape;
 use super::{Expect, FORMAT, Operation, OperationId, Scenario, ScriptLine, Setting};
+use crate::text::is_obeyed;
 
 impl Scenario {
     /// The scenario as a file, without the settings that were left at their defaults.
@@ -99,20 +100,26 @@ fn changed<'a, T: PartialEq>(value: &'a T, default: &T) -> Option<&'a T> {
     (value != default).then_some(value)
 }
 
-fn quoted(text: impl Display) -> Value {
-    Value::String(text.to_string())
+/// Always one line with nothing that a terminal would obey, so that a printed command can carry it.
+fn quoted(text: impl Display) -> String {
+    let spell = |character: char| match character {
+        '"' | '\\' => format!("\\{character}"),
+        _ if is_obeyed(character) => format!("\\u{:04X}", u32::from(character)),
+        _ => character.to_string(),
+    };
+    format!("\"{}\"", text.to_string().chars().map(spell).collect::<String>())
 }
 
-fn quoted_list(items: impl IntoIterator<Item = impl Display>) -> Value {
-    Value::Array(items.into_iter().map(quoted).collect())
+fn quoted_list(items: impl IntoIterator<Item = impl Display>) -> String {
+    format!("[{}]", items.into_iter().map(quoted).collect::<Vec<_>>().join(", "))
 }
 
 fn literal(shape: Shape, text: &str) -> String {
     if shape == Shape::List {
-        quoted_list(text.split(',').filter(|item| *item != "none")).to_string()
+        quoted_list(text.split(',').filter(|item| *item != "none"))
     } else if text.parse::<bool>().is_ok() || text.parse::<f64>().is_ok() {
         text.to_owned()
     } else {
-        quoted(text).to_string()
+        quoted(text)
     }
 }

@@ -1,13 +1,27 @@
 //! The commands that make many runs.
 
+mod bar;
+mod check;
+mod check_text;
+mod layout;
+mod rows;
+mod sweep;
+mod sweep_text;
+
 use super::Finding;
 use crate::error::Result;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Check(check::Args),
+    Sweep(sweep::Args),
+}
 
 impl Command {
     pub(super) fn run(self) -> Result<Finding> {
-        match self {}
+        match self {
+            Self::Check(args) => args.run(),
+            Self::Sweep(args) => args.run(),
+        }
     }
 }

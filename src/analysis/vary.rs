@@ -1,0 +1,55 @@
+//! Every combination of some settings' values.
+
+use crate::error::{Error, Result};
+use crate::scenario::{Assignment, Scenario};
+use crate::text::{grouped, quote};
+
+const MAX_COMBINATIONS: usize = 1_000;
+
+/// One value for each varied setting.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Combination(pub Vec<Assignment>);
+
+impl Combination {
+    /// Reads lists such as `client.key=per-attempt,per-call`. The last one changes fastest.
+    ///
+    /// With no list there is one combination, which changes nothing.
+    pub fn all(lists: &[String]) -> Result<Vec<Self>> {
+        let mut combinations = vec![Self::default()];
+        for list in lists {
+            let values = parse_values(list)?;
+            let setting = values[0].setting;
+            if combinations[0].0.iter().any(|earlier| earlier.setting == setting) {
+                return Err(Error::new(format!("{} is varied twice: give its values in one list", setting.name)));
+            }
+            if combinations.len() * values.len() > MAX_COMBINATIONS {
+                return Err(Error::new(format!(
+                    "this is past the limit of {} combinations",
+                    grouped(MAX_COMBINATIONS)
+                )));
+            }
+            combinations = combinations.iter().flat_map(|start| values.iter().map(|value| start.with(value))).collect();
+        }
+        Ok(combinations)
+    }
+
+    pub fn applied_to(&self, scenario: &Scenario) -> Scenario {
+        let mut changed = scenario.clone();
+        self.0.iter().for_each(|assignment| changed.set(assignment));
+        changed
+    }
+
+    fn with(&self, assignment: &Assignment) -> Self {
+        Self(self.0.iter().chain([assignment]).cloned().collect())
+    }
+}
+
+/// Never empty.
+fn parse_values(list: &str) -> Result<Vec<Assignment>> {
+    let (name, values) = list.split_once('=').unwrap_or((list, ""));
+    let values: Vec<_> = values.split(',').filter(|value| !value.trim().is_empty()).collect();
+    if values.is_empty() {
+        return Err(Error::new(format!("{} is not NAME=A,B, as in client.key=per-attempt,per-call", quote(list))));
+    }
+    values.iter().map(|value| Assignment::parse(&format!("{name}={value}"))).collect()
+}

@@ -1,0 +1,35 @@
+//! A progress bar for work that turns out to be long.
+//!
+//! Ctrl-C needs no handler: nothing is being saved, and the bar changes no mode of the terminal.
+
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::analysis::Progress;
+
+const TICK: Duration = Duration::from_millis(200);
+const TEMPLATE: &str = "{wide_bar} {human_pos} of {human_len} runs, {eta} left";
+
+/// indicatif draws on standard error, and only if that is a terminal.
+pub fn watch<T>(work: impl FnOnce(&Progress) -> T) -> T {
+    let progress = &Progress::default();
+    let (working, finished) = mpsc::channel::<()>();
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            let style = ProgressStyle::with_template(TEMPLATE).expect("the template is well formed");
+            let bar = ProgressBar::no_length().with_style(style);
+            while finished.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+                bar.update(|state| {
+                    state.set_len(progress.total());
+                    state.set_pos(progress.done());
+                });
+            }
+            bar.finish_and_clear();
+        });
+        let _working = working;
+        work(progress)
+    })
+}

@@ -1,0 +1,161 @@
+//! What `check` found, for people. "Holds" never stands without what was tried.
+
+use std::slice;
+
+use super::check::spaced;
+use super::layout::{COMMAND, hanging, page, paragraph, table, title};
+use super::rows::Rows;
+use crate::analysis::{Caution, Check, Counterexample, Probe, Tried};
+use crate::cli::output::{BAD, CAUTION, GOOD};
+use crate::error::Result;
+use crate::input::{Set, Word};
+use crate::scenario::{Problem, Scenario, ScriptLine, Setting, Settings, Sides, Source};
+use crate::text::{counted, listed};
+
+/// A file that is silent on these gets the safest value, which a real store may not have.
+const SAFE_DEFAULTS: [&str; 3] = ["store.receipts", "store.ttl", "store.scope"];
+
+pub fn report(source: &Source, scenario: &Scenario, check: &Check) -> Result<String> {
+    let Check { findings, cautions } = check;
+    // A command is never wrapped, so that it can be copied.
+    let replay = |cause: &str, found: &Counterexample| -> Result<String> {
+        let command = source.command("play", Sides::one(&found.on_top_of(&source.scenario)?));
+        Ok(format!("{}    {COMMAND}{command}{COMMAND:#}\n", hanging("  ", cause)))
+    };
+
+    let mut parts = vec![title(scenario) + &paragraph(&headline(check))];
+    let placed = findings.counterexamples.iter().map(|found| (placement(found), found));
+    let scripted = findings.scripted.iter().filter(|script| is_news(script, &findings.counterexamples));
+    let mut shown: Vec<_> =
+        placed.chain(scripted.map(|found| ("the scenario's own script".to_owned(), found))).collect();
+    while let Some(harm) = shown.first().map(|(_, found)| found.forbidden) {
+        let alike = shown.extract_if(.., |(_, found)| found.forbidden == harm);
+        parts.push(harms(harm) + &alike.map(|(cause, found)| replay(&cause, found)).collect::<Result<String>>()?);
+    }
+    for Caution { probe, counterexample: found } in cautions {
+        let question = hanging(&format!("{CAUTION}{probe}{CAUTION:#}: "), probe.question());
+        let cause = if found.faults().is_empty() { String::new() } else { format!(", after {}", placement(found)) };
+        parts.push(question + &replay(&format!("It is {}{cause}.", named_harms(found.forbidden)), found)?);
+    }
+
+    let mut facts = what_was_tried(slice::from_ref(scenario), &[&findings.tried]);
+    if check.holds() {
+        let answered = Probe::ALL.iter().filter(|probe| cautions.iter().all(|caution| caution.probe != **probe));
+        facts += &fact("Passed", &listed(answered, "and"));
+    } else if !findings.counterexamples.is_empty() {
+        facts += &fact("Survived", &listed(findings.tried.survived.iter(), "and"));
+    }
+    parts.push(facts);
+    Ok(page(parts))
+}
+
+/// The table for `--vary`.
+pub fn comparison(scenario: &Scenario, rows: &Rows<Check>) -> String {
+    let cells = |check: &Check| match check.findings.shortest() {
+        Some(found) => {
+            let cause = if found.faults().is_empty() { "no fault".to_owned() } else { spaced(found.faults()) };
+            vec![format!("{BAD}broken{BAD:#}"), format!("{}, with {cause}", listed(found.forbidden.iter(), "and"))]
+        }
+        None if check.cautions.is_empty() => vec![format!("{GOOD}holds{GOOD:#}"), String::new()],
+        None => {
+            let probes: Vec<_> = check.cautions.iter().map(|caution| caution.probe.name()).collect();
+            vec![format!("{CAUTION}caution{CAUTION:#}"), probes.join(", ")]
+        }
+    };
+    let designs: Vec<_> = rows.0.iter().map(|(combination, _)| combination.applied_to(scenario)).collect();
+    let tried: Vec<_> = rows.results().map(|check| &check.findings.tried).collect();
+    page([
+        title(scenario),
+        table(rows.heading(["result", "why"]), rows.cells(cells)),
+        what_was_tried(&designs, &tried),
+        paragraph("To watch a row's runs, check it alone: give its values to --set."),
+    ])
+}
+
+fn headline(check: &Check) -> String {
+    let most = counted(check.findings.tried.search.max_faults, "fault");
+    match (check.findings.shortest(), check.cautions.len()) {
+        (Some(Counterexample { struck: 0, .. }), _) => format!("{BAD}Broken{BAD:#} with no fault at all."),
+        (Some(found), _) => format!("{BAD}Broken{BAD:#} by {}.", counted(found.struck, "fault")),
+        (None, 0) => format!("{GOOD}Holds{GOOD:#} as written, for up to {most}, with no caution."),
+        (None, cautions) => {
+            format!(
+                "Holds as written, for up to {most}, {CAUTION}but with {}{CAUTION:#}.",
+                counted(cautions, "caution")
+            )
+        }
+    }
+}
+
+fn harms(problems: Set<Problem>) -> String {
+    problems.iter().map(|problem| format!("{BAD}{problem}{BAD:#}: {}\n", problem.meaning())).collect()
+}
+
+/// "written more than once (duplicate)"
+fn named_harms(problems: Set<Problem>) -> String {
+    listed(problems.iter().map(|problem| format!("{} ({problem})", problem.meaning())), "and")
+}
+
+/// "lose-reply on request 1 and slow-write (45 s) on request 2"
+fn placement(found: &Counterexample) -> String {
+    let scenario = &found.scenario;
+    let describe = |line: &ScriptLine| {
+        let has_length = line.fault.is_some_and(|fault| fault.has_length());
+        let length = has_length.then(|| format!(" ({})", line.by.unwrap_or(scenario.settings.fault_length()).spoken()));
+        let request = line.target.request.map_or("every request".to_owned(), |number| format!("request {number}"));
+        let operation = line.target.operation.filter(|_| scenario.operation_count() > 1);
+        let operation = operation.map(|operation| format!(" of operation {operation}"));
+        format!("{}{} on {request}{}", line.fault_name(), length.unwrap_or_default(), operation.unwrap_or_default())
+    };
+    if found.faults().is_empty() { "no fault".to_owned() } else { listed(found.faults().iter().map(describe), "and") }
+}
+
+/// Whether the script shows something that the search's own counterexamples do not.
+fn is_news(script: &Counterexample, found: &[Counterexample]) -> bool {
+    !found.iter().any(|other| other.struck <= script.struck && script.forbidden.minus(other.forbidden).is_empty())
+}
+
+/// For one design, or for the rows of a table, which share a script, a seed and a search.
+fn what_was_tried(designs: &[Scenario], tried: &[&Tried]) -> String {
+    let Tried { search, delays, .. } = tried[0];
+    let schedules = counted(tried.iter().map(|tried| tried.schedules).sum::<u64>(), "schedule");
+    let script = if designs[0].script.is_empty() { "" } else { ", and the scenario's script" };
+    let delays = if tried.iter().all(|other| other.delays == *delays) {
+        listed(delays.iter().map(|delay| delay.spoken()), "and")
+    } else {
+        "just past each row's timers".to_owned()
+    };
+    let if_any = |holds: fn(&Settings) -> bool, text: String| {
+        if designs.iter().any(|design| holds(&design.settings)) { text } else { String::new() }
+    };
+    let is_assumed = |setting: &&Setting| {
+        let relies = |design: &Scenario| !design.is_given(setting) && setting.idle(design).is_none();
+        SAFE_DEFAULTS.contains(&setting.name) && designs.iter().any(relies)
+    };
+    let assumed = Setting::all().filter(is_assumed).map(|setting| setting.assignment(&designs[0].settings));
+    [
+        fact("Tried", &format!("{schedules} of up to {}{script}", counted(search.max_faults, "fault"))),
+        fact("Faults", &members(search.faults)),
+        fact("Delays", &delays),
+        fact("Forbidden", &members(search.forbid)),
+        fact("Set aside", &if_any(Settings::has_chances, "the scenario's chances".to_owned())),
+        fact("Timing", &if_any(Settings::has_random_timing, format!("only as seed {} draws it", designs[0].seed))),
+        fact("Assumed", &listed(assumed, "and")),
+    ]
+    .concat()
+}
+
+/// Names the set or what it lacks, whichever is shorter.
+fn members<W: Word>(set: Set<W>) -> String {
+    let [present, absent] = [set, Set::ALL.minus(set)].map(|set| set.iter().map(W::name).collect::<Vec<_>>());
+    match absent.len() {
+        0 => format!("every {}", W::NOUN),
+        few if few < present.len() => format!("every {} but {}", W::NOUN, listed(absent, "and")),
+        _ => listed(present, "and"),
+    }
+}
+
+/// Nothing, if there is nothing to say.
+fn fact(label: &str, text: &str) -> String {
+    if text.is_empty() { String::new() } else { hanging(&format!("{label:<12}"), text) }
+}

@@ -1,0 +1,154 @@
+//! `retrylab sweep`
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use rayon::ThreadPoolBuilder;
+use serde::Serialize;
+
+use super::rows::{self, FORMAT, Rows};
+use super::{bar, sweep_text};
+use crate::analysis::{Progress, Sweep};
+use crate::cli::source::{self, Changes, SOURCE_HELP, Versus};
+use crate::cli::{Finding, output};
+use crate::error::{Error, Result};
+use crate::input::Word;
+use crate::scenario::syntax::whole_number;
+use crate::scenario::{Count, MAX_SEED, Problem, Scenario, Sides, Source};
+
+const MAX_THREADS: u64 = 1_024;
+
+/// Run many seeds, and count how often each problem strikes
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  retrylab sweep lossy-link
+  retrylab sweep lossy-link --versus client.key=per-call
+  retrylab sweep lossy-link --runs 1000000 --vary client.attempts=1,2,4,8 --csv")]
+pub struct Args {
+    #[arg(help = SOURCE_HELP)]
+    source: PathBuf,
+    /// How many seeds in a row, from the scenario's
+    #[arg(long, value_name = "N", default_value = "10000")]
+    runs: String,
+    /// The result is the same for any number [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<String>,
+    #[command(flatten)]
+    options: rows::Options,
+    #[command(flatten)]
+    changes: Changes,
+    #[command(flatten)]
+    versus: Versus,
+}
+
+/// How each sweep is made.
+struct Effort {
+    runs: u64,
+    /// `None` is one for each core.
+    threads: Option<u64>,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Finding> {
+        let threads = self.threads.as_ref().map(|threads| whole_number(threads, 1, MAX_THREADS));
+        let effort = Effort {
+            runs: whole_number(&self.runs, 1, MAX_SEED).map_err(|error| error.during("--runs"))?,
+            threads: threads.transpose().map_err(|error| error.during("--threads"))?,
+        };
+        let source = Source::open(&self.source)?;
+        let scenario = self.changes.apply(&source.scenario)?;
+        match (self.options.vary.is_empty(), self.versus.is_empty()) {
+            (true, _) => self.compare_sides(&source, &self.versus.apply(scenario)?, &effort)?,
+            (false, true) => self.compare_rows(&scenario, &effort)?,
+            (false, false) => return Err(Error::new("--versus and --vary do not mix: vary that setting too")),
+        }
+        Ok(Finding::Holds)
+    }
+
+    fn compare_sides(&self, source: &Source, scenarios: &Sides<Scenario>, effort: &Effort) -> Result<()> {
+        source::warn_of(&scenarios.as_ref().map(Scenario::warnings));
+        source::warn_of_idle_differences(scenarios.as_ref());
+        warn_unless(scenarios.values().any(|scenario| scenario.settings.is_random()));
+        let sweeps =
+            effort.spend(|progress| scenarios.as_ref().try_map(|side| Sweep::run(side, effort.runs, progress)))?;
+        if self.options.json {
+            output::print_json_sides(sweeps.as_ref().map(Summary::of))
+        } else if self.options.csv {
+            let with_side = |side: String, cells| sweeps.is_pair().then_some(side).into_iter().chain(cells).collect();
+            let rows = sweeps.iter().map(|(side, sweep)| with_side(side.to_string(), cells(sweep)));
+            rows::print_csv(with_side("side".to_owned(), columns()), rows)
+        } else {
+            output::print(sweep_text::report(source, scenarios, &sweeps))
+        }
+    }
+
+    fn compare_rows(&self, scenario: &Scenario, effort: &Effort) -> Result<()> {
+        let combinations = self.options.combinations(scenario)?;
+        warn_unless(combinations.iter().any(|combination| combination.applied_to(scenario).settings.is_random()));
+        let rows = effort
+            .spend(|progress| Rows::compute(scenario, combinations, |row| Sweep::run(row, effort.runs, progress)))?;
+        if self.options.json {
+            rows.print_json(Summary::of)
+        } else if self.options.csv {
+            rows::print_csv(rows.heading(columns()), rows.cells(cells))
+        } else {
+            output::print(sweep_text::comparison(scenario, &rows))
+        }
+    }
+}
+
+impl Effort {
+    fn spend<T: Send>(&self, work: impl FnOnce(&Progress) -> Result<T> + Send) -> Result<T> {
+        let pool = ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0) as usize).build();
+        let pool = pool.map_err(|cause| Error::new(format!("cannot start the threads: {cause}")))?;
+        bar::watch(|progress| pool.install(|| work(progress)))
+    }
+}
+
+fn warn_unless(is_random: bool) {
+    if !is_random {
+        output::warn("nothing is left to chance, so every run is the same: try --set faults.lose-reply=0.1");
+    }
+}
+
+/// These field names are a promise.
+#[derive(Serialize)]
+struct Summary {
+    format: u32,
+    runs: u64,
+    mean: Means,
+    share: BTreeMap<Problem, f64>,
+    example_seed: BTreeMap<Problem, u64>,
+}
+
+#[derive(Serialize)]
+struct Means {
+    #[serde(flatten)]
+    counts: BTreeMap<Count, f64>,
+    ended_ms: f64,
+}
+
+impl Summary {
+    fn of(sweep: &Sweep) -> Self {
+        let counts = Count::ALL.iter().map(|count| (*count, sweep.mean(*count).value)).collect();
+        Self {
+            format: FORMAT,
+            runs: sweep.runs(),
+            mean: Means { counts, ended_ms: sweep.mean_ended_millis().value },
+            share: sweep.examples().map(|(problem, _)| (problem, sweep.share(problem).value)).collect(),
+            example_seed: sweep.examples().collect(),
+        }
+    }
+}
+
+/// The means, and then the share of runs with each problem.
+fn columns() -> Vec<String> {
+    [&["runs"], Count::NAMES, &["ended_ms"], Problem::NAMES].concat().into_iter().map(str::to_owned).collect()
+}
+
+fn cells(sweep: &Sweep) -> Vec<String> {
+    let means = Count::ALL.iter().map(|count| sweep.mean(*count)).chain([sweep.mean_ended_millis()]);
+    let figures = means.chain(Problem::ALL.iter().map(|problem| sweep.share(*problem)));
+    [sweep.runs().to_string()].into_iter().chain(figures.map(|figure| figure.value.to_string())).collect()
+}

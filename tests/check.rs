@@ -1,0 +1,241 @@
+//! `retrylab check`, whose worst mistake would be to call a bad design safe.
+
+mod support;
+
+use serde_json::{Value, json};
+use support::Folder;
+
+const SOUND: &str = "client.key = 'per-operation'\n";
+
+/// The same proportions as the defaults, with a timeout of 30 seconds.
+const SLOW: &str = "--set client.timeout=30s --set client.delay=15s --set transport.latency=3s --set store.work=1.5s";
+/// Quick trips, slow patience: the delays that matter are far longer than any run without them.
+const PATIENT: &str = "--set client.timeout=30s";
+const SLOW_TO_RETRY: &str = "--set client.delay=30s --set caller.wait=30s";
+
+fn sets(settings: &str) -> String {
+    settings.split_whitespace().map(|setting| format!(" --set {setting}")).collect()
+}
+
+/// The counterexample's problems, or failing that the cautions' probes.
+fn complaints(report: &Value) -> Vec<&str> {
+    let problems = report["problems"].as_object().into_iter().flat_map(|problems| problems.keys().map(String::as_str));
+    let probes = report["cautions"].as_array().into_iter().flatten().filter_map(|caution| caution["probe"].as_str());
+    problems.chain(probes).collect()
+}
+
+#[test]
+fn the_sound_design_gets_no_counterexample_and_no_caution() {
+    let folder = Folder::new().with("sound.toml", SOUND);
+    let harmless = [
+        "",
+        "client.attempts=1",
+        "caller.calls=3",
+        "client.backoff=exponential client.jitter=full",
+        "store.email=outbox store.email-key=true",
+        "client.journal=true",
+    ];
+    for timing in ["", SLOW, PATIENT, SLOW_TO_RETRY] {
+        for settings in harmless {
+            let output = folder.run(&format!("check sound.toml --json {timing} {}", sets(settings)));
+            assert_eq!((output.status, complaints(&output.json())), (0, vec![]), "{timing} {settings}");
+        }
+    }
+}
+
+#[test]
+fn a_single_flaw_is_found_at_any_timing() {
+    let flaws = [
+        ("client.key=none", "duplicate"),
+        ("client.key=per-attempt", "duplicate"),
+        ("client.key=per-call", "called-again"),
+        ("client.key=per-content", "second-operation"),
+        ("client.key=per-account", "second-operation"),
+        ("client.reword=per-attempt", "stuck"),
+        ("client.reword=per-call", "stuck"),
+        ("client.unknown-as=failed", "false-failure"),
+        ("client.unknown-as=failed client.attempts=30", "false-failure"),
+        ("client.journal=true client.on-unknown=stop", "stuck"),
+        ("proxy.layers=1 proxy.forward-key=false", "duplicate"),
+        ("store.ttl=5m", "called-late"),
+        ("store.ttl=24h", "called-late"),
+        ("store.scope=global", "second-account"),
+        ("store.receipts=none", "duplicate"),
+        ("store.receipts=after-write", "duplicate"),
+        ("store.receipts=before-write", "false-success"),
+        ("store.receipts=claim", "stuck"),
+        ("store.receipts=claim store.lease=100ms", "duplicate"),
+        ("store.receipts=claim store.lease=1h", "duplicate"),
+        ("store.receipts=claim store.lease=1h store.ttl=10m", "called-late"),
+        ("store.receipts-in=memory", "duplicate"),
+        ("store.save-errors=true", "stuck"),
+        ("store.email=inline", "duplicate-email"),
+        ("store.email=inline store.email-key=true", "out-of-attempts"),
+        ("store.email=after-write store.email-key=true", "missing-email"),
+        ("store.email=outbox", "duplicate-email"),
+    ];
+    let folder = Folder::new().with("sound.toml", SOUND);
+    for timing in ["", SLOW, PATIENT, SLOW_TO_RETRY] {
+        for (flaw, complaint) in flaws {
+            let output = folder.run(&format!("check sound.toml --json {timing} {}", sets(flaw)));
+            let report = output.json();
+            assert!(complaints(&report).contains(&complaint), "{timing} {flaw}: {report}");
+            assert_eq!(output.status, i32::from(report["holds"] == false));
+        }
+    }
+}
+
+#[test]
+fn a_delay_outlasts_the_timer_that_a_design_leans_on() {
+    let designs = [
+        ("operations = [{ keyed = false }]\nclient = { journal = true, on-unknown = 'ask' }", "duplicate"),
+        ("operations = [{ keyed = false }]\nclient = { on-unknown = 'lookup', delay = '20s' }", "duplicate"),
+        ("operations = [{ kind = 'put' }, { kind = 'put', title = 'Later', at = '1h' }]", "stale"),
+    ];
+    for (design, problem) in designs {
+        let report = Folder::new()
+            .with("design.toml", design)
+            .run("check design.toml --json --only delay-request,slow-write")
+            .json();
+        assert!(complaints(&report).contains(&problem), "{design}: {report}");
+    }
+}
+
+#[test]
+fn a_flaw_in_a_later_operation_or_in_a_crowd_is_probed_too() {
+    let unkeyed = "client = { key = 'per-operation', on-unknown = 'stop' }\n";
+    for count in [1, 50] {
+        let design = format!("{unkeyed}operations = [{{ count = {count} }}, {{ keyed = false }}]");
+        let report = Folder::new()
+            .with("design.toml", design)
+            .run("check design.toml --json --max-faults 1 --only lose-reply")
+            .json();
+        assert!(complaints(&report).contains(&"called-again"), "{report}");
+    }
+}
+
+#[test]
+fn the_json_names_the_shortest_counterexample() {
+    let output = Folder::new().with("loop.toml", "client.key = 'per-attempt'").run("check loop.toml --json");
+    let expected = json!({"format": 1, "holds": false, "max_faults": 2, "schedules": 3,
+        "counterexample": ["1.1=lose-reply"], "problems": {"duplicate": 1}, "cautions": []});
+    assert_eq!((output.status, output.json()), (1, expected));
+}
+
+#[test]
+fn a_caution_carries_a_file_that_replays_it() {
+    let folder = Folder::new().with("global.toml", format!("{SOUND}store.scope = 'global'"));
+    let caution = &folder.run("check global.toml --json").json()["cautions"][0];
+    let replay = folder.with("replay.toml", caution["scenario"].as_str().unwrap()).run("run replay.toml --json").json();
+    assert_eq!(replay["problems"], json!({"false-success": 1, "leak": 1}));
+    assert_eq!(replay["problems"], caution["problems"]);
+}
+
+#[test]
+fn the_search_can_be_narrowed() {
+    let folder = Folder::new();
+    let first = |flags: &str| folder.run(&format!("check lossy-link --json {flags}")).json()["counterexample"].take();
+    assert_eq!(first("--only lose-request"), Value::Null);
+    assert_eq!(first("--only lose-reply,error-after-write --except lose-reply"), json!(["1.1=error-after-write"]));
+    assert_eq!(first("--max-faults 0"), Value::Null);
+    assert_eq!(first("--forbid unfinished"), json!(["1.1=crash-client"]));
+}
+
+#[test]
+fn the_text_says_what_broke_and_what_was_tried() {
+    let folder = Folder::new().with("design.toml", "store.ttl = '5m'");
+    for (name, arguments) in [
+        ("broken", "lost-reply"),
+        ("cautioned", "design.toml"),
+        ("holds", "lost-reply --set client.key=per-operation"),
+        ("varied", "lost-reply --vary client.key=none,per-call,per-operation --vary store.receipts=claim,atomic"),
+    ] {
+        let text = folder.run(&format!("check {arguments}")).stdout;
+        assert!(text.lines().all(|line| line.chars().count() <= 80 || line.contains("retrylab play")), "{text}");
+        insta::assert_snapshot!(name, text);
+    }
+}
+
+/// Each command, run by a real shell, must show the problems named above it.
+#[cfg(unix)]
+#[test]
+fn every_printed_command_replays_its_run() {
+    let awkward = "title = \"it's $(here)\"\nfaults.lose-reply = 0.9\nscript = [{ request = 2, fault = 'throttle' }]\n\
+        client.jitter = 'full'\noperations = [{ title = \"a\\n\\n'b' \\u001b[2J \\u202e\", count = 2 }]";
+    let folder = Folder::new().with("my design.toml", awkward);
+    let sources = [
+        "lossy-link",
+        "out-of-attempts",
+        "payment-provider",
+        "late-put",
+        "double-click",
+        "'my design.toml' --seed 5 --set store.ttl=5m --set store.scope=global",
+        "'my design.toml' --set client.key=per-content --set store.receipts=claim",
+        "- --set client.key=none < 'my design.toml'",
+    ];
+    let shell = |command: &str| -> support::Output {
+        let script = format!("retrylab() {{ \"$0\" \"$@\"; }}; {command}");
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", &script, support::PROGRAM]).current_dir(folder.path("")).output().unwrap().into()
+    };
+    for source in sources {
+        let text = shell(&format!("retrylab check {source}")).stdout;
+        let mut replayed = 0;
+        for part in text.split("\n\n") {
+            let (commands, prose): (Vec<_>, Vec<_>) = part.lines().partition(|line| line.contains("retrylab play"));
+            let words = prose.iter().flat_map(|line| line.split([' ', ':', '(', ')']));
+            let named: Vec<_> = words.filter(|word| word.parse::<retrylab::Problem>().is_ok()).collect();
+            for command in commands {
+                let run = shell(&format!("{} --json", command.replace("retrylab play", "retrylab run"))).json();
+                let shown = |problem: &&str| run["problems"][problem].is_u64();
+                assert!(!named.is_empty() && named.iter().all(shown), "{part}\n{run}");
+                replayed += 1;
+            }
+        }
+        assert!(replayed > 0, "{source}: {text}");
+    }
+}
+
+#[test]
+fn a_table_has_a_row_for_each_combination() {
+    let arguments =
+        "check lost-reply --only lose-reply --vary client.key=none,per-operation --vary client.retry-on=timeout+5xx";
+    let csv = Folder::new().run(&format!("{arguments} --csv"));
+    assert_eq!(csv.status, 1);
+    assert_eq!(
+        csv.stdout,
+        "client.key,client.retry-on,holds,max_faults,schedules,counterexample,problems,cautions\n\
+         none,\"timeout,5xx\",false,2,3,1.1=lose-reply,duplicate,\n\
+         per-operation,\"timeout,5xx\",true,2,4,,,\n"
+    );
+    let rows = &Folder::new().run(&format!("{arguments} --json")).json()["rows"];
+    assert_eq!(rows[1]["settings"], json!({"client.key": "per-operation", "client.retry-on": "timeout,5xx"}));
+    assert_eq!(rows[1]["holds"], true);
+}
+
+#[test]
+fn bad_usage_is_refused_with_its_cause() {
+    let folder = Folder::new();
+    for (flags, cause) in [
+        ("--only lose-replies", "lose-reply"),
+        ("--only lose-reply --except lose-reply", "no fault to place"),
+        ("--forbid none", "no problem"),
+        ("--max-faults two", "--max-faults"),
+        ("--vary client.key", "NAME=A,B"),
+        ("--vary client.key=none --vary client.key=per-call", "varied twice"),
+        ("--json --csv", "cannot be used with"),
+    ] {
+        let output = folder.run(&format!("check lost-reply {flags}"));
+        assert!(output.status == 2 && output.stderr.contains(cause), "{flags}: {output:?}");
+    }
+}
+
+#[test]
+fn a_search_past_the_limit_is_refused_unless_a_short_counterexample_turns_up() {
+    let folder = Folder::new().with("crowd.toml", format!("{SOUND}operations = [{{ count = 2000 }}]"));
+    let refused = folder.run("check crowd.toml");
+    assert!(refused.status == 2 && refused.stderr.contains("5,000,000 schedules"), "{refused:?}");
+    let broken = folder.run("check crowd.toml --set client.key=none");
+    assert!(broken.status == 1 && broken.stdout.contains("--fault 1.1=lose-reply"), "{broken:?}");
+    assert!(!broken.stdout.contains("Survived"), "an unfinished search clears no fault");
+}
