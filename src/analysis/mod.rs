@@ -2,6 +2,7 @@
 
 mod check;
 mod estimate;
+mod ledger;
 mod probe;
 mod progress;
 mod schedule;
@@ -14,6 +15,7 @@ mod vary;
 
 pub use check::{Breakage, Check, break_design};
 pub use estimate::Estimate;
+pub use ledger::{Entry, Judgement, Ledger, Reconciliation};
 pub use probe::{Caution, Probe};
 pub use progress::Progress;
 pub use schedule::Counterexample;

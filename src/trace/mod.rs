@@ -1,6 +1,7 @@
 //! A recorded run. Everything that is shown or exported is a function of one of these.
 
 mod expectation;
+mod requests;
 pub mod stored;
 mod summary;
 #[cfg(test)]
@@ -9,6 +10,7 @@ mod verdict;
 
 use std::borrow::Cow;
 
+pub use requests::{Requests, SentRequest};
 pub use verdict::{Counts, Outcome, Verdict};
 
 use crate::cancel::Cancel;

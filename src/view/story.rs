@@ -5,13 +5,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::beat::beats;
-use super::requests::{Requests, SentRequest};
 use super::rows::Rows;
 use crate::event::{CallId, Event, Key, Kind, RequestId, TaskId};
 use crate::scenario::{OperationId, Scenario, Time};
 use crate::sim::Observer;
 use crate::text::{cut, escape};
 use crate::trace::{Basis, Counts, Outcome, Trace, Verdict};
+use crate::trace::{Requests, SentRequest};
 
 /// How much of a run is seen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,5 +1,7 @@
 //! A whole run as lines of text.
 
+use std::ops::RangeInclusive;
+
 use super::caption::{captions, heading};
 use super::crowd::{Bin, Crowd};
 use super::phrase::{Phrase, Tone};
@@ -25,7 +27,7 @@ pub fn transcript(show: &Show) -> Vec<Phrase> {
         Show::Timelines(stage) => {
             lines.extend(timelines_as_text(stage));
             lines.push(Phrase::default());
-            lines.extend(narrated(stage));
+            lines.extend(narrated(stage, 1..=stage.clock().steps()));
         }
         Show::Crowd(crowd) => lines.extend(summary(crowd)),
     }
@@ -67,9 +69,10 @@ fn named<T>(sides: &Sides<T>, side: Side, text: &str) -> String {
     if sides.is_pair() { format!("{side}  {text}") } else { text.to_owned() }
 }
 
-fn narrated(stage: &Stage) -> Vec<Phrase> {
+/// What is said in each of these steps, with its time.
+pub fn narrated(stage: &Stage, steps: RangeInclusive<usize>) -> Vec<Phrase> {
     let mut lines = Vec::new();
-    for step in 1..=stage.clock().steps() {
+    for step in steps {
         let mut time = stage.clock().after(step).now.elapsed().spoken();
         for (voice, narration) in stage.voices(step) {
             let text = format!("{} {}", narration.tag, narration.full());

@@ -5,11 +5,11 @@ mod store;
 mod transport;
 mod verdict;
 
-use super::requests::SentRequest;
 use super::story::{Beat, Story};
 use crate::event::{Event, Kind, RequestId};
 use crate::scenario::{Operation, Settings};
 use crate::text::{cut, escape};
+use crate::trace::SentRequest;
 
 /// What one side does in one step.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -24,7 +24,7 @@ pub struct SentRequest {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Requests(BTreeMap<(OperationId, RequestId), SentRequest>);
+pub struct Requests(BTreeMap<(OperationId, RequestId), SentRequest>);
 
 impl Requests {
     pub fn new(events: &[Event]) -> Self {

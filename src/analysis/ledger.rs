@@ -1,0 +1,104 @@
+//! What was stored, as a reconciliation job finds it afterwards.
+//!
+//! The job sees only the ledger. It flags a task when an earlier one has the same account and text
+//! and is within its window. The run knows which tasks really are duplicates.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::event::{CallId, Effect, Event, Kind, StoreEvent, TaskId};
+use crate::scenario::settings::Reword;
+use crate::scenario::{OperationId, Span, Time};
+use crate::trace::{Requests, Trace};
+
+#[derive(Clone, Debug, Default)]
+pub struct Ledger {
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub id: TaskId,
+    pub at: Time,
+    pub operation: OperationId,
+    pub account: String,
+    pub title: String,
+    /// Which rewording of its title it has, from 1, if the client rewords.
+    pub wording: Option<usize>,
+    pub is_duplicate: bool,
+    /// How long before it the last task with the same account and text was written.
+    pub since_its_like: Option<Span>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Judgement {
+    /// Meant, and left alone.
+    Kept,
+    Caught,
+    Missed,
+    /// Meant, and flagged all the same.
+    Accused,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Reconciliation {
+    pub caught: usize,
+    pub missed: usize,
+    pub accused: usize,
+}
+
+impl Ledger {
+    /// The tasks that `events`, which are the trace's or the start of them, created.
+    pub fn of<'a>(trace: &'a Trace, events: impl IntoIterator<Item = &'a Event>) -> Self {
+        let requests = Requests::new(trace.events());
+        let mut wordings = BTreeMap::new();
+        let mut last_written = BTreeMap::new();
+        let mut written = BTreeSet::new();
+        let mut entries = Vec::new();
+        for &Event { at, operation, kind } in events {
+            let Kind::Store(request, StoreEvent::Wrote { effect: Effect::Created(id), .. }) = kind else {
+                continue;
+            };
+            let (call, attempt) = requests.get(operation, request).map_or((CallId(1), 1), |it| (it.call, it.attempt));
+            let author = match trace.scenario().settings.client.reword {
+                Reword::Never => None,
+                Reword::PerCall => Some((operation, call, 1)),
+                Reword::PerAttempt => Some((operation, call, attempt)),
+            };
+            let fresh = wordings.len() + 1;
+            let wording = author.map(|author| *wordings.entry(author).or_insert(fresh));
+            let meant = trace.operation(operation);
+            let its_like = last_written.insert((&meant.account, &meant.title, wording), at);
+            entries.push(Entry {
+                id,
+                at,
+                operation,
+                account: meant.account.clone(),
+                title: meant.title.clone(),
+                wording,
+                is_duplicate: !written.insert(operation),
+                since_its_like: its_like.map(|earlier| at - earlier),
+            });
+        }
+        Self { entries }
+    }
+
+    pub fn reconcile(&self, window: Span) -> Reconciliation {
+        let count = |judgement| self.entries.iter().filter(|entry| entry.judge(window) == judgement).count();
+        Reconciliation {
+            caught: count(Judgement::Caught),
+            missed: count(Judgement::Missed),
+            accused: count(Judgement::Accused),
+        }
+    }
+}
+
+impl Entry {
+    pub fn judge(&self, window: Span) -> Judgement {
+        match (self.since_its_like.is_some_and(|since| since <= window), self.is_duplicate) {
+            (false, false) => Judgement::Kept,
+            (true, true) => Judgement::Caught,
+            (false, true) => Judgement::Missed,
+            (true, false) => Judgement::Accused,
+        }
+    }
+}
