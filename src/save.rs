@@ -8,8 +8,25 @@ use crate::error::{Error, Result};
 
 /// Writes `bytes` to `path`. If that fails, whatever was there is untouched.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    write_and_rename(path, bytes)
-        .map_err(|cause| Error::new(format!("cannot write {}: {}", path.display(), without_path(&cause))))
+    write_and_rename(path, bytes).map_err(|cause| unwritable(path, &cause))
+}
+
+/// Fails now if [`replace`] is bound to fail later, when there is something to lose.
+pub fn check(path: &Path) -> Result<()> {
+    let checked = match fs::metadata(path) {
+        Ok(existing) if existing.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        Ok(existing) if !existing.is_file() => Ok(()),
+        _ => tempfile::tempfile_in(folder_of(path)).map(drop),
+    };
+    checked.map_err(|cause| unwritable(path, &cause))
+}
+
+fn unwritable(path: &Path, cause: &io::Error) -> Error {
+    Error::new(format!("cannot write {}: {}", path.display(), without_path(cause)))
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 fn write_and_rename(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -19,9 +36,8 @@ fn write_and_rename(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         return fs::write(path, bytes);
     }
-    let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // Opened as any new file is, so that its mode follows the umask.
-    let mut draft = tempfile::Builder::new().make_in(folder, |draft| fs::File::create_new(draft))?;
+    let mut draft = tempfile::Builder::new().make_in(folder_of(&path), |draft| fs::File::create_new(draft))?;
     if let Some(existing) = existing {
         draft.as_file().set_permissions(existing.permissions())?;
     }

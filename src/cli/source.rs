@@ -38,6 +38,11 @@ impl Changes {
     }
 
     pub fn apply(&self, original: &Scenario) -> Result<Scenario> {
+        self.apply_with(original, ScriptLine::parse)
+    }
+
+    /// For a command that has its own way to name a request.
+    pub fn apply_with(&self, original: &Scenario, parse_fault: fn(&str) -> Result<ScriptLine>) -> Result<Scenario> {
         let mut scenario = original.clone();
         if let Some(seed) = &self.seed {
             scenario.reseed(Scenario::parse_seed(seed).map_err(|error| error.during("--seed"))?);
@@ -46,7 +51,7 @@ impl Changes {
             scenario.set(&Assignment::parse(text).map_err(|error| error.during("--set"))?);
         }
         for text in &self.fault {
-            ScriptLine::parse(text).and_then(|line| scenario.place(line)).map_err(|error| error.during("--fault"))?;
+            parse_fault(text).and_then(|line| scenario.place(line)).map_err(|error| error.during("--fault"))?;
         }
         Ok(scenario)
     }

@@ -14,6 +14,8 @@ mod transport;
 mod weather;
 
 pub use backoff::wait_range;
+pub use transport::COPY_LAG;
+pub use weather::{Leg, Weather};
 
 use self::agenda::{Agenda, Timer};
 use self::backoff::Budget;
@@ -22,7 +24,6 @@ use self::client::{Calls, Phase};
 use self::keys::Keys;
 use self::plan::Plan;
 use self::transport::Flights;
-use self::weather::Weather;
 use crate::cancel::Cancel;
 use crate::error::Error;
 use crate::event::{Event, Kind, TransportEvent};

@@ -15,7 +15,7 @@ use crate::scenario::{Fault, OperationId, OperationKind, Span, Time};
 use crate::store::{self, Body, Change, Host, KeyUse, Request, Text, Ticket, Write};
 
 /// How long after a request the network's copy of it arrives.
-const COPY_LAG: Span = Span::from_millis(1);
+pub const COPY_LAG: Span = Span::from_millis(1);
 
 /// One request's journey.
 #[derive(Clone, Copy, Debug)]

@@ -22,7 +22,7 @@ const BLOCKS_IN_PAGE: u32 = (PAGE_WORDS / BLOCK_WORDS) as u32;
 
 /// The first of the two words of each trip. Words 0 to 12 are the faults', and 22 to 31 are spare.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Leg {
+pub enum Leg {
     Request = 13,
     Reply = 15,
     ReadOut = 18,
@@ -32,7 +32,7 @@ pub(super) enum Leg {
 const JITTER_WORD: usize = 17;
 
 #[derive(Debug)]
-pub(super) struct Weather {
+pub struct Weather {
     seed: u64,
     chances: Vec<(Fault, Chance)>,
     fault_length: Span,

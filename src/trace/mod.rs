@@ -61,7 +61,7 @@ impl Trace {
 
     /// The events must be in order of time, and name only the scenario's operations.
     pub fn from_events(scenario: Scenario, basis: Basis, keys: KeyNames, events: Vec<Event>) -> Self {
-        let mut tally = Verdict::new(&scenario);
+        let mut tally = Verdict::on_basis(&scenario, basis);
         events.iter().for_each(|event| tally.observe(event));
         Self { roster: Roster::new(&scenario.operations), scenario, basis, keys, events, tally }
     }

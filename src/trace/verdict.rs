@@ -2,6 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
+use super::Basis;
 use crate::event::{ClientEvent, Effect, Ending, Event, Kind, Sender, StoreEvent, TaskId, TransportEvent};
 use crate::input::{Set, Word};
 use crate::scenario::settings::Email;
@@ -63,6 +64,16 @@ impl Verdict {
             initially_stored: scenario.initial_records().len() as u64,
         };
         verdict.reset();
+        verdict
+    }
+
+    /// As [`Self::new`], but a live store starts empty, whatever its requests go on to delete.
+    pub fn on_basis(scenario: &Scenario, basis: Basis) -> Self {
+        let mut verdict = Self::new(scenario);
+        if basis == Basis::Live {
+            verdict.initially_stored = 0;
+            verdict.counts[Count::Stored] = 0;
+        }
         verdict
     }
 

@@ -161,7 +161,7 @@ fn certain_problems(story: &Story, beats: usize) -> Set<Problem> {
 
 fn items(story: &Story, beats: usize) -> Vec<Item> {
     let item = |name: &str, text: String, is_wrong| Item { name: name.to_owned(), text, is_wrong };
-    let existing = story.scenario().initial_records().into_iter();
+    let existing = story.scenario().initial_records().into_iter().filter(|_| !story.is_live());
     let mut records: BTreeMap<_, _> = existing.map(|name| (name, item(name, "v1".to_owned(), false))).collect();
     let mut tasks = Vec::new();
     for beat in &story.beats()[..beats] {

@@ -49,7 +49,7 @@ pub struct Beat {
 impl Story {
     pub fn new(trace: Arc<Trace>, eye: Eye) -> Self {
         let events = trace.events();
-        let mut verdict = Verdict::new(trace.scenario());
+        let mut verdict = Verdict::on_basis(trace.scenario(), trace.basis());
         let initial_counts = verdict.counts;
         let told = beats(events).into_iter().filter_map(|range| {
             events[range.clone()].iter().for_each(|event| verdict.observe(event));

@@ -1,18 +1,40 @@
 //! The commands that meet the user's own code.
 
 mod audit;
+mod commentary;
+mod grade;
+mod serve;
 
 use super::Finding;
 use crate::error::Result;
+use crate::input::Word;
+use crate::live::Lost;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Serve(serve::Args),
+    Grade(grade::Args),
     Audit(audit::Args),
+}
+
+#[derive(clap::Args)]
+struct LostArgument {
+    /// What the client sees of a lost message: its connection closes, or hangs until it times out
+    #[arg(long, value_name = "close|hang", default_value = "close")]
+    lost: String,
+}
+
+impl LostArgument {
+    fn parse(&self) -> Result<Lost> {
+        Lost::parse(&self.lost).map_err(|error| error.during("--lost"))
+    }
 }
 
 impl Command {
     pub(super) fn run(self) -> Result<Finding> {
         match self {
+            Self::Serve(args) => args.run(),
+            Self::Grade(args) => args.run(),
             Self::Audit(args) => args.run(),
         }
     }

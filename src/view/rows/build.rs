@@ -80,7 +80,8 @@ impl<'a> Builder<'a> {
             TransportEvent::ReplyLost => self.lose(event, request, Heading::ToClient),
             _ => {}
         }
-        self.note(event, cells::proxy(happening), |row| &mut row.client);
+        let sent = cells::live_client(self.story, &self.story.beats()[self.beat], happening);
+        self.note(event, sent.or(cells::proxy(happening)), |row| &mut row.client);
         let (heading, tone, label) = match happening {
             TransportEvent::Departed { .. } if request.is_copy() => (Heading::ToStore, Tone::Caution, "copy".into()),
             TransportEvent::Departed { message: Message::Lookup, .. } => {

@@ -54,6 +54,13 @@ pub(super) fn client(story: &Story, beat: &Beat, event: ClientEvent) -> Option<W
     }
 }
 
+/// In a live run, all that is seen of the client is what it sends.
+pub(super) fn live_client(story: &Story, beat: &Beat, event: TransportEvent) -> Option<Words> {
+    let operation = story.trace().operation(beat.operation);
+    let is_sent = story.is_live() && matches!(event, TransportEvent::Departed { sender: Sender::Client, .. });
+    words(Tone::Plain, operation.kind.name(), &operation.title).filter(|_| is_sent)
+}
+
 /// A proxy has no timeline of its own, and borrows the client's.
 pub(super) fn proxy(event: TransportEvent) -> Option<Words> {
     match event {

@@ -1,0 +1,47 @@
+"""A client with one line out of place. Find it: retrylab grade -- python3 wrong.py"""
+
+import json
+import os
+import random
+import sys
+import time
+import uuid
+from http.client import HTTPException
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
+
+ATTEMPTS = 4
+
+
+def post(url, body, key):
+    """Returns the status and the seconds of Retry-After. With no answer, the status is None."""
+    request = Request(url, body, {"Content-Type": "application/json", "Idempotency-Key": key})
+    try:
+        with urlopen(request, timeout=2) as response:
+            return response.status, 0
+    except HTTPError as refusal:
+        retry_after = refusal.headers.get("Retry-After", "")
+        return refusal.code, int(retry_after) if retry_after.isdigit() else 0
+    except (OSError, HTTPException):
+        return None, 0
+
+
+def create_task(url, title, operation):
+    body = json.dumps({"title": title}).encode()
+    for attempt in range(1, ATTEMPTS + 1):
+        key = str(uuid.uuid4())
+        status, retry_after = post(url, body, key)
+        print(f"attempt {attempt}, key {key}: {status or 'no answer'}", file=sys.stderr)
+        if status and status < 300:
+            return "done"
+        if status and status < 500 and status not in (409, 429):
+            return "failed"
+        if attempt < ATTEMPTS:
+            time.sleep(retry_after + random.uniform(0, 0.05 * 2**attempt))
+    return "unknown"  # Not "failed": any of those attempts may have been stored.
+
+
+if __name__ == "__main__":
+    told = create_task(os.environ["RETRYLAB_URL"], os.environ["RETRYLAB_TITLE"], os.environ["RETRYLAB_OPERATION"])
+    print(told)
+    sys.exit(0 if told == "done" else 1)

@@ -1,0 +1,87 @@
+//! The lines of `serve --plain`.
+
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::watch;
+
+use crate::error::{Error, Result};
+use crate::live::Lab;
+use crate::scenario::Side;
+use crate::view::Stage;
+
+/// About how many events are told at once.
+const BATCH: usize = 2_000;
+/// Lets a flood's events gather, since each batch has a fixed cost.
+const PAUSE: Duration = Duration::from_millis(15);
+
+/// Reads the lab's log at its own pace, so that a slow reader never holds the server up.
+pub struct Commentary {
+    lab: watch::Receiver<Lab>,
+    events_told: usize,
+    rejections_told: u64,
+}
+
+impl Commentary {
+    pub fn new(lab: watch::Receiver<Lab>) -> Self {
+        Self { lab, events_told: 0, rejections_told: 0 }
+    }
+
+    /// Returns when the reader has left.
+    pub async fn follow(&mut self) -> Result<()> {
+        while self.catch_up().await?.is_continue() && self.lab.changed().await.is_ok() {
+            tokio::time::sleep(PAUSE).await;
+        }
+        Ok(())
+    }
+
+    /// Prints all that is new, and breaks if the reader has left.
+    pub async fn catch_up(&mut self) -> Result<ControlFlow<()>> {
+        loop {
+            self.lab.mark_unchanged();
+            let lines = self.steps() + &self.rejections();
+            if lines.is_empty() {
+                return Ok(ControlFlow::Continue(()));
+            }
+            let printed = tokio::task::spawn_blocking(move || io::stdout().write_all(lines.as_bytes()));
+            match printed.await.map_err(Error::new)? {
+                Ok(()) => {}
+                Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => return Ok(ControlFlow::Break(())),
+                Err(cause) => return Err(Error::new(format!("cannot print: {cause}"))),
+            }
+        }
+    }
+
+    fn steps(&mut self) -> String {
+        let lab = self.lab.borrow();
+        let untold = &lab.log().events()[self.events_told..];
+        // A batch ends between two instants, and so never in the middle of a step.
+        let count = untold.get(BATCH).map_or(untold.len(), |last| untold.partition_point(|event| event.at <= last.at));
+        if count == 0 {
+            return String::new();
+        }
+        let excerpt = lab.log().excerpt(self.events_told..self.events_told + count);
+        self.events_told += count;
+
+        let first_untold = excerpt.events().len() - count;
+        let stage = Stage::of(Arc::new(excerpt));
+        let steps = (1..).zip(stage.story(Side::A).beats()).filter(|(_, beat)| beat.events.end > first_untold);
+        let lines = steps.filter_map(|(step, beat)| {
+            let narration = stage.narration(Side::A, step)?;
+            Some(format!("{:7.3} s  {} {}\n", beat.at.elapsed().millis() / 1e3, narration.tag, narration.full()))
+        });
+        lines.collect()
+    }
+
+    fn rejections(&mut self) -> String {
+        let rejections = self.lab.borrow().rejections();
+        let untold = rejections.count - std::mem::replace(&mut self.rejections_told, rejections.count);
+        match (untold, rejections.latest) {
+            (0, _) | (_, None) => String::new(),
+            (1, Some(why)) => format!("{:11}A request is turned away, because {why}.\n", ""),
+            (_, Some(why)) => format!("{:11}{untold} requests are turned away, the last because {why}.\n", ""),
+        }
+    }
+}

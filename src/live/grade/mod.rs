@@ -1,0 +1,80 @@
+//! Running a real client through the retry contract, each case against a fresh store.
+
+mod case;
+mod judge;
+mod process;
+
+use std::ffi::OsString;
+use std::time::{Duration, SystemTime};
+
+pub use case::Case;
+pub use judge::Failure;
+
+use self::process::{Ending, Errand, Exit, Process};
+use super::{Lab, Lost, Server};
+use crate::error::Result;
+use crate::scenario::{Count, Span};
+use crate::trace::Trace;
+
+/// A client that sends more than this for one operation is not going to stop.
+const MAX_REQUESTS: u64 = 50;
+
+pub struct Grader {
+    /// The program and its arguments, with their placeholders.
+    pub command: Vec<OsString>,
+    /// For each start of the client.
+    pub time_limit: Span,
+    pub lost: Lost,
+}
+
+/// What one case showed.
+#[derive(Debug)]
+pub struct Trial {
+    pub trace: Trace,
+    /// The last start of the client.
+    pub exit: Exit,
+    pub failure: Option<Failure>,
+}
+
+impl Grader {
+    pub async fn try_case(&self, case: Case) -> Result<Trial> {
+        let server = Server::start(&case.scenario(), 0, self.lost)?;
+        let url = format!("{}/tasks", server.url());
+        let errand = || Errand { url: url.clone(), title: case.title(), operation: unused_operation_id() };
+        let operation = errand();
+        let mut exits = Vec::new();
+        match case {
+            Case::SameTitleTwice => exits.push(self.start(&server, &errand(), MAX_REQUESTS).await?),
+            Case::Restarted => drop(self.start(&server, &operation, 0).await?),
+            _ => {}
+        }
+        let exit = self.start(&server, &operation, MAX_REQUESTS).await?;
+        exits.push(exit.clone());
+        let lab = server.lab().borrow();
+        let trace = lab.log().trace();
+        let failure = judge::judge(case, &trace, lab.rejections().latest, &exits).err();
+        Ok(Trial { trace, exit, failure })
+    }
+
+    /// Runs the client until it exits, runs out of time or sends more than `allowance` requests.
+    async fn start(&self, server: &Server, errand: &Errand, allowance: u64) -> Result<Exit> {
+        let requests = |lab: &Lab| lab.log().counts()[Count::Requests];
+        let mut lab = server.lab().subscribe();
+        let before = requests(&lab.borrow());
+        let mut process = Process::start(&self.command, errand)?;
+        let ending = tokio::select! {
+            ending = process.wait() => ending?,
+            _ = lab.wait_for(|lab| requests(lab) - before > allowance) => Ending::Flooded,
+            () = tokio::time::sleep(Duration::from_micros(self.time_limit.micros())) => Ending::TimedOut(self.time_limit),
+        };
+        let exit = process.stop(ending).await;
+        // What it left in flight still counts.
+        let _ = lab.wait_for(|lab| lab.next_due().is_none()).await;
+        Ok(exit)
+    }
+}
+
+/// New in every run, so that a client which keeps a journal is not misled by an earlier one.
+fn unused_operation_id() -> String {
+    format!("op-{:x}", SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() % (1 << 40))
+}

@@ -1,0 +1,143 @@
+//! A store, the faults around it and the record of both, with no sockets and no clock of its own.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use tokio::sync::oneshot;
+
+use super::contents::Contents;
+use super::log::Log;
+use super::network::{Answer, Flight, Network};
+use super::request::{Action, Rejection, Submission};
+use crate::event::{Key, Refusal};
+use crate::scenario::{Fault, Operation, OperationId, Scenario, Span, Time};
+use crate::sim::{Leg, Weather};
+use crate::store::{KeyUse, Store, Write};
+
+/// Forgetting a receipt would let a duplicate through, so a full lab refuses instead.
+pub const MAX_REQUESTS: u32 = 100_000;
+
+#[derive(Debug)]
+pub struct Lab {
+    store: Store,
+    network: Network,
+    /// To the weather, all that arrives is one operation, whose requests are numbered as they come.
+    weather: Weather,
+    armed: Option<Fault>,
+    keys: HashMap<String, Key>,
+    requests: u32,
+    /// When the first request came, which is time zero.
+    epoch: Option<Instant>,
+    rejections: Rejections,
+}
+
+/// The requests that never reached the store.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Rejections {
+    pub count: u64,
+    pub latest: Option<Rejection>,
+}
+
+impl Lab {
+    pub fn new(scenario: &Scenario) -> Self {
+        Self {
+            store: Store::new(&scenario.settings, Vec::new()),
+            network: Network::new(Log::new(scenario)),
+            weather: Weather::new(scenario),
+            armed: None,
+            keys: HashMap::new(),
+            requests: 0,
+            epoch: None,
+            rejections: Rejections::default(),
+        }
+    }
+
+    /// Takes a request. If no answer is to come, the channel closes when that is settled.
+    ///
+    /// The request is served whether or not anybody listens.
+    pub(super) fn submit(
+        &mut self,
+        now: Instant,
+        submission: Submission,
+    ) -> Result<oneshot::Receiver<Answer>, Rejection> {
+        if self.requests == MAX_REQUESTS {
+            return Err(Rejection::OutOfRequests);
+        }
+        let Submission { action, title, key, text } = submission;
+        let mut operation = Operation { title, kind: action.kind(), ..Operation::default() };
+        if let Some(path) = action.path() {
+            path.clone_into(&mut operation.record);
+        }
+        let key = key.filter(|_| !matches!(action, Action::Get { .. }));
+        let intent = self.network.contents.admit(action)?;
+
+        self.epoch.get_or_insert(now);
+        self.advance(now);
+        self.requests += 1;
+        let blank_title = (!operation.has_valid_title()).then_some(Refusal::BlankTitle);
+        let empty_key = (key.as_deref() == Some("")).then_some(Refusal::EmptyKey);
+        let write = Write {
+            change: intent.change(),
+            key: if operation.takes_key() { self.key_use(key) } else { KeyUse::Unkeyed },
+            text,
+            flaw: blank_title.or(empty_key),
+            start_order: self.requests,
+        };
+        let (fault, fault_length) = self.fault();
+        let trips = [Leg::Request, Leg::Reply].map(|leg| self.weather.trip(OperationId::FIRST, self.requests, leg));
+        let flight = Flight::new(write, intent, fault, fault_length, trips);
+        Ok(self.network.send(operation, flight))
+    }
+
+    /// Makes everything happen that is due by `now`, each thing at its own time.
+    pub(super) fn advance(&mut self, now: Instant) {
+        if let Some(epoch) = self.epoch {
+            let whole_millis = Span::from_millis(now.duration_since(epoch).as_millis() as u64);
+            self.network.advance(Time::ZERO + whole_millis, &mut self.store);
+        }
+    }
+
+    /// When [`Self::advance`] will next have something to do.
+    pub(super) fn next_due(&self) -> Option<Instant> {
+        let due = self.network.next_due()?.micros().div_ceil(1_000);
+        self.epoch?.checked_add(Duration::from_millis(due))
+    }
+
+    pub(super) fn note_rejection(&mut self, rejection: Rejection) {
+        self.rejections = Rejections { count: self.rejections.count + 1, latest: Some(rejection) };
+    }
+
+    /// Gives the next request this fault, in place of whatever the scenario has for it.
+    pub fn arm(&mut self, fault: Option<Fault>) {
+        self.armed = fault;
+    }
+
+    pub fn armed(&self) -> Option<Fault> {
+        self.armed
+    }
+
+    pub fn log(&self) -> &Log {
+        &self.network.log
+    }
+
+    pub fn rejections(&self) -> Rejections {
+        self.rejections
+    }
+
+    pub(super) fn contents(&self) -> &Contents {
+        &self.network.contents
+    }
+
+    fn fault(&mut self) -> (Option<Fault>, Span) {
+        match self.armed.take() {
+            Some(fault) => (Some(fault), self.log().scenario().settings.fault_length()),
+            None => self.weather.fault(OperationId::FIRST, self.requests),
+        }
+    }
+
+    fn key_use(&mut self, name: Option<String>) -> KeyUse {
+        name.map_or(KeyUse::Missing, |name| {
+            KeyUse::Keyed(*self.keys.entry(name).or_insert_with_key(|name| self.network.log.add_key(name.clone())))
+        })
+    }
+}

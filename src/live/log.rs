@@ -1,0 +1,101 @@
+//! A trace that is still growing.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use crate::event::{Event, Key, KeyNames, Kind, TransportEvent};
+use crate::scenario::{Operation, OperationId, Scenario};
+use crate::sim::Observer;
+use crate::trace::{Basis, Counts, Trace};
+
+#[derive(Debug)]
+pub struct Log {
+    /// With no operations and no script: the requests and their faults are in the rest.
+    scenario: Scenario,
+    /// Each request, and where its events begin.
+    requests: Vec<(Operation, usize)>,
+    keys: Vec<String>,
+    events: Vec<Event>,
+    counts: Counts,
+}
+
+impl Log {
+    pub(super) fn new(scenario: &Scenario) -> Self {
+        let mut scenario = scenario.clone();
+        scenario.operations.clear();
+        scenario.script.clear();
+        scenario.expect = None;
+        Self { scenario, requests: Vec::new(), keys: Vec::new(), events: Vec::new(), counts: Counts::default() }
+    }
+
+    pub(super) fn add_request(&mut self, request: Operation) -> OperationId {
+        self.requests.push((request, self.events.len()));
+        OperationId::at_index(self.requests.len() - 1)
+    }
+
+    pub(super) fn add_key(&mut self, name: String) -> Key {
+        self.keys.push(name);
+        Key::at_index(self.keys.len() - 1)
+    }
+
+    pub(super) fn add_event(&mut self, event: Event) {
+        self.counts.observe(&event);
+        self.events.push(event);
+    }
+
+    pub(super) fn title(&self, request: OperationId) -> &str {
+        &self.requests[request.index()].0.title
+    }
+
+    pub fn scenario(&self) -> &Scenario {
+        &self.scenario
+    }
+
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    pub fn counts(&self) -> &Counts {
+        &self.counts
+    }
+
+    /// Everything so far.
+    pub fn trace(&self) -> Trace {
+        self.excerpt(0..self.events.len())
+    }
+
+    /// Some events, after the earlier ones of the same requests. Requests and keys keep their numbers.
+    pub fn excerpt(&self, range: Range<usize>) -> Trace {
+        let cast: BTreeSet<_> = self.events[range.clone()].iter().map(|event| event.operation).collect();
+        let start = cast.first().map_or(range.start, |first| self.requests[first.index()].1);
+        let of_cast = self.events[start..range.end].iter().filter(|event| cast.contains(&event.operation));
+        let events: Vec<_> = of_cast.copied().collect();
+
+        let mut keys = vec![String::new(); self.keys.len()];
+        for event in &events {
+            if let Kind::Transport(_, TransportEvent::Departed { message, .. }) = event.kind
+                && let Some(key) = message.key()
+            {
+                keys[key.index()].clone_from(&self.keys[key.index()]);
+            }
+        }
+        let mut scenario = self.scenario.clone();
+        scenario.operations = self.entries(&cast);
+        Trace::from_events(scenario, Basis::Live, KeyNames::new(keys), events)
+    }
+
+    /// One stand-in entry fills each gap in the cast.
+    fn entries(&self, cast: &BTreeSet<OperationId>) -> Vec<Operation> {
+        let mut entries = Vec::new();
+        let mut next = 0;
+        for request in cast {
+            if request.index() > next {
+                entries.push(Operation { count: (request.index() - next) as u32, ..Operation::default() });
+            }
+            entries.push(self.requests[request.index()].0.clone());
+            next = request.index() + 1;
+        }
+        // A scenario is never without an operation.
+        if entries.is_empty() { vec![Operation::default()] } else { entries }
+    }
+}

@@ -1,0 +1,198 @@
+//! Between the socket and the store: the trips, and the faults that strike on the way.
+
+use std::collections::BTreeMap;
+
+use hyper::body::Bytes;
+use rustc_hash::FxHashMap;
+use tokio::sync::oneshot;
+
+use super::contents::{Contents, Intent};
+use super::log::Log;
+use crate::event::{CallId, Event, Kind, Message, Refusal, Reply, RequestId, Sender, StoreEvent, TransportEvent};
+use crate::scenario::{Fault, Operation, OperationId, Span, Time};
+use crate::sim::COPY_LAG;
+use crate::store::{self, Account, Body, Host, Request, Store, Ticket, Write};
+
+/// Everything in a lab but the store, to which it is the [`Host`].
+#[derive(Debug)]
+pub struct Network {
+    pub log: Log,
+    pub contents: Contents,
+    now: Time,
+    /// In order of time, and then of scheduling.
+    agenda: BTreeMap<(Time, u32), Timer>,
+    scheduled: u32,
+    flights: FxHashMap<Ticket, Flight>,
+    /// The connections that wait for an answer. The network's copy of a request has none.
+    waiting: FxHashMap<Ticket, oneshot::Sender<Answer>>,
+}
+
+/// A request that the store has yet to answer.
+#[derive(Clone, Debug)]
+pub struct Flight {
+    write: Write,
+    intent: Intent,
+    fault: Option<Fault>,
+    fault_length: Span,
+    /// Out and back, before any delay.
+    trips: [Span; 2],
+    refusal: Option<Refusal>,
+    found: Option<Bytes>,
+}
+
+#[derive(Debug)]
+pub struct Answer {
+    pub reply: Reply,
+    pub refusal: Option<Refusal>,
+    /// What a GET found.
+    pub content: Option<Bytes>,
+}
+
+#[derive(Debug)]
+enum Timer {
+    RequestArrives(Request),
+    ReplyArrives(Ticket, Answer),
+    Lost(Ticket, TransportEvent),
+    Store(store::Timer),
+}
+
+impl Flight {
+    pub fn new(write: Write, intent: Intent, fault: Option<Fault>, fault_length: Span, trips: [Span; 2]) -> Self {
+        Self { write, intent, fault, fault_length, trips, refusal: None, found: None }
+    }
+
+    fn delay(&self, fault: Fault) -> Span {
+        if self.fault == Some(fault) { self.fault_length } else { Span::ZERO }
+    }
+}
+
+impl Network {
+    pub fn new(log: Log) -> Self {
+        Self {
+            log,
+            contents: Contents::default(),
+            now: Time::ZERO,
+            agenda: BTreeMap::new(),
+            scheduled: 0,
+            flights: FxHashMap::default(),
+            waiting: FxHashMap::default(),
+        }
+    }
+
+    pub fn send(&mut self, operation: Operation, flight: Flight) -> oneshot::Receiver<Answer> {
+        let ticket = Ticket(2 * self.log.add_request(operation).index() as u32);
+        let (sender, receiver) = oneshot::channel();
+        // No server can crash its client. The nearest thing is to leave it with no answer.
+        if flight.fault != Some(Fault::CrashClient) {
+            self.waiting.insert(ticket, sender);
+        }
+        let trip = flight.trips[0] + flight.delay(Fault::DelayRequest);
+        let copy = (flight.fault == Some(Fault::DuplicateRequest)).then(|| Flight { fault: None, ..flight.clone() });
+        self.depart(ticket, flight, Sender::Client, trip);
+        if let Some(copy) = copy {
+            self.depart(Ticket(ticket.0 + 1), copy, Sender::Network, trip + COPY_LAG);
+        }
+        receiver
+    }
+
+    pub fn advance(&mut self, until: Time, store: &mut Store) {
+        while let Some(next) = self.agenda.first_entry().filter(|next| next.key().0 <= until) {
+            self.now = next.key().0;
+            match next.remove() {
+                Timer::RequestArrives(request) => store.receive(&request, self),
+                Timer::ReplyArrives(ticket, answer) => {
+                    // A client that has left hears nothing, and changes nothing.
+                    let _ = self.waiting.remove(&ticket).map(|connection| connection.send(answer));
+                }
+                Timer::Lost(ticket, loss) => {
+                    self.waiting.remove(&ticket);
+                    self.note(ticket, loss);
+                }
+                Timer::Store(timer) => store.wake(timer, self),
+            }
+        }
+        self.now = self.now.max(until);
+    }
+
+    pub fn next_due(&self) -> Option<Time> {
+        self.agenda.keys().next().map(|(at, _)| *at)
+    }
+
+    fn depart(&mut self, ticket: Ticket, flight: Flight, sender: Sender, trip: Span) {
+        let Flight { write, fault, fault_length, .. } = flight;
+        let message = Message::Write(write.key.key());
+        self.note(ticket, TransportEvent::Departed { call: CallId(1), sender, message, fault, trip });
+        if fault == Some(Fault::LoseRequest) {
+            return self.schedule(self.now + trip.scaled(1, 2), Timer::Lost(ticket, TransportEvent::RequestLost));
+        }
+        let origin = identify(ticket).0.into();
+        let request = Request { ticket, origin, account: Account(0), body: Body::Write(write), fault, fault_length };
+        self.flights.insert(ticket, flight);
+        self.schedule(self.now + trip, Timer::RequestArrives(request));
+    }
+
+    fn schedule(&mut self, at: Time, timer: Timer) {
+        self.agenda.insert((at, self.scheduled), timer);
+        self.scheduled += 1;
+    }
+
+    fn note(&mut self, ticket: Ticket, event: TransportEvent) {
+        let (operation, id) = identify(ticket);
+        self.log.add_event(Event { at: self.now, operation, kind: Kind::Transport(id, event) });
+    }
+}
+
+impl Host for Network {
+    fn now(&self) -> Time {
+        self.now
+    }
+
+    fn report(&mut self, ticket: Ticket, mut event: StoreEvent) {
+        let (operation, id) = identify(ticket);
+        // The store's reads always succeed, but a GET may find nothing.
+        if event == StoreEvent::Read
+            && let Some(Flight { intent: Intent::Get(record), found, .. }) = self.flights.get_mut(&ticket)
+        {
+            *found = self.contents.content(*record);
+            event = if found.is_some() { event } else { StoreEvent::Refused(Refusal::NoSuchRecord) };
+        }
+        self.log.add_event(Event { at: self.now, operation, kind: Kind::Store(id, event) });
+        let Some(flight) = self.flights.get_mut(&ticket) else { return };
+        match event {
+            StoreEvent::Refused(refusal) => flight.refusal = Some(refusal),
+            StoreEvent::Failed(_) => flight.refusal = None,
+            StoreEvent::Wrote { .. } => self.contents.apply(operation, &flight.intent),
+            StoreEvent::Crashed(_) => {
+                self.flights.remove(&ticket);
+                self.waiting.remove(&ticket);
+            }
+            _ => {}
+        }
+    }
+
+    fn reply(&mut self, ticket: Ticket, reply: Reply) {
+        let Some(flight) = self.flights.remove(&ticket) else { return };
+        let reply = flight.refusal.map_or(reply, |refusal| Reply::fresh(refusal.status(), None));
+        if identify(ticket).1.is_copy() {
+            return self.note(ticket, TransportEvent::ReplyDiscarded(reply));
+        }
+        let trip = flight.trips[1] + flight.delay(Fault::DelayReply);
+        self.note(ticket, TransportEvent::Replied { reply, trip });
+        if flight.fault == Some(Fault::LoseReply) {
+            self.schedule(self.now + trip.scaled(1, 2), Timer::Lost(ticket, TransportEvent::ReplyLost));
+        } else {
+            let answer = Answer { reply, refusal: flight.refusal, content: flight.found };
+            self.schedule(self.now + trip, Timer::ReplyArrives(ticket, answer));
+        }
+    }
+
+    fn set_timer(&mut self, at: Time, timer: store::Timer) {
+        self.schedule(at, Timer::Store(timer));
+    }
+}
+
+/// Each request has an even ticket, and the network's copy of it the odd one after.
+fn identify(ticket: Ticket) -> (OperationId, RequestId) {
+    let request = RequestId::numbered(1);
+    (OperationId::at_index(ticket.0 as usize / 2), if ticket.0.is_multiple_of(2) { request } else { request.copy() })
+}

@@ -1,0 +1,168 @@
+//! `retrylab grade`. The client under test is this test program itself, started again as [`client`].
+
+#![allow(clippy::unwrap_used)]
+
+mod support;
+
+use std::time::Duration;
+use std::{env, process, thread};
+
+use serde_json::{Value, json};
+use support::{Folder, Output, http};
+
+/// A right client, but for the mistake that `MISTAKE` names.
+#[test]
+#[ignore = "this is the client that the other tests grade"]
+fn client() {
+    let Ok(mistake) = env::var("MISTAKE") else { return };
+    let [url, title, operation] =
+        ["URL", "TITLE", "OPERATION"].map(|name| env::var(format!("RETRYLAB_{name}")).unwrap());
+    let attempts = match mistake.as_str() {
+        "no-retry" => 1,
+        "endless" => u32::MAX,
+        _ => 3,
+    };
+    for attempt in 1..=attempts {
+        let key = match mistake.as_str() {
+            "no-key" => None,
+            "key-per-attempt" => Some(format!("{operation}-{attempt}")),
+            "key-in-memory" => Some(process::id().to_string()),
+            "key-from-title" => Some(format!("<{title}>")),
+            _ => Some(operation.clone()),
+        };
+        let body = json!({"title": title, "attempt": (mistake == "reworded").then_some(attempt)});
+        let response = http::send(&url, "POST /tasks", key.as_deref(), &body.to_string());
+        eprintln!("attempt {attempt} \x1b[2J");
+        match response.as_ref().map(|response| response.status) {
+            Some(201) => process::exit(0),
+            Some(400 | 422) if mistake != "retries-everything" => break,
+            Some(429) if mistake != "impatient" => {
+                thread::sleep(Duration::from_secs(response.unwrap().header("Retry-After").unwrap().parse().unwrap()));
+            }
+            _ => {}
+        }
+    }
+    process::exit(i32::from(mistake != "always-done"));
+}
+
+fn grade(mistake: &str, flags: &str) -> Output {
+    let folder = Folder::new();
+    let mut command = folder.command(&format!("grade {flags} --"));
+    command.arg(env::current_exe().unwrap()).args(["client", "--exact", "--ignored", "--nocapture"]);
+    command.env("MISTAKE", mistake).output().unwrap().into()
+}
+
+fn failures(cases: &Value) -> Vec<(&str, &str)> {
+    let failed = cases.as_array().unwrap().iter().filter(|case| case["passed"] == false);
+    failed.map(|case| (case["name"].as_str().unwrap(), case["why"].as_str().unwrap())).collect()
+}
+
+#[test]
+fn each_mistake_fails_its_own_cases_and_is_named() {
+    const REPEATED: &[&str] = &["lost-reply", "error-after-write", "all-replies-lost"];
+    let expectations: [(_, &[_], _); 11] = [
+        ("none", &[], ""),
+        ("key-in-memory", &[], ""),
+        ("no-key", REPEATED, "with no key"),
+        ("key-per-attempt", REPEATED, "each attempt had a new key"),
+        ("reworded", REPEATED, "a different body"),
+        ("key-from-title", &["same-title-twice"], "shared a key"),
+        ("no-retry", &["lost-request", "lost-reply", "error-after-write", "throttled"], "gave up"),
+        ("endless", &["all-replies-lost"], "more than 50 requests"),
+        ("retries-everything", &["blank-title"], "invalid request 3 times"),
+        ("impatient", &["throttled"], "Retry-After asked for 2 s"),
+        ("always-done", &["all-replies-lost", "blank-title"], "no success ever reached it"),
+    ];
+    // They mostly wait, so they all wait together.
+    let outputs = expectations.map(|(mistake, ..)| thread::spawn(move || grade(mistake, "--json")));
+    for ((mistake, cases, cause), output) in expectations.into_iter().zip(outputs) {
+        let output = output.join().unwrap();
+        let report = output.json();
+        let (names, causes): (Vec<_>, Vec<_>) = failures(&report["cases"]).into_iter().unzip();
+        assert_eq!(names, cases, "{mistake}: {causes:?}");
+        assert!(causes.iter().all(|why| why.contains(cause)), "{mistake}: {causes:?}");
+        assert_eq!((output.status == 0, report["passed"] == true), (cases.is_empty(), cases.is_empty()), "{mistake}");
+        match (mistake, &failures(&report["further"])[..]) {
+            ("key-in-memory", [("restarted", why)]) => assert!(why.contains("died with the process"), "{why}"),
+            ("none" | "key-in-memory", further) => assert!(mistake == "none" && further.is_empty(), "{further:?}"),
+            _ => {}
+        }
+    }
+}
+
+#[test]
+fn a_failure_shows_the_keys_the_timeline_and_what_the_client_said() {
+    let text = grade("key-per-attempt", "").stdout;
+    for part in
+        ["FAIL  lost-reply", "keys sent", "-2`", "TRANSPORT", "STORED 2", r"attempt 2 \u{1b}[2J", "5 of 8 cases"]
+    {
+        assert!(text.contains(part), "{part} is not in:\n{text}");
+    }
+}
+
+#[test]
+fn a_client_that_cannot_be_started_is_bad_input() {
+    let output = Folder::new().run("grade -- 'python3 client.py'");
+    assert!(output.status == 2 && output.stderr.contains("leave the quotes off"), "{output:?}");
+}
+
+#[cfg(unix)]
+mod misbehaving {
+    use std::process::Stdio;
+
+    use rustix::process::{Pid, Signal, kill_process, test_kill_process};
+
+    use super::*;
+
+    /// Why the quiet case fails for this shell script.
+    fn why(folder: &Folder, script: &str) -> String {
+        let output = folder.run(&format!("grade --json --timeout 1s -- sh -c '{script}'"));
+        assert_eq!(output.status, 1, "{output:?}");
+        output.json()["cases"][0]["why"].as_str().unwrap().to_owned()
+    }
+
+    fn is_alive(folder: &Folder, pid_file: &str) -> bool {
+        test_kill_process(Pid::from_raw(folder.read(pid_file).trim().parse().unwrap()).unwrap()).is_ok()
+    }
+
+    #[test]
+    fn each_way_of_not_working_has_its_verdict() {
+        let folder = Folder::new();
+        assert!(why(&folder, "true").contains("never connected"));
+        assert!(why(&folder, "kill -KILL $$").contains("crashed"));
+        assert!(why(&folder, "yes >&2").contains("still running after 1 s"));
+    }
+
+    #[test]
+    fn placeholders_and_variables_say_the_same() {
+        let folder = Folder::new();
+        why(
+            &folder,
+            r#"echo "{url} {title} {operation}" >a; echo $RETRYLAB_URL $RETRYLAB_TITLE $RETRYLAB_OPERATION >b"#,
+        );
+        assert_eq!(folder.read("a"), folder.read("b"));
+        assert!(folder.read("a").contains("/tasks Water the plants op-"));
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn nothing_is_left_running_even_outside_its_process_group() {
+        let folder = Folder::new();
+        why(&folder, "sleep 60 & echo $! >child; setsid sleep 60 & echo $! >daemon; wait");
+        assert!(!is_alive(&folder, "child") && !is_alive(&folder, "daemon"));
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn an_interrupted_grade_takes_its_client_with_it() {
+        let folder = Folder::new();
+        let mut command = folder.command("grade -- sh -c 'echo $$ >draft; mv draft client; exec sleep 60'");
+        let mut grade = command.stderr(Stdio::null()).spawn().unwrap();
+        while !folder.path("client").exists() && grade.try_wait().unwrap().is_none() {
+            thread::sleep(Duration::from_millis(10));
+        }
+        kill_process(Pid::from_child(&grade), Signal::TERM).unwrap();
+        assert_eq!(grade.wait().unwrap().code(), Some(2));
+        assert!(!is_alive(&folder, "client"));
+    }
+}
