@@ -26,10 +26,12 @@ mod input;
 mod live;
 mod save;
 mod scenario;
+mod screen;
 mod sim;
 mod store;
 mod text;
 mod trace;
+mod tui;
 mod view;
 
 pub use api::{Scenario, Verdict};

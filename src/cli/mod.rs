@@ -2,8 +2,10 @@
 
 mod analysis;
 mod completions;
+mod display;
 mod live;
 mod output;
+mod play;
 mod run;
 mod scenarios;
 mod settings;
@@ -32,6 +34,7 @@ Exit status: 0; 1 when the thing checked does not hold; 2 for bad input.";
 
 #[derive(Subcommand)]
 enum Command {
+    Play(play::Args),
     Run(run::Args),
     #[command(flatten)]
     Analysis(analysis::Command),
@@ -58,6 +61,7 @@ impl Finding {
 impl Command {
     fn run(self) -> Result<Finding> {
         match self {
+            Self::Play(args) => args.run(),
             Self::Run(args) => args.run(),
             Self::Analysis(command) => command.run(),
             Self::Live(command) => command.run(),

@@ -72,6 +72,11 @@ fn finish(written: io::Result<()>) -> Result<()> {
     }
 }
 
+/// The terminal may be what has just gone, so a failure to print is no error.
+pub fn print_parting_command(command: &str) {
+    let _ = print(format_args!("{command}\n"));
+}
+
 pub fn warn(warning: impl Display) {
     remark(format_args!("{CAUTION}warning{CAUTION:#}: {}", escape(&warning.to_string())));
 }

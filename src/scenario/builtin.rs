@@ -5,6 +5,8 @@ use crate::input::{Document, fold};
 
 pub struct Builtin {
     pub name: &'static str,
+    /// What happens in it.
+    pub about: &'static str,
     /// The file, comments and all.
     pub text: &'static str,
     /// Settings that make a telling side B.
@@ -12,9 +14,10 @@ pub struct Builtin {
 }
 
 macro_rules! builtins {
-    ($($name:literal versus $versus:expr,)+) => {
+    ($($name:literal versus $versus:tt: $about:literal,)+) => {
         &[$(Builtin {
             name: $name,
+            about: $about,
             text: include_str!(concat!("../../assets/scenarios/", $name, ".toml")),
             versus: &$versus,
         }),+]
@@ -23,27 +26,48 @@ macro_rules! builtins {
 
 /// In the order in which a learner would meet them.
 pub const ALL: &[Builtin] = builtins![
-    "lost-reply" versus ["client.key=per-call"],
-    "lost-request" versus ["client.key=per-call"],
-    "lossy-link" versus ["client.key=per-call"],
-    "late-request" versus ["client.key=per-call"],
-    "out-of-attempts" versus ["client.unknown-as=unknown"],
-    "double-click" versus ["client.key=per-operation"],
-    "restart" versus ["client.key=per-operation"],
-    "race" versus ["store.receipts=atomic"],
-    "store-crash" versus ["store.receipts=atomic"],
-    "expired-receipt" versus ["store.ttl=7d"],
-    "two-emails" versus ["store.email=outbox"],
-    "late-put" versus ["store.fencing=true"],
-    "proxy" versus ["proxy.forward-key=true"],
-    "gateway-timeout" versus ["client.key=per-operation"],
-    "queue-redelivery" versus ["client.key=per-operation"],
-    "payment-provider" versus ["client.journal=true", "client.on-unknown=lookup"],
-    "agent-refund" versus ["client.journal=true", "client.on-unknown=lookup"],
-    "layers" versus ["proxy.attempts=1"],
-    "herd" versus ["client.jitter=full"],
-    "contention" versus ["client.jitter=none"],
-    "storm" versus ["store.queue=100"],
+    "lost-reply" versus ["client.key=per-call"]:
+        "The task is written and its reply is lost. A retry with a new key writes it again.",
+    "lost-request" versus ["client.key=per-call"]:
+        "The same misplaced key, but the request itself is lost, so the bug stays hidden.",
+    "lossy-link" versus ["client.key=per-call"]:
+        "Requests and replies are lost by chance, and each seed loses different ones.",
+    "late-request" versus ["client.key=per-call"]:
+        "The first request is only slow, and arrives after its retry has finished.",
+    "out-of-attempts" versus ["client.unknown-as=unknown"]:
+        "Every reply is lost. The task exists, and the client has to report something.",
+    "double-click" versus ["client.key=per-operation"]:
+        "No fault is needed: each click is a call, and each call makes its own key.",
+    "restart" versus ["client.key=per-operation"]:
+        "The client dies with its key in memory, and the next call makes another.",
+    "race" versus ["store.receipts=atomic"]:
+        "Two workers each look for a receipt before either has saved one.",
+    "store-crash" versus ["store.receipts=atomic"]:
+        "The worker dies between the write and its receipt.",
+    "expired-receipt" versus ["store.ttl=7d"]:
+        "The right key comes back after the store has forgotten it.",
+    "two-emails" versus ["store.email=outbox"]:
+        "An email goes out before the write, and the write is rolled back.",
+    "late-put" versus ["store.fencing=true"]:
+        "A put is idempotent, but an old one can still land on top of a new one.",
+    "proxy" versus ["proxy.forward-key=true"]:
+        "A proxy drops the key and resends, and the client sees one attempt.",
+    "gateway-timeout" versus ["client.key=per-operation"]:
+        "The gateway answers 504 while the charge behind it goes through.",
+    "queue-redelivery" versus ["client.key=per-operation"]:
+        "A consumer is killed before it acknowledges, and the message comes back.",
+    "payment-provider" versus ["client.journal=true", "client.on-unknown=lookup"]:
+        "A nightly job pays again after the provider's key has expired.",
+    "agent-refund" versus ["client.journal=true", "client.on-unknown=lookup"]:
+        "An agent sees an error and plans the refund again, at an endpoint with no key.",
+    "layers" versus ["proxy.attempts=1"]:
+        "Each layer retries the one below it, so attempts multiply.",
+    "herd" versus ["client.jitter=full"]:
+        "Clients that wait alike come back together.",
+    "contention" versus ["client.jitter=none"]:
+        "Many clients update one record, and each conflict costs another round.",
+    "storm" versus ["store.queue=100"]:
+        "A short stall fills the queue, and retries keep it full long after.",
 ];
 
 /// What `play` shows when it is given nothing.

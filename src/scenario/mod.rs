@@ -120,6 +120,25 @@ impl Scenario {
         self.operations.iter().map(|entry| entry.count as usize).sum()
     }
 
+    /// A bound on the requests in its run, whatever the faults.
+    pub fn most_requests(&self) -> u64 {
+        let Settings { caller, client, proxy, .. } = &self.settings;
+        let calls = |entry: &Operation| u64::from(entry.count) * (u64::from(caller.calls) + entry.again.len() as u64);
+        let calls = self.operations.iter().map(calls).fold(0, u64::saturating_add);
+        // An attempt can send a lookup and then a write.
+        let per_call =
+            u64::from(proxy.attempts).saturating_pow(proxy.layers).saturating_mul(2 * u64::from(client.attempts));
+        calls.saturating_mul(per_call)
+    }
+
+    /// Whether anything in its run is drawn at random.
+    pub fn depends_on_seed(&self) -> bool {
+        let Settings { client, transport, faults, .. } = &self.settings;
+        faults.chances.possible().next().is_some()
+            || client.jitter != settings::Jitter::None
+            || transport.spread > Span::ZERO
+    }
+
     /// Every operation in order, each with the entry that it comes from.
     pub fn each_operation(&self) -> impl Iterator<Item = (OperationId, &Operation)> {
         let entries = self.operations.iter().flat_map(|entry| std::iter::repeat_n(entry, entry.count as usize));

@@ -6,7 +6,7 @@ use crate::event::{ClientEvent, Ending, Event, Kind, Message, Note, Refusal, Sto
 use crate::scenario::settings::{
     Backoff, Client, Email, Jitter, KeyPlacement, OnUnknown, Receipts, ReceiptsIn, Reword, Scope, Store, UnknownAs,
 };
-use crate::scenario::{Limit, Settings, Told};
+use crate::scenario::{Limit, Scenario, Settings, Side, Sides, Told};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Program {
@@ -38,6 +38,14 @@ enum Spot {
     Write,
     Email,
     Answer,
+}
+
+impl Program {
+    /// The one in which the sides differ.
+    pub fn telling(sides: Sides<&Scenario>) -> Self {
+        let (a, b) = (&sides.a.settings, &sides.get(Side::B).settings);
+        if a.client == b.client && a.store != b.store { Self::Store } else { Self::Client }
+    }
 }
 
 impl Listing {

@@ -26,6 +26,7 @@ pub struct Series {
     bins: Vec<Bin>,
     /// From each operation's start to its first success, in order of finishing.
     latencies: Vec<Span>,
+    problem_counts: Vec<(Problem, u64)>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -161,7 +162,7 @@ impl Series {
             (so_far.requests, so_far.stored) = (verdict.counts[Count::Requests], verdict.counts[Count::Stored]);
             bins.push(Bin { so_far, ..bin });
         }
-        Self { bins, latencies, trace }
+        Self { bins, latencies, problem_counts: verdict.problem_counts(), trace }
     }
 
     pub fn trace(&self) -> &Arc<Trace> {
@@ -184,6 +185,10 @@ impl Series {
             covered.map(|bin| value(&self.bins[bin]) as f64 * overlap(bin, column) as f64).sum::<f64>() / bins as f64
         };
         (0..count).map(mean).collect()
+    }
+
+    pub fn problem_counts(&self) -> &[(Problem, u64)] {
+        &self.problem_counts
     }
 
     pub fn standing(&self, step: usize) -> Standing {
@@ -232,7 +237,7 @@ impl Series {
     }
 
     fn verdict(&self) -> String {
-        let problems = self.trace.verdict().map(Verdict::problem_counts).unwrap_or_default();
+        let problems = self.problem_counts();
         let Standing { meant, requests, .. } = self.standing(self.bins.len());
         let found = problems.iter().map(|(problem, count)| format!("{} {}", grouped(count), problem.meaning()));
         let found =

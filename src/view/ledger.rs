@@ -1,9 +1,42 @@
 //! The ledger, and what a reconciliation job makes of it, as lines.
 
+use std::collections::BTreeMap;
+
 use super::phrase::{Phrase, Tone};
 use super::story::Story;
 use crate::analysis::{Entry, Judgement, Ledger, Reconciliation};
+use crate::event::{ClientEvent, Kind, Message};
 use crate::scenario::Span;
+
+/// A line for each attempt in the first `beats` beats: its key, its answer, and how its call ended.
+pub fn client_log(story: &Story, beats: usize) -> Vec<Phrase> {
+    let mut lines: Vec<Phrase> = Vec::new();
+    let mut line_of_call = BTreeMap::new();
+    for event in story.events_within(beats) {
+        let Kind::Client(call, happening) = event.kind else { continue };
+        let (tone, text) = match happening {
+            ClientEvent::Sent { message: Message::Lookup, .. } => (Tone::Plain, "lookup".to_owned()),
+            ClientEvent::Sent { message: Message::Write(None), .. } => (Tone::Plain, "no key".to_owned()),
+            ClientEvent::Sent { message: Message::Write(Some(key)), .. } => (Tone::of_key(key), story.key_name(key)),
+            ClientEvent::Heard { reply, .. } => (Tone::Plain, reply.status.to_string()),
+            ClientEvent::TimedOut(_) => (Tone::Caution, "timeout".to_owned()),
+            ClientEvent::Ended { told, .. } => (Tone::of_told(told), told.to_string()),
+            _ => continue,
+        };
+        let starts_line = matches!(happening, ClientEvent::Sent { .. });
+        let line = match line_of_call.get(&(event.operation, call)) {
+            Some(line) if !starts_line => *line,
+            _ => {
+                let lead = format!("{:>8} {}", event.at.elapsed().spoken(), story.tag(event));
+                lines.push(Phrase::new(Tone::Faint, lead.trim_end()));
+                lines.len() - 1
+            }
+        };
+        line_of_call.insert((event.operation, call), line);
+        lines[line] = std::mem::take(&mut lines[line]).then(tone, format!(" {text}"));
+    }
+    lines
+}
 
 impl Ledger {
     /// The tasks created in the first `beats` beats.

@@ -28,6 +28,7 @@ pub use caption::{captions, heading};
 pub use clock::{Clock, Position};
 pub use code::{Listing, Program};
 pub use crowd::{Bin, Crowd, Series, Standing};
+pub use ledger::client_log;
 pub use narration::Narration;
 pub use phrase::{Phrase, Tone};
 pub use policy::Policy;

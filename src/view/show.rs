@@ -9,7 +9,6 @@ use super::story::{Eye, Story};
 use crate::scenario::Sides;
 use crate::trace::{Basis, Trace};
 
-const MOST_OPERATIONS: usize = 12;
 const MOST_EVENTS: usize = 20_000;
 
 #[derive(Clone, Debug)]
@@ -19,6 +18,9 @@ pub enum Show {
 }
 
 impl Show {
+    /// Any more are a crowd.
+    pub const MOST_OPERATIONS: usize = 12;
+
     pub fn new(traces: Sides<Arc<Trace>>, eye: Eye) -> Self {
         if traces.values().all(|trace| Self::fits_timelines(trace)) {
             Self::Timelines(Box::new(Stage::new(traces, eye)))
@@ -32,7 +34,7 @@ impl Show {
             let mut operations: Vec<_> = trace.events().iter().map(|event| event.operation).collect();
             operations.sort_unstable();
             operations.dedup();
-            operations.len() <= MOST_OPERATIONS
+            operations.len() <= Self::MOST_OPERATIONS
         };
         trace.basis() == Basis::Live || trace.events().len() <= MOST_EVENTS && few_take_part()
     }
@@ -48,6 +50,17 @@ impl Show {
         match self {
             Self::Timelines(stage) => stage.stories().as_ref().map(Story::trace),
             Self::Crowd(crowd) => crowd.sides().as_ref().map(|series| series.trace()),
+        }
+    }
+
+    /// The first step at which the two sides differ.
+    pub fn parting(&self) -> Option<usize> {
+        match self {
+            Self::Timelines(stage) => stage.parting(),
+            Self::Crowd(crowd) => {
+                let mut pairs = crowd.sides().a.bins().iter().zip(crowd.sides().b.as_ref()?.bins());
+                pairs.position(|(a, b)| a != b).map(|bin| bin + 1)
+            }
         }
     }
 

@@ -99,8 +99,7 @@ fn summary(crowd: &Crowd) -> Vec<Phrase> {
     let count =
         |count: Count| row(count.name(), &|side| Phrase::plain(grouped(crowd.side(side).trace().counts()[count])));
     let having = |side, problem| {
-        let outcomes = crowd.side(side).trace().verdict().map(|verdict| verdict.outcomes()).unwrap_or_default();
-        outcomes.iter().filter(|outcome| outcome.problems().contains(problem)).count()
+        crowd.side(side).problem_counts().iter().find(|(it, _)| *it == problem).map_or(0, |(_, count)| *count)
     };
 
     let mut lines = vec![row("", &|side| Phrase::new(Tone::Strong, named(sides, side, captions.get(side))))];

@@ -1,0 +1,83 @@
+//! `retrylab play`
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::Finding;
+use super::display::Display;
+use super::output;
+use super::source::{self, Changes, SOURCE_HELP, Versus};
+use crate::error::Result;
+use crate::scenario::{OperationId, Source, Span, Time, builtin};
+use crate::trace::Trace;
+use crate::tui::{self, Bench, Draft, Motion, Sandbox};
+
+/// Watch a run on its three timelines, and change it as it plays
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  retrylab play                   the lost reply, with the key inside the loop and before it
+  retrylab play race --versus store.receipts=atomic
+  retrylab play my-incident.toml --fault 1.1=lose-reply --at 330ms")]
+pub struct Args {
+    #[arg(help = SOURCE_HELP)]
+    source: Option<PathBuf>,
+    /// Open paused at this moment, as in 330ms
+    #[arg(long, value_name = "TIME")]
+    at: Option<String>,
+    /// Open paused after this step
+    #[arg(long, value_name = "N", conflicts_with = "at")]
+    step: Option<usize>,
+    /// Open the timelines of this one operation
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    operation: Option<u32>,
+    #[command(flatten)]
+    changes: Changes,
+    #[command(flatten)]
+    versus: Versus,
+    #[command(flatten)]
+    display: Display,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Finding> {
+        let at = self.at.as_deref().map(Span::parse_unbounded).transpose().map_err(|error| error.during("--at"))?;
+        let mut sandbox = Sandbox::new(self.bench()?);
+        let player = sandbox.player();
+        if let Some(number) = self.operation {
+            player.focus_on(OperationId::numbered(number)).map_err(|error| error.during("--operation"))?;
+        }
+        match (at, self.step) {
+            (Some(at), _) => player.seek(player.show().clock().at(Time::ZERO + at)),
+            (_, Some(step)) => player.seek_step(step),
+            _ if self.display.motion() == Motion::Animated => player.play_until(usize::MAX),
+            _ => {}
+        }
+        tui::require_terminal("`retrylab run`")?;
+        tui::run(&mut sandbox, self.display.look())?;
+        output::print_parting_command(&sandbox.share_command());
+        Ok(Finding::Holds)
+    }
+
+    fn bench(&self) -> Result<Bench> {
+        let (source, traces) = match &self.source {
+            Some(argument) => source::open_runs(argument, &self.changes, &self.versus)?,
+            None => {
+                let demo = builtin::DEMO.sides().try_map(|scenario| self.changes.apply(&scenario))?;
+                let sides = if self.versus.is_empty() { demo } else { self.versus.apply(demo.a)? };
+                (Source::builtin(builtin::DEMO), sides.try_map(Trace::simulate)?)
+            }
+        };
+        source::warn_of(&traces.as_ref().map(Trace::warnings));
+
+        let traces = traces.map(Arc::new);
+        let is_as_given = self.source.is_some() && self.changes.is_empty() && self.versus.is_empty();
+        let only_a_trace_says_it = traces.is_pair() || traces.a.verdict().is_none();
+        let draft = Draft {
+            source,
+            scenarios: traces.as_ref().map(|trace| trace.scenario().clone()),
+            recorded: (is_as_given && only_a_trace_says_it).then(|| traces.clone()),
+        };
+        Ok(Bench::new(draft, traces, self.display.motion()))
+    }
+}

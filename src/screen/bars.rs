@@ -1,0 +1,71 @@
+//! The lines along the top and the bottom.
+
+use ratatui::layout::Rect;
+
+use super::canvas::{Canvas, Target, split_left};
+use super::score::{badge, highlight_badge};
+use crate::view::{Phrase, Position, Show, Tone};
+
+pub struct Header {
+    pub title: String,
+    /// Ways to say where things stand, from the longest to the shortest.
+    pub status: Vec<Phrase>,
+}
+
+/// A key and what it does.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hint {
+    pub key: String,
+    pub label: &'static str,
+}
+
+pub struct Footer<'a>(pub &'a [Hint]);
+
+impl Header {
+    /// The title of a run, its seed, and the position in it. `state` comes before the step.
+    pub fn of_run(show: &Show, position: Position, state: Phrase) -> Self {
+        let scenario = show.traces().a.scenario();
+        let seed = show.traces().a.verdict().map(|_| format!("seed {} · ", scenario.seed)).unwrap_or_default();
+        let step = format!("step {} of {} · ", position.step, show.clock().steps());
+        let time = position.now.elapsed().spoken();
+        let status = [seed + &step, step, String::new()]
+            .map(|lead| state.clone().then(Tone::Faint, lead).then(Tone::Strong, &time));
+        Self { title: crate::view::heading(scenario), status: status.into() }
+    }
+
+    pub fn draw(self, canvas: &mut Canvas, area: Rect) {
+        let name = "retrylab";
+        let title = badge(name, Tone::Strong).then(Tone::Strong, format!(" {}", self.title));
+        let width = usize::from(area.width);
+        let status = Phrase::first_fitting(self.status, width.saturating_sub(title.width().min(width / 2) + 2));
+        canvas.put(
+            area,
+            0,
+            title
+                .cut(width.saturating_sub(status.width() + 2))
+                .padded(width.saturating_sub(status.width() + 1))
+                .and(status),
+        );
+        highlight_badge(canvas, area, name);
+    }
+}
+
+impl Footer<'_> {
+    /// The last two hints are the way to help and the way out, and are the last to be left off.
+    pub fn draw(self, canvas: &mut Canvas, mut area: Rect) {
+        let phrase = |hint: &Hint| {
+            Phrase::new(Tone::Strong, format!(" {}", hint.key)).then(Tone::Faint, format!(" {} ", hint.label))
+        };
+        let mut hints: Vec<_> = self.0.iter().map(phrase).enumerate().collect();
+        while hints.len() > 2 && hints.iter().map(|(_, hint)| hint.width()).sum::<usize>() > usize::from(area.width) + 1
+        {
+            hints.remove(hints.len() - 3);
+        }
+        for (index, hint) in hints {
+            let (own, rest) = split_left(area, hint.width());
+            canvas.put(own, 0, hint.trimmed());
+            canvas.on_click(own, Target::Hint(index));
+            area = rest;
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! A buffer to draw on, which remembers what a click on each part would mean.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
+use ratatui::style::{Color, Modifier, Style};
+
+use crate::scenario::{self, Setting, Side};
+use crate::view::{Phrase, Tone};
+
+pub struct Canvas<'a> {
+    buffer: &'a mut Buffer,
+    targets: Vec<(Rect, Target)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    Side(Side),
+    Step(usize),
+    Request(scenario::Target),
+    Setting(&'static Setting),
+    /// An entry of a menu or a list, by its index.
+    Entry(usize),
+    /// A hint in the footer, by its index.
+    Hint(usize),
+    /// The inside of a popup, where a click does nothing.
+    Popup,
+}
+
+impl<'a> Canvas<'a> {
+    pub fn new(buffer: &'a mut Buffer) -> Self {
+        Self { buffer, targets: Vec::new() }
+    }
+
+    pub fn area(&self) -> Rect {
+        self.buffer.area
+    }
+
+    /// Writes a phrase on one line of `area`, if it has that line.
+    pub fn put(&mut self, area: Rect, line: usize, phrase: Phrase) {
+        let row = row(area, line).intersection(self.area());
+        if row.is_empty() {
+            return;
+        }
+        let mut x = row.x;
+        for (tone, text) in phrase.cut(row.width.into()).parts() {
+            x = self.buffer.set_stringn(x, row.y, text, (row.right() - x).into(), style(tone)).0;
+        }
+    }
+
+    pub fn put_lines(&mut self, area: Rect, lines: impl IntoIterator<Item = Phrase>) {
+        for (line, phrase) in lines.into_iter().take(area.height.into()).enumerate() {
+            self.put(area, line, phrase);
+        }
+    }
+
+    /// Writes a title on a rule across the top of `area`, and returns the rest.
+    pub fn titled(&mut self, area: Rect, title: Phrase) -> Rect {
+        self.ruled(area, title, "─")
+    }
+
+    pub(super) fn ruled(&mut self, area: Rect, title: Phrase, stroke: &str) -> Rect {
+        let title = Phrase::new(Tone::Faint, format!("{stroke} ")).and(title).then(Tone::Plain, " ");
+        let rest = usize::from(area.width).saturating_sub(title.width());
+        self.put(area, 0, title.then(Tone::Faint, stroke.repeat(rest)));
+        split_top(area, 1).1
+    }
+
+    /// Swaps foreground and background, which shows with or without colour.
+    pub fn highlight(&mut self, area: Rect) {
+        self.buffer.set_style(area, Style::new().add_modifier(Modifier::REVERSED).remove_modifier(Modifier::DIM));
+    }
+
+    pub fn clear(&mut self, area: Rect) {
+        let area = area.intersection(self.area());
+        for row in area.rows() {
+            // A wide character just outside would otherwise cover the first column.
+            if let Some(cell) = row.x.checked_sub(1).and_then(|x| self.buffer.cell_mut((x, row.y)))
+                && crate::text::width(cell.symbol()) > 1
+            {
+                cell.reset();
+            }
+            row.positions().for_each(|position| self.buffer[position].reset());
+        }
+    }
+
+    pub fn on_click(&mut self, area: Rect, target: Target) {
+        self.targets.push((area, target));
+    }
+
+    /// What is drawn last is on top.
+    pub fn finish(self) -> impl Fn(u16, u16) -> Option<Target> + use<> {
+        let targets = self.targets;
+        move |x, y| targets.iter().rev().find(|(area, _)| area.contains(Position { x, y })).map(|(_, target)| *target)
+    }
+}
+
+/// The terminal's own colours, by role.
+fn style(tone: Tone) -> Style {
+    let plain = Style::reset();
+    match tone {
+        Tone::Plain => plain,
+        Tone::Strong => plain.add_modifier(Modifier::BOLD),
+        Tone::Faint => plain.add_modifier(Modifier::DIM),
+        Tone::Good => plain.fg(Color::Green).add_modifier(Modifier::BOLD),
+        Tone::Caution => plain.fg(Color::Yellow),
+        Tone::Bad => plain.fg(Color::Red).add_modifier(Modifier::BOLD),
+        Tone::OddKey => plain.fg(Color::Cyan),
+        Tone::EvenKey => plain.fg(Color::Magenta),
+    }
+}
+
+/// One line of `area`, or nothing if it has too few.
+pub(super) fn row(area: Rect, line: usize) -> Rect {
+    split_top(split_top(area, line).1, 1).0
+}
+
+pub fn split_top(area: Rect, lines: usize) -> (Rect, Rect) {
+    let height = lines.min(area.height.into()) as u16;
+    (Rect { height, ..area }, Rect { y: area.y + height, height: area.height - height, ..area })
+}
+
+pub fn split_bottom(area: Rect, lines: usize) -> (Rect, Rect) {
+    split_top(area, usize::from(area.height).saturating_sub(lines))
+}
+
+pub(super) fn split_left(area: Rect, columns: usize) -> (Rect, Rect) {
+    let width = columns.min(area.width.into()) as u16;
+    (Rect { width, ..area }, Rect { x: area.x + width, width: area.width - width, ..area })
+}
+
+/// Two columns with a gap between.
+pub(super) fn halves(area: Rect) -> (Rect, Rect) {
+    let (left, right) = split_left(area, usize::from(area.width.saturating_sub(1) / 2));
+    (left, split_left(right, 1).1)
+}
+
+/// The first of `count` lines to show in `room`, so that `wanted` is in view with a line after it.
+pub(super) fn scroll_to(wanted: usize, count: usize, room: usize) -> usize {
+    (wanted + 2).min(count).saturating_sub(room).min(wanted)
+}

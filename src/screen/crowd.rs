@@ -1,0 +1,175 @@
+//! A crowd's charts over time, with both sides on one scale.
+
+use ratatui::layout::Rect;
+
+use super::canvas::{Canvas, Target, row, split_bottom, split_left, split_top};
+use super::chart::{Chart, Column};
+use super::score::{badge, highlight_badge};
+use crate::scenario::{Problem, Side, Span, Time};
+use crate::text::grouped;
+use crate::view::{Bin, Crowd, Phrase, Series, Tone};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Measure {
+    Requests,
+    Successes,
+    Queue,
+    Stored,
+}
+
+const RETRIES: (Tone, char) = (Tone::Caution, '▒');
+const EXCESS: (Tone, char) = (Tone::Bad, '▒');
+const SHORTFALL: (Tone, char) = (Tone::Faint, '░');
+
+pub(super) fn draw(canvas: &mut Canvas, gutter: Rect, sides: &[(Side, Rect)], crowd: &Crowd, step: usize) {
+    let has_queue = crowd.sides().values().any(|series| series.bins().iter().any(|bin| bin.queue > 0));
+    let shares = [(Measure::Requests, 3), (Measure::Successes, 1), (Measure::Queue, 1), (Measure::Stored, 1)];
+    let shares: Vec<_> = shares.into_iter().filter(|(measure, _)| has_queue || *measure != Measure::Queue).collect();
+    let mut room = usize::from(gutter.height).saturating_sub(1 + 2 * shares.len());
+    let mut unshared: usize = shares.iter().map(|(_, share)| share).sum();
+    let mut top = 0;
+    for (measure, share) in shares {
+        let extra = (room * share).div_ceil(unshared);
+        (room, unshared) = (room - extra, unshared - share);
+        let band = |area| split_top(split_top(split_bottom(area, 1).0, top).1, 2 + extra).0;
+        let bands: Vec<_> = sides.iter().map(|(side, area)| (*side, band(*area))).collect();
+        measure.draw(canvas, band(gutter), &bands, crowd, step);
+        top += 2 + extra;
+    }
+    for &(side, area) in sides {
+        let width = chart_width(area);
+        canvas.put(split_bottom(area, 1).1, 0, axis(crowd, crowd.side(side), width));
+        for column in 0..width {
+            let step = ((column + 1) * crowd.clock().steps()).div_ceil(width);
+            canvas.on_click(split_left(split_left(area, column).1, 1).0, Target::Step(step));
+        }
+    }
+}
+
+pub(super) fn draw_score(canvas: &mut Canvas, area: Rect, series: &Series, step: usize) {
+    let standing = series.standing(step);
+    let is_end = step == series.bins().len();
+    let problems = series.problem_counts();
+    let (tone, judgement) = match problems.first() {
+        _ if standing.duplicated > 0 => (Tone::Bad, format!("✕ {} duplicated", grouped(standing.duplicated))),
+        _ if !is_end => (Tone::Strong, String::new()),
+        None => (Tone::Good, "✓ as meant".to_owned()),
+        Some((problem, count)) => {
+            let tone = if *problem == Problem::Unfinished { Tone::Caution } else { Tone::Bad };
+            (tone, format!("✕ {} {problem}", grouped(count)))
+        }
+    };
+    let headline = format!("STORED {}", grouped(standing.stored));
+    let account = Phrase::new(Tone::Faint, "meant ").then(Tone::Strong, grouped(standing.meant));
+    let account = account.then(Tone::Faint, "  told done ").then(Tone::Plain, grouped(standing.done));
+    let lines =
+        [badge(&headline, tone).then(tone, format!(" {judgement}")), account, series.latency(step, area.width.into())];
+    canvas.put_lines(area, lines);
+    highlight_badge(canvas, area, &headline);
+}
+
+impl Measure {
+    fn draw(self, canvas: &mut Canvas, gutter: Rect, sides: &[(Side, Rect)], crowd: &Crowd, step: usize) {
+        let width = sides.first().map_or(0, |(_, area)| chart_width(*area));
+        let columns = crowd.sides().as_ref().map(|series| self.columns(crowd, series, width));
+        let capacity = |series: &Series| series.capacity().filter(|_| self == Self::Requests);
+        let highest = columns.values().flatten().map(|column| column.base + column.extra).fold(1.0, f64::max);
+        // A capacity far above the load would flatten the chart, and is left to the legend.
+        let limit_of = |series| capacity(series).filter(|capacity| *capacity <= 2.0 * highest);
+        let peak = crowd.sides().values().filter_map(limit_of).fold(highest, f64::max);
+        let scale = split_top(gutter, 1).1;
+        canvas.put(scale, 0, Phrase::new(Tone::Faint, format!("{:>6}", compact(peak))));
+        for &(side, area) in sides {
+            let series = crowd.side(side);
+            let shown = (step * width).div_ceil(series.bins().len());
+            let mut columns = columns.get(side).clone();
+            columns[shown..].iter_mut().for_each(|column| (column.base, column.extra) = (0.0, 0.0));
+            let chart = Chart { columns, tone: self.tone(), peak, limit: limit_of(series) };
+            canvas.put(area, 0, self.legend(capacity(series), area.width.into()));
+            chart.draw(canvas, split_top(area, 1).1);
+            if let Some((line, limit)) = chart.limit_line(scale.height.into()).zip(chart.limit) {
+                canvas.put(row(scale, line), 0, Phrase::plain(format!("{:>5}╌╌", compact(limit))));
+            }
+        }
+    }
+
+    fn columns(self, crowd: &Crowd, series: &Series, width: usize) -> Vec<Column> {
+        let each =
+            |value: fn(&Bin) -> u64, scale: f64| series.columns(width, value).into_iter().map(move |it| it * scale);
+        let (base, other) = match self {
+            Self::Requests => (each(|bin| bin.first_requests, crowd.rate(1)), each(|bin| bin.retries, crowd.rate(1))),
+            Self::Successes => (each(|bin| bin.successes, crowd.rate(1)), each(|_| 0, 0.0)),
+            Self::Queue => (each(|bin| bin.queue, 1.0), each(|_| 0, 0.0)),
+            Self::Stored => (each(|bin| bin.so_far.stored, 1.0), each(|bin| bin.so_far.meant, 1.0)),
+        };
+        let column = |(index, (base, other)): (usize, (f64, f64))| {
+            let sky = if is_out(crowd, series, index, width) { (Tone::Bad, '·') } else { (Tone::Plain, ' ') };
+            match self {
+                Self::Stored if base > other => Column { base: other, extra: base - other, extra_look: EXCESS, sky },
+                Self::Stored => Column { base, extra: other - base, extra_look: SHORTFALL, sky },
+                _ => Column { base, extra: other, extra_look: RETRIES, sky },
+            }
+        };
+        base.zip(other).enumerate().map(column).collect()
+    }
+
+    fn tone(self) -> Tone {
+        match self {
+            Self::Requests | Self::Stored => Tone::OddKey,
+            Self::Successes => Tone::Good,
+            Self::Queue => Tone::EvenKey,
+        }
+    }
+
+    fn legend(self, capacity: Option<f64>, columns: usize) -> Phrase {
+        let key =
+            |(tone, glyph): (Tone, char), text: &str| Phrase::new(tone, format!(" {glyph}")).then(Tone::Faint, text);
+        match self {
+            Self::Requests => {
+                let keys = key((self.tone(), '█'), "first").and(key(RETRIES, "retry"));
+                let with = |text: String| {
+                    let limit = capacity.map(|_| key((Tone::Plain, '╌'), &text)).unwrap_or_default();
+                    Phrase::plain("requests/s").and(keys.clone()).and(limit)
+                };
+                let capacity = compact(capacity.unwrap_or_default());
+                Phrase::first_fitting([with(format!("capacity {capacity}")), with("capacity".into())], columns)
+            }
+            Self::Successes => Phrase::plain("told done/s"),
+            Self::Queue => Phrase::plain("queue"),
+            Self::Stored => Phrase::plain("stored").and(key(EXCESS, "more")).and(key(SHORTFALL, "less than meant")),
+        }
+    }
+}
+
+/// A column is left free between the sides.
+fn chart_width(area: Rect) -> usize {
+    area.width.saturating_sub(1).into()
+}
+
+fn is_out(crowd: &Crowd, series: &Series, column: usize, width: usize) -> bool {
+    let whole: Span = crowd.clock().end().now.elapsed();
+    let edge = |column: usize| Time::ZERO + whole.scaled(column as u64, width as u64);
+    series.outage().is_some_and(|outage| outage.start < edge(column + 1) && edge(column) < outage.end)
+}
+
+fn axis(crowd: &Crowd, series: &Series, width: usize) -> Phrase {
+    let end = format!(" {}", crowd.clock().end().now.elapsed().spoken());
+    let room = width.saturating_sub(end.len());
+    let out: Vec<_> = (0..room).filter(|column| is_out(crowd, series, *column, width)).collect();
+    let line = match out.first() {
+        Some(first) => Phrase::new(Tone::Faint, "─".repeat(*first)).then(Tone::Bad, "━".repeat(out.len()) + " outage "),
+        None => Phrase::new(Tone::Faint, "0 "),
+    };
+    let rest = "─".repeat(room.saturating_sub(line.width()));
+    line.then(Tone::Faint, rest).cut(room).then(Tone::Faint, end)
+}
+
+/// At most five columns: "560", "9999", "67k".
+fn compact(amount: f64) -> String {
+    match amount {
+        ..10.0 => format!("{}", (amount * 10.0).round() / 10.0),
+        ..1e4 => format!("{amount:.0}"),
+        ..1e7 => format!("{:.0}k", amount / 1e3),
+        _ => format!("{:.0}M", amount / 1e6),
+    }
+}

@@ -1,0 +1,37 @@
+//! The model's words, and the marks on the timelines.
+
+use crate::input::Word;
+use crate::scenario::Problem;
+
+const WORDS: [(&str, &str); 12] = [
+    ("operation", "One thing that a user means to happen once."),
+    ("call", "One run of the retry loop. A second click or a restart is another call."),
+    ("attempt", "One pass through that loop."),
+    ("request", "One message to the store. A proxy can make several from one attempt."),
+    ("key", "The idempotency key: a name for the operation that a request carries."),
+    ("receipt", "The store's record of a key and its result, from which it replays."),
+    ("claim", "The store's note that work on a key is under way."),
+    ("in doubt", "After a timeout, a 5xx or a 409: the write may have happened."),
+    ("told", "What a call reports: done, failed or unknown."),
+    ("journal", "The client's durable note of an operation: ABSENT, UNKNOWN or CONFIRMED."),
+    ("outbox", "Emails saved with the write, and sent afterwards."),
+    ("seed", "The number behind every chance. Both sides draw the same faults from it."),
+];
+
+const MARKS: [(&str, &str); 7] = [
+    ("──✕", "A lost message."),
+    ("┆", "A message that is still on its way while other things happen."),
+    ("◆", "Where the two sides part."),
+    ("■ ▲", "Something stored as meant, and a duplicate or a stale write."),
+    ("op2 #2", "Operation 2, and call 2. 3#2 is call 2 of operation 3."),
+    ("▰▰▱", "A timeout, a sleep or the store's work, running down."),
+    ("░█", "In a retry policy: when an attempt may start, and its latest run."),
+];
+
+/// Sections of terms with their meanings.
+pub fn glossary() -> [(&'static str, Vec<(String, String)>); 3] {
+    let owned =
+        |terms: &[(&str, &str)]| terms.iter().map(|(term, meaning)| ((*term).into(), (*meaning).into())).collect();
+    let problem = |problem: &Problem| (problem.name().to_owned(), format!("An operation {}.", problem.meaning()));
+    [("Words", owned(&WORDS)), ("Marks", owned(&MARKS)), ("Problems", Problem::ALL.iter().map(problem).collect())]
+}

@@ -1,0 +1,33 @@
+//! Views drawn into a buffer, with a file for each pane. Nothing here knows a terminal or a clock.
+//!
+//! Every pane draws into whatever `Rect` it is given, down to an empty one.
+
+mod bars;
+mod canvas;
+mod chart;
+mod code;
+mod crowd;
+mod digits;
+mod glossary;
+mod ledger;
+mod look;
+mod narration;
+mod policy;
+mod popup;
+mod run;
+mod sandbox;
+mod score;
+mod settings;
+mod sweep;
+mod timelines;
+
+pub use bars::{Footer, Header, Hint};
+pub use canvas::{Canvas, Target, split_bottom, split_top};
+pub use code::CodePane;
+pub use glossary::glossary;
+pub use look::{Colour, Glyphs, Look};
+pub use popup::{Entry, MenuPopup, TextPopup, draw_copyable, prose};
+pub use run::{Lens, RunPane};
+pub use sandbox::{Drawer, Recording, Sandbox};
+pub use settings::SettingsPane;
+pub use sweep::sweep_lines;

@@ -1,0 +1,70 @@
+//! What each side did in this step, and why.
+
+use ratatui::layout::Rect;
+
+use super::canvas::{Canvas, split_left, split_top};
+use crate::scenario::Side;
+use crate::text::{counted, wrap};
+use crate::view::{Phrase, Position, Show, Tone};
+
+/// Text is hard to read in lines longer than this.
+const LONGEST_LINE: usize = 120;
+
+/// One side's words, from the fullest to the briefest. No side means the only one, or both.
+type Voice = (Option<Side>, [String; 2]);
+
+pub(super) fn draw(canvas: &mut Canvas, area: Rect, show: &Show, position: Position) {
+    let voices = voices(show, position.step);
+    let is_pair = show.traces().is_pair() && position.step > 0;
+    let (labels, text) = split_left(area, if is_pair { 5 } else { 1 });
+    let columns = usize::from(text.width.saturating_sub(1)).min(LONGEST_LINE);
+    let room = usize::from(area.height) / voices.len().max(1);
+    for (index, (side, [full, brief])) in voices.iter().enumerate() {
+        let lines =
+            Some(wrap(full, columns)).filter(|lines| lines.len() <= room).unwrap_or_else(|| wrap(brief, columns));
+        let label = side.map_or_else(|| " A B".to_owned(), |side| format!("   {side}"));
+        if is_pair {
+            canvas.put(labels, index * room, Phrase::new(Tone::Strong, label));
+        }
+        put_within(canvas, split_top(split_top(text, index * room).1, room).0, &lines);
+    }
+}
+
+/// A message of the program's own, in the narration's place.
+pub(super) fn draw_notice(canvas: &mut Canvas, area: Rect, notice: &str) {
+    let (mark, text) = split_left(area, 3);
+    canvas.put(mark, 0, Phrase::new(Tone::Caution, " ▸"));
+    put_within(canvas, text, &wrap(notice, usize::from(text.width.saturating_sub(1)).min(LONGEST_LINE)));
+}
+
+/// The last line shown says so if more would follow.
+fn put_within(canvas: &mut Canvas, area: Rect, lines: &[impl AsRef<str>]) {
+    let is_cut_after = |index| index + 1 == usize::from(area.height) && index + 1 < lines.len();
+    let phrase = |(index, line)| Phrase::plain(line).then(Tone::Plain, if is_cut_after(index) { " …" } else { "" });
+    canvas.put_lines(area, lines.iter().enumerate().map(phrase));
+}
+
+fn voices(show: &Show, step: usize) -> Vec<Voice> {
+    match show {
+        _ if step == 0 => vec![(None, [opening(show), opening(show)])],
+        Show::Timelines(stage) => {
+            let tagged = |tag: &str, text| if tag.is_empty() { text } else { format!("{tag}: {text}") };
+            let voices = stage.voices(step).into_iter();
+            voices.map(|(side, said)| (side, [said.full(), said.brief()].map(|text| tagged(&said.tag, text)))).collect()
+        }
+        Show::Crowd(crowd) => {
+            let voice = |(side, _)| (Some(side), [crowd.narration(side, step), crowd.narration(side, step)]);
+            crowd.sides().iter().map(voice).collect()
+        }
+    }
+}
+
+fn opening(show: &Show) -> String {
+    let traces = show.traces();
+    if traces.a.verdict().is_none() {
+        return "No request has arrived yet.".to_owned();
+    }
+    let meant = show.stage().map_or(traces.a.scenario().operation_count(), |stage| stage.story(Side::A).cast().len());
+    let sides = if traces.is_pair() { " Both sides get the same clock and the same faults." } else { "" };
+    format!("Nothing has happened yet: {} to go.{sides}", counted(meant, "operation"))
+}

@@ -1,0 +1,27 @@
+//! When each attempt starts, if none is answered.
+
+use ratatui::layout::Rect;
+
+use super::canvas::{Canvas, split_bottom};
+use crate::scenario::settings::Client;
+use crate::text::width;
+use crate::view::{Phrase, Policy, Tone};
+
+pub(super) fn draw(canvas: &mut Canvas, area: Rect, title: Phrase, client: &Client) {
+    let policy = Policy::new(client);
+    let area = canvas.titled(area, title);
+    let (bars, summary) = split_bottom(Rect { height: area.height.min(policy.starts.len() as u16 + 1), ..area }, 1);
+    // The last attempt always shows, since it sets the longest wait.
+    let last = policy.starts.len() - 1;
+    let shown: Vec<_> = (0..last).take(usize::from(bars.height).saturating_sub(1)).chain([last]).collect();
+    let digits = (last + 1).to_string().len();
+    let times = shown.iter().map(|attempt| width(&policy.start_of(*attempt))).max().unwrap_or(0);
+    let line = |attempt: &usize| {
+        let label = Phrase::new(Tone::Faint, format!(" {:>digits$} ", attempt + 1));
+        let bar = policy.bar(*attempt, usize::from(area.width).saturating_sub(label.width() + times + 2));
+        label.and(bar).then(Tone::Faint, format!(" {}", policy.start_of(*attempt)))
+    };
+    canvas.put_lines(bars, shown.iter().map(line));
+    let longest = Phrase::new(Tone::Faint, " all time out: up to ").then(Tone::Strong, policy.longest.spoken());
+    canvas.put(summary, 0, longest.then(Tone::Faint, " a call"));
+}

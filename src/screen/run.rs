@@ -1,0 +1,126 @@
+//! A run at a position: each side's name, its timelines or charts, its counts, and the narration.
+
+use ratatui::layout::Rect;
+
+use super::canvas::{Canvas, Target, halves, split_bottom, split_left, split_top};
+use super::{crowd, ledger, narration, score, timelines};
+use crate::scenario::{Side, Span};
+use crate::text::grouped;
+use crate::view::{Phrase, Position, Show, Timelines, Tone, captions};
+
+#[derive(Clone, Copy)]
+pub struct RunPane<'a> {
+    pub show: &'a Show,
+    pub position: Position,
+    /// The side that keys act on, if any do.
+    pub selected: Option<Side>,
+    pub lens: Lens,
+    /// Shown in place of the narration.
+    pub notice: Option<&'a str>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Lens {
+    #[default]
+    Timelines,
+    /// With the window of the reconciliation job.
+    Ledger(Span),
+}
+
+impl<'a> RunPane<'a> {
+    pub fn new(show: &'a Show, position: Position) -> Self {
+        Self { show, position, selected: None, lens: Lens::default(), notice: None }
+    }
+
+    pub fn draw(self, canvas: &mut Canvas, area: Rect) {
+        let lines = match (self.show, area.height) {
+            (_, ..10) => 1,
+            (Show::Crowd(_), ..28) if self.notice.is_none() => 2,
+            (_, ..14) => 2,
+            (_, 14..) => 4,
+        };
+        let (picture, words) = split_bottom(area, lines);
+        let gap = usize::from(area.height >= 20);
+        self.draw_picture(canvas, split_bottom(picture, gap).0);
+        self.draw_narration(canvas, words);
+    }
+
+    pub fn draw_narration(self, canvas: &mut Canvas, area: Rect) {
+        match self.notice {
+            Some(notice) => narration::draw_notice(canvas, area, notice),
+            None => narration::draw(canvas, area, self.show, self.position),
+        }
+    }
+
+    /// All but the narration.
+    pub fn draw_picture(self, canvas: &mut Canvas, area: Rect) {
+        let (score_lines, gap) = match (self.show, area.height) {
+            (_, ..7) => (1, 0),
+            (_, ..10) => (2, 0),
+            (_, ..15) => (3, 0),
+            (Show::Timelines(_), 21..) => (5, 1),
+            (_, 15..) => (3, 1),
+        };
+        let (upper, scores) = split_bottom(area, score_lines);
+        let (titles, body) = split_top(split_bottom(upper, gap).0, 1);
+        self.columns(area).into_iter().for_each(|(side, area)| canvas.on_click(area, Target::Side(side)));
+        self.draw_titles(canvas, titles);
+
+        let (gutter, step) = (split_left(body, Timelines::GUTTER).0, self.position.step);
+        match (self.show, self.lens) {
+            (Show::Timelines(stage), Lens::Timelines) => {
+                timelines::draw(canvas, gutter, &self.columns(body), stage, self.position);
+            }
+            (Show::Timelines(stage), Lens::Ledger(window)) => {
+                ledger::draw(canvas, body, stage, self.selected.unwrap_or_default(), self.position, window);
+            }
+            (Show::Crowd(crowd), _) => crowd::draw(canvas, gutter, &self.columns(body), crowd, step),
+        }
+        for (side, area) in self.columns(scores) {
+            let area = split_left(area, usize::from(area.width.saturating_sub(1))).0;
+            match self.show {
+                Show::Timelines(stage) => score::draw(canvas, area, &stage.score(side, self.position)),
+                Show::Crowd(crowd) => crowd::draw_score(canvas, area, crowd.side(side), step),
+            }
+        }
+    }
+
+    /// The sides that there is room for, each with its share of `area` right of the gutter.
+    pub(super) fn columns(self, area: Rect) -> Vec<(Side, Rect)> {
+        let area = split_left(area, Timelines::GUTTER).1;
+        let (left, right) = halves(area);
+        if self.show.traces().is_pair() && usize::from(left.width) >= Timelines::NARROWEST_SIDE {
+            vec![(Side::A, left), (Side::B, Rect { width: left.width, ..right })]
+        } else {
+            vec![(self.selected.unwrap_or_default(), area)]
+        }
+    }
+
+    fn draw_titles(self, canvas: &mut Canvas, area: Rect) {
+        let traces = self.show.traces();
+        let captions = captions(traces.map(|trace| trace.scenario()));
+        let columns = self.columns(area);
+        for &(side, area) in &columns {
+            let is_selected = traces.is_pair() && self.selected == Some(side);
+            let caption = if traces.a.verdict().is_some() { captions.get(side).as_str() } else { "your client" };
+            let name = if traces.is_pair() { format!("{side}  ") } else { String::new() };
+            let hides_other = traces.is_pair() && columns.len() == 1;
+            let aside = if hides_other { self.count_of(side.other()) } else { Phrase::default() };
+            let room = usize::from(area.width).saturating_sub(3 + aside.width());
+            let title = Phrase::new(Tone::Strong, name + caption).cut(room).and(aside);
+            canvas.ruled(area, title, if is_selected { "━" } else { "─" });
+        }
+    }
+
+    /// All that shows of a side that there is no room for.
+    fn count_of(self, side: Side) -> Phrase {
+        let (tone, count) = match self.show {
+            Show::Timelines(stage) => {
+                let score = stage.score(side, self.position);
+                (score.tone(), score.stored.map_or_else(|| "?".to_owned(), grouped))
+            }
+            Show::Crowd(crowd) => (Tone::Strong, grouped(crowd.side(side).standing(self.position.step).stored)),
+        };
+        Phrase::new(Tone::Faint, " · ").then(tone, format!("{side} STORED {count}"))
+    }
+}

@@ -1,0 +1,118 @@
+//! The whole screen: a run, with its code and settings below or beside it.
+
+use ratatui::layout::Rect;
+
+use super::bars::{Footer, Header, Hint};
+use super::canvas::{Canvas, halves, split_bottom, split_left, split_top};
+use super::code::CodePane;
+use super::policy;
+use super::run::RunPane;
+use super::settings::SettingsPane;
+use crate::scenario::Side;
+use crate::view::{Phrase, Position, Program, Show};
+
+const SIDEBAR_WIDTH: usize = 42;
+
+pub struct Sandbox<'a> {
+    pub header: Header,
+    pub run: RunPane<'a>,
+    pub settings: SettingsPane<'a>,
+    pub drawer: Drawer,
+    pub hints: &'a [Hint],
+}
+
+/// What sits beside the settings on a screen too small for everything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Drawer {
+    Code(Program),
+    Receipts,
+    Policy,
+    /// No drawer and no settings, so that the run has the whole screen.
+    Shut,
+}
+
+/// The screen as a recording shows it: with both sides' code, and nothing to press.
+pub struct Recording<'a> {
+    pub show: &'a Show,
+    pub position: Position,
+}
+
+impl Sandbox<'_> {
+    pub fn draw(self, canvas: &mut Canvas) {
+        let (header, rest) = split_top(canvas.area(), 1);
+        let (body, footer) = split_bottom(rest, 1);
+        if self.drawer == Drawer::Shut || body.height < 16 {
+            self.run.draw(canvas, body);
+        } else if body.width >= 150 && body.height >= 34 {
+            self.draw_wide(canvas, body);
+        } else {
+            self.draw_compact(canvas, body);
+        }
+        self.header.draw(canvas, header);
+        Footer(self.hints).draw(canvas, footer);
+    }
+
+    fn draw_compact(&self, canvas: &mut Canvas, area: Rect) {
+        let lines = (usize::from(area.height) * 3 / 10).min(12) - usize::from(self.run.show.stage().is_none());
+        let (run, below) = split_bottom(area, lines);
+        self.run.draw(canvas, run);
+        let (drawer, settings) = if area.width >= 60 { halves(below) } else { (Rect::ZERO, below) };
+        let code = self.code(self.selected());
+        match self.drawer {
+            Drawer::Code(program) => code.draw(canvas, drawer, program),
+            Drawer::Receipts => code.draw_receipts(canvas, drawer),
+            Drawer::Policy | Drawer::Shut => self.draw_policy(canvas, drawer),
+        }
+        self.settings.draw(canvas, settings, code.title("settings"));
+    }
+
+    fn draw_wide(&self, canvas: &mut Canvas, area: Rect) {
+        let area = split_top(area, 1).1;
+        let (main, sidebar) = split_left(area, usize::from(area.width) - SIDEBAR_WIDTH);
+        let (settings, policy) = split_bottom(split_left(sidebar, 2).1, 14);
+        self.settings.draw(canvas, split_bottom(settings, 1).0, self.code(self.selected()).title("settings"));
+        self.draw_policy(canvas, policy);
+
+        let (run, below) = split_bottom(main, if self.run.show.stage().is_some() { 14 } else { 0 });
+        self.run.draw(canvas, run);
+        for (side, area) in self.run.columns(below) {
+            let code = self.code(side);
+            let (client, store) = if area.width >= 70 { halves(area) } else { split_top(area, 8) };
+            let (handler, receipts) = split_top(store, 8);
+            code.draw(canvas, client, Program::Client);
+            code.draw(canvas, handler, Program::Store);
+            code.draw_receipts(canvas, receipts);
+        }
+    }
+
+    fn draw_policy(&self, canvas: &mut Canvas, area: Rect) {
+        let title = self.code(self.selected()).title("retry policy");
+        policy::draw(canvas, area, title, &self.settings.scenario.settings.client);
+    }
+
+    fn selected(&self) -> Side {
+        self.run.selected.unwrap_or_default()
+    }
+
+    fn code(&self, side: Side) -> CodePane<'_> {
+        CodePane { show: self.run.show, position: self.run.position, side }
+    }
+}
+
+impl Recording<'_> {
+    pub fn draw(self, canvas: &mut Canvas) {
+        let Self { show, position } = self;
+        let (header, body) = split_top(canvas.area(), 1);
+        Header::of_run(show, position, Phrase::default()).draw(canvas, header);
+        let (run, code) = split_bottom(body, if show.stage().is_some() && body.height >= 22 { 6 } else { 0 });
+        let pane = RunPane::new(show, position);
+        pane.draw(canvas, run);
+
+        let traces = show.traces();
+        let is_live = traces.a.verdict().is_none();
+        let program = if is_live { Program::Store } else { Program::telling(traces.map(|trace| trace.scenario())) };
+        for (side, area) in pane.columns(code) {
+            CodePane { show, position, side }.draw(canvas, area, program);
+        }
+    }
+}

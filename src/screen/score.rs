@@ -1,0 +1,60 @@
+//! The stored count, and beside it what was meant and told.
+
+use ratatui::layout::Rect;
+
+use super::canvas::{Canvas, row, split_left};
+use super::digits::{self, Size};
+use crate::text::width;
+use crate::view::{Item, Phrase, Score, Tone};
+
+/// The least room that is left for words beside the large number.
+const WORDS_WIDTH: usize = 24;
+
+pub(super) fn draw(canvas: &mut Canvas, area: Rect, score: &Score) {
+    let size = if area.height >= 5 { Size::Large } else { Size::Medium };
+    let digits = digits::lines(score.stored, size);
+    let digits_width = width(&digits[0]) + 1;
+    let fits = area.height >= 3 && usize::from(area.width) >= digits_width + WORDS_WIDTH;
+    let (number, words) = split_left(area, if fits { digits_width + usize::from(size == Size::Large) } else { 0 });
+    canvas.put_lines(number, digits.into_iter().map(|line| Phrase::new(score.tone(), line)));
+
+    let columns = usize::from(words.width);
+    let mut lines = Lines { columns, lines: vec![badge(&score.headline(), score.tone())] };
+    lines.add_beside(score.judgement());
+    lines.add(score.account(columns));
+    lines.add_beside(score.journal_note());
+    match usize::from(words.height).saturating_sub(lines.lines.len()) {
+        room if score.items.len() <= room => lines.lines.extend(score.items.iter().map(Item::phrase)),
+        _ => lines.add(score.shelf(columns)),
+    }
+    canvas.put_lines(words, lines.lines);
+    highlight_badge(canvas, words, &score.headline());
+}
+
+pub(super) fn badge(text: &str, tone: Tone) -> Phrase {
+    Phrase::new(tone, format!(" {text} "))
+}
+
+/// Lights up a badge that begins `area`.
+pub(super) fn highlight_badge(canvas: &mut Canvas, area: Rect, text: &str) {
+    canvas.highlight(split_left(row(area, 0), width(text) + 2).0);
+}
+
+struct Lines {
+    columns: usize,
+    lines: Vec<Phrase>,
+}
+
+impl Lines {
+    fn add(&mut self, phrase: Phrase) {
+        self.lines.extend(Some(phrase).filter(|phrase| !phrase.is_empty()));
+    }
+
+    /// On the last line if there is room, or else below it.
+    fn add_beside(&mut self, phrase: Phrase) {
+        match self.lines.last_mut().filter(|last| last.width() + 1 + phrase.width() <= self.columns) {
+            Some(last) => *last = std::mem::take(last).then(Tone::Plain, " ").and(phrase),
+            None => self.add(phrase),
+        }
+    }
+}

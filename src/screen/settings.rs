@@ -1,0 +1,46 @@
+//! A list of settings with their values.
+
+use ratatui::layout::Rect;
+
+use super::canvas::{Canvas, Target, row, scroll_to};
+use crate::scenario::{Scenario, Setting};
+use crate::view::{Phrase, Tone};
+
+const LABEL_WIDTH: usize = 16;
+
+#[derive(Clone, Copy)]
+pub struct SettingsPane<'a> {
+    pub scenario: &'a Scenario,
+    pub listed: &'a [&'static Setting],
+    pub cursor: usize,
+}
+
+impl SettingsPane<'_> {
+    pub fn draw(self, canvas: &mut Canvas, area: Rect, title: Phrase) {
+        let room = usize::from(area.height.saturating_sub(1));
+        let first = scroll_to(self.cursor, self.listed.len(), room);
+        let more = if first + room < self.listed.len() { " ↓" } else { "" };
+        let area = canvas.titled(area, title.then(Tone::Faint, more));
+        for (line, (index, setting)) in self.listed.iter().enumerate().skip(first).enumerate().take(room) {
+            let cursor = Phrase::new(Tone::Caution, if index == self.cursor { "▸ " } else { "  " });
+            canvas.put(
+                area,
+                line,
+                cursor.and(Self::line(setting, self.scenario, usize::from(area.width).saturating_sub(2))),
+            );
+            canvas.on_click(row(area, line), Target::Setting(setting));
+        }
+    }
+
+    /// A setting's label and value, and whether it has any effect.
+    pub fn line(setting: &Setting, scenario: &Scenario, columns: usize) -> Phrase {
+        let value = setting.show(&scenario.settings);
+        let label = |tone| Phrase::new(tone, setting.label).padded(LABEL_WIDTH.min(columns / 2));
+        if setting.idle(scenario).is_none() {
+            let tone = if value == setting.default_value() { Tone::Plain } else { Tone::Strong };
+            return label(Tone::Plain).then(tone, value);
+        }
+        let remark = Phrase::new(Tone::Caution, " no effect");
+        label(Tone::Faint).then(Tone::Faint, value).cut(columns.saturating_sub(remark.width())).and(remark)
+    }
+}

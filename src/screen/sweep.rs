@@ -1,0 +1,63 @@
+//! How the stored count is spread over many seeds.
+
+use std::collections::BTreeSet;
+
+use crate::analysis::Sweep;
+use crate::input::Word;
+use crate::scenario::{Problem, Side, Sides};
+use crate::text::grouped;
+use crate::view::{Phrase, Tone};
+
+const MOST_BARS: u64 = 10;
+const LABEL_WIDTH: usize = 16;
+
+/// `captions` name the sides.
+pub fn sweep_lines(sweeps: &Sides<Sweep>, captions: &Sides<String>, columns: usize) -> Vec<Phrase> {
+    let width = columns.saturating_sub(LABEL_WIDTH) / sweeps.iter().count();
+    let across = |label: &str, cell: &dyn Fn(Side, &Sweep) -> Phrase| {
+        let cells = sweeps.iter().map(|(side, sweep)| cell(side, sweep).cut(width.saturating_sub(1)).padded(width));
+        cells.fold(Phrase::plain(label).padded(LABEL_WIDTH), Phrase::and)
+    };
+    let name = |side: Side| if sweeps.is_pair() { format!("{side}  ") } else { String::new() };
+    let mut lines = vec![across("stored", &|side, _| Phrase::new(Tone::Strong, name(side) + captions.get(side)))];
+
+    let counts: BTreeSet<u64> = sweeps.values().flat_map(|sweep| sweep.stored().keys().copied()).collect();
+    let (least, most) = (counts.first().copied().unwrap_or(0), counts.last().copied().unwrap_or(0));
+    let size = (most - least) / MOST_BARS + 1;
+    for from in (least..=most).step_by(size as usize) {
+        let to = from + size - 1;
+        let label = if size == 1 { grouped(from) } else { format!("{}–{}", grouped(from), grouped(to)) };
+        lines.push(across(&format!("  {label}"), &|_, sweep| {
+            let runs: u64 = sweep.stored().range(from..=to).map(|(_, runs)| runs).sum();
+            bar(runs as f64 / sweep.runs() as f64, width)
+        }));
+    }
+
+    lines.extend([Phrase::default(), Phrase::plain("runs with").then(Tone::Faint, " (95% interval)")]);
+    let occurs = |problem: &&Problem| sweeps.values().any(|sweep| sweep.example_seed(**problem).is_some());
+    for problem in Problem::ALL.iter().filter(|problem| **problem == Problem::Duplicate || occurs(problem)) {
+        lines.push(across(&format!(" {}", problem.name()), &|_, sweep| {
+            let share = sweep.share(*problem);
+            let tone = if share.value > 0.0 { Tone::Bad } else { Tone::Good };
+            let interval = format!(" ({}–{})", percent(share.low), percent(share.high));
+            Phrase::new(tone, percent(share.value)).then(Tone::Faint, interval)
+        }));
+    }
+    lines
+}
+
+fn bar(share: f64, columns: usize) -> Phrase {
+    if share == 0.0 {
+        return Phrase::default();
+    }
+    let length = (share * columns.saturating_sub(8) as f64).round() as usize;
+    Phrase::new(Tone::OddKey, "■".repeat(length)).then(Tone::Plain, format!(" {}", percent(share)))
+}
+
+fn percent(share: f64) -> String {
+    match share * 100.0 {
+        0.0 => "0%".to_owned(),
+        percent @ ..1.0 => format!("{percent:.2}%"),
+        percent => format!("{percent:.1}%"),
+    }
+}

@@ -1,0 +1,35 @@
+//! What the event loop drives.
+
+use std::time::Duration;
+
+use crossterm::event::KeyCode;
+
+use crate::scenario::Direction;
+use crate::screen::{Canvas, Target};
+
+pub trait App {
+    fn draw(&mut self, canvas: &mut Canvas);
+
+    fn handle(&mut self, input: Input) -> Flow;
+
+    /// Lets time pass, and collects finished work.
+    fn tick(&mut self, elapsed: Duration);
+
+    /// How soon it wants a tick. With `None` the program sleeps until there is input.
+    fn next_tick(&self) -> Option<Duration>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Input {
+    Key(KeyCode),
+    Click(Option<Target>),
+    Wheel(Direction),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flow {
+    Continue,
+    /// Back to whatever opened this screen, if anything did.
+    Back,
+    Quit,
+}

@@ -1,0 +1,176 @@
+//! Scenarios that can be changed, with the run that they give and a way back.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::job::{self, Job};
+use super::playback::Motion;
+use super::player::Player;
+use crate::cancel::Cancel;
+use crate::error::Result;
+use crate::scenario::{Assignment, Scenario, ScriptLine, Side, Sides, Source};
+use crate::trace::Trace;
+use crate::view::{Eye, Show};
+
+/// A rerun of up to this many requests is over before a thread could have started.
+const INSTANT_REQUESTS: u64 = 500;
+
+pub struct Bench {
+    pub player: Player,
+    draft: Draft,
+    /// What the player shows, while a later draft is still being run.
+    shown: Draft,
+    rerun: Option<Job<Result<Show>>>,
+    done: Vec<Draft>,
+    undone: Vec<Draft>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Draft {
+    pub source: Source,
+    pub scenarios: Sides<Scenario>,
+    /// The runs as a trace recorded them, until something is changed.
+    pub recorded: Option<Sides<Arc<Trace>>>,
+}
+
+impl Draft {
+    pub fn new(source: Source, scenarios: Sides<Scenario>) -> Self {
+        Self { source, scenarios, recorded: None }
+    }
+
+    fn show(&self, eye: Eye, cancel: &Cancel) -> Result<Show> {
+        let simulate = |scenario| Trace::simulate_unless(scenario, cancel).map(Arc::new);
+        let traces = self.recorded.clone().map_or_else(|| self.scenarios.clone().try_map(simulate), Ok)?;
+        Ok(Show::new(traces, eye))
+    }
+
+    fn is_instant(&self) -> bool {
+        self.scenarios.values().all(|scenario| scenario.most_requests() <= INSTANT_REQUESTS)
+    }
+}
+
+impl Bench {
+    /// `traces` are the runs of the draft's scenarios.
+    pub fn new(draft: Draft, traces: Sides<Arc<Trace>>, motion: Motion) -> Self {
+        let player = Player::new(traces, motion);
+        Self { player, shown: draft.clone(), draft, rerun: None, done: Vec::new(), undone: Vec::new() }
+    }
+
+    pub fn simulate(source: Source, scenarios: Sides<Scenario>, motion: Motion) -> Result<Self> {
+        let traces = scenarios.clone().try_map(Trace::simulate)?.map(Arc::new);
+        Ok(Self::new(Draft::new(source, scenarios), traces, motion))
+    }
+
+    pub fn draft(&self) -> &Draft {
+        &self.draft
+    }
+
+    /// The selected side's.
+    pub fn scenario(&self) -> &Scenario {
+        self.draft.scenarios.get(self.player.side())
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.rerun.is_some()
+    }
+
+    /// Changes the selected side. Both get a change to the faults, so that they stay comparable.
+    pub fn assign(&mut self, assignment: &Assignment) {
+        let side = self.player.side();
+        self.change(|scenarios| match assignment.setting.section() {
+            "faults" => scenarios.values_mut().for_each(|scenario| scenario.set(assignment)),
+            _ => scenarios.get_mut(side).set(assignment),
+        });
+    }
+
+    pub fn place(&mut self, line: ScriptLine) {
+        let placed = self.draft.scenarios.clone().try_map(|mut scenario| scenario.place(line).map(|()| scenario));
+        match placed {
+            Ok(placed) => self.change(|scenarios| *scenarios = placed),
+            Err(error) => self.player.say(error),
+        }
+    }
+
+    pub fn reseed(&mut self, seed: u64) {
+        self.change(|scenarios| scenarios.values_mut().for_each(|scenario| scenario.reseed(seed)));
+    }
+
+    /// Puts one scenario in place of `side`'s. The other side follows, keeping what set it apart.
+    pub fn rebased(&self, side: Side, scenario: &Scenario) -> Sides<Scenario> {
+        let scenarios = &self.draft.scenarios;
+        scenarios.as_ref().map(|own| {
+            let mut follower = scenario.clone();
+            own.settings_changed_from(scenarios.get(side)).iter().for_each(|change| follower.set(change));
+            follower
+        })
+    }
+
+    pub fn change(&mut self, change: impl FnOnce(&mut Sides<Scenario>)) {
+        if self.player.traces().a.verdict().is_none() {
+            return self.player.say("This is a recording of a real client, so it cannot be changed.");
+        }
+        let mut scenarios = self.draft.scenarios.clone();
+        change(&mut scenarios);
+        if scenarios != self.draft.scenarios {
+            self.load(Draft::new(self.draft.source.clone(), scenarios));
+        }
+    }
+
+    pub fn load(&mut self, draft: Draft) {
+        self.done.push(std::mem::replace(&mut self.draft, draft));
+        self.undone.clear();
+        self.run();
+    }
+
+    /// Says where the scenarios now come from, as after saving them.
+    pub fn set_source(&mut self, source: Source) {
+        (self.draft.source, self.draft.recorded) = (source, None);
+    }
+
+    pub fn undo(&mut self) {
+        let Some(earlier) = self.done.pop() else { return self.player.say("There is nothing to undo.") };
+        self.undone.push(std::mem::replace(&mut self.draft, earlier));
+        self.run();
+    }
+
+    pub fn redo(&mut self) {
+        let Some(later) = self.undone.pop() else { return self.player.say("There is nothing to redo.") };
+        self.done.push(std::mem::replace(&mut self.draft, later));
+        self.run();
+    }
+
+    pub fn tick(&mut self, elapsed: Duration) {
+        self.player.tick(elapsed);
+        if let Some(show) = Job::collect(&mut self.rerun) {
+            self.finish(show);
+        }
+    }
+
+    pub fn next_tick(&self) -> Option<Duration> {
+        self.player.next_tick().into_iter().chain(self.is_busy().then_some(job::POLL)).min()
+    }
+
+    fn run(&mut self) {
+        let (draft, eye) = (self.draft.clone(), self.player.eye());
+        if draft.is_instant() {
+            self.rerun = None;
+            self.finish(draft.show(eye, &Cancel::default()));
+        } else {
+            self.rerun = Some(Job::start(move |cancel| draft.show(eye, cancel)));
+        }
+    }
+
+    fn finish(&mut self, show: Result<Show>) {
+        match show {
+            Ok(show) => {
+                self.shown = self.draft.clone();
+                self.player.replace(show);
+            }
+            Err(error) => {
+                self.draft = self.shown.clone();
+                self.done.pop_if(|last| last.scenarios == self.draft.scenarios);
+                self.player.say(format!("That change was not kept: {error}"));
+            }
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! State and actions. Only `terminal` and `event_loop` know that there is a real terminal.
+//!
+//! A [`Player`] moves through a run. A [`Bench`] adds scenarios that can be changed, an [`Editor`] the
+//! keys and menus that change them, and the [`Sandbox`] everything else.
+
+mod app;
+mod bench;
+mod bindings;
+#[cfg(test)]
+mod driver;
+mod editor;
+mod event_loop;
+mod help;
+mod job;
+mod menu;
+mod picker;
+mod playback;
+mod player;
+mod sandbox;
+#[cfg(unix)]
+mod signals;
+mod terminal;
+
+pub use app::{App, Flow, Input};
+pub use bench::{Bench, Draft};
+pub use editor::Editor;
+pub use event_loop::run;
+pub use playback::Motion;
+pub use player::Player;
+pub use sandbox::Sandbox;
+pub use terminal::require_terminal;

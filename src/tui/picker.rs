@@ -1,0 +1,172 @@
+//! The menus that change a scenario: its requests, their faults, its settings and their values.
+
+use std::collections::BTreeMap;
+
+use crossterm::event::KeyCode;
+
+use super::app::Input;
+use super::bench::Bench;
+use super::menu::{Menu, Reaction};
+use crate::error::Error;
+use crate::input::{Set, Word};
+use crate::scenario::{Assignment, Count, Direction, Fault, OperationId, Scenario, ScriptLine, Setting, Target};
+use crate::screen::{Canvas, Entry, SettingsPane};
+use crate::text::listed;
+use crate::trace::SentRequest;
+use crate::view::{Phrase, Story, Tone};
+
+pub(super) enum Picker {
+    Request(Menu<Target>),
+    Fault(Target, Menu<Option<Fault>>),
+    Setting(Menu<&'static Setting>),
+    Value(&'static Setting, Menu<String>),
+}
+
+pub(super) enum Pick {
+    Nothing,
+    Close,
+    Request(Target),
+    Fault(ScriptLine),
+    Setting(&'static Setting),
+    Value(Assignment),
+    /// A change that leaves the menu open.
+    Nudge(Assignment),
+    Refused(String),
+}
+
+impl Picker {
+    /// Every request that either side sends, starting on the latest that has been seen.
+    pub fn requests(bench: &Bench) -> Option<Self> {
+        let mut requests: Vec<_> = sent(bench).into_iter().collect();
+        requests.sort_by_key(|(_, (_, request))| request.at);
+        let now = bench.player.position().now;
+        let latest = requests.iter().rfind(|(_, (_, request))| request.at <= now).map(|(target, _)| *target);
+        let choice = |((operation, number), (story, request)): (_, (&Story, &SentRequest))| {
+            let fault = request.fault.map_or("", Word::name);
+            let line = Phrase::plain(format!("operation {operation}, request {number}")).padded(28);
+            let line = line.then(Tone::Faint, format!("{:>9}  ", request.at.elapsed().spoken())).then(Tone::Bad, fault);
+            let title = &story.trace().operation(operation).title;
+            let help = format!("Attempt {} of call {}, for “{title}”.", request.attempt, request.call.0);
+            (Entry { line, help }, Target::one(operation, number))
+        };
+        let choices: Vec<_> = requests.into_iter().map(choice).collect();
+        let is_latest =
+            |target: &Target| latest.is_some_and(|(operation, number)| *target == Target::one(operation, number));
+        (!choices.is_empty())
+            .then(|| Self::Request(Menu::new("You are the network: which request?", choices, is_latest)))
+    }
+
+    pub fn faults(bench: &Bench, target: Target, allowed: Set<Fault>) -> Self {
+        let request = target.operation.zip(target.request);
+        let current = request.and_then(|request| sent(bench).get(&request).and_then(|(_, request)| request.fault));
+        let choice = |fault: Option<Fault>| {
+            let (name, meaning) =
+                fault.map_or(("none", "The request goes through untouched."), |it| (it.name(), it.meaning()));
+            let line = Phrase::new(if fault == current { Tone::Strong } else { Tone::Plain }, name).padded(20);
+            let help = match fault.filter(|fault| fault.has_length()) {
+                Some(_) => format!(
+                    "{meaning} By {}, unless you type {name}:2s.",
+                    bench.scenario().settings.fault_length().spoken()
+                ),
+                None => meaning.to_owned(),
+            };
+            (Entry { line: line.then(Tone::Faint, if fault == current { "now" } else { "" }), help }, fault)
+        };
+        let choices = [None].into_iter().chain(allowed.iter().map(Some)).map(choice).collect();
+        let title =
+            request.map(|(operation, number)| format!("What happens to request {number} of operation {operation}?"));
+        Self::Fault(target, Menu::new(title.unwrap_or_default(), choices, |fault| *fault == current))
+    }
+
+    pub fn settings(scenario: &Scenario, current: Option<&Setting>) -> Self {
+        Self::Setting(Menu::new("Every setting", setting_choices(scenario), |setting| Some(*setting) == current))
+    }
+
+    pub fn values(setting: &'static Setting, scenario: &Scenario) -> Self {
+        let current = setting.show(&scenario.settings);
+        let mut values = setting.ladder();
+        if !values.contains(&current) {
+            values.insert(0, current.clone());
+        }
+        let choice = |value: String| {
+            let line = Phrase::new(if value == current { Tone::Strong } else { Tone::Plain }, &value);
+            (Entry { line, help: explain(setting, scenario) }, value)
+        };
+        let choices = values.into_iter().map(choice).collect();
+        Self::Value(setting, Menu::new(setting.name, choices, |value| *value == current))
+    }
+
+    pub fn handle(&mut self, input: Input, scenario: &Scenario) -> Pick {
+        let reaction = match self {
+            Self::Request(menu) => menu.handle(input),
+            Self::Fault(_, menu) => menu.handle(input),
+            Self::Setting(menu) => menu.handle(input),
+            Self::Value(_, menu) => menu.handle(input),
+        };
+        let nudge = |menu: &Menu<&'static Setting>, direction| {
+            menu.current().map(|setting| Pick::Nudge(setting.stepped(&scenario.settings, direction)))
+        };
+        let refused = |error: Error| Pick::Refused(error.to_string());
+        let pick = match (reaction, &*self, input) {
+            (Reaction::Close, ..) => Some(Pick::Close),
+            (_, Self::Setting(menu), Input::Key(KeyCode::Left)) => nudge(menu, Direction::Back),
+            (_, Self::Setting(menu), Input::Key(KeyCode::Right)) => nudge(menu, Direction::Forward),
+            (Reaction::Stay, ..) => None,
+            (_, Self::Request(menu), _) => menu.current().copied().map(Pick::Request),
+            (_, Self::Setting(menu), _) => menu.current().copied().map(Pick::Setting),
+            (_, Self::Fault(target, menu), _) => Some(match menu.current() {
+                Some(fault) => Pick::Fault(ScriptLine { target: *target, fault: *fault, by: None }),
+                None => ScriptLine::parse_effect(*target, menu.typed()).map_or_else(refused, Pick::Fault),
+            }),
+            (_, Self::Value(setting, menu), _) => {
+                // A whole value that was typed wins over a longer one that it happens to match.
+                let typed = (input == Input::Key(KeyCode::Enter) && !menu.typed().is_empty())
+                    .then(|| setting.assign(menu.typed()));
+                let chosen = menu.current().map(|value| setting.assign(value));
+                let value = if let Some(Ok(_)) = typed { typed } else { chosen.or(typed) };
+                value.map(|value| value.map_or_else(refused, Pick::Value))
+            }
+        };
+        pick.unwrap_or(Pick::Nothing)
+    }
+
+    /// The list of settings shows their values, and the counts that they give.
+    pub fn draw(&mut self, canvas: &mut Canvas, bench: &Bench) {
+        match self {
+            Self::Request(menu) => menu.draw(canvas, "↑↓ move · enter choose · esc close"),
+            Self::Fault(_, menu) => menu.draw(canvas, "↑↓ move · enter choose · esc close"),
+            Self::Value(_, menu) => menu.draw(canvas, "↑↓ move, or type a value · enter choose · esc close"),
+            Self::Setting(menu) => {
+                let traces = bench.player.traces();
+                let stored = traces.values().map(|trace| trace.counts()[Count::Stored].to_string());
+                let side = if traces.is_pair() { format!(" of side {}", bench.player.side()) } else { String::new() };
+                menu.title = format!("Every setting{side} · stored at the end: {}", listed(stored, "against"));
+                menu.choices = setting_choices(bench.scenario());
+                menu.draw(canvas, "type to find · ←→ change · enter values · esc close");
+            }
+        }
+    }
+}
+
+/// What a setting means, after the reason that it has no effect if it has none.
+pub(super) fn explain(setting: &Setting, scenario: &Scenario) -> String {
+    let idle = setting.idle(scenario).map(|reason| format!("No effect now, because {reason}. "));
+    format!("{}{}", idle.unwrap_or_default(), setting.help)
+}
+
+fn setting_choices(scenario: &Scenario) -> Vec<(Entry, &'static Setting)> {
+    let choice = |setting: &'static Setting| {
+        let line = SettingsPane::line(setting, scenario, 42).padded(43).then(Tone::Faint, setting.name);
+        (Entry { line, help: explain(setting, scenario) }, setting)
+    };
+    Setting::all().map(choice).collect()
+}
+
+/// The selected side's account of a request wins.
+fn sent(bench: &Bench) -> BTreeMap<(OperationId, u32), (&Story, &SentRequest)> {
+    let Some(stage) = bench.player.show().stage() else { return BTreeMap::new() };
+    let stories = [bench.player.side().other(), bench.player.side()].map(|side| stage.story(side));
+    let all = stories.into_iter().flat_map(|story| story.requests().map(move |request| (story, request)));
+    let originals = all.filter(|(_, request)| !request.id.is_copy());
+    originals.map(|(story, request)| ((request.operation, request.id.number()), (story, request))).collect()
+}

@@ -1,0 +1,98 @@
+//! A position that moves by itself.
+
+use std::time::Duration;
+
+use crate::scenario::Direction;
+use crate::view::{Clock, Position};
+
+const FRAME: Duration = Duration::from_millis(33);
+const SPEEDS: [f64; 6] = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Motion {
+    #[default]
+    Animated,
+    /// Playing jumps from step to step.
+    Still,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Playback {
+    pub position: Position,
+    pub motion: Motion,
+    pub speed: f64,
+    state: State,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum State {
+    Paused,
+    /// Resting on a step, and then travelling to the next. Playing ends on step `until`.
+    Playing {
+        from: Position,
+        rest: Duration,
+        spent: Duration,
+        until: usize,
+    },
+}
+
+impl Playback {
+    pub fn new(motion: Motion) -> Self {
+        Self { position: Position::default(), motion, speed: 1.0, state: State::Paused }
+    }
+
+    pub fn is_playing(&self) -> bool {
+        self.state != State::Paused
+    }
+
+    pub fn play(&mut self, until: usize) {
+        self.state = State::Playing { from: self.position, rest: Duration::ZERO, spent: Duration::ZERO, until };
+    }
+
+    pub fn seek(&mut self, position: Position) {
+        (self.position, self.state) = (position, State::Paused);
+    }
+
+    /// Moves to the same place in a changed run, and plays on if it was playing.
+    pub fn carry_over(&mut self, position: Position) {
+        self.position = position;
+        if let State::Playing { from, spent, rest, .. } = &mut self.state {
+            (*from, *rest, *spent) = (position, rest.saturating_sub(*spent), Duration::ZERO);
+        }
+    }
+
+    pub fn change_speed(&mut self, direction: Direction) {
+        let next = match direction {
+            Direction::Forward => SPEEDS.into_iter().find(|speed| *speed > self.speed),
+            Direction::Back => SPEEDS.into_iter().rfind(|speed| *speed < self.speed),
+        };
+        self.speed = next.unwrap_or(self.speed);
+    }
+
+    pub fn tick(&mut self, clock: &Clock, elapsed: Duration) {
+        let State::Playing { from, rest, spent, until } = self.state else { return };
+        let (spent, travel) = (spent + elapsed.mul_f64(self.speed), clock.travel(from));
+        if spent >= rest + travel {
+            // One step at a time, however late the tick: no sentence is skipped.
+            self.seek(clock.after(from.step + 1));
+            if self.position.step < until.min(clock.steps()) {
+                self.state = State::Playing { from: self.position, rest: clock.dwell(), spent: Duration::ZERO, until };
+            }
+            return;
+        }
+        self.state = State::Playing { from, rest, spent, until };
+        if self.motion == Motion::Animated && spent > rest {
+            self.position = clock.toward_next(from, (spent - rest).div_duration_f64(travel));
+        }
+    }
+
+    pub fn next_tick(&self, clock: &Clock) -> Option<Duration> {
+        let State::Playing { from, rest, spent, .. } = self.state else { return None };
+        let until = |moment: Duration| moment.saturating_sub(spent).div_f64(self.speed);
+        Some(match self.motion {
+            Motion::Animated if spent < rest => until(rest),
+            Motion::Animated => until(rest + clock.travel(from)).min(FRAME),
+            Motion::Still => until(rest + clock.travel(from)),
+        })
+    }
+}

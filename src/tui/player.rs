@@ -1,0 +1,283 @@
+//! Moving through a run, and choosing how to look at it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crossterm::event::KeyCode::{Char, End, Home, Left, PageDown, PageUp, Right, Tab};
+
+use super::app::Input;
+use super::bindings::{Bindings, bindings};
+use super::playback::{Motion, Playback};
+use crate::error::{Error, Result};
+use crate::scenario::Direction::{self, Back, Forward};
+use crate::scenario::{OperationId, Side, Sides, Span};
+use crate::screen::{Header, Lens, RunPane, Target};
+use crate::text::counted;
+use crate::trace::Trace;
+use crate::view::{Eye, Phrase, Position, Show, Tone};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Play,
+    Step(Direction),
+    Start,
+    End,
+    Parting,
+    Speed(Direction),
+    OtherSide,
+    Eye,
+    Ledger,
+    Window(Direction),
+    NextProblem,
+}
+
+pub const KEYS: Bindings<Action> = bindings! { "Watch":
+    [Char(' ')] => Action::Play, "play", "Play or pause.";
+    [Left, PageUp] => Action::Step(Back), "step", "Step back. So does the mouse wheel.";
+    [Right, PageDown] => Action::Step(Forward), "step", "Step forward.";
+    [Home] => Action::Start, "start", "Jump to the start.";
+    [End] => Action::End, "end", "Jump to the end.";
+    [Char('d')] => Action::Parting, "diverge", "Jump to where the two sides part.";
+    [Char('-')] => Action::Speed(Back), "speed", "Play more slowly.";
+    [Char('+'), Char('=')] => Action::Speed(Forward), "speed", "Play faster.";
+    [Tab] => Action::OtherSide, "side", "Select the other side.";
+    [Char('i')] => Action::Eye, "client's eye", "See only what the client sees.";
+    [Char('l')] => Action::Ledger, "ledger", "Set the client's log beside what was stored.";
+    [Char('W')] => Action::Window(Back), "window", "In the ledger, shorten the reconciliation window.";
+    [Char('w')] => Action::Window(Forward), "window", "In the ledger, lengthen it.";
+    [Char('n')] => Action::NextProblem, "next problem", "In a crowd, open the next operation with a problem.";
+};
+
+/// The reconciliation job's windows, in milliseconds.
+const WINDOWS: [u64; 9] = [100, 1_000, 10_000, 60_000, 300_000, 3_600_000, 21_600_000, 86_400_000, 604_800_000];
+
+pub struct Player {
+    show: Show,
+    playback: Playback,
+    eye: Eye,
+    /// Set while one operation of a crowd is on the timelines.
+    focus: Option<Focus>,
+    side: Side,
+    pub lens: Lens,
+    /// Stands in for the narration until the next key.
+    pub notice: Option<String>,
+}
+
+struct Focus {
+    operation: OperationId,
+    crowd: Show,
+    position: Position,
+}
+
+impl Player {
+    pub fn new(traces: Sides<Arc<Trace>>, motion: Motion) -> Self {
+        let (show, playback) = (Show::new(traces, Eye::All), Playback::new(motion));
+        Self { show, playback, eye: Eye::All, focus: None, side: Side::A, lens: Lens::default(), notice: None }
+    }
+
+    /// What is on screen.
+    pub fn show(&self) -> &Show {
+        &self.show
+    }
+
+    /// The whole runs, even while one operation is picked out.
+    pub fn traces(&self) -> Sides<&Arc<Trace>> {
+        self.focus.as_ref().map_or(&self.show, |focus| &focus.crowd).traces()
+    }
+
+    pub fn position(&self) -> Position {
+        self.playback.position
+    }
+
+    pub fn side(&self) -> Side {
+        if self.show.traces().is_pair() { self.side } else { Side::A }
+    }
+
+    pub fn eye(&self) -> Eye {
+        self.eye
+    }
+
+    pub fn focused(&self) -> Option<OperationId> {
+        self.focus.as_ref().map(|focus| focus.operation)
+    }
+
+    pub fn is_playing(&self) -> bool {
+        self.playback.is_playing()
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.show.clock().is_end(self.position())
+    }
+
+    pub fn pane(&self) -> RunPane<'_> {
+        let pane = RunPane::new(&self.show, self.position());
+        RunPane { selected: Some(self.side()), lens: self.lens, notice: self.notice.as_deref(), ..pane }
+    }
+
+    pub fn header(&self) -> Header {
+        let state = match self.playback.speed {
+            1.0 if self.is_playing() => "▶ ".to_owned(),
+            1.0 => String::new(),
+            speed => format!("{}{speed}× ", if self.is_playing() { "▶ " } else { "" }),
+        };
+        let mut header = Header::of_run(&self.show, self.position(), Phrase::new(Tone::Good, state));
+        if let Some(operation) = self.focused() {
+            header.title = format!("Operation {operation} · {}", header.title);
+        }
+        header
+    }
+
+    /// Shows a changed run, and keeps the learner's place in it. Its eye must be [`Self::eye`].
+    pub fn replace(&mut self, mut show: Show) {
+        if let Some(Focus { operation, crowd, position }) = self.focus.take()
+            && show.stage().is_none()
+            && let Ok(picked) = self.pick(&show, operation)
+        {
+            let position = show.clock().matching(crowd.clock(), position);
+            self.focus = Some(Focus { operation, crowd: std::mem::replace(&mut show, picked), position });
+        }
+        self.playback.carry_over(show.clock().matching(self.show.clock(), self.position()));
+        self.show = show;
+    }
+
+    pub fn seek(&mut self, position: Position) {
+        self.playback.seek(position);
+    }
+
+    pub fn seek_step(&mut self, step: usize) {
+        self.seek(self.show.clock().after(step));
+    }
+
+    /// Plays as far as a step, or to the end if there are not so many.
+    pub fn play_until(&mut self, step: usize) {
+        if self.position().step < step.min(self.show.clock().steps()) {
+            self.playback.play(step);
+        }
+    }
+
+    pub fn select(&mut self, side: Side) {
+        self.side = side;
+    }
+
+    pub fn set_eye(&mut self, eye: Eye) {
+        self.eye = eye;
+        if self.show.stage().is_some() {
+            self.replace(Show::new(self.traces().map(Arc::clone), eye));
+        }
+    }
+
+    /// Drops from a crowd into one operation's timelines.
+    pub fn focus_on(&mut self, operation: OperationId) -> Result<()> {
+        let picked = self.pick(self.focus.as_ref().map_or(&self.show, |focus| &focus.crowd), operation)?;
+        self.unfocus();
+        let (crowd, position) = (std::mem::replace(&mut self.show, picked), self.position());
+        self.focus = Some(Focus { operation, crowd, position });
+        self.seek(self.show.clock().end());
+        Ok(())
+    }
+
+    /// Returns whether there was a crowd to go back to.
+    pub fn unfocus(&mut self) -> bool {
+        let Some(Focus { crowd, position, .. }) = self.focus.take() else { return false };
+        self.show = crowd;
+        self.seek(position);
+        true
+    }
+
+    pub fn tick(&mut self, elapsed: Duration) {
+        self.playback.tick(self.show.clock(), elapsed);
+    }
+
+    pub fn next_tick(&self) -> Option<Duration> {
+        self.playback.next_tick(self.show.clock())
+    }
+
+    /// Acts on its own keys and clicks, and ignores any others.
+    pub fn handle(&mut self, input: Input) {
+        match input {
+            Input::Key(key) => KEYS.action(key).into_iter().for_each(|action| self.act(action)),
+            Input::Wheel(direction) => self.act(Action::Step(direction)),
+            Input::Click(Some(Target::Step(step))) => self.seek_step(step),
+            Input::Click(Some(Target::Side(side))) => self.side = side,
+            Input::Click(_) => {}
+        }
+    }
+
+    pub fn act(&mut self, action: Action) {
+        let position = self.position();
+        match action {
+            Action::Play if self.is_playing() => self.seek(position),
+            Action::Play => {
+                self.seek(if self.is_at_end() { Position::default() } else { position });
+                self.play_until(usize::MAX);
+            }
+            Action::Step(Forward) => self.seek_step(position.step + 1),
+            Action::Step(Back) if position != self.show.clock().after(position.step) => self.seek_step(position.step),
+            Action::Step(Back) => self.seek_step(position.step.saturating_sub(1)),
+            Action::Start => self.seek_step(0),
+            Action::End => self.seek(self.show.clock().end()),
+            Action::Parting => match self.show.parting() {
+                Some(step) => self.seek_step(step),
+                None if self.show.traces().is_pair() => self.say("The two sides do just the same in this run."),
+                None => self.say("There is only one side."),
+            },
+            Action::Speed(direction) => self.playback.change_speed(direction),
+            Action::OtherSide => self.side = self.side().other(),
+            Action::Eye | Action::Ledger | Action::Window(_) if self.show.stage().is_none() => {
+                self.say("That is for timelines: n opens an operation with a problem, and g any other.");
+            }
+            Action::Eye | Action::Ledger | Action::Window(_) if self.traces().a.verdict().is_none() => {
+                self.say("The store cannot see a real client's log.");
+            }
+            Action::Eye => {
+                self.lens = Lens::Timelines;
+                self.set_eye(if self.eye == Eye::All { Eye::Client } else { Eye::All });
+            }
+            Action::Ledger if self.lens != Lens::Timelines => self.lens = Lens::Timelines,
+            Action::Ledger | Action::Window(_) => self.open_ledger(action),
+            Action::NextProblem => self.open_next_problem(),
+        }
+    }
+
+    pub fn say(&mut self, notice: impl ToString) {
+        self.notice = Some(notice.to_string());
+    }
+
+    fn open_ledger(&mut self, action: Action) {
+        let mut windows = WINDOWS.map(Span::from_millis).into_iter();
+        self.lens = Lens::Ledger(match (self.lens, action) {
+            (Lens::Ledger(now), Action::Window(Forward)) => windows.find(|window| *window > now).unwrap_or(now),
+            (Lens::Ledger(now), _) => windows.rfind(|window| *window < now).unwrap_or(now),
+            (Lens::Timelines, _) => Span::from_secs(60),
+        });
+        if self.eye == Eye::Client {
+            self.set_eye(Eye::All);
+        }
+    }
+
+    fn open_next_problem(&mut self) {
+        let Show::Crowd(crowd) = self.focus.as_ref().map_or(&self.show, |focus| &focus.crowd) else {
+            return self.say("That is for crowds: here every operation is already on the timelines.");
+        };
+        let from = self.focused().map_or(OperationId::FIRST, |last| OperationId::at_index(last.index() + 1));
+        match crowd.side(self.side()).next_problem(from) {
+            Some(operation) => self.focus_on(operation).unwrap_or_else(|error| self.say(error)),
+            None => self.say("No operation on this side has a problem."),
+        }
+    }
+
+    fn pick(&self, crowd: &Show, operation: OperationId) -> Result<Show> {
+        let count = crowd.traces().a.scenario().operation_count();
+        if operation.index() >= count {
+            return Err(Error::new(format!(
+                "There is no operation {operation}: the run has {}.",
+                counted(count, "operation")
+            )));
+        }
+        let traces = crowd.traces().map(|trace| Arc::new(trace.only(|it| it == operation)));
+        if !traces.values().all(|trace| Show::fits_timelines(trace)) {
+            return Err(Error::new(format!("Operation {operation} has too many events for timelines.")));
+        }
+        Ok(Show::new(traces, self.eye))
+    }
+}

@@ -1,0 +1,198 @@
+//! The sandbox: any scenario, with everything open to change.
+
+mod dialog;
+mod files;
+mod inquiry;
+mod keys;
+mod share;
+#[cfg(test)]
+mod tests;
+
+use std::time::Duration;
+
+use self::dialog::{Dialog, Prompt, Question};
+use self::inquiry::Inquiry;
+use self::keys::{Action, KEYS};
+use super::app::{App, Flow, Input};
+use super::bench::Bench;
+use super::editor::{self, Editor};
+use super::help::Help;
+use super::job::{self, Job};
+use super::player::{self, Player};
+use crate::input::Set;
+use crate::scenario::{MAX_SEED, Scenario, Setting, Side, Sides};
+use crate::screen::{self, Canvas, Drawer, Target};
+use crate::view::{Phrase, Program, Show, Tone};
+
+/// After the settings that a scenario states, the ones that a learner most often wants.
+const EVERYDAY_SETTINGS: [&str; 7] = [
+    "client.key",
+    "client.attempts",
+    "store.receipts",
+    "client.backoff",
+    "client.jitter",
+    "client.retry-on",
+    "faults.lose-reply",
+];
+
+pub struct Sandbox {
+    editor: Editor,
+    drawer: Drawer,
+    dialog: Option<Dialog>,
+    inquiry: Option<Job<Inquiry>>,
+}
+
+impl Sandbox {
+    pub fn new(bench: Bench) -> Self {
+        let listed = telling_settings(&bench.draft().scenarios);
+        let drawer = first_drawer(&bench.draft().scenarios);
+        Self { editor: Editor::new(bench, listed, Set::ALL), drawer, dialog: None, inquiry: None }
+    }
+
+    pub fn player(&mut self) -> &mut Player {
+        &mut self.editor.bench.player
+    }
+
+    fn act(&mut self, action: Action) -> Flow {
+        let selected = self.editor.selected();
+        let bench = &mut self.editor.bench;
+        match action {
+            Action::Quit => return Flow::Quit,
+            Action::Back if self.inquiry.take().is_some() => bench.player.say("Stopped."),
+            Action::Back if bench.player.unfocus() => {}
+            Action::Back => return Flow::Back,
+            Action::Help => {
+                self.dialog = Some(Dialog::Help(Help::new([player::KEYS.help(), editor::KEYS.help(), KEYS.help()])));
+            }
+            Action::EverySetting => self.editor.open_every_setting(),
+            Action::Seed => self.next_seed(),
+            Action::Versus => bench.change(|sides| sides.b = sides.b.is_none().then(|| sides.a.clone())),
+            Action::Copy => {
+                let (change, other) =
+                    (selected.map(|it| it.assignment(&bench.scenario().settings)), bench.player.side().other());
+                bench.change(|sides| change.iter().for_each(|change| sides.get_mut(other).set(change)));
+            }
+            Action::Drawer => self.drawer = next_drawer(self.drawer),
+            Action::Zoom if self.drawer == Drawer::Shut => self.drawer = first_drawer(&bench.draft().scenarios),
+            Action::Zoom => self.drawer = Drawer::Shut,
+            Action::Operation if bench.player.focused().is_none() && bench.player.show().stage().is_some() => {
+                bench.player.say("That is for crowds: here every operation is already on the timelines.");
+            }
+            Action::Operation => self.dialog = Some(Dialog::Prompt(Prompt::new(Question::Operation, ""))),
+            Action::Break | Action::Sweep | Action::Save if bench.player.traces().a.verdict().is_none() => {
+                bench.player.say("This is a recording of a real client, so there is no design to try or save.");
+            }
+            Action::Break => self.start_breaking(),
+            Action::Sweep => self.start_sweeping(),
+            Action::Open => self.dialog = Some(Dialog::builtins(&bench.draft().source)),
+            Action::Save => self.ask_for_file(Question::Save),
+            Action::Export => self.ask_for_file(Question::Export),
+            Action::Reload => self.reload(),
+            Action::Share => self.dialog = Some(Dialog::Share(self.share_command())),
+        }
+        if action == Action::Versus {
+            self.player().select(Side::B);
+        }
+        Flow::Continue
+    }
+
+    fn next_seed(&mut self) {
+        let bench = &mut self.editor.bench;
+        let seed = bench.scenario().seed % MAX_SEED + 1;
+        bench.reseed(seed);
+        if !bench.draft().scenarios.values().any(Scenario::depends_on_seed) {
+            bench.player.say(inquiry::NO_CHANCE);
+        }
+    }
+
+    /// Sets the panes up for a scenario that has just been opened.
+    fn start_afresh(&mut self) {
+        let scenarios = &self.editor.bench.draft().scenarios;
+        self.drawer = first_drawer(scenarios);
+        self.editor.list(telling_settings(scenarios));
+    }
+}
+
+impl App for Sandbox {
+    fn draw(&mut self, canvas: &mut Canvas) {
+        let player = &self.editor.bench.player;
+        let mut header = player.header();
+        if self.editor.bench.is_busy() || self.inquiry.is_some() {
+            header.status = vec![Phrase::new(Tone::Caution, "working…")];
+        }
+        let hints: Vec<_> = self.offers().into_iter().map(|offer| offer.hint).collect();
+        screen::Sandbox {
+            header,
+            run: player.pane(),
+            settings: self.editor.pane(),
+            drawer: self.drawer,
+            hints: &hints,
+        }
+        .draw(canvas);
+        self.editor.draw_menu(canvas);
+        if let Some(dialog) = &mut self.dialog {
+            dialog.draw(canvas);
+        }
+    }
+
+    fn handle(&mut self, input: Input) -> Flow {
+        if let Some(dialog) = self.dialog.take() {
+            self.dialog = self.answer(dialog, input);
+            return Flow::Continue;
+        }
+        match input {
+            _ if self.editor.has_menu() => self.editor.handle(input),
+            Input::Click(Some(Target::Hint(index))) if let Some(offer) = self.offers().get(index) => {
+                return self.handle(Input::Key(offer.key));
+            }
+            Input::Key(key) if let Some(action) = KEYS.action(key) => {
+                self.player().notice = None;
+                return self.act(action);
+            }
+            input => self.editor.handle(input),
+        }
+        Flow::Continue
+    }
+
+    fn tick(&mut self, elapsed: Duration) {
+        self.editor.bench.tick(elapsed);
+        if let Some(inquiry) = Job::collect(&mut self.inquiry) {
+            self.conclude(inquiry);
+        }
+    }
+
+    fn next_tick(&self) -> Option<Duration> {
+        self.editor.bench.next_tick().into_iter().chain(self.inquiry.as_ref().map(|_| job::POLL)).min()
+    }
+}
+
+/// What sets the sides apart, then the key, then what the scenario states, then the everyday ones.
+fn telling_settings(sides: &Sides<Scenario>) -> Vec<&'static Setting> {
+    let differing = sides.b.iter().flat_map(|b| b.settings_changed_from(&sides.a)).map(|change| change.setting);
+    let stated = Setting::all().filter(|setting| sides.a.is_given(setting));
+    let everyday = EVERYDAY_SETTINGS.into_iter().filter_map(|name| Setting::named(name).ok());
+    let mut listed = Vec::new();
+    for setting in differing.chain([Setting::key()]).chain(stated).chain(everyday) {
+        if !listed.contains(&setting) {
+            listed.push(setting);
+        }
+    }
+    listed
+}
+
+fn first_drawer(sides: &Sides<Scenario>) -> Drawer {
+    if sides.a.operation_count() > Show::MOST_OPERATIONS {
+        Drawer::Policy
+    } else {
+        Drawer::Code(Program::telling(sides.as_ref()))
+    }
+}
+
+fn next_drawer(drawer: Drawer) -> Drawer {
+    match drawer {
+        Drawer::Code(Program::Client) => Drawer::Code(Program::Store),
+        Drawer::Code(Program::Store) => Drawer::Receipts,
+        Drawer::Receipts => Drawer::Policy,
+        Drawer::Policy | Drawer::Shut => Drawer::Code(Program::Client),
+    }
+}
