@@ -26,7 +26,9 @@ pub(super) enum Timer {
 
 #[derive(Debug, Default)]
 pub(super) struct Agenda {
-    pending: BinaryHeap<Pending>,
+    /// Sooner than all of `later`. Most timers are the next to fire, and so never enter the heap.
+    soonest: Option<Pending>,
+    later: BinaryHeap<Pending>,
     scheduled: u32,
     timed_starts_taken: usize,
 }
@@ -40,25 +42,37 @@ struct Pending {
 
 impl Agenda {
     pub fn clear(&mut self) {
-        self.pending.clear();
+        self.soonest = None;
+        self.later.clear();
         self.scheduled = 0;
         self.timed_starts_taken = 0;
     }
 
+    #[inline(always)]
     pub fn schedule(&mut self, at: Time, timer: Timer) {
-        self.pending.push(Pending { at, sequence: self.scheduled, timer });
+        let pending = Pending { at, sequence: self.scheduled, timer };
         self.scheduled += 1;
+        if self.peek().is_some_and(|first| first.at <= at) {
+            self.later.push(pending);
+        } else if let Some(overtaken) = self.soonest.replace(pending) {
+            self.later.push(overtaken);
+        }
     }
 
     /// Timed starts stay in their sorted list, which keeps the heap small. They win every tie.
+    #[inline(always)]
     pub fn next(&mut self, timed_starts: &[(Time, OperationId)]) -> Option<(Time, Timer)> {
         if let Some(&(at, operation)) = timed_starts.get(self.timed_starts_taken)
-            && self.pending.peek().is_none_or(|pending| at <= pending.at)
+            && self.peek().is_none_or(|first| at <= first.at)
         {
             self.timed_starts_taken += 1;
             return Some((at, Timer::Call(operation, Cause::First)));
         }
-        self.pending.pop().map(|pending| (pending.at, pending.timer))
+        self.soonest.take().or_else(|| self.later.pop()).map(|pending| (pending.at, pending.timer))
+    }
+
+    fn peek(&self) -> Option<&Pending> {
+        self.soonest.as_ref().or(self.later.peek())
     }
 }
 

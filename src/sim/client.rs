@@ -196,7 +196,7 @@ impl<O: Observer> Run<'_, O> {
         self.forward(call, message, wording);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn log(&mut self, call: CallRef, event: ClientEvent) {
         let Call { operation, id, .. } = self.calls[call];
         self.emit(operation, Kind::Client(id, event));

@@ -75,6 +75,7 @@ pub struct Simulator {
     calls: Calls,
     flights: Flights,
     cancel: Cancel,
+    max_events: u64,
 }
 
 impl Simulator {
@@ -97,6 +98,7 @@ impl Simulator {
             calls: Calls::default(),
             flights: Flights::default(),
             cancel: cancel.clone(),
+            max_events: MAX_EVENTS,
         })
     }
 
@@ -111,7 +113,7 @@ impl Simulator {
 
     /// Runs from the start until nothing is left to happen.
     pub fn run(&mut self, observer: &mut impl Observer) -> Result<(), Stopped> {
-        let Self { plan, store, weather, agenda, keys, operations, calls, flights, cancel } = self;
+        let Self { plan, store, weather, agenda, keys, operations, calls, flights, cancel, max_events } = self;
         store.reset();
         agenda.clear();
         keys.reset(plan);
@@ -136,7 +138,7 @@ impl Simulator {
         while let Some((at, timer)) = run.agenda.next(&run.plan.timed_starts) {
             run.now = at;
             run.fire(timer, store);
-            if run.events > MAX_EVENTS {
+            if run.events > *max_events {
                 return Err(Stopped::TooManyEvents);
             }
             if cancel.is_requested() {
@@ -187,9 +189,37 @@ impl<O: Observer> Run<'_, O> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn emit(&mut self, operation: OperationId, kind: Kind) {
         self.events += 1;
         self.observer.observe(&Event { at: self.now, operation, kind });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::input::Document;
+
+    fn simulator(text: &str) -> Result<Simulator, Stopped> {
+        Simulator::new(&Scenario::parse(&Document::new("test", text)).unwrap(), &Cancel::default())
+    }
+
+    /// The benchmark takes the real program to the real limit.
+    #[test]
+    fn a_run_stops_as_it_passes_its_limit_of_events() {
+        let endless = "proxy = { layers = 8, attempts = 10000 }\noutage.lasts = '365d'";
+        let mut simulator = simulator(endless).unwrap();
+        assert_eq!(std::mem::replace(&mut simulator.max_events, 1_000), MAX_EVENTS);
+        let mut events = 0;
+        assert_eq!(simulator.run(&mut |_: &Event| events += 1), Err(Stopped::TooManyEvents));
+        assert!((1_001..1_010).contains(&events), "{events}");
+    }
+
+    #[test]
+    fn too_many_calls_are_refused_before_they_are_scheduled() {
+        let stopped =
+            simulator("[[operations]]\ncount = 1000000\nagain = ['1s', '2s', '3s', '4s', '5s', '6s']").unwrap_err();
+        assert!(Error::from(stopped).to_string().contains("20,000,000 events"));
     }
 }

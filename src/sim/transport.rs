@@ -206,7 +206,7 @@ impl<O: Observer> Run<'_, O> {
         u64::from(self.flights[ticket].proxy_try) < self.plan.proxy_tries
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn note(&mut self, ticket: Ticket, event: TransportEvent) {
         let Flight { operation, id, .. } = self.flights[ticket];
         self.emit(operation, Kind::Transport(id, event));
@@ -218,7 +218,7 @@ impl<O: Observer> Host for Run<'_, O> {
         self.now
     }
 
-    #[inline]
+    #[inline(always)]
     fn report(&mut self, ticket: Ticket, event: StoreEvent) {
         let Flight { operation, id, .. } = self.flights[ticket];
         self.emit(operation, Kind::Store(id, event));

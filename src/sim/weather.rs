@@ -40,7 +40,7 @@ pub struct Weather {
     /// Each target's last line, with its place in the script.
     script: FxHashMap<Target, (usize, ScriptLine)>,
     page_held: Option<(OperationId, u32)>,
-    page: [u32; PAGE_WORDS],
+    page: [[u8; 4]; PAGE_WORDS],
 }
 
 impl Weather {
@@ -52,7 +52,7 @@ impl Weather {
             transport: scenario.settings.transport.clone(),
             script: FxHashMap::default(),
             page_held: None,
-            page: [0; PAGE_WORDS],
+            page: [[0; 4]; PAGE_WORDS],
         };
         weather.rescript(&scenario.script);
         weather
@@ -77,18 +77,24 @@ impl Weather {
             return (None, Span::ZERO);
         }
         let block = self.seek(operation, request);
-        let hit = self.chances.iter().find(|(fault, chance)| chance.is_hit_by(self.page[block + fault.index()]));
+        let hit = self.chances.iter().find(|(fault, chance)| chance.is_hit_by(self.word(block + fault.index())));
         (hit.map(|(fault, _)| *fault), self.fault_length)
     }
 
-    /// |Normal(latency, spread)|, by the Box-Muller transform.
+    #[inline]
     pub fn trip(&mut self, operation: OperationId, number: u32, leg: Leg) -> Span {
-        let Transport { latency, spread } = self.transport;
-        if spread == Span::ZERO {
-            return latency;
+        if self.transport.spread == Span::ZERO {
+            self.transport.latency
+        } else {
+            self.draw_trip(operation, number, leg)
         }
+    }
+
+    /// |Normal(latency, spread)|, by the Box-Muller transform.
+    fn draw_trip(&mut self, operation: OperationId, number: u32, leg: Leg) -> Span {
+        let Transport { latency, spread } = self.transport;
         let first = self.seek(operation, number) + leg as usize;
-        let [radius, angle] = [first, first + 1].map(|word| (f64::from(self.page[word]) + 0.5) / (1u64 << 32) as f64);
+        let [radius, angle] = [first, first + 1].map(|word| (f64::from(self.word(word)) + 0.5) / (1u64 << 32) as f64);
         // libm, because the platforms' own logarithms differ in the last bit.
         let normal = libm::sqrt(-2.0 * libm::log(radius)) * libm::cos(TAU * angle);
         Span::from_micros((latency.micros() as f64 + spread.micros() as f64 * normal).abs().round() as u64)
@@ -100,7 +106,8 @@ impl Weather {
         if least >= most {
             return least;
         }
-        let word = self.page[self.seek(operation, attempt) + JITTER_WORD];
+        let block = self.seek(operation, attempt);
+        let word = self.word(block + JITTER_WORD);
         least + (most - least + Span::from_micros(1)).scaled(word.into(), 1 << 32)
     }
 
@@ -115,6 +122,10 @@ impl Weather {
         lines.max_by_key(|(place, _)| *place).map(|(_, line)| *line)
     }
 
+    fn word(&self, index: usize) -> u32 {
+        u32::from_le_bytes(self.page[index])
+    }
+
     /// Brings a block into the page, and says where in the page it starts.
     fn seek(&mut self, operation: OperationId, number: u32) -> usize {
         let (page, block) = ((number - 1) / BLOCKS_IN_PAGE, (number - 1) % BLOCKS_IN_PAGE);
@@ -123,8 +134,10 @@ impl Weather {
             key[..8].copy_from_slice(&self.seed.to_le_bytes());
             let mut stream = ChaCha8Rng::from_seed(key);
             stream.set_stream(operation.number().into());
-            stream.set_word_pos(u128::from(page) * PAGE_WORDS as u128);
-            self.page.fill_with(|| stream.next_u32());
+            if page > 0 {
+                stream.set_word_pos(u128::from(page) * PAGE_WORDS as u128);
+            }
+            stream.fill_bytes(self.page.as_flattened_mut());
             self.page_held = Some((operation, page));
         }
         block as usize * BLOCK_WORDS

@@ -22,8 +22,8 @@ pub(super) struct Job {
 
 impl Store {
     pub(super) fn start(&mut self, request: &Request, host: &mut impl Host) {
-        let server = Server((self.started % self.receipts.server_count()) as u16);
-        self.started += 1;
+        let server = self.next_server;
+        self.next_server = self.receipts.server_after(server);
         let Body::Write(write) = request.body else {
             return self.look_up(request, host);
         };

@@ -17,7 +17,7 @@ use slab::Slab;
 
 use self::handler::Job;
 use self::receipts::Receipts;
-use crate::event::{Key, Refusal, Reply, StoreEvent};
+use crate::event::{Key, Refusal, Reply, Server, StoreEvent};
 use crate::scenario::settings::{self, OutageMode, ReceiptsIn};
 use crate::scenario::{Fault, Limit, Settings, Time};
 
@@ -36,7 +36,7 @@ pub struct Store {
     queue: VecDeque<(Time, Request)>,
     /// One for each busy worker.
     jobs: Slab<Job>,
-    started: usize,
+    next_server: Server,
 }
 
 impl Store {
@@ -58,7 +58,7 @@ impl Store {
             throttled_until: FxHashMap::default(),
             queue: VecDeque::new(),
             jobs: Slab::new(),
-            started: 0,
+            next_server: Server::default(),
         };
         store.reset();
         store
@@ -72,7 +72,7 @@ impl Store {
         self.throttled_until.clear();
         self.queue.clear();
         self.jobs.clear();
-        self.started = 0;
+        self.next_server = Server::default();
     }
 
     pub fn ledger(&self) -> &Ledger {

@@ -15,6 +15,13 @@ pub(super) struct Slot {
     pub key: Key,
 }
 
+impl Slot {
+    /// Its account and key as one word, which is quick to hash and compare.
+    fn name(self) -> u64 {
+        self.account.map_or(0, |account| u64::from(account.0) + 1) << 32 | self.key.index() as u64
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Receipt {
     pub text: Text,
@@ -39,7 +46,7 @@ pub(super) enum Search {
 
 #[derive(Debug)]
 pub(super) struct Receipts {
-    servers: Vec<FxHashMap<(Option<Account>, Key), Receipt>>,
+    servers: Vec<FxHashMap<u64, Receipt>>,
 }
 
 impl Receipts {
@@ -47,8 +54,9 @@ impl Receipts {
         Self { servers: vec![FxHashMap::default(); servers] }
     }
 
-    pub fn server_count(&self) -> usize {
-        self.servers.len()
+    /// Servers take requests in turn.
+    pub fn server_after(&self, Server(server): Server) -> Server {
+        Server(if usize::from(server) + 1 < self.servers.len() { server + 1 } else { 0 })
     }
 
     pub fn clear(&mut self) {
@@ -60,13 +68,14 @@ impl Receipts {
     }
 
     /// Looks a key up, and forgets it if its time has passed.
+    #[inline]
     pub fn search(&mut self, slot: Slot, now: Time) -> Search {
         let receipts = self.of(slot.server);
-        match receipts.get(&(slot.account, slot.key)).copied() {
+        match receipts.get(&slot.name()).copied() {
             None => Search::Unknown,
             Some(receipt) if now < receipt.expires || receipt.expires == Time::NEVER => Search::Live(receipt),
             Some(receipt) => {
-                receipts.remove(&(slot.account, slot.key));
+                receipts.remove(&slot.name());
                 Search::Expired(match receipt.state {
                     State::Claimed { .. } => Expiry::Lease,
                     State::Saved { .. } => Expiry::Receipt,
@@ -75,18 +84,19 @@ impl Receipts {
         }
     }
 
+    #[inline(always)]
     pub fn file(&mut self, slot: Slot, receipt: Receipt) {
-        self.of(slot.server).insert((slot.account, slot.key), receipt);
+        self.of(slot.server).insert(slot.name(), receipt);
     }
 
     /// Drops the claim if `holder` still has it, and says whether it did.
     pub fn release(&mut self, slot: Slot, holder: Ticket) -> bool {
-        let (receipts, name) = (self.of(slot.server), (slot.account, slot.key));
+        let (receipts, name) = (self.of(slot.server), slot.name());
         let held = receipts.get(&name).is_some_and(|receipt| receipt.state == State::Claimed { by: holder });
         held && receipts.remove(&name).is_some()
     }
 
-    fn of(&mut self, server: Server) -> &mut FxHashMap<(Option<Account>, Key), Receipt> {
+    fn of(&mut self, server: Server) -> &mut FxHashMap<u64, Receipt> {
         &mut self.servers[usize::from(server.0)]
     }
 }

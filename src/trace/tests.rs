@@ -90,12 +90,6 @@ fn the_storm_outlives_its_outage_unless_the_queue_is_bounded() {
 }
 
 #[test]
-fn a_run_past_the_event_limit_is_refused() {
-    let endless = changed(case("crowd/five-layers"), &["proxy.layers=8", "proxy.attempts=10000", "outage.lasts=365d"]);
-    assert!(Trace::simulate(endless).err().unwrap().to_string().contains("20,000,000 events"));
-}
-
-#[test]
 fn a_fault_on_a_request_that_is_never_sent_gets_a_warning() {
     let mut scenario = Scenario::default();
     scenario.place(ScriptLine::parse("1.2=lose-reply").unwrap()).unwrap();
