@@ -20,6 +20,7 @@ mod api;
 mod audit;
 mod cancel;
 mod cli;
+mod course;
 mod error;
 mod event;
 mod input;

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod completions;
+mod course;
 mod display;
 mod live;
 mod output;
@@ -34,6 +35,8 @@ Exit status: 0; 1 when the thing checked does not hold; 2 for bad input.";
 
 #[derive(Subcommand)]
 enum Command {
+    #[command(flatten)]
+    Course(course::Command),
     Play(play::Args),
     Run(run::Args),
     #[command(flatten)]
@@ -62,6 +65,7 @@ impl Command {
     fn run(self) -> Result<Finding> {
         match self {
             Self::Play(args) => args.run(),
+            Self::Course(command) => command.run(),
             Self::Run(args) => args.run(),
             Self::Analysis(command) => command.run(),
             Self::Live(command) => command.run(),

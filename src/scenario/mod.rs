@@ -25,6 +25,7 @@ use std::collections::BTreeSet;
 pub use expect::{Count, Expect, Problem, Told};
 pub use fault::{Chance, Fault};
 pub use operation::{Operation, OperationId, OperationKind, Roster, Tag};
+pub use read::{check_format, read_expect};
 pub use script::{ScriptLine, Target};
 pub use setting::{Assignment, Direction, Setting};
 pub use settings::Settings;

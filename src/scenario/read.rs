@@ -23,7 +23,7 @@ impl Scenario {
         let entries = table.entries()?;
         let entry = |wanted: &str| entries.iter().find(|(name, _)| name == wanted).map(|(_, node)| node);
         // First, because a newer file may be full of names that are unknown here.
-        entry("format").map(|format| format.parse(check_format)).transpose()?;
+        entry("format").map(|format| format.parse(|text| check_format(text, FORMAT))).transpose()?;
 
         let mut scenario = Self::default();
         for (name, node) in &entries {
@@ -76,11 +76,12 @@ impl Scenario {
     }
 }
 
-fn check_format(text: &str) -> Result<()> {
+/// Refuses a file whose format is past the `newest` known.
+pub fn check_format(text: &str, newest: u64) -> Result<()> {
     match whole_number(text, 1, MAX_SEED)? {
-        ..=FORMAT => Ok(()),
+        format if format <= newest => Ok(()),
         newer => {
-            Err(Error::new(format!("this file has format {newer} and needs a newer retrylab: this one reads {FORMAT}")))
+            Err(Error::new(format!("this file has format {newer} and needs a newer retrylab: this one reads {newest}")))
         }
     }
 }
@@ -154,7 +155,7 @@ fn read_operation(table: &Node) -> Result<Operation> {
     })
 }
 
-fn read_expect(table: &Node) -> Result<Expect> {
+pub fn read_expect(table: &Node) -> Result<Expect> {
     let fields = table.fields(&[Count::NAMES, &["keys", "told", "ids", "ended", "problems"]].concat())?;
     let number = |text: &str| whole_number(text, 0, MAX_SEED);
     let read_problem = |(name, node): (String, Node)| -> Result<_> {

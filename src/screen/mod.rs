@@ -6,6 +6,7 @@ mod bars;
 mod canvas;
 mod chart;
 mod code;
+pub mod course;
 mod crowd;
 mod digits;
 mod glossary;

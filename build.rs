@@ -1,0 +1,5 @@
+//! The lessons are compiled in, and cargo cannot see that for itself.
+
+fn main() {
+    println!("cargo::rerun-if-changed=lessons");
+}

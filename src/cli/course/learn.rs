@@ -1,0 +1,60 @@
+//! `retrylab learn`
+
+use std::path::{Path, PathBuf};
+
+use super::{Choice, plain};
+use crate::cli::Finding;
+use crate::course::{Course, Progress, Study};
+use crate::error::Result;
+
+/// Take the course, present it to a room, or play your own lessons
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  retrylab learn                       go on from where you stopped
+  retrylab learn 4                     open one lesson, by number or id
+  retrylab learn --track 20            the twenty-minute version
+  retrylab learn --present --track 60  an hour's workshop, driven by a remote
+  retrylab learn --plain               as lines of text, for a screen reader
+  retrylab learn our-lessons           a folder made by `retrylab lessons new`")]
+pub struct Args {
+    /// A number or id from `retrylab lessons list`, or a folder or file of your own lessons
+    lesson: Option<PathBuf>,
+    /// Present to a room: PageDown and PageUp drive everything, and no progress is saved
+    #[arg(long)]
+    present: bool,
+    /// Print lines of text and read typed answers, with no full screen
+    #[arg(long, conflicts_with = "present")]
+    plain: bool,
+    #[command(flatten)]
+    choice: Choice,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Finding> {
+        let (course, start) = self.open()?;
+        let mut study = if self.present {
+            Study::presenting(course)
+        } else {
+            let progress = course.progress(Progress::usual_home());
+            Study::learning(course, progress)
+        };
+        if let Some(lesson) = start {
+            study.open(lesson);
+        }
+        plain::run(study)?;
+        Ok(Finding::Holds)
+    }
+
+    /// The course, and the lesson that was asked for. A path wins over a built-in lesson of the same name.
+    fn open(&self) -> Result<(Course, Option<usize>)> {
+        let is_path = |argument: &&Path| {
+            argument.exists() || argument.extension().is_some() || argument.to_string_lossy().contains(['/', '\\'])
+        };
+        let path = self.lesson.as_deref().filter(is_path);
+        let course = self.choice.open(path)?;
+        let name = self.lesson.as_deref().filter(|_| path.is_none());
+        let start = name.map(|name| course.find(&name.to_string_lossy())).transpose()?;
+        Ok((course, start))
+    }
+}

@@ -1,0 +1,51 @@
+//! The course's commands.
+
+mod learn;
+mod lessons;
+mod plain;
+
+use std::path::Path;
+
+use clap::Subcommand;
+
+use super::Finding;
+use crate::course::{Course, Selection, Track};
+use crate::error::Result;
+
+#[derive(Subcommand)]
+pub enum Command {
+    Learn(learn::Args),
+    Lessons(lessons::Args),
+}
+
+impl Command {
+    pub(super) fn run(self) -> Result<Finding> {
+        match self {
+            Self::Learn(args) => args.run(),
+            Self::Lessons(args) => args.run(),
+        }
+    }
+}
+
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Choosing lessons")]
+struct Choice {
+    /// Only the lessons that fill a workshop of this length: 20, 60 or 120
+    #[arg(long, value_name = "MINUTES", conflicts_with = "lessons")]
+    track: Option<String>,
+    /// Only these lessons, by id or number, in this order
+    #[arg(long, value_name = "A,B,C", value_delimiter = ',')]
+    lessons: Vec<String>,
+}
+
+impl Choice {
+    /// The chosen lessons of the folder, or of the built-in course.
+    fn open(&self, folder: Option<&Path>) -> Result<Course> {
+        let selection = match &self.track {
+            Some(track) => Selection::Track(track.parse::<Track>().map_err(|error| error.during("--track"))?),
+            None if self.lessons.is_empty() => Selection::All,
+            None => Selection::Named(self.lessons.clone()),
+        };
+        Course::open(folder, selection)
+    }
+}

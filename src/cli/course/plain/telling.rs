@@ -1,0 +1,153 @@
+//! A page in sentences, with nothing drawn, so that a screen reader can say all of it.
+
+use crate::course::{Cue, Dial, Page, Prompt, Prose, Scene};
+use crate::error::Result;
+use crate::scenario::{Side, Span};
+use crate::screen::course::{hanging, page_lines, phrase, prose_lines, spaced};
+use crate::text::{grouped, listed};
+use crate::view::{Crowd, Eye, Judgement, Ledger, Listing, Phrase, Show, Stage, Timelines, Tone, captions, narrated};
+
+const WIDTH: usize = 80;
+/// How many moments of a crowd's run are told.
+const GLIMPSES: usize = 8;
+
+pub fn prompt(prompt: &Prompt) -> &'static str {
+    match prompt {
+        Prompt::Continue => "\nPress Enter to go on. ",
+        Prompt::Resume => "\nPress Enter to try again. ",
+        Prompt::Number => "\nYour prediction, as a number: ",
+        Prompt::Choice(_) => "\nYour answer, by its number: ",
+        Prompt::Dials(_) => "\nType a setting's number and a value, or Enter to check, or hint: ",
+    }
+}
+
+/// A step, on arriving at it. A question comes after the run that it asks about.
+pub fn whole(page: &Page) -> Result<Vec<Phrase>> {
+    let (text, question) = match page.prompt {
+        Prompt::Number | Prompt::Choice(_) => page.prose.split_last(),
+        _ => (page.prose.clone(), Prose::default()),
+    };
+    let text = page_lines(&Page { prose: text, ..page.clone() }, WIDTH);
+    Ok(spaced([text, code(page), run(page)?, prose_lines(&question, WIDTH), options(&page.prompt)]))
+}
+
+/// What came of an answer, a check or a hint.
+pub fn outcome(page: &Page) -> Result<Vec<Phrase>> {
+    let page = Page { goal: Vec::new(), ..page.clone() };
+    let is_news = page.scene.as_ref().is_some_and(|scene| scene.from != Cue::End || scene.window.is_some());
+    Ok(spaced([page_lines(&page, WIDTH), if is_news { run(&page)? } else { Vec::new() }]))
+}
+
+/// The dials that are not as they were `before`, and the code if it has changed.
+pub fn adjustment(page: &Page, before: &Page) -> Vec<Phrase> {
+    let old = options(&before.prompt);
+    let mut changed = options(&page.prompt);
+    changed.retain(|line| !old.contains(line));
+    if changed.is_empty() {
+        changed.push(Phrase::plain("It has that value already."));
+    }
+    spaced([changed, Some(code(page)).filter(|lines| *lines != code(before)).unwrap_or_default()])
+}
+
+fn options(prompt: &Prompt) -> Vec<Phrase> {
+    let number = |index: usize| Phrase::new(Tone::Strong, format!("{}. ", index + 1));
+    match prompt {
+        Prompt::Choice(choices) => {
+            choices.iter().enumerate().flat_map(|(index, text)| hanging(number(index), &phrase(text), WIDTH)).collect()
+        }
+        Prompt::Dials(dials) => {
+            dials.iter().enumerate().map(|(index, dial)| number(index).and(setting(dial))).collect()
+        }
+        Prompt::Continue | Prompt::Resume | Prompt::Number => Vec::new(),
+    }
+}
+
+fn setting(dial: &Dial) -> Phrase {
+    let others = dial.options.iter().enumerate().filter(|(index, _)| *index != dial.chosen);
+    let others = listed(others.map(|(_, option)| option.value()), "or");
+    let note = if dial.note.is_empty() { String::new() } else { format!(" ({})", dial.note) };
+    let setting = Phrase::plain(format!("{}{note}: ", dial.label)).then(Tone::Strong, dial.value());
+    setting.then(Tone::Plain, format!(". It can be {others}."))
+}
+
+fn code(page: &Page) -> Vec<Phrase> {
+    let listing = |scene: &Scene| Some(Listing::new(scene.program()?, &scene.scenarios.a.settings));
+    let Some(listing) = page.scene.as_ref().and_then(listing) else { return Vec::new() };
+    let lines = listing.lines().map(|line| Phrase::blank(2).and(line.clone()));
+    [Phrase::plain("The code:")].into_iter().chain(lines).collect()
+}
+
+fn run(page: &Page) -> Result<Vec<Phrase>> {
+    let Some(scene) = &page.scene else { return Ok(Vec::new()) };
+    let show = scene.show()?;
+    let [from, until] = [scene.from, scene.until].map(|cue| cue.position(show.clock()).step);
+    let title = match (scene.from, scene.until) {
+        (_, Cue::Start) => return Ok(Vec::new()),
+        _ if scene.window.is_some() => "The ledger:",
+        _ if scene.eye() == Eye::Client => "The client's log:",
+        (Cue::Start, Cue::End) => "The run:",
+        (Cue::Start, _) => "The run so far:",
+        _ => "The run goes on:",
+    };
+    let mut lines = vec![Phrase::plain(title)];
+    let names = captions(scene.scenarios.as_ref());
+    if names.b.as_ref().is_some_and(|b| *b != names.a) {
+        lines.extend(names.iter().map(|(side, name)| Phrase::plain(format!("  Side {side}: {name}."))));
+    }
+    lines.extend(match (&show, scene.window) {
+        (Show::Timelines(stage), Some(window)) => ledger(stage, window),
+        (Show::Timelines(stage), None) if scene.eye() == Eye::Client => log(stage, until),
+        (Show::Timelines(stage), None) => {
+            [narrated(stage, (from + 1).min(until)..=until), counts(stage, until)].concat()
+        }
+        (Show::Crowd(crowd), _) => glimpses(crowd, from, until),
+    });
+    Ok(lines.into_iter().map(Phrase::trimmed).collect())
+}
+
+/// The bare lines, since a sentence about them would answer the question.
+fn log(stage: &Stage, step: usize) -> Vec<Phrase> {
+    let timelines = Timelines::new(stage, stage.clock().after(step));
+    (0..timelines.len()).map(|line| timelines.gutter(line).and(timelines.line(line, Side::A, WIDTH / 2))).collect()
+}
+
+fn counts(stage: &Stage, step: usize) -> Vec<Phrase> {
+    let line = |(side, _): (Side, _)| {
+        let score = stage.score(side, stage.clock().after(step));
+        let stored = score.stored.map_or_else(|| "out of sight".to_owned(), grouped);
+        let emails = score.emails.map(|emails| format!("  emails {emails}")).unwrap_or_default();
+        let name = if stage.stories().is_pair() { format!("Side {side}") } else { "Counts".to_owned() };
+        let counts = format!("{}  stored {stored}{emails}", score.account(WIDTH));
+        Phrase::plain(format!("{name}: {}.", counts.replace("  ", "; ").replace('…', "nothing yet")))
+    };
+    stage.stories().iter().map(line).collect()
+}
+
+fn ledger(stage: &Stage, window: Span) -> Vec<Phrase> {
+    let story = stage.story(Side::A);
+    let entries = Ledger::new(story, story.beats().len()).entries.into_iter().map(|entry| {
+        let judgement = match entry.judge(window) {
+            Judgement::Kept => "meant",
+            Judgement::Caught => "a duplicate, caught",
+            Judgement::Missed => "a duplicate, missed",
+            Judgement::Accused => "meant, and wrongly accused",
+        };
+        Phrase::plain(format!("  At {}, {}: {judgement}.", entry.at.elapsed().spoken(), entry.title))
+    });
+    entries.collect()
+}
+
+/// A few of the moments at which something happens, and the last.
+fn glimpses(crowd: &Crowd, from: usize, until: usize) -> Vec<Phrase> {
+    let mut lines = Vec::new();
+    for (side, series) in crowd.sides().iter() {
+        let busy: Vec<_> = (from + 1..until).filter(|step| series.bins()[step - 1].requests() > 0).collect();
+        let name = if crowd.sides().is_pair() { format!("{side} ") } else { String::new() };
+        for step in busy.iter().step_by(busy.len().div_ceil(GLIMPSES).max(1)).chain([&until]) {
+            let time =
+                Phrase::new(Tone::Faint, format!("{:>8}  {name}", crowd.clock().after(*step).now.elapsed().spoken()));
+            lines.extend(hanging(time, &Phrase::plain(crowd.narration(side, *step)), WIDTH));
+        }
+    }
+    lines
+}

@@ -1,0 +1,132 @@
+//! A goal that one run must meet.
+
+use std::collections::BTreeMap;
+
+use super::goal;
+use crate::cancel::Cancel;
+use crate::course::change::{Change, Changes};
+use crate::error::Result;
+use crate::event::{Event, Kind};
+use crate::input::{Node, Set, Word};
+use crate::scenario::syntax::whole_number;
+use crate::scenario::{Count, MAX_SEED, OperationId, Problem, Scenario, Span, Time};
+use crate::sim::{Observer, Simulator};
+use crate::text::{counted, grouped};
+use crate::trace::{Counts, Verdict};
+
+#[derive(Debug)]
+pub struct Bound {
+    /// How its run differs from the challenge's.
+    pub with: Changes,
+    scope: Scope,
+    forbid: Set<Problem>,
+    at_most: BTreeMap<Count, u64>,
+}
+
+/// The operations that a bound is about.
+#[derive(Clone, Copy, Debug)]
+enum Scope {
+    All,
+    One(OperationId),
+    StartingAfter(Span),
+}
+
+impl Bound {
+    pub fn read(table: &Node, scenario: &Scenario) -> Result<Self> {
+        let fields = table.fields(&["with", "operation", "after", "forbid", "at-most"])?;
+        let existing = |text: &str| whole_number(text, 1, scenario.operation_count() as u64);
+        let scope = match (fields.parse("operation", existing)?, fields.parse("after", Span::parse)?) {
+            (None, None) => Scope::All,
+            (Some(number), None) => Scope::One(OperationId::numbered(number as u32)),
+            (None, Some(after)) => Scope::StartingAfter(after),
+            (Some(_), Some(_)) => return Err(table.error("give `operation` or `after`, not both")),
+        };
+        let read_limit = |(name, node): (String, Node)| match Count::parse(&name) {
+            Ok(Count::Operations) => Err(node.name_error("no setting changes how many operations there are")),
+            Ok(count) => Ok((count, node.parse(|text| whole_number(text, 0, MAX_SEED))?)),
+            Err(error) => Err(node.name_error(error)),
+        };
+        let limits = fields.get("at-most").map(Node::entries).transpose()?.unwrap_or_default();
+        let bound = Self {
+            with: fields.get("with").map(|list| Changes::read(list, scenario)).transpose()?.unwrap_or_default(),
+            scope,
+            forbid: fields.get("forbid").map(|list| list.parse_list(Set::parse)).transpose()?.unwrap_or_default(),
+            at_most: limits.into_iter().map(read_limit).collect::<Result<_>>()?,
+        };
+        if bound.forbid.is_empty() && bound.at_most.is_empty() {
+            return Err(table.error("this bound checks nothing: give it `forbid` or `at-most`"));
+        }
+        Ok(bound)
+    }
+
+    pub fn goal(&self, scenario: &Scenario) -> String {
+        let limits = self.at_most.iter().map(|(count, most)| format!("at most {}", amount(*most, *count)));
+        let promises = (!self.forbid.is_empty()).then(|| goal::promises(self.forbid, scenario));
+        format!("{}: {}.", self.subject(scenario), promises.into_iter().chain(limits).collect::<Vec<_>>().join(", "))
+    }
+
+    /// How the run of `scenario`, which already has [`Self::with`], falls short, if it does.
+    pub fn breach(&self, scenario: &Scenario, cancel: &Cancel) -> Result<Option<String>> {
+        let (mut verdict, mut counts) = (Verdict::new(scenario), Counts::default());
+        let mut covered = vec![None; scenario.operation_count()];
+        Simulator::new(scenario, cancel)?.run(&mut |event: &Event| {
+            verdict.observe(event);
+            let covered = &mut covered[event.operation.index()];
+            if matches!(event.kind, Kind::Client(..)) {
+                covered.get_or_insert_with(|| self.scope.covers(event));
+            }
+            if *covered == Some(true) {
+                counts.observe(event);
+            }
+        })?;
+        let outcomes = verdict.outcomes().iter().zip(covered).filter(|(_, covered)| *covered == Some(true));
+        let harms: Vec<_> = outcomes.map(|(outcome, _)| outcome.problems().intersection(self.forbid)).collect();
+        let harm = goal::harm(harms.iter().copied().fold(Set::EMPTY, Set::union));
+        let found = match harms.iter().filter(|harm| !harm.is_empty()).count() {
+            0 => self.excess(&counts),
+            _ if harms.len() == 1 => Some(harm),
+            harmed => Some(format!("{} of {} {harm}", grouped(harmed), grouped(harms.len()))),
+        };
+        Ok(found.map(|found| format!("{}: {found}.", self.subject(scenario))))
+    }
+
+    fn excess(&self, counts: &Counts) -> Option<String> {
+        let (count, most) = self.at_most.iter().find(|(count, most)| counts[**count] > **most)?;
+        Some(format!("{}, and the most allowed is {}", amount(counts[*count], *count), grouped(most)))
+    }
+
+    fn subject(&self, scenario: &Scenario) -> String {
+        let conditions = self.with.iter().map(|change| match change {
+            Change::Place(line) => goal::placed(&[*line], scenario),
+            Change::Set(assignment) => format!("{} {}", assignment.setting.label, assignment.value()),
+            other => other.value(),
+        });
+        let conditions = conditions.collect::<Vec<_>>().join(", ");
+        let operations = match self.scope {
+            Scope::All if conditions.is_empty() => return "For all operations".to_owned(),
+            Scope::All => return format!("With {conditions}"),
+            Scope::One(operation) => format!("Operation {operation}"),
+            Scope::StartingAfter(after) => format!("Operations that start after {}", after.spoken()),
+        };
+        if conditions.is_empty() { operations } else { format!("{operations}, with {conditions}") }
+    }
+}
+
+impl Scope {
+    /// `first` is an operation's first event.
+    fn covers(self, first: &Event) -> bool {
+        match self {
+            Self::All => true,
+            Self::One(operation) => first.operation == operation,
+            Self::StartingAfter(after) => first.at > Time::ZERO + after,
+        }
+    }
+}
+
+/// "1 attempt", "2 stored".
+fn amount(number: u64, count: Count) -> String {
+    match count.name().strip_suffix('s') {
+        Some(singular) => counted(number, singular),
+        None => format!("{} {count}", grouped(number)),
+    }
+}

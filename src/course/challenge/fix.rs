@@ -1,0 +1,144 @@
+//! Fix it: choose settings that survive every placement of some faults, and keep within bounds.
+
+use super::bound::Bound;
+use super::{Dial, Grade, Puzzle, goal};
+use crate::analysis::Search;
+use crate::cancel::Cancel;
+use crate::course::change::{Change, Changes};
+use crate::course::prose::Text;
+use crate::course::scene::{Focus, Scene};
+use crate::error::Result;
+use crate::input::{Fields, Node, Set, Word};
+use crate::scenario::syntax::{Syntax, Whole};
+use crate::scenario::{Scenario, Setting};
+use crate::text::{counted, quote};
+
+#[derive(Debug)]
+pub struct Fix {
+    scenario: Scenario,
+    /// As they stand at the start.
+    dials: Vec<Dial>,
+    search: Option<Search>,
+    bounds: Vec<Bound>,
+    focus: Focus,
+}
+
+impl Fix {
+    pub const NAMES: [&str; 5] = ["with", "show", "open", "survive", "bounds"];
+
+    pub fn read(fields: &Fields, scenario: &Scenario) -> Result<Self> {
+        let scenario = Changes::vary(fields, "with", scenario)?.unwrap_or_else(|| scenario.clone());
+        let fix = Self {
+            dials: read_dials(fields.require("open")?, &scenario)?,
+            search: fields.get("survive").map(read_search).transpose()?,
+            bounds: fields.each("bounds", |table| Bound::read(table, &scenario))?.unwrap_or_default(),
+            focus: fields.parse("show", Focus::parse)?.unwrap_or(Focus::Timelines),
+            scenario,
+        };
+        if fix.bounds.is_empty() {
+            fields.require("survive")?;
+        }
+        Ok(fix)
+    }
+
+    /// Reads changes that the learner could make too.
+    pub fn read_entry(&self, list: &Node) -> Result<Changes> {
+        let entry = Changes::read(list, &self.scenario)?;
+        let is_offered = |change: &&Change| self.dials.iter().any(|dial| dial.options.contains(change));
+        if let Some(change) = entry.iter().find(|change| !is_offered(change)) {
+            return Err(list.error(format!("{} is not among the values under [open]", quote(&change.value()))));
+        }
+        Ok(entry)
+    }
+
+    fn defeat(&self, finding: String, run: Scenario) -> Grade {
+        Grade { passed: false, finding: Text::plain(finding), evidence: Some(Scene::whole(run, self.focus)) }
+    }
+}
+
+impl Puzzle for Fix {
+    fn goal(&self) -> Vec<String> {
+        let survival = self.search.iter().map(|search| {
+            let allowance = goal::allowance(search.max_faults, search.faults);
+            format!("With {allowance}: {}.", goal::promises(search.forbid, &self.scenario))
+        });
+        survival.chain(self.bounds.iter().map(|bound| bound.goal(&self.scenario))).collect()
+    }
+
+    fn dials(&self, entry: &Changes) -> Result<Vec<Dial>> {
+        Ok(self.dials.iter().map(|dial| Dial::new(&dial.label, dial.options.clone(), dial.chosen, entry)).collect())
+    }
+
+    fn scene(&self, entry: &Changes, evidence: Option<&Scene>) -> Result<Option<Scene>> {
+        let scenario = evidence.map_or(&self.scenario, |evidence| &evidence.scenarios.a);
+        Ok(Some(Scene::whole(entry.applied_to(scenario)?, self.focus)))
+    }
+
+    fn grade(&self, entry: &Changes, cancel: &Cancel) -> Result<Grade> {
+        let scenario = entry.applied_to(&self.scenario)?;
+        let mut runs = self.bounds.len() as u64;
+        if let Some(search) = self.search {
+            let findings = search.shortest(&scenario, cancel)?;
+            if let Some(found) = findings.shortest() {
+                let finding = format!(
+                    "With {}, an operation is {}.",
+                    goal::placed(found.faults(), &scenario),
+                    goal::harm(found.forbidden)
+                );
+                return Ok(self.defeat(finding, found.scenario.clone()));
+            }
+            runs += findings.tried.schedules;
+        }
+        for bound in &self.bounds {
+            let run = bound.with.applied_to(&scenario)?;
+            if let Some(breach) = bound.breach(&run, cancel)? {
+                return Ok(self.defeat(breach, run));
+            }
+        }
+        let finding = match self.search {
+            Some(_) => format!("It held in {}, with the faults in every place.", counted(runs, "run")),
+            None => "The goal is met.".to_owned(),
+        };
+        Ok(Grade { passed: true, finding: Text::plain(finding), evidence: None })
+    }
+}
+
+fn read_search(table: &Node) -> Result<Search> {
+    let fields = table.fields(&["faults", "max-faults", "allow"])?;
+    let usual = Search::default();
+    let allowed = fields.get("allow").map(|list| list.parse_list(Set::parse)).transpose()?.unwrap_or_default();
+    Ok(Search {
+        faults: fields.get("faults").map(|list| list.parse_list(Set::parse)).transpose()?.unwrap_or(usual.faults),
+        max_faults: fields.parse("max-faults", |text| Whole(1, 9).parse(text))?.unwrap_or(usual.max_faults),
+        // Unlike `retrylab check`, this forbids `unfinished` too, or never retrying would pass.
+        forbid: Set::ALL.minus(allowed),
+        ..usual
+    })
+}
+
+/// `client.key = […]` is a table in a table to TOML, and `"client.key" = […]` is not.
+fn read_dials(table: &Node, scenario: &Scenario) -> Result<Vec<Dial>> {
+    let mut dials = Vec::new();
+    for (name, node) in table.entries()? {
+        match node.entries() {
+            Ok(section) => {
+                for (short_name, list) in section {
+                    dials.push(read_dial(&format!("{name}.{short_name}"), &list, scenario)?);
+                }
+            }
+            Err(_) => dials.push(read_dial(&name, &node, scenario)?),
+        }
+    }
+    if dials.is_empty() { Err(table.error("no setting is open")) } else { Ok(dials) }
+}
+
+fn read_dial(name: &str, list: &Node, scenario: &Scenario) -> Result<Dial> {
+    let setting = Setting::named(name).map_err(|error| list.name_error(error))?;
+    let read_option = |item: &Node| item.parse_list(|text| setting.assign(text)).map(Change::Set);
+    let options: Vec<_> = list.items().iter().map(read_option).collect::<Result<_>>()?;
+    let start = Change::Set(setting.assignment(&scenario.settings));
+    match options.iter().position(|option| *option == start) {
+        Some(start) => Ok(Dial::new(setting.label, options, start, &Changes::default())),
+        None => Err(list.error(format!("this list lacks {}, the value that it starts at", quote(&start.value())))),
+    }
+}

@@ -1,0 +1,77 @@
+//! Putting into words what is checked, and what was found.
+
+use crate::input::{Set, Word};
+use crate::scenario::settings::Email;
+use crate::scenario::{Fault, Problem, Scenario, ScriptLine, Target};
+use crate::text::{counted, listed};
+
+/// "no duplicate, no wrong report and told done". What cannot happen in `scenario` goes unsaid.
+pub fn promises(forbidden: Set<Problem>, scenario: &Scenario) -> String {
+    let operations = &scenario.operations;
+    let can_happen = |problem: &Problem| match problem {
+        Problem::Leak => operations.iter().any(|operation| operation.account != operations[0].account),
+        Problem::Stale => scenario.operation_count() > 1 && operations.iter().any(|one| one.changes_record()),
+        Problem::DuplicateEmail | Problem::StrayEmail | Problem::MissingEmail => {
+            scenario.settings.store.email != Email::None
+        }
+        _ => true,
+    };
+    let mut left: Set<_> = forbidden.iter().filter(can_happen).collect();
+    if left.is_empty() {
+        left = forbidden;
+    }
+    let mut phrases = Vec::new();
+    for (problems, phrase) in PROMISES {
+        let problems: Set<_> = problems.iter().copied().collect();
+        if problems.minus(left).is_empty() {
+            phrases.push(phrase);
+            left = left.minus(problems);
+        }
+    }
+    phrases.join(", ")
+}
+
+/// A phrase for several problems comes before those for each.
+const PROMISES: [(&[Problem], &str); 11] = [
+    (&[Problem::Duplicate], "no duplicate"),
+    (&[Problem::FalseSuccess, Problem::FalseFailure], "no false report"),
+    (&[Problem::FalseSuccess], "no false success"),
+    (&[Problem::FalseFailure], "no false failure"),
+    (&[Problem::Leak], "no leak"),
+    (&[Problem::Stale], "no stale write"),
+    (&[Problem::DuplicateEmail, Problem::StrayEmail, Problem::MissingEmail], "exactly one email if written"),
+    (&[Problem::DuplicateEmail], "no second email"),
+    (&[Problem::StrayEmail], "no stray email"),
+    (&[Problem::MissingEmail], "no missing email"),
+    (&[Problem::Unfinished], "told done"),
+];
+
+/// "up to 2 faults (lose-request, lose-reply)".
+pub fn allowance(most: u32, faults: Set<Fault>) -> String {
+    let kinds = if faults == Set::ALL {
+        "of any kind".to_owned()
+    } else {
+        format!("({})", faults.iter().map(Word::name).collect::<Vec<_>>().join(", "))
+    };
+    format!("up to {} {kinds}", counted(most, "fault"))
+}
+
+/// "lose-reply on request 1 and throttle on request 2".
+pub fn placed(lines: &[ScriptLine], scenario: &Scenario) -> String {
+    let phrase = |line: &ScriptLine| format!("{} on {}", line.fault_name(), request(line.target, scenario));
+    if lines.is_empty() { "no fault at all".to_owned() } else { listed(lines.iter().map(phrase), "and") }
+}
+
+/// "written more than once and never told done".
+pub fn harm(problems: Set<Problem>) -> String {
+    listed(problems.iter().map(Problem::meaning), "and")
+}
+
+/// "request 2", or "request 2 of operation 1" if there are several operations.
+pub fn request(target: Target, scenario: &Scenario) -> String {
+    let request = target.request.map_or_else(|| "every request".to_owned(), |number| format!("request {number}"));
+    match target.operation {
+        Some(operation) if scenario.operation_count() > 1 => format!("{request} of operation {operation}"),
+        _ => request,
+    }
+}

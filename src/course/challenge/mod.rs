@@ -1,0 +1,176 @@
+//! Challenges. Whatever the puzzle, the learner turns some dials and asks for a grade.
+
+mod bound;
+mod fix;
+mod goal;
+mod reconcile;
+mod sabotage;
+mod sort;
+
+use std::fmt::Debug;
+
+use self::fix::Fix;
+use self::reconcile::Reconcile;
+use self::sabotage::Sabotage;
+use self::sort::Sort;
+use super::change::{Change, Changes};
+use super::prose::Text;
+use super::read::read_text;
+use super::scene::Scene;
+use crate::cancel::Cancel;
+use crate::error::Result;
+use crate::input::{Fields, Node};
+use crate::scenario::{Direction, Scenario};
+
+#[derive(Debug)]
+pub struct Challenge {
+    pub puzzle: Box<dyn Puzzle>,
+    /// From a nudge to all but the answer.
+    pub hints: Vec<Text>,
+    pub solution: Changes,
+    /// The wrong answers that people give. A presenter plays the first.
+    pub temptations: Vec<Temptation>,
+}
+
+#[derive(Debug)]
+pub struct Temptation {
+    pub entry: Changes,
+    pub reply: Text,
+}
+
+/// What one kind of challenge asks. An `entry` is all that the learner has changed so far.
+pub trait Puzzle: Debug + Send + Sync {
+    /// A line for each thing that [`Self::grade`] checks.
+    fn goal(&self) -> Vec<String>;
+
+    fn dials(&self, entry: &Changes) -> Result<Vec<Dial>>;
+
+    /// The run to watch while working. `evidence` is the run that defeated the last entry.
+    fn scene(&self, entry: &Changes, evidence: Option<&Scene>) -> Result<Option<Scene>>;
+
+    fn grade(&self, entry: &Changes, cancel: &Cancel) -> Result<Grade>;
+
+    /// What is wrong with the puzzle itself, for its author.
+    fn flaws(&self) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+}
+
+/// One thing that the learner may change.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Dial {
+    pub label: String,
+    /// What the label leaves unsaid, or nothing.
+    pub note: String,
+    /// Never empty.
+    pub options: Vec<Change>,
+    pub chosen: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Grade {
+    pub passed: bool,
+    /// What was tried, and what came of it.
+    pub finding: Text,
+    /// The run that shows it, where one run can.
+    pub evidence: Option<Scene>,
+}
+
+/// The names that every challenge's block may have.
+const NAMES: [&str; 3] = ["hints", "solution", "tempting"];
+
+impl Challenge {
+    pub(super) fn read_fix(table: &Node, scenario: &Scenario) -> Result<Self> {
+        let fields = table.fields(&[&Fix::NAMES[..], &NAMES].concat())?;
+        let fix = Fix::read(&fields, scenario)?;
+        let advice = Advice::read(&fields, |list| fix.read_entry(list))?;
+        Ok(advice.about(fix.read_entry(fields.require("solution")?)?, fix))
+    }
+
+    pub(super) fn read_break(table: &Node, scenario: &Scenario) -> Result<Self> {
+        let fields = table.fields(&[&Sabotage::NAMES[..], &NAMES].concat())?;
+        let sabotage = Sabotage::read(&fields, scenario)?;
+        let advice = Advice::read(&fields, |list| sabotage.read_entry(list))?;
+        Ok(advice.about(sabotage.read_entry(fields.require("solution")?)?, sabotage))
+    }
+
+    pub(super) fn read_sort(table: &Node, scenario: &Scenario) -> Result<Self> {
+        let fields = table.fields(&["tools", "hints", "tempting"])?;
+        let sort = Sort::read(&fields, scenario)?;
+        let advice = Advice::read(&fields, |list| sort.read_entry(list))?;
+        Ok(advice.about(sort.solution(), sort))
+    }
+
+    pub(super) fn read_reconcile(table: &Node, scenario: &Scenario) -> Result<Self> {
+        let fields = table.fields(&[&Reconcile::NAMES[..], &NAMES].concat())?;
+        let reconcile = Reconcile::read(&fields, scenario)?;
+        let advice = Advice::read(&fields, |window| reconcile.read_entry(window))?;
+        Ok(advice.about(reconcile.read_entry(fields.require("solution")?)?, reconcile))
+    }
+
+    /// What the author has to say about exactly this wrong entry.
+    pub fn reply_to(&self, entry: &Changes) -> Result<Option<&Text>> {
+        let dials = self.puzzle.dials(entry)?;
+        for temptation in &self.temptations {
+            if self.puzzle.dials(&temptation.entry)? == dials {
+                return Ok(Some(&temptation.reply));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The dials that `entry` has turned, as in "key: per-call".
+    pub fn describe(&self, entry: &Changes) -> Result<String> {
+        let start = self.puzzle.dials(&Changes::default())?;
+        let turned = self.puzzle.dials(entry)?.into_iter().filter(|dial| dial.is_turned_from(&start));
+        Ok(turned.map(|dial| format!("{} = {}", dial.label, dial.value())).collect::<Vec<_>>().join("; "))
+    }
+}
+
+struct Advice {
+    hints: Vec<Text>,
+    temptations: Vec<Temptation>,
+}
+
+impl Advice {
+    fn read(fields: &Fields, read_entry: impl Fn(&Node) -> Result<Changes>) -> Result<Self> {
+        let read_temptation = |table: &Node| {
+            let fields = table.fields(&["try", "reply"])?;
+            Ok(Temptation { entry: read_entry(fields.require("try")?)?, reply: read_text(fields.require("reply")?)? })
+        };
+        Ok(Self {
+            hints: fields.each("hints", read_text)?.unwrap_or_default(),
+            temptations: fields.each("tempting", read_temptation)?.unwrap_or_default(),
+        })
+    }
+
+    fn about(self, solution: Changes, puzzle: impl Puzzle + 'static) -> Challenge {
+        Challenge { puzzle: Box::new(puzzle), hints: self.hints, solution, temptations: self.temptations }
+    }
+}
+
+impl Dial {
+    /// Set to whichever option `entry` holds, or else to `start`.
+    fn new(label: impl Into<String>, options: Vec<Change>, start: usize, entry: &Changes) -> Self {
+        let chosen = options.iter().position(|option| entry.contains(option)).unwrap_or(start);
+        Self { label: label.into(), note: String::new(), options, chosen }
+    }
+
+    pub fn value(&self) -> String {
+        self.options[self.chosen].value()
+    }
+
+    /// The next option that way, going round.
+    pub fn turned(&self, direction: Direction) -> Change {
+        let step = match direction {
+            Direction::Forward => 1,
+            Direction::Back => self.options.len() - 1,
+        };
+        self.options[(self.chosen + step) % self.options.len()].clone()
+    }
+
+    /// A dial that was not there at the start began at its first option.
+    fn is_turned_from(&self, start: &[Self]) -> bool {
+        self.chosen != start.iter().find(|dial| dial.options == self.options).map_or(0, |dial| dial.chosen)
+    }
+}

@@ -1,0 +1,93 @@
+//! Find them afterwards: choose a reconciliation job's window.
+
+use super::{Dial, Grade, Puzzle};
+use crate::analysis::{Ledger, Reconciliation};
+use crate::cancel::Cancel;
+use crate::course::change::{Change, Changes};
+use crate::course::prose::Text;
+use crate::course::scene::{Focus, Scene};
+use crate::error::Result;
+use crate::input::{Fields, Node};
+use crate::scenario::syntax::{Syntax, Whole};
+use crate::scenario::{MAX_OPERATIONS, Scenario, Span};
+use crate::text::counted;
+use crate::trace::Trace;
+
+#[derive(Debug)]
+pub struct Reconcile {
+    scenario: Scenario,
+    /// Never empty. It starts at the first.
+    windows: Vec<Span>,
+    may_miss: usize,
+    may_accuse: usize,
+}
+
+impl Reconcile {
+    pub const NAMES: [&str; 3] = ["windows", "may-miss", "may-accuse"];
+
+    pub fn read(fields: &Fields, scenario: &Scenario) -> Result<Self> {
+        let list = fields.require("windows")?;
+        let windows: Vec<_> = list.items().iter().map(|item| item.parse(Span::parse)).collect::<Result<_>>()?;
+        if windows.is_empty() {
+            return Err(list.error("there are no windows to choose from"));
+        }
+        let allowance = |name| -> Result<_> {
+            Ok(fields.parse(name, |text| Whole(0, MAX_OPERATIONS).parse(text))?.unwrap_or(0) as usize)
+        };
+        Ok(Self {
+            scenario: scenario.clone(),
+            windows,
+            may_miss: allowance("may-miss")?,
+            may_accuse: allowance("may-accuse")?,
+        })
+    }
+
+    pub fn read_entry(&self, node: &Node) -> Result<Changes> {
+        match node.parse(Span::parse)? {
+            window if self.windows.contains(&window) => Ok([Change::Window(window)].into_iter().collect()),
+            _ => Err(node.error("this is not among the `windows`")),
+        }
+    }
+
+    fn dial(&self, entry: &Changes) -> Dial {
+        Dial::new("window", self.windows.iter().copied().map(Change::Window).collect(), 0, entry)
+    }
+
+    fn window(&self, entry: &Changes) -> Span {
+        self.windows[self.dial(entry).chosen]
+    }
+}
+
+impl Puzzle for Reconcile {
+    fn goal(&self) -> Vec<String> {
+        let few = |most: usize, noun: &str| match most {
+            0 => format!("no {noun}"),
+            _ => format!("at most {}", counted(most, noun)),
+        };
+        vec![format!(
+            "Miss {}, and accuse {} that was meant.",
+            few(self.may_miss, "duplicate"),
+            few(self.may_accuse, "row")
+        )]
+    }
+
+    fn dials(&self, entry: &Changes) -> Result<Vec<Dial>> {
+        Ok(vec![self.dial(entry)])
+    }
+
+    fn scene(&self, entry: &Changes, _: Option<&Scene>) -> Result<Option<Scene>> {
+        let scene = Scene::whole(self.scenario.clone(), Focus::Timelines).ended();
+        Ok(Some(Scene { window: Some(self.window(entry)), ..scene }))
+    }
+
+    fn grade(&self, entry: &Changes, cancel: &Cancel) -> Result<Grade> {
+        let trace = Trace::simulate_unless(self.scenario.clone(), cancel)?;
+        let Reconciliation { caught, missed, accused } =
+            Ledger::of(&trace, trace.events()).reconcile(self.window(entry));
+        Ok(Grade {
+            passed: missed <= self.may_miss && accused <= self.may_accuse,
+            finding: Text::plain(format!("It caught {caught}, missed {missed} and wrongly accused {accused}.")),
+            evidence: self.scene(entry, None)?,
+        })
+    }
+}

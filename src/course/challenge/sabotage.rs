@@ -1,0 +1,120 @@
+//! Break it: place faults until a problem appears.
+
+use super::{Dial, Grade, Puzzle, goal};
+use crate::analysis::Search;
+use crate::cancel::Cancel;
+use crate::course::change::{Change, Changes};
+use crate::course::prose::Text;
+use crate::course::scene::{Focus, Scene};
+use crate::error::Result;
+use crate::event::{Kind, TransportEvent};
+use crate::input::{Fields, Node, Set, Word};
+use crate::scenario::{Fault, Problem, Scenario, ScriptLine, Target};
+use crate::text::{counted, listed};
+use crate::trace::Trace;
+
+/// Each request is a row on the screen.
+const MOST_REQUESTS: usize = 20;
+
+#[derive(Debug)]
+pub struct Sabotage {
+    /// With no faults of its own.
+    scenario: Scenario,
+    faults: Set<Fault>,
+    cause: Problem,
+    /// As many faults as the solution has.
+    par: u32,
+    focus: Focus,
+}
+
+impl Sabotage {
+    pub const NAMES: [&str; 4] = ["with", "show", "faults", "cause"];
+
+    pub fn read(fields: &Fields, scenario: &Scenario) -> Result<Self> {
+        let scenario = Changes::vary(fields, "with", scenario)?.unwrap_or_else(|| scenario.clone());
+        Ok(Self {
+            scenario: scenario.becalmed(),
+            faults: fields.require("faults")?.parse_list(Set::parse)?,
+            cause: fields.require("cause")?.parse(Problem::parse)?,
+            par: fields.require("solution")?.items().len() as u32,
+            focus: fields.parse("show", Focus::parse)?.unwrap_or(Focus::Timelines),
+        })
+    }
+
+    /// Reads faults that the learner could place too.
+    pub fn read_entry(&self, list: &Node) -> Result<Changes> {
+        let entry = Changes::read(list, &self.scenario)?;
+        let is_offered = |change: &Change| match change {
+            Change::Place(ScriptLine { target: target @ Target { operation: Some(_), request: Some(_) }, .. }) => {
+                self.options(*target).contains(change)
+            }
+            _ => false,
+        };
+        if !entry.iter().all(is_offered) {
+            return Err(list.error("each of these must put one of `faults` on one request, as in \"1.2=lose-reply\""));
+        }
+        Ok(entry)
+    }
+
+    fn options(&self, target: Target) -> Vec<Change> {
+        let faults = [None].into_iter().chain(self.faults.iter().map(Some));
+        faults.map(|fault| Change::Place(ScriptLine { target, fault, by: None })).collect()
+    }
+
+    fn run(&self, entry: &Changes, cancel: &Cancel) -> Result<Trace> {
+        Trace::simulate_unless(entry.applied_to(&self.scenario)?, cancel)
+    }
+}
+
+impl Puzzle for Sabotage {
+    fn goal(&self) -> Vec<String> {
+        vec![format!("An operation is {}. Par: {}.", self.cause.meaning(), counted(self.par, "fault"))]
+    }
+
+    /// A fault brings a retry, and so another dial.
+    fn dials(&self, entry: &Changes) -> Result<Vec<Dial>> {
+        let dial = |(target, _): (Target, _)| {
+            let label = goal::request(target, &self.scenario);
+            Dial::new(label, self.options(target), 0, entry)
+        };
+        Ok(requests(&self.run(entry, &Cancel::default())?).take(MOST_REQUESTS).map(dial).collect())
+    }
+
+    fn scene(&self, entry: &Changes, _: Option<&Scene>) -> Result<Option<Scene>> {
+        Ok(Some(Scene::whole(entry.applied_to(&self.scenario)?, self.focus)))
+    }
+
+    fn grade(&self, entry: &Changes, cancel: &Cancel) -> Result<Grade> {
+        let trace = self.run(entry, cancel)?;
+        let problems = trace.verdict().map_or(Set::EMPTY, |verdict| verdict.problems());
+        let used = requests(&trace).filter(|(_, fault)| fault.is_some()).count();
+        let (passed, faults) = (problems.contains(self.cause), counted(used, "fault"));
+        let finding = match used {
+            _ if passed && used <= self.par as usize => format!("That is {faults}, which is par."),
+            _ if passed => format!("That is {faults}; it can be done with {}.", self.par),
+            0 => "No request has a fault yet.".to_owned(),
+            _ if problems.is_empty() => format!("It came through {faults} unharmed."),
+            _ => format!("That gave {}, not {}.", listed(problems.iter(), "and"), self.cause),
+        };
+        Ok(Grade { passed, finding: Text::plain(finding), evidence: self.scene(entry, None)? })
+    }
+
+    fn flaws(&self) -> Result<Vec<String>> {
+        let (forbid, delay) = (Set::EMPTY.with(self.cause), Some(self.scenario.settings.fault_length()));
+        let search = Search { faults: self.faults, forbid, max_faults: self.par.saturating_sub(1), delay };
+        let findings = search.shortest(&self.scenario, &Cancel::default())?;
+        let shorter = findings.shortest().filter(|found| !found.faults().is_empty());
+        let flaw = shorter.map(|found| format!("the solution is over par: {} will do", listed(found.faults(), "and")));
+        Ok(flaw.into_iter().collect())
+    }
+}
+
+/// In the order in which they left, each with the fault that struck it.
+fn requests(trace: &Trace) -> impl Iterator<Item = (Target, Option<Fault>)> {
+    trace.events().iter().filter_map(|event| match event.kind {
+        Kind::Transport(request, TransportEvent::Departed { fault, .. }) if !request.is_copy() => {
+            Some((Target::one(event.operation, request.number()), fault))
+        }
+        _ => None,
+    })
+}

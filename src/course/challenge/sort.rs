@@ -1,0 +1,157 @@
+//! Sort it: tag each tool by whether it may be retried.
+
+use super::{Dial, Grade, Puzzle};
+use crate::cancel::Cancel;
+use crate::course::change::{Change, Changes};
+use crate::course::prose::{Text, Voice};
+use crate::course::read::read_text;
+use crate::course::scene::{Focus, Scene};
+use crate::error::{Error, Result};
+use crate::input::{Fields, Node, Word, unknown};
+use crate::scenario::syntax::{Switch, Syntax};
+use crate::scenario::{Assignment, Operation, OperationId, OperationKind, Problem, Scenario, ScriptLine, Tag};
+use crate::text::{escape, quote};
+use crate::trace::Trace;
+
+#[derive(Debug)]
+pub struct Sort {
+    /// An operation for each tool, whose first reply is lost.
+    scenario: Scenario,
+    tools: Vec<Tool>,
+}
+
+#[derive(Debug)]
+struct Tool {
+    id: OperationId,
+    name: String,
+    does: String,
+    answer: Tag,
+    reply: Text,
+}
+
+impl Sort {
+    pub fn read(fields: &Fields, scenario: &Scenario) -> Result<Self> {
+        let mut sort = Self { scenario: scenario.clone(), tools: Vec::new() };
+        sort.scenario.operations.clear();
+        let list = fields.require("tools")?;
+        for table in list.items() {
+            sort.read_tool(&table)?;
+        }
+        if sort.tools.is_empty() {
+            return Err(list.error("there are no tools to sort"));
+        }
+        sort.scenario.script = vec![ScriptLine::parse("all.1=lose-reply")?];
+        for setting in ["client.obey-tags=true", "client.accept-already=true"] {
+            sort.scenario.set(&Assignment::parse(setting)?);
+        }
+        Ok(sort)
+    }
+
+    fn read_tool(&mut self, table: &Node) -> Result<()> {
+        let fields = table.fields(&["name", "does", "kind", "keyed", "answer", "reply"])?;
+        let name = fields.require("name")?.text()?;
+        self.scenario.operations.push(Operation {
+            title: name.clone(),
+            record: name.clone(),
+            kind: fields.parse("kind", OperationKind::parse)?.unwrap_or(OperationKind::Create),
+            keyed: fields.parse("keyed", |text| Switch.parse(text))?.unwrap_or(false),
+            ..Operation::default()
+        });
+        self.tools.push(Tool {
+            id: OperationId::at_index(self.tools.len()),
+            name: escape(&name).into_owned(),
+            does: read_text(fields.require("does")?)?.to_string(),
+            answer: fields.require("answer")?.parse(Tag::parse)?,
+            reply: read_text(fields.require("reply")?)?,
+        });
+        Ok(())
+    }
+
+    pub fn solution(&self) -> Changes {
+        self.tools.iter().map(|tool| Change::Tag(tool.id, Some(tool.answer))).collect()
+    }
+
+    /// The solution, but for the tags in `list`, as in "send_email=idempotent".
+    pub fn read_entry(&self, list: &Node) -> Result<Changes> {
+        let parse = |text: &str| {
+            let (name, tag) = text.split_once('=').ok_or_else(|| Error::new("write this as TOOL=TAG"))?;
+            let names: Vec<_> = self.tools.iter().map(|tool| tool.name.as_str()).collect();
+            let tool = self.tools.iter().find(|tool| tool.name == name.trim());
+            Ok(Change::Tag(tool.ok_or_else(|| unknown("tool", name, &names))?.id, Some(Tag::parse(tag)?)))
+        };
+        let mut entry = self.solution();
+        for item in list.items() {
+            entry.add(item.parse(parse)?);
+        }
+        Ok(entry)
+    }
+
+    /// One tool's run, tagged as `entry` has it.
+    fn alone(&self, tool: &Tool, entry: &Changes) -> Result<Scenario> {
+        let mut scenario = entry.applied_to(&self.scenario)?;
+        scenario.operations = vec![scenario.operations.swap_remove(tool.id.index())];
+        Ok(scenario)
+    }
+
+    /// The freest tag under which a lost reply does the tool no harm.
+    fn simulated_tag(&self, tool: &Tool) -> Result<Tag> {
+        for tag in [Tag::Idempotent, Tag::Keyable] {
+            let trace = Trace::simulate(self.alone(tool, &[Change::Tag(tool.id, Some(tag))].into_iter().collect())?)?;
+            if trace.verdict().is_some_and(|verdict| verdict.problems().intersection(Problem::safety()).is_empty()) {
+                return Ok(tag);
+            }
+        }
+        Ok(Tag::Unsafe)
+    }
+}
+
+impl Puzzle for Sort {
+    fn goal(&self) -> Vec<String> {
+        vec!["Give each tool the freest tag under which a lost reply does no harm.".to_owned()]
+    }
+
+    fn dials(&self, entry: &Changes) -> Result<Vec<Dial>> {
+        let dial = |tool: &Tool| {
+            let tags = [None].into_iter().chain(Tag::ALL.iter().copied().map(Some));
+            let options = tags.map(|tag| Change::Tag(tool.id, tag)).collect();
+            Dial { note: tool.does.clone(), ..Dial::new(&tool.name, options, 0, entry) }
+        };
+        Ok(self.tools.iter().map(dial).collect())
+    }
+
+    /// A run would give each tag away as it was tried.
+    fn scene(&self, _: &Changes, _: Option<&Scene>) -> Result<Option<Scene>> {
+        Ok(None)
+    }
+
+    fn grade(&self, entry: &Changes, _: &Cancel) -> Result<Grade> {
+        let is_tagged = |tool: &Tool, tag| entry.contains(&Change::Tag(tool.id, Some(tag)));
+        let wrong: Vec<_> = self.tools.iter().filter(|tool| !is_tagged(tool, tool.answer)).collect();
+        let tag_of = |tool: &Tool| Tag::ALL.iter().find(|tag| is_tagged(tool, **tag));
+        let score = Text::plain(format!("{} of {} are right. ", self.tools.len() - wrong.len(), self.tools.len()));
+        let (finding, run) = match (wrong.iter().find_map(|tool| Some((tool, tag_of(tool)?))), wrong.first()) {
+            (Some((tool, tag)), _) => {
+                let blame = score.and(&tool.name, Voice::Code).and(format!(" is not {tag}. "), Voice::Plain);
+                (blame.then(&tool.reply), self.alone(tool, entry)?)
+            }
+            (None, Some(tool)) => {
+                let blame = score.and(&tool.name, Voice::Code);
+                (blame.and(" has no tag, so it is never retried.", Voice::Plain), self.alone(tool, entry)?)
+            }
+            (None, None) => (score.and("Each now loses a reply.", Voice::Plain), entry.applied_to(&self.scenario)?),
+        };
+        Ok(Grade { passed: wrong.is_empty(), finding, evidence: Some(Scene::whole(run, Focus::Timelines)) })
+    }
+
+    fn flaws(&self) -> Result<Vec<String>> {
+        let mut flaws = Vec::new();
+        for tool in &self.tools {
+            let simulated = self.simulated_tag(tool)?;
+            if simulated != tool.answer {
+                let (name, answer) = (quote(&tool.name), tool.answer);
+                flaws.push(format!("the answer for {name} is {answer}, but the simulator finds it {simulated}"));
+            }
+        }
+        Ok(flaws)
+    }
+}

@@ -1,0 +1,108 @@
+//! The small changes that a lesson, or a learner, makes to a scenario.
+
+use crate::error::Result;
+use crate::input::{Fields, Node, fold};
+use crate::scenario::{Assignment, OperationId, Scenario, ScriptLine, Span, Tag};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Change {
+    Set(Assignment),
+    Place(ScriptLine),
+    Tag(OperationId, Option<Tag>),
+    /// How far apart two writes may be for the reconciliation job to call them one.
+    Window(Span),
+}
+
+/// At most one change to each thing.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Changes(Vec<Change>);
+
+impl Change {
+    /// Reads what `--set` or `--fault` takes.
+    pub fn parse(text: &str) -> Result<Self> {
+        let folded = fold(text);
+        if folded.starts_with(|first: char| first.is_ascii_digit()) || folded.starts_with("all") {
+            ScriptLine::parse(text).map(Self::Place)
+        } else {
+            Assignment::parse(text).map(Self::Set)
+        }
+    }
+
+    /// The new value alone.
+    pub fn value(&self) -> String {
+        match self {
+            Self::Set(assignment) => assignment.value().to_owned(),
+            Self::Place(line) => line.fault_name().to_owned(),
+            Self::Tag(_, tag) => tag.map_or_else(|| "untagged".to_owned(), |tag| tag.to_string()),
+            Self::Window(window) => window.to_string(),
+        }
+    }
+
+    fn overrides(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Set(one), Self::Set(other)) => one.setting == other.setting,
+            (Self::Place(one), Self::Place(other)) => one.target == other.target,
+            (Self::Tag(one, _), Self::Tag(other, _)) => one == other,
+            (Self::Window(_), Self::Window(_)) => true,
+            _ => false,
+        }
+    }
+
+    fn apply(&self, scenario: &mut Scenario) -> Result<()> {
+        match self {
+            Self::Set(assignment) => scenario.set(assignment),
+            Self::Place(line) => scenario.place(*line)?,
+            Self::Tag(tool, tag) => {
+                let operation = &mut scenario.operations[tool.index()];
+                operation.tag = *tag;
+                // Nobody sends a key to a tool that is said to need none.
+                operation.keyed &= *tag == Some(Tag::Keyable);
+            }
+            Self::Window(_) => {}
+        }
+        Ok(())
+    }
+}
+
+impl Changes {
+    /// Reads a list of changes, each of which can be made to `scenario`.
+    pub fn read(list: &Node, scenario: &Scenario) -> Result<Self> {
+        let possible = |text: &str| {
+            let change = Change::parse(text)?;
+            change.apply(&mut scenario.clone()).map(|()| change)
+        };
+        list.items().iter().map(|item| item.parse(possible)).collect()
+    }
+
+    /// `scenario` with the changes in the list `name`, if there is one.
+    pub fn vary(fields: &Fields, name: &str, scenario: &Scenario) -> Result<Option<Scenario>> {
+        fields.get(name).map(|list| Self::read(list, scenario)?.applied_to(scenario)).transpose()
+    }
+
+    pub fn add(&mut self, change: Change) {
+        self.0.retain(|earlier| !change.overrides(earlier));
+        self.0.push(change);
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Change> {
+        self.0.iter()
+    }
+
+    pub fn contains(&self, change: &Change) -> bool {
+        self.0.contains(change)
+    }
+
+    pub fn applied_to(&self, scenario: &Scenario) -> Result<Scenario> {
+        let mut changed = scenario.clone();
+        self.0.iter().try_for_each(|change| change.apply(&mut changed))?;
+        Ok(changed)
+    }
+}
+
+impl FromIterator<Change> for Changes {
+    fn from_iter<I: IntoIterator<Item = Change>>(all: I) -> Self {
+        let mut changes = Self::default();
+        all.into_iter().for_each(|change| changes.add(change));
+        changes
+    }
+}

@@ -1,0 +1,71 @@
+//! Finding a team's lessons on disk, and nothing else there.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+use crate::input::{Document, SizeLimit};
+
+const FILE_LIMIT: SizeLimit = SizeLimit { of: "a lesson", mebibytes: 1 };
+const MOST_LESSONS: usize = 200;
+
+/// The lessons in a folder, or the one in a file. Never none.
+pub fn read(path: &Path) -> Result<Vec<Document>> {
+    if !path.is_dir() {
+        return Ok(vec![Document::open(path, FILE_LIMIT)?]);
+    }
+    let files = lesson_files(path)?;
+    if files.is_empty() {
+        let folder = path.display();
+        return Err(Error::new(format!("{folder} has no lessons (.md files): `retrylab lessons new` makes one")));
+    }
+    if files.len() > MOST_LESSONS {
+        return Err(Error::new(format!("{} is past the limit of {MOST_LESSONS} lessons", path.display())));
+    }
+    files.iter().map(|file| read_inside(path, file)).collect()
+}
+
+pub fn lesson_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut files: Vec<PathBuf> = entries.map_err(|cause| unreadable(folder, &cause))?;
+    files.retain(|file| is_lesson(file) && !file.is_dir());
+    Ok(files)
+}
+
+/// Markdown, but for a README and what editors hide.
+pub fn is_lesson(file: &Path) -> bool {
+    let name = name_of(file);
+    name.ends_with(".md") && name != "readme.md" && !name.starts_with('.')
+}
+
+/// By the number that a name starts with, so that 2 comes before 10, and then by the name.
+pub fn order(file: &Path) -> (u64, String) {
+    let name = name_of(file);
+    let digits: String = name.chars().take_while(char::is_ascii_digit).collect();
+    (digits.parse().unwrap_or(u64::MAX), name)
+}
+
+/// The same for a folder and for each lesson in it, wherever they are named from.
+pub fn identity(path: &Path) -> String {
+    let full = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let folder = if full.is_dir() { &full } else { full.parent().unwrap_or(&full) };
+    folder.display().to_string()
+}
+
+fn name_of(file: &Path) -> String {
+    file.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+fn read_inside(folder: &Path, file: &Path) -> Result<Document> {
+    let resolve = |path: &Path| fs::canonicalize(path).map_err(|cause| unreadable(path, &cause));
+    let target = resolve(file)?;
+    if !target.starts_with(resolve(folder)?) || !target.is_file() {
+        return Err(Error::new(format!("{} is not a file inside its folder, as a lesson must be", file.display())));
+    }
+    Document::open(file, FILE_LIMIT)
+}
+
+fn unreadable(path: &Path, cause: &io::Error) -> Error {
+    Error::new(format!("cannot read {}: {cause}", path.display()))
+}

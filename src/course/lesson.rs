@@ -1,0 +1,73 @@
+//! A lesson, as it was written.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::challenge::Challenge;
+use super::prose::{Prose, Text};
+use super::question::Question;
+use super::scene::Scene;
+use crate::input::{Document, Set, words};
+
+#[derive(Debug)]
+pub struct Lesson {
+    /// What progress is saved under, so it outlives any change of title or order.
+    pub id: String,
+    /// Its place in the course. The reference page has none.
+    pub number: Option<usize>,
+    pub title: String,
+    /// The heading that it shares with its neighbours.
+    pub part: String,
+    pub minutes: u32,
+    pub tracks: Set<Track>,
+    /// For the host of a workshop.
+    pub notes: Prose,
+    pub discussion: Vec<Text>,
+    /// Never empty.
+    pub steps: Vec<Arc<Step>>,
+    pub document: Document,
+}
+
+words! {
+    /// A choice of lessons that fills this many minutes.
+    pub enum Track as "track" {
+        Short = "20",
+        Hour = "60",
+        Long = "120",
+    }
+}
+
+#[derive(Debug)]
+pub struct Step {
+    /// The heading, folded. Progress is saved under it.
+    pub id: String,
+    pub heading: String,
+    pub brief: Prose,
+    pub activity: Activity,
+    /// Held back until the question is answered or the challenge met.
+    pub explanation: Prose,
+    /// Where its activity stands in the lesson's file.
+    pub span: Range<usize>,
+}
+
+#[derive(Debug)]
+pub enum Activity {
+    Read,
+    Watch(Scene),
+    Ask(Question),
+    Solve(Challenge),
+}
+
+impl Lesson {
+    /// "4. Where the key is made".
+    pub fn name(&self) -> String {
+        self.number.map_or_else(|| self.title.clone(), |number| format!("{number}. {}", self.title))
+    }
+}
+
+impl Step {
+    /// Whether there is anything to do but read on.
+    pub fn is_exercise(&self) -> bool {
+        matches!(self.activity, Activity::Ask(_) | Activity::Solve(_))
+    }
+}

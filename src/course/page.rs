@@ -1,0 +1,137 @@
+//! What a turn has to show, for any kind of screen.
+
+use super::challenge::{Challenge, Dial, Grade};
+use super::lesson::Activity;
+use super::prose::{Prose, Text, Voice};
+use super::question::{Answer, Form, Question};
+use super::scene::Scene;
+use super::turn::{Phase, Turn};
+use crate::error::Result;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Page {
+    pub heading: String,
+    pub ruling: Option<Ruling>,
+    pub prose: Prose,
+    pub goal: Vec<String>,
+    pub prompt: Prompt,
+    pub scene: Option<Scene>,
+}
+
+/// The word on what the learner just did.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ruling {
+    pub mood: Mood,
+    pub word: String,
+    pub detail: Text,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mood {
+    Good,
+    Bad,
+    Neutral,
+}
+
+/// What the page waits for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Prompt {
+    Continue,
+    Number,
+    Choice(Vec<Text>),
+    Dials(Vec<Dial>),
+    /// The dials are put away to make room for the run that defeated them.
+    Resume,
+}
+
+impl Turn {
+    pub fn page(&self) -> Result<Page> {
+        let page = Page {
+            heading: self.step.heading.clone(),
+            ruling: None,
+            prose: self.step.brief.clone(),
+            goal: Vec::new(),
+            prompt: Prompt::Continue,
+            scene: None,
+        };
+        match &self.step.activity {
+            Activity::Read => Ok(page),
+            Activity::Watch(scene) => Ok(Page { scene: Some(scene.clone()), ..page }),
+            Activity::Ask(question) => Ok(match self.phase {
+                Phase::Answered(answer) => self.answered(question, answer, page),
+                _ => asking(question, page),
+            }),
+            Activity::Solve(challenge) => match &self.phase {
+                Phase::Graded(grade) if grade.passed => self.solved(challenge, grade, page),
+                _ => self.working(challenge, page),
+            },
+        }
+    }
+
+    fn answered(&self, question: &Question, answer: Answer, page: Page) -> Page {
+        let right = question.wording(question.right_answer());
+        let reply = question.reply(answer).cloned();
+        let (ruling, remarks) = if self.shown {
+            (Ruling::new(Mood::Neutral, "Answer:", right), vec![reply])
+        } else if answer == question.right_answer() {
+            (Ruling::new(Mood::Good, "Right:", right), vec![reply])
+        } else {
+            let answer = Text::strong("Answer: ").then(&right);
+            (Ruling::new(Mood::Bad, "Not quite.", reply.unwrap_or_default()), vec![Some(answer)])
+        };
+        let prose = Prose::of(remarks.into_iter().flatten()).then(&self.step.explanation);
+        Page { ruling: Some(ruling), prose, scene: question.playing_out(), ..page }
+    }
+
+    fn solved(&self, challenge: &Challenge, grade: &Grade, page: Page) -> Result<Page> {
+        let working_scene = challenge.puzzle.scene(&self.entry, self.evidence.as_ref())?;
+        // With no run beside them, the dials are too many to list in a sentence.
+        let entry = if working_scene.is_some() { challenge.describe(&self.entry)? + ". " } else { String::new() };
+        let (mood, word) = if self.shown { (Mood::Neutral, "Solution:") } else { (Mood::Good, "Solved:") };
+        let ruling = Ruling::new(mood, word, Text::default().and(entry, Voice::Strong).then(&grade.finding));
+        let scene = grade.evidence.clone().or(working_scene);
+        Ok(Page { ruling: Some(ruling), prose: self.step.explanation.clone(), scene, ..page })
+    }
+
+    fn working(&self, challenge: &Challenge, page: Page) -> Result<Page> {
+        let puzzle = &challenge.puzzle;
+        let scene = puzzle.scene(&self.entry, self.evidence.as_ref())?;
+        let mut page = Page { goal: puzzle.goal(), prompt: Prompt::Dials(puzzle.dials(&self.entry)?), ..page };
+        match &self.phase {
+            Phase::Open => page.scene = scene,
+            Phase::Graded(grade) => {
+                page.ruling = Some(Ruling::new(Mood::Bad, "Not yet.", grade.finding.clone()));
+                page.prose = Prose::of(challenge.reply_to(&self.entry)?.cloned());
+                // The finding says which part of the goal was missed.
+                page.goal.clear();
+                page.scene.clone_from(&grade.evidence);
+                if scene.is_none() {
+                    page.prompt = Prompt::Resume;
+                }
+            }
+            phase => {
+                page.scene = scene.map(Scene::ended);
+                if let Phase::Hinted(index) = phase {
+                    let word = format!("Hint {} of {}:", index + 1, challenge.hints.len());
+                    page.ruling = Some(Ruling::new(Mood::Neutral, word, challenge.hints[*index].clone()));
+                    page.prose = Prose::default();
+                }
+            }
+        }
+        Ok(page)
+    }
+}
+
+fn asking(question: &Question, page: Page) -> Page {
+    let prompt = match &question.form {
+        Form::Number { .. } => Prompt::Number,
+        Form::Choice { choices, .. } => Prompt::Choice(choices.iter().map(|choice| choice.text.clone()).collect()),
+    };
+    Page { prompt, scene: question.setting_out(), ..page }
+}
+
+impl Ruling {
+    fn new(mood: Mood, word: impl Into<String>, detail: Text) -> Self {
+        Self { mood, word: word.into(), detail }
+    }
+}

@@ -1,0 +1,222 @@
+//! The part of Markdown that a lesson may use, with every character safe to show.
+
+use std::fmt;
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+use crate::text::escape;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Prose(pub Vec<Block>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Block {
+    Paragraph(Text),
+    List(Vec<Text>),
+    Code(Vec<String>),
+    /// The first row is the heading.
+    Table(Vec<Vec<Text>>),
+}
+
+/// One paragraph. `Display` gives its words alone.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Text(pub Vec<Piece>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Piece {
+    pub words: String,
+    pub voice: Voice,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Voice {
+    #[default]
+    Plain,
+    Strong,
+    Code,
+}
+
+impl Prose {
+    /// A link or an image leaves its words, and HTML is shown as typed: a lesson fetches nothing.
+    pub fn parse(markdown: &str) -> Self {
+        let mut reader = Reader::default();
+        Parser::new_ext(markdown, Options::ENABLE_TABLES).for_each(|event| reader.take(event));
+        Self(reader.blocks)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// These paragraphs, in order.
+    pub fn of(paragraphs: impl IntoIterator<Item = Text>) -> Self {
+        Self(paragraphs.into_iter().map(Block::Paragraph).collect())
+    }
+
+    pub fn then(mut self, more: &Self) -> Self {
+        self.0.extend_from_slice(&more.0);
+        self
+    }
+
+    /// All but its last block, and that block. A question's text ends with the question.
+    pub fn split_last(&self) -> (Self, Self) {
+        let (lead, last) = self.0.split_at(self.0.len().saturating_sub(1));
+        (Self(lead.to_vec()), Self(last.to_vec()))
+    }
+}
+
+impl Text {
+    /// Markdown that is meant as one paragraph.
+    pub fn parse(markdown: &str) -> Self {
+        // The word joiner keeps "1." or "- " at the start from opening a list.
+        const GUARD: char = '\u{2060}';
+        let line = markdown.split_whitespace().collect::<Vec<_>>().join(" ");
+        let guarded = if line.starts_with(['*', '_', '`']) { line.clone() } else { format!("{GUARD}{line}") };
+        match Prose::parse(&guarded).0.pop() {
+            Some(Block::Paragraph(mut text)) => {
+                text.0.iter_mut().for_each(|piece| piece.words.retain(|character| character != GUARD));
+                text
+            }
+            _ => Self::plain(line),
+        }
+    }
+
+    pub fn plain(words: impl AsRef<str>) -> Self {
+        Self::default().and(words, Voice::Plain)
+    }
+
+    pub fn strong(words: impl AsRef<str>) -> Self {
+        Self::default().and(words, Voice::Strong)
+    }
+
+    pub fn and(mut self, words: impl AsRef<str>, voice: Voice) -> Self {
+        self.push(words.as_ref(), voice);
+        self
+    }
+
+    pub fn then(mut self, more: &Self) -> Self {
+        self.0.extend_from_slice(&more.0);
+        self
+    }
+
+    fn push(&mut self, words: &str, voice: Voice) {
+        match self.0.last_mut() {
+            Some(last) if last.voice == voice => last.words += &escape(words),
+            _ => self.0.push(Piece { words: escape(words).into_owned(), voice }),
+        }
+    }
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|piece| formatter.write_str(&piece.words))
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    blocks: Vec<Block>,
+    text: Text,
+    code: Option<String>,
+    emphasis: usize,
+    /// Nested lists are flattened.
+    list_depth: usize,
+}
+
+impl Reader {
+    fn take(&mut self, event: Event) {
+        match event {
+            Event::Start(Tag::Strong | Tag::Emphasis | Tag::Heading { .. }) => self.emphasis += 1,
+            Event::End(TagEnd::Strong | TagEnd::Emphasis) => self.emphasis -= 1,
+            Event::End(TagEnd::Heading(_)) => {
+                self.emphasis -= 1;
+                self.finish_text();
+            }
+            Event::Start(Tag::List(_)) => {
+                self.finish_text();
+                self.list_depth += 1;
+            }
+            Event::End(TagEnd::List(_)) => self.list_depth -= 1,
+            Event::End(TagEnd::Paragraph | TagEnd::Item | TagEnd::HtmlBlock) => self.finish_text(),
+            Event::Start(Tag::CodeBlock(_)) => {
+                self.finish_text();
+                self.code = Some(String::new());
+            }
+            Event::End(TagEnd::CodeBlock) => {
+                let code = self.code.take().unwrap_or_default().replace('\t', "    ");
+                self.blocks.push(Block::Code(code.lines().map(|line| escape(line).into_owned()).collect()));
+            }
+            Event::Start(Tag::Table(_)) => self.blocks.push(Block::Table(Vec::new())),
+            Event::Start(Tag::TableHead | Tag::TableRow) => {
+                if let Some(Block::Table(rows)) = self.blocks.last_mut() {
+                    rows.push(Vec::new());
+                }
+            }
+            Event::End(TagEnd::TableCell) => {
+                if let Some(Block::Table(rows)) = self.blocks.last_mut()
+                    && let Some(row) = rows.last_mut()
+                {
+                    row.push(std::mem::take(&mut self.text));
+                }
+            }
+            Event::Text(words) | Event::InlineHtml(words) => self.say(&words),
+            Event::Html(line) => self.say(&line.replace(['\r', '\n'], " ")),
+            Event::Code(words) => self.text.push(&words, Voice::Code),
+            Event::SoftBreak | Event::HardBreak => self.say(" "),
+            _ => {}
+        }
+    }
+
+    fn say(&mut self, words: &str) {
+        match &mut self.code {
+            Some(code) => *code += words,
+            None => {
+                let voice = if self.emphasis > 0 { Voice::Strong } else { Voice::Plain };
+                self.text.push(&words.replace('\t', " "), voice);
+            }
+        }
+    }
+
+    fn finish_text(&mut self) {
+        let text = std::mem::take(&mut self.text);
+        match self.blocks.last_mut() {
+            _ if text.0.is_empty() => {}
+            Some(Block::List(items)) if self.list_depth > 0 => items.push(text),
+            _ if self.list_depth > 0 => self.blocks.push(Block::List(vec![text])),
+            _ => self.blocks.push(Block::Paragraph(text)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_kind_of_block_is_read() {
+        let prose = Prose::parse("A **key**\nin `code`.\n\n- one\n  - two\n\n```py\n\tx\n```\n\n|a|\n|-|\n|b|\n");
+        let sentence = Text::plain("A ").and("key", Voice::Strong).and(" in ", Voice::Plain).and("code", Voice::Code);
+        assert_eq!(
+            prose.0,
+            [
+                Block::Paragraph(sentence.and(".", Voice::Plain)),
+                Block::List(vec![Text::plain("one"), Text::plain("two")]),
+                Block::Code(vec!["    x".to_owned()]),
+                Block::Table(vec![vec![Text::plain("a")], vec![Text::plain("b")]]),
+            ]
+        );
+    }
+
+    #[test]
+    fn links_markup_and_control_characters_are_only_words() {
+        let text = Text::parse("[here](file:///etc) <b>x</b> \x1b[2J &#27;");
+        assert_eq!(text.to_string(), r"here <b>x</b> \u{1b}[2J \u{1b}");
+    }
+
+    #[test]
+    fn a_line_that_looks_like_a_list_keeps_its_start() {
+        for line in ["1. It is lost", "- 3 dollars", "# of tasks", "* 2"] {
+            assert_eq!(Text::parse(line).to_string(), line);
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! From a Markdown file to a [`Lesson`].
+
+use std::sync::Arc;
+
+use pulldown_cmark::HeadingLevel;
+
+use super::challenge::Challenge;
+use super::lesson::{Activity, Lesson, Step};
+use super::outline::{self, BlockKind, Piece, Section, TomlBlock};
+use super::prose::{Prose, Text};
+use super::question::Question;
+use super::scene::Scene;
+use crate::error::Result;
+use crate::input::{Document, Fields, Node, Set};
+use crate::scenario::syntax::{Syntax, Whole};
+use crate::scenario::{Scenario, check_format};
+use crate::text::{escape, quote};
+
+/// The newest version of the lesson file.
+const FORMAT: u64 = 1;
+const USUAL_MINUTES: u32 = 5;
+
+impl Lesson {
+    pub fn parse(document: Document, number: Option<usize>) -> Result<Self> {
+        let sections = outline::sections(&document)?;
+        let Some((front, rest)) = sections.split_first().filter(|(front, _)| front.level == HeadingLevel::H1) else {
+            return Err(document.error(0..0, "a lesson starts with its title, as in `# The double charge`"));
+        };
+        let (fields, scenario) = read_front(&document, front)?;
+        let notes = fields.text("notes")?.unwrap_or_default();
+        Ok(Self {
+            id: read_id(fields.require("id")?)?,
+            number,
+            title: front.heading.clone(),
+            part: escape(&fields.text("part")?.unwrap_or_default()).into_owned(),
+            minutes: fields.parse("minutes", |text| Whole(1, 600).parse(text))?.unwrap_or(USUAL_MINUTES),
+            tracks: fields.get("tracks").map(|tracks| tracks.parse_list(Set::parse)).transpose()?.unwrap_or_default(),
+            notes: Prose::parse(&notes),
+            discussion: fields.each("discuss", read_text)?.unwrap_or_default(),
+            steps: read_steps(&document, rest, scenario.unwrap_or_default())?,
+            document,
+        })
+    }
+}
+
+/// A line or two of Markdown.
+pub(super) fn read_text(node: &Node) -> Result<Text> {
+    let markdown = node.text()?;
+    if markdown.trim().is_empty() {
+        return Err(node.error(format!("{} is blank", quote(node.name()))));
+    }
+    Ok(Text::parse(&markdown))
+}
+
+/// Between the title and the first step: the lesson's own block, and perhaps a scenario.
+fn read_front<'a>(document: &'a Document, front: &Section) -> Result<(Fields<'a>, Option<Scenario>)> {
+    let (mut fields, mut scenario) = (None, None);
+    for piece in &front.pieces {
+        match piece {
+            Piece::Block(block) if block.kind == BlockKind::Lesson && fields.is_none() => {
+                let table = table_of(document, block)?;
+                // First, because a newer file may be full of names that are unknown here.
+                let format = table.entries()?.into_iter().find(|(name, _)| name == "format");
+                format.map(|(_, format)| format.parse(|text| check_format(text, FORMAT))).transpose()?;
+                fields = Some(table.fields(&["format", "id", "part", "minutes", "tracks", "notes", "discuss"])?);
+            }
+            Piece::Block(block) if block.kind == BlockKind::Scenario && scenario.is_none() => {
+                scenario = Some(Scenario::read(&table_of(document, block)?)?);
+            }
+            Piece::Prose(span) | Piece::Block(TomlBlock { span, .. }) if fields.is_some() => {
+                return Err(document.error(span.clone(), "this belongs in a step: put a `## Heading` above it"));
+            }
+            _ => break,
+        }
+    }
+    let missing = || document.error(front.span.clone(), "a ```toml lesson block must follow the title");
+    Ok((fields.ok_or_else(missing)?, scenario))
+}
+
+fn read_id(node: &Node) -> Result<String> {
+    let id = node.text()?;
+    if id == slug(&id) && id.starts_with(char::is_alphabetic) {
+        Ok(id)
+    } else {
+        Err(node.error("an id is lower-case words joined by hyphens, as in \"double-charge\""))
+    }
+}
+
+/// Lower-case words joined by hyphens.
+pub(super) fn slug(text: &str) -> String {
+    let words = text.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("-").to_lowercase()
+}
+
+fn read_steps(document: &Document, sections: &[Section], mut scenario: Scenario) -> Result<Vec<Arc<Step>>> {
+    let mut steps: Vec<Arc<Step>> = Vec::new();
+    for section in sections {
+        let refuse = |why: &str| Err(document.error(section.span.clone(), why));
+        if section.level == HeadingLevel::H1 {
+            return refuse("a file holds one lesson, and a step's heading starts with `##`");
+        }
+        let step = read_step(document, section, &mut scenario)?;
+        if step.brief.is_empty() {
+            return refuse("this step says nothing: write a sentence under its heading");
+        }
+        if steps.iter().any(|earlier| earlier.id == step.id) {
+            return refuse("an earlier step has this heading, and progress is saved by heading");
+        }
+        steps.push(Arc::new(step));
+    }
+    if steps.is_empty() {
+        return Err(document.error(0..0, "this lesson has no steps: each starts with a `## Heading`"));
+    }
+    Ok(steps)
+}
+
+/// A scenario block changes `scenario` for this step and those after it.
+fn read_step(document: &Document, section: &Section, scenario: &mut Scenario) -> Result<Step> {
+    let mut step = Step {
+        id: slug(&section.heading),
+        heading: section.heading.clone(),
+        brief: Prose::default(),
+        activity: Activity::Read,
+        explanation: Prose::default(),
+        span: section.span.clone(),
+    };
+    for piece in &section.pieces {
+        let block = match piece {
+            Piece::Block(block) => block,
+            Piece::Prose(span) => {
+                let prose = if step.is_exercise() { &mut step.explanation } else { &mut step.brief };
+                prose.0.extend(Prose::parse(&document.text[span.clone()]).0);
+                continue;
+            }
+        };
+        let refuse = |why: &str| Err(document.error(block.span.clone(), why));
+        if !matches!(step.activity, Activity::Read) {
+            return refuse("a step has one activity, as its last block: start another step with a `## Heading`");
+        }
+        let table = table_of(document, block)?;
+        step.activity = match block.kind {
+            BlockKind::Lesson => return refuse("this block belongs under the title"),
+            BlockKind::Scenario => {
+                *scenario = Scenario::read(&table)?;
+                continue;
+            }
+            BlockKind::Watch => Activity::Watch(Scene::read_watch(&table, scenario)?),
+            BlockKind::Predict => Activity::Ask(Question::read_prediction(&table, scenario)?),
+            BlockKind::Ask => Activity::Ask(Question::read_reasoning(&table)?),
+            BlockKind::Break => Activity::Solve(Challenge::read_break(&table, scenario)?),
+            BlockKind::Fix => Activity::Solve(Challenge::read_fix(&table, scenario)?),
+            BlockKind::Sort => Activity::Solve(Challenge::read_sort(&table, scenario)?),
+            BlockKind::Reconcile => Activity::Solve(Challenge::read_reconcile(&table, scenario)?),
+        };
+        step.span = block.span.clone();
+    }
+    Ok(step)
+}
+
+fn table_of<'a>(document: &'a Document, block: &TomlBlock) -> Result<Node<'a>> {
+    Node::embedded(document, block.contents.clone())
+}

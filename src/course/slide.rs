@@ -1,0 +1,46 @@
+//! The presenter's script: the moments of a step that a remote's two keys go between.
+
+use std::sync::Arc;
+
+use super::lesson::{Activity, Step};
+use super::turn::{Move, Turn};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slide {
+    Posed,
+    /// The dials are set to the wrong answer that the room is likely to give.
+    Tempted,
+    /// That answer is graded.
+    Defeated,
+    Revealed,
+}
+
+impl Slide {
+    /// A step's slides, in order. There is always at least one.
+    pub fn all(step: &Step) -> &'static [Self] {
+        match &step.activity {
+            Activity::Read | Activity::Watch(_) => &[Self::Posed],
+            Activity::Ask(_) => &[Self::Posed, Self::Revealed],
+            // The way things stand is a wrong answer too.
+            Activity::Solve(challenge) if challenge.temptations.is_empty() => {
+                &[Self::Posed, Self::Defeated, Self::Revealed]
+            }
+            Activity::Solve(_) => &[Self::Posed, Self::Tempted, Self::Defeated, Self::Revealed],
+        }
+    }
+
+    /// The step, played up to this slide.
+    pub fn of(self, step: &Arc<Step>) -> Turn {
+        let mut turn = Turn::new(step);
+        if let (Self::Tempted | Self::Defeated, Activity::Solve(challenge)) = (self, &step.activity) {
+            let changes = challenge.temptations.iter().take(1).flat_map(|temptation| temptation.entry.iter());
+            changes.for_each(|change| turn.play(Move::Change(change.clone())));
+        }
+        match self {
+            Self::Posed | Self::Tempted => {}
+            Self::Defeated => turn.play(Move::Submit),
+            Self::Revealed => turn.play(Move::ShowSolution),
+        }
+        turn
+    }
+}

@@ -1,0 +1,205 @@
+//! Going through a course, alone or in front of a room. Every player drives one of these.
+
+use std::collections::BTreeMap;
+
+use super::Course;
+use super::challenge::Grade;
+use super::lesson::Lesson;
+use super::progress::{Progress, Status};
+use super::slide::Slide;
+use super::turn::{Move, Turn};
+use crate::error::Result;
+
+#[derive(Debug)]
+pub struct Study {
+    course: Course,
+    audience: Audience,
+    place: Place,
+    turn: Turn,
+    /// Steps as they were left, so that going back does not mean doing them again.
+    left: BTreeMap<Place, Turn>,
+}
+
+#[derive(Debug)]
+enum Audience {
+    Learner(Progress),
+    /// With the position of the step's present slide.
+    Room(usize),
+}
+
+/// Positions in the course, from 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub lesson: usize,
+    pub step: usize,
+}
+
+impl Study {
+    /// Opens at the first step that is still to do.
+    pub fn learning(course: Course, progress: Progress) -> Self {
+        let mut study = Self::new(course, Audience::Learner(progress));
+        study.open(study.next_lesson());
+        study
+    }
+
+    /// Opens at the start, and saves nothing.
+    pub fn presenting(course: Course) -> Self {
+        Self::new(course, Audience::Room(0))
+    }
+
+    fn new(course: Course, audience: Audience) -> Self {
+        let turn = Turn::new(&course.lessons()[0].steps[0]);
+        Self { course, audience, place: Place::default(), turn, left: BTreeMap::new() }
+    }
+
+    pub fn course(&self) -> &Course {
+        &self.course
+    }
+
+    pub fn lesson(&self) -> &Lesson {
+        &self.course.lessons()[self.place.lesson]
+    }
+
+    pub fn place(&self) -> Place {
+        self.place
+    }
+
+    pub fn turn(&self) -> &Turn {
+        &self.turn
+    }
+
+    /// `None` in front of a room.
+    pub fn progress(&self) -> Option<&Progress> {
+        match &self.audience {
+            Audience::Learner(progress) => Some(progress),
+            Audience::Room(_) => None,
+        }
+    }
+
+    pub fn status(&self, lesson: &Lesson) -> Status {
+        self.progress().map_or(Status::New, |progress| progress.status(lesson))
+    }
+
+    /// The lesson to go on with: the first that is unfinished, or else the last.
+    pub fn next_lesson(&self) -> usize {
+        let lessons = self.course.lessons();
+        lessons.iter().position(|lesson| !self.status(lesson).is_finished()).unwrap_or(lessons.len() - 1)
+    }
+
+    /// Trouble with saving that has not been reported yet.
+    pub fn take_warning(&mut self) -> Option<String> {
+        match &mut self.audience {
+            Audience::Learner(progress) => progress.take_warning(),
+            Audience::Room(_) => None,
+        }
+    }
+
+    /// Opens a lesson afresh: where it was left, or at its start if it was finished.
+    pub fn open(&mut self, lesson: usize) {
+        let step = self.progress().and_then(|progress| progress.first_undone(&self.course.lessons()[lesson]));
+        self.restart(Place { lesson, step: step.unwrap_or(0) });
+    }
+
+    pub fn play(&mut self, action: Move) {
+        self.turn.play(action);
+        self.note_exercise();
+    }
+
+    /// Takes the grade of the turn's submission.
+    pub fn receive(&mut self, grade: Grade) {
+        self.turn.receive(grade);
+        self.note_exercise();
+    }
+
+    /// Goes to the next slide or step, skipping what is undone. False at the end of the course.
+    pub fn forward(&mut self) -> bool {
+        if let Audience::Room(slide) = self.audience
+            && slide + 1 < Slide::all(self.turn.step()).len()
+            && !self.turn.is_settled()
+        {
+            self.strike(slide + 1);
+            return true;
+        }
+        self.record();
+        let Place { lesson, step } = self.place;
+        let next = if step + 1 < self.lesson().steps.len() {
+            Place { lesson, step: step + 1 }
+        } else if lesson + 1 < self.course.lessons().len() {
+            Place { lesson: lesson + 1, step: 0 }
+        } else {
+            return false;
+        };
+        self.go(next);
+        self.strike(0);
+        true
+    }
+
+    /// False at the start of the course.
+    pub fn back(&mut self) -> bool {
+        let previous = match (&self.audience, self.place) {
+            (Audience::Room(slide @ 1..), _) => {
+                self.strike(slide - 1);
+                return true;
+            }
+            (_, Place { lesson: 0, step: 0 }) => return false,
+            (_, Place { lesson, step: 0 }) => {
+                Place { lesson: lesson - 1, step: self.course.lessons()[lesson - 1].steps.len() - 1 }
+            }
+            (_, Place { lesson, step }) => Place { lesson, step: step - 1 },
+        };
+        self.go(previous);
+        self.strike(Slide::all(self.turn.step()).len() - 1);
+        true
+    }
+
+    /// Reads the lessons again, and stays as near as it can. On an error nothing changes.
+    pub fn reload(&mut self) -> Result<()> {
+        let course = self.course.reloaded()?;
+        let lesson = course.lessons().iter().position(|lesson| lesson.id == self.lesson().id).unwrap_or(0);
+        let steps = &course.lessons()[lesson].steps;
+        let step = steps.iter().position(|step| step.id == self.turn.step().id);
+        let place = Place { lesson, step: step.unwrap_or(self.place.step.min(steps.len() - 1)) };
+        self.course = course;
+        self.restart(place);
+        Ok(())
+    }
+
+    fn restart(&mut self, place: Place) {
+        self.left.clear();
+        self.place = place;
+        self.turn = Turn::new(&self.lesson().steps[place.step]);
+        self.strike(0);
+    }
+
+    fn go(&mut self, place: Place) {
+        let fresh = || Turn::new(&self.course.lessons()[place.lesson].steps[place.step]);
+        let turn = self.left.remove(&place).unwrap_or_else(fresh);
+        self.left.insert(std::mem::replace(&mut self.place, place), std::mem::replace(&mut self.turn, turn));
+    }
+
+    /// In front of a room, sets the step to one of its slides.
+    fn strike(&mut self, position: usize) {
+        if let Audience::Room(slide) = &mut self.audience {
+            *slide = position;
+            let step = &self.course.lessons()[self.place.lesson].steps[self.place.step];
+            self.turn = Slide::all(step)[position].of(step);
+        }
+    }
+
+    /// An exercise counts as soon as it is done, and a page of text once it has been turned.
+    fn note_exercise(&mut self) {
+        if !self.turn.step().is_exercise() || !self.turn.is_settled() {
+            return;
+        }
+        match &mut self.audience {
+            Audience::Learner(_) => self.record(),
+            Audience::Room(slide) => *slide = Slide::all(self.turn.step()).len() - 1,
+        }
+    }
+
+    fn record(&mut self) {
+        if let (Audience::Learner(progress), Some(mark)) = (&mut self.audience, self.turn.mark()) {
+            progress.record(&self.course.lessons()[self.place.lesson], self.turn.step(), mark);
+        }
+    }
+}

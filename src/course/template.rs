@@ -1,0 +1,118 @@
+//! A first lesson for an author to start from. Its answers are worked out, so it passes its check.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::folder;
+use super::read::slug;
+use crate::analysis::Search;
+use crate::cancel::Cancel;
+use crate::error::{Error, Result};
+use crate::input::{Set, Word};
+use crate::save;
+use crate::scenario::{Assignment, Count, Fault, Scenario};
+use crate::text::escape;
+use crate::trace::Trace;
+
+const OPENING: &str = include_str!("../../assets/lesson/opening.md");
+const CHALLENGE: &str = include_str!("../../assets/lesson/challenge.md");
+
+/// The changes that mend most designs, the likeliest first.
+const REMEDIES: [&str; 13] = [
+    "client.key=per-call",
+    "client.key=per-operation",
+    "store.receipts=atomic",
+    "store.receipts-in=database",
+    "store.ttl=forever",
+    "store.scope=account",
+    "store.fencing=true",
+    "store.email=outbox",
+    "proxy.forward-key=true",
+    "client.reword=never",
+    "client.unknown-as=unknown",
+    "client.journal=true",
+    "client.on-unknown=stop",
+];
+
+/// More than this is a crowd, for which a fault search is the wrong tool.
+const MOST_OPERATIONS: usize = 12;
+
+/// Writes a lesson about `scenario` as the next in `folder`, and gives its path.
+pub fn create(folder: &Path, scenario: &Scenario) -> Result<PathBuf> {
+    let title = Some(escape(scenario.title.trim())).filter(|title| slug(title).starts_with(char::is_alphabetic));
+    let title = title.unwrap_or("Our incident".into());
+    let taken = if folder.is_dir() { folder::lesson_files(folder)? } else { Vec::new() };
+    let last = taken.iter().map(|file| folder::order(file).0).filter(|number| *number < u64::MAX).max();
+    let number = last.unwrap_or(0) + 1;
+    let name: String = slug(&title).chars().take(60).collect();
+    let name = name.trim_end_matches('-');
+    // The number keeps the id apart from that of an earlier lesson made the same way.
+    let id = if taken.is_empty() { name.to_owned() } else { format!("{name}-{number}") };
+    let lesson = draft(&title, &id, scenario)?;
+    fs::create_dir_all(folder).map_err(|cause| Error::new(format!("cannot make {}: {cause}", folder.display())))?;
+    let file = folder.join(format!("{number:02}-{name}.md"));
+    save::replace(&file, lesson.as_bytes())?;
+    Ok(file)
+}
+
+pub(super) fn draft(title: &str, id: &str, scenario: &Scenario) -> Result<String> {
+    let mut scenario = scenario.clone();
+    scenario.expect = None;
+    let toml = scenario.to_toml();
+    let toml = toml.trim_start_matches("format = 1").trim();
+    // Longer than any run of backticks in the scenario's own text.
+    let fence = "`".repeat(toml.split(|character| character != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+    let stored = Trace::simulate(scenario.clone())?.counts()[Count::Stored].to_string();
+    let mut lesson =
+        fill(OPENING, &[("title", title), ("id", id), ("fence", &fence), ("scenario", toml), ("stored", &stored)]);
+    if let Some((search, remedy)) = find_remedy(&scenario)? {
+        let open = remedy.iter().map(|change| {
+            let start = change.setting.show(&scenario.settings);
+            format!("open.{} = [\"{start}\", \"{}\"]", change.setting.name, change.value())
+        });
+        let faults = quoted(search.faults.iter().map(Word::name));
+        let open = open.collect::<Vec<_>>().join("\n");
+        let hint = remedy[0].setting.label;
+        lesson +=
+            &fill(CHALLENGE, &[("open", &open), ("faults", &faults), ("solution", &quoted(&remedy)), ("hint", hint)]);
+    }
+    Ok(lesson)
+}
+
+/// One or two changes under which a design that fails now survives a loss, or one of its own faults.
+fn find_remedy(scenario: &Scenario) -> Result<Option<(Search, Vec<Assignment>)>> {
+    let own = scenario.script.iter().filter_map(|line| line.fault);
+    let faults: Set<_> = [Fault::LoseRequest, Fault::LoseReply].into_iter().chain(own).collect();
+    let search = Search { faults, max_faults: 1, ..Search::default() };
+    let holds = |changes: &[Assignment]| -> Result<bool> {
+        let mut changed = scenario.clone();
+        changes.iter().for_each(|change| changed.set(change));
+        Ok(search.shortest(&changed, &Cancel::default())?.shortest().is_none())
+    };
+    if scenario.operation_count() > MOST_OPERATIONS || holds(&[])? {
+        return Ok(None);
+    }
+    let mut changes: Vec<_> = REMEDIES.into_iter().map(Assignment::parse).collect::<Result<_>>()?;
+    changes.retain(|change| change.setting.show(&scenario.settings) != change.value());
+    let pairs = changes.iter().enumerate().flat_map(|(index, first)| {
+        let others = changes[index + 1..].iter().filter(|second| second.setting != first.setting);
+        others.map(|second| vec![first.clone(), second.clone()])
+    });
+    for remedy in changes.iter().map(|change| vec![change.clone()]).chain(pairs) {
+        if holds(&remedy)? {
+            return Ok(Some((search, remedy)));
+        }
+    }
+    Ok(None)
+}
+
+fn quoted(items: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
+    items.into_iter().map(|item| format!("\"{item}\"")).collect::<Vec<_>>().join(", ")
+}
+
+/// Replaces each `«name»`, in one pass, so that a value is never read as a name.
+fn fill(template: &str, values: &[(&str, &str)]) -> String {
+    let value_of = |name: &str| values.iter().find(|(known, _)| *known == name).map_or("", |(_, value)| value);
+    let pieces = template.split(['«', '»']).enumerate();
+    pieces.map(|(index, piece)| if index % 2 == 0 { piece } else { value_of(piece) }).collect()
+}

@@ -1,0 +1,116 @@
+use super::{FRONT, lesson};
+use crate::course::{Lesson, template};
+use crate::input::Document;
+use crate::scenario::{Scenario, builtin};
+
+const FIX: &str = "with = 'client.key=none'\nopen.client.key = ['none', 'per-attempt', 'per-call']\n\
+                   survive.faults = 'lose-reply'\nsolution = 'client.key=per-call'\nhints = 'A key.'";
+const NUMBER: &str = "with = '1.1=lose-reply'\ncount = 'requests'\nanswer = 2\nreplies.other = 'No.'";
+const CHOICE: &str = "[[choices]]\ntext = 'One'\nright = true\nexpect.stored = 1\n\
+                      [[choices]]\ntext = 'Two'\nreply = 'No.'\nexpect.stored = 2";
+const BREAK: &str = "with = 'client.key=none'\nfaults = ['lose-request', 'lose-reply']\ncause = 'duplicate'\n\
+                     solution = ['1.1=lose-reply']\nhints = 'Lose it.'";
+const SORT: &str = "hints = 'Twice?'\n[[tools]]\nname = 'pay'\ndoes = 'pays'\nanswer = 'unsafe'\nreply = 'No.'";
+
+/// A step whose block opens on line 11.
+fn step(kind: &str, block: &str) -> String {
+    format!("## Step\n\nText.\n\n```toml {kind}\n{block}\n```\n")
+}
+
+fn flaws(kind: &str, block: &str) -> Vec<String> {
+    lesson(&step(kind, block)).unwrap().flaws().iter().map(ToString::to_string).collect()
+}
+
+#[test]
+fn the_check_finds_each_kind_of_mistake_and_names_its_line() {
+    for (kind, sound, (right, wrong), expected) in [
+        (
+            "predict",
+            NUMBER,
+            ("answer = 2", "answer = 3"),
+            "the answer is wrong: expected requests = 3, but the run gave 2",
+        ),
+        ("predict", CHOICE, ("stored = 1", "stored = 0"), "the answer `One` is wrong"),
+        ("predict", CHOICE, ("stored = 2", "writes = 1"), "the choice `Two` is marked wrong, but the run bears it out"),
+        ("predict", NUMBER, ("count", "until = '1h'\ncount"), "`until` is after the run has ended, at 340ms"),
+        ("fix", FIX, ("with = 'client.key=none'", ""), "this challenge is already solved when it starts"),
+        ("fix", FIX, ("key=per-call", "key=per-attempt"), "the solution does not pass. With lose-reply on request 1"),
+        ("fix", FIX, ("hints = 'A key.'", ""), "this challenge has no hints"),
+        ("fix", FIX, ("hints", "tempting = { try = 'client.key=per-call', reply = 'No.' }\nhints"), "the tempting"),
+        ("break", BREAK, ("'1.1=lose-reply'", "'1.1=lose-request', '1.2=lose-reply'"), "the solution is over par"),
+        (
+            "sort",
+            SORT,
+            ("'unsafe'", "'idempotent'"),
+            "the answer for `pay` is idempotent, but the simulator finds it unsafe",
+        ),
+    ] {
+        assert_eq!(flaws(kind, sound), [""; 0], "{sound}");
+        let found = flaws(kind, &sound.replace(right, wrong));
+        assert!(matches!(&found[..], [only] if only.starts_with(&format!("one.md:11: {expected}"))), "{found:?}");
+    }
+}
+
+#[test]
+fn a_slip_in_a_lesson_is_refused_at_its_line() {
+    for (steps, expected) in [
+        (step("predcit", NUMBER), "11: unknown block `predcit`: did you mean `predict`?"),
+        (step("predict", NUMBER).replace("toml ", ""), "11: open this block with ```toml predict"),
+        (step("predict", &NUMBER.replace("answer", "anwser")), "14: unknown name `anwser`: did you mean `answer`?"),
+        (step("predict", &NUMBER.replace("1.1=", "2.1=")), "12: with: there is no operation 2"),
+        (step("predict", &NUMBER.replace("other", "1")), "15: `other` is missing"),
+        (step("predict", &CHOICE.replace("reply = 'No.'", "")), "16: `reply` is missing"),
+        (step("predict", &CHOICE.replace("right = true", "reply = 'No.'")), "12: no choice has `right = true`"),
+        (step("fix", &FIX.replace("open.client.key", "open.client.kye")), "13: unknown setting `client.kye`"),
+        (step("fix", &FIX.replace("'none', ", "")), "13: this list lacks `none`"),
+        (step("fix", &FIX.replace("key=per-call", "key=per-content")), "15: `per-content` is not among"),
+        (step("break", &BREAK.replace("1.1=lose-reply", "1.1=throttle")), "15: each of these must put"),
+        (step("scenario", "[client]\natempts = 2"), "13: unknown name `atempts`: did you mean `attempts`?"),
+        (step("watch", "") + "\n```toml watch\n```", "15: a step has one activity"),
+        ("## Step\nText.\n## step!\nText.".to_owned(), "9: an earlier step has this heading"),
+        ("## Step\n".to_owned(), "7: this step says nothing"),
+        ("Text.\n".to_owned(), "7: this belongs in a step"),
+        (String::new(), "1: this lesson has no steps"),
+    ] {
+        let error = lesson(&steps).unwrap_err().to_string();
+        assert!(error.starts_with(&format!("one.md:{expected}")), "{error}");
+    }
+}
+
+#[test]
+fn a_newer_format_is_named_before_its_unknown_names() {
+    let text = FRONT.replace("id =", "colour = 1\nformat = 2\nid =");
+    let error = Lesson::parse(Document::new("one.md", text), None).unwrap_err().to_string();
+    assert!(error.contains("format 2 and needs a newer retrylab"), "{error}");
+}
+
+#[test]
+fn windows_line_endings_read_the_same() {
+    let steps = step("fix", FIX) + "\nIt **held**,\nand why.\n";
+    let [unix, windows] = [steps.clone(), steps.replace('\n', "\r\n")].map(|steps| lesson(&steps).unwrap());
+    assert_eq!(unix.steps[0].explanation, windows.steps[0].explanation);
+    assert_eq!(format!("{:?}", unix.steps[0].activity), format!("{:?}", windows.steps[0].activity));
+}
+
+#[test]
+fn no_part_of_a_lesson_panics_the_reader() {
+    let whole = format!("{FRONT}{}é\n", step("fix", FIX));
+    let parse = |end: usize| Lesson::parse(Document::new("one.md", &whole[..end]), None);
+    let sound = (0..whole.len()).filter(|end| whole.is_char_boundary(*end) && parse(*end).is_ok()).count();
+    assert!((1..whole.len() / 2).contains(&sound), "{sound}");
+}
+
+#[test]
+fn a_new_lesson_about_any_scenario_passes_its_check() {
+    let mut awkward = builtin::DEMO.scenario();
+    awkward.noun = "```\n```«id»".to_owned();
+    let scenarios = builtin::ALL.iter().filter(|builtin| builtin.name != "storm").map(builtin::Builtin::scenario);
+    let mut challenges = 0;
+    for scenario in scenarios.chain([awkward, Scenario::default()]) {
+        let text = template::draft("Title", "id", &scenario).unwrap();
+        let lesson = Lesson::parse(Document::new(&scenario.title, text), Some(1)).unwrap();
+        assert_eq!(lesson.flaws(), []);
+        challenges += lesson.steps.len() - 1;
+    }
+    assert!(challenges >= 15, "{challenges}");
+}

@@ -1,0 +1,66 @@
+use std::fs;
+use std::path::Path;
+
+use super::all_lessons;
+use crate::course::{Mark, Progress, Status};
+
+fn open(home: &Path) -> Progress {
+    Progress::open(Some(home.to_owned()), "built-in".to_owned())
+}
+
+#[test]
+fn copies_that_run_at_once_lose_nothing_of_each_others() {
+    let (home, lessons) = (tempfile::tempdir().unwrap(), all_lessons());
+    std::thread::scope(|scope| {
+        for lesson in &lessons[..6] {
+            let mut progress = open(home.path());
+            scope.spawn(move || lesson.steps.iter().for_each(|step| progress.record(lesson, step, Mark::Done)));
+        }
+    });
+    let progress = open(home.path());
+    assert!(lessons[..6].iter().all(|lesson| progress.status(lesson) == Status::Done));
+    assert_eq!(progress.status(&lessons[6]), Status::New);
+}
+
+#[test]
+fn solving_outranks_being_shown_whichever_is_saved_last() {
+    let (home, lesson) = (tempfile::tempdir().unwrap(), &all_lessons()[0]);
+    let (mut one, mut other) = (open(home.path()), open(home.path()));
+    one.record(lesson, &lesson.steps[2], Mark::Done);
+    other.record(lesson, &lesson.steps[2], Mark::Shown);
+    assert_eq!(open(home.path()).mark(lesson, &lesson.steps[2]), Some(Mark::Done));
+}
+
+#[test]
+fn each_damaged_file_is_set_aside_under_a_name_of_its_own() {
+    let home = tempfile::tempdir().unwrap();
+    let damages: [&[u8]; 3] = [b"{\"format\": 1, \"cour", b"\xff\x00", b"{\"format\": 1, \"courses\": 7}"];
+    for damage in damages {
+        fs::write(home.path().join("progress.json"), damage).unwrap();
+        assert!(open(home.path()).take_warning().unwrap().contains("was damaged"));
+    }
+    for (number, damage) in (1..).zip(damages) {
+        assert_eq!(fs::read(home.path().join(format!("progress.damaged-{number}.json"))).unwrap(), damage);
+    }
+}
+
+#[test]
+fn a_file_from_a_newer_release_is_left_alone() {
+    let (home, lesson) = (tempfile::tempdir().unwrap(), &all_lessons()[0]);
+    let file = home.path().join("progress.json");
+    fs::write(&file, "{\"format\": 2}").unwrap();
+    let mut progress = open(home.path());
+    progress.record(lesson, &lesson.steps[0], Mark::Done);
+    assert!(progress.take_warning().unwrap().contains("needs a newer retrylab"));
+    assert_eq!(fs::read_to_string(file).unwrap(), "{\"format\": 2}");
+}
+
+#[test]
+fn a_home_that_cannot_be_written_warns_once_and_remembers_meanwhile() {
+    let (not_a_folder, lesson) = (tempfile::NamedTempFile::new().unwrap(), &all_lessons()[0]);
+    let mut progress = open(&not_a_folder.path().join("home"));
+    progress.record(lesson, &lesson.steps[0], Mark::Done);
+    assert!(progress.take_warning().unwrap().starts_with("progress is not being saved"));
+    progress.record(lesson, &lesson.steps[1], Mark::Done);
+    assert_eq!((progress.take_warning(), progress.steps_done(lesson)), (None, 2));
+}

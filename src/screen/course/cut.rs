@@ -1,0 +1,43 @@
+//! The part of a run that a scene shows.
+
+use std::sync::Arc;
+
+use crate::cancel::Cancel;
+use crate::course::{Cue, Focus, Scene};
+use crate::error::Result;
+use crate::scenario::Sides;
+use crate::trace::Trace;
+use crate::view::{Clock, Eye, Position, Program, Show};
+
+impl Scene {
+    pub fn run(&self, cancel: &Cancel) -> Result<Sides<Arc<Trace>>> {
+        self.scenarios.clone().try_map(|scenario| Trace::simulate_unless(scenario, cancel).map(Arc::new))
+    }
+
+    pub fn show(&self) -> Result<Show> {
+        Ok(Show::new(self.run(&Cancel::default())?, self.eye()))
+    }
+
+    pub fn eye(&self) -> Eye {
+        if self.focus == Focus::ClientLog { Eye::Client } else { Eye::All }
+    }
+
+    pub fn program(&self) -> Option<Program> {
+        match self.focus {
+            Focus::ClientCode => Some(Program::Client),
+            Focus::StoreCode => Some(Program::Store),
+            Focus::Timelines | Focus::ClientLog => None,
+        }
+    }
+}
+
+impl Cue {
+    pub fn position(self, clock: &Clock) -> Position {
+        match self {
+            Self::Start => Position::default(),
+            // The last step is the verdict, which only the end gives away.
+            Self::After(time) => clock.after(clock.at(time).step.min(clock.steps().saturating_sub(1))),
+            Self::End => clock.end(),
+        }
+    }
+}

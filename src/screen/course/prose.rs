@@ -1,0 +1,111 @@
+//! A lesson's text as lines of a given width.
+
+use crate::course::{Block, Mood, Page, Prose, Ruling, Text, Voice};
+use crate::text::wrap;
+use crate::view::{Phrase, Tone};
+
+/// All that a page says above its prompt, with a blank line between its parts.
+pub fn page_lines(page: &Page, columns: usize) -> Vec<Phrase> {
+    let ruling = page.ruling.iter().map(|ruling| wrapped(&ruling_phrase(ruling), columns));
+    let goal = page.goal.iter().enumerate().flat_map(|(index, goal)| {
+        let lead = if index == 0 { "Goal: " } else { "And: " };
+        wrapped(&Phrase::new(Tone::Caution, lead).then(Tone::Plain, goal), columns)
+    });
+    spaced(ruling.chain([prose_lines(&page.prose, columns), goal.collect()]))
+}
+
+pub fn prose_lines(prose: &Prose, columns: usize) -> Vec<Phrase> {
+    spaced(prose.0.iter().map(|block| match block {
+        Block::Paragraph(text) => wrapped(&phrase(text), columns),
+        Block::List(items) => {
+            items.iter().flat_map(|item| hanging(Phrase::plain("- "), &phrase(item), columns)).collect()
+        }
+        Block::Code(lines) => {
+            lines.iter().flat_map(|line| hanging(Phrase::blank(2), &Phrase::new(Tone::OddKey, line), columns)).collect()
+        }
+        Block::Table(rows) => table(rows, columns),
+    }))
+}
+
+pub fn phrase(text: &Text) -> Phrase {
+    text.0.iter().fold(Phrase::default(), |phrase, piece| {
+        let tone = match piece.voice {
+            Voice::Plain => Tone::Plain,
+            Voice::Strong => Tone::Strong,
+            Voice::Code => Tone::OddKey,
+        };
+        phrase.then(tone, &piece.words)
+    })
+}
+
+/// `body` wrapped beside `lead`.
+pub fn hanging(mut lead: Phrase, body: &Phrase, columns: usize) -> Vec<Phrase> {
+    let indent = lead.width();
+    let lines = wrapped(body, columns.saturating_sub(indent)).into_iter();
+    lines.map(|line| std::mem::replace(&mut lead, Phrase::blank(indent)).and(line)).collect()
+}
+
+/// Joins the parts that have any lines.
+pub fn spaced(parts: impl IntoIterator<Item = Vec<Phrase>>) -> Vec<Phrase> {
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(&Phrase::default())
+}
+
+pub fn wrapped(phrase: &Phrase, columns: usize) -> Vec<Phrase> {
+    let words = phrase.to_string();
+    let mut tones = phrase.parts().flat_map(|(tone, text)| text.chars().map(move |character| (tone, character)));
+    // Wrapping only drops spaces, so each character of a line is the next one like it.
+    let mut toned = |line: &str| {
+        line.chars().fold(Phrase::default(), |toned, character| {
+            let tone = tones.find(|(_, next)| *next == character).map_or(Tone::Plain, |(tone, _)| tone);
+            toned.then(tone, character.encode_utf8(&mut [0; 4]))
+        })
+    };
+    wrap(&words, columns).iter().map(|line| toned(line)).collect()
+}
+
+fn ruling_phrase(ruling: &Ruling) -> Phrase {
+    let tone = match ruling.mood {
+        Mood::Good => Tone::Good,
+        Mood::Bad => Tone::Bad,
+        Mood::Neutral => Tone::Caution,
+    };
+    Phrase::new(tone, &ruling.word).then(Tone::Plain, " ").and(phrase(&ruling.detail))
+}
+
+/// In columns if they fit, and otherwise as a list.
+fn table(rows: &[Vec<Text>], columns: usize) -> Vec<Phrase> {
+    const GAP: &str = "  ";
+    let cell =
+        |row: usize, text: &Text| if row == 0 { Phrase::new(Tone::Strong, text.to_string()) } else { phrase(text) };
+    let rows: Vec<Vec<_>> =
+        rows.iter().enumerate().map(|(index, row)| row.iter().map(|text| cell(index, text)).collect()).collect();
+    let widest = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(Phrase::width).max().unwrap_or(0);
+    let widths: Vec<_> = (0..rows.first().map_or(0, Vec::len)).map(widest).collect();
+    if widths.iter().map(|width| width + GAP.len()).sum::<usize>() > columns + GAP.len() {
+        let item = |row: Vec<Phrase>| hanging(Phrase::plain("- "), &Phrase::joined(row, " / "), columns);
+        return rows.into_iter().flat_map(item).collect();
+    }
+    let line =
+        |row: Vec<Phrase>| Phrase::joined(row.into_iter().zip(&widths).map(|(cell, width)| cell.padded(*width)), GAP);
+    rows.into_iter().map(|row| line(row).trimmed()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn emphasis_survives_a_line_break() {
+        let lines = wrapped(&phrase(&Text::parse("a **b c** d")), 3);
+        let parts: Vec<Vec<_>> = lines.iter().map(|line| line.parts().collect()).collect();
+        assert_eq!(parts, [[(Tone::Plain, "a "), (Tone::Strong, "b")], [(Tone::Strong, "c"), (Tone::Plain, " d")]]);
+    }
+
+    #[test]
+    fn a_table_too_wide_for_its_columns_loses_no_word() {
+        let prose = Prose::parse("|Kind|Retry?|\n|-|-|\n|A read|Yes|\n");
+        let text = |columns| prose_lines(&prose, columns).iter().map(Phrase::to_string).collect::<Vec<_>>();
+        assert_eq!(text(14), ["Kind    Retry?", "A read  Yes"]);
+        assert_eq!(text(13), ["- Kind /", "  Retry?", "- A read /", "  Yes"]);
+    }
+}

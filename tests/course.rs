@@ -1,0 +1,141 @@
+//! `learn --plain` and `lessons`, as a learner and an author use them.
+
+mod support;
+
+use std::fs::{self, File};
+
+use serde_json::json;
+use support::{Folder, Output};
+
+/// Runs the program with these lines typed at it.
+fn typing(folder: &Folder, arguments: &str, lines: &[&str]) -> Output {
+    fs::write(folder.path("typed"), lines.join("\n") + "\n").expect("the folder is writable");
+    let typed = File::open(folder.path("typed")).expect("it was just written");
+    folder.command(arguments).stdin(typed).output().expect("the program runs").into()
+}
+
+fn statuses(folder: &Folder, arguments: &str) -> Vec<serde_json::Value> {
+    let progress = folder.run(&format!("lessons progress --json {arguments}")).json();
+    progress["lessons"].as_array().expect("a list").iter().map(|lesson| lesson["status"].clone()).collect()
+}
+
+fn edit(folder: &Folder, name: &str, from: &str, to: &str) {
+    let text = folder.read(name);
+    assert!(text.contains(from), "{text}");
+    fs::write(folder.path(name), text.replace(from, to)).expect("the folder is writable");
+}
+
+#[test]
+fn the_simulator_agrees_with_all_of_the_course() {
+    let output = Folder::new().run("lessons check");
+    assert_eq!((output.status, output.stderr.as_str()), (0, ""));
+    assert!(output.stdout.contains("25 lessons"), "{output:?}");
+}
+
+#[test]
+fn the_list_has_an_id_and_a_title_for_each_lesson() {
+    let list = Folder::new().run("lessons list --json").json();
+    assert_eq!((&list["format"], list["lessons"].as_array().map(Vec::len)), (&json!(1), Some(25)));
+    assert_eq!(
+        list["lessons"][3],
+        json!({"id": "key-placement", "number": 4, "title": "Where the key is made", "steps": 4,
+               "part": "One task, stored twice", "minutes": 6, "tracks": ["20", "60", "120"]})
+    );
+}
+
+#[test]
+fn a_lesson_is_typed_through_and_resumed_where_it_was_left() {
+    let folder = Folder::new();
+    let first = typing(&folder, "learn 4 --plain", &["1", "", "key nnoe", "1 none", "", "hint", "quit"]);
+    for said in
+        ["Not quite. It would be", "did you mean `none`?", "Not yet. With lose-reply on request 1", "Hint 1 of 2"]
+    {
+        assert!(first.stdout.contains(said), "{said}: {}", first.stdout);
+    }
+    assert_eq!(statuses(&folder, "--track 20"), ["new", "new", "new", "started"]);
+
+    let second = typing(&folder, "learn key-placement --plain", &["per-call", "", "", "", "3", ""]);
+    assert!(!second.stdout.contains("Step 1 of 4") && second.stdout.contains("Lesson 5."), "{}", second.stdout);
+    assert_eq!(statuses(&folder, "--lessons 4,1"), ["done", "new"]);
+}
+
+#[test]
+fn plain_text_draws_nothing_and_reaches_the_end() {
+    let folder = Folder::new();
+    let lessons: Vec<_> = (1..=25).filter(|number| *number != 23).map(|number| number.to_string()).collect();
+    let arguments = format!("learn --plain --lessons {}", lessons.join(","));
+    let output = typing(&folder, &arguments, &["solution", ""].repeat(100));
+    assert!(output.stdout.contains("Before you ship a retry") && output.stdout.contains("That is the end."));
+    let drawn =
+        output.stdout.lines().find(|line| line.contains(|character| ('\u{2190}'..='\u{27bf}').contains(&character)));
+    assert_eq!(drawn, None);
+    assert_eq!(statuses(&folder, "").iter().filter(|status| *status == "shown").count(), 24);
+}
+
+#[test]
+fn the_course_goes_on_where_progress_cannot_be_saved() {
+    let folder = Folder::new().with("home", "a file, where the folder should be");
+    let output = typing(&folder, "learn --plain", &["", ""]);
+    assert_eq!((output.status, output.stderr.matches("progress is not being saved").count()), (0, 1));
+    assert!(output.stdout.contains("Step 3 of 4"));
+}
+
+#[test]
+fn a_new_lesson_works_and_keeps_its_progress_apart() {
+    let folder = Folder::new();
+    assert_eq!(folder.run("lessons new ours").status, 0);
+    assert_eq!(folder.run("lessons new ours --from queue-redelivery").status, 0);
+    assert_eq!(folder.run("lessons check ours").status, 0);
+    edit(&folder, "ours/01-the-lost-reply.md", "\"the-lost-reply\"", "\"request-life\"");
+
+    let output = typing(&folder, "learn ours --plain", &["2", "", "per-call", "", "", "reload"]);
+    assert_eq!(output.stdout.matches("Lesson 2. A queue that redelivers").count(), 2, "{}", output.stdout);
+    assert_eq!(statuses(&folder, "./ours/"), ["done", "new"]);
+    assert_eq!(statuses(&folder, "--lessons request-life"), ["new"]);
+}
+
+#[test]
+fn a_wrong_answer_exits_1_and_a_slip_exits_2_each_with_its_place() {
+    let (folder, lesson) = (Folder::new(), "ours/01-the-lost-reply.md");
+    folder.run("lessons new ours");
+    edit(&folder, lesson, "answer = 2", "answer = 1");
+    let line = folder.read(lesson).lines().position(|line| line == "```toml predict").unwrap() + 1;
+    let wrong = folder.run("lessons check ours");
+    assert_eq!(wrong.status, 1);
+    assert!(
+        wrong.stderr.contains("the answer is wrong") && wrong.stderr.contains(&format!("reply.md:{line}:")),
+        "{wrong:?}"
+    );
+
+    edit(&folder, lesson, "hints =", "hint =");
+    let slip = folder.run("learn ours --plain");
+    assert_eq!(slip.status, 2);
+    assert!(slip.stderr.contains("did you mean `hints`?"), "{slip:?}");
+}
+
+#[test]
+fn what_is_not_there_is_named() {
+    let folder = Folder::new();
+    fs::create_dir(folder.path("empty")).unwrap();
+    for (arguments, expected) in [
+        ("learn 26 --plain", "lesson 26 is not among these 25 lessons"),
+        ("learn refnud --plain", "did you mean `refund`?"),
+        ("lessons list --track 30", "The choices are 20, 60 and 120"),
+        ("learn empty --plain", "empty has no lessons"),
+        ("lessons check missing", "cannot read missing"),
+    ] {
+        let output = folder.run(arguments);
+        assert!(output.status == 2 && output.stderr.contains(expected), "{output:?}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_folder_of_lessons_cannot_reach_outside_itself() {
+    let folder = Folder::new().with("private.txt", "not for a lesson");
+    folder.run("lessons new ours");
+    std::os::unix::fs::symlink("../private.txt", folder.path("ours/02-link.md")).unwrap();
+    let output = folder.run("lessons check ours");
+    assert!(output.status == 2 && output.stderr.contains("is not a file inside its folder"), "{output:?}");
+    assert!(!output.stderr.contains("not for a lesson"));
+}
