@@ -1,6 +1,7 @@
 //! The text behind the store's numbers: the store itself knows tasks and records only as ids.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use hyper::body::Bytes;
 
@@ -16,7 +17,7 @@ pub const MAX_BYTES: usize = 32 << 20;
 pub struct Contents {
     /// The request that made each task, in order of id.
     tasks: Vec<OperationId>,
-    paths: HashMap<String, Record>,
+    paths: HashMap<Arc<str>, Record>,
     /// For each record, what it holds if it exists.
     records: Vec<Option<Bytes>>,
     bytes_taken: usize,
@@ -78,7 +79,7 @@ impl Contents {
         self.tasks[task.0.get() as usize - 1]
     }
 
-    fn record(&mut self, path: String) -> Record {
+    fn record(&mut self, path: Arc<str>) -> Record {
         *self.paths.entry(path).or_insert_with(|| {
             self.records.push(None);
             Record(self.records.len() as u32 - 1)

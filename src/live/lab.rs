@@ -1,16 +1,17 @@
 //! A store, the faults around it and the record of both, with no sockets and no clock of its own.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tokio::sync::oneshot;
 
 use super::contents::Contents;
-use super::log::Log;
+use super::log::{Arrival, Log};
 use super::network::{Answer, Flight, Network};
-use super::request::{Action, Rejection, Submission};
+use super::request::{Rejection, Submission};
 use crate::event::{Key, Refusal};
-use crate::scenario::{Fault, Operation, OperationId, Scenario, Span, Time};
+use crate::scenario::{Fault, OperationId, OperationKind, Scenario, Span, Time};
 use crate::sim::{Leg, Weather};
 use crate::store::{KeyUse, Store, Write};
 
@@ -24,7 +25,7 @@ pub struct Lab {
     /// To the weather, all that arrives is one operation, whose requests are numbered as they come.
     weather: Weather,
     armed: Option<Fault>,
-    keys: HashMap<String, Key>,
+    keys: HashMap<Arc<str>, Key>,
     requests: u32,
     /// When the first request came, which is time zero.
     epoch: Option<Instant>,
@@ -64,21 +65,18 @@ impl Lab {
             return Err(Rejection::OutOfRequests);
         }
         let Submission { action, title, key, text } = submission;
-        let mut operation = Operation { title, kind: action.kind(), ..Operation::default() };
-        if let Some(path) = action.path() {
-            path.clone_into(&mut operation.record);
-        }
-        let key = key.filter(|_| !matches!(action, Action::Get { .. }));
+        let arrival = Arrival { title, kind: action.kind(), path: action.path() };
+        let takes_key = arrival.kind != OperationKind::Read;
         let intent = self.network.contents.admit(action)?;
 
         self.epoch.get_or_insert(now);
         self.advance(now);
         self.requests += 1;
-        let blank_title = (!operation.has_valid_title()).then_some(Refusal::BlankTitle);
-        let empty_key = (key.as_deref() == Some("")).then_some(Refusal::EmptyKey);
+        let blank_title = arrival.title.is_empty().then_some(Refusal::BlankTitle);
+        let empty_key = (takes_key && key.as_deref() == Some("")).then_some(Refusal::EmptyKey);
         let write = Write {
             change: intent.change(),
-            key: if operation.takes_key() { self.key_use(key) } else { KeyUse::Unkeyed },
+            key: if takes_key { self.key_use(key) } else { KeyUse::Unkeyed },
             text,
             flaw: blank_title.or(empty_key),
             start_order: self.requests,
@@ -86,7 +84,7 @@ impl Lab {
         let (fault, fault_length) = self.fault();
         let trips = [Leg::Request, Leg::Reply].map(|leg| self.weather.trip(OperationId::FIRST, self.requests, leg));
         let flight = Flight::new(write, intent, fault, fault_length, trips);
-        Ok(self.network.send(operation, flight))
+        Ok(self.network.send(arrival, flight))
     }
 
     /// Makes everything happen that is due by `now`, each thing at its own time.
@@ -135,9 +133,9 @@ impl Lab {
         }
     }
 
-    fn key_use(&mut self, name: Option<String>) -> KeyUse {
+    fn key_use(&mut self, name: Option<Arc<str>>) -> KeyUse {
         name.map_or(KeyUse::Missing, |name| {
-            KeyUse::Keyed(*self.keys.entry(name).or_insert_with_key(|name| self.network.log.add_key(name.clone())))
+            KeyUse::Keyed(*self.keys.entry(name).or_insert_with_key(|name| self.network.log.add_key(Arc::clone(name))))
         })
     }
 }

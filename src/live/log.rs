@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::event::{Event, Key, KeyNames, Kind, TransportEvent};
-use crate::scenario::{Operation, OperationId, Scenario};
+use crate::scenario::{Operation, OperationId, OperationKind, Scenario};
 use crate::sim::Observer;
 use crate::trace::{Basis, Counts, Trace};
 
@@ -13,10 +14,26 @@ pub struct Log {
     /// With no operations and no script: the requests and their faults are in the rest.
     scenario: Scenario,
     /// Each request, and where its events begin.
-    requests: Vec<(Operation, usize)>,
-    keys: Vec<String>,
+    requests: Vec<(Arrival, usize)>,
+    keys: Vec<Arc<str>>,
     events: Vec<Event>,
     counts: Counts,
+}
+
+/// What a trace says of a request, in less room than an [`Operation`].
+#[derive(Debug)]
+pub struct Arrival {
+    pub title: Box<str>,
+    pub kind: OperationKind,
+    pub path: Option<Arc<str>>,
+}
+
+impl Arrival {
+    fn operation(&self) -> Operation {
+        let default = Operation::default();
+        let record = self.path.as_deref().map_or(default.record, String::from);
+        Operation { title: self.title.to_string(), kind: self.kind, record, ..default }
+    }
 }
 
 impl Log {
@@ -28,12 +45,12 @@ impl Log {
         Self { scenario, requests: Vec::new(), keys: Vec::new(), events: Vec::new(), counts: Counts::default() }
     }
 
-    pub(super) fn add_request(&mut self, request: Operation) -> OperationId {
+    pub(super) fn add_request(&mut self, request: Arrival) -> OperationId {
         self.requests.push((request, self.events.len()));
         OperationId::at_index(self.requests.len() - 1)
     }
 
-    pub(super) fn add_key(&mut self, name: String) -> Key {
+    pub(super) fn add_key(&mut self, name: Arc<str>) -> Key {
         self.keys.push(name);
         Key::at_index(self.keys.len() - 1)
     }
@@ -76,7 +93,7 @@ impl Log {
             if let Kind::Transport(_, TransportEvent::Departed { message, .. }) = event.kind
                 && let Some(key) = message.key()
             {
-                keys[key.index()].clone_from(&self.keys[key.index()]);
+                keys[key.index()] = self.keys[key.index()].to_string();
             }
         }
         let mut scenario = self.scenario.clone();
@@ -92,7 +109,7 @@ impl Log {
             if request.index() > next {
                 entries.push(Operation { count: (request.index() - next) as u32, ..Operation::default() });
             }
-            entries.push(self.requests[request.index()].0.clone());
+            entries.push(self.requests[request.index()].0.operation());
             next = request.index() + 1;
         }
         // A scenario is never without an operation.

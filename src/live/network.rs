@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 use tokio::sync::oneshot;
 
 use super::contents::{Contents, Intent};
-use super::log::Log;
+use super::log::{Arrival, Log};
 use crate::event::{CallId, Event, Kind, Message, Refusal, Reply, RequestId, Sender, StoreEvent, TransportEvent};
-use crate::scenario::{Fault, Operation, OperationId, Span, Time};
+use crate::scenario::{Fault, OperationId, Span, Time};
 use crate::sim::COPY_LAG;
 use crate::store::{self, Account, Body, Host, Request, Store, Ticket, Write};
 
@@ -79,8 +79,8 @@ impl Network {
         }
     }
 
-    pub fn send(&mut self, operation: Operation, flight: Flight) -> oneshot::Receiver<Answer> {
-        let ticket = Ticket(2 * self.log.add_request(operation).index() as u32);
+    pub fn send(&mut self, arrival: Arrival, flight: Flight) -> oneshot::Receiver<Answer> {
+        let ticket = Ticket(2 * self.log.add_request(arrival).index() as u32);
         let (sender, receiver) = oneshot::channel();
         // No server can crash its client. The nearest thing is to leave it with no answer.
         if flight.fault != Some(Fault::CrashClient) {

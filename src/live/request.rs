@@ -1,6 +1,7 @@
 //! From an HTTP request to what the store is asked.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 
 use hyper::body::Bytes;
 use hyper::http::request::Parts;
@@ -19,17 +20,17 @@ const MAX_NAME: usize = 255;
 #[derive(Clone, Debug)]
 pub struct Submission {
     pub action: Action,
-    pub title: String,
-    pub key: Option<String>,
+    pub title: Box<str>,
+    pub key: Option<Arc<str>>,
     pub text: Text,
 }
 
 #[derive(Clone, Debug)]
 pub enum Action {
     Create,
-    Put { path: String, content: Bytes },
-    Delete { path: String },
-    Get { path: String },
+    Put { path: Arc<str>, content: Bytes },
+    Delete { path: Arc<str> },
+    Get { path: Arc<str> },
 }
 
 /// Why a request is answered at the door, and never reaches the store.
@@ -76,7 +77,7 @@ impl Rejection {
 impl Submission {
     pub fn read(head: &Parts, body: &[u8]) -> Result<Self, Rejection> {
         let path = head.uri.path();
-        let record = || (path.len() <= MAX_NAME).then(|| path.to_owned()).ok_or(Rejection::PathTooLong);
+        let record = || (path.len() <= MAX_NAME).then(|| path.into()).ok_or(Rejection::PathTooLong);
         let action = match head.method {
             Method::POST => Action::Create,
             // A copy, since a slice would keep the connection's whole buffer alive.
@@ -96,8 +97,8 @@ impl Submission {
         (&head.method, path, head.uri.query(), json.as_ref().ok_or(body)).hash(&mut text);
         Ok(Self {
             action,
-            title: title[..title.floor_char_boundary(MAX_NAME)].to_owned(),
-            key: key(&head.headers)?,
+            title: title[..title.floor_char_boundary(MAX_NAME)].into(),
+            key: key(&head.headers)?.map(Arc::from),
             text: Text(text.finish()),
         })
     }
@@ -113,10 +114,10 @@ impl Action {
         }
     }
 
-    pub fn path(&self) -> Option<&str> {
+    pub fn path(&self) -> Option<Arc<str>> {
         match self {
             Self::Create => None,
-            Self::Put { path, .. } | Self::Delete { path } | Self::Get { path } => Some(path),
+            Self::Put { path, .. } | Self::Delete { path } | Self::Get { path } => Some(Arc::clone(path)),
         }
     }
 }

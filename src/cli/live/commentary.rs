@@ -14,8 +14,8 @@ use crate::view::Stage;
 
 /// About how many events are told at once.
 const BATCH: usize = 2_000;
-/// Lets a flood's events gather, since each batch has a fixed cost.
-const PAUSE: Duration = Duration::from_millis(15);
+/// A batch has a cost that grows with the log, so events are left to gather for this long for each one in it.
+const PAUSE_PER_EVENT: Duration = Duration::from_nanos(250);
 
 /// Reads the lab's log at its own pace, so that a slow reader never holds the server up.
 pub struct Commentary {
@@ -32,19 +32,16 @@ impl Commentary {
     /// Returns when the reader has left.
     pub async fn follow(&mut self) -> Result<()> {
         while self.catch_up().await?.is_continue() && self.lab.changed().await.is_ok() {
-            tokio::time::sleep(PAUSE).await;
+            tokio::time::sleep(PAUSE_PER_EVENT * self.events_told as u32).await;
         }
         Ok(())
     }
 
     /// Prints all that is new, and breaks if the reader has left.
     pub async fn catch_up(&mut self) -> Result<ControlFlow<()>> {
-        loop {
-            self.lab.mark_unchanged();
+        let events = self.lab.borrow_and_update().log().events().len();
+        while self.events_told < events || self.rejections_told < self.lab.borrow().rejections().count {
             let lines = self.steps() + &self.rejections();
-            if lines.is_empty() {
-                return Ok(ControlFlow::Continue(()));
-            }
             let printed = tokio::task::spawn_blocking(move || io::stdout().write_all(lines.as_bytes()));
             match printed.await.map_err(Error::new)? {
                 Ok(()) => {}
@@ -52,6 +49,7 @@ impl Commentary {
                 Err(cause) => return Err(Error::new(format!("cannot print: {cause}"))),
             }
         }
+        Ok(ControlFlow::Continue(()))
     }
 
     fn steps(&mut self) -> String {
