@@ -14,6 +14,7 @@ use crate::event::{Key, Refusal};
 use crate::scenario::{Fault, OperationId, OperationKind, Scenario, Span, Time};
 use crate::sim::{Leg, Weather};
 use crate::store::{KeyUse, Store, Write};
+use crate::text::grouped;
 
 /// Forgetting a receipt would let a duplicate through, so a full lab refuses instead.
 pub const MAX_REQUESTS: u32 = 100_000;
@@ -37,6 +38,17 @@ pub struct Lab {
 pub struct Rejections {
     pub count: u64,
     pub latest: Option<Rejection>,
+}
+
+impl Rejections {
+    /// A sentence about those after the first `known`, if there are any.
+    pub fn since(self, known: u64) -> Option<String> {
+        match (self.count - known, self.latest?) {
+            (0, _) => None,
+            (1, why) => Some(format!("A request was turned away: {why}.")),
+            (count, why) => Some(format!("{} requests were turned away. The last: {why}.", grouped(count))),
+        }
+    }
 }
 
 impl Lab {

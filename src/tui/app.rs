@@ -17,6 +17,14 @@ pub trait App {
 
     /// How soon it wants a tick. With `None` the program sleeps until there is input.
     fn next_tick(&self) -> Option<Duration>;
+
+    /// Resolves when something other than input or time has changed what it would draw.
+    fn news(&mut self) -> impl Future<Output = ()>
+    where
+        Self: Sized,
+    {
+        std::future::pending()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -52,6 +52,7 @@ async fn drive(app: &mut impl App, look: Look) -> io::Result<()> {
             wake = signals.next() => wake,
             wake = next_event(&mut events, target_at) => wake?,
             () = sleep(last_tick, app.next_tick()) => Wake::Redraw,
+            () = app.news() => Wake::Redraw,
         };
         app.tick(std::mem::replace(&mut last_tick, Instant::now()).elapsed());
         match wake {

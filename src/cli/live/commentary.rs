@@ -75,11 +75,7 @@ impl Commentary {
 
     fn rejections(&mut self) -> String {
         let rejections = self.lab.borrow().rejections();
-        let untold = rejections.count - std::mem::replace(&mut self.rejections_told, rejections.count);
-        match (untold, rejections.latest) {
-            (0, _) | (_, None) => String::new(),
-            (1, Some(why)) => format!("{:11}A request is turned away, because {why}.\n", ""),
-            (_, Some(why)) => format!("{:11}{untold} requests are turned away, the last because {why}.\n", ""),
-        }
+        let sentence = rejections.since(std::mem::replace(&mut self.rejections_told, rejections.count));
+        sentence.map(|sentence| format!("{:11}{sentence}\n", "")).unwrap_or_default()
     }
 }

@@ -5,14 +5,16 @@ use std::time::Duration;
 
 use super::LostArgument;
 use super::commentary::Commentary;
+use crate::cli::display::Display;
 use crate::cli::source::{self, Changes};
 use crate::cli::{Finding, output};
 use crate::error::{Error, Result};
 use crate::live::{self, Log, Server};
-use crate::save;
 use crate::scenario::{Count, Fault, OperationId, Scenario, ScriptLine, Setting, Sides, Target};
+use crate::screen::Look;
 use crate::text::{counted, quote, shell_word};
 use crate::trace::stored;
+use crate::{save, tui};
 
 /// Serve the simulator's store over real HTTP, and watch your own client meet its faults
 ///
@@ -43,6 +45,8 @@ pub struct Args {
     record: Option<PathBuf>,
     #[command(flatten)]
     changes: Changes,
+    #[command(flatten)]
+    display: Display,
 }
 
 impl Args {
@@ -52,7 +56,8 @@ impl Args {
         self.record.as_deref().map(save::check).transpose()?;
         live::run(async {
             let server = Server::start(&scenario, self.port, lost)?;
-            let shown = narrate(&server).await;
+            let is_plain = self.plain || tui::require_terminal("--plain").is_err();
+            let shown = if is_plain { narrate(&server).await } else { watch(&server, self.display.look()).await };
             // Whatever went wrong with showing them, the requests are worth keeping.
             if let Some(path) = &self.record {
                 record(server.lab().borrow().log(), path)?;
@@ -99,6 +104,12 @@ fn warnings(original: &Scenario, scenario: &Scenario) -> Vec<String> {
     let crash = faults.any(|fault| fault == Fault::CrashClient);
     let crash = crash.then(|| "crash-client only leaves your client unanswered: `retrylab grade` kills it".to_owned());
     settings.chain(lines).chain(crash).collect()
+}
+
+/// The screen has a thread of its own, so that a slow terminal never holds the server up.
+async fn watch(server: &Server, look: Look) -> Result<()> {
+    let mut screen = tui::Live::new(server);
+    tokio::task::spawn_blocking(move || tui::run(&mut screen, look)).await.map_err(Error::new)?
 }
 
 /// Prints until it is interrupted, or its reader leaves.

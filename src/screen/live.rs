@@ -1,0 +1,88 @@
+//! The whole screen of a live store: its latest requests, its count, and what is armed.
+
+use ratatui::layout::Rect;
+
+use super::bars::{Footer, Header, Hint};
+use super::canvas::{Canvas, split_bottom, split_left, split_top};
+use super::popup::prose;
+use super::{score, timelines};
+use crate::input::Word;
+use crate::scenario::{Count, Fault, Side};
+use crate::trace::Counts;
+use crate::view::{Phrase, Score, Stage, Timelines, Tone};
+
+pub struct Live<'a> {
+    pub url: &'a str,
+    /// The latest requests only.
+    pub stage: &'a Stage,
+    /// Of every request.
+    pub counts: &'a Counts,
+    pub armed: Option<Fault>,
+    /// About the requests that never reached the store.
+    pub notice: Option<&'a str>,
+    pub hints: &'a [Hint],
+}
+
+impl Live<'_> {
+    pub fn draw(self, canvas: &mut Canvas) {
+        let (header, rest) = split_top(canvas.area(), 1);
+        let (body, footer) = split_bottom(rest, 1);
+        let (score_lines, word_lines, gap) = match body.height {
+            ..10 => (1, 0, 0),
+            10..18 => (2, 2, 0),
+            18..30 => (3, 4, 1),
+            30.. => (5, 6, 1),
+        };
+        let (body, notice) = split_bottom(body, self.notice.iter().count());
+        let (body, words) = split_bottom(body, word_lines);
+        let (body, score) = split_bottom(split_bottom(body, gap).0, score_lines);
+        let (gutter, lanes) = split_left(split_bottom(body, gap).0, Timelines::GUTTER);
+
+        self.header().draw(canvas, header);
+        timelines::draw(canvas, gutter, &[(Side::A, lanes)], self.stage, self.stage.clock().end());
+        score::draw(canvas, split_left(score, Timelines::GUTTER).1, &self.score());
+        self.draw_words(canvas, split_left(words, 1).1);
+        canvas.put(notice, 0, Phrase::new(Tone::Caution, format!(" {}", self.notice.unwrap_or_default())));
+        Footer(self.hints).draw(canvas, footer);
+    }
+
+    fn header(&self) -> Header {
+        let status = match self.armed {
+            Some(fault) => ["next request: ", ""].map(|lead| Phrase::plain(lead).then(Tone::Bad, fault.name())).into(),
+            None => vec![Phrase::new(Tone::Faint, "listening")],
+        };
+        Header { title: self.url.to_owned(), status }
+    }
+
+    fn score(&self) -> Score {
+        let latest = self.stage.score(Side::A, self.stage.clock().end());
+        Score {
+            requests: self.counts[Count::Requests],
+            stored: Some(self.counts[Count::Stored]),
+            emails: latest.emails.map(|_| self.counts[Count::Emails]),
+            ..latest
+        }
+    }
+
+    /// Steps pass too quickly to be read one at a time, so as many stay as there is room for.
+    fn draw_words(&self, canvas: &mut Canvas, area: Rect) {
+        let (columns, room, steps) = (area.width.into(), area.height.into(), self.stage.clock().steps());
+        if steps == 0 {
+            let example = format!(r#"curl --retry 2 --json '{{"title": "Water"}}' {}/tasks"#, self.url);
+            let mut lines =
+                prose(Tone::Plain, "No request has arrived yet. Arm a fault, then in another terminal:", columns);
+            lines.extend(prose(Tone::Strong, &example, columns));
+            return canvas.put_lines(area, lines);
+        }
+        let mut lines = Vec::new();
+        for (step, said) in (1..=steps).rev().filter_map(|step| Some((step, self.stage.narration(Side::A, step)?))) {
+            let tone = if step == steps { Tone::Plain } else { Tone::Faint };
+            let earlier = prose(tone, &format!("{} {}", said.tag, said.brief()), columns);
+            if step < steps && lines.len() + earlier.len() > room {
+                break;
+            }
+            lines.splice(..0, earlier);
+        }
+        canvas.put_lines(area, lines);
+    }
+}

@@ -1,0 +1,219 @@
+//! Watching a live store, and arming a fault for its next request.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crossterm::event::KeyCode::{Char, Esc};
+use tokio::sync::watch;
+
+use super::app::{App, Flow, Input};
+use super::bindings::{Bindings, Offer, bindings};
+use super::help::Help;
+use super::menu::{Menu, Reaction};
+use crate::input::Word;
+use crate::live::{Lab, Log, Server};
+use crate::scenario::Fault;
+use crate::screen::{self, Canvas, Entry, Target};
+use crate::trace::Trace;
+use crate::view::{Phrase, Stage};
+
+/// Enough to fill the tallest screen.
+const EVENTS_SHOWN: usize = 600;
+/// The least time between two drawings that a flood can cause.
+const FRAME: Duration = Duration::from_millis(40);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Action {
+    Arm(Fault),
+    Choose,
+    Help,
+    Quit,
+}
+
+const KEYS: Bindings<Action> = bindings! { "The live store":
+    [Char('l')] => Action::Arm(Fault::LoseReply), "lose reply", "Lose the next request's reply. Again: do not.";
+    [Char('e')] => Action::Arm(Fault::ErrorAfterWrite), "500 after write", "Store the next request, and answer 500.";
+    [Char('f')] => Action::Choose, "any fault", "Choose what happens to the next request.";
+    [Char('?')] => Action::Help, "help", "This page.";
+    [Char('q'), Esc] => Action::Quit, "quit", "Stop the server.";
+};
+
+pub struct Live {
+    url: String,
+    lab: watch::Sender<Lab>,
+    changes: watch::Receiver<Lab>,
+    popup: Option<Popup>,
+}
+
+enum Popup {
+    Faults(Menu<Option<Fault>>),
+    Help(Help),
+}
+
+impl Live {
+    pub fn new(server: &Server) -> Self {
+        Self { url: server.url(), lab: server.lab().clone(), changes: server.lab().subscribe(), popup: None }
+    }
+
+    fn act(&mut self, action: Action) -> Flow {
+        let armed = self.lab.borrow().armed();
+        match action {
+            Action::Arm(fault) => self.arm(Some(fault).filter(|_| armed != Some(fault))),
+            Action::Choose => self.popup = Some(Popup::Faults(fault_menu(armed))),
+            Action::Help => self.popup = Some(Popup::Help(Help::new([KEYS.help()]))),
+            Action::Quit => return Flow::Quit,
+        }
+        Flow::Continue
+    }
+
+    fn arm(&self, fault: Option<Fault>) {
+        self.lab.send_modify(|lab| lab.arm(fault));
+    }
+
+    /// Returns the popup if it stays open.
+    fn answer(&self, mut popup: Popup, input: Input) -> Option<Popup> {
+        let reaction = match &mut popup {
+            Popup::Faults(menu) => menu.handle(input),
+            Popup::Help(help) => help.handle(input),
+        };
+        match (reaction, &popup) {
+            (Reaction::Accept, Popup::Faults(menu)) if let Some(fault) = menu.current() => self.arm(*fault),
+            (Reaction::Close, _) => {}
+            _ => return Some(popup),
+        }
+        None
+    }
+}
+
+impl App for Live {
+    fn draw(&mut self, canvas: &mut Canvas) {
+        // The server waits while the lab is borrowed, so the drawing comes after.
+        let lab = self.changes.borrow_and_update();
+        let (latest, counts, armed) = (latest(lab.log()), *lab.log().counts(), lab.armed());
+        let notice = lab.rejections().since(0);
+        drop(lab);
+
+        let hints: Vec<_> = offers().map(|offer| offer.hint).collect();
+        let stage = Stage::of(latest);
+        screen::Live {
+            url: &self.url,
+            stage: &stage,
+            counts: &counts,
+            armed,
+            notice: notice.as_deref(),
+            hints: &hints,
+        }
+        .draw(canvas);
+        match &mut self.popup {
+            Some(Popup::Faults(menu)) => menu.draw(canvas, "↑↓ move · enter choose · esc close"),
+            Some(Popup::Help(help)) => help.draw(canvas),
+            None => {}
+        }
+    }
+
+    fn handle(&mut self, input: Input) -> Flow {
+        match (self.popup.take(), input) {
+            (Some(popup), _) => self.popup = self.answer(popup, input),
+            (None, Input::Key(key)) if let Some(action) = KEYS.action(key) => return self.act(action),
+            (None, Input::Click(Some(Target::Hint(index)))) if let Some(offer) = offers().nth(index) => {
+                return self.handle(Input::Key(offer.key));
+            }
+            (None, _) => {}
+        }
+        Flow::Continue
+    }
+
+    fn tick(&mut self, _: Duration) {}
+
+    fn next_tick(&self) -> Option<Duration> {
+        None
+    }
+
+    async fn news(&mut self) {
+        tokio::time::sleep(FRAME).await;
+        // This cannot fail while `self.lab` is a sender.
+        let _ = self.changes.changed().await;
+    }
+}
+
+fn latest(log: &Log) -> Arc<Trace> {
+    let end = log.events().len();
+    Arc::new(log.excerpt(end.saturating_sub(EVENTS_SHOWN)..end))
+}
+
+fn offers() -> impl Iterator<Item = Offer> {
+    KEYS.table.iter().map(|binding| KEYS.offer(&[binding.action]))
+}
+
+fn fault_menu(armed: Option<Fault>) -> Menu<Option<Fault>> {
+    let faults = Fault::ALL.iter().copied().filter(|fault| *fault != Fault::CrashClient).map(Some);
+    let choice = |fault: Option<Fault>| {
+        let (name, help) = fault.map_or(("none", "Arm nothing."), |fault| (fault.name(), fault.meaning()));
+        (Entry { line: Phrase::plain(name), help: help.to_owned() }, fault)
+    };
+    let choices = [None].into_iter().chain(faults).map(choice).collect();
+    Menu::new("What happens to the next request?", choices, |fault| *fault == armed)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+    use tokio::net::TcpStream;
+
+    use super::*;
+    use crate::live::{self, Lost};
+    use crate::scenario::Scenario;
+    use crate::tui::driver::{Driver, gestures};
+
+    /// Whether a POST with no key is answered.
+    async fn post(server: &Server) -> bool {
+        let mut stream = TcpStream::connect(server.url().trim_start_matches("http://")).await.unwrap();
+        stream.write_all(b"POST /tasks HTTP/1.0\r\n\r\n").await.unwrap();
+        stream.read(&mut [0]).await.unwrap() > 0
+    }
+
+    fn start() -> (Server, Driver<Live>) {
+        let server = Server::start(&Scenario::default(), 0, Lost::Close).unwrap();
+        let driver = Driver::new(Live::new(&server));
+        (server, driver)
+    }
+
+    #[tokio::test]
+    async fn a_key_arms_a_fault_for_the_next_request_only() {
+        let (server, mut driver) = start();
+        driver.sees("No request has arrived yet").type_in("fthrot\n").sees("next request: throttle");
+        driver.type_in("ll").sees("listening").type_in("l").sees("next request: lose-reply");
+        assert!(!post(&server).await);
+        driver.app.news().await;
+        driver.sees("listening").sees("The reply is lost").sees("STORED 1");
+        assert!(post(&server).await);
+        driver.sees("#2 + task 2").sees("STORED 2");
+    }
+
+    #[tokio::test]
+    async fn the_count_is_of_every_request_though_only_the_latest_are_drawn() {
+        let (server, mut driver) = start();
+        let server = Arc::new(server);
+        let posts = std::iter::repeat_n(server, 200).map(|server| async move { post(&server).await });
+        assert!(posts.collect::<tokio::task::JoinSet<_>>().join_all().await.into_iter().all(|answered| answered));
+        driver.sees("STORED 200").sees("requests 200");
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 8, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn no_gesture_or_size_makes_it_panic(gestures in gestures("lef?x", 60)) {
+            live::run(async {
+                let (server, mut driver) = start();
+                post(&server).await;
+                for gesture in gestures {
+                    driver.make(gesture);
+                    assert_eq!(driver.screen().lines().count(), usize::from(driver.size.1));
+                }
+                Ok(())
+            })?;
+        }
+    }
+}
