@@ -42,6 +42,7 @@ impl Log {
         scenario.operations.clear();
         scenario.script.clear();
         scenario.expect = None;
+        scenario.title = "Requests to the live store".to_owned();
         Self { scenario, requests: Vec::new(), keys: Vec::new(), events: Vec::new(), counts: Counts::default() }
     }
 
