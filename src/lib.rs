@@ -23,6 +23,7 @@ mod cli;
 mod course;
 mod error;
 mod event;
+mod export;
 mod input;
 mod live;
 mod save;

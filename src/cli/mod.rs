@@ -4,6 +4,7 @@ mod analysis;
 mod completions;
 mod course;
 mod display;
+mod export;
 mod live;
 mod output;
 mod play;
@@ -41,6 +42,7 @@ enum Command {
     Run(run::Args),
     #[command(flatten)]
     Analysis(analysis::Command),
+    Export(export::Args),
     #[command(flatten)]
     Live(live::Command),
     Scenarios(scenarios::Args),
@@ -68,6 +70,7 @@ impl Command {
             Self::Course(command) => command.run(),
             Self::Run(args) => args.run(),
             Self::Analysis(command) => command.run(),
+            Self::Export(args) => args.run(),
             Self::Live(command) => command.run(),
             Self::Scenarios(args) => args.run(),
             Self::Settings(args) => args.run(),

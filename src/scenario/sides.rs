@@ -43,6 +43,11 @@ impl<T> Sides<T> {
         self.b.is_some()
     }
 
+    /// The sides that there are, to map over.
+    pub fn sides(&self) -> Sides<Side> {
+        Sides { a: Side::A, b: self.is_pair().then_some(Side::B) }
+    }
+
     /// Side A stands in for a missing side B.
     pub fn get(&self, side: Side) -> &T {
         self.b.as_ref().filter(|_| side == Side::B).unwrap_or(&self.a)

@@ -63,6 +63,7 @@ impl Trace {
     pub fn from_events(scenario: Scenario, basis: Basis, keys: KeyNames, events: Vec<Event>) -> Self {
         let mut tally = Verdict::on_basis(&scenario, basis);
         events.iter().for_each(|event| tally.observe(event));
+        tally.excuse_the_absent();
         Self { roster: Roster::new(&scenario.operations), scenario, basis, keys, events, tally }
     }
 

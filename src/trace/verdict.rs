@@ -88,6 +88,13 @@ impl Verdict {
         }
     }
 
+    /// At the end of a run, an operation that was told nothing was left out, and is not unfinished.
+    pub fn excuse_the_absent(&mut self) {
+        for outcome in self.outcomes.iter_mut().filter(|outcome| outcome.told.is_none()) {
+            outcome.excused = outcome.excused.with(Problem::Unfinished);
+        }
+    }
+
     /// One for each operation, in order.
     pub fn outcomes(&self) -> &[Outcome] {
         &self.outcomes

@@ -21,6 +21,13 @@ pub fn captions(sides: Sides<&Scenario>) -> Sides<String> {
     sides.map(|scenario| telling.iter().map(|setting| describe(setting, scenario)).collect::<Vec<_>>().join(", "))
 }
 
+/// The captions, after their sides' letters if there are two.
+pub fn side_names(scenarios: Sides<&Scenario>) -> Sides<String> {
+    let captions = captions(scenarios);
+    let lettered = |side| format!("{side} · {}", captions.get(side));
+    if captions.is_pair() { captions.sides().map(lettered) } else { captions }
+}
+
 fn describe(setting: &Setting, scenario: &Scenario) -> String {
     if setting == Setting::key() {
         return key_caption(scenario.settings.client.key).to_owned();

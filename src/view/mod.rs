@@ -24,7 +24,7 @@ mod tests;
 mod timelines;
 mod transcript;
 
-pub use caption::{captions, heading};
+pub use caption::{captions, heading, side_names};
 pub use clock::{Clock, Position};
 pub use code::{Listing, Program};
 pub use crowd::{Bin, Crowd, Series, Standing};
@@ -33,12 +33,12 @@ pub use narration::Narration;
 pub use phrase::{Phrase, Tone};
 pub use policy::Policy;
 pub use receipts::receipts;
-pub use rows::{Cell, Fate, Heading, Row, Trip};
+pub use rows::{Cell, Fate, Heading, Row, Trip, WaitKind};
 pub use score::{Item, Score};
 pub use show::Show;
 pub use stage::Stage;
-pub use story::{Eye, Story};
-pub use timelines::Timelines;
+pub use story::{Beat, Eye, Story};
+pub use timelines::{LONG_WAIT, Timelines};
 pub use transcript::{narrated, timelines_as_text, transcript};
 
 pub use crate::analysis::{Judgement, Ledger, Reconciliation};

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use crate::event::Key;
-use crate::scenario::Told;
+use crate::input::Set;
+use crate::scenario::{Problem, Told};
 use crate::text::{cut, escape, width};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,6 +24,12 @@ pub enum Tone {
 impl Tone {
     pub fn of_key(key: Key) -> Self {
         if key.index().is_multiple_of(2) { Self::OddKey } else { Self::EvenKey }
+    }
+
+    /// `None` if there are none.
+    pub fn of_problems(problems: Set<Problem>) -> Option<Self> {
+        let is_safe = problems.intersection(Problem::safety()).is_empty();
+        (!problems.is_empty()).then_some(if is_safe { Self::Caution } else { Self::Bad })
     }
 
     pub fn of_told(told: Told) -> Self {

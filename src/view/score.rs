@@ -72,12 +72,7 @@ impl Score {
 
     /// Good or bad only once that is certain.
     pub fn tone(&self) -> Tone {
-        match self.problems {
-            problems if !problems.intersection(Problem::safety()).is_empty() => Tone::Bad,
-            problems if !problems.is_empty() => Tone::Caution,
-            _ if self.is_final => Tone::Good,
-            _ => Tone::Strong,
-        }
+        Tone::of_problems(self.problems).unwrap_or(if self.is_final { Tone::Good } else { Tone::Strong })
     }
 
     /// "STORED 2", and the emails beside it.
@@ -128,6 +123,17 @@ impl Score {
             Some(Note::Confirmed) => (Tone::Good, "CONFIRMED"),
         };
         Phrase::new(Tone::Faint, "journal ").then(tone, note)
+    }
+
+    /// A line for each of the first `most` stored things, and one for the rest.
+    pub fn ledger(&self, most: usize) -> Vec<Phrase> {
+        let (shown, rest) = self.items.split_at(most.min(self.items.len()));
+        let rest = (!rest.is_empty()).then(|| Phrase::new(Tone::Faint, format!("and {} more", grouped(rest.len()))));
+        let line = |item: &Item| match item.is_wrong {
+            true => Phrase::new(Tone::Bad, format!("▲ {}  {}", item.name, item.text)),
+            false => Phrase::new(Tone::Strong, format!("■ {}  ", item.name)).then(Tone::Plain, &item.text),
+        };
+        shown.iter().map(line).chain(rest).collect()
     }
 
     /// The stored things in a row, with their text as long as it can be.

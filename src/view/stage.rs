@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::caption::side_names;
 use super::clock::{Clock, Pace, Position};
 use super::narration::Narration;
 use super::score::Score;
@@ -50,6 +51,18 @@ impl Stage {
 
     pub fn stories(&self) -> &Sides<Story> {
         &self.stories
+    }
+
+    pub fn sides(&self) -> Sides<Side> {
+        self.stories.sides()
+    }
+
+    /// "A · key inside the loop". A live client's settings are not known.
+    pub fn name(&self, side: Side) -> String {
+        if self.story(side).is_live() {
+            return "a real client".to_owned();
+        }
+        side_names(self.stories.as_ref().map(Story::scenario)).get(side).clone()
     }
 
     pub fn story(&self, side: Side) -> &Story {

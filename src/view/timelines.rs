@@ -12,7 +12,7 @@ use crate::scenario::{Side, Sides, Span, Time};
 use crate::text::width;
 
 /// A silence this long gets a line that says so.
-const LONG_WAIT: Span = Span::from_secs(10);
+pub const LONG_WAIT: Span = Span::from_secs(10);
 
 pub struct Timelines<'a> {
     stage: &'a Stage,

@@ -75,10 +75,10 @@ pub fn narrated(stage: &Stage, steps: RangeInclusive<usize>) -> Vec<Phrase> {
     for step in steps {
         let mut time = stage.clock().after(step).now.elapsed().spoken();
         for (voice, narration) in stage.voices(step) {
-            let text = format!("{} {}", narration.tag, narration.full());
+            let text = narration.tagged();
             let mut voice = voice.map_or("", |side| if side == Side::A { "A" } else { "B" });
             let margin = if stage.stories().is_pair() { 2 } else { 0 };
-            for line in wrap(text.trim_start(), WIDTH - 10 - margin) {
+            for line in wrap(&text, WIDTH - 10 - margin) {
                 let lead = Phrase::new(Tone::Faint, format!("{:>8}  ", std::mem::take(&mut time)));
                 let lead = lead.then(Tone::Strong, format!("{:margin$}", std::mem::take(&mut voice)));
                 lines.push(lead.then(Tone::Plain, line));

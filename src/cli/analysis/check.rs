@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::rows::{self, FORMAT, Rows};
 use super::{bar, check_text};
 use crate::analysis::{Check, Counterexample, Probe, Search, Wanted};
-use crate::cli::source::{Changes, SOURCE_HELP};
+use crate::cli::source::{self, Changes, SOURCE_HELP};
 use crate::cli::{Finding, output};
 use crate::error::{Error, Result};
 use crate::input::{Set, Word};
@@ -50,7 +50,7 @@ pub struct Args {
 impl Args {
     pub(super) fn run(self) -> Result<Finding> {
         let search = self.search()?;
-        let source = Source::open(&self.source)?;
+        let source = source::open_scenario(&self.source)?;
         let scenario = self.changes.apply(&source.scenario)?;
         let combinations = self.options.combinations(&scenario)?;
         let shows_each_fault = self.options.vary.is_empty() && !self.options.json && !self.options.csv;

@@ -56,7 +56,7 @@ impl Args {
             runs: whole_number(&self.runs, 1, MAX_SEED).map_err(|error| error.during("--runs"))?,
             threads: threads.transpose().map_err(|error| error.during("--threads"))?,
         };
-        let source = Source::open(&self.source)?;
+        let source = source::open_scenario(&self.source)?;
         let scenario = self.changes.apply(&source.scenario)?;
         match (self.options.vary.is_empty(), self.versus.is_empty()) {
             (true, _) => self.compare_sides(&source, &self.versus.apply(scenario)?, &effort)?,

@@ -49,6 +49,11 @@ impl Narration {
         self.down_to(Weight::Context)
     }
 
+    /// In full, after its tag.
+    pub fn tagged(&self) -> String {
+        format!("{} {}", self.tag, self.full()).trim_start().to_owned()
+    }
+
     pub fn brief(&self) -> String {
         self.down_to(Weight::Point)
     }

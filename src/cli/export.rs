@@ -1,0 +1,140 @@
+//! `retrylab export`
+
+use std::fs;
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::Finding;
+use super::output::{self, BAD};
+use super::source::{self, Changes, SOURCE_HELP, Versus};
+use crate::error::{Error, Result};
+use crate::export::{self, Format, Options, ScreenSize, Speed};
+use crate::save;
+use crate::scenario::syntax::whole_number;
+use crate::scenario::{MAX_OPERATIONS, OperationId};
+use crate::text::escape;
+use crate::trace::Trace;
+
+/// Write a run as a trace, a diagram, a page or a recording
+#[derive(clap::Args)]
+#[command(after_help = "\
+Formats:
+  json  a trace that play, run and export open     svg   a vector diagram, or a crowd's charts
+  txt   the timelines as text                      html  a page to step through
+  mmd   a Mermaid sequence diagram                 gif   the screen playing
+  md    that, with narration, counts and command   cast  the same, for asciinema
+  csv   the series behind a crowd's charts
+
+Examples:
+  retrylab export lost-reply --versus client.key=per-call -o lost-reply.svg
+  retrylab export lost-reply --versus client.key=per-call -o lost-reply.svg --check
+  retrylab export race -o race.gif --size 100x30 --speed 1.5
+  retrylab export herd --operation 7 -o - --format mmd")]
+pub struct Args {
+    #[arg(help = SOURCE_HELP)]
+    source: PathBuf,
+    /// The file to write, or - to print
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// The format, if not the one that FILE's extension names
+    #[arg(long, value_parser = Format::named)]
+    format: Option<Format>,
+    /// Write nothing, and exit 1 if FILE is not what would be written
+    #[arg(long)]
+    check: bool,
+    /// Show only these operations, as in 3 or 1,2
+    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = parse_operation)]
+    operation: Vec<OperationId>,
+    /// A recording's columns and rows [default: 80x24]
+    #[arg(long, value_name = "COLUMNSxROWS")]
+    size: Option<ScreenSize>,
+    /// How fast a recording plays, from 0.1 to 10 [default: 1]
+    #[arg(long, value_name = "TIMES")]
+    speed: Option<Speed>,
+    #[command(flatten)]
+    changes: Changes,
+    #[command(flatten)]
+    versus: Versus,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Finding> {
+        let format = self.format()?;
+        self.check_destination(format)?;
+        let (source, traces) = source::open_runs(&self.source, &self.changes, &self.versus)?;
+        source::warn_of(&traces.as_ref().map(Trace::warnings));
+        source::warn_of_idle_differences(traces.as_ref().map(Trace::scenario));
+        for (flag, is_given) in [("--size", self.size.is_some()), ("--speed", self.speed.is_some())] {
+            if is_given && !format.is_recording() {
+                output::warn(format_args!("{flag} has no effect, because .{format} is not a recording"));
+            }
+        }
+
+        let options = Options {
+            operations: self.operation.iter().copied().collect(),
+            size: self.size.unwrap_or_default(),
+            speed: self.speed.unwrap_or_default(),
+        };
+        let exported = export::render(&source, traces.map(Arc::new).as_ref(), format, &options)?;
+        exported.warnings.iter().for_each(output::warn);
+        if self.check {
+            return compare(&self.output, format, &exported.bytes);
+        }
+        if self.prints() {
+            output::print_bytes(&exported.bytes)
+        } else {
+            save::replace(&self.output, &exported.bytes)
+        }?;
+        Ok(Finding::Holds)
+    }
+
+    fn prints(&self) -> bool {
+        self.output == Path::new("-")
+    }
+
+    fn format(&self) -> Result<Format> {
+        match self.format {
+            Some(format) => Ok(format),
+            None if self.prints() => Err(Error::new("-o - needs a --format, as in --format mmd")),
+            None => Format::of_path(&self.output),
+        }
+    }
+
+    fn check_destination(&self, format: Format) -> Result<()> {
+        if self.prints() && self.check {
+            return Err(Error::new("--check needs a file to compare with, not -o -"));
+        }
+        if self.prints() && !format.is_text() && io::stdout().is_terminal() {
+            return Err(Error::new("a GIF would garble this terminal: give -o a file, or pipe it"));
+        }
+        match [&self.source, &self.output].map(fs::canonicalize) {
+            [Ok(source), Ok(output)] if source == output && !self.check && !self.prints() => {
+                Err(Error::new(format!("{} is the source: export to another file", self.output.display())))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn parse_operation(text: &str) -> Result<OperationId> {
+    whole_number(text, 1, MAX_OPERATIONS.into()).map(|number| OperationId::numbered(number as u32))
+}
+
+fn compare(path: &Path, format: Format, fresh: &[u8]) -> Result<Finding> {
+    // Git may have checked a text file out with Windows line ends.
+    let same_lines =
+        |kept: &[u8]| str::from_utf8(kept).is_ok_and(|kept| kept.replace("\r\n", "\n").as_bytes() == fresh);
+    let state = match fs::read(path) {
+        Ok(kept) if kept == fresh || (format.is_text() && same_lines(&kept)) => return Ok(Finding::Holds),
+        Ok(_) => "stale",
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => "missing",
+        Err(cause) => return Err(Error::new(format!("cannot read {}: {cause}", path.display()))),
+    };
+    let path = path.display().to_string();
+    output::remark(format_args!(
+        "{} is {BAD}{state}{BAD:#}: run this again without --check to write it",
+        escape(&path)
+    ));
+    Ok(Finding::DoesNotHold)
+}

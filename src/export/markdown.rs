@@ -1,0 +1,78 @@
+//! A section for a README or a post-mortem: the diagram, the counts, each step and the command.
+
+use super::mermaid;
+use crate::error::Result;
+use crate::input::Word;
+use crate::scenario::{Count, Side};
+use crate::text::grouped;
+use crate::view::{Stage, heading};
+
+pub fn document(stage: &Stage, command: &str) -> Result<String> {
+    let parts = [
+        format!("# {}\n", plain(&heading(stage.stories().a.scenario()))),
+        fenced("mermaid", &mermaid::diagram(stage)?),
+        counts(stage),
+        "## Step by step\n".to_owned(),
+        steps(stage),
+        "## Watch it\n".to_owned(),
+        fenced("sh", &format!("{command}\n")),
+    ];
+    Ok(parts.join("\n"))
+}
+
+fn counts(stage: &Stage) -> String {
+    let stories = stage.stories();
+    let score = |side| stage.score(side, stage.clock().end());
+    let row = |name: &str, cell: &dyn Fn(Side) -> String| {
+        let cells: String = stories.iter().map(|(side, _)| format!(" {} |", plain(&cell(side)))).collect();
+        format!("| {name} |{cells}\n")
+    };
+    let count = |side, count: Count| stage.story(side).trace().counts()[count];
+
+    let mut table = row("", &|side| stage.name(side)) + &"|---".repeat(stories.iter().count() + 1) + "|\n";
+    if !stories.a.is_live() {
+        table += &row("client", &|side| score(side).account(60).to_string());
+    }
+    for name in [Count::Attempts, Count::Requests, Count::Writes, Count::Replays, Count::Emails, Count::Stored] {
+        if name == Count::Stored || stories.iter().any(|(side, _)| count(side, name) > 0) {
+            table += &row(name.name(), &|side| grouped(count(side, name)));
+        }
+    }
+    if !stories.a.is_live() {
+        table += &row("verdict", &|side| score(side).judgement().to_string());
+    }
+    table
+}
+
+fn steps(stage: &Stage) -> String {
+    let mut table = "| Step | Time | What happens |\n|--:|--:|---|\n".to_owned();
+    for step in 1..=stage.clock().steps() {
+        let said = stage.voices(step).into_iter().map(|(side, narration)| {
+            side.map(|side| format!("**{side}:** ")).unwrap_or_default() + &plain(&narration.tagged())
+        });
+        let time = stage.clock().after(step).now.elapsed().spoken().replace(' ', "&nbsp;");
+        table += &format!("| {step} | {time} | {} |\n", said.collect::<Vec<_>>().join("<br>"));
+    }
+    table
+}
+
+/// Text that Markdown, with GitHub's tables, mathematics and emoji, leaves as it is.
+fn plain(text: &str) -> String {
+    let mut escaped = String::new();
+    let mut characters = text.chars().peekable();
+    while let Some(character) = characters.next() {
+        let starts_word = characters.peek().is_some_and(|next| !next.is_whitespace());
+        if "\\`*_[]<>&|~#$@".contains(character) || (character == ':' && starts_word) {
+            escaped.push('\\');
+        }
+        escaped.push(character);
+    }
+    escaped
+}
+
+/// The fence is longer than any run of backticks within.
+fn fenced(language: &str, code: &str) -> String {
+    let longest = code.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}{language}\n{code}{fence}\n")
+}

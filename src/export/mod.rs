@@ -1,0 +1,120 @@
+//! A run as a file, in each format. The words come from `view`, and recordings show `screen`.
+//!
+//! Nothing here reads a clock or the environment, so the same run always gives the same bytes.
+
+mod cue;
+mod format;
+mod markdown;
+mod mermaid;
+mod page;
+mod recording;
+mod series;
+mod svg;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+pub use format::Format;
+pub use recording::{ScreenSize, Speed};
+
+use crate::error::{Error, Result};
+use crate::scenario::{OperationId, Sides, Source};
+use crate::text::{counted, grouped};
+use crate::trace::{Trace, stored};
+use crate::view::{Crowd, Eye, Show, Stage, timelines_as_text, transcript};
+
+/// The most steps in a diagram, a page or a recording.
+const MOST_STEPS: usize = 1_000;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The operations to show. Empty means all.
+    pub operations: BTreeSet<OperationId>,
+    pub size: ScreenSize,
+    pub speed: Speed,
+}
+
+#[derive(Clone, Debug)]
+pub struct Exported {
+    pub bytes: Vec<u8>,
+    pub warnings: Vec<String>,
+}
+
+impl<T: Into<Vec<u8>>> From<T> for Exported {
+    fn from(contents: T) -> Self {
+        Self { bytes: contents.into(), warnings: Vec::new() }
+    }
+}
+
+/// One side or two as a file. `source` is where they came from, for the command that shows them again.
+pub fn render(source: &Source, traces: Sides<&Arc<Trace>>, format: Format, options: &Options) -> Result<Exported> {
+    let traces = traces.try_map(|trace| pick(trace, &options.operations))?;
+    let show = || Show::new(traces.clone(), Eye::All);
+    let command = || source.command("play", traces.as_ref().map(|trace| trace.scenario()));
+    let exported = match format {
+        Format::Json => stored::write(traces.as_ref().map(Arc::as_ref)).map(Exported::from),
+        Format::Text => Ok(text(&show()).into()),
+        Format::Mermaid => stage(&show()).and_then(mermaid::diagram).map(Exported::from),
+        Format::Markdown => stage(&show()).and_then(|it| markdown::document(it, &command())).map(Exported::from),
+        Format::Html => stage(&show()).map(|stage| page::page(stage, &command()).into()),
+        Format::Svg => figure(&show()).map(Exported::from),
+        Format::Csv => series::table(&Crowd::new(traces.clone())).map(Exported::from),
+        Format::Gif => admit_steps(&show()).and_then(|show| recording::gif(show, options)),
+        Format::Cast => admit_steps(&show()).map(|show| recording::cast(show, options).into()),
+    };
+    // Only its size can keep a run from a format.
+    exported.map_err(|cause| {
+        let way_out =
+            if operations_in(&traces.a) > 1 { "Pick some operations with --operation N, or" } else { "Shorten it, or" };
+        Error::new(format!("cannot export .{format}: {cause}. {way_out} export .txt or .csv, which take any run."))
+    })
+}
+
+fn pick(trace: &Arc<Trace>, operations: &BTreeSet<OperationId>) -> Result<Arc<Trace>> {
+    if operations.is_empty() {
+        return Ok(Arc::clone(trace));
+    }
+    let picked = trace.only(|operation| operations.contains(&operation));
+    let present: BTreeSet<_> = picked.events().iter().map(|event| event.operation).collect();
+    match operations.difference(&present).next() {
+        None => Ok(Arc::new(picked)),
+        Some(absent) => Err(Error::new(format!(
+            "--operation: there is no operation {absent} in this run, which has {}",
+            counted(operations_in(trace), "operation")
+        ))),
+    }
+}
+
+fn operations_in(trace: &Trace) -> usize {
+    trace.events().iter().map(|event| event.operation).collect::<BTreeSet<_>>().len()
+}
+
+/// The timelines, for the formats that draw every step.
+fn stage(show: &Show) -> Result<&Stage> {
+    let stage = show.stage().ok_or_else(|| Error::new("this run is a crowd, with too much in it for timelines"))?;
+    admit_steps(show).map(|_| stage)
+}
+
+fn admit_steps(show: &Show) -> Result<&Show> {
+    match show.clock().steps() {
+        ..=MOST_STEPS => Ok(show),
+        steps => {
+            Err(Error::new(format!("this run has {} steps, and the limit is {}", grouped(steps), grouped(MOST_STEPS))))
+        }
+    }
+}
+
+fn text(show: &Show) -> String {
+    let lines = show.stage().map_or_else(|| transcript(show), timelines_as_text);
+    lines.iter().map(|line| format!("{line}\n")).collect()
+}
+
+/// An SVG of the timelines, or of a crowd's charts. It has no ids, so a page can hold several.
+pub fn figure(show: &Show) -> Result<String> {
+    match show {
+        Show::Timelines(_) => stage(show).map(|stage| svg::Diagram::new(stage).svg),
+        Show::Crowd(crowd) => Ok(svg::charts(crowd)),
+    }
+}

@@ -1,0 +1,173 @@
+//! An animated GIF, in which each frame holds only the pixels that changed.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Effects};
+use ratatui::buffer::{Buffer, Cell};
+use ratatui::layout::{Rect, Size};
+
+use super::Frame;
+use super::font::{CELL_HEIGHT, CELL_WIDTH, Font, Weight};
+use super::look::Look;
+
+/// Pixels of background around the screen.
+const MARGIN: usize = 12;
+/// Browsers play anything shorter than two of a GIF's 10 ms ticks as ten of them.
+const SHORTEST_DELAY: u128 = 2;
+
+/// Positions in the palette. The sixteen colours follow, then a dim form of each.
+const UNCHANGED: u8 = 0;
+const BACKGROUND: u8 = 1;
+const FOREGROUND: u8 = 2;
+const DIM_FOREGROUND: u8 = 3;
+const FIRST_ANSI: u8 = 4;
+const FIRST_DIM_ANSI: u8 = FIRST_ANSI + 16;
+
+const OWN_COLORS: [u32; 4] = [0x000000, 0x14181f, 0xdde3ea, 0x8b95a3];
+const ANSI_COLORS: [u32; 16] = [
+    0x14181f, 0xff7b72, 0x5fd37c, 0xe8bb54, 0x6cb0ff, 0xcba0ff, 0x56cfdb, 0xbac3cd, //
+    0x7b8594, 0xffa198, 0x8aeba0, 0xf5d47f, 0x9ccaff, 0xdfc2ff, 0x8ce3ec, 0xffffff,
+];
+
+pub struct Encoded {
+    pub bytes: Vec<u8>,
+    /// The symbols that were drawn as a box.
+    pub missing: BTreeSet<String>,
+}
+
+pub fn encode(size: Size, frames: impl Iterator<Item = Frame>) -> Result<Encoded, gif::EncodingError> {
+    let mut canvas = Canvas::new(size);
+    let mut encoder = gif::Encoder::new(Vec::new(), canvas.width as u16, canvas.height as u16, &palette())?;
+    encoder.set_repeat(gif::Repeat::Infinite)?;
+
+    // Delays are cut from one running clock, so that rounding does not add up.
+    let (mut elapsed, mut ticks_written) = (Duration::ZERO, 0);
+    let mut frames = frames.peekable();
+    while let Some(frame) = frames.next() {
+        elapsed += frame.lasts;
+        let ticks = (elapsed.as_millis() / 10).saturating_sub(ticks_written);
+        if frames.peek().is_some_and(|next| ticks < SHORTEST_DELAY || next.screen == frame.screen) {
+            continue;
+        }
+        ticks_written += ticks;
+        let delay = u16::try_from(ticks.max(SHORTEST_DELAY)).unwrap_or(u16::MAX);
+        encoder.write_frame(&gif::Frame { delay, ..canvas.advance_to(frame.screen) })?;
+    }
+    Ok(Encoded { bytes: encoder.into_inner()?, missing: canvas.font.missing })
+}
+
+fn palette() -> Vec<u8> {
+    let channels = |color: u32| [16, 8, 0].map(|shift| (color >> shift) as u8);
+    let background = channels(OWN_COLORS[usize::from(BACKGROUND)]);
+    let dim = |color: u32| -> [u8; 3] {
+        std::array::from_fn(|channel| (u16::from(channels(color)[channel]) * 3 / 5) as u8 + background[channel] / 3)
+    };
+    OWN_COLORS.into_iter().chain(ANSI_COLORS).map(channels).chain(ANSI_COLORS.map(dim)).flatten().collect()
+}
+
+struct Canvas {
+    width: usize,
+    height: usize,
+    pixels: Vec<u8>,
+    shown: Option<Buffer>,
+    font: Font,
+}
+
+impl Canvas {
+    fn new(size: Size) -> Self {
+        let width = usize::from(size.width) * CELL_WIDTH + 2 * MARGIN;
+        let height = usize::from(size.height) * CELL_HEIGHT + 2 * MARGIN;
+        Self { width, height, pixels: vec![BACKGROUND; width * height], shown: None, font: Font::default() }
+    }
+
+    /// The image that turns what is shown into `screen`.
+    fn advance_to(&mut self, screen: Buffer) -> gif::Frame<'static> {
+        let image = match self.shown.take() {
+            Some(shown) => self.patch(&shown, &screen),
+            None => {
+                self.paint(&screen, screen.area);
+                let (width, height) = (self.width as u16, self.height as u16);
+                gif::Frame { width, height, buffer: self.pixels.clone().into(), ..gif::Frame::default() }
+            }
+        };
+        self.shown = Some(screen);
+        image
+    }
+
+    fn patch(&mut self, shown: &Buffer, screen: &Buffer) -> gif::Frame<'static> {
+        // Two cells for each change, in case its old glyph or its new one is wide.
+        let changed =
+            screen.area.positions().filter(|at| shown[*at] != screen[*at]).map(|at| Rect::new(at.x, at.y, 2, 1));
+        let cells = changed.reduce(Rect::union).unwrap_or(Rect::new(0, 0, 1, 1)).intersection(screen.area);
+        let (left, top) = corner(cells.x, cells.y);
+        let (right, bottom) = corner(cells.right(), cells.bottom());
+        let crop = |canvas: &Self| -> Vec<u8> {
+            let rows: Vec<_> = (top..bottom).map(|y| &canvas.pixels[y * canvas.width..][left..right]).collect();
+            rows.concat()
+        };
+        let before = crop(self);
+        self.paint(screen, cells);
+        let mut pixels = crop(self);
+        for (pixel, old) in pixels.iter_mut().zip(before) {
+            *pixel = if *pixel == old { UNCHANGED } else { *pixel };
+        }
+        gif::Frame {
+            left: left as u16,
+            top: top as u16,
+            width: (right - left) as u16,
+            height: (bottom - top) as u16,
+            transparent: Some(UNCHANGED),
+            buffer: pixels.into(),
+            ..gif::Frame::default()
+        }
+    }
+
+    /// Whole rows, since only a walk from the left edge tells which cells a wide glyph covers.
+    fn paint(&mut self, screen: &Buffer, cells: Rect) {
+        for y in cells.top()..cells.bottom() {
+            let mut x = 0;
+            while x < screen.area.width {
+                x += self.paint_cell(x, y, &screen[(x, y)]);
+            }
+        }
+    }
+
+    /// Returns the number of cells covered.
+    fn paint_cell(&mut self, x: u16, y: u16, cell: &Cell) -> u16 {
+        const UNDERLINE_ROW: usize = 15;
+        const STRIKETHROUGH_ROW: usize = 9;
+
+        let look = Look::of(cell);
+        let weight = if look.has(Effects::BOLD) { Weight::Bold } else { Weight::Regular };
+        let mut glyph = self.font.glyph(cell.symbol(), weight);
+        for (effect, row) in [(Effects::UNDERLINE, UNDERLINE_ROW), (Effects::STRIKETHROUGH, STRIKETHROUGH_ROW)] {
+            if look.has(effect) {
+                glyph.rows[row] = u32::MAX;
+            }
+        }
+        let (ink, paper) = ink_and_paper(look);
+        let (left, top) = corner(x, y);
+        for (line, row) in self.pixels[top * self.width..].chunks_mut(self.width).zip(glyph.rows) {
+            for (bit, pixel) in line[left..][..glyph.width].iter_mut().enumerate() {
+                *pixel = if row >> bit & 1 == 1 { ink } else { paper };
+            }
+        }
+        (glyph.width / CELL_WIDTH) as u16
+    }
+}
+
+/// The pixel at the top left of a cell.
+fn corner(x: u16, y: u16) -> (usize, usize) {
+    (MARGIN + usize::from(x) * CELL_WIDTH, MARGIN + usize::from(y) * CELL_HEIGHT)
+}
+
+fn ink_and_paper(look: Look) -> (u8, u8) {
+    let index = |color: Option<AnsiColor>, own: u8, first: u8| color.map_or(own, |color| first + color as u8);
+    let ink = match look.has(Effects::DIMMED) {
+        true => index(look.foreground, DIM_FOREGROUND, FIRST_DIM_ANSI),
+        false => index(look.foreground, FOREGROUND, FIRST_ANSI),
+    };
+    let paper = index(look.background, BACKGROUND, FIRST_ANSI);
+    if look.has(Effects::INVERT) { (paper, ink) } else { (ink, paper) }
+}

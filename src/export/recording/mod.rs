@@ -1,0 +1,80 @@
+//! The screen itself playing, as a GIF or an asciicast.
+
+mod cast;
+mod font;
+mod gif;
+mod look;
+mod options;
+#[cfg(test)]
+mod tests;
+
+use std::iter;
+use std::time::Duration;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Rect, Size};
+
+pub use options::{ScreenSize, Speed};
+
+use super::{Exported, Options};
+use crate::error::{Error, Result};
+use crate::screen::{Canvas, Recording};
+use crate::text::{counted, quote};
+use crate::view::{Position, Show, heading};
+
+/// How long each frame lasts while messages travel.
+const FRAME: Duration = Duration::from_millis(50);
+const OPENING: Duration = Duration::from_millis(1_000);
+/// The verdict stays up this long before a GIF starts again.
+const CLOSING: Duration = Duration::from_secs(5);
+
+struct Frame {
+    screen: Buffer,
+    lasts: Duration,
+    /// The name of the step that this frame is the first to show.
+    marker: Option<String>,
+}
+
+pub fn gif(show: &Show, options: &Options) -> Result<Exported> {
+    let gif::Encoded { bytes, missing } = gif::encode(options.size.0, frames(show, options)).map_err(Error::new)?;
+    let warning = (!missing.is_empty()).then(|| {
+        format!(
+            "the GIF's font lacks {}, each drawn as a box: {}. The .svg, .html and .cast formats have no such limit",
+            counted(missing.len(), "character"),
+            quote(&Vec::from_iter(missing).join(" "))
+        )
+    });
+    Ok(Exported { bytes, warnings: warning.into_iter().collect() })
+}
+
+pub fn cast(show: &Show, options: &Options) -> String {
+    cast::encode(&heading(show.traces().a.scenario()), options.size.0, frames(show, options))
+}
+
+/// Each step at rest, then the way from it to the next, at the pace of `play`.
+fn frames(show: &Show, options: &Options) -> impl Iterator<Item = Frame> {
+    let (clock, speed, size) = (show.clock(), options.speed, options.size.0);
+    (0..=clock.steps()).flat_map(move |step| {
+        let rest = clock.after(step);
+        let dwell = match step {
+            _ if clock.is_end(rest) => CLOSING,
+            0 => OPENING,
+            _ => clock.dwell(),
+        };
+        let marker = (step > 0).then(|| format!("step {step} at {}", rest.now.elapsed().spoken()));
+        let at_rest = Frame { screen: screen(show, rest, size), lasts: speed.apply(dwell), marker };
+
+        let count = speed.apply(clock.travel(rest)).div_duration_f64(FRAME).round() as u32;
+        let moving = (1..=count).map(move |frame| {
+            let position = clock.toward_next(rest, f64::from(frame) / f64::from(count + 1));
+            Frame { screen: screen(show, position, size), lasts: FRAME, marker: None }
+        });
+        iter::once(at_rest).chain(moving)
+    })
+}
+
+pub(super) fn screen(show: &Show, position: Position, size: Size) -> Buffer {
+    let mut buffer = Buffer::empty(Rect::from(size));
+    Recording { show, position }.draw(&mut Canvas::new(&mut buffer));
+    buffer
+}

@@ -1,0 +1,139 @@
+//! The timelines as a figure: slanted arrows between lifelines, with each side's ledger below.
+
+use super::canvas::{Canvas, LINE, MARGIN, at, width_of};
+use super::layout::{GUTTER, Layout};
+use super::outcome::{Outcome, draw_outcomes};
+use super::timeline::{Timeline, draw_wait};
+use crate::scenario::{Side, Span};
+use crate::view::{Phrase, Stage, Tone, WaitKind, heading};
+
+const MOST_ITEMS: usize = 12;
+
+pub struct Diagram {
+    pub svg: String,
+    /// How far down the figure each step reaches.
+    pub reaches: Vec<i32>,
+    /// The step that is marked as the first in which the sides differ.
+    pub parting: Option<usize>,
+}
+
+impl Diagram {
+    pub fn new(stage: &Stage) -> Self {
+        let layout = Layout::new(stage);
+        let title = heading(stage.stories().a.scenario());
+        let timelines = stage.sides().map(|side| Timeline::new(&layout, layout.sides.get(side), stage.story(side)));
+        let spans = layout.sides.as_ref().map(|column| [column.left, column.right]);
+
+        let mut canvas = Canvas::default();
+        canvas.title(&title, layout.width);
+        draw_times(&mut canvas, stage, &layout);
+        for (side, span) in spans.iter() {
+            canvas.caption(&stage.name(side), *span);
+            timelines.get(side).draw_lifelines(&mut canvas);
+        }
+        canvas.group(r#"class="durations""#, |canvas| timelines.values().for_each(|it| it.draw_durations(canvas)));
+        draw_long_waits(&mut canvas, &layout);
+        timelines.values().for_each(|timeline| timeline.draw_moments(&mut canvas));
+        let mut bottom = layout.bottom + LINE / 2;
+        canvas.during_step(stage.clock().steps(), |canvas| {
+            bottom = draw_outcomes(canvas, spans, bottom, |side, columns| outcome(stage, side, columns));
+        });
+        draw_legend(&mut canvas, stage, layout.parting, bottom + LINE + 2);
+
+        let svg = canvas.finish(at(layout.width, bottom + LINE + MARGIN), &title, &description(stage));
+        Self { svg, reaches: layout.bands.iter().map(|band| band.end()).collect(), parting: layout.parting }
+    }
+}
+
+fn draw_times(canvas: &mut Canvas, stage: &Stage, layout: &Layout) {
+    let (left, right) = (MARGIN + GUTTER, layout.width - MARGIN);
+    // After a long wait the milliseconds would be rounded away, so times count from its end.
+    let mut epoch = None;
+    for (band, step) in layout.bands.iter().zip(1..) {
+        let now = stage.clock().after(step).now;
+        if layout.parting == Some(step) {
+            canvas.during_step(step, |canvas| {
+                canvas.rectangle("wash caution", at(MARGIN - 12, band.y - LINE / 2), at(right, band.end()), 4);
+                canvas.text(at(MARGIN - 8, band.y), "small caution", &Phrase::plain("◆"));
+            });
+        }
+        let time = match epoch {
+            _ if band.after == Span::ZERO && step > 1 => continue,
+            Some(epoch) if !band.follows_long_wait() => format!("+{}", precisely(now - epoch)),
+            _ => precisely(now.elapsed()),
+        };
+        epoch = if band.follows_long_wait() { Some(now) } else { epoch };
+        canvas.during_step(step, |canvas| {
+            canvas.text(at(left - 10, band.y), "end small faint", &Phrase::plain(time));
+            for column in layout.sides.values() {
+                canvas.line("stroke hairline grid", [at(column.client, band.y), at(column.store, band.y)]);
+            }
+        });
+    }
+}
+
+/// Whole milliseconds for as long as they fit, since steps are often a few of them apart.
+fn precisely(span: Span) -> String {
+    match span.micros() / 1_000 {
+        millis @ 1_000..10_000 => format!("{millis} ms"),
+        _ => span.spoken(),
+    }
+}
+
+fn draw_long_waits(canvas: &mut Canvas, layout: &Layout) {
+    for (band, step) in layout.bands.iter().zip(1..).filter(|(band, _)| band.follows_long_wait()) {
+        let (y, words) = (band.y - 2 * LINE, Phrase::new(Tone::Caution, format!("{} later", band.after.spoken())));
+        canvas.during_step(step, |canvas| {
+            for column in layout.sides.values() {
+                let (middle, half) = ((column.client + column.store) / 2, width_of(&words) / 2 + 6);
+                for ends in [[column.left, middle - half], [middle + half, column.right]] {
+                    canvas.line("stroke hairline dashed caution", ends.map(|x| at(x, y)));
+                }
+                canvas.text(at(middle, y), "middle", &words);
+            }
+        });
+    }
+}
+
+fn outcome(stage: &Stage, side: Side, columns: usize) -> Outcome {
+    let score = stage.score(side, stage.clock().end());
+    let verdict = stage.narration(side, stage.clock().steps()).filter(|_| score.is_final);
+    Outcome {
+        tone: score.tone(),
+        headline: score.headline(),
+        facts: vec![score.judgement(), score.account(columns), score.journal_note()],
+        ledger: score.ledger(MOST_ITEMS),
+        sentence: verdict.map(|verdict| verdict.full()).unwrap_or_default(),
+    }
+}
+
+fn draw_legend(canvas: &mut Canvas, stage: &Stage, parting: Option<usize>, y: i32) {
+    let waits = || stage.stories().values().flat_map(|story| &story.rows().waits);
+    let meanings = [
+        (WaitKind::Timeout, "awaiting a reply"),
+        (WaitKind::Sleep, "sleeping"),
+        (WaitKind::Person, "asking a person"),
+        (WaitKind::Work, "working"),
+    ];
+    let mut x = MARGIN + GUTTER;
+    for (kind, meaning) in meanings.into_iter().filter(|(kind, _)| waits().any(|wait| wait.kind == *kind)) {
+        draw_wait(canvas, kind, at(x + 4, y - 7), y + 7);
+        x = canvas.legend(at(x + 14, y), meaning);
+    }
+    if let Some(step) = parting {
+        canvas.during_step(step, |canvas| {
+            canvas.text(at(x, y), "small caution", &Phrase::plain("◆"));
+            canvas.legend(at(x + 14, y), "the sides part");
+        });
+    }
+}
+
+/// The whole narration, as the figure's text alternative.
+fn description(stage: &Stage) -> String {
+    let mut sentences = vec!["A sequence diagram.".to_owned()];
+    sentences.extend(stage.sides().values().map(|side| format!("{}.", stage.name(*side))));
+    for (side, narration) in (1..=stage.clock().steps()).flat_map(|step| stage.voices(step)) {
+        sentences.push(side.map(|side| format!("{side}: ")).unwrap_or_default() + &narration.tagged());
+    }
+    sentences.join(" ")
+}
