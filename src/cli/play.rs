@@ -41,6 +41,14 @@ pub struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Finding> {
+        let mut sandbox = self.sandbox()?;
+        tui::require_terminal("`retrylab run`")?;
+        tui::run(&mut sandbox, self.display.look())?;
+        output::print_parting_command(&sandbox.share_command());
+        Ok(Finding::Holds)
+    }
+
+    pub(super) fn sandbox(&self) -> Result<Sandbox> {
         let at = self.at.as_deref().map(Span::parse_unbounded).transpose().map_err(|error| error.during("--at"))?;
         let mut sandbox = Sandbox::new(self.bench()?);
         let player = sandbox.player();
@@ -53,10 +61,7 @@ impl Args {
             _ if self.display.motion() == Motion::Animated => player.play_until(usize::MAX),
             _ => {}
         }
-        tui::require_terminal("`retrylab run`")?;
-        tui::run(&mut sandbox, self.display.look())?;
-        output::print_parting_command(&sandbox.share_command());
-        Ok(Finding::Holds)
+        Ok(sandbox)
     }
 
     fn bench(&self) -> Result<Bench> {

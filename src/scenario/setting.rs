@@ -98,6 +98,12 @@ impl Setting {
     pub fn idle(&self, scenario: &Scenario) -> Option<Reason> {
         (self.idle)(scenario)
     }
+
+    /// What it means, after the reason that it has no effect if it has none.
+    pub fn explain(&self, scenario: &Scenario) -> String {
+        let idle = self.idle(scenario).map(|reason| format!("No effect now, because {reason}. "));
+        format!("{}{}", idle.unwrap_or_default(), self.help)
+    }
 }
 
 impl PartialEq for Setting {

@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::canvas::Canvas;
-use crate::view::{Phrase, Tone};
+use crate::view::{BLOCKS, Phrase, Tone};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Column {
@@ -47,10 +47,12 @@ impl Chart {
             (whole.round().max(whole.ceil().min(1.0)) as usize).saturating_sub(8 * level).min(8)
         };
         let (base, all) = (eighths(column.base), eighths(column.base + column.extra));
-        let partial = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'][all];
+        let partial = BLOCKS[all];
         match all {
             0 if self.limit_line(lines) == Some(lines - 1 - level) => (Tone::Plain, '╌'),
             0 => column.sky,
+            // What is missing must not hide what is there.
+            _ if base > 0 && column.extra_look.0 == Tone::Faint => (self.tone, BLOCKS[base]),
             _ if 2 * base >= all && all - base < 3 => (self.tone, partial),
             6.. => column.extra_look,
             _ => (column.extra_look.0, partial),

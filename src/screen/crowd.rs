@@ -23,13 +23,17 @@ const SHORTFALL: (Tone, char) = (Tone::Faint, '░');
 
 pub(super) fn draw(canvas: &mut Canvas, gutter: Rect, sides: &[(Side, Rect)], crowd: &Crowd, step: usize) {
     let has_queue = crowd.sides().values().any(|series| series.bins().iter().any(|bin| bin.queue > 0));
-    let shares = [(Measure::Requests, 3), (Measure::Successes, 1), (Measure::Queue, 1), (Measure::Stored, 1)];
+    let shares = [(Measure::Requests, 4), (Measure::Successes, 2), (Measure::Queue, 2), (Measure::Stored, 3)];
     let shares: Vec<_> = shares.into_iter().filter(|(measure, _)| has_queue || *measure != Measure::Queue).collect();
     let mut room = usize::from(gutter.height).saturating_sub(1 + 2 * shares.len());
     let mut unshared: usize = shares.iter().map(|(_, share)| share).sum();
     let mut top = 0;
     for (measure, share) in shares {
-        let extra = (room * share).div_ceil(unshared);
+        let extra = if measure == Measure::Requests {
+            (room * share).div_ceil(unshared).max(room.min(2))
+        } else {
+            room * share / unshared
+        };
         (room, unshared) = (room - extra, unshared - share);
         let band = |area| split_top(split_top(split_bottom(area, 1).0, top).1, 2 + extra).0;
         let bands: Vec<_> = sides.iter().map(|(side, area)| (*side, band(*area))).collect();

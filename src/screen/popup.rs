@@ -30,7 +30,7 @@ pub struct Entry {
     pub help: String,
 }
 
-const MENU_WIDTH: usize = 72;
+const MENU_WIDTH: usize = 76;
 const HELP_LINES: usize = 3;
 
 /// Text broken into lines for a popup.

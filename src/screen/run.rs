@@ -57,7 +57,7 @@ impl<'a> RunPane<'a> {
         let (score_lines, gap) = match (self.show, area.height) {
             (_, ..7) => (1, 0),
             (_, ..10) => (2, 0),
-            (_, ..15) => (3, 0),
+            (Show::Timelines(_), ..15) | (Show::Crowd(_), ..20) => (3, 0),
             (Show::Timelines(_), 21..) => (5, 1),
             (_, 15..) => (3, 1),
         };

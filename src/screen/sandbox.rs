@@ -70,7 +70,9 @@ impl Sandbox<'_> {
         let area = split_top(area, 1).1;
         let (main, sidebar) = split_left(area, usize::from(area.width) - SIDEBAR_WIDTH);
         let (settings, policy) = split_bottom(split_left(sidebar, 2).1, 14);
-        self.settings.draw(canvas, split_bottom(settings, 1).0, self.code(self.selected()).title("settings"));
+        let (list, about) = split_top(settings, (self.settings.listed.len() + 1).min(usize::from(settings.height) - 9));
+        self.settings.draw(canvas, list, self.code(self.selected()).title("settings"));
+        self.settings.draw_explanation(canvas, split_top(about, 1).1);
         self.draw_policy(canvas, policy);
 
         let (run, below) = split_bottom(main, if self.run.show.stage().is_some() { 14 } else { 0 });

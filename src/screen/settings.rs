@@ -2,7 +2,9 @@
 
 use ratatui::layout::Rect;
 
-use super::canvas::{Canvas, Target, row, scroll_to};
+use super::canvas::{Canvas, Target, row, scroll_to, split_left};
+use super::popup::prose;
+use crate::scenario::syntax::Shape;
 use crate::scenario::{Scenario, Setting};
 use crate::view::{Phrase, Tone};
 
@@ -30,6 +32,22 @@ impl SettingsPane<'_> {
             );
             canvas.on_click(row(area, line), Target::Setting(setting));
         }
+    }
+
+    /// What the setting under the cursor means, and its choices if they are few.
+    pub(super) fn draw_explanation(self, canvas: &mut Canvas, area: Rect) {
+        let Some(setting) = self.listed.get(self.cursor) else { return };
+        let area = split_left(canvas.titled(area, Phrase::plain(setting.name)), 2).1;
+        let mut lines = prose(Tone::Plain, &setting.explain(self.scenario), area.width.into());
+        if setting.shape() == Shape::Choice {
+            let current = setting.show(&self.scenario.settings);
+            let choice = |value: String| match value == current {
+                true => Phrase::new(Tone::Strong, format!("• {value}")),
+                false => Phrase::new(Tone::Faint, format!("· {value}")),
+            };
+            lines.extend([Phrase::default()].into_iter().chain(setting.ladder().into_iter().map(choice)));
+        }
+        canvas.put_lines(area, lines);
     }
 
     /// A setting's label and value, and whether it has any effect.

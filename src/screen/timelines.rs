@@ -8,7 +8,7 @@ use crate::view::{Position, Stage, Timelines};
 
 /// `columns` are the sides' shares of the same lines as `gutter`.
 pub(super) fn draw(canvas: &mut Canvas, gutter: Rect, columns: &[(Side, Rect)], stage: &Stage, position: Position) {
-    let timelines = Timelines::new(stage, position);
+    let timelines = Timelines::new(stage, position).spread_over(gutter.height.saturating_sub(1).into());
     canvas.put(gutter, 0, Timelines::gutter_heading());
     let times = split_top(gutter, 1).1;
     let first = timelines.len().saturating_sub(times.height.into());

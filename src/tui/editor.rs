@@ -5,7 +5,7 @@ use crossterm::event::KeyCode::{Char, Down, Enter, Up};
 use super::app::Input;
 use super::bench::Bench;
 use super::bindings::{Bindings, bindings};
-use super::picker::{Pick, Picker, explain};
+use super::picker::{Pick, Picker};
 use crate::input::Set;
 use crate::scenario::Direction::{self, Back, Forward};
 use crate::scenario::{self, Assignment, Fault, Setting};
@@ -152,7 +152,7 @@ impl Editor {
     }
 
     fn explain(&mut self, setting: &Setting) {
-        let explanation = format!("{}: {}", setting.name, explain(setting, self.bench.scenario()));
+        let explanation = format!("{}: {}", setting.name, setting.explain(self.bench.scenario()));
         self.bench.player.say(explanation);
     }
 

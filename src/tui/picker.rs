@@ -62,7 +62,9 @@ impl Picker {
         let choice = |fault: Option<Fault>| {
             let (name, meaning) =
                 fault.map_or(("none", "The request goes through untouched."), |it| (it.name(), it.meaning()));
-            let line = Phrase::new(if fault == current { Tone::Strong } else { Tone::Plain }, name).padded(20);
+            let line =
+                if fault == current { Phrase::new(Tone::Strong, format!("{name} •")) } else { Phrase::plain(name) }
+                    .padded(21);
             let help = match fault.filter(|fault| fault.has_length()) {
                 Some(_) => format!(
                     "{meaning} By {}, unless you type {name}:2s.",
@@ -70,7 +72,7 @@ impl Picker {
                 ),
                 None => meaning.to_owned(),
             };
-            (Entry { line: line.then(Tone::Faint, if fault == current { "now" } else { "" }), help }, fault)
+            (Entry { line: line.then(Tone::Faint, meaning), help }, fault)
         };
         let choices = [None].into_iter().chain(allowed.iter().map(Some)).map(choice).collect();
         let title =
@@ -90,7 +92,7 @@ impl Picker {
         }
         let choice = |value: String| {
             let line = Phrase::new(if value == current { Tone::Strong } else { Tone::Plain }, &value);
-            (Entry { line, help: explain(setting, scenario) }, value)
+            (Entry { line, help: setting.explain(scenario) }, value)
         };
         let choices = values.into_iter().map(choice).collect();
         Self::Value(setting, Menu::new(setting.name, choices, |value| *value == current))
@@ -148,16 +150,10 @@ impl Picker {
     }
 }
 
-/// What a setting means, after the reason that it has no effect if it has none.
-pub(super) fn explain(setting: &Setting, scenario: &Scenario) -> String {
-    let idle = setting.idle(scenario).map(|reason| format!("No effect now, because {reason}. "));
-    format!("{}{}", idle.unwrap_or_default(), setting.help)
-}
-
 fn setting_choices(scenario: &Scenario) -> Vec<(Entry, &'static Setting)> {
     let choice = |setting: &'static Setting| {
         let line = SettingsPane::line(setting, scenario, 42).padded(43).then(Tone::Faint, setting.name);
-        (Entry { line, help: explain(setting, scenario) }, setting)
+        (Entry { line, help: setting.explain(scenario) }, setting)
     };
     Setting::all().map(choice).collect()
 }

@@ -13,6 +13,9 @@ use crate::trace::{Outcome, Trace, Verdict};
 
 const MOST_BINS: u64 = 120;
 
+/// A chart's cell, by how many eighths of it are filled.
+pub const BLOCKS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+
 #[derive(Clone, Debug)]
 pub struct Crowd {
     sides: Sides<Series>,

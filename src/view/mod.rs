@@ -27,7 +27,7 @@ mod transcript;
 pub use caption::{captions, heading, side_names};
 pub use clock::{Clock, Position};
 pub use code::{Listing, Program};
-pub use crowd::{Bin, Crowd, Series, Standing};
+pub use crowd::{BLOCKS, Bin, Crowd, Series, Standing};
 pub use ledger::client_log;
 pub use narration::Narration;
 pub use phrase::{Phrase, Tone};

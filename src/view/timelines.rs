@@ -35,6 +35,8 @@ struct Line {
 enum LineKind {
     Rows,
     Later(Span),
+    /// Only air.
+    Space,
     /// The present moment, with the waits that are running down.
     Now,
 }
@@ -81,6 +83,18 @@ impl<'a> Timelines<'a> {
         Self { stage, position, lines }
     }
 
+    /// With a line of air between rows, if the whole run would still fit in `room` lines.
+    pub fn spread_over(mut self, room: usize) -> Self {
+        if 2 * Self::new(self.stage, self.stage.clock().end()).len() < room {
+            let with_air = |line: Line| {
+                let rows = line.rows.clone().map(|rows| rows.start..rows.start);
+                [Line { kind: LineKind::Space, rows, ..line.clone() }, line]
+            };
+            self.lines = self.lines.into_iter().flat_map(with_air).collect();
+        }
+        self
+    }
+
     pub fn len(&self) -> usize {
         self.lines.len()
     }
@@ -102,7 +116,8 @@ impl<'a> Timelines<'a> {
 
     /// A line's time, marked if the sides part there.
     pub fn gutter(&self, index: usize) -> Phrase {
-        let Some(line) = self.lines.get(index).filter(|line| !matches!(line.kind, LineKind::Later(_))) else {
+        let Some(line) = self.lines.get(index).filter(|line| matches!(line.kind, LineKind::Rows | LineKind::Now))
+        else {
             return Phrase::blank(Self::GUTTER);
         };
         let first_after_parting = self
@@ -110,7 +125,7 @@ impl<'a> Timelines<'a> {
             .parting()
             .and_then(|parting| self.lines.iter().position(|line| line.kind == LineKind::Rows && line.step >= parting));
         let millis = |span: Span| span.micros() / 1_000;
-        let above = index.checked_sub(1).map(|above| &self.lines[above]);
+        let above = self.lines[..index].iter().rfind(|above| above.kind != LineKind::Space);
         let time = match line.epoch {
             _ if above.is_some_and(|above| above.kind == LineKind::Rows && above.at == line.at) => String::new(),
             None if millis(line.at.elapsed()) < 100_000 => millis(line.at.elapsed()).to_string(),
@@ -128,8 +143,9 @@ impl<'a> Timelines<'a> {
         if story.eye() == Eye::Client {
             return Phrase::new(Tone::Faint, "THE CLIENT'S LOG").padded(width);
         }
-        let Columns { client, lane, .. } = Columns::within(width);
-        Phrase::new(Tone::Faint, format!("{:client$}{:^lane$} STORE", "CLIENT", "TRANSPORT")).padded(width)
+        let columns = Columns::within(width);
+        let client = columns.align_client(Phrase::new(Tone::Faint, "CLIENT"));
+        client.then(Tone::Faint, format!("{:^lane$} STORE", "TRANSPORT", lane = columns.lane)).padded(width)
     }
 
     /// One side of one line, `width` wide. Past the last line there are only the lifelines.
@@ -165,7 +181,7 @@ impl<'a> Timelines<'a> {
             return client.padded(width);
         }
         let lane = self.lane(line, side, columns.lane);
-        client.padded(columns.client).and(lane).then(Tone::Plain, " ").and(store).padded(width)
+        columns.align_client(client).and(lane).then(Tone::Plain, " ").and(store).padded(width)
     }
 
     fn lane(&self, line: Option<&Line>, side: Side, width: usize) -> Phrase {
@@ -210,9 +226,15 @@ impl<'a> Timelines<'a> {
 impl Columns {
     fn within(width: usize) -> Self {
         let width = width.max(Timelines::NARROWEST_SIDE);
-        let lane = (width * 3 / 10).max(13) | 1;
+        let lane = (width / 3).max(13) | 1;
         let client = (width - lane - 1) / 2;
         Self { client, lane, store: width - lane - 1 - client }
+    }
+
+    /// In a wide column the words keep close to their lifeline.
+    fn align_client(&self, words: Phrase) -> Phrase {
+        let lead = if self.client > 18 { self.client.saturating_sub(words.width() + 1) } else { 0 };
+        Phrase::blank(lead).and(words).padded(self.client)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::caption::{captions, heading};
-use super::crowd::{Bin, Crowd};
+use super::crowd::{BLOCKS, Bin, Crowd};
 use super::phrase::{Phrase, Tone};
 use super::show::Show;
 use super::stage::Stage;
@@ -126,8 +126,7 @@ fn summary(crowd: &Crowd) -> Vec<Phrase> {
             let most = crowd.side(side).bins().iter().map(value).max().unwrap_or(0);
             let most =
                 if label == "queue" { grouped(most) } else { format!("{}/s", grouped(crowd.rate(most).round())) };
-            let level =
-                |value: &f64| [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'][(value / peak * 8.0).ceil() as usize];
+            let level = |value: &f64| BLOCKS[(value / peak * 8.0).ceil() as usize];
             lines.push(
                 Phrase::new(Tone::Faint, format!("{:12}", named(sides, side, label)))
                     .then(Tone::Plain, columns.iter().map(level).collect::<String>())

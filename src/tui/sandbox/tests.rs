@@ -1,1 +1,211 @@
+use std::fs;
 
+use crossterm::event::KeyCode::{Down, End, Esc, Home, Left, Right};
+use proptest::prelude::*;
+
+use super::*;
+use crate::cli;
+use crate::scenario::{Source, builtin, strategy};
+use crate::screen::Glyphs;
+use crate::tui::Motion;
+use crate::tui::driver::{Driver, Gesture, gestures};
+
+fn sandbox(source: Source, sides: Sides<Scenario>) -> Driver<Sandbox> {
+    Driver::new(Sandbox::new(Bench::simulate(source, sides, Motion::Animated).unwrap()))
+}
+
+/// A built-in scenario beside its side B, at the end of the run.
+fn at_end_of(name: &str) -> Driver<Sandbox> {
+    let builtin = builtin::named(name).unwrap();
+    let mut driver = sandbox(Source::builtin(builtin), builtin.sides());
+    driver.press(End);
+    driver
+}
+
+#[test]
+fn screens_look_as_they_should() {
+    for name in ["lost-reply", "late-request", "race", "two-emails", "agent-refund", "herd"] {
+        insta::assert_snapshot!(name, at_end_of(name).screen());
+    }
+    let mut demo = at_end_of("lost-reply");
+    for (name, size) in [("wide", (200, 50)), ("narrow", (50, 20))] {
+        demo.size = size;
+        insta::assert_snapshot!(name, demo.screen());
+    }
+    demo.size = (80, 24);
+    insta::assert_snapshot!("ledger", demo.type_in("l").screen());
+    insta::assert_snapshot!("clients-eye", demo.type_in("i").screen());
+}
+
+#[test]
+fn moving_the_key_flips_the_count_and_undo_flips_it_back() {
+    let mut demo = at_end_of("lost-reply");
+    let before = demo.sees("STORED 2").sees("for attempt in 1..=2: ▸ key per-attempt key = new_key()").screen();
+    let after = demo.type_in("k").sees("key = new_key() ▸ key per-call for attempt").screen();
+    assert_eq!(after.matches("STORED 1").count(), 2);
+    assert_eq!(demo.type_in("u").screen(), before);
+    assert_eq!(demo.type_in("U").screen(), after);
+}
+
+#[test]
+fn a_change_keeps_the_learners_place_in_time() {
+    let mut demo = at_end_of("lost-reply");
+    demo.type_in("d").sees("step 6 of 11 · 300 ms").type_in("k").sees("step 6 of 9 · 300 ms");
+}
+
+#[test]
+fn playing_carries_a_message_across_the_lane_and_stops_at_the_end() {
+    let mut demo = at_end_of("lost-reply");
+    demo.type_in(" ").make(Gesture::Wait(0));
+    demo.sees("├key-1▶ │").make(Gesture::Wait(1_650));
+    demo.sees("├──key-1─▶ │").settle().sees("step 11 of 11");
+}
+
+#[test]
+fn a_fault_placed_by_hand_strikes_both_sides() {
+    let mut demo = at_end_of("lost-reply");
+    demo.click_on("key-2");
+    demo.sees("request 2 of operation 1").type_in("lose-reply\n");
+    assert_eq!(demo.screen().matches("told unknown").count(), 3);
+    demo.type_in("f");
+    demo.press(Home);
+    demo.type_in("\nslow-write:45s\n");
+    assert!(demo.app.share_command().contains("--fault 1.2=lose-reply --fault 1.1=slow-write:45s"));
+}
+
+#[test]
+fn a_setting_with_no_effect_says_so() {
+    at_end_of("lost-reply").type_in("alease\n5s\n").sees("claim lease 5s no effect").sees("No effect now, because");
+}
+
+#[test]
+fn a_change_that_is_past_a_limit_is_not_kept() {
+    let mut demo = at_end_of("layers");
+    demo.type_in("aproxy.attempts\n10000\n").settle().sees("That change was not kept").sees("20,000,000");
+    assert_eq!(demo.app.editor.bench.scenario().settings.proxy.attempts, 4);
+}
+
+#[test]
+fn breaking_a_design_loads_the_run_that_does_it() {
+    let mut demo = at_end_of("lost-request");
+    demo.sees("as meant").type_in("b").settle().sees("Side A: Broken by").sees("STORED 2");
+    demo.type_in("ukkb").settle().sees("Not broken by any placement of up to 2 faults");
+}
+
+#[test]
+fn a_sweep_leads_to_a_seed_that_duplicates() {
+    let mut lossy = at_end_of("lossy-link");
+    lossy.type_in("m").settle().sees("10,000 seeds").sees("(duplicate)").type_in("\n").sees("✕ duplicate");
+    at_end_of("lost-reply").type_in("m").sees("Nothing here is left to chance");
+}
+
+#[test]
+fn a_crowd_opens_one_operation_and_goes_back() {
+    let mut herd = at_end_of("herd");
+    let charts = herd.screen();
+    herd.type_in("n").sees("Operation 21 ·").sees("✕ unfinished").type_in("g7\n").sees("Operation 7 ·");
+    herd.type_in("g61\n").sees("There is no operation 61").press(Esc);
+    assert_eq!(herd.screen(), charts);
+}
+
+#[test]
+fn a_saved_scenario_reloads_and_a_broken_file_keeps_the_old_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("mine.toml");
+    let mut demo = at_end_of("lost-reply");
+    demo.type_in(&format!("S{}\n", file.display())).sees("Saved");
+    let saved = fs::read_to_string(&file).unwrap();
+
+    fs::write(&file, saved.replace("attempts = 2", "attempts = 1")).unwrap();
+    demo.type_in("r").sees("told unknown");
+    fs::write(&file, saved.replace("attempts", "atempts")).unwrap();
+    demo.type_in("r").sees("The run is as it was").sees("told unknown");
+
+    demo.type_in("S\n").sees("already exists").type_in("n");
+    assert!(fs::read_to_string(&file).unwrap().contains("atempts"));
+    demo.type_in("S\ny");
+    assert!(fs::read_to_string(&file).unwrap().contains("attempts = 1"));
+}
+
+#[test]
+fn the_share_command_reopens_the_same_screen() {
+    for (name, keys) in
+        [("lost-reply", "d"), ("lost-reply", "kk\tK"), ("lossy-link", "ssf\nthrottle\n\tv"), ("herd", "n")]
+    {
+        for steps_back in 0..3 {
+            let mut driver = at_end_of(name);
+            driver.type_in(keys).settle();
+            (0..steps_back).for_each(|_| drop(driver.press(Left)));
+            let command = driver.app.share_command();
+            let mut reopened = cli::sandbox_for(&shlex::split(&command).unwrap());
+            let (player, again) = (driver.app.player(), reopened.player());
+            assert_eq!(player.position(), again.position(), "{command}");
+            assert_eq!(player.show().traces().map(|it| it.events()), again.show().traces().map(|it| it.events()));
+        }
+    }
+}
+
+#[test]
+fn ascii_has_a_stand_in_for_every_glyph_of_ours() {
+    for name in ["late-request", "expired-receipt", "herd"] {
+        for keys in ["", "d", "l", "ccc", "a", "f"] {
+            let mut driver = at_end_of(name);
+            let plain_marks = driver.type_in(keys).screen().matches('?').count();
+            driver.look.glyphs = Glyphs::Ascii;
+            let screen = driver.screen();
+            assert!(screen.is_ascii() && screen.matches('?').count() == plain_marks, "{screen}");
+        }
+    }
+}
+
+#[test]
+fn a_title_cannot_reach_the_terminal_as_anything_but_text() {
+    let mut scenario = Scenario::default();
+    let text = "\x1b[2J\u{9b}植物\r\n";
+    (scenario.title, scenario.noun, scenario.operations[0].title) = (text.into(), text.into(), text.into());
+    let mut driver = sandbox(Source::nowhere(scenario.clone()), Sides::one(scenario));
+    for key in [Right, Right, Right, End, Down] {
+        driver.press(key);
+        let screen = driver.screen();
+        assert!(screen.contains(r"\u{1b}[2J") && screen.lines().all(|line| !line.contains(char::is_control)));
+    }
+}
+
+#[test]
+fn no_key_has_two_meanings() {
+    let player = player::KEYS.table.iter().flat_map(|binding| binding.keys);
+    let editor = editor::KEYS.table.iter().flat_map(|binding| binding.keys);
+    let keys: Vec<_> = player.chain(editor).chain(KEYS.table.iter().flat_map(|binding| binding.keys)).collect();
+    assert!(keys.iter().enumerate().all(|(index, key)| !keys[..index].contains(key)));
+}
+
+proptest! {
+    #![proptest_config(strategy::seeded(24))]
+
+    #[test]
+    fn stepping_back_and_forward_gives_the_same_screen(scenario in strategy::scenario(), steps in 1..30usize) {
+        let mut driver = sandbox(Source::nowhere(scenario.clone()), Sides::one(scenario));
+        (0..steps).for_each(|_| drop(driver.press(Right)));
+        let before = driver.screen();
+        driver.press(Left);
+        prop_assert_ne!(&driver.screen(), &before);
+        driver.press(Right);
+        prop_assert_eq!(driver.screen(), before);
+    }
+
+    /// Every key but those that write a file.
+    #[test]
+    fn any_keys_clicks_and_sizes_fill_the_screen(
+        name in proptest::sample::select(vec!["lost-reply", "lossy-link", "late-put", "proxy", "herd"]),
+        gestures in gestures(" kKfdilwWn[]uUasvxbczgry?+-12é植", 80),
+    ) {
+        let mut driver = at_end_of(name);
+        for gesture in gestures {
+            if matches!(gesture, Gesture::Click(_, line) if line + 1 == driver.size.1) {
+                continue;
+            }
+            driver.make(gesture);
+            prop_assert_eq!(driver.screen().lines().count(), usize::from(driver.size.1));
+        }
+    }
+}

@@ -32,7 +32,7 @@ pub(super) fn sentences(story: &Story) -> Vec<Sentence> {
     }
     let all_told_done = story.cast().iter().all(|operation| verdict.outcome(*operation).told == Some(Told::Done));
     match sentences.len() {
-        1 => sentences.push(point("What was meant, told and done all agree.")),
+        1 => sentences.push(point("Meant, told and stored agree.")),
         _ if all_told_done => sentences.push(context("Yet the client saw success.")),
         _ => {}
     }
