@@ -36,3 +36,25 @@ fn entry(setting: &Setting) -> String {
     let values = indented(&format!("Values: {}", setting.values()));
     format!("{STRONG}{}{STRONG:#} = {}\n{}\n{values}\n", setting.name, setting.default_value(), indented(setting.help))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_reference_page_has_every_setting_as_it_is() {
+        let row = |setting: &Setting| {
+            format!(
+                "| `{}` | `{}` | {} | {} |\n",
+                setting.name,
+                setting.default_value(),
+                setting.values(),
+                setting.help
+            )
+        };
+        let table = "| Setting | Default | Values | Meaning |\n|---|---|---|---|\n".to_owned();
+        let table = table + &Setting::all().map(row).collect::<String>();
+        let page = include_str!("../../docs/settings.md");
+        assert!(page.ends_with(&table), "docs/settings.md should end with:\n\n{table}");
+    }
+}

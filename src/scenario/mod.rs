@@ -121,6 +121,11 @@ impl Scenario {
         self.operations.iter().map(|entry| entry.count as usize).sum()
     }
 
+    /// Whether each write stores one more thing.
+    pub fn only_creates(&self) -> bool {
+        self.operations.iter().all(|entry| entry.kind == OperationKind::Create)
+    }
+
     /// A bound on the requests in its run, whatever the faults.
     pub fn most_requests(&self) -> u64 {
         let Settings { caller, client, proxy, .. } = &self.settings;

@@ -89,7 +89,7 @@ impl Measure {
             let mut columns = columns.get(side).clone();
             columns[shown..].iter_mut().for_each(|column| (column.base, column.extra) = (0.0, 0.0));
             let chart = Chart { columns, tone: self.tone(), peak, limit: limit_of(series) };
-            canvas.put(area, 0, self.legend(capacity(series), area.width.into()));
+            canvas.put(area, 0, self.legend(series, area.width.into()));
             chart.draw(canvas, split_top(area, 1).1);
             if let Some((line, limit)) = chart.limit_line(scale.height.into()).zip(chart.limit) {
                 canvas.put(row(scale, line), 0, Phrase::plain(format!("{:>5}╌╌", compact(limit))));
@@ -104,7 +104,7 @@ impl Measure {
             Self::Requests => (each(|bin| bin.first_requests, crowd.rate(1)), each(|bin| bin.retries, crowd.rate(1))),
             Self::Successes => (each(|bin| bin.successes, crowd.rate(1)), each(|_| 0, 0.0)),
             Self::Queue => (each(|bin| bin.queue, 1.0), each(|_| 0, 0.0)),
-            Self::Stored => (each(|bin| bin.so_far.stored, 1.0), each(|bin| bin.so_far.meant, 1.0)),
+            Self::Stored => (each(|bin| bin.so_far.writes, 1.0), each(|bin| bin.so_far.meant, 1.0)),
         };
         let column = |(index, (base, other)): (usize, (f64, f64))| {
             let sky = if is_out(crowd, series, index, width) { (Tone::Bad, '·') } else { (Tone::Plain, ' ') };
@@ -125,7 +125,8 @@ impl Measure {
         }
     }
 
-    fn legend(self, capacity: Option<f64>, columns: usize) -> Phrase {
+    fn legend(self, series: &Series, columns: usize) -> Phrase {
+        let capacity = series.capacity();
         let key =
             |(tone, glyph): (Tone, char), text: &str| Phrase::new(tone, format!(" {glyph}")).then(Tone::Faint, text);
         match self {
@@ -140,7 +141,9 @@ impl Measure {
             }
             Self::Successes => Phrase::plain("told done/s"),
             Self::Queue => Phrase::plain("queue"),
-            Self::Stored => Phrase::plain("stored").and(key(EXCESS, "more")).and(key(SHORTFALL, "less than meant")),
+            Self::Stored => Phrase::plain(if series.trace().scenario().only_creates() { "stored" } else { "writes" })
+                .and(key(EXCESS, "more"))
+                .and(key(SHORTFALL, "less than meant")),
         }
     }
 }
@@ -161,7 +164,14 @@ fn axis(crowd: &Crowd, series: &Series, width: usize) -> Phrase {
     let room = width.saturating_sub(end.len());
     let out: Vec<_> = (0..room).filter(|column| is_out(crowd, series, *column, width)).collect();
     let line = match out.first() {
-        Some(first) => Phrase::new(Tone::Faint, "─".repeat(*first)).then(Tone::Bad, "━".repeat(out.len()) + " outage "),
+        Some(first) => {
+            let stretch = if out.len() > 10 {
+                format!("{:━^1$}", " outage ", out.len())
+            } else {
+                "━".repeat(out.len()) + " outage "
+            };
+            Phrase::new(Tone::Faint, "─".repeat(*first)).then(Tone::Bad, stretch)
+        }
         None => Phrase::new(Tone::Faint, "0 "),
     };
     let rest = "─".repeat(room.saturating_sub(line.width()));

@@ -52,6 +52,7 @@ pub struct Standing {
     pub requests: u64,
     pub done: u64,
     pub stored: u64,
+    pub writes: u64,
     /// Operations written more than once.
     pub duplicated: u64,
 }
@@ -161,6 +162,7 @@ impl Series {
                     _ => {}
                 }
             }
+            so_far.writes = verdict.counts[Count::Writes];
             so_far.done += bin.successes;
             (so_far.requests, so_far.stored) = (verdict.counts[Count::Requests], verdict.counts[Count::Stored]);
             bins.push(Bin { so_far, ..bin });

@@ -4,6 +4,8 @@
 #![allow(dead_code, clippy::unwrap_used)]
 
 pub mod http;
+#[cfg(unix)]
+pub mod pty;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

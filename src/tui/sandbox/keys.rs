@@ -8,6 +8,7 @@ use crate::screen::Lens;
 use crate::tui::bindings::{Bindings, Offer, bindings};
 use crate::tui::editor::{self, Action as Edit};
 use crate::tui::player::{self, Action as Watch};
+use crate::view::Eye;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Action {
@@ -66,6 +67,11 @@ impl Sandbox {
         if self.inquiry.is_some() || player.focused().is_some() {
             offers.push(own(Action::Back));
         }
+        if player.eye() == Eye::Client {
+            let mut back = watch(Watch::Eye);
+            back.hint.label = "see all";
+            offers.push(back);
+        }
         if let Lens::Ledger(_) = player.lens {
             offers.extend([player::KEYS.offer(&[Watch::Window(Back), Watch::Window(Forward)]), watch(Watch::Ledger)]);
         }
@@ -77,7 +83,8 @@ impl Sandbox {
         }
         offers.push(if player.traces().is_pair() { watch(Watch::OtherSide) } else { own(Action::Versus) });
         offers.extend([own(Action::Break), own(Action::Seed), own(Action::EverySetting), edit(Edit::Undo)]);
-        offers.extend([watch(Watch::Eye), own(Action::Sweep), own(Action::Open), own(Action::Export)]);
+        offers.extend((player.eye() == Eye::All).then(|| watch(Watch::Eye)));
+        offers.extend([own(Action::Sweep), own(Action::Open), own(Action::Export)]);
         offers.extend([own(Action::Share), own(Action::Help), own(Action::Quit)]);
         offers
     }

@@ -66,7 +66,7 @@ fn a_fault_placed_by_hand_strikes_both_sides() {
     let mut demo = at_end_of("lost-reply");
     demo.click_on("key-2");
     demo.sees("request 2 of operation 1").type_in("lose-reply\n");
-    assert_eq!(demo.screen().matches("told unknown").count(), 3);
+    assert_eq!(demo.screen().matches("told unknown").count(), 2);
     demo.type_in("f");
     demo.press(Home);
     demo.type_in("\nslow-write:45s\n");
@@ -81,7 +81,10 @@ fn a_setting_with_no_effect_says_so() {
 #[test]
 fn a_change_that_is_past_a_limit_is_not_kept() {
     let mut demo = at_end_of("layers");
-    demo.type_in("aproxy.attempts\n10000\n").settle().sees("That change was not kept").sees("20,000,000");
+    demo.type_in("aoutage.lasts\n365d\naproxy.attempts\n10000\n")
+        .settle()
+        .sees("That change was not kept")
+        .sees("20,000,000");
     assert_eq!(demo.app.editor.bench.scenario().settings.proxy.attempts, 4);
 }
 
@@ -135,7 +138,7 @@ fn the_share_command_reopens_the_same_screen() {
         for steps_back in 0..3 {
             let mut driver = at_end_of(name);
             driver.type_in(keys).settle();
-            (0..steps_back).for_each(|_| drop(driver.press(Left)));
+            (0..steps_back).for_each(|_| driver.make(Gesture::Key(Left)));
             let command = driver.app.share_command();
             let mut reopened = cli::sandbox_for(&shlex::split(&command).unwrap());
             let (player, again) = (driver.app.player(), reopened.player());
@@ -185,7 +188,7 @@ proptest! {
     #[test]
     fn stepping_back_and_forward_gives_the_same_screen(scenario in strategy::scenario(), steps in 1..30usize) {
         let mut driver = sandbox(Source::nowhere(scenario.clone()), Sides::one(scenario));
-        (0..steps).for_each(|_| drop(driver.press(Right)));
+        (0..steps).for_each(|_| driver.make(Gesture::Key(Right)));
         let before = driver.screen();
         driver.press(Left);
         prop_assert_ne!(&driver.screen(), &before);

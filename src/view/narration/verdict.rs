@@ -2,7 +2,7 @@
 
 use super::{Sentence, context, point};
 use crate::input::Word;
-use crate::scenario::{Count, OperationId, OperationKind, Problem, Told};
+use crate::scenario::{Count, OperationId, Problem, Told};
 use crate::text::{counted, listed};
 use crate::view::story::{Eye, Story};
 
@@ -41,8 +41,7 @@ pub(super) fn sentences(story: &Story) -> Vec<Sentence> {
 
 fn tally(story: &Story) -> String {
     let counts = story.trace().counts();
-    let operations = story.cast().iter().map(|operation| story.trace().operation(*operation));
-    let done = if operations.into_iter().all(|operation| operation.kind == OperationKind::Create) {
+    let done = if story.scenario().only_creates() {
         format!("{} stored", counted(counts[Count::Stored], &story.noun()))
     } else {
         counted(counts[Count::Writes], "write")

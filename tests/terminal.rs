@@ -1,0 +1,113 @@
+//! The real program in a pseudo-terminal.
+#![cfg(unix)]
+
+mod support;
+
+use std::io::Read;
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process};
+use support::pty::{END, Pty};
+use support::{Folder, PROGRAM};
+
+fn start(folder: &Folder, arguments: &str) -> Pty {
+    Pty::start(PROGRAM, arguments, &folder.path(""))
+}
+
+fn send(pty: &Pty, signal: Signal) {
+    kill_process(Pid::from_raw(pty.id() as i32).expect("it has a process id"), signal).expect("it is still there");
+}
+
+#[test]
+fn toggling_the_key_turns_two_tasks_into_one_and_quitting_restores_the_terminal() {
+    let folder = Folder::new();
+    let mut pty = start(&folder, "play");
+    pty.sees("The lost reply").press(END).sees("STORED 2");
+    assert!(!pty.is_restored());
+    pty.press("k").wait_until(|screen| screen.contents().matches("STORED 1").count() == 2);
+    assert_eq!(pty.press("q").finish(), 0);
+    assert!(pty.is_restored());
+    pty.sees("retrylab play lost-reply --set client.key=per-call");
+}
+
+#[test]
+fn a_users_own_file_plays_by_itself_to_its_end() {
+    let file = "noun = 'order'\nclient.key = 'none'\nscript = [{ request = 1, fault = 'error-after-write' }]";
+    let folder = Folder::new().with("mine.toml", file);
+    start(&folder, "play mine.toml").sees("▶").press("+++").sees("2 orders stored");
+}
+
+#[test]
+fn a_scenario_can_be_piped_in_while_the_keys_still_work() {
+    let folder = Folder::new();
+    let pipeline = format!("-c \"echo 'seed = 9' | '{PROGRAM}' play - --at 0ms\"");
+    Pty::start("sh", &pipeline, &folder.path("")).sees("seed 9").press(END).sees("as meant");
+}
+
+#[test]
+fn every_way_of_being_stopped_restores_the_terminal() {
+    let folder = Folder::new();
+    for signal in [None, Some(Signal::TERM), Some(Signal::INT), Some(Signal::HUP)] {
+        let mut pty = start(&folder, "play");
+        pty.sees("q quit");
+        match signal {
+            Some(signal) => send(&pty, signal),
+            None => _ = pty.press("\x03"),
+        }
+        assert_eq!(pty.finish(), 0);
+        assert!(pty.is_restored(), "after {signal:?}");
+    }
+}
+
+#[test]
+fn ctrl_z_gives_the_terminal_back_until_the_program_is_continued() {
+    let folder = Folder::new();
+    let mut pty = start(&folder, "play --at 1s");
+    pty.sees("STORED 2").press("\x1a").wait_until(|screen| !screen.alternate_screen());
+    let stopped = rustix::process::waitpid(Pid::from_raw(pty.id() as i32), rustix::process::WaitOptions::UNTRACED);
+    assert!(stopped.unwrap().unwrap().1.stopped());
+    assert!(pty.wait_until(|screen| !screen.hide_cursor()).is_restored());
+    send(&pty, Signal::CONT);
+    pty.sees("STORED 2").press("k").wait_until(|screen| !screen.contents().contains("STORED 2"));
+}
+
+/// Not its controlling terminal, so no SIGHUP comes.
+#[test]
+fn the_program_ends_when_its_terminal_is_closed_under_it() {
+    let pair = portable_pty::native_pty_system().openpty(Default::default()).unwrap();
+    let device = std::fs::File::options().read(true).write(true).open(pair.master.tty_name().unwrap()).unwrap();
+    let terminal = || Stdio::from(device.try_clone().unwrap());
+    let folder = Folder::new();
+    let mut command = folder.command("play --at 0ms");
+    let mut child =
+        command.env("TERM", "xterm").stdin(terminal()).stdout(terminal()).stderr(terminal()).spawn().unwrap();
+    pair.master.try_clone_reader().unwrap().read_exact(&mut [0; 100]).unwrap();
+    drop(pair);
+
+    let deadline = Instant::now() + Duration::from_secs(60);
+    while child.try_wait().unwrap().is_none() && Instant::now() < deadline {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    let _ = child.kill();
+    assert!(matches!(child.wait().unwrap().code(), Some(0 | 2)));
+}
+
+#[test]
+fn no_color_and_ascii_are_honoured() {
+    let folder = Folder::new();
+    let has_colour = |pty: &Pty| {
+        (0..24 * 80).any(|cell| pty.screen().cell(cell / 80, cell % 80).unwrap().fgcolor() != vt100::Color::Default)
+    };
+    assert!(has_colour(start(&folder, "play --at 1s").sees("q quit")));
+    let mut plain = Pty::start("env", &format!("NO_COLOR=1 '{PROGRAM}' play --at 1s --ascii"), &folder.path(""));
+    assert!(!has_colour(plain.sees("q quit")));
+    assert!(plain.screen().contents().is_ascii());
+}
+
+#[test]
+fn without_a_terminal_it_names_the_plain_command() {
+    let output = Folder::new().run("play");
+    assert_eq!(output.status, 2);
+    assert!(output.stderr.contains("`retrylab run`"), "{}", output.stderr);
+}
