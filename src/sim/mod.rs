@@ -26,7 +26,7 @@ use self::plan::Plan;
 use self::transport::Flights;
 use crate::cancel::Cancel;
 use crate::error::Error;
-use crate::event::{Event, Kind, TransportEvent};
+use crate::event::{Cause, Event, Kind, TransportEvent};
 use crate::scenario::{OperationId, Scenario, ScriptLine, Time};
 use crate::store::Store;
 use crate::text::grouped;
@@ -116,6 +116,9 @@ impl Simulator {
         let Self { plan, store, weather, agenda, keys, operations, calls, flights, cancel, max_events } = self;
         store.reset();
         agenda.clear();
+        for (at, operation) in &plan.timed_starts {
+            agenda.schedule(*at, Timer::Call(*operation, Cause::First));
+        }
         keys.reset(plan);
         operations.clear();
         operations.resize(plan.operation_count(), Progress::default());
@@ -135,7 +138,7 @@ impl Simulator {
             flights,
             observer,
         };
-        while let Some((at, timer)) = run.agenda.next(&run.plan.timed_starts) {
+        while let Some((at, timer)) = run.agenda.next() {
             run.now = at;
             run.fire(timer, store);
             if run.events > *max_events {

@@ -10,7 +10,7 @@ use crate::store::{Account, Record};
 #[derive(Debug)]
 pub(super) struct Plan {
     pub settings: Settings,
-    /// The starts that the file times, in the order in which they happen.
+    /// The starts that the file times, in file order.
     pub timed_starts: Vec<(Time, OperationId)>,
     pub existing_records: Vec<Record>,
     pub given_keys: usize,
@@ -90,7 +90,6 @@ impl Plan {
                 again: operation.again.clone(),
             });
         }
-        plan.timed_starts.sort_unstable();
         plan
     }
 
