@@ -49,6 +49,7 @@ fn a_single_flaw_is_found_at_any_timing() {
         ("client.key=none", "duplicate"),
         ("client.key=per-attempt", "duplicate"),
         ("client.key=per-call", "called-again"),
+        ("client.key=per-call outage.lasts=365d", "called-again"),
         ("client.key=per-content", "second-operation"),
         ("client.key=per-account", "second-operation"),
         ("client.reword=per-attempt", "stuck"),
@@ -90,6 +91,7 @@ fn a_delay_outlasts_the_timer_that_a_design_leans_on() {
     let designs = [
         ("operations = [{ keyed = false }]\nclient = { journal = true, on-unknown = 'ask' }", "duplicate"),
         ("operations = [{ keyed = false }]\nclient = { on-unknown = 'lookup', delay = '20s' }", "duplicate"),
+        ("client.key = 'none'\noutage.lasts = '1h'", "duplicate"),
         ("operations = [{ kind = 'put' }, { kind = 'put', title = 'Later', at = '1h' }]", "stale"),
     ];
     for (design, problem) in designs {

@@ -73,6 +73,8 @@ pub(super) struct Prober<'a> {
 impl<'a> Prober<'a> {
     pub fn new(scenario: &Scenario, tried: &'a Tried, progress: &'a Progress) -> Self {
         let mut design = scenario.becalmed();
+        // A store that is down writes nothing, and would pass every probe.
+        design.settings.outage.lasts = Span::ZERO;
         if design.operation_count() > FEW_OPERATIONS {
             let mut sorts = BTreeSet::new();
             design.operations.retain(|entry| {
@@ -191,7 +193,7 @@ impl<'a> Prober<'a> {
     /// A caller who outwaits everything that passes by itself.
     fn patient(&self) -> Scenario {
         let settings = &self.design.settings;
-        let passing = [settings.store.retry_after, settings.outage.at + settings.outage.lasts, settings.store.work];
+        let passing = [settings.store.retry_after, settings.store.work];
         let longest = passing.into_iter().chain(self.timers.lease).chain(self.tried.delays.iter().copied()).max();
         self.changed(|variant| {
             let caller = &mut variant.settings.caller;

@@ -96,6 +96,7 @@ impl Search {
             found: Vec::new(),
             harmful: Set::EMPTY,
             schedules: u64::from(!script.is_empty()),
+            foreseen: 0,
         };
         let is_complete = walk.explore()?.is_continue();
         if !is_complete && walk.found.is_empty() && scripted.is_none() {
@@ -157,6 +158,8 @@ struct Walk<'a> {
     found: Vec<Counterexample>,
     harmful: Set<Fault>,
     schedules: u64,
+    /// The whole search needs at least this many.
+    foreseen: u64,
 }
 
 impl Walk<'_> {
@@ -169,6 +172,8 @@ impl Walk<'_> {
         }
         let mut openings: Vec<_> =
             self.runner.requests().map(|target| Opening { after: None, faults: Set::EMPTY, target }).collect();
+        let operations = openings.iter().filter(|opening| opening.target.request == Some(1)).count();
+        self.foreseen = placements(operations as u64, self.blows.len() as u64, self.max_faults);
         for depth in 1..=self.max_faults {
             self.blows.retain(|blow| !self.harmful.contains(blow.fault));
             openings.retain(|opening| opening.faults.intersection(self.harmful).is_empty());
@@ -193,7 +198,8 @@ impl Walk<'_> {
         for opening in openings {
             self.recall(opening.after, &mut script);
             for blow in &blows {
-                if planned + schedules_in(&next) > MAX_SCHEDULES && self.runner.events() > GLANCE_EVENTS {
+                let needed = self.foreseen.max(planned + schedules_in(&next));
+                if needed > MAX_SCHEDULES && self.runner.events() > GLANCE_EVENTS {
                     return Ok(ControlFlow::Break(()));
                 }
                 let (line, faults) = (blow.at(opening.target), opening.faults.with(blow.fault));
@@ -226,4 +232,13 @@ impl Walk<'_> {
         script.extend(successors(last.map(step), |later| later.after.map(step)).map(|step| step.line));
         script.reverse();
     }
+}
+
+/// The ways to put up to `most` blows on requests that are sent whatever happens, such as first ones.
+fn placements(requests: u64, blows: u64, most: u32) -> u64 {
+    let with_each_number = (0..requests.min(most.into())).scan(1_u64, |ways, placed| {
+        *ways = ways.saturating_mul((requests - placed) * blows) / (placed + 1);
+        Some(*ways)
+    });
+    with_each_number.fold(1, u64::saturating_add)
 }

@@ -15,14 +15,15 @@ pub(super) struct Timers {
     /// By then a person has answered a call's first doubt.
     first_answer: Option<Span>,
     /// By then every call has ended, even if one operation uses all of its calls and attempts.
-    pub run: Span,
+    run: Span,
+    outage_end: Option<Span>,
     usual_delay: Span,
 }
 
 impl Timers {
     pub fn of(scenario: &Scenario) -> Self {
         let settings = &scenario.settings;
-        let (client, store) = (&settings.client, &settings.store);
+        let (client, store, outage) = (&settings.client, &settings.store, &settings.outage);
         let asking = (client.on_unknown == OnUnknown::Ask).then_some(client.ask_wait);
         // An update's read comes on top of its request, and has no timeout.
         let attempt = client.timeout + settings.transport.latency * 2;
@@ -42,6 +43,7 @@ impl Timers {
             call,
             first_answer,
             run: last_quiet_start(scenario) + calls,
+            outage_end: Some(outage.at + outage.lasts).filter(|_| outage.lasts > Span::ZERO),
             usual_delay: settings.fault_length(),
         }
     }
@@ -55,7 +57,7 @@ impl Timers {
         let run = Some(run).filter(|run| *run > self.call + self.call.scaled(1, 2) || self.lease.is_some());
         let call = if run.is_some() { self.call } else { self.run };
         let ttl = self.ttl.map_or(Limit::Unlimited, Limit::At);
-        let timers = [self.lease, self.first_answer, Some(call), run].into_iter().flatten();
+        let timers = [self.lease, self.first_answer, self.outage_end, Some(call), run].into_iter().flatten();
         let mut longer: Vec<_> =
             timers.map(just_past).filter(|delay| *delay > self.usual_delay && Limit::At(*delay) < ttl).collect();
         longer.sort_unstable();
