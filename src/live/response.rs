@@ -41,8 +41,11 @@ pub fn answer(lab: &Lab, answer: Answer) -> Response {
 
 pub fn rejection(rejection: Rejection) -> Response {
     let mut response = problem(rejection.status(), &rejection.to_string());
-    // What is left of the request may be unread, so the connection cannot carry another.
-    response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+    // Where some of the request is left unread, the connection cannot carry another.
+    if matches!(rejection, Rejection::Malformed | Rejection::Stalled | Rejection::BodyTooLarge | Rejection::NoSuchPage)
+    {
+        response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+    }
     if rejection == Rejection::Method {
         response.headers_mut().insert(header::ALLOW, HeaderValue::from_static("POST, PUT, DELETE, GET, HEAD"));
     }
