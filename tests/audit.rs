@@ -48,6 +48,7 @@ fn a_tag_gives_the_class_in_any_of_its_spellings() {
     for spelling in ["unsafe", "unsafe-to-retry", "at-most-once"] {
         check(tagged(spelling), "unsafe", false, &[]);
     }
+    check(json!({"x-retry-policy": {"safe_to_retry": "True", "max_retries": 3.0}}), "idempotent", true, &[]);
     check(json!({"x-retry-policy": {"safeToRetry": false}}), "unsafe", false, &[]);
     check(json!({"x-retry-policy": {"safe_to_retry": true, "max_retries": 0}}), "idempotent", false, &[]);
 }

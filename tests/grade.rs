@@ -22,6 +22,9 @@ fn client() {
         "endless" => u32::MAX,
         _ => 3,
     };
+    if mistake == "pings-first" {
+        http::send(&url, "GET /health", None, "");
+    }
     for attempt in 1..=attempts {
         let key = match mistake.as_str() {
             "no-key" => None,
@@ -98,6 +101,14 @@ fn a_failure_shows_the_keys_the_timeline_and_what_the_client_said() {
     {
         assert!(text.contains(part), "{part} is not in:\n{text}");
     }
+}
+
+#[test]
+fn a_request_that_would_draw_the_fault_away_is_not_allowed() {
+    let report = grade("pings-first", "--json").json();
+    assert!(
+        failures(&report["cases"]).iter().any(|(case, why)| *case == "lost-reply" && why.contains("other than a POST"))
+    );
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Reading a tool list, in the shapes of MCP, OpenAI and Anthropic.
 
+use std::str::FromStr;
+
 use serde_json::Value;
 
 use crate::error::{Error, Result};
@@ -98,11 +100,11 @@ impl Policy {
         if !policy.is_object() {
             return Err("it is not an object such as {\"classification\": \"keyable\"}".to_owned());
         }
-        let classification = typed(policy, "classification", "text", Value::as_str)?;
+        let classification: Option<String> = typed(policy, "classification", "text")?;
         Ok(Self {
-            classification: classification.map(classify).transpose()?,
-            safe_to_retry: typed(policy, "safe_to_retry", "true or false", Value::as_bool)?,
-            max_retries: typed(policy, "max_retries", "a whole number", Value::as_u64)?,
+            classification: classification.as_deref().map(classify).transpose()?,
+            safe_to_retry: typed(policy, "safe_to_retry", "true or false")?,
+            max_retries: typed(policy, "max_retries", "a whole number")?,
         })
     }
 }
@@ -163,15 +165,13 @@ fn declares_key(schema: &Value) -> bool {
     }
 }
 
-/// A field that must be of one type, if it is there at all.
-fn typed<'a, T>(
-    object: &'a Value,
-    name: &str,
-    expected: &str,
-    read: fn(&'a Value) -> Option<T>,
-) -> Result<Option<T>, String> {
-    let mistyped = |value: &Value| format!("{name} is {}, which is not {expected}", quote(&value.to_string()));
-    field(object, name).map(|value| read(value).ok_or_else(|| mistyped(value))).transpose()
+/// A field that must be of one type, if it is there at all. `"3"` and `3.0` are as good as `3`.
+fn typed<T: FromStr>(object: &Value, name: &str, expected: &str) -> Result<Option<T>, String> {
+    let read = |value: &Value| {
+        let text = value.as_str().map_or_else(|| value.to_string(), str::to_lowercase);
+        text.trim_end_matches(".0").parse().map_err(|_| format!("{name} is {}, which is not {expected}", quote(&text)))
+    };
+    field(object, name).map(read).transpose()
 }
 
 /// A field that is not null, whether it is spelled in snake, kebab or camel case.

@@ -1,57 +1,21 @@
 //! From what the store saw, and how the client ended, to the cause of a failure.
 
 use std::collections::BTreeSet;
-use std::fmt;
 
-use super::MAX_REQUESTS;
-use super::case::{Case, RETRY_AFTER};
+use super::case::Case;
+use super::failure::{Failure, KeyMistake};
 use super::process::{Ending, Exit};
 use crate::event::{Kind, Refusal, StoreEvent, TransportEvent};
 use crate::live::request::Rejection;
-use crate::scenario::{Count, Fault, Span};
-use crate::text::counted;
+use crate::scenario::{Count, Fault, OperationKind};
 use crate::trace::Trace;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Failure {
-    NeverConnected,
-    Rejected(Rejection),
-    Hung(Span),
-    Flooded,
-    Crashed,
-    NoPost,
-    TitleIgnored,
-    EmptyKey,
-    RepeatedInvalid { requests: u64 },
-    TooSoon { waited: Span },
-    Duplicate { stored: u64, cause: KeyMistake },
-    SharedKey,
-    Reworded,
-    SkippedSecond,
-    FalseSuccess,
-    GaveUp,
-    DeniedSuccess,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum KeyMistake {
-    Missing,
-    NewEachAttempt,
-    NewEachStart,
-}
-
-impl Failure {
-    /// Whether every other case would only show the same again.
-    pub fn is_hopeless_in(self, case: Case) -> bool {
-        case == Case::Quiet && matches!(self, Self::NeverConnected | Self::Rejected(_) | Self::Hung(_) | Self::Flooded)
-    }
-}
 
 /// The checks run from cause to symptom, so the first to fail is the one to fix.
 pub fn judge(case: Case, trace: &Trace, rejection: Option<Rejection>, exits: &[Exit]) -> Result<(), Failure> {
     for exit in exits {
         match exit.ending {
             Ending::TimedOut(limit) => return Err(Failure::Hung(limit)),
+            // In these two cases, a flood has a more telling cause.
             Ending::Flooded if case != Case::BlankTitle && case != Case::Throttled => return Err(Failure::Flooded),
             Ending::Signalled => return Err(Failure::Crashed),
             Ending::Done | Ending::NotDone | Ending::Flooded => {}
@@ -60,6 +24,10 @@ pub fn judge(case: Case, trace: &Trace, rejection: Option<Rejection>, exits: &[E
     // A client may see for itself that a title is blank.
     if trace.counts()[Count::Requests] == 0 && case != Case::BlankTitle {
         return Err(rejection.map_or(Failure::NeverConnected, Failure::Rejected));
+    }
+    // Any other request could take the fault that was meant for the POST, and let a wrong client pass.
+    if trace.scenario().operations.iter().any(|request| request.kind != OperationKind::Create) {
+        return Err(Failure::OtherMethod);
     }
     judge_requests(case, trace)?;
     judge_ledger(case, trace)?;
@@ -86,8 +54,6 @@ fn judge_requests(case: Case, trace: &Trace) -> Result<(), Failure> {
         Err(Failure::RepeatedInvalid { requests: invalid })
     } else if refused(Refusal::OtherText).next().is_some() {
         Err(if case == Case::SameTitleTwice { Failure::SharedKey } else { Failure::Reworded })
-    } else if counts[Count::Stored] == 0 && refused(Refusal::NoSuchRecord).next().is_some() {
-        Err(Failure::NoPost)
     } else {
         Ok(())
     }
@@ -108,7 +74,6 @@ fn judge_ledger(case: Case, trace: &Trace) -> Result<(), Failure> {
     match (case, stored) {
         (Case::SameTitleTwice, 1) if counts[Count::Replays] > 0 => Err(Failure::SharedKey),
         (Case::SameTitleTwice, 1) => Err(Failure::SkippedSecond),
-        (Case::Quiet | Case::AllRepliesLost | Case::SameTitleTwice, 0) => Err(Failure::NoPost),
         _ => Ok(()),
     }
 }
@@ -141,47 +106,4 @@ fn was_told_done(trace: &Trace) -> bool {
         }
     }
     !successes.is_subset(&unheard)
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&match self {
-            Self::NeverConnected => "It never connected. It should POST to RETRYLAB_URL, or to {url} in its arguments.".into(),
-            Self::Rejected(rejection) => format!("No request of its reached the store, because {rejection}."),
-            Self::Hung(limit) => format!(
-                "It was still running after {}, and was killed. Give each request a timeout and cap the attempts; if it is only slow, raise --timeout.",
-                limit.spoken()
-            ),
-            Self::Flooded => format!("It sent more than {MAX_REQUESTS} requests for one operation, and was killed. Cap the attempts."),
-            Self::Crashed => "It crashed: a signal ended it.".into(),
-            Self::NoPost => "It stored nothing. It should POST a JSON title to RETRYLAB_URL.".into(),
-            Self::TitleIgnored => "It did not send the title that it was given. The body should be {\"title\": RETRYLAB_TITLE}.".into(),
-            Self::EmptyKey => "Its Idempotency-Key was empty.".into(),
-            Self::RepeatedInvalid { requests } => format!("It sent an invalid request {requests} times. A 400 will be a 400 again: do not retry it."),
-            Self::TooSoon { waited } => format!(
-                "It retried {} after a 429 whose Retry-After asked for {}. Wait at least that long.",
-                waited.spoken(),
-                RETRY_AFTER.spoken()
-            ),
-            Self::Duplicate { stored, cause } => format!("It stored {}, because {}", counted(stored, "task"), cause.advice()),
-            Self::SharedKey => "Two operations shared a key, so the second was taken for a retry and never stored. Make the key from the operation, not from its text, and never reuse one.".into(),
-            Self::Reworded => "Its retry had the same key and a different body, and got 422. Build the body once, before the loop.".into(),
-            Self::SkippedSecond => "It never stored the second operation. The same title twice can be meant: tell operations apart by RETRYLAB_OPERATION.".into(),
-            Self::FalseSuccess => "It exited with 0, though no success ever reached it. Exit with 0 only after a 2xx.".into(),
-            Self::GaveUp => "It gave up where one more attempt would have succeeded. Retry after no answer, a 5xx, a 409 or a 429.".into(),
-            Self::DeniedSuccess => "The store told it done, and it exited with a failure. Exit with 0 after a 2xx, replayed or not.".into(),
-        })
-    }
-}
-
-impl KeyMistake {
-    fn advice(self) -> &'static str {
-        match self {
-            Self::Missing => "it repeated a POST with no key. Send the same Idempotency-Key header on every attempt.",
-            Self::NewEachAttempt => "each attempt had a new key. Make the key once, before the retry loop.",
-            Self::NewEachStart => {
-                "its key died with the process. Save the key with the operation, or use RETRYLAB_OPERATION as the key."
-            }
-        }
-    }
 }

@@ -1,6 +1,7 @@
 //! Running a real client through the retry contract, each case against a fresh store.
 
 mod case;
+mod failure;
 mod judge;
 mod process;
 
@@ -8,7 +9,7 @@ use std::ffi::OsString;
 use std::time::{Duration, SystemTime};
 
 pub use case::Case;
-pub use judge::Failure;
+pub use failure::Failure;
 
 use self::process::{Ending, Errand, Exit, Process};
 use super::{Lab, Lost, Server};
