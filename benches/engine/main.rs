@@ -2,6 +2,8 @@
 
 mod bare;
 mod measure;
+#[path = "../../tests/figures/published.rs"]
+mod published;
 
 use std::hint::black_box;
 use std::path::Path;
@@ -50,6 +52,7 @@ fn main() -> ExitCode {
     let mut report = Report::default();
     sweeps(&mut report);
     search(&mut report);
+    contention(&mut report);
     crowds(&mut report, folder.path());
     if cfg!(target_os = "linux") {
         refusals(&mut report, folder.path());
@@ -78,6 +81,18 @@ fn search(report: &mut Report) {
     println!("Checking a sound design: {} schedules, and the probes", json(check)["schedules"]);
     let [time] = seconds([&|| run(check)]);
     report.hold("time, s", time, Goal::AtMost(0.2));
+}
+
+fn contention(report: &mut Report) {
+    println!("contention.toml over 1,000 runs: percent from the published means");
+    for (strategy, flags, requests, ended) in published::CONTENTION {
+        let means = &json(&format!("sweep contention.toml --runs 1000 --json {flags}"))["mean"];
+        for (name, published) in [("requests", requests), ("ended_ms", ended)] {
+            let mean = means[name].as_f64().expect("a sweep gives a mean");
+            let error = 100.0 * (mean / published - 1.0).abs();
+            report.hold(&format!("{strategy}: {name} = {mean:.0}"), error, Goal::AtMost(3.0));
+        }
+    }
 }
 
 fn crowds(report: &mut Report, folder: &Path) {

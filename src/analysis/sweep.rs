@@ -14,7 +14,7 @@ use crate::text::{counted, grouped};
 use crate::trace::Verdict;
 
 /// A thread takes about this many operations' worth of runs at a time.
-const BATCH_OPERATIONS: u64 = 4_096;
+const BATCH_OPERATIONS: u64 = 1_024;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Sweep {
