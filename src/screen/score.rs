@@ -20,9 +20,9 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect, score: &Score) {
 
     let columns = usize::from(words.width);
     let mut lines = Lines { columns, lines: vec![badge(&score.headline(), score.tone())] };
-    lines.add_beside(score.judgement());
+    lines.add_beside(score.judgement(), " ");
     lines.add(score.account(columns));
-    lines.add_beside(score.journal_note());
+    lines.add_beside(score.journal_note(), "  ");
     match usize::from(words.height).saturating_sub(lines.lines.len()) {
         room if score.items.len() <= room => lines.lines.extend(score.items.iter().map(Item::phrase)),
         _ => lines.add(score.shelf(columns)),
@@ -51,9 +51,9 @@ impl Lines {
     }
 
     /// On the last line if there is room, or else below it.
-    fn add_beside(&mut self, phrase: Phrase) {
-        match self.lines.last_mut().filter(|last| last.width() + 1 + phrase.width() <= self.columns) {
-            Some(last) => *last = std::mem::take(last).then(Tone::Plain, " ").and(phrase),
+    fn add_beside(&mut self, phrase: Phrase, gap: &str) {
+        match self.lines.last_mut().filter(|last| last.width() + gap.len() + phrase.width() <= self.columns) {
+            Some(last) => *last = std::mem::take(last).then(Tone::Plain, gap).and(phrase),
             None => self.add(phrase),
         }
     }

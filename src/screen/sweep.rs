@@ -56,8 +56,8 @@ fn bar(share: f64, columns: usize) -> Phrase {
 
 fn percent(share: f64) -> String {
     match share * 100.0 {
-        0.0 => "0%".to_owned(),
-        percent @ ..1.0 => format!("{percent:.2}%"),
-        percent => format!("{percent:.1}%"),
+        percent @ (0.0 | 100.0) => format!("{percent}%"),
+        percent @ 1.0..=99.0 => format!("{percent:.1}%"),
+        percent => format!("{percent:.2}%"),
     }
 }

@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Target, row, split_top};
 use crate::scenario::{self, Side};
-use crate::view::{Position, Stage, Timelines};
+use crate::view::{Phrase, Position, Stage, Timelines, Tone};
 
 /// `columns` are the sides' shares of the same lines as `gutter`.
 pub(super) fn draw(canvas: &mut Canvas, gutter: Rect, columns: &[(Side, Rect)], stage: &Stage, position: Position) {
@@ -12,6 +12,9 @@ pub(super) fn draw(canvas: &mut Canvas, gutter: Rect, columns: &[(Side, Rect)], 
     canvas.put(gutter, 0, Timelines::gutter_heading());
     let times = split_top(gutter, 1).1;
     let first = timelines.len().saturating_sub(times.height.into());
+    if first > 0 {
+        canvas.put(gutter, 0, Phrase::new(Tone::Faint, " ↑"));
+    }
     for (line, index) in (first..timelines.len()).enumerate() {
         canvas.put(times, line, timelines.gutter(index));
         if let Some(step) = timelines.step_of(index) {

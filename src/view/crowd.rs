@@ -101,14 +101,18 @@ impl Crowd {
         let is_out = series.outage().is_some_and(|outage| outage.start < until && from < outage.end);
         let requests = bin.requests();
         let is_overloaded = series.capacity().is_some_and(|capacity| self.rate(requests) > capacity);
-        let cause = match () {
-            () if is_out => "The store is out. ",
-            () if bin.queue > 0 && bin.successes == 0 && requests > 0 => "Answers come too late to count. ",
-            () if is_overloaded => "More is asked than the workers can do. ",
-            () if bin.queue > 0 => "The queue is draining. ",
-            () if requests == 0 && bin.successes == 0 => return "No request is sent.".to_owned(),
-            () => "",
-        };
+        let timeout = series.trace.scenario().settings.client.timeout;
+        let is_slow = series.capacity().is_some_and(|capacity| bin.queue as f64 / capacity > timeout.millis() / 1e3);
+        if requests == 0 && bin.successes == 0 && bin.queue == 0 && !is_out {
+            return "No request is sent.".to_owned();
+        }
+        let causes = [
+            (is_out, "The store is out. "),
+            (bin.queue > 0 && bin.successes == 0 && is_slow, "Answers come after their timeouts. "),
+            (is_overloaded, "More is asked than the workers can do. "),
+            (bin.queue > 0, "Requests wait in the queue. "),
+        ];
+        let cause = causes.into_iter().find_map(|(holds, cause)| holds.then_some(cause)).unwrap_or_default();
         let [first, retries, done] = [bin.first_requests, bin.retries, bin.successes].map(grouped);
         format!("{cause}In {}: {first} new, {retries} retried, {done} done.", self.bin_length.spoken())
     }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use super::beat::beats;
 use super::rows::Rows;
-use crate::event::{CallId, Event, Key, Kind, RequestId, TaskId};
+use crate::event::{CallId, Event, Key, Kind, Message, RequestId, TaskId};
+use crate::scenario::settings::Reword;
 use crate::scenario::{OperationId, Scenario, Time};
 use crate::sim::Observer;
 use crate::text::{cut, escape};
@@ -120,6 +121,17 @@ impl Story {
     /// Every request, by operation and then by number.
     pub fn requests(&self) -> impl Iterator<Item = &SentRequest> {
         self.requests.iter()
+    }
+
+    /// Whether its text differs from what its operation first sent.
+    pub fn is_reworded(&self, request: &SentRequest) -> bool {
+        let is_later_call = request.call > CallId(1);
+        request.message != Message::Lookup
+            && match self.scenario().settings.client.reword {
+                Reword::Never => false,
+                Reword::PerCall => is_later_call,
+                Reword::PerAttempt => is_later_call || request.attempt > 1,
+            }
     }
 
     /// Whose event this is: `op2`, `#2` for a second call, or `2#1`. Empty if there is only one of each.

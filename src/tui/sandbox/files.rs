@@ -6,6 +6,8 @@ use std::sync::Arc;
 use super::Sandbox;
 use super::dialog::{Dialog, Prompt, Question};
 use super::inquiry::Inquiry;
+use crate::error::Result;
+use crate::export::{Exported, Format, Options, render};
 use crate::save;
 use crate::scenario::builtin::Builtin;
 use crate::scenario::{Place, Side, Source};
@@ -31,9 +33,7 @@ impl Sandbox {
         };
         match Source::open(&path) {
             Ok(source) => {
-                let warnings: String =
-                    source.scenario.warnings().iter().map(|warning| format!(" Note: {warning}.")).collect();
-                bench.player.say(format!("Read {} again.{warnings}", path.display()));
+                bench.player.say(format!("Read {} again.{}", path.display(), notes(&source.scenario.warnings())));
                 let scenarios = bench.rebased(Side::A, &source.scenario);
                 bench.load(Draft::new(source, scenarios));
                 self.start_afresh();
@@ -69,8 +69,27 @@ impl Sandbox {
     }
 
     fn export(&mut self, path: PathBuf) {
-        let _ = path;
+        let bench = &self.editor.bench;
+        let (source, traces) = (bench.draft().source.clone(), bench.player.traces().map(Arc::clone));
+        let options = Options { operations: bench.player.focused().into_iter().collect(), ..Options::default() };
+        self.inquiry = Some(Job::start(move |_| {
+            let exported = Format::of_path(&path).and_then(|format| render(&source, traces.as_ref(), format, &options));
+            Inquiry::Rendered(path, exported)
+        }));
     }
+
+    /// Only here is the file touched, so that leaving during an export leaves nothing half done.
+    pub(super) fn finish_export(&mut self, path: &Path, exported: Result<Exported>) {
+        let saved = exported.and_then(|exported| save::replace(path, &exported.bytes).map(|()| exported.warnings));
+        match saved {
+            Ok(warnings) => self.player().say(format!("Exported {}.{}", path.display(), notes(&warnings))),
+            Err(error) => self.player().say(error),
+        }
+    }
+}
+
+fn notes(warnings: &[String]) -> String {
+    warnings.iter().map(|warning| format!(" Note: {warning}.")).collect()
 }
 
 /// No shell stands between the prompt and the file, so `~` is expanded here.

@@ -1,9 +1,12 @@
-//! Work that takes many runs: breaking a design, and sweeping over seeds.
+//! Work too long for the thread that reads the keys: breaking a design, and sweeping over seeds.
+
+use std::path::PathBuf;
 
 use super::Sandbox;
 use super::dialog::Dialog;
 use crate::analysis::{Breakage, Progress, Sweep, break_design};
 use crate::error::Result;
+use crate::export::Exported;
 use crate::scenario::{Problem, Scenario, Side, Sides};
 use crate::tui::job::Job;
 use crate::tui::player::Action;
@@ -20,7 +23,7 @@ pub(super) enum Inquiry {
     /// With the side that was tried, and its scenario then.
     Broke(Side, Box<Scenario>, Result<Box<Breakage>>),
     Swept(Result<Box<Sweeps>>),
-    Exported(Result<String>),
+    Rendered(PathBuf, Result<Exported>),
 }
 
 pub(super) struct Sweeps {
@@ -78,8 +81,8 @@ impl Sandbox {
                 bench.player.say(notice);
             }
             Inquiry::Swept(Ok(sweeps)) => self.dialog = Some(Dialog::Sweeps(sweeps)),
-            Inquiry::Exported(Ok(news)) => bench.player.say(news),
-            Inquiry::Broke(.., Err(error)) | Inquiry::Swept(Err(error)) | Inquiry::Exported(Err(error)) => {
+            Inquiry::Rendered(path, exported) => self.finish_export(&path, exported),
+            Inquiry::Broke(.., Err(error)) | Inquiry::Swept(Err(error)) => {
                 bench.player.say(error);
             }
         }

@@ -131,6 +131,19 @@ fn a_saved_scenario_reloads_and_a_broken_file_keeps_the_old_run() {
 }
 
 #[test]
+fn an_export_has_the_faults_placed_by_hand_and_asks_before_it_overwrites() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("run.md");
+    fs::write(&file, "mine").unwrap();
+    let mut demo = at_end_of("lost-reply");
+    demo.type_in(&format!("f\nthrottle\ne{}\n", file.display())).sees("already exists").type_in("\n").settle();
+    assert_eq!(fs::read_to_string(&file).unwrap(), "mine");
+    demo.type_in(&format!("e{}\ny", file.display())).settle().sees("Exported");
+    assert!(fs::read_to_string(&file).unwrap().contains("--fault 1.2=throttle --versus client.key=per-call"));
+    demo.type_in(&format!("e{}.png\n", file.display())).settle().sees("`png`");
+}
+
+#[test]
 fn the_share_command_reopens_the_same_screen() {
     for (name, keys) in
         [("lost-reply", "d"), ("lost-reply", "kk\tK"), ("lossy-link", "ssf\nthrottle\n\tv"), ("herd", "n")]

@@ -5,7 +5,7 @@ use crate::event::{
     CallId, Cause, ClientEvent, Cutoff, Ending, Finding, Message, Note, Pause, Reply, RequestId, Status, TaskId,
 };
 use crate::input::Word;
-use crate::scenario::settings::{Jitter, KeyPlacement, Reword};
+use crate::scenario::settings::{Jitter, KeyPlacement};
 use crate::scenario::{OperationKind, Span, Told};
 use crate::text::{cut, escape};
 
@@ -72,11 +72,7 @@ fn sent(scene: Scene, call: CallId, request: RequestId, message: Message) -> Str
         Message::Write(Some(key)) => scene.story.key_name(key),
     };
     let is_repeat = call > CallId(1) || attempt > 1;
-    let is_reworded = match client.reword {
-        Reword::Never => false,
-        Reword::PerCall => call > CallId(1),
-        Reword::PerAttempt => is_repeat,
-    };
+    let is_reworded = scene.request(request).is_some_and(|request| scene.story.is_reworded(request));
     let about = match (used_by, client.key) {
         (Some(user), _) if user == scene.event.operation => " again".to_owned(),
         (Some(user), _) => format!(", which operation {user} has already used"),

@@ -23,20 +23,29 @@ pub(super) fn sentences(story: &Story) -> Vec<Sentence> {
         return reports.chain([context("From here, nobody can see how much was stored.")]).collect();
     }
 
-    let mut sentences = vec![context(tally(story))];
+    // Problems that the same operations have share a sentence.
+    let mut groups: Vec<(Vec<OperationId>, Vec<&str>)> = Vec::new();
     for problem in Problem::ALL {
         let operations: Vec<_> = having(&|operation| verdict.outcome(operation).problems().contains(*problem));
-        if !operations.is_empty() {
-            sentences.push(point(format!("{} {}.", who(operations), problem.meaning())));
+        match groups.iter_mut().find(|(same, _)| *same == operations) {
+            Some((_, meanings)) => meanings.push(problem.meaning()),
+            None if operations.is_empty() => {}
+            None => groups.push((operations, vec![problem.meaning()])),
         }
     }
-    let all_told_done = story.cast().iter().all(|operation| verdict.outcome(*operation).told == Some(Told::Done));
-    match sentences.len() {
-        1 => sentences.push(point("Meant, told and stored agree.")),
-        _ if all_told_done => sentences.push(context("Yet the client saw success.")),
-        _ => {}
-    }
-    sentences
+    let outcomes = || story.cast().iter().map(|operation| verdict.outcome(*operation));
+    let last_word = if groups.is_empty() {
+        Some(point("Meant, told and stored agree."))
+    } else if outcomes().all(|outcome| outcome.told == Some(Told::Done) && outcome.writes > 0) {
+        Some(context("Yet the client saw success."))
+    } else {
+        let is_unsure_of_a_write = outcomes().any(|outcome| outcome.told == Some(Told::Unknown) && outcome.writes > 0);
+        is_unsure_of_a_write.then(|| context("There is a write that the client does not know of."))
+    };
+    let problems = groups
+        .into_iter()
+        .map(|(operations, meanings)| point(format!("{} {}.", who(operations), meanings.join(", and "))));
+    [context(tally(story))].into_iter().chain(problems).chain(last_word).collect()
 }
 
 fn tally(story: &Story) -> String {

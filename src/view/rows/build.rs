@@ -92,7 +92,13 @@ impl<'a> Builder<'a> {
             }
             TransportEvent::Departed { message: Message::Write(Some(key)), .. } => {
                 let name = self.story.trace().key_names().name(key);
-                (Heading::ToStore, Tone::of_key(key), if name.is_empty() { "\"\"".into() } else { name.into_owned() })
+                // A bare number would pass for a status.
+                let is_bare = name.chars().all(|character| character.is_ascii_digit());
+                (
+                    Heading::ToStore,
+                    Tone::of_key(key),
+                    if is_bare { format!("key \"{name}\"") } else { name.into_owned() },
+                )
             }
             TransportEvent::Replied { reply: Reply { status, .. }, .. } => {
                 (Heading::ToClient, if status.is_success() { Tone::Plain } else { Tone::Caution }, status.to_string())

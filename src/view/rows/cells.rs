@@ -6,7 +6,8 @@ use crate::event::{
 };
 use crate::input::Word;
 use crate::scenario::settings::{Receipts, ReceiptsIn};
-use crate::scenario::{Fault, Told};
+use crate::scenario::{Fault, Operation, Told};
+use crate::text::cut;
 use crate::view::phrase::Tone;
 use crate::view::story::{Beat, Eye, Story};
 
@@ -29,8 +30,12 @@ pub(super) fn client(story: &Story, beat: &Beat, event: ClientEvent) -> Option<W
             words(Tone::Plain, format!("read v{version}"), format!("reads version {version}"))
         }
         ClientEvent::Sent { request, message, .. } => {
-            let attempt = story.request(beat.operation, request).map_or(1, |request| request.attempt);
+            let request = story.request(beat.operation, request)?;
+            let attempt = request.attempt;
             let what = match message {
+                _ if !is_log && story.is_reworded(request) => {
+                    return words(Tone::Caution, "reworded", format!("attempt {attempt}, reworded"));
+                }
                 _ if !is_log => String::new(),
                 Message::Lookup => " sends a lookup".to_owned(),
                 Message::Write(None) => " sends no key".to_owned(),
@@ -104,7 +109,8 @@ pub(super) fn store(story: &Story, beat: &Beat, request: RequestId, event: Store
             _ => words(Tone::Faint, "new key", "no receipt: new key"),
         },
         StoreEvent::Began { key: KeyCheck::NoKey, .. } => words(Tone::Faint, "no key", "no key to check"),
-        StoreEvent::Began { .. } => words(Tone::Faint, "unchecked", "key not checked"),
+        StoreEvent::Began { key: KeyCheck::Unkeyed, .. } => words(Tone::Faint, "unkeyed", "takes no key"),
+        StoreEvent::Began { key: KeyCheck::NoReceipts, .. } => words(Tone::Faint, "key ignored", "keeps no receipts"),
         StoreEvent::ReceiptSaved { status, .. } if !status.is_success() => {
             words(Tone::Caution, format!("saves {status}"), format!("receipt holds {status}"))
         }
@@ -140,16 +146,18 @@ fn refused(refusal: Refusal) -> Option<Words> {
 }
 
 fn wrote(story: &Story, beat: &Beat, effect: Effect, stale: bool) -> Option<Words> {
-    let record = &story.trace().operation(beat.operation).record;
+    let Operation { record, title, .. } = story.trace().operation(beat.operation);
     let (text, counts_twice) = match effect {
         Effect::Created(id) => (format!("+ {}", story.task_name(id)), true),
-        Effect::Added | Effect::Replaced => (format!("set {record}"), false),
+        Effect::Added | Effect::Replaced => (format!("{record}={}", cut(title, 12)), false),
         Effect::Updated { version } => (format!("{record} → v{version}"), true),
         Effect::Removed => (format!("delete {record}"), false),
     };
-    match () {
-        () if stale => words(Tone::Bad, format!("stale {text}"), format!("{text}: stale")),
-        () if counts_twice && beat.outcome.writes > 1 => words(Tone::Bad, &text, format!("{text}: duplicate")),
-        () => words(Tone::Strong, &text, &text),
+    if stale {
+        words(Tone::Bad, &text, format!("{text}: stale"))
+    } else if counts_twice && beat.outcome.writes > 1 {
+        words(Tone::Bad, &text, format!("{text}: duplicate"))
+    } else {
+        words(Tone::Strong, &text, &text)
     }
 }
