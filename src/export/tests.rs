@@ -41,7 +41,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(strategy::seeded(std::env::var("CASES").map_or(60, |it| it.parse().unwrap())))]
+    #![proptest_config(strategy::seeded(60))]
 
     /// The verdict's counts are dropped, so that more of the damage gets past them.
     #[test]
