@@ -39,7 +39,7 @@ fn a_mermaid_diagram_shows_loss_and_lateness_at_the_transport() {
     let diagram = printed(&Folder::new(), "export late-request --fault 1.2=lose-reply -o - --format mmd");
     let arrows: Vec<_> =
         diagram.lines().filter_map(|line| line.trim().split(':').next()).filter(|it| it.contains('-')).collect();
-    assert_eq!(arrows, ["C->>T", "C->>S", "S--xT", "T->>S", "S-->>C"], "{diagram}");
+    assert_eq!(arrows, ["C->>T", "C->>S", "S--xT", "T->>S", "S-->>C", "C->>S", "S-->>C"], "{diagram}");
 }
 
 #[test]

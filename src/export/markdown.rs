@@ -50,7 +50,7 @@ fn steps(stage: &Stage) -> String {
         let said = stage.voices(step).into_iter().map(|(side, narration)| {
             side.map(|side| format!("**{side}:** ")).unwrap_or_default() + &plain(&narration.tagged())
         });
-        let time = stage.clock().after(step).now.elapsed().spoken().replace(' ', "&nbsp;");
+        let time = stage.clock().after(step).now.elapsed().to_the_millisecond().replace(' ', "&nbsp;");
         table += &format!("| {step} | {time} | {} |\n", said.collect::<Vec<_>>().join("<br>"));
     }
     table

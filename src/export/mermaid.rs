@@ -50,7 +50,7 @@ fn timeline(story: &Story) -> Vec<String> {
     for (beat, cue) in story.beats().iter().zip(cues(story)) {
         for (statement, words) in statements(&cue) {
             let is_later = last_time.replace(beat.at) != Some(beat.at);
-            let time = if is_later { format!("{} · ", beat.at.elapsed().spoken()) } else { String::new() };
+            let time = if is_later { format!("{} · ", beat.at.elapsed().to_the_millisecond()) } else { String::new() };
             lines.push(format!("{statement}: {}", label(&(time + &words))));
         }
     }

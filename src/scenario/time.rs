@@ -100,6 +100,14 @@ impl Span {
         Ok(Self(duration.as_micros().try_into().unwrap_or(u64::MAX)))
     }
 
+    /// For labelling steps, which can be close: "14.06 s". Rounded as when spoken once that grows long.
+    pub fn to_the_millisecond(self) -> String {
+        match self.0 / MILLISECOND {
+            millis @ 1_000..120_000 => format!("{} s", millis as f64 / 1e3),
+            _ => self.spoken(),
+        }
+    }
+
     /// Rounded for reading: "200 ms", "1.5 s", "25 h".
     pub fn spoken(self) -> String {
         let (size, unit) = match self.0 {

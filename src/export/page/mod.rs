@@ -24,7 +24,7 @@ pub fn page(stage: &Stage, command: &str) -> String {
 }
 
 fn step(stage: &Stage, step: usize, reach: i32) -> String {
-    let time = stage.clock().after(step).now.elapsed().spoken();
+    let time = stage.clock().after(step).now.elapsed().to_the_millisecond();
     let said = stage.voices(step).into_iter().map(|(side, narration)| {
         format!("<p>{}{}</p>", side.map(|side| format!("<b>{side}</b> ")).unwrap_or_default(), xml(&narration.tagged()))
     });

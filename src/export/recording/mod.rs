@@ -36,7 +36,11 @@ struct Frame {
 }
 
 pub fn gif(show: &Show, options: &Options) -> Result<Exported> {
-    let gif::Encoded { bytes, missing } = gif::encode(options.size.0, frames(show, options)).map_err(Error::new)?;
+    let size = options.size.0;
+    // A PDF or a paused image shows only the first frame, so that is the verdict. In a loop it follows itself.
+    let poster = Frame { screen: screen(show, show.clock().end(), size), lasts: FRAME, marker: None };
+    let frames = iter::once(poster).chain(frames(show, options));
+    let gif::Encoded { bytes, missing } = gif::encode(size, frames).map_err(Error::new)?;
     let warning = (!missing.is_empty()).then(|| {
         format!(
             "the GIF's font lacks {}, each drawn as a box: {}. The .svg, .html and .cast formats have no such limit",
@@ -61,13 +65,15 @@ fn frames(show: &Show, options: &Options) -> impl Iterator<Item = Frame> {
             0 => OPENING,
             _ => clock.dwell(),
         };
-        let marker = (step > 0).then(|| format!("step {step} at {}", rest.now.elapsed().spoken()));
+        let marker = (step > 0).then(|| format!("step {step} at {}", rest.now.elapsed().to_the_millisecond()));
         let at_rest = Frame { screen: screen(show, rest, size), lasts: speed.apply(dwell), marker };
 
-        let count = speed.apply(clock.travel(rest)).div_duration_f64(FRAME).round() as u32;
+        // A slow recording has longer frames, and not more of them.
+        let lasts = speed.apply(FRAME).max(FRAME);
+        let count = speed.apply(clock.travel(rest)).div_duration_f64(lasts).round() as u32;
         let moving = (1..=count).map(move |frame| {
             let position = clock.toward_next(rest, f64::from(frame) / f64::from(count + 1));
-            Frame { screen: screen(show, position, size), lasts: FRAME, marker: None }
+            Frame { screen: screen(show, position, size), lasts, marker: None }
         });
         iter::once(at_rest).chain(moving)
     })

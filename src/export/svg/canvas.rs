@@ -48,7 +48,7 @@ impl Canvas {
     pub fn legend(&mut self, point: Point, meaning: &str) -> i32 {
         let meaning = Phrase::plain(meaning);
         self.text(point, "small faint", &meaning);
-        point.x + width_of(&meaning) * 3 / 4 + 14
+        point.x + width_of(&meaning) * 4 / 5 + 16
     }
 
     pub fn line(&mut self, class: &str, points: impl IntoIterator<Item = Point>) {

@@ -59,8 +59,8 @@ fn draw_times(canvas: &mut Canvas, stage: &Stage, layout: &Layout) {
         }
         let time = match epoch {
             _ if band.after == Span::ZERO && step > 1 => continue,
-            Some(epoch) if !band.follows_long_wait() => format!("+{}", precisely(now - epoch)),
-            _ => precisely(now.elapsed()),
+            Some(epoch) if !band.follows_long_wait() => format!("+{}", (now - epoch).to_the_millisecond()),
+            _ => now.elapsed().to_the_millisecond(),
         };
         epoch = if band.follows_long_wait() { Some(now) } else { epoch };
         canvas.during_step(step, |canvas| {
@@ -69,14 +69,6 @@ fn draw_times(canvas: &mut Canvas, stage: &Stage, layout: &Layout) {
                 canvas.line("stroke hairline grid", [at(column.client, band.y), at(column.store, band.y)]);
             }
         });
-    }
-}
-
-/// Whole milliseconds for as long as they fit, since steps are often a few of them apart.
-fn precisely(span: Span) -> String {
-    match span.micros() / 1_000 {
-        millis @ 1_000..10_000 => format!("{millis} ms"),
-        _ => span.spoken(),
     }
 }
 

@@ -1,7 +1,7 @@
 //! The few words that stand for an event on a timeline.
 
 use crate::event::{
-    Breakdown, ClientEvent, Cutoff, Effect, Ending, Expiry, Finding, KeyCheck, Message, Moment, Note, Refusal,
+    Breakdown, ClientEvent, Cutoff, Effect, Ending, Expiry, Finding, KeyCheck, Kind, Message, Moment, Note, Refusal,
     RequestId, Sender, Source, StoreEvent, TransportEvent,
 };
 use crate::input::Word;
@@ -113,6 +113,12 @@ pub(super) fn store(story: &Story, beat: &Beat, request: RequestId, event: Store
         StoreEvent::Began { key: KeyCheck::NoReceipts, .. } => words(Tone::Faint, "key ignored", "keeps no receipts"),
         StoreEvent::ReceiptSaved { status, .. } if !status.is_success() => {
             words(Tone::Caution, format!("saves {status}"), format!("receipt holds {status}"))
+        }
+        // Whether the receipt outlives a crash is the whole story there.
+        StoreEvent::ReceiptSaved { .. }
+            if story.events_of(beat).any(|it| matches!(it.kind, Kind::Store(_, StoreEvent::Crashed(_)))) =>
+        {
+            words(Tone::Good, "+ receipt", "+ receipt")
         }
         StoreEvent::Wrote { effect, stale } => wrote(story, beat, effect, stale),
         StoreEvent::Read => words(Tone::Plain, "read", "reads"),
