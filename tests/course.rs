@@ -47,14 +47,17 @@ fn the_list_has_an_id_and_a_title_for_each_lesson() {
 fn a_lesson_is_typed_through_and_resumed_where_it_was_left() {
     let folder = Folder::new();
     let first = typing(&folder, "learn 4 --plain", &["1", "", "key nnoe", "1 none", "", "hint", "quit"]);
-    for said in
-        ["Not quite. It would be", "did you mean `none`?", "Not yet. With lose-reply on request 1", "Hint 1 of 2"]
-    {
+    for said in [
+        "Not quite. You said “1”. It would be",
+        "did you mean `none`?",
+        "Not yet. With lose-reply on request 1",
+        "Hint 1 of 2",
+    ] {
         assert!(first.stdout.contains(said), "{said}: {}", first.stdout);
     }
     assert_eq!(statuses(&folder, "--track 20"), ["new", "new", "new", "started"]);
 
-    let second = typing(&folder, "learn key-placement --plain", &["per-call", "", "", "", "3", ""]);
+    let second = typing(&folder, "learn key-placement --plain", &["per-call", "", "", "", "1", ""]);
     assert!(!second.stdout.contains("Step 1 of 4") && second.stdout.contains("Lesson 5."), "{}", second.stdout);
     assert_eq!(statuses(&folder, "--lessons 4,1"), ["done", "new"]);
 }

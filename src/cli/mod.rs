@@ -20,10 +20,12 @@ use clap::{Parser, Subcommand};
 use crate::error::Result;
 
 #[derive(Parser)]
-#[command(version, about, max_term_width = 100, after_help = EXAMPLES)]
+#[command(version, about, max_term_width = 100, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    display: display::Display,
 }
 
 const EXAMPLES: &str = "\
@@ -81,7 +83,8 @@ impl Command {
 
 /// Runs the `retrylab` program with this process's arguments.
 pub fn main() -> ExitCode {
-    match Cli::parse().command.run() {
+    let cli = Cli::parse();
+    match cli.command.map_or_else(|| course::home(cli.display), Command::run) {
         Ok(Finding::Holds) => ExitCode::SUCCESS,
         Ok(Finding::DoesNotHold) => ExitCode::from(1),
         Err(error) => {
@@ -95,7 +98,7 @@ pub fn main() -> ExitCode {
 #[cfg(test)]
 pub fn sandbox_for(command_line: &[String]) -> crate::tui::Sandbox {
     match Cli::parse_from(command_line).command {
-        Command::Play(args) => args.sandbox().unwrap(),
+        Some(Command::Play(args)) => args.sandbox().unwrap(),
         _ => panic!("not a play command: {command_line:?}"),
     }
 }

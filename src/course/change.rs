@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::input::{Fields, Node, fold};
-use crate::scenario::{Assignment, OperationId, Scenario, ScriptLine, Span, Tag};
+use crate::scenario::{Assignment, Fault, OperationId, Scenario, ScriptLine, Span, Tag};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Change {
@@ -35,6 +35,15 @@ impl Change {
             Self::Place(line) => line.fault_name().to_owned(),
             Self::Tag(_, tag) => tag.map_or_else(|| "untagged".to_owned(), |tag| tag.to_string()),
             Self::Window(window) => window.to_string(),
+        }
+    }
+
+    /// What the setting or the fault does.
+    pub fn meaning(&self) -> Option<&'static str> {
+        match self {
+            Self::Set(assignment) => Some(assignment.setting.help),
+            Self::Place(line) => line.fault.map(Fault::meaning),
+            Self::Tag(..) | Self::Window(_) => None,
         }
     }
 

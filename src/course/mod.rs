@@ -30,7 +30,7 @@ pub use lesson::{Activity, Lesson, Step, Track};
 pub use page::{Mood, Page, Prompt, Ruling};
 pub use progress::{Mark, Progress, Status};
 pub use prose::{Block, Prose, Text, Voice};
-pub use question::{Answer, Form};
+pub use question::{Answer, Form, Question};
 pub use scene::{Cue, Focus, Scene};
 pub use slide::Slide;
 pub use study::Study;

@@ -6,7 +6,7 @@ use super::prose::{Prose, Text, Voice};
 use super::question::{Answer, Form, Question};
 use super::scene::Scene;
 use super::turn::{Phase, Turn};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Page {
@@ -46,14 +46,7 @@ pub enum Prompt {
 
 impl Turn {
     pub fn page(&self) -> Result<Page> {
-        let page = Page {
-            heading: self.step.heading.clone(),
-            ruling: None,
-            prose: self.step.brief.clone(),
-            goal: Vec::new(),
-            prompt: Prompt::Continue,
-            scene: None,
-        };
+        let page = self.brief();
         match &self.step.activity {
             Activity::Read => Ok(page),
             Activity::Watch(scene) => Ok(Page { scene: Some(scene.clone()), ..page }),
@@ -68,6 +61,17 @@ impl Turn {
         }
     }
 
+    /// In place of a page whose run is past a limit.
+    pub fn apology(&self, error: &Error) -> Page {
+        let ruling = Ruling::new(Mood::Bad, "This step cannot be played:", Text::plain(error.to_string()));
+        Page { ruling: Some(ruling), ..self.brief() }
+    }
+
+    fn brief(&self) -> Page {
+        let (heading, prose) = (self.step.heading.clone(), self.step.brief.clone());
+        Page { heading, ruling: None, prose, goal: Vec::new(), prompt: Prompt::Continue, scene: None }
+    }
+
     fn answered(&self, question: &Question, answer: Answer, page: Page) -> Page {
         let right = question.wording(question.right_answer());
         let reply = question.reply(answer).cloned();
@@ -76,8 +80,9 @@ impl Turn {
         } else if answer == question.right_answer() {
             (Ruling::new(Mood::Good, "Right:", right), vec![reply])
         } else {
-            let answer = Text::strong("Answer: ").then(&right);
-            (Ruling::new(Mood::Bad, "Not quite.", reply.unwrap_or_default()), vec![Some(answer)])
+            let said =
+                Text::plain(format!("You said “{}”. ", question.wording(answer))).then(&reply.unwrap_or_default());
+            (Ruling::new(Mood::Bad, "Not quite.", said), vec![Some(Text::strong("Answer: ").then(&right))])
         };
         let prose = Prose::of(remarks.into_iter().flatten()).then(&self.step.explanation);
         Page { ruling: Some(ruling), prose, scene: question.playing_out(), ..page }

@@ -29,7 +29,7 @@ pub(super) enum Phase {
     Answered(Answer),
     /// A dial has been turned since the last grade.
     Working,
-    /// With the phase's own hint, from 0.
+    /// With the position of the hint.
     Hinted(usize),
     Submitted,
     Graded(Box<Grade>),
@@ -88,16 +88,21 @@ impl Turn {
             }
             Move::Resume => Phase::Working,
             Move::Submit => Phase::Submitted,
-            Move::Hint if !challenge.hints.is_empty() => {
+            Move::Hint if self.hints_given < challenge.hints.len() => {
                 self.hints_given += 1;
-                Phase::Hinted((self.hints_given - 1) % challenge.hints.len())
+                Phase::Hinted(self.hints_given - 1)
+            }
+            // After the last hint comes the task itself, and then the first again.
+            Move::Hint => {
+                self.hints_given = 0;
+                Phase::Working
             }
             // It is graded like any other, so what is shown is what passes.
             Move::ShowSolution => {
                 (self.entry, self.shown) = (challenge.solution.clone(), true);
                 Phase::Submitted
             }
-            Move::Hint | Move::Answer(_) => return,
+            Move::Answer(_) => return,
         };
     }
 

@@ -73,6 +73,9 @@ pub const ALL: &[Builtin] = builtins![
 /// What `play` shows when it is given nothing.
 pub const DEMO: &Builtin = &ALL[0];
 
+/// What the home screen opens the sandbox on.
+pub const PLAYGROUND: &Builtin = &ALL[2];
+
 pub fn named(name: &str) -> Option<&'static Builtin> {
     let name = fold(name);
     ALL.iter().find(|builtin| builtin.name == name)

@@ -27,6 +27,16 @@ pub enum Direction {
     Forward,
 }
 
+impl Direction {
+    /// The position next to `here` among `count`, going round.
+    pub fn round(self, here: usize, count: usize) -> usize {
+        match self {
+            Self::Back => (here + count - 1) % count,
+            Self::Forward => (here + 1) % count,
+        }
+    }
+}
+
 impl Setting {
     pub fn all() -> impl Iterator<Item = &'static Self> {
         SETTINGS.iter()

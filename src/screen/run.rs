@@ -15,6 +15,7 @@ pub struct RunPane<'a> {
     /// The side that keys act on, if any do.
     pub selected: Option<Side>,
     pub lens: Lens,
+    pub counts: Counts,
     /// Shown in place of the narration.
     pub notice: Option<&'a str>,
 }
@@ -27,9 +28,17 @@ pub enum Lens {
     Ledger(Span),
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Counts {
+    /// As large as the timelines can spare room for.
+    Fitted,
+    /// To be read from the back of a room.
+    Large,
+}
+
 impl<'a> RunPane<'a> {
     pub fn new(show: &'a Show, position: Position) -> Self {
-        Self { show, position, selected: None, lens: Lens::default(), notice: None }
+        Self { show, position, selected: None, lens: Lens::default(), counts: Counts::Fitted, notice: None }
     }
 
     pub fn draw(self, canvas: &mut Canvas, area: Rect) {
@@ -57,6 +66,7 @@ impl<'a> RunPane<'a> {
         let (score_lines, gap) = match (self.show, area.height) {
             (_, ..7) => (1, 0),
             (_, ..10) => (2, 0),
+            (Show::Timelines(_), 13..21) if self.counts == Counts::Large && self.lens == Lens::Timelines => (5, 0),
             (Show::Timelines(_), ..15) | (Show::Crowd(_), ..20) => (3, 0),
             (Show::Timelines(_), 21..) => (5, 1),
             (_, 15..) => (3, 1),

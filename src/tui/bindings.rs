@@ -25,6 +25,13 @@ pub struct Offer {
     pub key: KeyCode,
 }
 
+impl Offer {
+    pub fn labelled(mut self, label: &'static str) -> Self {
+        self.hint.label = label;
+        self
+    }
+}
+
 /// Builds a [`Bindings`] from lines of `[keys] => action, label, help;`.
 macro_rules! bindings {
     ($title:literal: $([$($key:expr),+] => $action:expr, $label:literal, $help:literal;)+) => {
@@ -56,10 +63,14 @@ impl<A: Copy + PartialEq> Bindings<A> {
 
     /// A section of the help.
     pub fn help(&self) -> (&'static str, Vec<(String, String)>) {
+        self.help_for(&self.table.iter().map(|binding| binding.action).collect::<Vec<_>>())
+    }
+
+    pub fn help_for(&self, actions: &[A]) -> (&'static str, Vec<(String, String)>) {
         let line = |binding: &Binding<A>| {
             (binding.keys.iter().copied().map(key_name).collect::<Vec<_>>().join(" "), binding.help.to_owned())
         };
-        (self.title, self.table.iter().map(line).collect())
+        (self.title, self.table.iter().filter(|binding| actions.contains(&binding.action)).map(line).collect())
     }
 }
 

@@ -6,6 +6,7 @@
 mod app;
 mod bench;
 mod bindings;
+mod course;
 #[cfg(test)]
 mod driver;
 mod editor;
@@ -24,6 +25,7 @@ mod terminal;
 
 pub use app::{App, Flow, Input};
 pub use bench::{Bench, Draft};
+pub use course::School;
 pub use editor::Editor;
 pub use event_loop::run;
 pub use live::Live;

@@ -155,6 +155,14 @@ impl Player {
         }
     }
 
+    pub fn speed(&self) -> f64 {
+        self.playback.speed
+    }
+
+    pub fn set_speed(&mut self, speed: f64) {
+        self.playback.speed = speed;
+    }
+
     pub fn select(&mut self, side: Side) {
         self.side = side;
     }

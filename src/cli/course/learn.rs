@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::{Choice, plain};
-use crate::cli::Finding;
-use crate::course::{Course, Progress, Study};
+use crate::cli::display::Display;
+use crate::cli::{Finding, output};
+use crate::course::{Course, Progress, Selection, Study};
 use crate::error::Result;
+use crate::tui::{self, School};
 
 /// Take the course, present it to a room, or play your own lessons
 #[derive(clap::Args)]
@@ -28,22 +30,24 @@ pub struct Args {
     plain: bool,
     #[command(flatten)]
     choice: Choice,
+    #[command(flatten)]
+    display: Display,
 }
 
 impl Args {
     pub(super) fn run(self) -> Result<Finding> {
         let (course, start) = self.open()?;
-        let mut study = if self.present {
-            Study::presenting(course)
-        } else {
-            let progress = course.progress(Progress::usual_home());
-            Study::learning(course, progress)
-        };
+        if !self.plain {
+            tui::require_terminal("`retrylab learn --plain`")?;
+        }
+        let mut study = if self.present { Study::presenting(course) } else { learning(course) };
         if let Some(lesson) = start {
             study.open(lesson);
         }
-        plain::run(study)?;
-        Ok(Finding::Holds)
+        if self.plain {
+            return plain::run(study).map(|()| Finding::Holds);
+        }
+        attend(School::in_class(study, self.display.motion())?, self.display)
     }
 
     /// The course, and the lesson that was asked for. A path wins over a built-in lesson of the same name.
@@ -57,4 +61,21 @@ impl Args {
         let start = name.map(|name| course.find(&name.to_string_lossy())).transpose()?;
         Ok((course, start))
     }
+}
+
+/// `retrylab`, with no command.
+pub(in crate::cli) fn home(display: Display) -> Result<Finding> {
+    tui::require_terminal("`retrylab learn --plain` or `retrylab run`; `retrylab --help` lists every command")?;
+    attend(School::at_home(learning(Course::open(None, Selection::All)?), display.motion()), display)
+}
+
+fn learning(course: Course) -> Study {
+    let progress = course.progress(Progress::usual_home());
+    Study::learning(course, progress)
+}
+
+fn attend(mut school: School, display: Display) -> Result<Finding> {
+    tui::run(&mut school, display.look())?;
+    school.warnings().iter().for_each(output::warn);
+    Ok(Finding::Holds)
 }

@@ -8,6 +8,7 @@ use std::path::Path;
 
 use clap::Subcommand;
 
+pub(super) use self::learn::home;
 use super::Finding;
 use crate::course::{Course, Selection, Track};
 use crate::error::Result;

@@ -162,11 +162,7 @@ impl Dial {
 
     /// The next option that way, going round.
     pub fn turned(&self, direction: Direction) -> Change {
-        let step = match direction {
-            Direction::Forward => 1,
-            Direction::Back => self.options.len() - 1,
-        };
-        self.options[(self.chosen + step) % self.options.len()].clone()
+        self.options[direction.round(self.chosen, self.options.len())].clone()
     }
 
     /// A dial that was not there at the start began at its first option.

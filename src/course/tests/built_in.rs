@@ -80,9 +80,9 @@ fn a_wrong_fix_is_answered_with_the_run_that_defeats_it() {
 #[test]
 fn hints_come_in_stages_and_a_solution_that_was_shown_is_not_solved() {
     let mut turn = key_challenge();
-    for expected in ["Hint 1 of 2:", "Hint 2 of 2:", "Hint 1 of 2:"] {
+    for expected in [Some("Hint 1 of 2:"), Some("Hint 2 of 2:"), None, Some("Hint 1 of 2:")] {
         turn.play(Move::Hint);
-        assert_eq!(turn.page().unwrap().ruling.unwrap().word, expected);
+        assert_eq!(turn.page().unwrap().ruling.map(|ruling| ruling.word).as_deref(), expected);
     }
     let mut solving = turn.clone();
     solving.play(Move::Change(Change::parse("client.key=per-call").unwrap()));

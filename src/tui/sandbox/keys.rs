@@ -84,8 +84,8 @@ impl Sandbox {
         offers.push(if player.traces().is_pair() { watch(Watch::OtherSide) } else { own(Action::Versus) });
         offers.extend([own(Action::Break), own(Action::Seed), own(Action::EverySetting), edit(Edit::Undo)]);
         offers.extend((player.eye() == Eye::All).then(|| watch(Watch::Eye)));
-        offers.extend([own(Action::Sweep), own(Action::Open), own(Action::Export)]);
-        offers.extend([own(Action::Share), own(Action::Help), own(Action::Quit)]);
+        offers.extend([own(Action::Sweep), own(Action::Open), own(Action::Export), own(Action::Share)]);
+        offers.extend([own(Action::Help), own(if self.is_nested { Action::Back } else { Action::Quit })]);
         offers
     }
 }

@@ -40,13 +40,19 @@ pub struct Sandbox {
     drawer: Drawer,
     dialog: Option<Dialog>,
     inquiry: Option<Job<Inquiry>>,
+    /// Whether another screen opened it, and can be gone back to.
+    is_nested: bool,
 }
 
 impl Sandbox {
     pub fn new(bench: Bench) -> Self {
         let listed = telling_settings(&bench.draft().scenarios);
         let drawer = first_drawer(&bench.draft().scenarios);
-        Self { editor: Editor::new(bench, listed, Set::ALL), drawer, dialog: None, inquiry: None }
+        Self { editor: Editor::new(bench, listed, Set::ALL), drawer, dialog: None, inquiry: None, is_nested: false }
+    }
+
+    pub fn nested(bench: Bench) -> Self {
+        Self { is_nested: true, ..Self::new(bench) }
     }
 
     pub fn player(&mut self) -> &mut Player {

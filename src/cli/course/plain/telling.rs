@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::scenario::{Side, Span};
 use crate::screen::course::{hanging, page_lines, phrase, prose_lines, spaced};
 use crate::text::{grouped, listed};
-use crate::view::{Crowd, Eye, Judgement, Ledger, Listing, Phrase, Show, Stage, Timelines, Tone, captions, narrated};
+use crate::view::{Crowd, Eye, Judgement, Ledger, Listing, Phrase, Show, Stage, Tone, captions, client_log, narrated};
 
 const WIDTH: usize = 80;
 /// How many moments of a crowd's run are told.
@@ -96,19 +96,16 @@ fn run(page: &Page) -> Result<Vec<Phrase>> {
     }
     lines.extend(match (&show, scene.window) {
         (Show::Timelines(stage), Some(window)) => ledger(stage, window),
-        (Show::Timelines(stage), None) if scene.eye() == Eye::Client => log(stage, until),
+        // The bare lines, since a sentence about them would answer the question.
+        (Show::Timelines(stage), None) if scene.eye() == Eye::Client => {
+            client_log(stage.story(Side::A), stage.beats_told(Side::A, until))
+        }
         (Show::Timelines(stage), None) => {
             [narrated(stage, (from + 1).min(until)..=until), counts(stage, until)].concat()
         }
         (Show::Crowd(crowd), _) => glimpses(crowd, from, until),
     });
     Ok(lines.into_iter().map(Phrase::trimmed).collect())
-}
-
-/// The bare lines, since a sentence about them would answer the question.
-fn log(stage: &Stage, step: usize) -> Vec<Phrase> {
-    let timelines = Timelines::new(stage, stage.clock().after(step));
-    (0..timelines.len()).map(|line| timelines.gutter(line).and(timelines.line(line, Side::A, WIDTH / 2))).collect()
 }
 
 fn counts(stage: &Stage, step: usize) -> Vec<Phrase> {

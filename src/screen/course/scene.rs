@@ -2,20 +2,14 @@
 
 use std::sync::Arc;
 
-use crate::cancel::Cancel;
 use crate::course::{Cue, Focus, Scene};
 use crate::error::Result;
-use crate::scenario::Sides;
 use crate::trace::Trace;
 use crate::view::{Clock, Eye, Position, Program, Show};
 
 impl Scene {
-    pub fn run(&self, cancel: &Cancel) -> Result<Sides<Arc<Trace>>> {
-        self.scenarios.clone().try_map(|scenario| Trace::simulate_unless(scenario, cancel).map(Arc::new))
-    }
-
     pub fn show(&self) -> Result<Show> {
-        Ok(Show::new(self.run(&Cancel::default())?, self.eye()))
+        Ok(Show::new(self.scenarios.clone().try_map(Trace::simulate)?.map(Arc::new), self.eye()))
     }
 
     pub fn eye(&self) -> Eye {

@@ -1,0 +1,136 @@
+//! The home screen: where to go next, and every lesson with how it stands.
+
+use ratatui::layout::Rect;
+
+use crate::course::{Lesson, Status, Study};
+use crate::screen::bars::{Footer, Header, Hint};
+use crate::screen::canvas::{Canvas, Target, halves, row, scroll_to, split_bottom, split_left, split_top};
+use crate::screen::narration::draw_notice;
+use crate::view::{Phrase, Tone};
+
+const WIDEST: usize = 96;
+const NARROWEST_PAIR: u16 = 76;
+
+/// Something that the home screen leads to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Door {
+    Demo,
+    Continue,
+    Sandbox,
+    /// By its position in the course.
+    Lesson(usize),
+}
+
+pub struct HomeScreen<'a> {
+    pub study: &'a Study,
+    pub cursor: Door,
+    pub notice: Option<&'a str>,
+    pub hints: &'a [Hint],
+}
+
+type Row = (Option<Door>, Phrase);
+
+impl Door {
+    const ABOVE_THE_LESSONS: [Self; 3] = [Self::Demo, Self::Continue, Self::Sandbox];
+
+    /// In the order in which they are listed, which a click's [`Target::Entry`] counts in.
+    pub fn all(study: &Study) -> Vec<Self> {
+        Self::ABOVE_THE_LESSONS.into_iter().chain((0..study.course().lessons().len()).map(Self::Lesson)).collect()
+    }
+
+    /// The lesson that is level with this one, when the list is in two columns.
+    pub fn across(self, study: &Study) -> Self {
+        let rows = listing(study);
+        let (half, here) = (rows.len().div_ceil(2), rows.iter().position(|(door, _)| *door == Some(self)));
+        let level = here.map(|here| if here < half { (here + half).min(rows.len() - 1) } else { here - half });
+        level.and_then(|level| rows[level..].iter().find_map(|(door, _)| *door)).unwrap_or(self)
+    }
+}
+
+impl HomeScreen<'_> {
+    pub fn draw(self, canvas: &mut Canvas) {
+        let (header, rest) = split_top(canvas.area(), 1);
+        let (body, footer) = split_bottom(rest, 1);
+        let body = split_left(split_left(body, usize::from(body.width).saturating_sub(WIDEST) / 2).1, WIDEST).0;
+        let (body, notice) = split_bottom(body, if self.notice.is_some() { 2 } else { 0 });
+        let (doors, lessons) = split_top(split_top(body, usize::from(body.height >= 22)).1, 4);
+        self.draw_rows(canvas, doors, &Door::ABOVE_THE_LESSONS.map(|door| (Some(door), self.invitation(door))));
+
+        let rows = listing(self.study);
+        if rows.len() > lessons.height.into() && lessons.width >= NARROWEST_PAIR {
+            let ((left, right), (first, second)) = (halves(lessons), rows.split_at(rows.len().div_ceil(2)));
+            self.draw_rows(canvas, left, first);
+            self.draw_rows(canvas, right, second);
+        } else {
+            self.draw_rows(canvas, lessons, &rows);
+        }
+        self.notice.into_iter().for_each(|text| draw_notice(canvas, notice, text));
+        self.header().draw(canvas, header);
+        Footer(self.hints).draw(canvas, footer);
+    }
+
+    fn header(&self) -> Header {
+        let course = self.study.course();
+        let done = course.numbered().filter(|lesson| self.study.status(lesson) == Status::Done).count();
+        let status = match self.study.progress() {
+            Some(_) => format!("{done} of {} done", course.numbered().count()),
+            None => "presenting".to_owned(),
+        };
+        let title = "Learn what a retry really does".to_owned();
+        Header { title, status: vec![Phrase::new(Tone::Faint, status)] }
+    }
+
+    fn invitation(&self, door: Door) -> Phrase {
+        let is_new = self.study.progress().is_some_and(|progress| progress.is_empty());
+        let (name, about) = match door {
+            Door::Demo => ("Watch", "One task gets stored twice, and no log shows it".to_owned()),
+            Door::Sandbox => ("Sandbox", "Change any setting, and place any fault".to_owned()),
+            _ => (if is_new { "Start" } else { "Continue" }, self.study.lesson().name()),
+        };
+        Phrase::new(Tone::Strong, name).padded(10).then(Tone::Plain, about)
+    }
+
+    fn draw_rows(&self, canvas: &mut Canvas, area: Rect, rows: &[Row]) {
+        let doors = Door::all(self.study);
+        let selected = rows.iter().position(|(door, _)| *door == Some(self.cursor));
+        let first = scroll_to(selected.unwrap_or(0), rows.len(), area.height.into());
+        for (line, (door, text)) in rows.iter().skip(first).enumerate() {
+            let Some(entry) = doors.iter().position(|known| Some(*known) == *door) else {
+                canvas.put(area, line, Phrase::blank(1).and(text.clone()));
+                continue;
+            };
+            let is_selected = *door == Some(self.cursor);
+            canvas.put(
+                area,
+                line,
+                Phrase::new(Tone::Caution, if is_selected { " ▸ " } else { "   " }).and(text.clone()),
+            );
+            canvas.on_click(row(area, line), Target::Entry(entry));
+        }
+    }
+}
+
+/// The lessons, each part under its heading.
+fn listing(study: &Study) -> Vec<Row> {
+    let mut rows = Vec::new();
+    let mut part = "";
+    for (position, lesson) in study.course().lessons().iter().enumerate() {
+        if !lesson.part.is_empty() && std::mem::replace(&mut part, &lesson.part) != lesson.part {
+            rows.push((None, Phrase::new(Tone::OddKey, part)));
+        }
+        rows.push((Some(Door::Lesson(position)), entry(study, lesson)));
+    }
+    rows
+}
+
+fn entry(study: &Study, lesson: &Lesson) -> Phrase {
+    let number = lesson.number.map(|number| number.to_string()).unwrap_or_default();
+    let steps_done = study.progress().map_or(0, |progress| progress.steps_done(lesson));
+    let name = Phrase::new(Tone::Faint, format!("{number:>2} ")).then(Tone::Plain, &lesson.title);
+    match study.status(lesson) {
+        Status::New => name,
+        Status::Started => name.then(Tone::Caution, format!(" {steps_done}/{}", lesson.steps.len())),
+        Status::Shown => name.then(Tone::Caution, " shown"),
+        Status::Done => name.then(Tone::Good, " ✓"),
+    }
+}

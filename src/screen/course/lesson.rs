@@ -1,0 +1,143 @@
+//! One step of a lesson: its text, with its run beside or below it.
+
+use ratatui::layout::Rect;
+
+use super::prompt::{self, Hand};
+use super::prose::{page_lines, spaced};
+use crate::course::{Page, Scene};
+use crate::screen::bars::{Footer, Header, Hint};
+use crate::screen::canvas::{Canvas, Target, row, scroll_to, split_bottom, split_left, split_top};
+use crate::screen::code::CodePane;
+use crate::screen::narration::draw_notice;
+use crate::screen::run::{Counts, RunPane};
+use crate::view::{Eye, Listing, Phrase, Timelines, Tone};
+
+/// With a margin on each side.
+const NARROWEST_TEXT: usize = 36;
+const WIDEST_TEXT: usize = 80;
+/// What is left to a run that has text above it.
+const LEAST_RUN_LINES: usize = 11;
+
+pub struct LessonScreen<'a> {
+    pub header: Header,
+    pub page: &'a Page,
+    pub hand: &'a Hand,
+    /// The page's run, once it is ready.
+    pub run: Option<RunPane<'a>>,
+    pub notice: Option<&'a str>,
+    pub style: Style,
+    pub hints: &'a [Hint],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    Desk,
+    /// The host tells what happens, and the narration's room goes to the counts.
+    Room,
+}
+
+/// Which part of a text that is too long for the screen is in view.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Scroll {
+    #[default]
+    Top,
+    /// So many screenfuls on, going round.
+    Pages(usize),
+    Cursor,
+}
+
+impl LessonScreen<'_> {
+    pub fn draw(self, canvas: &mut Canvas, scroll: Scroll) {
+        let (header, rest) = split_top(canvas.area(), 1);
+        let (body, footer) = split_bottom(rest, 1);
+        let body = split_top(body, usize::from(body.height >= 28)).1;
+        let (text, run) = self.divide(body);
+        self.draw_text(canvas, text, scroll);
+        match (self.run, &self.page.scene, self.notice) {
+            (Some(pane), Some(scene), _) => self.draw_run(canvas, run, pane, scene),
+            (_, _, Some(notice)) => draw_notice(canvas, run, notice),
+            _ => {}
+        }
+        self.header.draw(canvas, header);
+        Footer(self.hints).draw(canvas, footer);
+    }
+
+    /// The text's share, and the run's or else a notice's.
+    fn divide(&self, body: Rect) -> (Rect, Rect) {
+        let width = usize::from(body.width);
+        let Some(scene) = &self.page.scene else {
+            let column = split_left(split_left(body, width.saturating_sub(WIDEST_TEXT) / 2).1, WIDEST_TEXT).0;
+            return split_bottom(column, if self.notice.is_some() { 3 } else { 0 });
+        };
+        let sides = if scene.scenarios.is_pair() || scene.window.is_some() { 2 } else { 1 };
+        let spare = width.saturating_sub(Timelines::GUTTER + sides * (Timelines::NARROWEST_SIDE + 7));
+        if spare >= NARROWEST_TEXT {
+            return split_left(body, (NARROWEST_TEXT + (spare - NARROWEST_TEXT) / 2).min(WIDEST_TEXT - 16));
+        }
+        let wanted = self.lines(width.min(WIDEST_TEXT).saturating_sub(2)).0.len() + 2;
+        let height = usize::from(body.height);
+        let (text, run) = split_top(body, wanted.min(height.saturating_sub(LEAST_RUN_LINES).max(height / 2)));
+        (split_left(text, WIDEST_TEXT).0, run)
+    }
+
+    /// The lines under the heading, and for each that belongs to a choice or a dial, which.
+    fn lines(&self, columns: usize) -> (Vec<Phrase>, Vec<(usize, usize)>) {
+        let rows = prompt::rows(&self.page.prompt, self.hand, columns);
+        let owners: Vec<_> =
+            rows.iter().enumerate().flat_map(|(owner, lines)| lines.iter().map(move |_| owner)).collect();
+        let lines = spaced([page_lines(self.page, columns), rows.concat()]);
+        let first = lines.len() - owners.len();
+        (lines, (first..).zip(owners).collect())
+    }
+
+    fn draw_text(&self, canvas: &mut Canvas, area: Rect, scroll: Scroll) {
+        let columns = usize::from(area.width).saturating_sub(2);
+        let area = split_left(split_left(area, 1).1, columns).0;
+        let area = canvas.titled(area, Phrase::new(Tone::Strong, &self.page.heading));
+        let (lines, owners) = self.lines(columns);
+        let overflows = lines.len() > area.height.into();
+        let area = split_top(area, usize::from(lines.len() + 2 <= area.height.into())).1;
+        let (area, last) = split_bottom(area, usize::from(overflows));
+        let room = usize::from(area.height).max(1);
+        let first = match scroll {
+            Scroll::Top => 0,
+            Scroll::Pages(pages) => {
+                (pages % lines.len().div_ceil(room).max(1) * room).min(lines.len().saturating_sub(room))
+            }
+            Scroll::Cursor => {
+                let line = owners.iter().rfind(|(_, owner)| *owner == self.hand.cursor).map_or(0, |(line, _)| *line);
+                scroll_to(line, lines.len(), room)
+            }
+        };
+        let more = if first + room < lines.len() { "↓ m for more" } else { "↑ m for the start" };
+        canvas.put(last, 0, Phrase::new(Tone::Caution, more));
+        canvas.put_lines(area, lines.into_iter().skip(first));
+        for (line, owner) in owners.into_iter().filter(|(line, _)| *line >= first) {
+            canvas.on_click(row(area, line - first), Target::Entry(owner));
+        }
+    }
+
+    fn draw_run(&self, canvas: &mut Canvas, area: Rect, pane: RunPane, scene: &Scene) {
+        let height = usize::from(area.height);
+        let listing = scene.program().map(|program| Listing::new(program, &scene.scenarios.a.settings));
+        let code_lines = listing.map_or(0, |listing| (listing.lines().len() + 1).min(height.saturating_sub(15)));
+        let (area, code) = split_bottom(area, if code_lines >= 4 { code_lines } else { 0 });
+        // What is said of a client's log would answer the question that is asked about it.
+        let is_narrated = self.style == Style::Desk && scene.window.is_none() && scene.eye() == Eye::All;
+        let spoken_lines = match area.height {
+            _ if !is_narrated && self.notice.is_none() => 0,
+            ..12 => 2,
+            12..18 => 3,
+            _ => 4,
+        };
+        let (picture, words) = split_bottom(area, spoken_lines);
+        let counts = if self.style == Style::Room { Counts::Large } else { pane.counts };
+        let pane = RunPane { counts, notice: self.notice, ..pane };
+        pane.draw_picture(canvas, split_bottom(picture, usize::from(spoken_lines == 4)).0);
+        pane.draw_narration(canvas, words);
+        if let Some(program) = scene.program() {
+            let side = pane.selected.unwrap_or_default();
+            CodePane { show: pane.show, position: pane.position, side }.draw(canvas, code, program);
+        }
+    }
+}

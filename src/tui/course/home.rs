@@ -1,0 +1,97 @@
+//! The home screen's keys.
+
+use crossterm::event::KeyCode::{Char, Down, Enter, Left, PageDown, Right, Up};
+
+use super::Request;
+use crate::course::Study;
+use crate::scenario::Direction::{self, Back, Forward};
+use crate::screen::course::{Door, HomeScreen};
+use crate::screen::{Canvas, Target};
+use crate::tui::app::Input;
+use crate::tui::bindings::{Bindings, Offer, bindings};
+use crate::tui::help::Help;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Action {
+    Open,
+    Select(Direction),
+    Across,
+    Enter(Door),
+    Reload,
+    Help,
+    Quit,
+}
+
+const KEYS: Bindings<Action> = bindings! { "Home":
+    [Enter, Char(' ')] => Action::Open, "open", "Open what is selected. Any lesson can be opened at any time.";
+    [Up] => Action::Select(Back), "select", "Select the line above.";
+    [Down] => Action::Select(Forward), "select", "Select the line below.";
+    [Right, Left] => Action::Across, "column", "Select in the other column.";
+    [Char('w')] => Action::Enter(Door::Demo), "watch", "Watch one task get stored twice.";
+    [Char('c'), PageDown] => Action::Enter(Door::Continue), "course", "Go on with the course.";
+    [Char('s')] => Action::Enter(Door::Sandbox), "sandbox", "Open the sandbox.";
+    [Char('r')] => Action::Reload, "reload", "Read a folder of lessons again.";
+    [Char('?')] => Action::Help, "help", "Show this help.";
+    [Char('q')] => Action::Quit, "quit", "Quit.";
+};
+
+pub struct Home {
+    pub cursor: Door,
+    pub notice: Option<String>,
+}
+
+impl Home {
+    /// On a first start, one key leads to the diverging counts.
+    pub fn new(study: &Study) -> Self {
+        let is_first_start = study.progress().is_some_and(|progress| progress.is_empty());
+        Self { cursor: if is_first_start { Door::Demo } else { Door::Continue }, notice: None }
+    }
+
+    pub fn draw(&self, canvas: &mut Canvas, study: &Study) {
+        let hints: Vec<_> = offers().into_iter().map(|offer| offer.hint).collect();
+        HomeScreen { study, cursor: self.cursor, notice: self.notice.as_deref(), hints: &hints }.draw(canvas);
+    }
+
+    pub fn handle(&mut self, input: Input, study: &mut Study) -> Request {
+        self.notice = None;
+        let action = match input {
+            Input::Key(key) => KEYS.action(key),
+            Input::Wheel(direction) => Some(Action::Select(direction)),
+            Input::Click(Some(Target::Hint(index))) => offers().get(index).and_then(|offer| KEYS.action(offer.key)),
+            Input::Click(Some(Target::Entry(index))) => Door::all(study).get(index).copied().map(Action::Enter),
+            Input::Click(_) => None,
+        };
+        action.map_or(Request::Stay, |action| self.act(action, study))
+    }
+
+    fn act(&mut self, action: Action, study: &mut Study) -> Request {
+        let doors = Door::all(study);
+        let here = doors.iter().position(|door| *door == self.cursor).unwrap_or(0);
+        match action {
+            Action::Open => return Request::Enter(doors[here]),
+            Action::Enter(door) => return Request::Enter(door),
+            Action::Help => return Request::Help(Help::new([KEYS.help()])),
+            Action::Quit => return Request::Quit,
+            Action::Select(direction) => self.cursor = doors[direction.round(here, doors.len())],
+            Action::Across => self.cursor = self.cursor.across(study),
+            Action::Reload => {
+                self.notice = Some(super::keys::reload(study));
+                self.cursor = Door::Continue;
+            }
+        }
+        Request::Stay
+    }
+}
+
+fn offers() -> Vec<Offer> {
+    let groups: [&[Action]; 7] = [
+        &[Action::Open],
+        &[Action::Select(Back), Action::Select(Forward)],
+        &[Action::Enter(Door::Demo)],
+        &[Action::Enter(Door::Continue)],
+        &[Action::Enter(Door::Sandbox)],
+        &[Action::Help],
+        &[Action::Quit],
+    ];
+    groups.into_iter().map(|actions| KEYS.offer(actions)).collect()
+}

@@ -1,0 +1,118 @@
+//! A lesson's keys, and the ones that its footer offers.
+
+use crossterm::event::KeyCode::{self, Backspace, Char, Down, Enter, Esc, Left, PageDown, PageUp, Right, Up};
+
+use crate::course::{Page, Prompt, Study};
+use crate::scenario::Direction::{self, Back, Forward};
+use crate::tui::bindings::{Bindings, Offer, bindings};
+use crate::tui::help::Help;
+use crate::tui::player::{self, Action as Watch};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Confirm,
+    Turn(Direction),
+    Select(Direction),
+    Change(Direction),
+    Step(Direction),
+    Digit(u8),
+    Erase,
+    Hint,
+    Solution,
+    More,
+    Sandbox,
+    Reload,
+    Help,
+    Home,
+    Quit,
+}
+
+const KEYS: Bindings<Action> = bindings! { "Lesson":
+    [Enter] => Action::Confirm, "go on", "Go on, give your answer, or have a challenge checked.";
+    [PageUp] => Action::Turn(Back), "back", "Go back a step. So does a presenter's remote.";
+    [PageDown] => Action::Turn(Forward), "next", "Go on, skipping what is undone. When presenting, reveal what comes next.";
+    [Up] => Action::Select(Back), "select", "Select the choice or setting above. A choice's digit answers at once.";
+    [Down] => Action::Select(Forward), "select", "Select the one below.";
+    [Left, Char('[')] => Action::Change(Back), "change", "In a challenge, give the selected setting its previous value.";
+    [Right, Char(']')] => Action::Change(Forward), "change", "Give it its next value.";
+    [Char(',')] => Action::Step(Back), "step", "Step back through the run. So does ← outside a challenge.";
+    [Char('.')] => Action::Step(Forward), "step", "Step forward. So does → outside a challenge.";
+    [Backspace] => Action::Erase, "erase", "Take back a digit.";
+    [Char('h')] => Action::Hint, "hint", "Show the next hint, or go back to the task after the last.";
+    [Char('s')] => Action::Solution, "solution", "Show the answer. The step then counts as shown, and not as solved.";
+    [Char('m')] => Action::More, "more", "Show more of a text that does not fit.";
+    [Char('o')] => Action::Sandbox, "sandbox", "Open this run in the sandbox, with every setting.";
+    [Char('r')] => Action::Reload, "reload", "Read a folder of lessons again.";
+    [Char('?')] => Action::Help, "help", "Show this help.";
+    [Esc] => Action::Home, "lessons", "Go to the list of lessons.";
+    [Char('q')] => Action::Quit, "quit", "Quit. Progress is already saved.";
+};
+
+/// The player's keys that a lesson has too.
+const WATCHING: [Watch; 7] =
+    [Watch::Play, Watch::Start, Watch::End, Watch::Speed(Back), Watch::Speed(Forward), Watch::OtherSide, Watch::Eye];
+
+pub fn action(key: KeyCode, prompt: &Prompt) -> Option<Action> {
+    match (key, KEYS.action(key)) {
+        (Char(digit @ '0'..='9'), _) => Some(Action::Digit(digit as u8 - b'0')),
+        (_, Some(Action::Change(direction))) if !matches!(prompt, Prompt::Dials(_)) => Some(Action::Step(direction)),
+        (_, action) => action,
+    }
+}
+
+pub fn watching(key: KeyCode) -> Option<Watch> {
+    player::KEYS.action(key).filter(|action| WATCHING.contains(action))
+}
+
+pub fn help() -> Help {
+    Help::new([KEYS.help(), player::KEYS.help_for(&WATCHING)])
+}
+
+/// Reads the lessons again, and says how that went.
+pub fn reload(study: &mut Study) -> String {
+    if study.course().is_built_in() {
+        return "This course is built in. r reloads a folder of your own lessons.".to_owned();
+    }
+    study.reload().map_or_else(|error| format!("Not reloaded. {error}"), |()| "Reloaded.".to_owned())
+}
+
+/// From the most wanted to the least, and then help and quit, which always show.
+pub fn offers(page: &Page, study: &Study, is_playing: bool) -> Vec<Offer> {
+    let both_ways = |action: fn(Direction) -> Action| KEYS.offer(&[action(Back), action(Forward)]);
+    let own = |action| KEYS.offer(&[action]);
+    let is_presenting = study.progress().is_none();
+    let is_last_step = study.place().step + 1 == study.lesson().steps.len();
+
+    let mut offers = Vec::new();
+    if is_presenting {
+        offers.extend([own(Action::Turn(Forward)), own(Action::Turn(Back))]);
+    }
+    match &page.prompt {
+        Prompt::Continue if is_presenting => {}
+        Prompt::Continue if is_last_step => offers.push(own(Action::Confirm).labelled("finish lesson")),
+        Prompt::Continue => offers.push(own(Action::Confirm)),
+        Prompt::Resume => offers.push(own(Action::Confirm).labelled("try again")),
+        Prompt::Number => offers.push(own(Action::Confirm).labelled("answer")),
+        Prompt::Choice(_) => offers.extend([both_ways(Action::Select), own(Action::Confirm).labelled("answer")]),
+        Prompt::Dials(dials) => {
+            offers.extend((dials.len() > 1).then(|| both_ways(Action::Select)));
+            offers.extend([both_ways(Action::Change), own(Action::Confirm).labelled("check")]);
+            offers.extend([own(Action::Hint), own(Action::Solution)]);
+        }
+    }
+    if !study.course().is_built_in() {
+        offers.push(own(Action::Reload));
+    }
+    if page.scene.as_ref().is_some_and(|scene| scene.window.is_none()) {
+        let step = match page.prompt {
+            Prompt::Dials(_) => both_ways(Action::Step),
+            _ => both_ways(Action::Change).labelled("step"),
+        };
+        offers.extend([player::KEYS.offer(&[Watch::Play]).labelled(if is_playing { "pause" } else { "play" }), step]);
+    }
+    offers.push(own(Action::Home));
+    offers.extend(page.scene.is_some().then(|| own(Action::Sandbox)));
+    offers.extend((!is_presenting).then(|| own(Action::Turn(Back))));
+    offers.extend([own(Action::Help), own(Action::Quit)]);
+    offers
+}

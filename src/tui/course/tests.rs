@@ -1,0 +1,251 @@
+//! The course, through its keys and its screen.
+
+use std::path::Path;
+
+use crossterm::event::KeyCode::{self, Down, End, Enter, Esc, PageDown, PageUp, Right};
+use proptest::prelude::*;
+use tempfile::TempDir;
+
+use super::School;
+use crate::course::{
+    Activity, Answer, Change, Course, Form, Page, Prompt, Question, Selection, Status, Study, Track, template,
+};
+use crate::scenario::builtin;
+use crate::screen::course::{page_lines, prose_lines};
+use crate::tui::driver::{Driver, gestures};
+use crate::tui::playback::Motion;
+
+type Seat = Driver<School>;
+
+fn named(names: &[&str]) -> Selection {
+    Selection::Named(names.iter().map(|name| (*name).to_owned()).collect())
+}
+
+fn learning(folder: Option<&Path>, selection: Selection, home: &TempDir) -> Study {
+    let course = Course::open(folder, selection).unwrap();
+    let progress = course.progress(Some(home.path().to_owned()));
+    Study::learning(course, progress)
+}
+
+fn seated(study: Study) -> Seat {
+    Driver::new(School::in_class(study, Motion::Still).unwrap())
+}
+
+impl Seat {
+    fn page(&self) -> Page {
+        self.app.study.turn().page().unwrap()
+    }
+
+    fn hit(&mut self, key: KeyCode) -> &mut Self {
+        self.press(key);
+        self.settle()
+    }
+
+    /// Fails unless every word of the page is on the screen.
+    #[track_caller]
+    fn reads_it_all(&mut self) -> &mut Self {
+        let (page, screen) = (self.page(), self.settle().screen());
+        let mut text: Vec<_> = page_lines(&page, usize::MAX / 2).iter().map(ToString::to_string).collect();
+        text.push(page.heading);
+        match page.prompt {
+            Prompt::Choice(choices) => text.extend(choices.iter().map(ToString::to_string)),
+            Prompt::Dials(dials) => text.extend(dials.iter().map(|dial| format!("{} {}", dial.label, dial.value()))),
+            _ => {}
+        }
+        let missing = text.iter().flat_map(|line| line.split(' ')).find(|word| !screen.contains(word));
+        assert!(missing.is_none() && !screen.contains("m for more"), "{missing:?} is cut off in\n{screen}");
+        self
+    }
+
+    /// Starts the step again, by way of the list of lessons.
+    fn afresh(&mut self) -> &mut Self {
+        let place = self.app.study.place();
+        self.app.study.open(place.lesson);
+        self.hit(Esc).hit(Enter);
+        while self.app.study.place() > place {
+            self.hit(PageUp);
+        }
+        while self.app.study.place() < place {
+            self.hit(PageDown);
+        }
+        self
+    }
+
+    fn answer(&mut self, question: &Question, Answer(answer): Answer) -> &mut Self {
+        match question.form {
+            Form::Number { .. } => self.type_in(&format!("{answer}\n")),
+            Form::Choice { .. } => self.type_in(&(answer + 1).to_string()),
+        }
+    }
+
+    /// Walks the cursor to each change's dial and turns it, and then has the result checked.
+    fn submit<'a>(&mut self, entry: impl Iterator<Item = &'a Change>) -> &mut Self {
+        let mut cursor = 0;
+        for change in entry {
+            loop {
+                let Prompt::Dials(dials) = self.page().prompt else { panic!("no dials in\n{}", self.screen()) };
+                let dial = &dials[cursor];
+                if dial.options[dial.chosen] == *change {
+                    break;
+                } else if dial.options.contains(change) {
+                    self.press(Right);
+                } else {
+                    self.press(Down);
+                    cursor = (cursor + 1) % dials.len();
+                }
+            }
+        }
+        self.reads_it_all().hit(Enter)
+    }
+
+    /// Gives every wrong answer that the step has a reply to, reads every hint, and then gets it right.
+    fn work_through_step(&mut self) {
+        let step = self.app.study.lesson().steps[self.app.study.place().step].clone();
+        self.reads_it_all();
+        match &step.activity {
+            Activity::Read | Activity::Watch(_) => {}
+            Activity::Ask(question) => {
+                let answers: Vec<_> = match &question.form {
+                    Form::Number { replies, .. } => replies.keys().copied().chain([999]).collect(),
+                    Form::Choice { choices, .. } => (0..choices.len() as u64).collect(),
+                };
+                for wrong in answers.into_iter().map(Answer).filter(|answer| *answer != question.right_answer()) {
+                    self.answer(question, wrong).reads_it_all().sees("Not quite.").afresh();
+                }
+                self.answer(question, question.right_answer()).reads_it_all().sees("Right:");
+            }
+            Activity::Solve(challenge) => {
+                for _ in &challenge.hints {
+                    self.type_in("h").reads_it_all().sees("Hint");
+                }
+                for temptation in &challenge.temptations {
+                    self.submit(temptation.entry.iter()).reads_it_all().sees("Not yet.").afresh();
+                }
+                self.submit(challenge.solution.iter()).reads_it_all().sees("Solved:");
+            }
+        }
+        self.hit(Enter);
+    }
+}
+
+fn play_to_the_end(lessons: impl Iterator<Item = usize>) {
+    let home = tempfile::tempdir().unwrap();
+    let selection = Selection::Named(lessons.map(|number| number.to_string()).collect());
+    let mut seat = seated(learning(None, selection.clone(), &home));
+    while seat.app.classroom.is_some() {
+        seat.work_through_step();
+    }
+    seat.sees("That is the end of the course.");
+    let saved = learning(None, selection, &home);
+    assert!(saved.course().lessons().iter().all(|lesson| saved.status(lesson) == Status::Done));
+}
+
+#[test]
+fn every_lesson_but_the_storm_is_played_to_its_end_with_no_text_cut_off() {
+    play_to_the_end((1..=25).filter(|number| *number != 23));
+}
+
+/// Apart, so that its long runs go beside the others.
+#[test]
+fn the_storm_is_played_to_its_end_with_no_text_cut_off() {
+    play_to_the_end([23].into_iter());
+}
+
+#[test]
+fn two_keys_present_the_hour_and_no_answer_shows_early() {
+    let mut seat = seated(Study::presenting(Course::open(None, Selection::Track(Track::Hour)).unwrap()));
+    let mut screens: Vec<String> = Vec::new();
+    loop {
+        // The host may run what is on show as far as it will go.
+        let screen = seat.hit(End).reads_it_all().screen();
+        let turn = seat.app.study.turn();
+        if turn.step().is_exercise() {
+            let opening = prose_lines(&turn.step().explanation, 30)[0].to_string();
+            let gives_the_answer = screen.contains("Answer:") || screen.contains("Solution:");
+            assert_eq!([gives_the_answer, screen.contains(&opening)], [turn.is_settled(); 2], "{screen}");
+            let previous = screens.last().map_or("", String::as_str);
+            assert!(!gives_the_answer || previous.contains(&turn.step().heading), "never held:\n{screen}");
+        }
+        if let (Activity::Ask(_), false) = (&turn.step().activity, turn.is_settled()) {
+            assert!(!screen.contains("as meant") && !screen.contains("✕ duplicate"), "{screen}");
+        }
+        screens.push(screen);
+        if seat.hit(PageDown).screen().contains("That is the end.") {
+            break;
+        }
+    }
+    for shown in ["Not yet.", "Solution:", "Answer:", "Before you ship a retry"] {
+        assert!(screens.iter().any(|screen| screen.contains(shown)), "{shown}");
+    }
+    screens.pop();
+    while let Some(screen) = screens.pop() {
+        assert_eq!(seat.hit(PageUp).hit(End).screen(), screen);
+    }
+    seat.hit(PageUp).sees("That is the start.");
+}
+
+#[test]
+fn the_host_can_try_the_rooms_suggestion_and_go_on() {
+    let mut seat = seated(Study::presenting(Course::open(None, named(&["green-logs"])).unwrap()));
+    seat.hit(Right).hit(Right).hit(Enter).sees("Solved:").hit(PageDown).sees("What on-call sees");
+}
+
+#[test]
+fn on_a_first_start_one_key_leads_to_the_diverging_counts() {
+    let home = tempfile::tempdir().unwrap();
+    let mut seat = Driver::new(School::at_home(learning(None, Selection::All, &home), Motion::Animated));
+    insta::assert_snapshot!(seat.screen());
+    seat.hit(Enter).sees("STORED 2").sees("STORED 1").sees("esc back");
+    seat.hit(Esc).hit(Enter).sees("One task, once").hit(Enter);
+
+    let mut later = Driver::new(School::at_home(learning(None, Selection::All, &home), Motion::Animated));
+    later.sees("A request's life 1/4").hit(Enter).sees("Three counts");
+}
+
+#[test]
+fn an_open_question_holds_its_run_whatever_is_pressed() {
+    let home = tempfile::tempdir().unwrap();
+    let mut seat = seated(learning(None, named(&["key-placement"]), &home));
+    let held = seat.settle().screen();
+    insta::assert_snapshot!(held);
+    assert_eq!(seat.hit(End).hit(Right).type_in(". ").settle().screen(), held);
+    seat.type_in("2\n").settle().sees("STORED 2");
+}
+
+#[test]
+fn a_lesson_is_carried_into_the_sandbox_and_back() {
+    let home = tempfile::tempdir().unwrap();
+    let mut seat = seated(learning(None, named(&["key-placement"]), &home));
+    seat.hit(PageDown).type_in("ok").settle().sees("key before the loop").sees("STORED 1");
+    seat.hit(Esc).sees("Fix it").sees("key inside the loop");
+}
+
+#[test]
+fn a_folder_is_reloaded_on_a_key_and_a_slip_keeps_what_was_there() {
+    let (home, folder) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let file = template::create(folder.path(), &builtin::DEMO.scenario()).unwrap();
+    let edit = |from: &str, to: &str| {
+        std::fs::write(&file, std::fs::read_to_string(&file).unwrap().replace(from, to)).unwrap();
+    };
+    let mut seat = seated(learning(Some(folder.path()), Selection::All, &home));
+    edit("Say here, in", &format!("{}Finally, in", "A long story. ".repeat(80)));
+    seat.type_in("r").sees("A long story.").sees("m for more").type_in("m").sees("Type a number");
+    edit("count =", "cuont =");
+    seat.type_in("r").sees("Not reloaded.").sees("`cuont`").sees("A long story.");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 12, rng_seed: proptest::test_runner::RngSeed::Fixed(7), ..ProptestConfig::default() })]
+
+    #[test]
+    fn no_keys_clicks_or_sizes_panic(gestures in gestures("0123 ,.[]hsmrwi?+-", 150), lesson in 0..21usize) {
+        let home = tempfile::tempdir().unwrap();
+        let mut study = learning(None, Selection::Named((1..=21).map(|number| number.to_string()).collect()), &home);
+        study.open(lesson);
+        let mut seat = seated(study);
+        for gesture in gestures {
+            seat.make(gesture);
+            seat.screen();
+        }
+    }
+}
