@@ -259,3 +259,17 @@ fn a_recording_is_saved_on_a_signal_and_opens_with_no_verdict() {
     assert_eq!(run.get("problems"), None);
     assert!(server.folder.run("run session.json").stdout.contains("STORED 2"));
 }
+
+#[cfg(unix)]
+#[test]
+fn on_a_terminal_a_key_arms_a_fault_and_requests_appear_as_they_come() {
+    let folder = Folder::new();
+    let mut pty = support::pty::Pty::start(support::PROGRAM, "serve --port 0 --record session.json", &folder.path(""));
+    let screen = pty.sees("q quit").press("e").sees("next request: error-after-write").screen().contents();
+    let url = screen.split_whitespace().find(|word| word.starts_with("http://")).unwrap();
+    assert_eq!([0; 2].map(|_| http::send(url, "POST /tasks", None, TASK).unwrap().status), [500, 201]);
+
+    assert_eq!(pty.sees("STORED 2").press("q").finish(), 0);
+    assert!(pty.is_restored());
+    assert_eq!(folder.run("run session.json --json").json()["stored"], 2);
+}
