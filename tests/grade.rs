@@ -152,7 +152,7 @@ mod misbehaving {
             r#"echo "{url} {title} {operation}" >a; echo $RETRYLAB_URL $RETRYLAB_TITLE $RETRYLAB_OPERATION >b"#,
         );
         assert_eq!(folder.read("a"), folder.read("b"));
-        assert!(folder.read("a").contains("/tasks Water the plants op-"));
+        assert!(folder.read("a").contains("/tasks Water the plants op1-"));
     }
 
     #[cfg(target_os = "linux")]

@@ -41,15 +41,22 @@ impl Grader {
     pub async fn try_case(&self, case: Case) -> Result<Trial> {
         let server = Server::start(&case.scenario(), 0, self.lost)?;
         let url = format!("{}/tasks", server.url());
-        let errand = || Errand { url: url.clone(), title: case.title(), operation: unused_operation_id() };
-        let operation = errand();
+        let stamp = stamp();
+        let errand =
+            |number| Errand { url: url.clone(), title: case.title(), operation: format!("op{number}-{stamp}") };
         let mut exits = Vec::new();
-        match case {
-            Case::SameTitleTwice => exits.push(self.start(&server, &errand(), MAX_REQUESTS).await?),
-            Case::Restarted => drop(self.start(&server, &operation, 0).await?),
-            _ => {}
-        }
-        let exit = self.start(&server, &operation, MAX_REQUESTS).await?;
+        let last = match case {
+            Case::SameTitleTwice => {
+                exits.push(self.start(&server, &errand(1), MAX_REQUESTS).await?);
+                errand(2)
+            }
+            Case::Restarted => {
+                self.start(&server, &errand(1), 0).await?;
+                errand(1)
+            }
+            _ => errand(1),
+        };
+        let exit = self.start(&server, &last, MAX_REQUESTS).await?;
         exits.push(exit.clone());
         let lab = server.lab().borrow();
         let trace = lab.log().trace();
@@ -75,7 +82,7 @@ impl Grader {
     }
 }
 
-/// New in every run, so that a client which keeps a journal is not misled by an earlier one.
-fn unused_operation_id() -> String {
-    format!("op-{:x}", SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() % (1 << 40))
+/// New for every case, so that a client which keeps a journal is not misled by an earlier one.
+fn stamp() -> String {
+    format!("{:x}", SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() % (1 << 40))
 }

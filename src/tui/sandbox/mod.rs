@@ -47,7 +47,7 @@ pub struct Sandbox {
 impl Sandbox {
     pub fn new(bench: Bench) -> Self {
         let listed = telling_settings(&bench.draft().scenarios);
-        let drawer = first_drawer(&bench.draft().scenarios);
+        let drawer = first_drawer(&bench);
         Self { editor: Editor::new(bench, listed, Set::ALL), drawer, dialog: None, inquiry: None, is_nested: false }
     }
 
@@ -79,7 +79,7 @@ impl Sandbox {
                 bench.change(|sides| change.iter().for_each(|change| sides.get_mut(other).set(change)));
             }
             Action::Drawer => self.drawer = next_drawer(self.drawer),
-            Action::Zoom if self.drawer == Drawer::Shut => self.drawer = first_drawer(&bench.draft().scenarios),
+            Action::Zoom if self.drawer == Drawer::Shut => self.drawer = first_drawer(bench),
             Action::Zoom => self.drawer = Drawer::Shut,
             Action::Operation if bench.player.focused().is_none() && bench.player.show().stage().is_some() => {
                 bench.player.say("That is for crowds: here every operation is already on the timelines.");
@@ -114,7 +114,7 @@ impl Sandbox {
     /// Sets the panes up for a scenario that has just been opened.
     fn start_afresh(&mut self) {
         let scenarios = &self.editor.bench.draft().scenarios;
-        self.drawer = first_drawer(scenarios);
+        self.drawer = first_drawer(&self.editor.bench);
         self.editor.list(telling_settings(scenarios));
     }
 }
@@ -186,8 +186,12 @@ fn telling_settings(sides: &Sides<Scenario>) -> Vec<&'static Setting> {
     listed
 }
 
-fn first_drawer(sides: &Sides<Scenario>) -> Drawer {
-    if sides.a.operation_count() > Show::MOST_OPERATIONS {
+fn first_drawer(bench: &Bench) -> Drawer {
+    let sides = &bench.draft().scenarios;
+    if bench.player.traces().a.verdict().is_none() {
+        // A real client's code is not ours to show.
+        Drawer::Code(Program::Store)
+    } else if sides.a.operation_count() > Show::MOST_OPERATIONS {
         Drawer::Policy
     } else {
         Drawer::Code(Program::telling(sides.as_ref()))
