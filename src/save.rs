@@ -29,6 +29,11 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+/// Makes a folder, and those above it, unless it is there.
+pub fn make_folder(path: &Path) -> Result<()> {
+    fs::create_dir_all(path).map_err(|cause| Error::new(format!("cannot make the folder {}: {cause}", path.display())))
+}
+
 fn write_and_rename(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // Renaming over a link would cut it, so the file behind it is the one replaced.
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());

@@ -106,6 +106,12 @@ pub fn listed(items: impl IntoIterator<Item = impl Display>, conjunction: &str) 
     }
 }
 
+/// A Markdown fence that is longer than any run of backticks in `code`.
+pub fn fence_for(code: &str) -> String {
+    let longest = code.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(longest.max(2) + 1)
+}
+
 /// One argument of a command line, quoted so that a shell passes it on unchanged.
 pub fn shell_word(word: &str) -> String {
     let plain = |character: char| character.is_ascii_alphanumeric() || "-_./=:,+%@".contains(character);

@@ -142,3 +142,39 @@ fn a_folder_of_lessons_cannot_reach_outside_itself() {
     assert!(output.status == 2 && output.stderr.contains("is not a file inside its folder"), "{output:?}");
     assert!(!output.stderr.contains("not for a lesson"));
 }
+
+#[test]
+fn the_worksheet_holds_nothing_that_is_held_back_and_the_key_holds_it_all() {
+    let folder = Folder::new();
+    for format in ["html", "md"] {
+        assert_eq!(folder.run(&format!("lessons handout --track 120 --format {format}")).status, 0);
+        let [worksheet, key, reference] =
+            ["worksheet", "key", "reference"].map(|name| folder.read(&format!("handout/{name}.{format}")));
+        let answers = ["Answer:", "Solution:", "Hint:", "STORED", "as meant", "The end:", "key-2"];
+        let reasons =
+            ["is somebody asking for another task", "Look at where the key is made", "This is the lesson to remember"];
+        for held_back in answers.into_iter().filter(|it| format == "html" || *it != "The end:").chain(reasons) {
+            // The second key of the lost reply is an answer only in its own lesson.
+            let sheet = if held_back == "key-2" { between(&worksheet, "4. Where", "5. A 500") } else { &worksheet };
+            assert!(!sheet.contains(held_back) && key.contains(held_back), "{format}: {held_back}");
+        }
+        assert!(between(&worksheet, "Add a key", "How many tasks").contains("key-1"), "a diagram");
+        assert!(key.contains("To discuss") && key.contains("0:13") && reference.contains("Count writes"));
+    }
+}
+
+fn between<'a>(text: &'a str, start: &str, end: &str) -> &'a str {
+    text.split_once(start).and_then(|(_, rest)| rest.split_once(end)).expect("both are there").0
+}
+
+#[test]
+fn markup_in_a_lesson_stays_text_in_the_handout() {
+    let (folder, lesson) = (Folder::new(), "ours/01-the-lost-reply.md");
+    folder.run("lessons new ours");
+    edit(&folder, lesson, "Say here, in", "It <script>ran</script> ![a picture](elsewhere.png), in");
+    folder.run("lessons handout ours");
+    folder.run("lessons handout ours --format md");
+    assert!(folder.read("handout/worksheet.html").contains("It &lt;script&gt;ran&lt;/script&gt; a picture, in"));
+    assert!(folder.read("handout/worksheet.md").contains(r"It \<script\>ran\</script\> a picture, in"));
+    assert_eq!(folder.run("lessons handout ours --format md -o ours").status, 2);
+}

@@ -24,7 +24,7 @@ use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
 
-pub use challenge::{Dial, Grade};
+pub use challenge::{Challenge, Dial, Grade};
 pub use change::Change;
 pub use lesson::{Activity, Lesson, Step, Track};
 pub use page::{Mood, Page, Prompt, Ruling};
@@ -91,6 +91,10 @@ impl Course {
 
     pub fn is_built_in(&self) -> bool {
         self.path.is_none()
+    }
+
+    pub fn is_read_from(&self, folder: &Path) -> bool {
+        folder.is_dir() && self.path.as_deref().map(folder::identity) == Some(folder::identity(folder))
     }
 
     /// The position of the lesson with this id or number.

@@ -63,6 +63,15 @@ impl Question {
         }
     }
 
+    /// Those that have a reply of their own.
+    pub fn wrong_answers(&self) -> Vec<Answer> {
+        let answers: Vec<_> = match &self.form {
+            Form::Number { replies, .. } => replies.keys().copied().collect(),
+            Form::Choice { choices, .. } => (0..choices.len() as u64).collect(),
+        };
+        answers.into_iter().map(Answer).filter(|answer| *answer != self.right_answer()).collect()
+    }
+
     pub fn admits(&self, answer: Answer) -> bool {
         matches!(self.form, Form::Number { .. }) || self.choice(answer).is_some()
     }

@@ -1,17 +1,16 @@
 //! A first lesson for an author to start from. Its answers are worked out, so it passes its check.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::folder;
 use super::read::slug;
 use crate::analysis::Search;
 use crate::cancel::Cancel;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::input::{Set, Word};
 use crate::save;
 use crate::scenario::{Assignment, Count, Fault, Scenario};
-use crate::text::escape;
+use crate::text::{escape, fence_for};
 use crate::trace::Trace;
 
 const OPENING: &str = include_str!("../../assets/lesson/opening.md");
@@ -49,7 +48,7 @@ pub fn create(folder: &Path, scenario: &Scenario) -> Result<PathBuf> {
     // The number keeps the id apart from that of an earlier lesson made the same way.
     let id = if taken.is_empty() { name.to_owned() } else { format!("{name}-{number}") };
     let lesson = draft(&title, &id, scenario)?;
-    fs::create_dir_all(folder).map_err(|cause| Error::new(format!("cannot make {}: {cause}", folder.display())))?;
+    save::make_folder(folder)?;
     let file = folder.join(format!("{number:02}-{name}.md"));
     save::replace(&file, lesson.as_bytes())?;
     Ok(file)
@@ -60,8 +59,7 @@ pub(super) fn draft(title: &str, id: &str, scenario: &Scenario) -> Result<String
     scenario.expect = None;
     let toml = scenario.to_toml();
     let toml = toml.trim_start_matches("format = 1").trim();
-    // Longer than any run of backticks in the scenario's own text.
-    let fence = "`".repeat(toml.split(|character| character != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+    let fence = fence_for(toml);
     let stored = Trace::simulate(scenario.clone())?.counts()[Count::Stored].to_string();
     let mut lesson =
         fill(OPENING, &[("title", title), ("id", id), ("fence", &fence), ("scenario", toml), ("stored", &stored)]);

@@ -4,7 +4,7 @@ use super::mermaid;
 use crate::error::Result;
 use crate::input::Word;
 use crate::scenario::{Count, Side};
-use crate::text::grouped;
+use crate::text::{fence_for, grouped};
 use crate::view::{Stage, heading};
 
 pub fn document(stage: &Stage, command: &str) -> Result<String> {
@@ -57,7 +57,7 @@ fn steps(stage: &Stage) -> String {
 }
 
 /// Text that Markdown, with GitHub's tables, mathematics and emoji, leaves as it is.
-fn plain(text: &str) -> String {
+pub fn plain(text: &str) -> String {
     let mut escaped = String::new();
     let mut characters = text.chars().peekable();
     while let Some(character) = characters.next() {
@@ -70,9 +70,7 @@ fn plain(text: &str) -> String {
     escaped
 }
 
-/// The fence is longer than any run of backticks within.
-fn fenced(language: &str, code: &str) -> String {
-    let longest = code.split(|character| character != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
+pub fn fenced(language: &str, code: &str) -> String {
+    let fence = fence_for(code);
     format!("{fence}{language}\n{code}{fence}\n")
 }

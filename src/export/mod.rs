@@ -4,6 +4,7 @@
 
 mod cue;
 mod format;
+pub mod handout;
 mod markdown;
 mod mermaid;
 mod page;

@@ -73,6 +73,12 @@ impl Trace {
         Self::from_events(self.scenario.clone(), self.basis, self.keys.clone(), events)
     }
 
+    /// The same run with nothing that happens after `time`.
+    pub fn until(&self, time: Time) -> Self {
+        let events = self.events.iter().take_while(|event| event.at <= time).copied().collect();
+        Self::from_events(self.scenario.clone(), self.basis, self.keys.clone(), events)
+    }
+
     pub fn scenario(&self) -> &Scenario {
         &self.scenario
     }

@@ -6,7 +6,7 @@ use clap::Subcommand;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::Choice;
+use super::{Choice, handout};
 use crate::cli::Finding;
 use crate::cli::output::{self, BAD, GOOD, STRONG};
 use crate::course::{Course, Lesson, Progress, Status, Track, template};
@@ -40,6 +40,7 @@ enum Command {
     /// Show which lessons you have finished
     #[command(after_help = "Examples:\n  retrylab lessons progress\n  retrylab lessons progress --track 60 --json")]
     Progress(Listing),
+    Handout(handout::Args),
     /// Hold every answer and solution to the simulator
     #[command(after_help = "Examples:\n  retrylab lessons check\n  retrylab lessons check our-lessons")]
     Check(Which),
@@ -87,6 +88,7 @@ impl Args {
         match self.command {
             Command::List(listing) => list(&listing.which.open()?, listing.json)?,
             Command::Progress(listing) => progress(&listing.which.open()?, listing.json)?,
+            Command::Handout(args) => args.run()?,
             Command::Check(which) => return check(&which.open()?),
             Command::New { folder, from } => create(&folder, from.as_deref())?,
         }

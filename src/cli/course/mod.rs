@@ -1,5 +1,6 @@
 //! The course's commands.
 
+mod handout;
 mod learn;
 mod lessons;
 mod plain;

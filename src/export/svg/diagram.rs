@@ -21,19 +21,8 @@ impl Diagram {
     pub fn new(stage: &Stage) -> Self {
         let layout = Layout::new(stage);
         let title = heading(stage.stories().a.scenario());
-        let timelines = stage.sides().map(|side| Timeline::new(&layout, layout.sides.get(side), stage.story(side)));
         let spans = layout.sides.as_ref().map(|column| [column.left, column.right]);
-
-        let mut canvas = Canvas::default();
-        canvas.title(&title, layout.width);
-        draw_times(&mut canvas, stage, &layout);
-        for (side, span) in spans.iter() {
-            canvas.caption(&stage.name(side), *span);
-            timelines.get(side).draw_lifelines(&mut canvas);
-        }
-        canvas.group(r#"class="durations""#, |canvas| timelines.values().for_each(|it| it.draw_durations(canvas)));
-        draw_long_waits(&mut canvas, &layout);
-        timelines.values().for_each(|timeline| timeline.draw_moments(&mut canvas));
+        let mut canvas = draw_run(stage, &layout, &title);
         let mut bottom = layout.bottom + LINE / 2;
         canvas.during_step(stage.clock().steps(), |canvas| {
             bottom = draw_outcomes(canvas, spans, bottom, |side, columns| outcome(stage, side, columns));
@@ -43,6 +32,30 @@ impl Diagram {
         let svg = canvas.finish(at(layout.width, bottom + LINE + MARGIN), &title, &description(stage));
         Self { svg, reaches: layout.bands.iter().map(|band| band.end()).collect(), parting: layout.parting }
     }
+
+    /// The start of a run, with no verdict, and bare lifelines below it to draw the rest on.
+    pub fn unfinished(stage: &Stage) -> String {
+        let mut layout = Layout::new(stage);
+        layout.bottom += 6 * LINE;
+        let title = "So far. Draw what happens next.";
+        draw_run(stage, &layout, title).finish(at(layout.width, layout.bottom + MARGIN), title, "A sequence diagram.")
+    }
+}
+
+fn draw_run(stage: &Stage, layout: &Layout, title: &str) -> Canvas {
+    let timelines = stage.sides().map(|side| Timeline::new(layout, layout.sides.get(side), stage.story(side)));
+
+    let mut canvas = Canvas::default();
+    canvas.title(title, layout.width);
+    draw_times(&mut canvas, stage, layout);
+    for (side, column) in layout.sides.iter() {
+        canvas.caption(&stage.name(side), [column.left, column.right]);
+        timelines.get(side).draw_lifelines(&mut canvas);
+    }
+    canvas.group(r#"class="durations""#, |canvas| timelines.values().for_each(|it| it.draw_durations(canvas)));
+    draw_long_waits(&mut canvas, layout);
+    timelines.values().for_each(|timeline| timeline.draw_moments(&mut canvas));
+    canvas
 }
 
 fn draw_times(canvas: &mut Canvas, stage: &Stage, layout: &Layout) {

@@ -98,18 +98,15 @@ impl Seat {
         self.reads_it_all().hit(Enter)
     }
 
-    /// Gives every wrong answer that the step has a reply to, reads every hint, and then gets it right.
-    fn work_through_step(&mut self) {
+    /// Gives the wrong answers that the step has a reply to, reads every hint, and then gets it right.
+    fn work_through_step(&mut self, most_mistakes: usize) {
         let step = self.app.study.lesson().steps[self.app.study.place().step].clone();
         self.reads_it_all();
         match &step.activity {
             Activity::Read | Activity::Watch(_) => {}
             Activity::Ask(question) => {
-                let answers: Vec<_> = match &question.form {
-                    Form::Number { replies, .. } => replies.keys().copied().chain([999]).collect(),
-                    Form::Choice { choices, .. } => (0..choices.len() as u64).collect(),
-                };
-                for wrong in answers.into_iter().map(Answer).filter(|answer| *answer != question.right_answer()) {
+                let wild_guess = Some(Answer(999)).filter(|guess| question.admits(*guess));
+                for wrong in question.wrong_answers().into_iter().chain(wild_guess).take(most_mistakes) {
                     self.answer(question, wrong).reads_it_all().sees("Not quite.").afresh();
                 }
                 self.answer(question, question.right_answer()).reads_it_all().sees("Right:");
@@ -118,7 +115,7 @@ impl Seat {
                 for _ in &challenge.hints {
                     self.type_in("h").reads_it_all().sees("Hint");
                 }
-                for temptation in &challenge.temptations {
+                for temptation in challenge.temptations.iter().take(most_mistakes) {
                     self.submit(temptation.entry.iter()).reads_it_all().sees("Not yet.").afresh();
                 }
                 self.submit(challenge.solution.iter()).reads_it_all().sees("Solved:");
@@ -128,27 +125,31 @@ impl Seat {
     }
 }
 
-fn play_to_the_end(lessons: impl Iterator<Item = usize>) {
+fn play_to_the_end(folder: Option<&Path>, selection: Selection, most_mistakes: usize) {
     let home = tempfile::tempdir().unwrap();
-    let selection = Selection::Named(lessons.map(|number| number.to_string()).collect());
-    let mut seat = seated(learning(None, selection.clone(), &home));
+    let mut seat = seated(learning(folder, selection.clone(), &home));
     while seat.app.classroom.is_some() {
-        seat.work_through_step();
+        seat.work_through_step(most_mistakes);
     }
     seat.sees("That is the end of the course.");
-    let saved = learning(None, selection, &home);
+    let saved = learning(folder, selection, &home);
     assert!(saved.course().lessons().iter().all(|lesson| saved.status(lesson) == Status::Done));
 }
 
 #[test]
-fn every_lesson_but_the_storm_is_played_to_its_end_with_no_text_cut_off() {
-    play_to_the_end((1..=25).filter(|number| *number != 23));
+fn every_lesson_is_played_to_its_end() {
+    play_to_the_end(None, Selection::All, 0);
 }
 
-/// Apart, so that its long runs go beside the others.
 #[test]
-fn the_storm_is_played_to_its_end_with_no_text_cut_off() {
-    play_to_the_end([23].into_iter());
+fn no_reply_to_any_mistake_is_cut_off() {
+    let folder = tempfile::tempdir().unwrap();
+    for lesson in Course::open(None, Selection::All).unwrap().numbered() {
+        // The storm is shortened, because each mistake runs it several times.
+        let text = lesson.document.text.replace("count = 67200", "count = 9500");
+        std::fs::write(folder.path().join(format!("{}.md", lesson.id)), text).unwrap();
+    }
+    play_to_the_end(Some(folder.path()), Selection::All, usize::MAX);
 }
 
 #[test]

@@ -1,0 +1,75 @@
+//! For the host: the timetable, each answer with its reason, and what to say and ask.
+
+use std::sync::Arc;
+
+use super::{Part, Sheet, headed};
+use crate::cancel::Cancel;
+use crate::course::{Activity, Block, Challenge, Course, Lesson, Question, Step, Text, Voice};
+use crate::error::Result;
+use crate::text::counted;
+
+pub fn sheet(course: &Course) -> Result<Sheet> {
+    let mut timetable = vec![["Start", "Minutes", "Lesson"].map(Text::plain).into()];
+    let (mut sections, mut elapsed) = (Vec::new(), 0);
+    for lesson in course.numbered() {
+        let start = format!("{}:{:02}", elapsed / 60, elapsed % 60);
+        let heading = format!("{} ({start}, {})", lesson.name(), counted(lesson.minutes, "minute"));
+        timetable.push([start, lesson.minutes.to_string(), lesson.name()].map(Text::plain).into());
+        sections.extend(headed(heading, lesson_sections(lesson)?));
+        elapsed += lesson.minutes;
+    }
+    let total = Text::plain(format!("{} in all. Discussion is extra.", counted(elapsed, "minute")));
+    sections.insert(0, vec![Part::block(Block::Table(timetable)), Part::paragraph(total)]);
+    Ok(Sheet { title: "Retries: answer key and host's notes".to_owned(), sections })
+}
+
+fn lesson_sections(lesson: &Lesson) -> Result<Vec<Vec<Part>>> {
+    let mut sections: Vec<_> =
+        lesson.steps.iter().filter(|step| step.is_exercise()).map(section).collect::<Result<_>>()?;
+    match sections.first_mut() {
+        Some(first) => first.insert(0, Part::Prose(lesson.notes.clone())),
+        None => sections.push(vec![Part::Prose(lesson.notes.clone())]),
+    }
+    if !lesson.discussion.is_empty() {
+        sections
+            .push(vec![Part::Subheading("To discuss".to_owned()), Part::block(Block::List(lesson.discussion.clone()))]);
+    }
+    Ok(sections)
+}
+
+fn section(step: &Arc<Step>) -> Result<Vec<Part>> {
+    let mut parts = vec![Part::Subheading(step.heading.clone())];
+    let mut run = None;
+    match &step.activity {
+        Activity::Read | Activity::Watch(_) => {}
+        Activity::Ask(question) => {
+            parts.push(Part::Prose(step.brief.split_last().1));
+            parts.extend(answer(question));
+            run = question.playing_out();
+        }
+        Activity::Solve(challenge) => parts.extend(solution(challenge)?),
+    }
+    parts.push(Part::Prose(step.explanation.clone()));
+    parts.extend(run.map(|scene| Part::run(&scene, &step.heading)).transpose()?.flatten());
+    Ok(parts)
+}
+
+fn answer(question: &Question) -> [Part; 2] {
+    let wrong = question.wrong_answers().into_iter();
+    let reply =
+        |answer| Some(Text::plain(format!("To “{}”: ", question.wording(answer))).then(question.reply(answer)?));
+    let right = Text::strong("Answer: ").then(&question.wording(question.right_answer()));
+    [Part::paragraph(right), Part::block(Block::List(wrong.filter_map(reply).collect()))]
+}
+
+fn solution(challenge: &Challenge) -> Result<[Part; 2]> {
+    let mut remarks: Vec<_> = challenge.hints.iter().map(|hint| Text::plain("Hint: ").then(hint)).collect();
+    for temptation in &challenge.temptations {
+        let tried = challenge.describe(&temptation.entry)?;
+        let finding = challenge.puzzle.grade(&temptation.entry, &Cancel::default())?.finding;
+        remarks
+            .push(Text::plain(format!("To “{tried}”: ")).then(&finding).and(" ", Voice::Plain).then(&temptation.reply));
+    }
+    let solution = Text::strong("Solution: ").and(challenge.describe(&challenge.solution)?, Voice::Plain);
+    Ok([Part::paragraph(solution), Part::block(Block::List(remarks))])
+}

@@ -1,0 +1,70 @@
+//! A sheet as Markdown, with its diagrams as text.
+
+use super::{Part, Sheet};
+use crate::course::{Block, Text, Voice};
+use crate::export::markdown::{fenced, plain};
+use crate::export::text as drawn;
+use crate::scenario::Side;
+use crate::view::{Stage, Timelines};
+
+const DIAGRAM_WIDTH: usize = 56;
+/// Bare lifelines, to draw the rest of a run on.
+const SPARE_LINES: usize = 4;
+
+pub fn document(sheet: &Sheet) -> String {
+    let parts = sheet.sections.iter().flatten().flat_map(paragraphs).filter(|paragraph| !paragraph.is_empty());
+    [format!("# {}\n", plain(&sheet.title))].into_iter().chain(parts).collect::<Vec<_>>().join("\n")
+}
+
+fn paragraphs(part: &Part) -> Vec<String> {
+    match part {
+        Part::Heading(heading) => vec![format!("## {}\n", plain(heading))],
+        Part::Subheading(heading) => vec![format!("### {}\n", plain(heading))],
+        Part::Prose(prose) => prose.0.iter().map(block).collect(),
+        Part::Ticks(label, options) => {
+            let boxes: String = options.iter().map(|option| format!(" ☐ {}", text(option))).collect();
+            vec![format!("{}{boxes}\n", text(label)).trim_start().to_owned()]
+        }
+        Part::Room(lines) => vec!["\\_".repeat(40) + "\n"; *lines],
+        Part::Opening(show) => show.stage().map(|stage| fenced("text", &opening(stage))).into_iter().collect(),
+        Part::Run(show) => vec![fenced("text", &drawn(show))],
+    }
+}
+
+fn opening(stage: &Stage) -> String {
+    // Its last step would be a verdict on a run that is not over.
+    let timelines = Timelines::new(stage, stage.clock().after(stage.clock().steps().saturating_sub(1)));
+    let lines = (0..timelines.len() + SPARE_LINES)
+        .map(|it| timelines.gutter(it).and(timelines.line(it, Side::A, DIAGRAM_WIDTH)));
+    let headings = Timelines::gutter_heading().and(timelines.headings(DIAGRAM_WIDTH));
+    [headings].into_iter().chain(lines).map(|line| format!("{}\n", line.trimmed())).collect()
+}
+
+fn block(block: &Block) -> String {
+    match block {
+        Block::Paragraph(paragraph) => text(paragraph) + "\n",
+        Block::List(items) => items.iter().map(|item| format!("- {}\n", text(item))).collect(),
+        Block::Code(lines) => fenced("text", &(lines.join("\n") + "\n")),
+        Block::Table(rows) => {
+            let cell = |cell: &Text| format!(" {} |", plain(&cell.to_string()));
+            let mut lines: Vec<_> =
+                rows.iter().map(|row| format!("|{}\n", row.iter().map(cell).collect::<String>())).collect();
+            lines.insert(lines.len().min(1), "|---".repeat(rows.first().map_or(0, Vec::len)) + "|\n");
+            lines.concat()
+        }
+    }
+}
+
+fn text(text: &Text) -> String {
+    let pieces = text.0.iter().map(|piece| match piece.voice {
+        Voice::Plain => plain(&piece.words),
+        // Emphasis that ends in a space is no emphasis to Markdown.
+        Voice::Strong => match piece.words.trim_end() {
+            words if words.len() < piece.words.len() => format!("**{}** ", plain(words)),
+            words => format!("**{}**", plain(words)),
+        },
+        Voice::Code if piece.words.contains('`') => plain(&piece.words),
+        Voice::Code => format!("`{}`", piece.words),
+    });
+    pieces.collect()
+}

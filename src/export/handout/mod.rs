@@ -1,0 +1,88 @@
+//! A workshop on paper: a worksheet, its answer key, and the reference page.
+
+mod html;
+mod key;
+mod markdown;
+mod worksheet;
+
+use crate::course::{Block, Course, Lesson, Prose, Scene, Text};
+use crate::error::Result;
+use crate::input::words;
+use crate::view::Show;
+
+/// A run with more steps than this would fill a page by itself, and is left to the screen.
+const MOST_STEPS: usize = 24;
+
+words! {
+    pub enum Paper as "format" {
+        Html = "html",
+        Markdown = "md",
+    }
+}
+
+struct Sheet {
+    title: String,
+    /// Each is kept on one page if it can be.
+    sections: Vec<Vec<Part>>,
+}
+
+enum Part {
+    Heading(String),
+    Subheading(String),
+    Prose(Prose),
+    /// A label, and boxes to tick.
+    Ticks(Text, Vec<Text>),
+    /// So many lines to write on.
+    Room(usize),
+    /// A run with nothing after some moment, for the reader to finish.
+    Opening(Show),
+    Run(Show),
+}
+
+/// Each file's name and contents. The reference page is apart from the worksheet, because it answers it.
+pub fn files(course: &Course, paper: Paper) -> Result<Vec<(String, String)>> {
+    let sheets = [("worksheet", worksheet::sheet(course)?), ("key", key::sheet(course)?)];
+    let file = |(name, sheet): (&str, Sheet)| {
+        let contents = match paper {
+            Paper::Html => html::page(&sheet)?,
+            Paper::Markdown => markdown::document(&sheet),
+        };
+        Ok((format!("{name}.{paper}"), contents))
+    };
+    sheets.into_iter().chain(course.reference().map(|page| ("reference", reference(page)))).map(file).collect()
+}
+
+fn reference(page: &Lesson) -> Sheet {
+    let sections =
+        page.steps.iter().map(|step| vec![Part::Heading(step.heading.clone()), Part::Prose(step.brief.clone())]);
+    Sheet { title: page.title.clone(), sections: sections.collect() }
+}
+
+impl Part {
+    fn paragraph(text: Text) -> Self {
+        Self::Prose(Prose::of([text]))
+    }
+
+    fn block(block: Block) -> Self {
+        Self::Prose(Prose(vec![block]))
+    }
+
+    /// The whole of a scene's run, if it suits a page.
+    fn run(scene: &Scene, title: &str) -> Result<Option<Self>> {
+        let mut scene = scene.clone();
+        scene.scenarios.values_mut().for_each(|scenario| title.clone_into(&mut scenario.title));
+        Ok(Some(scene.show()?).filter(suits_a_page).map(Self::Run))
+    }
+}
+
+fn suits_a_page(show: &Show) -> bool {
+    show.stage().is_none() || show.clock().steps() <= MOST_STEPS
+}
+
+/// Sections under a lesson's heading, which stays with the first of them.
+fn headed(heading: String, mut sections: Vec<Vec<Part>>) -> Vec<Vec<Part>> {
+    if let Some(first) = sections.first_mut() {
+        first.insert(0, Part::Heading(heading));
+    }
+    sections
+}

@@ -1,0 +1,93 @@
+//! The questions and challenges, with nothing that is only shown after an answer.
+
+use std::sync::Arc;
+
+use super::{Part, Sheet, headed, suits_a_page};
+use crate::course::{Activity, Block, Course, Cue, Dial, Lesson, Prompt, Scene, Step, Text, Turn, Voice};
+use crate::error::Result;
+use crate::scenario::{Side, Sides};
+use crate::trace::Trace;
+use crate::view::{Eye, Ledger, Listing, Phrase, Show, client_log};
+
+pub fn sheet(course: &Course) -> Result<Sheet> {
+    let advice = "Write each answer down before it is shown. A wrong prediction teaches more than none.";
+    let mut sections = vec![vec![Part::paragraph(Text::plain(advice))]];
+    for lesson in course.numbered() {
+        sections.extend(headed(lesson.name(), steps_to_print(lesson).map(section).collect::<Result<_>>()?));
+    }
+    Ok(Sheet { title: "Retries: worksheet".to_owned(), sections })
+}
+
+/// The exercises, and any text that sets the first one up. Later text draws conclusions.
+fn steps_to_print(lesson: &Lesson) -> impl Iterator<Item = &Arc<Step>> {
+    let preface = lesson.steps.iter().take_while(|step| matches!(step.activity, Activity::Read));
+    preface.chain(lesson.steps.iter().filter(|step| step.is_exercise()))
+}
+
+/// Made from the page that a learner first sees, which is known to give nothing away.
+fn section(step: &Arc<Step>) -> Result<Vec<Part>> {
+    let page = Turn::new(step).page()?;
+    let mut parts = vec![Part::Subheading(page.heading)];
+    let (lead, last) = page.prose.split_last();
+    let figures = page.scene.as_ref().map(figures).transpose()?.unwrap_or_default();
+    match page.prompt {
+        Prompt::Continue | Prompt::Resume => parts.push(Part::Prose(page.prose)),
+        Prompt::Number => {
+            parts.extend([Part::Prose(lead)].into_iter().chain(figures));
+            parts.extend([Part::Prose(last), Part::Room(1)]);
+        }
+        Prompt::Choice(choices) => {
+            parts.extend([Part::Prose(lead)].into_iter().chain(figures).chain([Part::Prose(last)]));
+            parts.extend(choices.into_iter().map(|choice| Part::Ticks(Text::default(), vec![choice])));
+        }
+        Prompt::Dials(dials) => {
+            parts.push(Part::Prose(page.prose));
+            parts.push(Part::paragraph(Text::strong("Goal: ").and(page.goal.join(" "), Voice::Plain)));
+            parts.extend(page.scene.as_ref().map(ledger).transpose()?.flatten());
+            parts.extend(dials.iter().map(ticks));
+            parts.extend([Part::paragraph(Text::plain("Why does that work?")), Part::Room(2)]);
+        }
+    }
+    Ok(parts)
+}
+
+fn ticks(dial: &Dial) -> Part {
+    let note = if dial.note.is_empty() { String::new() } else { format!(" ({})", dial.note) };
+    let options = dial.options.iter().map(|option| Text::plain(option.value()));
+    Part::Ticks(Text::strong(&dial.label).and(note, Voice::Plain), options.collect())
+}
+
+/// A question's code, and its run as far as it is held.
+fn figures(scene: &Scene) -> Result<Vec<Part>> {
+    let lines =
+        |lines: &mut dyn Iterator<Item = &Phrase>| Part::block(Block::Code(lines.map(Phrase::to_string).collect()));
+    let scenario = &scene.scenarios.a;
+    let code = scene.program().map(|program| lines(&mut Listing::new(program, &scenario.settings).lines()));
+    let run = match scene.until {
+        Cue::After(time) if scenario.operation_count() <= Show::MOST_OPERATIONS => {
+            let trace = Trace::simulate(scenario.clone())?.until(time);
+            let show = Show::new(Sides::one(Arc::new(trace)), scene.eye());
+            match show.stage().map(|stage| stage.story(Side::A)) {
+                Some(story) if scene.eye() == Eye::Client => {
+                    Some(lines(&mut client_log(story, story.beats().len()).iter()))
+                }
+                Some(_) if suits_a_page(&show) => Some(Part::Opening(show)),
+                _ => None,
+            }
+        }
+        _ => None,
+    };
+    Ok(code.into_iter().chain(run).collect())
+}
+
+/// What a reconciliation job would see.
+fn ledger(scene: &Scene) -> Result<Option<Part>> {
+    if scene.window.is_none() {
+        return Ok(None);
+    }
+    let trace = Trace::simulate(scene.scenarios.a.clone())?;
+    let entries = Ledger::of(&trace, trace.events()).entries.into_iter();
+    let rows = entries.map(|entry| [entry.at.elapsed().spoken(), entry.account, entry.title].map(Text::plain).into());
+    let heading = ["Time", "Account", "Text"].map(Text::plain).into();
+    Ok(Some(Part::block(Block::Table([heading].into_iter().chain(rows).collect()))))
+}
