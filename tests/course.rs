@@ -150,16 +150,16 @@ fn the_worksheet_holds_nothing_that_is_held_back_and_the_key_holds_it_all() {
         assert_eq!(folder.run(&format!("lessons handout --track 120 --format {format}")).status, 0);
         let [worksheet, key, reference] =
             ["worksheet", "key", "reference"].map(|name| folder.read(&format!("handout/{name}.{format}")));
-        let answers = ["Answer:", "Solution:", "Hint:", "STORED", "as meant", "The end:", "key-2"];
+        let answers = ["Answer:", "Solution:", "Hint:", "STORED", "as meant", "key-2"];
         let reasons =
             ["is somebody asking for another task", "Look at where the key is made", "This is the lesson to remember"];
-        for held_back in answers.into_iter().filter(|it| format == "html" || *it != "The end:").chain(reasons) {
+        for held_back in answers.into_iter().chain(reasons) {
             // The second key of the lost reply is an answer only in its own lesson.
             let sheet = if held_back == "key-2" { between(&worksheet, "4. Where", "5. A 500") } else { &worksheet };
             assert!(!sheet.contains(held_back) && key.contains(held_back), "{format}: {held_back}");
         }
         assert!(between(&worksheet, "Add a key", "How many tasks").contains("key-1"), "a diagram");
-        assert!(key.contains("To discuss") && key.contains("0:13") && reference.contains("Count writes"));
+        assert!(key.contains("To discuss") && key.contains("minutes 13 to 19") && reference.contains("Count writes"));
     }
 }
 
@@ -177,4 +177,11 @@ fn markup_in_a_lesson_stays_text_in_the_handout() {
     assert!(folder.read("handout/worksheet.html").contains("It &lt;script&gt;ran&lt;/script&gt; a picture, in"));
     assert!(folder.read("handout/worksheet.md").contains(r"It \<script\>ran\</script\> a picture, in"));
     assert_eq!(folder.run("lessons handout ours --format md -o ours").status, 2);
+}
+
+#[test]
+fn the_lesson_in_the_manual_passes_its_check() {
+    let example = between(include_str!("../docs/writing-lessons.md"), "````markdown", "````");
+    let output = Folder::new().with("example.md", example).run("lessons check example.md");
+    assert_eq!((output.status, output.stderr.as_str()), (0, ""));
 }

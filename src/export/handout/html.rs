@@ -1,10 +1,14 @@
 //! A sheet as one page that prints well and fetches nothing.
 
+use std::sync::Arc;
+
 use super::{Part, Sheet};
 use crate::course::{Block, Text, Voice};
 use crate::error::Result;
 use crate::export::figure;
 use crate::export::svg::{Diagram, xml};
+use crate::scenario::Side;
+use crate::view::Stage;
 
 const STYLE: &str = include_str!("sheet.css");
 
@@ -29,11 +33,18 @@ fn part(part: &Part) -> Result<String> {
         Part::Ticks(label, options) => {
             let boxes: String =
                 options.iter().map(|option| format!("<span class=\"tick\">{}</span>", text(option))).collect();
-            let label = if label.0.is_empty() { String::new() } else { element("span", text(label)) };
+            let label = match label.0.len() {
+                0 => String::new(),
+                1 => format!("<span class=\"label\">{}</span>", text(label)),
+                _ => format!("<span class=\"long label\">{}</span>", text(label)),
+            };
             format!("<p class=\"ticks\">{label}{boxes}</p>\n")
         }
         Part::Room(lines) => "<p class=\"room\"></p>\n".repeat(*lines),
-        Part::Opening(show) => element("figure", show.stage().map(Diagram::unfinished).unwrap_or_default()),
+        Part::Opening(stage, time) => {
+            let opening = Stage::of(Arc::new(stage.story(Side::A).trace().until(*time)));
+            element("figure", Diagram::unfinished(&opening))
+        }
         Part::Run(show) => element("figure", figure(show)?),
     })
 }

@@ -1,7 +1,5 @@
 //! For the host: the timetable, each answer with its reason, and what to say and ask.
 
-use std::sync::Arc;
-
 use super::{Part, Sheet, headed};
 use crate::cancel::Cancel;
 use crate::course::{Activity, Block, Challenge, Course, Lesson, Question, Step, Text, Voice};
@@ -9,12 +7,12 @@ use crate::error::Result;
 use crate::text::counted;
 
 pub fn sheet(course: &Course) -> Result<Sheet> {
-    let mut timetable = vec![["Start", "Minutes", "Lesson"].map(Text::plain).into()];
+    let mut timetable = vec![["Minutes", "Lesson"].map(Text::plain).into()];
     let (mut sections, mut elapsed) = (Vec::new(), 0);
     for lesson in course.numbered() {
-        let start = format!("{}:{:02}", elapsed / 60, elapsed % 60);
-        let heading = format!("{} ({start}, {})", lesson.name(), counted(lesson.minutes, "minute"));
-        timetable.push([start, lesson.minutes.to_string(), lesson.name()].map(Text::plain).into());
+        let slot = format!("{elapsed} to {}", elapsed + lesson.minutes);
+        let heading = format!("{} (minutes {slot})", lesson.name());
+        timetable.push([slot, lesson.name()].map(Text::plain).into());
         sections.extend(headed(heading, lesson_sections(lesson)?));
         elapsed += lesson.minutes;
     }
@@ -24,8 +22,16 @@ pub fn sheet(course: &Course) -> Result<Sheet> {
 }
 
 fn lesson_sections(lesson: &Lesson) -> Result<Vec<Vec<Part>>> {
-    let mut sections: Vec<_> =
-        lesson.steps.iter().filter(|step| step.is_exercise()).map(section).collect::<Result<_>>()?;
+    let mut sections = Vec::new();
+    for step in lesson.steps.iter().filter(|step| step.is_exercise()) {
+        sections.push(section(step)?);
+        // Apart, so that a figure that does not fit takes nothing with it to the next page.
+        if let Activity::Ask(question) = &step.activity
+            && let Some(scene) = question.playing_out()
+        {
+            sections.extend(Part::run(&scene, &step.heading)?.map(|figure| vec![figure]));
+        }
+    }
     match sections.first_mut() {
         Some(first) => first.insert(0, Part::Prose(lesson.notes.clone())),
         None => sections.push(vec![Part::Prose(lesson.notes.clone())]),
@@ -37,20 +43,17 @@ fn lesson_sections(lesson: &Lesson) -> Result<Vec<Vec<Part>>> {
     Ok(sections)
 }
 
-fn section(step: &Arc<Step>) -> Result<Vec<Part>> {
+fn section(step: &Step) -> Result<Vec<Part>> {
     let mut parts = vec![Part::Subheading(step.heading.clone())];
-    let mut run = None;
     match &step.activity {
         Activity::Read | Activity::Watch(_) => {}
         Activity::Ask(question) => {
             parts.push(Part::Prose(step.brief.split_last().1));
             parts.extend(answer(question));
-            run = question.playing_out();
         }
         Activity::Solve(challenge) => parts.extend(solution(challenge)?),
     }
     parts.push(Part::Prose(step.explanation.clone()));
-    parts.extend(run.map(|scene| Part::run(&scene, &step.heading)).transpose()?.flatten());
     Ok(parts)
 }
 

@@ -1,10 +1,10 @@
 //! A sheet as Markdown, with its diagrams as text.
 
 use super::{Part, Sheet};
-use crate::course::{Block, Text, Voice};
+use crate::course::{Block, Cue, Text, Voice};
 use crate::export::markdown::{fenced, plain};
 use crate::export::text as drawn;
-use crate::scenario::Side;
+use crate::scenario::{Side, Time};
 use crate::view::{Stage, Timelines};
 
 const DIAGRAM_WIDTH: usize = 56;
@@ -26,14 +26,13 @@ fn paragraphs(part: &Part) -> Vec<String> {
             vec![format!("{}{boxes}\n", text(label)).trim_start().to_owned()]
         }
         Part::Room(lines) => vec!["\\_".repeat(40) + "\n"; *lines],
-        Part::Opening(show) => show.stage().map(|stage| fenced("text", &opening(stage))).into_iter().collect(),
+        Part::Opening(stage, time) => vec![fenced("text", &opening(stage, *time))],
         Part::Run(show) => vec![fenced("text", &drawn(show))],
     }
 }
 
-fn opening(stage: &Stage) -> String {
-    // Its last step would be a verdict on a run that is not over.
-    let timelines = Timelines::new(stage, stage.clock().after(stage.clock().steps().saturating_sub(1)));
+fn opening(stage: &Stage, time: Time) -> String {
+    let timelines = Timelines::new(stage, Cue::After(time).position(stage.clock()));
     let lines = (0..timelines.len() + SPARE_LINES)
         .map(|it| timelines.gutter(it).and(timelines.line(it, Side::A, DIAGRAM_WIDTH)));
     let headings = Timelines::gutter_heading().and(timelines.headings(DIAGRAM_WIDTH));

@@ -8,7 +8,8 @@ mod worksheet;
 use crate::course::{Block, Course, Lesson, Prose, Scene, Text};
 use crate::error::Result;
 use crate::input::words;
-use crate::view::Show;
+use crate::scenario::Time;
+use crate::view::{Show, Stage};
 
 /// A run with more steps than this would fill a page by itself, and is left to the screen.
 const MOST_STEPS: usize = 24;
@@ -34,8 +35,8 @@ enum Part {
     Ticks(Text, Vec<Text>),
     /// So many lines to write on.
     Room(usize),
-    /// A run with nothing after some moment, for the reader to finish.
-    Opening(Show),
+    /// A run, of which nothing after this time is shown, for the reader to finish.
+    Opening(Box<Stage>, Time),
     Run(Show),
 }
 
@@ -71,12 +72,9 @@ impl Part {
     fn run(scene: &Scene, title: &str) -> Result<Option<Self>> {
         let mut scene = scene.clone();
         scene.scenarios.values_mut().for_each(|scenario| title.clone_into(&mut scenario.title));
+        let suits_a_page = |show: &Show| show.stage().is_none() || show.clock().steps() <= MOST_STEPS;
         Ok(Some(scene.show()?).filter(suits_a_page).map(Self::Run))
     }
-}
-
-fn suits_a_page(show: &Show) -> bool {
-    show.stage().is_none() || show.clock().steps() <= MOST_STEPS
 }
 
 /// Sections under a lesson's heading, which stays with the first of them.

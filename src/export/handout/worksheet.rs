@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Part, Sheet, headed, suits_a_page};
+use super::{MOST_STEPS, Part, Sheet, headed};
 use crate::course::{Activity, Block, Course, Cue, Dial, Lesson, Prompt, Scene, Step, Text, Turn, Voice};
 use crate::error::Result;
-use crate::scenario::{Side, Sides};
+use crate::scenario::Side;
 use crate::trace::Trace;
 use crate::view::{Eye, Ledger, Listing, Phrase, Show, client_log};
 
@@ -29,18 +29,22 @@ fn section(step: &Arc<Step>) -> Result<Vec<Part>> {
     let page = Turn::new(step).page()?;
     let mut parts = vec![Part::Subheading(page.heading)];
     let (lead, last) = page.prose.split_last();
-    let figures = page.scene.as_ref().map(figures).transpose()?.unwrap_or_default();
+    let figures = || page.scene.as_ref().map_or(Ok(Vec::new()), figures);
     match page.prompt {
         Prompt::Continue | Prompt::Resume => parts.push(Part::Prose(page.prose)),
         Prompt::Number => {
-            parts.extend([Part::Prose(lead)].into_iter().chain(figures));
+            parts.extend([Part::Prose(lead)].into_iter().chain(figures()?));
             parts.extend([Part::Prose(last), Part::Room(1)]);
         }
         Prompt::Choice(choices) => {
-            parts.extend([Part::Prose(lead)].into_iter().chain(figures).chain([Part::Prose(last)]));
+            parts.extend([Part::Prose(lead)].into_iter().chain(figures()?).chain([Part::Prose(last)]));
             parts.extend(choices.into_iter().map(|choice| Part::Ticks(Text::default(), vec![choice])));
         }
-        Prompt::Dials(dials) => {
+        Prompt::Dials(mut dials) => {
+            // A fault brings a retry, whose row must be there to be ticked.
+            if let Activity::Solve(challenge) = &step.activity {
+                dials = challenge.puzzle.dials(&challenge.solution)?;
+            }
             parts.push(Part::Prose(page.prose));
             parts.push(Part::paragraph(Text::strong("Goal: ").and(page.goal.join(" "), Voice::Plain)));
             parts.extend(page.scene.as_ref().map(ledger).transpose()?.flatten());
@@ -63,18 +67,14 @@ fn figures(scene: &Scene) -> Result<Vec<Part>> {
         |lines: &mut dyn Iterator<Item = &Phrase>| Part::block(Block::Code(lines.map(Phrase::to_string).collect()));
     let scenario = &scene.scenarios.a;
     let code = scene.program().map(|program| lines(&mut Listing::new(program, &scenario.settings).lines()));
-    let run = match scene.until {
-        Cue::After(time) if scenario.operation_count() <= Show::MOST_OPERATIONS => {
-            let trace = Trace::simulate(scenario.clone())?.until(time);
-            let show = Show::new(Sides::one(Arc::new(trace)), scene.eye());
-            match show.stage().map(|stage| stage.story(Side::A)) {
-                Some(story) if scene.eye() == Eye::Client => {
-                    Some(lines(&mut client_log(story, story.beats().len()).iter()))
-                }
-                Some(_) if suits_a_page(&show) => Some(Part::Opening(show)),
-                _ => None,
-            }
+    let Cue::After(time) = scene.until else { return Ok(code.into_iter().collect()) };
+    let show = scene.show()?;
+    let step = scene.until.position(show.clock()).step;
+    let run = match show {
+        Show::Timelines(stage) if scene.eye() == Eye::Client => {
+            Some(lines(&mut client_log(stage.story(Side::A), stage.beats_told(Side::A, step)).iter()))
         }
+        Show::Timelines(stage) if step <= MOST_STEPS => Some(Part::Opening(stage, time)),
         _ => None,
     };
     Ok(code.into_iter().chain(run).collect())

@@ -50,7 +50,9 @@ impl<'a> Timeline<'a> {
         let tip = match trip.end {
             Some(end) if end.fate == Fate::Lost => at(from + (to - from) * 2 / 3, self.y(end.beat)),
             Some(end) => at(to, self.y(end.beat)),
-            None => at(to, tail.y + LINE / 3),
+            None if self.story.is_live() => at(to, tail.y + LINE / 3),
+            // The run was cut short with this message still on its way.
+            None => at(from + (to - from) * 2 / 3, tail.y + LINE / 3),
         };
         Arrow { trip, tail, tip, first_step: entries[beat].step, last_step: entries[last_beat].step }
     }
