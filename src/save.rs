@@ -11,6 +11,12 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     write_and_rename(path, bytes).map_err(|cause| unwritable(path, &cause))
 }
 
+/// Makes a write past the file-size limit an error. By default it kills the process, and leaves a draft behind.
+pub fn survive_size_limits() {
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default());
+}
+
 /// Fails now if [`replace`] is bound to fail later, when there is something to lose.
 pub fn check(path: &Path) -> Result<()> {
     let checked = match fs::metadata(path) {

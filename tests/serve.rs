@@ -32,7 +32,7 @@ impl Server {
         let lines = process.stdout.take().map(BufReader::new);
         let mut server = Self { process, lines, url: String::new(), folder };
         server.url = server.line();
-        assert!(server.url.starts_with("http://127.0.0.1:"), "{}", server.url);
+        assert!(arguments.contains("--host") || server.url.starts_with("http://127.0.0.1:"), "{}", server.url);
         server
     }
 
@@ -207,6 +207,15 @@ fn bad_requests_get_clear_answers_and_the_server_lives() {
 
     assert_eq!(server.send("POST /tasks", Some(&large[..255]), &large[1..]).status, 201);
     assert_eq!(server.requests_and_stored(), [1, 1]);
+}
+
+/// Only Linux has a second loopback address ready.
+#[test]
+#[cfg(target_os = "linux")]
+fn it_listens_on_another_address_when_told_to() {
+    let server = Server::start("--host 127.0.0.2");
+    assert!(server.url.starts_with("http://127.0.0.2:"), "{}", server.url);
+    assert_eq!(server.post("one"), Some(201));
 }
 
 #[test]

@@ -111,3 +111,19 @@ fn without_a_terminal_it_names_the_plain_command() {
     assert_eq!(output.status, 2);
     assert!(output.stderr.contains("`retrylab run`"), "{}", output.stderr);
 }
+
+#[test]
+fn a_write_that_fails_is_reported_and_loses_nothing() {
+    let folder = Folder::new().with("old.svg", "old").with("old.toml", "old");
+    let limited = |arguments: &str| {
+        Pty::start("sh", &format!("-c \"ulimit -f 0; exec '{PROGRAM}' {arguments}\""), &folder.path(""))
+    };
+    assert_eq!(limited("export lost-reply -o old.svg").sees("cannot write old.svg").finish(), 2);
+
+    let mut pty = limited("play --at 1s");
+    pty.sees("q quit").press("Sold.toml\ry").sees("cannot write old.toml");
+    pty.press("eold.svg\ry").sees("cannot write old.svg");
+    assert_eq!(pty.press("q").finish(), 0);
+    assert_eq!([folder.read("old.svg"), folder.read("old.toml")], ["old", "old"]);
+    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 2);
+}

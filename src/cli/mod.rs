@@ -84,6 +84,7 @@ impl Command {
 /// Runs the `retrylab` program with this process's arguments.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
+    crate::save::survive_size_limits();
     match cli.command.map_or_else(|| course::home(cli.display), Command::run) {
         Ok(Finding::Holds) => ExitCode::SUCCESS,
         Ok(Finding::DoesNotHold) => ExitCode::from(1),
@@ -100,5 +101,32 @@ pub fn sandbox_for(command_line: &[String]) -> crate::tui::Sandbox {
     match Cli::parse_from(command_line).command {
         Some(Command::Play(args)) => args.sandbox().unwrap(),
         _ => panic!("not a play command: {command_line:?}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    fn with_subcommands(command: &clap::Command) -> Vec<&clap::Command> {
+        [command].into_iter().chain(command.get_subcommands().flat_map(with_subcommands)).collect()
+    }
+
+    #[test]
+    fn every_command_has_examples_and_every_example_parses() {
+        for command in with_subcommands(&Cli::command()) {
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            let examples: Vec<_> = help.lines().filter(|line| line.starts_with("  retrylab")).collect();
+            assert!(!examples.is_empty(), "{} has no examples", command.get_name());
+            for example in examples {
+                // A remark or a redirection may follow.
+                let line = example.trim().split("  ").next().unwrap().split(['>', '|']).next().unwrap();
+                if let Err(error) = Cli::try_parse_from(shlex::split(line).unwrap()) {
+                    panic!("{example}\n{error}");
+                }
+            }
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::error::Error as _;
 use std::io::ErrorKind;
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -41,7 +41,7 @@ words! {
     }
 }
 
-/// A lab that listens on the loopback address, until this is dropped.
+/// A lab that listens until this is dropped.
 #[derive(Debug)]
 pub struct Server {
     address: SocketAddr,
@@ -62,13 +62,17 @@ struct Door {
 struct NoAnswer;
 
 impl Server {
-    /// Port 0 is any free one. This must be called inside a tokio runtime.
-    pub fn start(scenario: &Scenario, port: u16, lost: Lost) -> Result<Self> {
-        let (listener, address) = listen(port).map_err(|cause| match cause.kind() {
+    /// Any free port, on this machine only.
+    pub const PRIVATE: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
+
+    /// This must be called inside a tokio runtime.
+    pub fn start(scenario: &Scenario, wanted: SocketAddr, lost: Lost) -> Result<Self> {
+        let port = wanted.port();
+        let (listener, address) = listen(wanted).map_err(|cause| match cause.kind() {
             ErrorKind::AddrInUse => {
                 Error::new(format!("port {port} is in use: choose another with --port, or --port 0 for any free one"))
             }
-            _ => Error::new(format!("cannot listen on port {port}: {cause}")),
+            _ => Error::new(format!("cannot listen on {wanted}: {cause}")),
         })?;
         let lab = watch::Sender::new(Lab::new(scenario));
         let door = Door { lab: lab.clone(), lost, large_bodies: Semaphore::new(LARGE_BODIES_AT_ONCE) };
@@ -88,11 +92,11 @@ impl Server {
     }
 }
 
-fn listen(port: u16) -> io::Result<(TcpListener, SocketAddr)> {
-    let socket = TcpSocket::new_v4()?;
+fn listen(wanted: SocketAddr) -> io::Result<(TcpListener, SocketAddr)> {
+    let socket = if wanted.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
     // On Unix this lets a restart have its port back. On Windows it would share a port that is in use.
     socket.set_reuseaddr(cfg!(unix))?;
-    socket.bind((Ipv4Addr::LOCALHOST, port).into())?;
+    socket.bind(wanted)?;
     let address = socket.local_addr()?;
     Ok((socket.listen(MAX_CONNECTIONS)?, address))
 }

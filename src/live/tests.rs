@@ -110,7 +110,7 @@ async fn check_over_http(simulated: Trace) {
     };
     scenario.script = (1..).zip(&expected).map(script_line).collect();
 
-    let server = Server::start(&scenario, 0, Lost::Close).unwrap();
+    let server = Server::start(&scenario, Server::PRIVATE, Lost::Close).unwrap();
     for (operation, exchange) in &expected {
         let status = send(&server, simulated.operation(*operation), exchange.key.as_deref()).await;
         assert_eq!(status, exchange.status, "{title}");

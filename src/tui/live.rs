@@ -174,7 +174,7 @@ mod tests {
     }
 
     fn start() -> (Server, Driver<Live>) {
-        let server = Server::start(&Scenario::default(), 0, Lost::Close).unwrap();
+        let server = Server::start(&Scenario::default(), Server::PRIVATE, Lost::Close).unwrap();
         let driver = Driver::new(Live::new(&server));
         (server, driver)
     }

@@ -1,5 +1,6 @@
 //! `retrylab serve`
 
+use std::net::{IpAddr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -19,7 +20,7 @@ use crate::{save, tui};
 /// Serve the simulator's store over real HTTP, and watch your own client meet its faults
 ///
 /// A POST to any path creates a task. PUT, DELETE and GET act on the record at their path.
-/// GET /_lab/ledger says what has been stored. It listens on 127.0.0.1, until Ctrl-C.
+/// GET /_lab/ledger says what has been stored. It listens until Ctrl-C.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -32,6 +33,9 @@ Examples:
 pub struct Args {
     /// A scenario file or name, for its store settings and its faults
     source: Option<PathBuf>,
+    /// The address to listen on. Anyone who can reach it can read and change the store
+    #[arg(long, value_name = "ADDRESS", default_value_t = Server::PRIVATE.ip())]
+    host: IpAddr,
     /// The port to listen on, or 0 for any free one
     #[arg(long, default_value_t = 8787)]
     port: u16,
@@ -55,7 +59,7 @@ impl Args {
         let lost = self.lost.parse()?;
         self.record.as_deref().map(save::check).transpose()?;
         live::run(async {
-            let server = Server::start(&scenario, self.port, lost)?;
+            let server = Server::start(&scenario, SocketAddr::new(self.host, self.port), lost)?;
             let is_plain = self.plain || tui::require_terminal("--plain").is_err();
             let shown = if is_plain { narrate(&server).await } else { watch(&server, self.display.look()).await };
             // Whatever went wrong with showing them, the requests are worth keeping.

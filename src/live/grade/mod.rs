@@ -39,7 +39,7 @@ pub struct Trial {
 
 impl Grader {
     pub async fn try_case(&self, case: Case) -> Result<Trial> {
-        let server = Server::start(&case.scenario(), 0, self.lost)?;
+        let server = Server::start(&case.scenario(), Server::PRIVATE, self.lost)?;
         let url = format!("{}/tasks", server.url());
         let stamp = stamp();
         let errand =
