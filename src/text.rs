@@ -79,6 +79,17 @@ pub fn grouped(number: impl Display) -> String {
     text
 }
 
+/// With enough digits that a share which is neither none nor all does not look so.
+pub fn percent(fraction: f64) -> String {
+    let digits = if fraction == 1.0 { 0 } else { digits_for(100.0 * fraction.min(1.0 - fraction)) };
+    format!("{:.digits$}", 100.0 * fraction)
+}
+
+/// The decimal places that show two significant digits of `amount`.
+pub fn digits_for(amount: f64) -> usize {
+    (1.0 - amount.log10().floor()).clamp(0.0, 9.0) as usize
+}
+
 /// "1 task", "2 tasks", "3 replies".
 pub fn counted(count: impl Display, noun: &str) -> String {
     match grouped(count).as_str() {

@@ -137,14 +137,6 @@ impl Scenario {
         calls.saturating_mul(per_call)
     }
 
-    /// Whether anything in its run is drawn at random.
-    pub fn depends_on_seed(&self) -> bool {
-        let Settings { client, transport, faults, .. } = &self.settings;
-        faults.chances.possible().next().is_some()
-            || client.jitter != settings::Jitter::None
-            || transport.spread > Span::ZERO
-    }
-
     /// Every operation in order, each with the entry that it comes from.
     pub fn each_operation(&self) -> impl Iterator<Item = (OperationId, &Operation)> {
         let entries = self.operations.iter().flat_map(|entry| std::iter::repeat_n(entry, entry.count as usize));

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::analysis::Sweep;
 use crate::input::Word;
 use crate::scenario::{Problem, Side, Sides};
-use crate::text::grouped;
+use crate::text::{grouped, percent};
 use crate::view::{Phrase, Tone};
 
 const MOST_BARS: u64 = 10;
@@ -39,8 +39,8 @@ pub fn sweep_lines(sweeps: &Sides<Sweep>, captions: &Sides<String>, columns: usi
         lines.push(across(&format!(" {}", problem.name()), &|_, sweep| {
             let share = sweep.share(*problem);
             let tone = if share.value > 0.0 { Tone::Bad } else { Tone::Good };
-            let interval = format!(" ({}–{})", percent(share.low), percent(share.high));
-            Phrase::new(tone, percent(share.value)).then(Tone::Faint, interval)
+            let interval = format!(" ({}–{}%)", percent(share.low), percent(share.high));
+            Phrase::new(tone, percent(share.value) + "%").then(Tone::Faint, interval)
         }));
     }
     lines
@@ -51,13 +51,5 @@ fn bar(share: f64, columns: usize) -> Phrase {
         return Phrase::default();
     }
     let length = (share * columns.saturating_sub(8) as f64).round() as usize;
-    Phrase::new(Tone::OddKey, "■".repeat(length)).then(Tone::Plain, format!(" {}", percent(share)))
-}
-
-fn percent(share: f64) -> String {
-    match share * 100.0 {
-        percent @ (0.0 | 100.0) => format!("{percent}%"),
-        percent @ 1.0..=99.0 => format!("{percent:.1}%"),
-        percent => format!("{percent:.2}%"),
-    }
+    Phrase::new(Tone::OddKey, "■".repeat(length)).then(Tone::Plain, format!(" {}%", percent(share)))
 }

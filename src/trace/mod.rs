@@ -20,6 +20,9 @@ use crate::scenario::{Operation, OperationId, Roster, Scenario, ScriptLine, Time
 use crate::sim::{Observer, Simulator};
 use crate::text::grouped;
 
+/// A run of at most this many requests is far from the limit on events.
+const SURELY_SMALL: u64 = 500_000;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Trace {
     scenario: Scenario,
@@ -48,7 +51,9 @@ impl Trace {
         let mut simulator = Simulator::new(&scenario, cancel)?;
         // Counting first refuses an oversized run before its events take any memory.
         let mut count = 0;
-        simulator.run(&mut |_: &Event| count += 1)?;
+        if scenario.most_requests() > SURELY_SMALL {
+            simulator.run(&mut |_: &Event| count += 1)?;
+        }
         let mut events = Vec::new();
         events
             .try_reserve_exact(count)

@@ -6,7 +6,7 @@ use crate::analysis::{Estimate, Sweep};
 use crate::cli::output::{BAD, GOOD, STRONG};
 use crate::input::Word;
 use crate::scenario::{Count, Problem, Scenario, Side, Sides, Source};
-use crate::text::{counted, cut, escape, grouped, listed, plural};
+use crate::text::{counted, cut, digits_for, escape, grouped, listed, percent, plural};
 
 const HISTOGRAM_ROWS: u64 = 12;
 const BAR_COLUMNS: f64 = 18.0;
@@ -148,15 +148,4 @@ fn share(Estimate { value, low, high }: Estimate) -> String {
         _ => format!("{:.digits$}", 100.0 * share),
     });
     format!("{value}% ({low} to {high})")
-}
-
-/// With enough digits that a share which is neither none nor all does not look so.
-fn percent(fraction: f64) -> String {
-    let digits = if fraction == 1.0 { 0 } else { digits_for(100.0 * fraction.min(1.0 - fraction)) };
-    format!("{:.digits$}", 100.0 * fraction)
-}
-
-/// The decimal places that show two significant digits of `amount`.
-fn digits_for(amount: f64) -> usize {
-    (1.0 - amount.log10().floor()).clamp(0.0, 9.0) as usize
 }

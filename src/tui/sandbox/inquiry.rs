@@ -45,7 +45,7 @@ impl Sandbox {
 
     pub(super) fn start_sweeping(&mut self) {
         let scenarios = self.editor.bench.draft().scenarios.clone();
-        if !scenarios.values().any(Scenario::depends_on_seed) {
+        if !scenarios.values().any(|scenario| scenario.settings.is_random()) {
             return self.player().say(NO_CHANCE);
         }
         let events: usize = self.player().traces().values().map(|trace| trace.events().len()).sum();

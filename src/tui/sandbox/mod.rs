@@ -106,7 +106,7 @@ impl Sandbox {
         let bench = &mut self.editor.bench;
         let seed = bench.scenario().seed % MAX_SEED + 1;
         bench.reseed(seed);
-        if !bench.draft().scenarios.values().any(Scenario::depends_on_seed) {
+        if !bench.draft().scenarios.values().any(|scenario| scenario.settings.is_random()) {
             bench.player.say(inquiry::NO_CHANCE);
         }
     }

@@ -1,63 +1,24 @@
-//! The engine beside a bare event loop, and at its limits. Exits with 1 if a figure misses its goal.
-
-mod bare;
-mod measure;
-#[path = "../../tests/figures/published.rs"]
-mod published;
+//! The engine beside a bare event loop, and at its limits.
 
 use std::hint::black_box;
 use std::path::Path;
-use std::process::{Command, ExitCode};
+use std::process::Command;
 
-use measure::{PROGRAM, json, megabytes, output, run, seconds};
+use crate::measure::{PROGRAM, json, megabytes, output, run, seconds};
+use crate::report::{Goal, Report};
+use crate::{bare, published};
 
 const RUNS: u64 = 1_000_000;
 
-#[derive(Clone, Copy)]
-enum Goal {
-    AtMost(f64),
-    AtLeast(f64),
-}
-
-#[derive(Default)]
-struct Report {
-    missed: bool,
-}
-
-impl Report {
-    fn note(&self, what: &str, value: f64) {
-        println!("  {what:<52}{value:>9.3}");
-    }
-
-    fn hold(&mut self, what: &str, value: f64, goal: Goal) {
-        let (met, goal) = match goal {
-            Goal::AtMost(most) => (value <= most, format!("at most {most}")),
-            Goal::AtLeast(least) => (value >= least, format!("at least {least}")),
-        };
-        println!("  {what:<52}{value:>9.3}   {goal}{}", if met { "" } else { ": MISSED" });
-        self.missed |= !met;
-    }
-
-    fn hold_growth(&mut self, [small, large]: [&str; 2], most: f64) {
-        let Some((small, large)) = megabytes(small).zip(megabytes(large)) else {
-            return println!("  memory is measured only on Linux");
-        };
-        self.note("memory of the smaller, MB", small);
-        self.hold("memory of the larger, as a multiple", large / small, Goal::AtMost(most));
-    }
-}
-
-fn main() -> ExitCode {
+pub fn measure(report: &mut Report) {
     let folder = tempfile::tempdir().expect("there is a temporary folder");
-    let mut report = Report::default();
-    sweeps(&mut report);
-    search(&mut report);
-    contention(&mut report);
-    crowds(&mut report, folder.path());
+    sweeps(report);
+    search(report);
+    contention(report);
+    crowds(report, folder.path());
     if cfg!(target_os = "linux") {
-        refusals(&mut report, folder.path());
+        refusals(report, folder.path());
     }
-    ExitCode::from(u8::from(report.missed))
 }
 
 fn sweeps(report: &mut Report) {
@@ -73,7 +34,7 @@ fn sweeps(report: &mut Report) {
     report.hold("as a multiple of the bare loop", one / bare, Goal::AtMost(5.0));
     report.hold("gain from a second thread", one / two, Goal::AtLeast(1.7));
     println!("100,000 runs, and 5,000,000");
-    report.hold_growth([&sweep(RUNS / 10, 1), &sweep(5 * RUNS, 1)], 1.2);
+    hold_growth(report, [&sweep(RUNS / 10, 1), &sweep(5 * RUNS, 1)], 1.2);
 }
 
 fn search(report: &mut Report) {
@@ -104,7 +65,7 @@ fn crowds(report: &mut Report, folder: &Path) {
     let [small, large] = seconds([&|| run(commands[0]), &|| run(commands[1])]);
     report.note("time of the smaller, s", small);
     report.hold("time of the larger, as a multiple", large / small, Goal::AtMost(15.0));
-    report.hold_growth(commands, 12.0);
+    hold_growth(report, commands, 12.0);
 }
 
 fn refusals(report: &mut Report, folder: &Path) {
@@ -141,4 +102,12 @@ fn file(folder: &Path, text: &str) -> String {
     let path = folder.join("scenario.toml");
     std::fs::write(&path, text).expect("the folder can be written to");
     shlex::try_quote(&path.to_string_lossy()).expect("a path has no nul").into_owned()
+}
+
+fn hold_growth(report: &mut Report, [small, large]: [&str; 2], most: f64) {
+    let Some((small, large)) = megabytes(small).zip(megabytes(large)) else {
+        return println!("  memory is measured only on Linux");
+    };
+    report.note("memory of the smaller, MB", small);
+    report.hold("memory of the larger, as a multiple", large / small, Goal::AtMost(most));
 }

@@ -1,18 +1,11 @@
 //! The default two-sided GIF beside a plain encoding of the same frames, and a large trace there and back.
-//! Exits with 1 if the GIF misses its goals.
-
-#[allow(dead_code, reason = "the engine's benchmark uses the rest")]
-#[path = "engine/measure.rs"]
-mod measure;
 
 use std::hint::black_box;
-use std::process::ExitCode;
 
-use measure::{output, program, run, seconds};
+use crate::measure::{output, program, run, seconds};
+use crate::report::{Goal, Report};
 
 const GIF: &str = "export lost-reply --versus client.key=per-call -o - --format gif";
-const MOST_SECONDS: f64 = 1.0;
-const MOST_KILOBYTES: f64 = 300.0;
 
 /// A GIF's palette, and each frame as a viewer shows it.
 struct Film {
@@ -46,20 +39,20 @@ impl Film {
     }
 }
 
-fn main() -> ExitCode {
+pub fn measure(report: &mut Report) {
     let bytes = output(program(GIF), 0).stdout;
     let film = Film::decode(&bytes);
     let [ours, plain] = seconds([&|| run(GIF), &|| _ = black_box(film.encode())]);
     let [our_size, plain_size] = [bytes.len(), film.encode().len()].map(|length| length as f64 / 1e3);
     println!("The default two-sided GIF, {} frames", film.frames.len());
-    println!("  retrylab          {ours:6.3} s {our_size:6.0} kB   at most {MOST_SECONDS} s and {MOST_KILOBYTES} kB");
-    println!("  whole frames      {plain:6.3} s {plain_size:6.0} kB");
-
-    large_trace();
-    ExitCode::from(u8::from(ours > MOST_SECONDS || our_size > MOST_KILOBYTES))
+    report.hold("time, s", ours, Goal::AtMost(1.0));
+    report.hold("size, kB", our_size, Goal::AtMost(300.0));
+    report.note("only encoding the same frames whole, s", plain);
+    report.note("their size, kB", plain_size);
+    large_trace(report);
 }
 
-fn large_trace() {
+fn large_trace(report: &Report) {
     let folder = tempfile::tempdir().expect("there is a temporary folder");
     let path = folder.path().join("storm.json");
     let on_file = |arguments: &str| {
@@ -71,5 +64,6 @@ fn large_trace() {
     let [write, open] = seconds([&|| on_file(&format!("export {run} -o")), &|| on_file("run")]);
     let megabytes = path.metadata().expect("the trace was written").len() as f64 / 1e6;
     println!("The trace of {run}, {megabytes:.0} MB");
-    println!("  export            {write:6.3} s\n  open and show     {open:6.3} s");
+    report.note("export, s", write);
+    report.note("open and show, s", open);
 }

@@ -42,18 +42,20 @@ pub fn json(arguments: &str) -> serde_json::Value {
     serde_json::from_slice(&output(program(arguments), 0).stdout).expect("the program prints JSON")
 }
 
-/// The peak of resident memory, from the high-water mark that Linux keeps. `None` elsewhere.
+/// The peak of the program's resident memory.
 pub fn megabytes(arguments: &str) -> Option<f64> {
     let mut child = program(arguments).stdout(Stdio::null()).spawn().expect("the program starts");
-    let path = format!("/proc/{}/status", child.id());
-    let high_water = || {
-        let status = std::fs::read_to_string(&path).ok()?;
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?.parse::<f64>().ok()
-    };
-    let mut kibibytes = None;
+    let mut peak = None;
     while child.try_wait().expect("the program can be waited for").is_none() {
-        kibibytes = high_water().or(kibibytes);
+        peak = peak_megabytes(child.id()).or(peak);
         thread::sleep(Duration::from_micros(200));
     }
-    kibibytes.map(|kibibytes| kibibytes * 1024.0 / 1e6)
+    peak
+}
+
+/// The high-water mark that Linux keeps for a running process. `None` elsewhere.
+pub fn peak_megabytes(process: u32) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
+    Some(kibibytes.parse::<f64>().ok()? * 1024.0 / 1e6)
 }
