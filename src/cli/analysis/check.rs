@@ -13,8 +13,8 @@ use crate::cli::source::{self, Changes, SOURCE_HELP};
 use crate::cli::{Finding, output};
 use crate::error::{Error, Result};
 use crate::input::{Set, Word};
+use crate::scenario::Problem;
 use crate::scenario::syntax::whole_number;
-use crate::scenario::{Problem, Source};
 
 /// Try every placement of a few faults, and show the shortest that breaks the design
 #[derive(clap::Args)]

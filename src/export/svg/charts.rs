@@ -2,7 +2,7 @@
 
 use super::canvas::{Canvas, LINE, MARGIN, Point, at};
 use super::outcome::{Outcome, draw_outcomes};
-use crate::scenario::{Side, Span, Time};
+use crate::scenario::{Side, Time};
 use crate::text::grouped;
 use crate::view::{Bin, Crowd, Phrase, Series, Tone, heading, side_names};
 
