@@ -185,3 +185,29 @@ fn the_lesson_in_the_manual_passes_its_check() {
     let output = Folder::new().with("example.md", example).run("lessons check example.md");
     assert_eq!((output.status, output.stderr.as_str()), (0, ""));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_terminal_opens_at_home_and_only_a_learner_leaves_progress() {
+    use support::pty::Pty;
+    const PAGE_DOWN: &str = "\x1b[6~";
+
+    let folder = Folder::new();
+    let mut host = Pty::start(support::PROGRAM, "learn --present --ascii", &folder.path(""));
+    assert_eq!(host.sees("One task, once").press(PAGE_DOWN).sees("Three counts").press("q").finish(), 0);
+    assert!(!folder.path("home").exists());
+
+    let mut learner = Pty::start(support::PROGRAM, "", &folder.path(""));
+    assert_eq!(
+        learner
+            .sees("0 of 25 done")
+            .press("c")
+            .sees("One task, once")
+            .press("\r")
+            .sees("Three counts")
+            .press("q")
+            .finish(),
+        0
+    );
+    assert_eq!(statuses(&folder, "--lessons 1"), ["started"]);
+}

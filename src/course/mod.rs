@@ -25,16 +25,16 @@ use std::sync::Arc;
 use include_dir::{Dir, include_dir};
 
 pub use challenge::{Challenge, Dial, Grade};
-pub use change::Change;
 pub use lesson::{Activity, Lesson, Step, Track};
 pub use page::{Mood, Page, Prompt, Ruling};
-pub use progress::{Mark, Progress, Status};
+pub use progress::{Progress, Status};
 pub use prose::{Block, Prose, Text, Voice};
-pub use question::{Answer, Form, Question};
+pub use question::{Answer, Question};
 pub use scene::{Cue, Focus, Scene};
-pub use slide::Slide;
 pub use study::Study;
 pub use turn::{Move, Turn};
+#[cfg(test)]
+pub use {change::Change, progress::Mark, question::Form};
 
 use crate::error::{Error, Result};
 use crate::input::{Document, fold, unknown};

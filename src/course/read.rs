@@ -22,6 +22,8 @@ const USUAL_MINUTES: u32 = 5;
 
 impl Lesson {
     pub fn parse(document: Document, number: Option<usize>) -> Result<Self> {
+        // Markdown takes a lone carriage return for a line's end, but its parser's fences do not.
+        let document = Document::new(document.name, document.text.replace("\r\n", "\n").replace('\r', "\n"));
         let sections = outline::sections(&document)?;
         let Some((front, rest)) = sections.split_first().filter(|(front, _)| front.level == HeadingLevel::H1) else {
             return Err(document.error(0..0, "a lesson starts with its title, as in `# The double charge`"));

@@ -97,6 +97,15 @@ impl Args {
 }
 
 #[derive(Serialize)]
+struct Report<'a, T> {
+    format: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    done: Option<usize>,
+    total: usize,
+    lessons: Vec<Row<'a, T>>,
+}
+
+#[derive(Serialize)]
 struct Row<'a, T> {
     id: &'a str,
     number: Option<usize>,
@@ -106,12 +115,13 @@ struct Row<'a, T> {
     more: T,
 }
 
-fn rows<'a, T>(course: &'a Course, more: impl Fn(&'a Lesson) -> T) -> Vec<Row<'a, T>> {
+fn report<'a, T>(course: &'a Course, more: impl Fn(&'a Lesson) -> T) -> Report<'a, T> {
     let row = |lesson: &'a Lesson| {
         let Lesson { id, number, title, steps, .. } = lesson;
         Row { id, number: *number, title, steps: steps.len(), more: more(lesson) }
     };
-    course.numbered().map(row).collect()
+    let lessons: Vec<_> = course.numbered().map(row).collect();
+    Report { format: FORMAT, done: None, total: lessons.len(), lessons }
 }
 
 /// A line for each lesson, under the heading of its part.
@@ -141,9 +151,9 @@ fn list(course: &Course, json: bool) -> Result<()> {
         tracks: Set<Track>,
     }
     if json {
-        let lessons =
-            rows(course, |Lesson { part, minutes, tracks, .. }| Facts { part, minutes: *minutes, tracks: *tracks });
-        return output::print_json(&serde_json::json!({ "format": FORMAT, "lessons": lessons }));
+        let report =
+            report(course, |Lesson { part, minutes, tracks, .. }| Facts { part, minutes: *minutes, tracks: *tracks });
+        return output::print_json(&report);
     }
     let table = table(course, |lesson| {
         let tracks: Vec<_> = lesson.tracks.iter().map(Word::name).collect();
@@ -168,11 +178,9 @@ fn progress(course: &Course, json: bool) -> Result<()> {
     let total = course.numbered().count();
     let done = course.numbered().filter(|lesson| progress.status(lesson) == Status::Done).count();
     if json {
-        let lessons =
-            rows(course, |lesson| Facts { status: progress.status(lesson), steps_done: progress.steps_done(lesson) });
-        return output::print_json(
-            &serde_json::json!({ "format": FORMAT, "done": done, "total": total, "lessons": lessons }),
-        );
+        let report =
+            report(course, |lesson| Facts { status: progress.status(lesson), steps_done: progress.steps_done(lesson) });
+        return output::print_json(&Report { done: Some(done), ..report });
     }
     let table = table(course, |lesson| match progress.status(lesson) {
         Status::New => String::new(),

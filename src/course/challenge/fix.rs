@@ -71,7 +71,9 @@ impl Puzzle for Fix {
 
     fn scene(&self, entry: &Changes, evidence: Option<&Scene>) -> Result<Option<Scene>> {
         let scenario = evidence.map_or(&self.scenario, |evidence| &evidence.scenarios.a);
-        Ok(Some(Scene::whole(entry.applied_to(scenario)?, self.focus)))
+        // Every dial is set, because the evidence still has the settings that it defeated.
+        let settings: Changes = self.dials(entry)?.iter().map(|dial| dial.setting().clone()).collect();
+        Ok(Some(Scene::whole(settings.applied_to(scenario)?, self.focus)))
     }
 
     fn grade(&self, entry: &Changes, cancel: &Cancel) -> Result<Grade> {

@@ -156,8 +156,12 @@ impl Dial {
         Self { label: label.into(), note: String::new(), options, chosen }
     }
 
+    pub fn setting(&self) -> &Change {
+        &self.options[self.chosen]
+    }
+
     pub fn value(&self) -> String {
-        self.options[self.chosen].value()
+        self.setting().value()
     }
 
     /// The next option that way, going round.

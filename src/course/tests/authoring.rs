@@ -85,11 +85,10 @@ fn a_newer_format_is_named_before_its_unknown_names() {
 }
 
 #[test]
-fn windows_line_endings_read_the_same() {
+fn any_line_ending_reads_the_same() {
     let steps = step("fix", FIX) + "\nIt **held**,\nand why.\n";
-    let [unix, windows] = [steps.clone(), steps.replace('\n', "\r\n")].map(|steps| lesson(&steps).unwrap());
-    assert_eq!(unix.steps[0].explanation, windows.steps[0].explanation);
-    assert_eq!(format!("{:?}", unix.steps[0].activity), format!("{:?}", windows.steps[0].activity));
+    let read = |ending| format!("{:?}", lesson(&steps.replace('\n', ending)).unwrap().steps);
+    assert_eq!([read("\r\n"), read("\r")], [read("\n"), read("\n")]);
 }
 
 #[test]

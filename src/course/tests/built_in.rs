@@ -78,6 +78,16 @@ fn a_wrong_fix_is_answered_with_the_run_that_defeats_it() {
 }
 
 #[test]
+fn the_solution_is_played_with_none_of_a_wrong_fix_left_in_it() {
+    let mut turn = Turn::new(&built_in(&["out-of-attempts"]).lessons()[0].steps[1]);
+    turn.play(Move::Change(Change::parse("client.attempts=5").unwrap()));
+    turn.play(Move::Submit);
+    let mut turn = graded(turn);
+    turn.play(Move::ShowSolution);
+    assert_eq!(graded(turn).page().unwrap().scene.unwrap().scenarios.a.settings.client.attempts, 2);
+}
+
+#[test]
 fn hints_come_in_stages_and_a_solution_that_was_shown_is_not_solved() {
     let mut turn = key_challenge();
     for expected in [Some("Hint 1 of 2:"), Some("Hint 2 of 2:"), None, Some("Hint 1 of 2:")] {

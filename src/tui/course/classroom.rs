@@ -128,6 +128,9 @@ impl Classroom {
                 self.point();
             }
             (Action::Step(direction), _) => self.theatre.act(Watch::Step(direction)),
+            (Action::Hint, Prompt::Number | Prompt::Choice(_)) => {
+                self.notice = Some("A question has no hints. A wrong guess costs nothing.".to_owned());
+            }
             (Action::Hint, _) => self.play(Move::Hint, study),
             (Action::Solution, _) => self.play(Move::ShowSolution, study),
             (Action::More, _) => {
@@ -168,7 +171,7 @@ impl Classroom {
     fn point(&mut self) {
         self.scroll = Scroll::Cursor;
         if let Prompt::Dials(dials) = &self.page.prompt {
-            let meaning = dials.get(self.hand.cursor).and_then(|dial| dial.options[dial.chosen].meaning());
+            let meaning = dials.get(self.hand.cursor).and_then(|dial| dial.setting().meaning());
             self.notice = self.notice.take().or(meaning.map(str::to_owned));
         }
     }

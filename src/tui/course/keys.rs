@@ -2,7 +2,7 @@
 
 use crossterm::event::KeyCode::{self, Backspace, Char, Down, Enter, Esc, Left, PageDown, PageUp, Right, Up};
 
-use crate::course::{Page, Prompt, Study};
+use crate::course::{Cue, Focus, Page, Prompt, Study};
 use crate::scenario::Direction::{self, Back, Forward};
 use crate::tui::bindings::{Bindings, Offer, bindings};
 use crate::tui::help::Help;
@@ -99,6 +99,9 @@ pub fn offers(page: &Page, study: &Study, is_playing: bool) -> Vec<Offer> {
             offers.extend([both_ways(Action::Change), own(Action::Confirm).labelled("check")]);
             offers.extend([own(Action::Hint), own(Action::Solution)]);
         }
+    }
+    if page.scene.as_ref().is_some_and(|scene| scene.focus == Focus::ClientLog && scene.until == Cue::End) {
+        offers.push(player::KEYS.offer(&[Watch::Eye]).labelled("look behind it"));
     }
     if !study.course().is_built_in() {
         offers.push(own(Action::Reload));

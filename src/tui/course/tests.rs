@@ -85,7 +85,7 @@ impl Seat {
             loop {
                 let Prompt::Dials(dials) = self.page().prompt else { panic!("no dials in\n{}", self.screen()) };
                 let dial = &dials[cursor];
-                if dial.options[dial.chosen] == *change {
+                if dial.setting() == change {
                     break;
                 } else if dial.options.contains(change) {
                     self.press(Right);
