@@ -101,6 +101,7 @@ impl Text {
 
     fn push(&mut self, words: &str, voice: Voice) {
         match self.0.last_mut() {
+            _ if words.is_empty() => {}
             Some(last) if last.voice == voice => last.words += &escape(words),
             _ => self.0.push(Piece { words: escape(words).into_owned(), voice }),
         }
