@@ -13,7 +13,6 @@
 //! assert!(verdict.problems().eq([(Problem::Duplicate, 1)]));
 //! # Ok::<(), retrylab::Error>(())
 //! ```
-#![allow(dead_code, unused_imports)]
 
 mod analysis;
 mod api;

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt::Display;
+use std::ops::RangeInclusive;
 
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
@@ -88,6 +89,12 @@ pub fn percent(fraction: f64) -> String {
 /// The decimal places that show two significant digits of `amount`.
 pub fn digits_for(amount: f64) -> usize {
     (1.0 - amount.log10().floor()).clamp(0.0, 9.0) as usize
+}
+
+/// "7", or "10–19".
+pub fn ranged(range: &RangeInclusive<u64>) -> String {
+    let [first, last] = [range.start(), range.end()].map(grouped);
+    if first == last { first } else { format!("{first}–{last}") }
 }
 
 /// "1 task", "2 tasks", "3 replies".

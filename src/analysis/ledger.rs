@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::event::{CallId, Effect, Event, Kind, StoreEvent, TaskId};
 use crate::scenario::settings::Reword;
-use crate::scenario::{OperationId, Span, Time};
+use crate::scenario::{Span, Time};
 use crate::trace::{Requests, Trace};
 
 #[derive(Clone, Debug, Default)]
@@ -19,7 +19,6 @@ pub struct Ledger {
 pub struct Entry {
     pub id: TaskId,
     pub at: Time,
-    pub operation: OperationId,
     pub account: String,
     pub title: String,
     /// Which rewording of its title it has, from 1, if the client rewords.
@@ -71,7 +70,6 @@ impl Ledger {
             entries.push(Entry {
                 id,
                 at,
-                operation,
                 account: meant.account.clone(),
                 title: meant.title.clone(),
                 wording,

@@ -19,6 +19,6 @@ pub use ledger::{Entry, Judgement, Ledger, Reconciliation};
 pub use probe::{Caution, Probe};
 pub use progress::Progress;
 pub use schedule::Counterexample;
-pub use search::{Findings, Search, Tried, Wanted};
+pub use search::{Search, Tried, Wanted};
 pub use sweep::Sweep;
 pub use vary::Combination;

@@ -1,6 +1,7 @@
 //! One scenario under many seeds. Only whole numbers are summed, so threads cannot change the result.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
 
@@ -8,7 +9,7 @@ use super::estimate::{Estimate, Sum};
 use super::progress::Progress;
 use crate::error::{Error, Result};
 use crate::input::Word;
-use crate::scenario::{Count, MAX_SEED, Problem, Scenario};
+use crate::scenario::{Count, MAX_SEED, Problem, Scenario, Sides};
 use crate::sim::Simulator;
 use crate::text::{counted, grouped};
 use crate::trace::Verdict;
@@ -92,8 +93,22 @@ impl Sweep {
     }
 
     /// For each number of things stored at the end, how many runs ended so.
+    #[cfg(test)]
     pub fn stored(&self) -> &BTreeMap<u64, u64> {
         &self.stored
+    }
+
+    /// How much was stored, in at most `rows` equal ranges that cover both sides, with each one's share of the runs.
+    pub fn histogram(sweeps: &Sides<Self>, rows: u64) -> Vec<(RangeInclusive<u64>, Sides<f64>)> {
+        let stored = sweeps.values().flat_map(|sweep| sweep.stored.keys().copied());
+        let (least, most) = (stored.clone().min().unwrap_or(0), stored.max().unwrap_or(0));
+        let size = (most - least + 1).div_ceil(rows);
+        let row = |first: u64| {
+            let range = first..=first + size - 1;
+            let runs = |sweep: &Self| sweep.stored.range(range.clone()).map(|(_, runs)| runs).sum::<u64>();
+            (range.clone(), sweeps.as_ref().map(|sweep| runs(sweep) as f64 / sweep.runs as f64))
+        };
+        (least..=most).step_by(size as usize).map(row).collect()
     }
 
     fn record(&mut self, seed: u64, verdict: &Verdict) {

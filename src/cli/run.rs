@@ -7,7 +7,6 @@ use super::Finding;
 use super::output::{self, BAD};
 use super::source::{self, Changes, SOURCE_HELP, Versus};
 use crate::error::Result;
-use crate::scenario::Sides;
 use crate::text::escape;
 use crate::trace::Trace;
 use crate::view::{Eye, Show, transcript};

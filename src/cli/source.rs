@@ -4,9 +4,8 @@ use std::path::Path;
 
 use super::output;
 use crate::error::{Error, Result};
-use crate::input::Document;
-use crate::scenario::{self, Assignment, Scenario, ScriptLine, Sides, Source};
-use crate::trace::{Basis, Trace, stored};
+use crate::scenario::{Assignment, Scenario, ScriptLine, Sides, Source};
+use crate::trace::{Basis, Trace, open};
 
 pub const SOURCE_HELP: &str = "A scenario file or a trace, - for standard input, or a name from `retrylab scenarios`";
 
@@ -95,23 +94,6 @@ pub fn open_scenario(argument: &Path) -> Result<Source> {
     let (source, recorded) = open(argument)?;
     recorded.as_ref().map(|recorded| scenarios_of(argument, recorded)).transpose()?;
     Ok(source)
-}
-
-/// A scenario, with its recorded runs if it came from a trace.
-fn open(argument: &Path) -> Result<(Source, Option<Sides<Trace>>)> {
-    if let Some(builtin) = Source::unless_file(argument) {
-        return Ok((builtin?, None));
-    }
-    // By its name too, since an empty file is a good scenario and a damaged trace.
-    let is_named_json = argument.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
-    let is_trace = |beginning: &str| is_named_json || stored::looks_like_trace(beginning);
-    let limit_for = |beginning: &str| if is_trace(beginning) { stored::FILE_LIMIT } else { scenario::FILE_LIMIT };
-    let document = Document::open_any(argument, limit_for)?;
-    if !is_trace(&document.text) {
-        return Ok((Source::at(argument, Scenario::parse(&document)?), None));
-    }
-    let recorded = stored::read(&document)?;
-    Ok((Source::at(argument, recorded.a.scenario().clone()), Some(recorded)))
 }
 
 fn scenarios_of<'a>(argument: &Path, recorded: &'a Sides<Trace>) -> Result<Sides<&'a Scenario>> {

@@ -53,7 +53,11 @@ impl<T: Into<Vec<u8>>> From<T> for Exported {
 pub fn render(source: &Source, traces: Sides<&Arc<Trace>>, format: Format, options: &Options) -> Result<Exported> {
     let traces = traces.try_map(|trace| pick(trace, &options.operations))?;
     let show = || Show::new(traces.clone(), Eye::All);
-    let command = || source.command("play", traces.as_ref().map(|trace| trace.scenario()));
+    let command = || {
+        // `play` opens one operation at a time.
+        let pick = options.operations.first().map(|operation| format!(" --operation {operation}")).unwrap_or_default();
+        source.command("play", traces.as_ref().map(|trace| trace.scenario())) + &pick
+    };
     let exported = match format {
         Format::Json => stored::write(traces.as_ref().map(Arc::as_ref)).map(Exported::from),
         Format::Text => Ok(text(&show()).into()),

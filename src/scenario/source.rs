@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::builtin::{self, Builtin};
-use super::{FILE_LIMIT, Scenario, ScriptLine, Sides};
+use super::{Scenario, ScriptLine, Sides};
 use crate::error::{Error, Result};
-use crate::input::{Document, unknown};
+use crate::input::unknown;
 use crate::text::shell_word;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,14 +24,6 @@ pub enum Place {
 }
 
 impl Source {
-    /// Opens a file, `-` or a built-in name. A file wins over a built-in scenario of the same name.
-    pub fn open(argument: &Path) -> Result<Self> {
-        if let Some(builtin) = Self::unless_file(argument) {
-            return builtin;
-        }
-        Ok(Self::at(argument, Scenario::parse(&Document::open(argument, FILE_LIMIT)?)?))
-    }
-
     /// The built-in scenario that an argument names. `None` if it stands for something to read.
     pub fn unless_file(argument: &Path) -> Option<Result<Self>> {
         let is_bare_name = argument.extension().is_none() && argument.components().count() == 1;

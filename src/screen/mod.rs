@@ -23,9 +23,8 @@ mod settings;
 mod sweep;
 mod timelines;
 
-pub use bars::{Footer, Header, Hint};
-pub use canvas::{Canvas, Target, split_bottom, split_top};
-pub use code::CodePane;
+pub use bars::{Header, Hint};
+pub use canvas::{Canvas, Target};
 pub use glossary::glossary;
 pub use live::Live;
 pub use look::{Colour, Glyphs, Look};

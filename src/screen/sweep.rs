@@ -1,11 +1,9 @@
 //! How the stored count is spread over many seeds.
 
-use std::collections::BTreeSet;
-
 use crate::analysis::Sweep;
 use crate::input::Word;
 use crate::scenario::{Problem, Side, Sides};
-use crate::text::{grouped, percent};
+use crate::text::{percent, ranged};
 use crate::view::{Phrase, Tone};
 
 const MOST_BARS: u64 = 10;
@@ -21,16 +19,8 @@ pub fn sweep_lines(sweeps: &Sides<Sweep>, captions: &Sides<String>, columns: usi
     let name = |side: Side| if sweeps.is_pair() { format!("{side}  ") } else { String::new() };
     let mut lines = vec![across("stored", &|side, _| Phrase::new(Tone::Strong, name(side) + captions.get(side)))];
 
-    let counts: BTreeSet<u64> = sweeps.values().flat_map(|sweep| sweep.stored().keys().copied()).collect();
-    let (least, most) = (counts.first().copied().unwrap_or(0), counts.last().copied().unwrap_or(0));
-    let size = (most - least) / MOST_BARS + 1;
-    for from in (least..=most).step_by(size as usize) {
-        let to = from + size - 1;
-        let label = if size == 1 { grouped(from) } else { format!("{}–{}", grouped(from), grouped(to)) };
-        lines.push(across(&format!("  {label}"), &|_, sweep| {
-            let runs: u64 = sweep.stored().range(from..=to).map(|(_, runs)| runs).sum();
-            bar(runs as f64 / sweep.runs() as f64, width)
-        }));
+    for (range, shares) in Sweep::histogram(sweeps, MOST_BARS) {
+        lines.push(across(&format!("  {}", ranged(&range)), &|side, _| bar(*shares.get(side), width)));
     }
 
     lines.extend([Phrase::default(), Phrase::plain("runs with").then(Tone::Faint, " (95% interval)")]);

@@ -1,6 +1,7 @@
 //! A recorded run. Everything that is shown or exported is a function of one of these.
 
 mod expectation;
+mod open;
 mod requests;
 pub mod stored;
 mod summary;
@@ -10,6 +11,7 @@ mod verdict;
 
 use std::borrow::Cow;
 
+pub use open::open;
 pub use requests::{Requests, SentRequest};
 pub use verdict::{Counts, Outcome, Verdict};
 

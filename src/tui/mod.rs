@@ -23,13 +23,10 @@ mod sandbox;
 mod signals;
 mod terminal;
 
-pub use app::{App, Flow, Input};
 pub use bench::{Bench, Draft};
 pub use course::School;
-pub use editor::Editor;
 pub use event_loop::run;
 pub use live::Live;
 pub use playback::Motion;
-pub use player::Player;
 pub use sandbox::Sandbox;
 pub use terminal::require_terminal;

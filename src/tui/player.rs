@@ -130,7 +130,6 @@ impl Player {
     /// Shows a changed run, and keeps the learner's place in it. Its eye must be [`Self::eye`].
     pub fn replace(&mut self, mut show: Show) {
         if let Some(Focus { operation, crowd, position }) = self.focus.take()
-            && show.stage().is_none()
             && let Ok(picked) = self.pick(&show, operation)
         {
             let position = show.clock().matching(crowd.clock(), position);

@@ -81,10 +81,6 @@ impl Crowd {
         &self.clock
     }
 
-    pub fn bin_length(&self) -> Span {
-        self.bin_length
-    }
-
     /// A count within one bin, as so many a second.
     pub fn rate(&self, count: u64) -> f64 {
         count as f64 * 1e3 / self.bin_length.millis()

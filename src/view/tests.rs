@@ -3,6 +3,7 @@ use std::sync::Arc;
 use proptest::prelude::*;
 
 use super::*;
+use crate::analysis::Reconciliation;
 use crate::scenario::{Scenario, Side, Sides, Span, builtin, strategy};
 use crate::text::wrap;
 use crate::trace::Trace;

@@ -6,7 +6,7 @@ use crate::analysis::{Estimate, Sweep};
 use crate::cli::output::{BAD, GOOD, STRONG};
 use crate::input::Word;
 use crate::scenario::{Count, Problem, Scenario, Side, Sides, Source};
-use crate::text::{counted, cut, digits_for, escape, grouped, listed, percent, plural};
+use crate::text::{counted, cut, digits_for, escape, listed, percent, plural, ranged};
 
 const HISTOGRAM_ROWS: u64 = 12;
 const BAR_COLUMNS: f64 = 18.0;
@@ -80,23 +80,13 @@ fn heading(label: &str, sweeps: &Sides<Sweep>) -> Vec<String> {
 
 /// How many runs stored how much, on one scale for both sides.
 fn histogram(sweeps: &Sides<Sweep>) -> Vec<Vec<String>> {
-    let stored = sweeps.values().flat_map(|sweep| sweep.stored().keys().copied());
-    let (least, most) = (stored.clone().min().unwrap_or(0), stored.max().unwrap_or(0));
-    let step = (most - least + 1).div_ceil(HISTOGRAM_ROWS);
-    let row = |first: u64| {
-        let last = first + step - 1;
-        let label = if step == 1 { grouped(first) } else { format!("{} to {}", grouped(first), grouped(last)) };
-        let bar = |sweep: &Sweep| match sweep.stored().range(first..=last).map(|(_, runs)| runs).sum::<u64>() {
-            0 => String::new(),
-            runs => {
-                let fraction = runs as f64 / sweep.runs() as f64;
-                let bar = "█".repeat((fraction * BAR_COLUMNS).round() as usize);
-                format!("{} {}%", if bar.is_empty() { "▏" } else { &bar }, percent(fraction))
-            }
-        };
-        [label].into_iter().chain(sweeps.values().map(bar)).collect()
+    let bar = |share: &f64| match (share * BAR_COLUMNS).round() as usize {
+        _ if *share == 0.0 => String::new(),
+        0 => format!("▏ {}%", percent(*share)),
+        length => format!("{} {}%", "█".repeat(length), percent(*share)),
     };
-    (least..=most).step_by(step as usize).map(row).collect()
+    let rows = Sweep::histogram(sweeps, HISTOGRAM_ROWS).into_iter();
+    rows.map(|(range, shares)| [ranged(&range)].into_iter().chain(shares.values().map(bar)).collect()).collect()
 }
 
 fn examples(source: &Source, scenarios: &Sides<Scenario>, sweeps: &Sides<Sweep>, problems: &[Problem]) -> String {

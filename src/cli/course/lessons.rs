@@ -204,7 +204,7 @@ fn check(course: &Course) -> Result<Finding> {
 }
 
 fn create(folder: &Path, from: Option<&Path>) -> Result<()> {
-    let source = from.map_or_else(|| Ok(Source::builtin(builtin::DEMO)), Source::open)?;
+    let source = from.map_or_else(|| Ok(Source::builtin(builtin::DEMO)), crate::cli::source::open_scenario)?;
     let file = template::create(folder, &source.scenario)?;
     let (file, folder) = (escape(&file.to_string_lossy()).into_owned(), shell_word(&folder.to_string_lossy()));
     output::print(format!(

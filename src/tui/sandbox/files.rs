@@ -8,12 +8,12 @@ use super::dialog::{Dialog, Prompt, Question};
 use super::inquiry::Inquiry;
 use crate::error::Result;
 use crate::export::{Exported, Format, Options, render};
-use crate::save;
 use crate::scenario::builtin::Builtin;
 use crate::scenario::{Place, Side, Source};
 use crate::tui::bench::Draft;
 use crate::tui::job::Job;
 use crate::tui::player::Action;
+use crate::{save, trace};
 
 impl Sandbox {
     pub(super) fn open(&mut self, builtin: &Builtin) {
@@ -31,11 +31,14 @@ impl Sandbox {
         let Place::File(path) = bench.draft().source.place.clone() else {
             return bench.player.say("This scenario has no file yet. S saves one.");
         };
-        match Source::open(&path) {
-            Ok(source) => {
+        match trace::open(&path) {
+            Ok((source, recorded)) => {
                 bench.player.say(format!("Read {} again.{}", path.display(), notes(&source.scenario.warnings())));
-                let scenarios = bench.rebased(Side::A, &source.scenario);
-                bench.load(Draft::new(source, scenarios));
+                let scenarios = match &recorded {
+                    Some(traces) => traces.as_ref().map(|trace| trace.scenario().clone()),
+                    None => bench.rebased(Side::A, &source.scenario),
+                };
+                bench.load(Draft { source, scenarios, recorded: recorded.map(|traces| traces.map(Arc::new)) });
                 self.start_afresh();
             }
             Err(error) => bench.player.say(format!("The run is as it was. {error}")),

@@ -81,9 +81,6 @@ impl Sandbox {
             Action::Drawer => self.drawer = next_drawer(self.drawer),
             Action::Zoom if self.drawer == Drawer::Shut => self.drawer = first_drawer(bench),
             Action::Zoom => self.drawer = Drawer::Shut,
-            Action::Operation if bench.player.focused().is_none() && bench.player.show().stage().is_some() => {
-                bench.player.say("That is for crowds: here every operation is already on the timelines.");
-            }
             Action::Operation => self.dialog = Some(Dialog::Prompt(Prompt::new(Question::Operation, ""))),
             Action::Break | Action::Sweep | Action::Save if bench.player.traces().a.verdict().is_none() => {
                 bench.player.say("This is a recording of a real client, so there is no design to try or save.");
