@@ -13,6 +13,7 @@
 //! assert!(verdict.problems().eq([(Problem::Duplicate, 1)]));
 //! # Ok::<(), retrylab::Error>(())
 //! ```
+#![warn(unreachable_pub)]
 
 mod analysis;
 mod api;

@@ -7,18 +7,18 @@ use std::path::Path;
 use crate::error::{Error, Result};
 
 /// Writes `bytes` to `path`. If that fails, whatever was there is untouched.
-pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     write_and_rename(path, bytes).map_err(|cause| unwritable(path, &cause))
 }
 
 /// Makes a write past the file-size limit an error. By default it kills the process, and leaves a draft behind.
-pub fn survive_size_limits() {
+pub(crate) fn survive_size_limits() {
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default());
 }
 
 /// Fails now if [`replace`] is bound to fail later, when there is something to lose.
-pub fn check(path: &Path) -> Result<()> {
+pub(crate) fn check(path: &Path) -> Result<()> {
     let checked = match fs::metadata(path) {
         Ok(existing) if existing.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
         Ok(existing) if !existing.is_file() => Ok(()),
@@ -36,7 +36,7 @@ fn folder_of(path: &Path) -> &Path {
 }
 
 /// Makes a folder, and those above it, unless it is there.
-pub fn make_folder(path: &Path) -> Result<()> {
+pub(crate) fn make_folder(path: &Path) -> Result<()> {
     fs::create_dir_all(path).map_err(|cause| Error::new(format!("cannot make the folder {}: {cause}", path.display())))
 }
 

@@ -8,7 +8,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 /// Spells out the characters that a terminal or a page would obey instead of showing.
-pub fn escape(text: &str) -> Cow<'_, str> {
+pub(crate) fn escape(text: &str) -> Cow<'_, str> {
     if !text.chars().any(is_obeyed) {
         return Cow::Borrowed(text);
     }
@@ -23,19 +23,19 @@ pub fn escape(text: &str) -> Cow<'_, str> {
     Cow::Owned(escaped)
 }
 
-pub fn is_obeyed(character: char) -> bool {
+pub(crate) fn is_obeyed(character: char) -> bool {
     let breaks_or_reorders = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let illegal_in_xml = matches!(character, '\u{fffe}' | '\u{ffff}');
     character.is_control() || breaks_or_reorders || illegal_in_xml
 }
 
 /// The number of terminal columns that `text` takes.
-pub fn width(text: &str) -> usize {
+pub(crate) fn width(text: &str) -> usize {
     text.width()
 }
 
 /// `text` in at most `columns` columns, with an ellipsis where it was cut.
-pub fn cut(text: &str, columns: usize) -> Cow<'_, str> {
+pub(crate) fn cut(text: &str, columns: usize) -> Cow<'_, str> {
     if width(text) <= columns {
         return Cow::Borrowed(text);
     }
@@ -48,13 +48,13 @@ pub fn cut(text: &str, columns: usize) -> Cow<'_, str> {
 }
 
 /// `text` cut or padded to exactly `columns` columns.
-pub fn pad(text: &str, columns: usize) -> String {
+pub(crate) fn pad(text: &str, columns: usize) -> String {
     let text = cut(text, columns);
     format!("{text}{}", " ".repeat(columns.saturating_sub(width(&text))))
 }
 
 /// `text` broken into lines of at most `columns` columns.
-pub fn wrap(text: &str, columns: usize) -> Vec<Cow<'_, str>> {
+pub(crate) fn wrap(text: &str, columns: usize) -> Vec<Cow<'_, str>> {
     let options = textwrap::Options::new(columns.max(1))
         .wrap_algorithm(textwrap::WrapAlgorithm::FirstFit)
         .word_separator(textwrap::WordSeparator::AsciiSpace)
@@ -63,12 +63,12 @@ pub fn wrap(text: &str, columns: usize) -> Vec<Cow<'_, str>> {
 }
 
 /// A user's own word, safe and short enough to quote in a message.
-pub fn quote(text: &str) -> String {
+pub(crate) fn quote(text: &str) -> String {
     format!("`{}`", cut(&escape(text), 60))
 }
 
 /// `1234567` as "1,234,567".
-pub fn grouped(number: impl Display) -> String {
+pub(crate) fn grouped(number: impl Display) -> String {
     let digits = number.to_string();
     let mut text = String::new();
     for (position, digit) in digits.chars().enumerate() {
@@ -81,24 +81,24 @@ pub fn grouped(number: impl Display) -> String {
 }
 
 /// With enough digits that a share which is neither none nor all does not look so.
-pub fn percent(fraction: f64) -> String {
+pub(crate) fn percent(fraction: f64) -> String {
     let digits = if fraction == 1.0 { 0 } else { digits_for(100.0 * fraction.min(1.0 - fraction)) };
     format!("{:.digits$}", 100.0 * fraction)
 }
 
 /// The decimal places that show two significant digits of `amount`.
-pub fn digits_for(amount: f64) -> usize {
+pub(crate) fn digits_for(amount: f64) -> usize {
     (1.0 - amount.log10().floor()).clamp(0.0, 9.0) as usize
 }
 
 /// "7", or "10–19".
-pub fn ranged(range: &RangeInclusive<u64>) -> String {
+pub(crate) fn ranged(range: &RangeInclusive<u64>) -> String {
     let [first, last] = [range.start(), range.end()].map(grouped);
     if first == last { first } else { format!("{first}–{last}") }
 }
 
 /// "1 task", "2 tasks", "3 replies".
-pub fn counted(count: impl Display, noun: &str) -> String {
+pub(crate) fn counted(count: impl Display, noun: &str) -> String {
     match grouped(count).as_str() {
         "1" => format!("1 {noun}"),
         count => format!("{count} {}", plural(noun)),
@@ -106,7 +106,7 @@ pub fn counted(count: impl Display, noun: &str) -> String {
 }
 
 /// The regular English plural.
-pub fn plural(noun: &str) -> String {
+pub(crate) fn plural(noun: &str) -> String {
     match noun.strip_suffix('y') {
         Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
         _ if ["s", "x", "ch", "sh"].iter().any(|end| noun.ends_with(end)) => format!("{noun}es"),
@@ -115,7 +115,7 @@ pub fn plural(noun: &str) -> String {
 }
 
 /// "a, b or c", for the conjunction "or".
-pub fn listed(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
+pub(crate) fn listed(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
     let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
     match items.split_last() {
         None => String::new(),
@@ -125,13 +125,13 @@ pub fn listed(items: impl IntoIterator<Item = impl Display>, conjunction: &str) 
 }
 
 /// A Markdown fence that is longer than any run of backticks in `code`.
-pub fn fence_for(code: &str) -> String {
+pub(crate) fn fence_for(code: &str) -> String {
     let longest = code.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     "`".repeat(longest.max(2) + 1)
 }
 
 /// One argument of a command line, quoted so that a shell passes it on unchanged.
-pub fn shell_word(word: &str) -> String {
+pub(crate) fn shell_word(word: &str) -> String {
     let plain = |character: char| character.is_ascii_alphanumeric() || "-_./=:,+%@".contains(character);
     if !word.is_empty() && word.chars().all(plain) {
         return word.to_owned();

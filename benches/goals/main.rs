@@ -5,6 +5,7 @@
 mod bare;
 mod engine;
 mod export;
+mod grading;
 mod measure;
 #[cfg(target_os = "linux")]
 #[path = "../../tests/support/pty.rs"]
@@ -26,6 +27,7 @@ const PARTS: &[Part] = &[
     #[cfg(target_os = "linux")]
     ("screen", screen::measure),
     ("engine", engine::measure),
+    ("grading", grading::measure),
     ("export", export::measure),
 ];
 

@@ -11,14 +11,14 @@ use crate::scenario::{Scenario, ScriptLine};
 use crate::text::{counted, listed};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Check {
+pub(crate) struct Check {
     pub findings: Findings,
     /// Looked for only if the design holds.
     pub cautions: Vec<Caution>,
 }
 
 impl Check {
-    pub fn run(scenario: &Scenario, search: &Search, wanted: Wanted, progress: &Progress) -> Result<Self> {
+    pub(crate) fn run(scenario: &Scenario, search: &Search, wanted: Wanted, progress: &Progress) -> Result<Self> {
         let findings = search.run(scenario, wanted, progress)?;
         let cautions = match findings.shortest() {
             Some(_) => Vec::new(),
@@ -27,14 +27,14 @@ impl Check {
         Ok(Self { findings, cautions })
     }
 
-    pub fn holds(&self) -> bool {
+    pub(crate) fn holds(&self) -> bool {
         self.findings.shortest().is_none()
     }
 }
 
 /// The one thing most worth showing to someone who asks to have a design broken.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Breakage {
+pub(crate) enum Breakage {
     Broken(Counterexample),
     /// It holds as written, but not under this probe.
     Cautioned(Caution),
@@ -42,7 +42,7 @@ pub enum Breakage {
 }
 
 /// The default check, stopped at its first result. It fails if cancelled, or past a limit.
-pub fn break_design(scenario: &Scenario, cancel: &Cancel) -> Result<Breakage> {
+pub(crate) fn break_design(scenario: &Scenario, cancel: &Cancel) -> Result<Breakage> {
     let findings = Search::default().shortest(scenario, cancel)?;
     if let Some(counterexample) = findings.shortest() {
         return Ok(Breakage::Broken(counterexample.clone()));
@@ -53,14 +53,14 @@ pub fn break_design(scenario: &Scenario, cancel: &Cancel) -> Result<Breakage> {
 
 impl Breakage {
     /// The run to show, if there is one.
-    pub fn counterexample(&self) -> Option<&Counterexample> {
+    pub(crate) fn counterexample(&self) -> Option<&Counterexample> {
         match self {
             Self::Broken(counterexample) | Self::Cautioned(Caution { counterexample, .. }) => Some(counterexample),
             Self::Survived(_) => None,
         }
     }
 
-    pub fn sentence(&self) -> String {
+    pub(crate) fn sentence(&self) -> String {
         match self {
             Self::Broken(found) => format!("Broken {}: {}.", found.cause(), found.harm()),
             Self::Cautioned(Caution { probe, counterexample }) => {
@@ -78,7 +78,7 @@ impl Breakage {
 
 impl Counterexample {
     /// "written more than once"
-    pub fn harm(&self) -> String {
+    pub(crate) fn harm(&self) -> String {
         self.forbidden.iter().map(|problem| problem.meaning()).collect::<Vec<_>>().join("; ")
     }
 

@@ -7,7 +7,7 @@ const Z: f64 = 1.959_964;
 
 /// A figure with its 95% interval.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Estimate {
+pub(crate) struct Estimate {
     pub value: f64,
     pub low: f64,
     pub high: f64,
@@ -15,7 +15,7 @@ pub struct Estimate {
 
 impl Estimate {
     /// Wilson's interval, which stays honest when a problem is rare or was never seen.
-    pub fn share(hits: u64, runs: u64) -> Self {
+    pub(crate) fn share(hits: u64, runs: u64) -> Self {
         let (hits, runs) = (hits as f64, runs as f64);
         let centre = (hits + Z * Z / 2.0) / (runs + Z * Z);
         let margin = Z * (hits * (runs - hits) / runs + Z * Z / 4.0).sqrt() / (runs + Z * Z);
@@ -34,12 +34,12 @@ pub(super) struct Sum {
 }
 
 impl Sum {
-    pub fn of(value: u64) -> Self {
+    pub(crate) fn of(value: u64) -> Self {
         Self { values: value.into(), squares: u128::from(value).pow(2) }
     }
 
     /// The normal interval, in units of `unit`.
-    pub fn mean(self, runs: u64, unit: f64) -> Estimate {
+    pub(crate) fn mean(self, runs: u64, unit: f64) -> Estimate {
         // Taking the mean's whole part out first keeps a small spread among large values from rounding away.
         let (whole, rest) = (self.values / u128::from(runs), self.values % u128::from(runs));
         let deviations = self.squares.saturating_sub(whole.saturating_mul(self.values + rest));

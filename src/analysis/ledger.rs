@@ -11,12 +11,12 @@ use crate::scenario::{Span, Time};
 use crate::trace::{Requests, Trace};
 
 #[derive(Clone, Debug, Default)]
-pub struct Ledger {
+pub(crate) struct Ledger {
     pub entries: Vec<Entry>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub(crate) struct Entry {
     pub id: TaskId,
     pub at: Time,
     pub account: String,
@@ -29,7 +29,7 @@ pub struct Entry {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Judgement {
+pub(crate) enum Judgement {
     /// Meant, and left alone.
     Kept,
     Caught,
@@ -39,7 +39,7 @@ pub enum Judgement {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Reconciliation {
+pub(crate) struct Reconciliation {
     pub caught: usize,
     pub missed: usize,
     pub accused: usize,
@@ -47,7 +47,7 @@ pub struct Reconciliation {
 
 impl Ledger {
     /// The tasks that `events`, which are the trace's or the start of them, created.
-    pub fn of<'a>(trace: &'a Trace, events: impl IntoIterator<Item = &'a Event>) -> Self {
+    pub(crate) fn of<'a>(trace: &'a Trace, events: impl IntoIterator<Item = &'a Event>) -> Self {
         let requests = Requests::new(trace.events());
         let mut wordings = BTreeMap::new();
         let mut last_written = BTreeMap::new();
@@ -80,7 +80,7 @@ impl Ledger {
         Self { entries }
     }
 
-    pub fn reconcile(&self, window: Span) -> Reconciliation {
+    pub(crate) fn reconcile(&self, window: Span) -> Reconciliation {
         let count = |judgement| self.entries.iter().filter(|entry| entry.judge(window) == judgement).count();
         Reconciliation {
             caught: count(Judgement::Caught),
@@ -91,7 +91,7 @@ impl Ledger {
 }
 
 impl Entry {
-    pub fn judge(&self, window: Span) -> Judgement {
+    pub(crate) fn judge(&self, window: Span) -> Judgement {
         match (self.since_its_like.is_some_and(|since| since <= window), self.is_duplicate) {
             (false, false) => Judgement::Kept,
             (true, true) => Judgement::Caught,

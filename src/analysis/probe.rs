@@ -19,7 +19,7 @@ const FIRST_REQUESTS: u32 = 16;
 const PATIENT_CALLS: u32 = 4;
 
 words! {
-    pub enum Probe as "probe" {
+    pub(crate) enum Probe as "probe" {
         CalledAgain = "called-again",
         CalledTwiceAtOnce = "called-twice-at-once",
         CalledLate = "called-late",
@@ -32,14 +32,14 @@ words! {
 
 /// A probe's bad answer.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Caution {
+pub(crate) struct Caution {
     pub probe: Probe,
     /// Its scenario is the design, changed to ask the question.
     pub counterexample: Counterexample,
 }
 
 impl Probe {
-    pub fn question(self) -> &'static str {
+    pub(crate) fn question(self) -> &'static str {
         match self {
             Self::CalledAgain => "What if the client crashes and the operation is called again?",
             Self::CalledTwiceAtOnce => "What if two calls for one operation overlap?",
@@ -71,7 +71,7 @@ pub(super) struct Prober<'a> {
 }
 
 impl<'a> Prober<'a> {
-    pub fn new(scenario: &Scenario, tried: &'a Tried, progress: &'a Progress) -> Self {
+    pub(crate) fn new(scenario: &Scenario, tried: &'a Tried, progress: &'a Progress) -> Self {
         let mut design = scenario.becalmed();
         // A store that is down writes nothing, and would pass every probe.
         design.settings.outage.lasts = Span::ZERO;
@@ -86,7 +86,7 @@ impl<'a> Prober<'a> {
         Self { timers: Timers::of(&design), design, tried, blows, progress }
     }
 
-    pub fn cautions(&self) -> impl Iterator<Item = Result<Caution>> {
+    pub(crate) fn cautions(&self) -> impl Iterator<Item = Result<Caution>> {
         let caution = |probe: &Probe| {
             let found = self.ask(*probe).transpose()?;
             Some(found.map(|counterexample| Caution { probe: *probe, counterexample }))

@@ -6,22 +6,22 @@ use crate::cancel::Cancel;
 
 /// Counts runs. A search learns of more to do as it goes, so the total can grow.
 #[derive(Debug, Default)]
-pub struct Progress {
+pub(crate) struct Progress {
     cancel: Cancel,
     done: AtomicU64,
     total: AtomicU64,
 }
 
 impl Progress {
-    pub fn new(cancel: &Cancel) -> Self {
+    pub(crate) fn new(cancel: &Cancel) -> Self {
         Self { cancel: cancel.clone(), ..Self::default() }
     }
 
-    pub fn done(&self) -> u64 {
+    pub(crate) fn done(&self) -> u64 {
         self.done.load(Ordering::Relaxed)
     }
 
-    pub fn total(&self) -> u64 {
+    pub(crate) fn total(&self) -> u64 {
         self.total.load(Ordering::Relaxed)
     }
 

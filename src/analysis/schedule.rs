@@ -10,7 +10,7 @@ use crate::trace::Verdict;
 
 /// A run that has a forbidden problem.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Counterexample {
+pub(crate) struct Counterexample {
     /// Ready to simulate: it has no chances, and its script is the faults.
     pub scenario: Scenario,
     /// Every problem of the run, with the number of operations that have it.
@@ -23,14 +23,14 @@ pub struct Counterexample {
 
 impl Counterexample {
     /// Each is a value for `--fault`. There are none if the design fails unaided.
-    pub fn faults(&self) -> &[ScriptLine] {
+    pub(crate) fn faults(&self) -> &[ScriptLine] {
         &self.scenario.script
     }
 
     /// The same run as `original` with faults added, so that a few flags can ask for it.
     ///
     /// The original's own chances and script are silenced only if they would strike.
-    pub fn on_top_of(&self, original: &Scenario) -> Result<Scenario> {
+    pub(crate) fn on_top_of(&self, original: &Scenario) -> Result<Scenario> {
         let layered = |first: Option<ScriptLine>| {
             let mut scenario = self.scenario.clone();
             scenario.settings.faults.chances = original.settings.faults.chances.clone();
@@ -75,7 +75,7 @@ struct Watcher {
 }
 
 impl Runner {
-    pub fn new(scenario: &Scenario, forbid: Set<Problem>, cancel: &Cancel) -> Result<Self> {
+    pub(crate) fn new(scenario: &Scenario, forbid: Set<Problem>, cancel: &Cancel) -> Result<Self> {
         let calm = scenario.becalmed();
         let simulator = Simulator::new(&calm, cancel)?;
         let watcher = Watcher { verdict: Verdict::new(&calm), sent: Vec::new(), struck: 0, events: 0 };
@@ -83,7 +83,7 @@ impl Runner {
     }
 
     /// Runs the script, and says whether it led to a forbidden problem.
-    pub fn fails(&mut self, script: &[ScriptLine]) -> Result<bool> {
+    pub(crate) fn fails(&mut self, script: &[ScriptLine]) -> Result<bool> {
         self.watcher.verdict.reset();
         self.watcher.sent.clear();
         self.watcher.struck = 0;
@@ -93,7 +93,7 @@ impl Runner {
     }
 
     /// The last run, which had this script.
-    pub fn counterexample(&self, script: &[ScriptLine]) -> Counterexample {
+    pub(crate) fn counterexample(&self, script: &[ScriptLine]) -> Counterexample {
         let mut scenario = self.calm.clone();
         scenario.script = script.to_vec();
         let Watcher { verdict, struck, .. } = &self.watcher;
@@ -101,12 +101,12 @@ impl Runner {
     }
 
     /// The last run's requests, in the order in which they left.
-    pub fn requests(&self) -> impl Iterator<Item = Target> {
+    pub(crate) fn requests(&self) -> impl Iterator<Item = Target> {
         self.watcher.sent.iter().map(|(operation, request)| Target::one(*operation, *request))
     }
 
     /// In all runs so far: a measure of the time spent that is the same on every machine.
-    pub fn events(&self) -> u64 {
+    pub(crate) fn events(&self) -> u64 {
         self.watcher.events
     }
 

@@ -22,7 +22,7 @@ const GLANCE_EVENTS: u64 = 2_000_000;
 
 /// What to try, and what must never happen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Search {
+pub(crate) struct Search {
     pub faults: Set<Fault>,
     pub forbid: Set<Problem>,
     pub max_faults: u32,
@@ -38,14 +38,14 @@ impl Default for Search {
 
 /// How many counterexamples are wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Wanted {
+pub(crate) enum Wanted {
     Shortest,
     /// A kind of fault that has one is left out of longer schedules, where it would only be padding.
     ShortestForEachFault,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Findings {
+pub(crate) struct Findings {
     /// The ones that the search placed, shortest first.
     pub counterexamples: Vec<Counterexample>,
     /// The scenario's own script, if that is one.
@@ -54,7 +54,7 @@ pub struct Findings {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Tried {
+pub(crate) struct Tried {
     pub search: Search,
     pub schedules: u64,
     pub delays: Vec<Span>,
@@ -64,7 +64,7 @@ pub struct Tried {
 
 impl Findings {
     /// `None` if the design holds.
-    pub fn shortest(&self) -> Option<&Counterexample> {
+    pub(crate) fn shortest(&self) -> Option<&Counterexample> {
         self.counterexamples.iter().chain(&self.scripted).min_by_key(|counterexample| counterexample.struck)
     }
 }
@@ -73,11 +73,11 @@ impl Search {
     /// Stops at the first counterexample, which has the fewest faults possible.
     ///
     /// The scenario's chances are set aside. Its script is run once as written, and counts.
-    pub fn shortest(&self, scenario: &Scenario, cancel: &Cancel) -> Result<Findings> {
+    pub(crate) fn shortest(&self, scenario: &Scenario, cancel: &Cancel) -> Result<Findings> {
         self.run(scenario, Wanted::Shortest, &Progress::new(cancel))
     }
 
-    pub fn run(&self, scenario: &Scenario, wanted: Wanted, progress: &Progress) -> Result<Findings> {
+    pub(crate) fn run(&self, scenario: &Scenario, wanted: Wanted, progress: &Progress) -> Result<Findings> {
         let delays = match self.delay.or(scenario.settings.faults.by) {
             _ if !self.faults.iter().any(Fault::has_length) => Vec::new(),
             Some(delay) => vec![delay],
@@ -120,13 +120,13 @@ pub(super) struct Blow {
 }
 
 impl Blow {
-    pub fn all(faults: Set<Fault>, delays: &[Span], scenario: &Scenario) -> Vec<Self> {
+    pub(crate) fn all(faults: Set<Fault>, delays: &[Span], scenario: &Scenario) -> Vec<Self> {
         let stated = |delay: &Span| Some(*delay).filter(|delay| *delay != scenario.settings.fault_length());
         let lengths = |fault: Fault| if fault.has_length() { delays.iter().map(stated).collect() } else { vec![None] };
         faults.iter().flat_map(|fault| lengths(fault).into_iter().map(move |by| Self { fault, by })).collect()
     }
 
-    pub fn at(self, target: Target) -> ScriptLine {
+    pub(crate) fn at(self, target: Target) -> ScriptLine {
         ScriptLine { target, fault: Some(self.fault), by: self.by }
     }
 }

@@ -18,7 +18,7 @@ use crate::trace::Verdict;
 const BATCH_OPERATIONS: u64 = 1_024;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Sweep {
+pub(crate) struct Sweep {
     runs: u64,
     counts: [Sum; Count::ALL.len()],
     ended_micros: Sum,
@@ -34,7 +34,7 @@ struct Sighting {
 
 impl Sweep {
     /// Runs that many seeds in a row from the scenario's, on the current rayon pool.
-    pub fn run(scenario: &Scenario, runs: u64, progress: &Progress) -> Result<Self> {
+    pub(crate) fn run(scenario: &Scenario, runs: u64, progress: &Progress) -> Result<Self> {
         let end = scenario.seed.saturating_add(runs);
         if end > MAX_SEED + 1 {
             let (runs, limit) = (counted(runs, "run"), grouped(MAX_SEED));
@@ -64,42 +64,42 @@ impl Sweep {
             .try_reduce(Self::default, |sweep, other| Ok(sweep.merged(other)))
     }
 
-    pub fn runs(&self) -> u64 {
+    pub(crate) fn runs(&self) -> u64 {
         self.runs
     }
 
-    pub fn mean(&self, count: Count) -> Estimate {
+    pub(crate) fn mean(&self, count: Count) -> Estimate {
         self.counts[count.index()].mean(self.runs, 1.0)
     }
 
     /// When the last call ended.
-    pub fn mean_ended_millis(&self) -> Estimate {
+    pub(crate) fn mean_ended_millis(&self) -> Estimate {
         self.ended_micros.mean(self.runs, 1e3)
     }
 
     /// The fraction of runs that have the problem.
-    pub fn share(&self, problem: Problem) -> Estimate {
+    pub(crate) fn share(&self, problem: Problem) -> Estimate {
         Estimate::share(self.sightings[problem.index()].map_or(0, |seen| seen.runs), self.runs)
     }
 
     /// The lowest seed that shows the problem.
-    pub fn example_seed(&self, problem: Problem) -> Option<u64> {
+    pub(crate) fn example_seed(&self, problem: Problem) -> Option<u64> {
         self.sightings[problem.index()].map(|seen| seen.lowest_seed)
     }
 
     /// Each problem that some run had, with the lowest seed that shows it.
-    pub fn examples(&self) -> impl Iterator<Item = (Problem, u64)> {
+    pub(crate) fn examples(&self) -> impl Iterator<Item = (Problem, u64)> {
         Problem::ALL.iter().filter_map(|problem| Some((*problem, self.example_seed(*problem)?)))
     }
 
     /// For each number of things stored at the end, how many runs ended so.
     #[cfg(test)]
-    pub fn stored(&self) -> &BTreeMap<u64, u64> {
+    pub(crate) fn stored(&self) -> &BTreeMap<u64, u64> {
         &self.stored
     }
 
     /// How much was stored, in at most `rows` equal ranges that cover both sides, with each one's share of the runs.
-    pub fn histogram(sweeps: &Sides<Self>, rows: u64) -> Vec<(RangeInclusive<u64>, Sides<f64>)> {
+    pub(crate) fn histogram(sweeps: &Sides<Self>, rows: u64) -> Vec<(RangeInclusive<u64>, Sides<f64>)> {
         let stored = sweeps.values().flat_map(|sweep| sweep.stored.keys().copied());
         let (least, most) = (stored.clone().min().unwrap_or(0), stored.max().unwrap_or(0));
         let size = (most - least + 1).div_ceil(rows);

@@ -21,7 +21,7 @@ pub(super) struct Timers {
 }
 
 impl Timers {
-    pub fn of(scenario: &Scenario) -> Self {
+    pub(crate) fn of(scenario: &Scenario) -> Self {
         let settings = &scenario.settings;
         let (client, store, outage) = (&settings.client, &settings.store, &settings.outage);
         let asking = (client.on_unknown == OnUnknown::Ask).then_some(client.ask_wait);
@@ -51,7 +51,7 @@ impl Timers {
     /// The usual delay, and then one just past each timer that it does not reach.
     ///
     /// None is past the ttl: no receipt survives that, which is a question for a probe.
-    pub fn delays(&self) -> Vec<Span> {
+    pub(crate) fn delays(&self) -> Vec<Span> {
         let run = self.run + self.lease.unwrap_or_default();
         // One that is only a little longer than the call would repeat the call's schedules.
         let run = Some(run).filter(|run| *run > self.call + self.call.scaled(1, 2) || self.lease.is_some());

@@ -8,13 +8,13 @@ const MAX_COMBINATIONS: usize = 1_000;
 
 /// One value for each varied setting.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Combination(pub Vec<Assignment>);
+pub(crate) struct Combination(pub Vec<Assignment>);
 
 impl Combination {
     /// Reads lists such as `client.key=per-attempt,per-call`. The last one changes fastest.
     ///
     /// With no list there is one combination, which changes nothing.
-    pub fn all(lists: &[String]) -> Result<Vec<Self>> {
+    pub(crate) fn all(lists: &[String]) -> Result<Vec<Self>> {
         let mut combinations = vec![Self::default()];
         for list in lists {
             let values = parse_values(list)?;
@@ -33,7 +33,7 @@ impl Combination {
         Ok(combinations)
     }
 
-    pub fn applied_to(&self, scenario: &Scenario) -> Scenario {
+    pub(crate) fn applied_to(&self, scenario: &Scenario) -> Scenario {
         let mut changed = scenario.clone();
         self.0.iter().for_each(|assignment| changed.set(assignment));
         changed

@@ -5,8 +5,8 @@ mod tool;
 
 use std::fmt;
 
-pub use scenario::scenario;
-pub use tool::{FILE_LIMIT, ToolList};
+pub(crate) use scenario::scenario;
+pub(crate) use tool::{FILE_LIMIT, ToolList};
 
 use self::tool::{Hint, Policy, Tool};
 use crate::input::Word;
@@ -14,7 +14,7 @@ use crate::scenario::Tag;
 
 /// What the audit makes of one tool.
 #[derive(Debug)]
-pub struct Assessment<'a> {
+pub(crate) struct Assessment<'a> {
     pub tool: &'a Tool,
     pub class: Class,
     pub retry: bool,
@@ -22,13 +22,13 @@ pub struct Assessment<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Class {
+pub(crate) enum Class {
     Tagged(Tag),
     Untagged,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Finding {
+pub(crate) enum Finding {
     Untagged,
     /// Why the tag cannot be read.
     Unreadable(String),
@@ -39,7 +39,7 @@ pub enum Finding {
 }
 
 impl Tool {
-    pub fn assess(&self) -> Assessment<'_> {
+    pub(crate) fn assess(&self) -> Assessment<'_> {
         let (class, findings) = match &self.policy {
             Err(cause) => (Class::Untagged, vec![Finding::Unreadable(cause.clone())]),
             Ok(policy) => match self.tag(policy) {

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::scenario::{Fault, MAX_TRIES, Operation, OperationKind, Scenario, ScriptLine, Tag, Target};
 
 /// Its client retries everything, until `client.obey-tags` is set.
-pub fn scenario(assessments: &[Assessment]) -> Result<Scenario> {
+pub(crate) fn scenario(assessments: &[Assessment]) -> Result<Scenario> {
     let mut scenario = Scenario::default();
     scenario.title = "Every tool's first reply is lost".to_owned();
     scenario.noun = "effect".to_owned();

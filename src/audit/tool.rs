@@ -9,17 +9,17 @@ use crate::input::{Document, SizeLimit, Word, unknown};
 use crate::scenario::Tag;
 use crate::text::quote;
 
-pub const FILE_LIMIT: SizeLimit = SizeLimit { of: "a tool list", mebibytes: 8 };
+pub(crate) const FILE_LIMIT: SizeLimit = SizeLimit { of: "a tool list", mebibytes: 8 };
 
 #[derive(Debug)]
-pub struct ToolList {
+pub(crate) struct ToolList {
     pub tools: Vec<Tool>,
     /// The server has further pages.
     pub is_partial: bool,
 }
 
 #[derive(Debug)]
-pub struct Tool {
+pub(crate) struct Tool {
     pub name: String,
     /// Its `x-retry-policy`, which is empty if it has none, or why that cannot be read.
     pub(super) policy: Result<Policy, String>,
@@ -36,7 +36,7 @@ pub(super) struct Policy {
 
 /// What MCP annotations say about calling a tool twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Hint {
+pub(crate) enum Hint {
     ReadOnly,
     Idempotent,
     NotIdempotent,
@@ -45,7 +45,7 @@ pub enum Hint {
 }
 
 impl ToolList {
-    pub fn parse(document: &Document) -> Result<Self> {
+    pub(crate) fn parse(document: &Document) -> Result<Self> {
         let json = parse_json(document)?;
         let refuse = |why: String| Error::new(why).during(&document.name);
         let page = json.get("result").unwrap_or(&json);

@@ -12,7 +12,7 @@ use crate::error::Result;
 Examples:
   retrylab completions bash > retrylab.bash
   retrylab completions fish > retrylab.fish")]
-pub struct Args {
+pub(crate) struct Args {
     #[arg(ignore_case = true)]
     shell: Shell,
 }

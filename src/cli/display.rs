@@ -5,7 +5,7 @@ use crate::tui::Motion;
 
 #[derive(clap::Args, Clone, Copy, Default)]
 #[command(next_help_heading = "Display")]
-pub struct Display {
+pub(crate) struct Display {
     /// Draw without Unicode
     #[arg(long)]
     ascii: bool,
@@ -15,7 +15,7 @@ pub struct Display {
 }
 
 impl Display {
-    pub fn look(self) -> Look {
+    pub(crate) fn look(self) -> Look {
         let no_colour = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
         Look {
             glyphs: if self.ascii { Glyphs::Ascii } else { Glyphs::Unicode },
@@ -23,7 +23,7 @@ impl Display {
         }
     }
 
-    pub fn motion(self) -> Motion {
+    pub(crate) fn motion(self) -> Motion {
         if self.no_motion { Motion::Still } else { Motion::Animated }
     }
 }

@@ -31,7 +31,7 @@ Examples:
   retrylab export lost-reply --versus client.key=per-call -o lost-reply.svg --check
   retrylab export race -o race.gif --size 100x30 --speed 1.5
   retrylab export herd --operation 7 -o - --format mmd")]
-pub struct Args {
+pub(crate) struct Args {
     #[arg(help = SOURCE_HELP)]
     source: PathBuf,
     /// The file to write, or - to print

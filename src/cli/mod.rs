@@ -97,7 +97,7 @@ pub fn main() -> ExitCode {
 
 /// The sandbox that a `play` command line opens.
 #[cfg(test)]
-pub fn sandbox_for(command_line: &[String]) -> crate::tui::Sandbox {
+pub(crate) fn sandbox_for(command_line: &[String]) -> crate::tui::Sandbox {
     match Cli::parse_from(command_line).command {
         Some(Command::Play(args)) => args.sandbox().unwrap(),
         _ => panic!("not a play command: {command_line:?}"),

@@ -11,18 +11,18 @@ use crate::scenario::Sides;
 use crate::text::escape;
 use crate::view::{Phrase, Tone};
 
-pub const STRONG: Style = Style::new().bold();
-pub const GOOD: Style = AnsiColor::Green.on_default().bold();
-pub const BAD: Style = AnsiColor::Red.on_default().bold();
-pub const CAUTION: Style = AnsiColor::Yellow.on_default().bold();
+pub(crate) const STRONG: Style = Style::new().bold();
+pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
+pub(crate) const CAUTION: Style = AnsiColor::Yellow.on_default().bold();
 
 /// Prints text as it is, less its styles if they are not wanted. The caller escapes users' text.
-pub fn print(text: impl Display) -> Result<()> {
+pub(crate) fn print(text: impl Display) -> Result<()> {
     let mut stdout = anstream::stdout().lock();
     finish(stdout.write_all(text.to_string().as_bytes()).and_then(|()| stdout.flush()))
 }
 
-pub fn print_phrases(lines: &[Phrase]) -> Result<()> {
+pub(crate) fn print_phrases(lines: &[Phrase]) -> Result<()> {
     let styled = |(tone, text)| {
         let style = match tone {
             Tone::Plain => Style::new(),
@@ -39,19 +39,19 @@ pub fn print_phrases(lines: &[Phrase]) -> Result<()> {
     print(lines.iter().flat_map(|line| line.parts().map(styled).chain(["\n".to_owned()])).collect::<String>())
 }
 
-pub fn print_bytes(bytes: &[u8]) -> Result<()> {
+pub(crate) fn print_bytes(bytes: &[u8]) -> Result<()> {
     let mut stdout = io::stdout().lock();
     finish(stdout.write_all(bytes).and_then(|()| stdout.flush()))
 }
 
-pub fn print_json(value: &impl Serialize) -> Result<()> {
+pub(crate) fn print_json(value: &impl Serialize) -> Result<()> {
     let mut json = serde_json::to_vec(value).map_err(Error::new)?;
     json.push(b'\n');
     print_bytes(&json)
 }
 
 /// One side as itself, and two as `{"format": 1, "a": …, "b": …}`.
-pub fn print_json_sides<T: Serialize>(sides: Sides<T>) -> Result<()> {
+pub(crate) fn print_json_sides<T: Serialize>(sides: Sides<T>) -> Result<()> {
     #[derive(Serialize)]
     struct Pair<T> {
         format: u32,
@@ -73,19 +73,19 @@ fn finish(written: io::Result<()>) -> Result<()> {
 }
 
 /// The terminal may be what has just gone, so a failure to print is no error.
-pub fn print_parting_command(command: &str) {
+pub(crate) fn print_parting_command(command: &str) {
     let _ = print(format_args!("{command}\n"));
 }
 
-pub fn warn(warning: impl Display) {
+pub(crate) fn warn(warning: impl Display) {
     remark(format_args!("{CAUTION}warning{CAUTION:#}: {}", escape(&warning.to_string())));
 }
 
-pub fn report(error: &Error) {
+pub(crate) fn report(error: &Error) {
     remark(error.report());
 }
 
 /// A line on standard error. If that is closed too, there is nobody left to tell.
-pub fn remark(line: impl Display) {
+pub(crate) fn remark(line: impl Display) {
     let _ = writeln!(anstream::stderr(), "{line}");
 }

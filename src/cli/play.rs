@@ -19,7 +19,7 @@ Examples:
   retrylab play                   the lost reply, with the key inside the loop and before it
   retrylab play race --versus store.receipts=atomic
   retrylab play my-incident.toml --fault 1.1=lose-reply --at 330ms")]
-pub struct Args {
+pub(crate) struct Args {
     #[arg(help = SOURCE_HELP)]
     source: Option<PathBuf>,
     /// Open paused at this moment, as in 330ms

@@ -18,7 +18,7 @@ Examples:
   retrylab run lost-reply
   retrylab run lost-reply --versus client.key=per-call
   retrylab run lossy-link --seed 7 --fault 1.1=error-after-write --json")]
-pub struct Args {
+pub(crate) struct Args {
     #[arg(help = SOURCE_HELP)]
     source: PathBuf,
     /// Print the verdict as JSON

@@ -11,7 +11,7 @@ use crate::scenario::{Source, builtin};
 Examples:
   retrylab scenarios
   retrylab scenarios gateway-timeout > incident.toml")]
-pub struct Args {
+pub(crate) struct Args {
     /// The scenario to print
     name: Option<String>,
 }

@@ -11,7 +11,7 @@ use crate::scenario::Setting;
 Examples:
   retrylab settings
   retrylab settings client.key")]
-pub struct Args {
+pub(crate) struct Args {
     /// Only this setting, or this section
     name: Option<String>,
 }

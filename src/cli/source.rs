@@ -7,11 +7,12 @@ use crate::error::{Error, Result};
 use crate::scenario::{Assignment, Scenario, ScriptLine, Sides, Source};
 use crate::trace::{Basis, Trace, open};
 
-pub const SOURCE_HELP: &str = "A scenario file or a trace, - for standard input, or a name from `retrylab scenarios`";
+pub(crate) const SOURCE_HELP: &str =
+    "A scenario file or a trace, - for standard input, or a name from `retrylab scenarios`";
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Changing the scenario")]
-pub struct Changes {
+pub(crate) struct Changes {
     /// The seed for everything random
     #[arg(long, value_name = "N")]
     seed: Option<String>,
@@ -25,23 +26,27 @@ pub struct Changes {
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Changing the scenario")]
-pub struct Versus {
+pub(crate) struct Versus {
     /// Add a side B that differs by this setting
     #[arg(long, value_name = "NAME=VALUE")]
     versus: Vec<String>,
 }
 
 impl Changes {
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.seed.is_none() && self.set.is_empty() && self.fault.is_empty()
     }
 
-    pub fn apply(&self, original: &Scenario) -> Result<Scenario> {
+    pub(crate) fn apply(&self, original: &Scenario) -> Result<Scenario> {
         self.apply_with(original, ScriptLine::parse)
     }
 
     /// For a command that has its own way to name a request.
-    pub fn apply_with(&self, original: &Scenario, parse_fault: fn(&str) -> Result<ScriptLine>) -> Result<Scenario> {
+    pub(crate) fn apply_with(
+        &self,
+        original: &Scenario,
+        parse_fault: fn(&str) -> Result<ScriptLine>,
+    ) -> Result<Scenario> {
         let mut scenario = original.clone();
         if let Some(seed) = &self.seed {
             scenario.reseed(Scenario::parse_seed(seed).map_err(|error| error.during("--seed"))?);
@@ -57,11 +62,11 @@ impl Changes {
 }
 
 impl Versus {
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.versus.is_empty()
     }
 
-    pub fn apply(&self, mut a: Scenario) -> Result<Sides<Scenario>> {
+    pub(crate) fn apply(&self, mut a: Scenario) -> Result<Sides<Scenario>> {
         if self.is_empty() {
             return Ok(Sides::one(a));
         }
@@ -75,7 +80,7 @@ impl Versus {
 }
 
 /// The run or runs that the arguments ask for. A trace is simulated again only if a flag changes it.
-pub fn open_runs(argument: &Path, changes: &Changes, versus: &Versus) -> Result<(Source, Sides<Trace>)> {
+pub(crate) fn open_runs(argument: &Path, changes: &Changes, versus: &Versus) -> Result<(Source, Sides<Trace>)> {
     let (source, recorded) = open(argument)?;
     let other = match recorded {
         Some(recorded) if changes.is_empty() && versus.is_empty() => return Ok((source, recorded)),
@@ -90,7 +95,7 @@ pub fn open_runs(argument: &Path, changes: &Changes, versus: &Versus) -> Result<
 }
 
 /// The scenario that an argument names. Of a trace, that is side A's.
-pub fn open_scenario(argument: &Path) -> Result<Source> {
+pub(crate) fn open_scenario(argument: &Path) -> Result<Source> {
     let (source, recorded) = open(argument)?;
     recorded.as_ref().map(|recorded| scenarios_of(argument, recorded)).transpose()?;
     Ok(source)
@@ -107,13 +112,13 @@ fn scenarios_of<'a>(argument: &Path, recorded: &'a Sides<Trace>) -> Result<Sides
 }
 
 /// Warns only of what has no effect on either side: the other may be why it was given.
-pub fn warn_of(warnings: &Sides<Vec<String>>) {
+pub(crate) fn warn_of(warnings: &Sides<Vec<String>>) {
     let on_both = |warning: &&String| warnings.b.as_ref().is_none_or(|b| b.contains(warning));
     warnings.a.iter().filter(on_both).for_each(output::warn);
 }
 
 /// Warns of a setting that side B was asked to differ by, and that has no effect there.
-pub fn warn_of_idle_differences(sides: Sides<&Scenario>) {
+pub(crate) fn warn_of_idle_differences(sides: Sides<&Scenario>) {
     let Some(b) = sides.b else { return };
     for change in b.settings_changed_from(sides.a) {
         if let Some(reason) = change.setting.idle(b) {

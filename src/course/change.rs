@@ -5,7 +5,7 @@ use crate::input::{Fields, Node, fold};
 use crate::scenario::{Assignment, Fault, OperationId, Scenario, ScriptLine, Span, Tag};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Change {
+pub(crate) enum Change {
     Set(Assignment),
     Place(ScriptLine),
     Tag(OperationId, Option<Tag>),
@@ -15,11 +15,11 @@ pub enum Change {
 
 /// At most one change to each thing.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Changes(Vec<Change>);
+pub(crate) struct Changes(Vec<Change>);
 
 impl Change {
     /// Reads what `--set` or `--fault` takes.
-    pub fn parse(text: &str) -> Result<Self> {
+    pub(crate) fn parse(text: &str) -> Result<Self> {
         let folded = fold(text);
         if folded.starts_with(|first: char| first.is_ascii_digit()) || folded.starts_with("all") {
             ScriptLine::parse(text).map(Self::Place)
@@ -29,7 +29,7 @@ impl Change {
     }
 
     /// The new value alone.
-    pub fn value(&self) -> String {
+    pub(crate) fn value(&self) -> String {
         match self {
             Self::Set(assignment) => assignment.value().to_owned(),
             Self::Place(line) => line.fault_name().to_owned(),
@@ -39,7 +39,7 @@ impl Change {
     }
 
     /// What the setting or the fault does.
-    pub fn meaning(&self) -> Option<&'static str> {
+    pub(crate) fn meaning(&self) -> Option<&'static str> {
         match self {
             Self::Set(assignment) => Some(assignment.setting.help),
             Self::Place(line) => line.fault.map(Fault::meaning),
@@ -75,7 +75,7 @@ impl Change {
 
 impl Changes {
     /// Reads a list of changes, each of which can be made to `scenario`.
-    pub fn read(list: &Node, scenario: &Scenario) -> Result<Self> {
+    pub(crate) fn read(list: &Node, scenario: &Scenario) -> Result<Self> {
         let possible = |text: &str| {
             let change = Change::parse(text)?;
             change.apply(&mut scenario.clone()).map(|()| change)
@@ -84,24 +84,24 @@ impl Changes {
     }
 
     /// `scenario` with the changes in the list `name`, if there is one.
-    pub fn vary(fields: &Fields, name: &str, scenario: &Scenario) -> Result<Option<Scenario>> {
+    pub(crate) fn vary(fields: &Fields, name: &str, scenario: &Scenario) -> Result<Option<Scenario>> {
         fields.get(name).map(|list| Self::read(list, scenario)?.applied_to(scenario)).transpose()
     }
 
-    pub fn add(&mut self, change: Change) {
+    pub(crate) fn add(&mut self, change: Change) {
         self.0.retain(|earlier| !change.overrides(earlier));
         self.0.push(change);
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Change> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Change> {
         self.0.iter()
     }
 
-    pub fn contains(&self, change: &Change) -> bool {
+    pub(crate) fn contains(&self, change: &Change) -> bool {
         self.0.contains(change)
     }
 
-    pub fn applied_to(&self, scenario: &Scenario) -> Result<Scenario> {
+    pub(crate) fn applied_to(&self, scenario: &Scenario) -> Result<Scenario> {
         let mut changed = scenario.clone();
         self.0.iter().try_for_each(|change| change.apply(&mut changed))?;
         Ok(changed)

@@ -13,7 +13,7 @@ use crate::trace::Trace;
 
 impl Lesson {
     /// Everything that is wrong with it, each at its line.
-    pub fn flaws(&self) -> Vec<Error> {
+    pub(crate) fn flaws(&self) -> Vec<Error> {
         let located = |step: &Step| {
             let flaws = flaws_of(step).unwrap_or_else(|error| vec![error.to_string()]);
             flaws.into_iter().map(|flaw| self.document.error(step.span.clone(), flaw)).collect::<Vec<_>>()

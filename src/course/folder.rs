@@ -11,7 +11,7 @@ const FILE_LIMIT: SizeLimit = SizeLimit { of: "a lesson", mebibytes: 1 };
 const MOST_LESSONS: usize = 200;
 
 /// The lessons in a folder, or the one in a file. Never none.
-pub fn read(path: &Path) -> Result<Vec<Document>> {
+pub(crate) fn read(path: &Path) -> Result<Vec<Document>> {
     if !path.is_dir() {
         return Ok(vec![Document::open(path, FILE_LIMIT)?]);
     }
@@ -26,7 +26,7 @@ pub fn read(path: &Path) -> Result<Vec<Document>> {
     files.iter().map(|file| read_inside(path, file)).collect()
 }
 
-pub fn lesson_files(folder: &Path) -> Result<Vec<PathBuf>> {
+pub(crate) fn lesson_files(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut files: Vec<PathBuf> = entries.map_err(|cause| unreadable(folder, &cause))?;
     files.retain(|file| is_lesson(file) && !file.is_dir());
@@ -34,20 +34,20 @@ pub fn lesson_files(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 /// Markdown, but for a README and what editors hide.
-pub fn is_lesson(file: &Path) -> bool {
+pub(crate) fn is_lesson(file: &Path) -> bool {
     let name = name_of(file);
     name.ends_with(".md") && name != "readme.md" && !name.starts_with('.')
 }
 
 /// By the number that a name starts with, so that 2 comes before 10, and then by the name.
-pub fn order(file: &Path) -> (u64, String) {
+pub(crate) fn order(file: &Path) -> (u64, String) {
     let name = name_of(file);
     let digits: String = name.chars().take_while(char::is_ascii_digit).collect();
     (digits.parse().unwrap_or(u64::MAX), name)
 }
 
 /// The same for a folder and for each lesson in it, wherever they are named from.
-pub fn identity(path: &Path) -> String {
+pub(crate) fn identity(path: &Path) -> String {
     let full = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder = if full.is_dir() { &full } else { full.parent().unwrap_or(&full) };
     folder.display().to_string()

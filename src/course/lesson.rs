@@ -10,7 +10,7 @@ use super::scene::Scene;
 use crate::input::{Document, Set, words};
 
 #[derive(Debug)]
-pub struct Lesson {
+pub(crate) struct Lesson {
     /// What progress is saved under, so it outlives any change of title or order.
     pub id: String,
     /// Its place in the course. The reference page has none.
@@ -30,7 +30,7 @@ pub struct Lesson {
 
 words! {
     /// A choice of lessons that fills this many minutes.
-    pub enum Track as "track" {
+    pub(crate) enum Track as "track" {
         Short = "20",
         Hour = "60",
         Long = "120",
@@ -38,7 +38,7 @@ words! {
 }
 
 #[derive(Debug)]
-pub struct Step {
+pub(crate) struct Step {
     /// The heading, folded. Progress is saved under it.
     pub id: String,
     pub heading: String,
@@ -51,7 +51,7 @@ pub struct Step {
 }
 
 #[derive(Debug)]
-pub enum Activity {
+pub(crate) enum Activity {
     Read,
     Watch(Scene),
     Ask(Question),
@@ -60,14 +60,14 @@ pub enum Activity {
 
 impl Lesson {
     /// "4. Where the key is made".
-    pub fn name(&self) -> String {
+    pub(crate) fn name(&self) -> String {
         self.number.map_or_else(|| self.title.clone(), |number| format!("{number}. {}", self.title))
     }
 }
 
 impl Step {
     /// Whether there is anything to do but read on.
-    pub fn is_exercise(&self) -> bool {
+    pub(crate) fn is_exercise(&self) -> bool {
         matches!(self.activity, Activity::Ask(_) | Activity::Solve(_))
     }
 }

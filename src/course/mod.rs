@@ -14,7 +14,7 @@ mod read;
 mod scene;
 mod slide;
 mod study;
-pub mod template;
+pub(crate) mod template;
 #[cfg(test)]
 mod tests;
 mod turn;
@@ -24,17 +24,17 @@ use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
 
-pub use challenge::{Challenge, Dial, Grade};
-pub use lesson::{Activity, Lesson, Step, Track};
-pub use page::{Mood, Page, Prompt, Ruling};
-pub use progress::{Progress, Status};
-pub use prose::{Block, Prose, Text, Voice};
-pub use question::{Answer, Question};
-pub use scene::{Cue, Focus, Scene};
-pub use study::Study;
-pub use turn::{Move, Turn};
+pub(crate) use challenge::{Challenge, Dial, Grade};
+pub(crate) use lesson::{Activity, Lesson, Step, Track};
+pub(crate) use page::{Mood, Page, Prompt, Ruling};
+pub(crate) use progress::{Progress, Status};
+pub(crate) use prose::{Block, Prose, Text, Voice};
+pub(crate) use question::{Answer, Question};
+pub(crate) use scene::{Cue, Focus, Scene};
+pub(crate) use study::Study;
+pub(crate) use turn::{Move, Turn};
 #[cfg(test)]
-pub use {change::Change, progress::Mark, question::Form};
+pub(crate) use {change::Change, progress::Mark, question::Form};
 
 use crate::error::{Error, Result};
 use crate::input::{Document, fold, unknown};
@@ -46,7 +46,7 @@ static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/lessons");
 const REFERENCE: &str = "reference.md";
 
 #[derive(Clone, Debug)]
-pub struct Course {
+pub(crate) struct Course {
     /// The folder or file that it was read from, unless it is built in.
     path: Option<PathBuf>,
     selection: Selection,
@@ -56,7 +56,7 @@ pub struct Course {
 
 /// Which of a course's lessons are wanted. The reference page comes with any.
 #[derive(Clone, Debug, Default)]
-pub enum Selection {
+pub(crate) enum Selection {
     #[default]
     All,
     Track(Track),
@@ -66,7 +66,7 @@ pub enum Selection {
 
 impl Course {
     /// The lessons in a folder or a file, or the built-in ones.
-    pub fn open(path: Option<&Path>, selection: Selection) -> Result<Self> {
+    pub(crate) fn open(path: Option<&Path>, selection: Selection) -> Result<Self> {
         let documents = match path {
             Some(path) => folder::read(path)?,
             None => built_in()?,
@@ -76,29 +76,29 @@ impl Course {
         Ok(course)
     }
 
-    pub fn lessons(&self) -> &[Arc<Lesson>] {
+    pub(crate) fn lessons(&self) -> &[Arc<Lesson>] {
         &self.lessons
     }
 
     /// Without the reference page.
-    pub fn numbered(&self) -> impl Iterator<Item = &Lesson> {
+    pub(crate) fn numbered(&self) -> impl Iterator<Item = &Lesson> {
         self.lessons.iter().map(Arc::as_ref).filter(|lesson| lesson.number.is_some())
     }
 
-    pub fn reference(&self) -> Option<&Lesson> {
+    pub(crate) fn reference(&self) -> Option<&Lesson> {
         self.lessons.last().map(Arc::as_ref).filter(|lesson| lesson.number.is_none())
     }
 
-    pub fn is_built_in(&self) -> bool {
+    pub(crate) fn is_built_in(&self) -> bool {
         self.path.is_none()
     }
 
-    pub fn is_read_from(&self, folder: &Path) -> bool {
+    pub(crate) fn is_read_from(&self, folder: &Path) -> bool {
         folder.is_dir() && self.path.as_deref().map(folder::identity) == Some(folder::identity(folder))
     }
 
     /// The position of the lesson with this id or number.
-    pub fn find(&self, name: &str) -> Result<usize> {
+    pub(crate) fn find(&self, name: &str) -> Result<usize> {
         let folded = fold(name);
         let number = folded.parse::<usize>().ok();
         let is_it = |lesson: &Arc<Lesson>| lesson.id == folded || number.is_some() && lesson.number == number;
@@ -111,7 +111,7 @@ impl Course {
     }
 
     /// What has been saved in `home` of this course. Each folder of lessons has its own.
-    pub fn progress(&self, home: Option<PathBuf>) -> Progress {
+    pub(crate) fn progress(&self, home: Option<PathBuf>) -> Progress {
         Progress::open(home, self.path.as_deref().map_or_else(|| "built-in".to_owned(), folder::identity))
     }
 

@@ -10,7 +10,7 @@ use crate::text::escape;
 
 words! {
     /// The word after `toml` on a block's opening fence.
-    pub enum BlockKind as "block" {
+    pub(crate) enum BlockKind as "block" {
         Lesson = "lesson",
         Scenario = "scenario",
         Watch = "watch",
@@ -25,7 +25,7 @@ words! {
 
 /// A heading and all that follows it, up to the next.
 #[derive(Debug)]
-pub struct Section {
+pub(crate) struct Section {
     pub level: HeadingLevel,
     pub heading: String,
     pub span: Range<usize>,
@@ -33,20 +33,20 @@ pub struct Section {
 }
 
 #[derive(Debug)]
-pub enum Piece {
+pub(crate) enum Piece {
     Prose(Range<usize>),
     Block(TomlBlock),
 }
 
 #[derive(Debug)]
-pub struct TomlBlock {
+pub(crate) struct TomlBlock {
     pub kind: BlockKind,
     /// From its opening fence.
     pub span: Range<usize>,
     pub contents: Range<usize>,
 }
 
-pub fn sections(document: &Document) -> Result<Vec<Section>> {
+pub(crate) fn sections(document: &Document) -> Result<Vec<Section>> {
     let mut sections: Vec<Section> = Vec::new();
     let mut events = Parser::new_ext(&document.text, Options::ENABLE_TABLES).into_offset_iter().peekable();
     while let Some((event, span)) = events.next() {

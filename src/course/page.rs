@@ -9,7 +9,7 @@ use super::turn::{Phase, Turn};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Page {
+pub(crate) struct Page {
     pub heading: String,
     pub ruling: Option<Ruling>,
     pub prose: Prose,
@@ -20,14 +20,14 @@ pub struct Page {
 
 /// The word on what the learner just did.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Ruling {
+pub(crate) struct Ruling {
     pub mood: Mood,
     pub word: String,
     pub detail: Text,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mood {
+pub(crate) enum Mood {
     Good,
     Bad,
     Neutral,
@@ -35,7 +35,7 @@ pub enum Mood {
 
 /// What the page waits for.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Prompt {
+pub(crate) enum Prompt {
     Continue,
     Number,
     Choice(Vec<Text>),
@@ -45,7 +45,7 @@ pub enum Prompt {
 }
 
 impl Turn {
-    pub fn page(&self) -> Result<Page> {
+    pub(crate) fn page(&self) -> Result<Page> {
         let page = self.brief();
         match &self.step.activity {
             Activity::Read => Ok(page),
@@ -62,7 +62,7 @@ impl Turn {
     }
 
     /// In place of a page whose run is past a limit.
-    pub fn apology(&self, error: &Error) -> Page {
+    pub(crate) fn apology(&self, error: &Error) -> Page {
         let ruling = Ruling::new(Mood::Bad, "This step cannot be played:", Text::plain(error.to_string()));
         Page { ruling: Some(ruling), ..self.brief() }
     }

@@ -20,14 +20,14 @@ const FILE_LIMIT: SizeLimit = SizeLimit { of: "a progress file", mebibytes: 16 }
 
 words! {
     /// How a step was finished. Later variants outrank earlier ones.
-    pub enum Mark as "mark" {
+    pub(crate) enum Mark as "mark" {
         Shown = "shown",
         Done = "done",
     }
 }
 
 words! {
-    pub enum Status as "status" {
+    pub(crate) enum Status as "status" {
         New = "new",
         Started = "started",
         /// Finished, but with an answer that was shown and not found.
@@ -38,7 +38,7 @@ words! {
 
 /// One course's progress. Trouble with the file is a warning, and never stops the course.
 #[derive(Debug)]
-pub struct Progress {
+pub(crate) struct Progress {
     /// `None` if there is nowhere to save.
     home: Option<PathBuf>,
     course: String,
@@ -57,20 +57,20 @@ struct Saved {
 }
 
 impl Status {
-    pub fn is_finished(self) -> bool {
+    pub(crate) fn is_finished(self) -> bool {
         self >= Self::Shown
     }
 }
 
 impl Progress {
     /// `RETRYLAB_HOME`, or else a folder among the platform's data.
-    pub fn usual_home() -> Option<PathBuf> {
+    pub(crate) fn usual_home() -> Option<PathBuf> {
         let chosen = std::env::var_os("RETRYLAB_HOME").filter(|home| !home.is_empty());
         let usual = || Some(etcetera::base_strategy::choose_native_strategy().ok()?.data_dir().join("retrylab"));
         chosen.map(PathBuf::from).or_else(usual)
     }
 
-    pub fn open(home: Option<PathBuf>, course: String) -> Self {
+    pub(crate) fn open(home: Option<PathBuf>, course: String) -> Self {
         let mut progress = Self { home, course, lessons: Marks::new(), warning: None, has_failed: false };
         match progress.file().map(|file| read(&file)) {
             Some(Ok(Some(mut saved))) => progress.lessons = saved.courses.remove(&progress.course).unwrap_or_default(),
@@ -80,27 +80,27 @@ impl Progress {
         progress
     }
 
-    pub fn file(&self) -> Option<PathBuf> {
+    pub(crate) fn file(&self) -> Option<PathBuf> {
         self.home.as_ref().map(|home| home.join(FILE_NAME))
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.lessons.is_empty()
     }
 
-    pub fn mark(&self, lesson: &Lesson, step: &Step) -> Option<Mark> {
+    pub(crate) fn mark(&self, lesson: &Lesson, step: &Step) -> Option<Mark> {
         self.lessons.get(&lesson.id)?.get(&step.id).copied()
     }
 
-    pub fn first_undone(&self, lesson: &Lesson) -> Option<usize> {
+    pub(crate) fn first_undone(&self, lesson: &Lesson) -> Option<usize> {
         lesson.steps.iter().position(|step| self.mark(lesson, step).is_none())
     }
 
-    pub fn steps_done(&self, lesson: &Lesson) -> usize {
+    pub(crate) fn steps_done(&self, lesson: &Lesson) -> usize {
         lesson.steps.iter().filter_map(|step| self.mark(lesson, step)).count()
     }
 
-    pub fn status(&self, lesson: &Lesson) -> Status {
+    pub(crate) fn status(&self, lesson: &Lesson) -> Status {
         match lesson.steps.iter().map(|step| self.mark(lesson, step)).min().flatten() {
             Some(Mark::Done) => Status::Done,
             Some(Mark::Shown) => Status::Shown,
@@ -109,14 +109,14 @@ impl Progress {
         }
     }
 
-    pub fn record(&mut self, lesson: &Lesson, step: &Step, mark: Mark) {
+    pub(crate) fn record(&mut self, lesson: &Lesson, step: &Step, mark: Mark) {
         if self.mark(lesson, step) < Some(mark) {
             raise(&mut self.lessons, &lesson.id, &step.id, mark);
             self.save();
         }
     }
 
-    pub fn take_warning(&mut self) -> Option<String> {
+    pub(crate) fn take_warning(&mut self) -> Option<String> {
         self.warning.take()
     }
 

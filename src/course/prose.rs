@@ -7,10 +7,10 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use crate::text::escape;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Prose(pub Vec<Block>);
+pub(crate) struct Prose(pub Vec<Block>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Block {
+pub(crate) enum Block {
     Paragraph(Text),
     List(Vec<Text>),
     Code(Vec<String>),
@@ -20,16 +20,16 @@ pub enum Block {
 
 /// One paragraph. `Display` gives its words alone.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Text(pub Vec<Piece>);
+pub(crate) struct Text(pub Vec<Piece>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Piece {
+pub(crate) struct Piece {
     pub words: String,
     pub voice: Voice,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Voice {
+pub(crate) enum Voice {
     #[default]
     Plain,
     Strong,
@@ -38,28 +38,28 @@ pub enum Voice {
 
 impl Prose {
     /// A link or an image leaves its words, and HTML is shown as typed: a lesson fetches nothing.
-    pub fn parse(markdown: &str) -> Self {
+    pub(crate) fn parse(markdown: &str) -> Self {
         let mut reader = Reader::default();
         Parser::new_ext(markdown, Options::ENABLE_TABLES).for_each(|event| reader.take(event));
         Self(reader.blocks)
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
     /// These paragraphs, in order.
-    pub fn of(paragraphs: impl IntoIterator<Item = Text>) -> Self {
+    pub(crate) fn of(paragraphs: impl IntoIterator<Item = Text>) -> Self {
         Self(paragraphs.into_iter().map(Block::Paragraph).collect())
     }
 
-    pub fn then(mut self, more: &Self) -> Self {
+    pub(crate) fn then(mut self, more: &Self) -> Self {
         self.0.extend_from_slice(&more.0);
         self
     }
 
     /// All but its last block, and that block. A question's text ends with the question.
-    pub fn split_last(&self) -> (Self, Self) {
+    pub(crate) fn split_last(&self) -> (Self, Self) {
         let (lead, last) = self.0.split_at(self.0.len().saturating_sub(1));
         (Self(lead.to_vec()), Self(last.to_vec()))
     }
@@ -67,7 +67,7 @@ impl Prose {
 
 impl Text {
     /// Markdown that is meant as one paragraph.
-    pub fn parse(markdown: &str) -> Self {
+    pub(crate) fn parse(markdown: &str) -> Self {
         // The word joiner keeps "1." or "- " at the start from opening a list.
         const GUARD: char = '\u{2060}';
         let line = markdown.split_whitespace().collect::<Vec<_>>().join(" ");
@@ -81,20 +81,20 @@ impl Text {
         }
     }
 
-    pub fn plain(words: impl AsRef<str>) -> Self {
+    pub(crate) fn plain(words: impl AsRef<str>) -> Self {
         Self::default().and(words, Voice::Plain)
     }
 
-    pub fn strong(words: impl AsRef<str>) -> Self {
+    pub(crate) fn strong(words: impl AsRef<str>) -> Self {
         Self::default().and(words, Voice::Strong)
     }
 
-    pub fn and(mut self, words: impl AsRef<str>, voice: Voice) -> Self {
+    pub(crate) fn and(mut self, words: impl AsRef<str>, voice: Voice) -> Self {
         self.push(words.as_ref(), voice);
         self
     }
 
-    pub fn then(mut self, more: &Self) -> Self {
+    pub(crate) fn then(mut self, more: &Self) -> Self {
         self.0.extend_from_slice(&more.0);
         self
     }

@@ -15,20 +15,20 @@ use crate::scenario::{Count, Expect, MAX_SEED, Scenario, Sides, read_expect};
 const MOST_CHOICES: usize = 9;
 
 #[derive(Debug)]
-pub struct Question {
+pub(crate) struct Question {
     /// The run that is to be predicted.
     pub scene: Option<Scene>,
     pub form: Form,
 }
 
 #[derive(Debug)]
-pub enum Form {
+pub(crate) enum Form {
     Number { count: Count, answer: u64, replies: BTreeMap<u64, Text>, other: Text },
     Choice { choices: Vec<Choice>, right: usize },
 }
 
 #[derive(Debug)]
-pub struct Choice {
+pub(crate) struct Choice {
     pub text: Text,
     /// What is said to whoever picks it. Every wrong choice has one.
     pub reply: Option<Text>,
@@ -40,7 +40,7 @@ pub struct Choice {
 
 /// A number, or the position of a choice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Answer(pub u64);
+pub(crate) struct Answer(pub u64);
 
 impl Question {
     pub(super) fn read_prediction(table: &Node, scenario: &Scenario) -> Result<Self> {
@@ -56,7 +56,7 @@ impl Question {
         Ok(Self { scene: None, form: read_choices(&table.fields(&["choices"])?, None)? })
     }
 
-    pub fn right_answer(&self) -> Answer {
+    pub(crate) fn right_answer(&self) -> Answer {
         match self.form {
             Form::Number { answer, .. } => Answer(answer),
             Form::Choice { right, .. } => Answer(right as u64),
@@ -64,7 +64,7 @@ impl Question {
     }
 
     /// Those that have a reply of their own.
-    pub fn wrong_answers(&self) -> Vec<Answer> {
+    pub(crate) fn wrong_answers(&self) -> Vec<Answer> {
         let answers: Vec<_> = match &self.form {
             Form::Number { replies, .. } => replies.keys().copied().collect(),
             Form::Choice { choices, .. } => (0..choices.len() as u64).collect(),
@@ -72,15 +72,15 @@ impl Question {
         answers.into_iter().map(Answer).filter(|answer| *answer != self.right_answer()).collect()
     }
 
-    pub fn admits(&self, answer: Answer) -> bool {
+    pub(crate) fn admits(&self, answer: Answer) -> bool {
         matches!(self.form, Form::Number { .. }) || self.choice(answer).is_some()
     }
 
-    pub fn wording(&self, answer: Answer) -> Text {
+    pub(crate) fn wording(&self, answer: Answer) -> Text {
         self.choice(answer).map_or_else(|| Text::plain(answer.0.to_string()), |choice| choice.text.clone())
     }
 
-    pub fn reply(&self, answer: Answer) -> Option<&Text> {
+    pub(crate) fn reply(&self, answer: Answer) -> Option<&Text> {
         match &self.form {
             Form::Number { .. } if answer == self.right_answer() => None,
             Form::Number { replies, other, .. } => Some(replies.get(&answer.0).unwrap_or(other)),
@@ -89,13 +89,13 @@ impl Question {
     }
 
     /// What there is to see while the question is open. A side B would give the answer away.
-    pub fn setting_out(&self) -> Option<Scene> {
+    pub(crate) fn setting_out(&self) -> Option<Scene> {
         let scene = self.scene.clone().filter(|scene| (scene.until, scene.focus) != (Cue::Start, Focus::Timelines))?;
         Some(Scene { scenarios: Sides::one(scene.scenarios.a), ..scene })
     }
 
     /// The rest of the run, with nothing hidden.
-    pub fn playing_out(&self) -> Option<Scene> {
+    pub(crate) fn playing_out(&self) -> Option<Scene> {
         let scene = self.scene.clone()?;
         if let Some(run) = self.choice(self.right_answer()).and_then(|choice| choice.run.clone()) {
             return Some(Scene::whole(run, scene.focus));
@@ -116,7 +116,7 @@ impl Question {
 }
 
 impl Answer {
-    pub fn parse_number(text: &str) -> Result<Self> {
+    pub(crate) fn parse_number(text: &str) -> Result<Self> {
         whole_number(text, 0, MAX_SEED).map(Self)
     }
 }

@@ -21,7 +21,7 @@ const FORMAT: u64 = 1;
 const USUAL_MINUTES: u32 = 5;
 
 impl Lesson {
-    pub fn parse(document: Document, number: Option<usize>) -> Result<Self> {
+    pub(crate) fn parse(document: Document, number: Option<usize>) -> Result<Self> {
         // Markdown takes a lone carriage return for a line's end, but its parser's fences do not.
         let document = Document::new(document.name, document.text.replace("\r\n", "\n").replace('\r', "\n"));
         let sections = outline::sections(&document)?;

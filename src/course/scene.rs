@@ -6,7 +6,7 @@ use crate::input::{Fields, Node, Word, words};
 use crate::scenario::{Scenario, Sides, Span, Time};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Scene {
+pub(crate) struct Scene {
     pub scenarios: Sides<Scenario>,
     /// Where the playing starts.
     pub from: Cue,
@@ -18,7 +18,7 @@ pub struct Scene {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Cue {
+pub(crate) enum Cue {
     /// Before anything has happened.
     Start,
     /// After all that happens at this time.
@@ -28,7 +28,7 @@ pub enum Cue {
 
 words! {
     /// What is shown of a run.
-    pub enum Focus as "view" {
+    pub(crate) enum Focus as "view" {
         Timelines = "timelines",
         /// Only what the client can see.
         ClientLog = "client-log",
@@ -44,7 +44,7 @@ impl Scene {
     pub(super) const NAMES: [&str; 4] = ["with", "versus", "until", "show"];
 
     /// All of one run.
-    pub fn whole(scenario: Scenario, focus: Focus) -> Self {
+    pub(crate) fn whole(scenario: Scenario, focus: Focus) -> Self {
         Self { scenarios: Sides::one(scenario), from: Cue::Start, until: Cue::End, focus, window: None }
     }
 
@@ -71,7 +71,7 @@ impl Scene {
     }
 
     /// Only how it ends, with no playing.
-    pub fn ended(self) -> Self {
+    pub(crate) fn ended(self) -> Self {
         Self { from: Cue::End, until: Cue::End, ..self }
     }
 }

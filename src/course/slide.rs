@@ -6,7 +6,7 @@ use super::lesson::{Activity, Step};
 use super::turn::{Move, Turn};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Slide {
+pub(crate) enum Slide {
     Posed,
     /// The dials are set to the wrong answer that the room is likely to give.
     Tempted,
@@ -17,7 +17,7 @@ pub enum Slide {
 
 impl Slide {
     /// A step's slides, in order. There is always at least one.
-    pub fn all(step: &Step) -> &'static [Self] {
+    pub(crate) fn all(step: &Step) -> &'static [Self] {
         match &step.activity {
             Activity::Read | Activity::Watch(_) => &[Self::Posed],
             Activity::Ask(_) => &[Self::Posed, Self::Revealed],
@@ -30,7 +30,7 @@ impl Slide {
     }
 
     /// The step, played up to this slide.
-    pub fn of(self, step: &Arc<Step>) -> Turn {
+    pub(crate) fn of(self, step: &Arc<Step>) -> Turn {
         let mut turn = Turn::new(step);
         if let (Self::Tempted | Self::Defeated, Activity::Solve(challenge)) = (self, &step.activity) {
             let changes = challenge.temptations.iter().take(1).flat_map(|temptation| temptation.entry.iter());

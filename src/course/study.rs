@@ -11,7 +11,7 @@ use super::turn::{Move, Turn};
 use crate::error::Result;
 
 #[derive(Debug)]
-pub struct Study {
+pub(crate) struct Study {
     course: Course,
     audience: Audience,
     place: Place,
@@ -29,21 +29,21 @@ enum Audience {
 
 /// Positions in the course, from 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub(crate) struct Place {
     pub lesson: usize,
     pub step: usize,
 }
 
 impl Study {
     /// Opens at the first step that is still to do.
-    pub fn learning(course: Course, progress: Progress) -> Self {
+    pub(crate) fn learning(course: Course, progress: Progress) -> Self {
         let mut study = Self::new(course, Audience::Learner(progress));
         study.open(study.next_lesson());
         study
     }
 
     /// Opens at the start, and saves nothing.
-    pub fn presenting(course: Course) -> Self {
+    pub(crate) fn presenting(course: Course) -> Self {
         Self::new(course, Audience::Room(0))
     }
 
@@ -52,42 +52,42 @@ impl Study {
         Self { course, audience, place: Place::default(), turn, left: BTreeMap::new() }
     }
 
-    pub fn course(&self) -> &Course {
+    pub(crate) fn course(&self) -> &Course {
         &self.course
     }
 
-    pub fn lesson(&self) -> &Lesson {
+    pub(crate) fn lesson(&self) -> &Lesson {
         &self.course.lessons()[self.place.lesson]
     }
 
-    pub fn place(&self) -> Place {
+    pub(crate) fn place(&self) -> Place {
         self.place
     }
 
-    pub fn turn(&self) -> &Turn {
+    pub(crate) fn turn(&self) -> &Turn {
         &self.turn
     }
 
     /// `None` in front of a room.
-    pub fn progress(&self) -> Option<&Progress> {
+    pub(crate) fn progress(&self) -> Option<&Progress> {
         match &self.audience {
             Audience::Learner(progress) => Some(progress),
             Audience::Room(_) => None,
         }
     }
 
-    pub fn status(&self, lesson: &Lesson) -> Status {
+    pub(crate) fn status(&self, lesson: &Lesson) -> Status {
         self.progress().map_or(Status::New, |progress| progress.status(lesson))
     }
 
     /// The lesson to go on with: the first that is unfinished, or else the last.
-    pub fn next_lesson(&self) -> usize {
+    pub(crate) fn next_lesson(&self) -> usize {
         let lessons = self.course.lessons();
         lessons.iter().position(|lesson| !self.status(lesson).is_finished()).unwrap_or(lessons.len() - 1)
     }
 
     /// Trouble with saving that has not been reported yet.
-    pub fn take_warning(&mut self) -> Option<String> {
+    pub(crate) fn take_warning(&mut self) -> Option<String> {
         match &mut self.audience {
             Audience::Learner(progress) => progress.take_warning(),
             Audience::Room(_) => None,
@@ -95,24 +95,24 @@ impl Study {
     }
 
     /// Opens a lesson afresh: where it was left, or at its start if it was finished.
-    pub fn open(&mut self, lesson: usize) {
+    pub(crate) fn open(&mut self, lesson: usize) {
         let step = self.progress().and_then(|progress| progress.first_undone(&self.course.lessons()[lesson]));
         self.restart(Place { lesson, step: step.unwrap_or(0) });
     }
 
-    pub fn play(&mut self, action: Move) {
+    pub(crate) fn play(&mut self, action: Move) {
         self.turn.play(action);
         self.note_exercise();
     }
 
     /// Takes the grade of the turn's submission.
-    pub fn receive(&mut self, grade: Grade) {
+    pub(crate) fn receive(&mut self, grade: Grade) {
         self.turn.receive(grade);
         self.note_exercise();
     }
 
     /// Goes to the next slide or step, skipping what is undone. False at the end of the course.
-    pub fn forward(&mut self) -> bool {
+    pub(crate) fn forward(&mut self) -> bool {
         if let Audience::Room(slide) = self.audience
             && slide + 1 < Slide::all(self.turn.step()).len()
             && !self.turn.is_settled()
@@ -135,7 +135,7 @@ impl Study {
     }
 
     /// False at the start of the course.
-    pub fn back(&mut self) -> bool {
+    pub(crate) fn back(&mut self) -> bool {
         let previous = match (&self.audience, self.place) {
             (Audience::Room(slide @ 1..), _) => {
                 self.strike(slide - 1);
@@ -153,7 +153,7 @@ impl Study {
     }
 
     /// Reads the lessons again, and stays as near as it can. On an error nothing changes.
-    pub fn reload(&mut self) -> Result<()> {
+    pub(crate) fn reload(&mut self) -> Result<()> {
         let course = self.course.reloaded()?;
         let lesson = course.lessons().iter().position(|lesson| lesson.id == self.lesson().id).unwrap_or(0);
         let steps = &course.lessons()[lesson].steps;

@@ -37,7 +37,7 @@ const REMEDIES: [&str; 13] = [
 const MOST_OPERATIONS: usize = 12;
 
 /// Writes a lesson about `scenario` as the next in `folder`, and gives its path.
-pub fn create(folder: &Path, scenario: &Scenario) -> Result<PathBuf> {
+pub(crate) fn create(folder: &Path, scenario: &Scenario) -> Result<PathBuf> {
     let title = Some(escape(scenario.title.trim())).filter(|title| slug(title).starts_with(char::is_alphabetic));
     let title = title.unwrap_or("Our incident".into());
     let taken = if folder.is_dir() { folder::lesson_files(folder)? } else { Vec::new() };

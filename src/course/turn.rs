@@ -12,7 +12,7 @@ use crate::cancel::Cancel;
 use crate::error::Result;
 
 #[derive(Clone, Debug)]
-pub struct Turn {
+pub(crate) struct Turn {
     pub(super) step: Arc<Step>,
     pub(super) phase: Phase,
     pub(super) entry: Changes,
@@ -37,7 +37,7 @@ pub(super) enum Phase {
 
 /// What a learner can do. One that does not suit the step, or the moment, does nothing.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Move {
+pub(crate) enum Move {
     Answer(Answer),
     Change(Change),
     Submit,
@@ -49,22 +49,22 @@ pub enum Move {
 
 /// An entry that waits for its grade, which may be worked out on another thread.
 #[derive(Clone, Debug)]
-pub struct Submission {
+pub(crate) struct Submission {
     step: Arc<Step>,
     entry: Changes,
 }
 
 impl Turn {
-    pub fn new(step: &Arc<Step>) -> Self {
+    pub(crate) fn new(step: &Arc<Step>) -> Self {
         let (step, entry) = (Arc::clone(step), Changes::default());
         Self { step, phase: Phase::Open, entry, evidence: None, shown: false, hints_given: 0 }
     }
 
-    pub fn step(&self) -> &Step {
+    pub(crate) fn step(&self) -> &Step {
         &self.step
     }
 
-    pub fn play(&mut self, action: Move) {
+    pub(crate) fn play(&mut self, action: Move) {
         let step = Arc::clone(&self.step);
         match (&step.activity, action) {
             _ if self.is_settled() => {}
@@ -106,12 +106,12 @@ impl Turn {
         };
     }
 
-    pub fn submission(&self) -> Option<Submission> {
+    pub(crate) fn submission(&self) -> Option<Submission> {
         (self.phase == Phase::Submitted).then(|| Submission { step: Arc::clone(&self.step), entry: self.entry.clone() })
     }
 
     /// Takes the grade of [`Self::submission`].
-    pub fn receive(&mut self, grade: Grade) {
+    pub(crate) fn receive(&mut self, grade: Grade) {
         if self.phase == Phase::Submitted {
             if !grade.passed {
                 self.evidence.clone_from(&grade.evidence);
@@ -121,7 +121,7 @@ impl Turn {
     }
 
     /// Whether nothing is left to do but go on.
-    pub fn is_settled(&self) -> bool {
+    pub(crate) fn is_settled(&self) -> bool {
         match &self.phase {
             Phase::Answered(_) => true,
             Phase::Graded(grade) => grade.passed,
@@ -130,13 +130,13 @@ impl Turn {
     }
 
     /// What it has earned. A wrong prediction earns as much as a right one: making it is the exercise.
-    pub fn mark(&self) -> Option<Mark> {
+    pub(crate) fn mark(&self) -> Option<Mark> {
         self.is_settled().then_some(if self.shown { Mark::Shown } else { Mark::Done })
     }
 }
 
 impl Submission {
-    pub fn grade(&self, cancel: &Cancel) -> Result<Grade> {
+    pub(crate) fn grade(&self, cancel: &Cancel) -> Result<Grade> {
         match &self.step.activity {
             Activity::Solve(challenge) => challenge.puzzle.grade(&self.entry, cancel),
             _ => unreachable!("only a challenge is submitted"),

@@ -5,10 +5,10 @@ use crate::scenario::{Span, Told};
 
 /// A call within its operation, counted from 1 in the order in which they start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct CallId(pub u32);
+pub(crate) struct CallId(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ClientEvent {
+pub(crate) enum ClientEvent {
     Called(Cause),
     JournalRead(Note),
     /// What the journal says after this call wrote to it, or withdrew from it.
@@ -57,7 +57,7 @@ pub enum ClientEvent {
 
 /// Why a call starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cause {
+pub(crate) enum Cause {
     First,
     /// The caller was not told done.
     Rerun,
@@ -66,7 +66,7 @@ pub enum Cause {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Note {
+pub(crate) enum Note {
     Absent,
     Unknown,
     Confirmed,
@@ -74,21 +74,21 @@ pub enum Note {
 
 /// Which timer ended the wait for a reply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cutoff {
+pub(crate) enum Cutoff {
     Timeout,
     Deadline,
 }
 
 /// What set the length of a wait between attempts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pause {
+pub(crate) enum Pause {
     Backoff,
     RetryAfter,
 }
 
 /// Why a call ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub(crate) enum Ending {
     Succeeded,
     Replayed,
     /// It was handed, and accepted, another account's result.

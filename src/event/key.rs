@@ -7,28 +7,28 @@ use std::num::NonZeroU32;
 use crate::scenario::Scenario;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Key(NonZeroU32);
+pub(crate) struct Key(NonZeroU32);
 
 impl Key {
-    pub const fn at_index(index: usize) -> Self {
+    pub(crate) const fn at_index(index: usize) -> Self {
         Self(NonZeroU32::MIN.saturating_add(index as u32))
     }
 
-    pub const fn index(self) -> usize {
+    pub(crate) const fn index(self) -> usize {
         self.0.get() as usize - 1
     }
 }
 
 /// The keys that were given come first. Those made in the run follow, as key-1, key-2 and so on.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct KeyNames {
+pub(crate) struct KeyNames {
     given: Vec<String>,
     /// In rising order, each n for which `key-n` is among the given ones.
     taken: Vec<usize>,
 }
 
 impl KeyNames {
-    pub fn new(given: Vec<String>) -> Self {
+    pub(crate) fn new(given: Vec<String>) -> Self {
         let number =
             |name: &String| name.strip_prefix("key-")?.parse().ok().filter(|n| *n > 0 && *name == format!("key-{n}"));
         let taken: BTreeSet<usize> = given.iter().filter_map(number).collect();
@@ -36,16 +36,16 @@ impl KeyNames {
     }
 
     /// The keys that a scenario's operations name, in sorted order.
-    pub fn of(scenario: &Scenario) -> Self {
+    pub(crate) fn of(scenario: &Scenario) -> Self {
         let given: BTreeSet<_> = scenario.operations.iter().filter_map(|operation| operation.key.clone()).collect();
         Self::new(given.into_iter().collect())
     }
 
-    pub fn given(&self) -> &[String] {
+    pub(crate) fn given(&self) -> &[String] {
         &self.given
     }
 
-    pub fn name(&self, key: Key) -> Cow<'_, str> {
+    pub(crate) fn name(&self, key: Key) -> Cow<'_, str> {
         let Some(made_before) = key.index().checked_sub(self.given.len()) else {
             return Cow::Borrowed(&self.given[key.index()]);
         };

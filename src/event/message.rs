@@ -7,30 +7,30 @@ use super::key::Key;
 
 /// A request within its operation, or the network's copy of one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct RequestId(u32);
+pub(crate) struct RequestId(u32);
 
 impl RequestId {
     /// Requests are counted from 1, as `--fault` names them.
-    pub const fn numbered(number: u32) -> Self {
+    pub(crate) const fn numbered(number: u32) -> Self {
         Self(number << 1)
     }
 
-    pub const fn number(self) -> u32 {
+    pub(crate) const fn number(self) -> u32 {
         self.0 >> 1
     }
 
-    pub const fn copy(self) -> Self {
+    pub(crate) const fn copy(self) -> Self {
         Self(self.0 | 1)
     }
 
-    pub const fn is_copy(self) -> bool {
+    pub(crate) const fn is_copy(self) -> bool {
         self.0 & 1 == 1
     }
 }
 
 /// The id that the store gave to something it created.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct TaskId(pub NonZeroU32);
+pub(crate) struct TaskId(pub NonZeroU32);
 
 impl fmt::Display for TaskId {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -39,7 +39,7 @@ impl fmt::Display for TaskId {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Message {
+pub(crate) enum Message {
     /// The operation itself, even if it only reads.
     Write(Option<Key>),
     /// "Did this operation get written?"
@@ -47,7 +47,7 @@ pub enum Message {
 }
 
 impl Message {
-    pub fn key(self) -> Option<Key> {
+    pub(crate) fn key(self) -> Option<Key> {
         match self {
             Self::Write(key) => key,
             Self::Lookup => None,
@@ -56,27 +56,27 @@ impl Message {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Reply {
+pub(crate) struct Reply {
     pub status: Status,
     pub id: Option<TaskId>,
     pub source: Source,
 }
 
 impl Reply {
-    pub const fn fresh(status: Status, id: Option<TaskId>) -> Self {
+    pub(crate) const fn fresh(status: Status, id: Option<TaskId>) -> Self {
         Self { status, id, source: Source::Fresh }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Source {
+pub(crate) enum Source {
     Fresh,
     Receipt,
     AnotherAccountsReceipt,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
+pub(crate) enum Status {
     Ok,
     Created,
     BadRequest,
@@ -91,7 +91,7 @@ pub enum Status {
 }
 
 impl Status {
-    pub const ALL: [Self; 11] = [
+    pub(crate) const ALL: [Self; 11] = [
         Self::Ok,
         Self::Created,
         Self::BadRequest,
@@ -105,7 +105,7 @@ impl Status {
         Self::GatewayTimeout,
     ];
 
-    pub const fn code(self) -> u16 {
+    pub(crate) const fn code(self) -> u16 {
         match self {
             Self::Ok => 200,
             Self::Created => 201,
@@ -121,16 +121,16 @@ impl Status {
         }
     }
 
-    pub const fn is_success(self) -> bool {
+    pub(crate) const fn is_success(self) -> bool {
         matches!(self, Self::Ok | Self::Created)
     }
 
-    pub const fn is_server_error(self) -> bool {
+    pub(crate) const fn is_server_error(self) -> bool {
         self.code() >= 500
     }
 
     /// Whether the write may have happened, or may yet, in spite of this answer.
-    pub const fn leaves_doubt(self) -> bool {
+    pub(crate) const fn leaves_doubt(self) -> bool {
         self.is_server_error() || matches!(self, Self::Conflict)
     }
 }
@@ -143,7 +143,7 @@ impl fmt::Display for Status {
 
 /// What a look at the ledger shows of one operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Finding {
+pub(crate) enum Finding {
     /// Its latest visible write.
     Found(Option<TaskId>),
     Absent,

@@ -6,16 +6,16 @@ mod message;
 mod store;
 mod transport;
 
-pub use client::{CallId, Cause, ClientEvent, Cutoff, Ending, Note, Pause};
-pub use key::{Key, KeyNames};
-pub use message::{Finding, Message, Reply, RequestId, Source, Status, TaskId};
-pub use store::{Breakdown, Effect, Expiry, KeyCheck, Moment, Origin, Refusal, Server, StoreEvent};
-pub use transport::{Sender, TransportEvent};
+pub(crate) use client::{CallId, Cause, ClientEvent, Cutoff, Ending, Note, Pause};
+pub(crate) use key::{Key, KeyNames};
+pub(crate) use message::{Finding, Message, Reply, RequestId, Source, Status, TaskId};
+pub(crate) use store::{Breakdown, Effect, Expiry, KeyCheck, Moment, Origin, Refusal, Server, StoreEvent};
+pub(crate) use transport::{Sender, TransportEvent};
 
 use crate::scenario::{OperationId, Time};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Event {
+pub(crate) struct Event {
     pub at: Time,
     pub operation: OperationId,
     pub kind: Kind,
@@ -23,7 +23,7 @@ pub struct Event {
 
 /// One variant for each of the three timelines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub(crate) enum Kind {
     Client(CallId, ClientEvent),
     Transport(RequestId, TransportEvent),
     Store(RequestId, StoreEvent),

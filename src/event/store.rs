@@ -5,7 +5,7 @@ use crate::scenario::{OperationId, Span};
 
 /// On whose behalf a request is made. The store only ever compares these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Origin(pub OperationId);
+pub(crate) struct Origin(pub OperationId);
 
 impl From<OperationId> for Origin {
     fn from(operation: OperationId) -> Self {
@@ -15,10 +15,10 @@ impl From<OperationId> for Origin {
 
 /// One of the store's servers, from 0. Receipts in the database all belong to server 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Server(pub u16);
+pub(crate) struct Server(pub u16);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum StoreEvent {
+pub(crate) enum StoreEvent {
     Arrived,
     Queued {
         ahead: u32,
@@ -66,7 +66,7 @@ pub enum StoreEvent {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Refusal {
+pub(crate) enum Refusal {
     Outage,
     QueueFull,
     Throttled,
@@ -84,7 +84,7 @@ pub enum Refusal {
 }
 
 impl Refusal {
-    pub const fn status(self) -> Status {
+    pub(crate) const fn status(self) -> Status {
         match self {
             Self::Outage | Self::QueueFull => Status::Unavailable,
             Self::Throttled => Status::TooManyRequests,
@@ -98,14 +98,14 @@ impl Refusal {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Expiry {
+pub(crate) enum Expiry {
     Receipt,
     Lease,
 }
 
 /// Why no receipt stood in the way of the work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum KeyCheck {
+pub(crate) enum KeyCheck {
     /// The key was looked up and not found.
     New,
     NoKey,
@@ -115,7 +115,7 @@ pub enum KeyCheck {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effect {
+pub(crate) enum Effect {
     Created(TaskId),
     Added,
     Replaced,
@@ -124,7 +124,7 @@ pub enum Effect {
 }
 
 impl Effect {
-    pub const fn id(self) -> Option<TaskId> {
+    pub(crate) const fn id(self) -> Option<TaskId> {
         match self {
             Self::Created(id) => Some(id),
             _ => None,
@@ -133,13 +133,13 @@ impl Effect {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Moment {
+pub(crate) enum Moment {
     BeforeWrite,
     AfterWrite,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Breakdown {
+pub(crate) enum Breakdown {
     Error(Moment),
     /// The inline email's provider did not answer, so the write was abandoned.
     EmailUnconfirmed,

@@ -5,7 +5,7 @@ use super::message::{Message, Reply};
 use crate::scenario::{Fault, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TransportEvent {
+pub(crate) enum TransportEvent {
     /// A request sets out on the last leg. `message` is what the store will see.
     Departed {
         call: CallId,
@@ -31,7 +31,7 @@ pub enum TransportEvent {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sender {
+pub(crate) enum Sender {
     Client,
     Proxy,
     Network,

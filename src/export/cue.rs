@@ -4,7 +4,7 @@ use crate::view::{Cell, Story, Trip};
 
 /// What one beat adds to a diagram: messages end, then words are written, then messages leave.
 #[derive(Clone, Debug, Default)]
-pub struct Cue<'a> {
+pub(crate) struct Cue<'a> {
     pub ended: Vec<&'a Trip>,
     pub client: Vec<&'a Cell>,
     pub store: Vec<&'a Cell>,
@@ -12,7 +12,7 @@ pub struct Cue<'a> {
 }
 
 /// One for each of the story's beats.
-pub fn cues(story: &Story) -> Vec<Cue<'_>> {
+pub(crate) fn cues(story: &Story) -> Vec<Cue<'_>> {
     let made = story.rows();
     let mut cues = vec![Cue::default(); story.beats().len()];
     for row in &made.rows {

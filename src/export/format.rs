@@ -8,7 +8,7 @@ use crate::text::listed;
 
 words! {
     /// Each is named by its extension.
-    pub enum Format as "format" {
+    pub(crate) enum Format as "format" {
         Json = "json",
         Text = "txt",
         Mermaid = "mmd",
@@ -23,7 +23,7 @@ words! {
 
 impl Format {
     /// An extension, with or without its dot, or the format's everyday name.
-    pub fn named(name: &str) -> Result<Self> {
+    pub(crate) fn named(name: &str) -> Result<Self> {
         match fold(name).trim_start_matches('.') {
             "trace" => Ok(Self::Json),
             "text" => Ok(Self::Text),
@@ -35,7 +35,7 @@ impl Format {
         }
     }
 
-    pub fn of_path(path: &Path) -> Result<Self> {
+    pub(crate) fn of_path(path: &Path) -> Result<Self> {
         let extension = path.extension().ok_or_else(|| {
             let extensions = listed(Self::NAMES.iter().map(|name| format!(".{name}")), "or");
             Error::new(format!("{} has no extension to choose a format by: end it in {extensions}", path.display()))
@@ -43,11 +43,11 @@ impl Format {
         Self::named(&extension.to_string_lossy())
     }
 
-    pub fn is_recording(self) -> bool {
+    pub(crate) fn is_recording(self) -> bool {
         matches!(self, Self::Gif | Self::Cast)
     }
 
-    pub fn is_text(self) -> bool {
+    pub(crate) fn is_text(self) -> bool {
         self != Self::Gif
     }
 }

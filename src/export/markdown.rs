@@ -7,7 +7,7 @@ use crate::scenario::{Count, Side};
 use crate::text::{fence_for, grouped};
 use crate::view::{Stage, heading};
 
-pub fn document(stage: &Stage, command: &str) -> Result<String> {
+pub(crate) fn document(stage: &Stage, command: &str) -> Result<String> {
     let parts = [
         format!("# {}\n", plain(&heading(stage.stories().a.scenario()))),
         fenced("mermaid", &mermaid::diagram(stage)?),
@@ -57,7 +57,7 @@ fn steps(stage: &Stage) -> String {
 }
 
 /// Text that Markdown, with GitHub's tables, mathematics and emoji, leaves as it is.
-pub fn plain(text: &str) -> String {
+pub(crate) fn plain(text: &str) -> String {
     let mut escaped = String::new();
     let mut characters = text.chars().peekable();
     while let Some(character) = characters.next() {
@@ -70,7 +70,7 @@ pub fn plain(text: &str) -> String {
     escaped
 }
 
-pub fn fenced(language: &str, code: &str) -> String {
+pub(crate) fn fenced(language: &str, code: &str) -> String {
     let fence = fence_for(code);
     format!("{fence}{language}\n{code}{fence}\n")
 }

@@ -18,7 +18,7 @@ const GOOD_TINT: &str = "rgba(46, 160, 67, 0.18)";
 const BAD_TINT: &str = "rgba(248, 81, 73, 0.18)";
 const PLAIN_TINT: &str = "rgba(128, 128, 128, 0.12)";
 
-pub fn diagram(stage: &Stage) -> Result<String> {
+pub(crate) fn diagram(stage: &Stage) -> Result<String> {
     let title = label(&heading(stage.stories().a.scenario()));
     let mut lines = vec![format!("title {title}")];
     lines.extend(["C as Client", "T as Transport", "S as Store"].map(|name| format!("participant {name}")));

@@ -4,7 +4,7 @@
 
 mod cue;
 mod format;
-pub mod handout;
+pub(crate) mod handout;
 mod markdown;
 mod mermaid;
 mod page;
@@ -17,8 +17,8 @@ mod tests;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-pub use format::Format;
-pub use recording::{ScreenSize, Speed};
+pub(crate) use format::Format;
+pub(crate) use recording::{ScreenSize, Speed};
 
 use crate::error::{Error, Result};
 use crate::scenario::{OperationId, Sides, Source};
@@ -30,7 +30,7 @@ use crate::view::{Crowd, Eye, Show, Stage, timelines_as_text, transcript};
 const MOST_STEPS: usize = 1_000;
 
 #[derive(Clone, Debug, Default)]
-pub struct Options {
+pub(crate) struct Options {
     /// The operations to show. Empty means all.
     pub operations: BTreeSet<OperationId>,
     pub size: ScreenSize,
@@ -38,7 +38,7 @@ pub struct Options {
 }
 
 #[derive(Clone, Debug)]
-pub struct Exported {
+pub(crate) struct Exported {
     pub bytes: Vec<u8>,
     pub warnings: Vec<String>,
 }
@@ -50,7 +50,12 @@ impl<T: Into<Vec<u8>>> From<T> for Exported {
 }
 
 /// One side or two as a file. `source` is where they came from, for the command that shows them again.
-pub fn render(source: &Source, traces: Sides<&Arc<Trace>>, format: Format, options: &Options) -> Result<Exported> {
+pub(crate) fn render(
+    source: &Source,
+    traces: Sides<&Arc<Trace>>,
+    format: Format,
+    options: &Options,
+) -> Result<Exported> {
     let traces = traces.try_map(|trace| pick(trace, &options.operations))?;
     let show = || Show::new(traces.clone(), Eye::All);
     let command = || {
@@ -117,7 +122,7 @@ fn text(show: &Show) -> String {
 }
 
 /// An SVG of the timelines, or of a crowd's charts. It has no ids, so a page can hold several.
-pub fn figure(show: &Show) -> Result<String> {
+pub(crate) fn figure(show: &Show) -> Result<String> {
     match show {
         Show::Timelines(_) => stage(show).map(|stage| svg::Diagram::new(stage).svg),
         Show::Crowd(crowd) => Ok(svg::charts(crowd)),

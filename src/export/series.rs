@@ -22,7 +22,7 @@ struct Record {
     total_duplicated: u64,
 }
 
-pub fn table(crowd: &Crowd) -> Result<Vec<u8>> {
+pub(crate) fn table(crowd: &Crowd) -> Result<Vec<u8>> {
     let millis = |step| crowd.clock().after(step).now.micros() / 1_000;
     let mut table = csv::Writer::from_writer(Vec::new());
     for (side, series) in crowd.sides().iter() {

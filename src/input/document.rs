@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 
 /// The most that one kind of file may hold.
 #[derive(Clone, Copy, Debug)]
-pub struct SizeLimit {
+pub(crate) struct SizeLimit {
     /// What the file is, as in "a scenario file".
     pub of: &'static str,
     pub mebibytes: u64,
@@ -18,7 +18,7 @@ pub struct SizeLimit {
 
 impl SizeLimit {
     /// Refuses the file `name` if its `length` in bytes is past the limit.
-    pub fn admit(self, name: &str, length: usize) -> Result<()> {
+    pub(crate) fn admit(self, name: &str, length: usize) -> Result<()> {
         if length as u64 <= self.mebibytes << 20 {
             return Ok(());
         }
@@ -28,23 +28,23 @@ impl SizeLimit {
 
 /// A text, with the name that errors call it by.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Document {
+pub(crate) struct Document {
     pub name: String,
     pub text: String,
 }
 
 impl Document {
-    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
+    pub(crate) fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
         Self { name: name.into(), text: text.into() }
     }
 
     /// Reads a file, or standard input for `-`.
-    pub fn open(path: &Path, limit: SizeLimit) -> Result<Self> {
+    pub(crate) fn open(path: &Path, limit: SizeLimit) -> Result<Self> {
         Self::open_any(path, |_| limit)
     }
 
     /// For a file whose kind, and so its limit, shows in how it begins.
-    pub fn open_any(path: &Path, limit_for: impl Fn(&str) -> SizeLimit) -> Result<Self> {
+    pub(crate) fn open_any(path: &Path, limit_for: impl Fn(&str) -> SizeLimit) -> Result<Self> {
         if path == Path::new("-") {
             return Self::read("standard input", Ok(io::stdin().lock()), limit_for);
         }
@@ -69,7 +69,7 @@ impl Document {
     }
 
     /// UTF-8, or UTF-16 with a byte-order mark.
-    pub fn decode(name: &str, bytes: &[u8]) -> Result<Self> {
+    pub(crate) fn decode(name: &str, bytes: &[u8]) -> Result<Self> {
         let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
         let document = Self::new(name, text);
         match document.text.find(|character| character == '\0' || (malformed && character == '\u{fffd}')) {
@@ -79,7 +79,7 @@ impl Document {
     }
 
     /// An error that points at the bytes `span` of the text.
-    pub fn error(&self, span: Range<usize>, message: impl Display) -> Error {
+    pub(crate) fn error(&self, span: Range<usize>, message: impl Display) -> Error {
         Error::at(&self.name, &self.text, span, message)
     }
 }

@@ -5,8 +5,8 @@ mod name;
 mod node;
 mod word;
 
-pub use document::{Document, SizeLimit};
-pub use name::{fold, unknown};
-pub use node::{Fields, Node};
+pub(crate) use document::{Document, SizeLimit};
+pub(crate) use name::{fold, unknown};
+pub(crate) use node::{Fields, Node};
 pub(crate) use word::words;
-pub use word::{Set, Word};
+pub(crate) use word::{Set, Word};

@@ -4,12 +4,12 @@ use crate::error::Error;
 use crate::text::{listed, quote};
 
 /// The one spelling of a name: lower case, with `-` for `_`.
-pub fn fold(name: &str) -> String {
+pub(crate) fn fold(name: &str) -> String {
     name.trim().to_lowercase().replace('_', "-")
 }
 
 /// The error for a `typed` name that is not among the `known` ones, each of which is a `what`.
-pub fn unknown(what: &str, typed: &str, known: &[&str]) -> Error {
+pub(crate) fn unknown(what: &str, typed: &str, known: &[&str]) -> Error {
     const SHORT_ENOUGH_TO_LIST: usize = 16;
 
     let mut message = format!("unknown {what} {}", quote(typed));

@@ -13,7 +13,7 @@ use crate::text::quote;
 
 /// One TOML value, and where it stands in its document.
 #[derive(Clone, Debug)]
-pub struct Node<'a> {
+pub(crate) struct Node<'a> {
     document: &'a Document,
     value: DeValue<'a>,
     /// The name that it was given, as typed.
@@ -26,12 +26,12 @@ pub struct Node<'a> {
 
 impl<'a> Node<'a> {
     /// The whole document as a table.
-    pub fn root(document: &'a Document) -> Result<Self> {
+    pub(crate) fn root(document: &'a Document) -> Result<Self> {
         Self::embedded(document, 0..document.text.len())
     }
 
     /// The TOML that fills the bytes `span` of a document.
-    pub fn embedded(document: &'a Document, span: Range<usize>) -> Result<Self> {
+    pub(crate) fn embedded(document: &'a Document, span: Range<usize>) -> Result<Self> {
         let offset = span.start;
         let table = DeTable::parse(&document.text[span]).map_err(|error| {
             let span = shifted(error.span().unwrap_or_default(), offset);
@@ -43,22 +43,22 @@ impl<'a> Node<'a> {
     }
 
     /// An error that points at this value.
-    pub fn error(&self, message: impl Display) -> Error {
+    pub(crate) fn error(&self, message: impl Display) -> Error {
         self.document.error(self.span.clone(), message)
     }
 
     /// An error that points at this value's name.
-    pub fn name_error(&self, message: impl Display) -> Error {
+    pub(crate) fn name_error(&self, message: impl Display) -> Error {
         self.document.error(self.name_span.clone(), message)
     }
 
     /// Its name, as typed.
-    pub fn name(&self) -> &str {
+    pub(crate) fn name(&self) -> &str {
         &self.name
     }
 
     /// A string, exactly as written.
-    pub fn text(&self) -> Result<String> {
+    pub(crate) fn text(&self) -> Result<String> {
         match &self.value {
             DeValue::String(text) => Ok(text.to_string()),
             _ => Err(self.wrong_type("text in quotes")),
@@ -66,7 +66,7 @@ impl<'a> Node<'a> {
     }
 
     /// Reads a value as if it had been typed after `--set`, so that `3` and `"3"` are the same.
-    pub fn parse<T>(&self, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+    pub(crate) fn parse<T>(&self, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
         parse(&self.as_typed()?).map_err(|error| self.error(error.during(&self.name)))
     }
 
@@ -84,13 +84,13 @@ impl<'a> Node<'a> {
     }
 
     /// Like [`Self::parse`], for a comma-separated value that may also be written as a list.
-    pub fn parse_list<T>(&self, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+    pub(crate) fn parse_list<T>(&self, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
         let items: Vec<String> = self.items().iter().map(Self::as_typed).collect::<Result<_>>()?;
         parse(&items.join(",")).map_err(|error| self.error(error.during(&self.name)))
     }
 
     /// The items of a list. A lone value is a list of one.
-    pub fn items(&self) -> Vec<Self> {
+    pub(crate) fn items(&self) -> Vec<Self> {
         match &self.value {
             DeValue::Array(items) => {
                 items.iter().map(|item| self.child(&self.name, self.name_span.clone(), item)).collect()
@@ -100,7 +100,7 @@ impl<'a> Node<'a> {
     }
 
     /// A table's entries in file order, under their folded names.
-    pub fn entries(&self) -> Result<Vec<(String, Self)>> {
+    pub(crate) fn entries(&self) -> Result<Vec<(String, Self)>> {
         let DeValue::Table(table) = &self.value else {
             return Err(self.wrong_type(&format!("a table, as in [{}]", fold(&self.name))));
         };
@@ -120,7 +120,7 @@ impl<'a> Node<'a> {
     }
 
     /// A table whose names must all be among the `known` ones.
-    pub fn fields(&self, known: &[&str]) -> Result<Fields<'a>> {
+    pub(crate) fn fields(&self, known: &[&str]) -> Result<Fields<'a>> {
         let entries = self.entries()?;
         match entries.iter().find(|(name, _)| !known.contains(&name.as_str())) {
             Some((_, stranger)) => Err(stranger.name_error(unknown("name", &stranger.name, known))),
@@ -169,31 +169,31 @@ fn word_processor_hint(line: &str) -> &'static str {
 
 /// The entries of a table whose names have been checked.
 #[derive(Debug)]
-pub struct Fields<'a> {
+pub(crate) struct Fields<'a> {
     document: &'a Document,
     table_span: Range<usize>,
     entries: Vec<(String, Node<'a>)>,
 }
 
 impl<'a> Fields<'a> {
-    pub fn get(&self, name: &str) -> Option<&Node<'a>> {
+    pub(crate) fn get(&self, name: &str) -> Option<&Node<'a>> {
         self.entries.iter().find(|(known, _)| known == name).map(|(_, node)| node)
     }
 
-    pub fn require(&self, name: &str) -> Result<&Node<'a>> {
+    pub(crate) fn require(&self, name: &str) -> Result<&Node<'a>> {
         self.get(name).ok_or_else(|| self.document.error(self.table_span.clone(), format!("`{name}` is missing")))
     }
 
-    pub fn text(&self, name: &str) -> Result<Option<String>> {
+    pub(crate) fn text(&self, name: &str) -> Result<Option<String>> {
         self.get(name).map(Node::text).transpose()
     }
 
-    pub fn parse<T>(&self, name: &str, parse: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
+    pub(crate) fn parse<T>(&self, name: &str, parse: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
         self.get(name).map(|node| node.parse(parse)).transpose()
     }
 
     /// Reads each item of the list `name`.
-    pub fn each<T>(&self, name: &str, read: impl FnMut(&Node<'a>) -> Result<T>) -> Result<Option<Vec<T>>> {
+    pub(crate) fn each<T>(&self, name: &str, read: impl FnMut(&Node<'a>) -> Result<T>) -> Result<Option<Vec<T>>> {
         self.get(name).map(|node| node.items().iter().map(read).collect()).transpose()
     }
 }

@@ -7,7 +7,7 @@ use super::name::{fold, unknown};
 use crate::error::Result;
 
 /// A fixed choice with one name in files, flags, JSON and on screen. Declare one with [`words!`].
-pub trait Word: Copy + Ord + Send + Sync + 'static {
+pub(crate) trait Word: Copy + Ord + Send + Sync + 'static {
     /// What one of these is called in an error.
     const NOUN: &'static str;
     const ALL: &'static [Self];
@@ -71,46 +71,46 @@ pub(crate) use words;
 
 /// A set of at most 32 words, written as a comma-separated list.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Set<W>(u32, PhantomData<W>);
+pub(crate) struct Set<W>(u32, PhantomData<W>);
 
 impl<W: Word> Set<W> {
-    pub const EMPTY: Self = Self(0, PhantomData);
-    pub const ALL: Self = Self((1 << W::ALL.len()) - 1, PhantomData);
+    pub(crate) const EMPTY: Self = Self(0, PhantomData);
+    pub(crate) const ALL: Self = Self((1 << W::ALL.len()) - 1, PhantomData);
 
-    pub fn contains(self, word: W) -> bool {
+    pub(crate) fn contains(self, word: W) -> bool {
         self.0 & (1 << word.index()) != 0
     }
 
-    pub fn is_empty(self) -> bool {
+    pub(crate) fn is_empty(self) -> bool {
         self.0 == 0
     }
 
-    pub fn with(self, word: W) -> Self {
+    pub(crate) fn with(self, word: W) -> Self {
         Self(self.0 | 1 << word.index(), PhantomData)
     }
 
-    pub fn without(self, word: W) -> Self {
+    pub(crate) fn without(self, word: W) -> Self {
         Self(self.0 & !(1 << word.index()), PhantomData)
     }
 
-    pub fn union(self, other: Self) -> Self {
+    pub(crate) fn union(self, other: Self) -> Self {
         Self(self.0 | other.0, PhantomData)
     }
 
-    pub fn minus(self, other: Self) -> Self {
+    pub(crate) fn minus(self, other: Self) -> Self {
         Self(self.0 & !other.0, PhantomData)
     }
 
-    pub fn intersection(self, other: Self) -> Self {
+    pub(crate) fn intersection(self, other: Self) -> Self {
         Self(self.0 & other.0, PhantomData)
     }
 
-    pub fn iter(self) -> impl Iterator<Item = W> {
+    pub(crate) fn iter(self) -> impl Iterator<Item = W> {
         W::ALL.iter().copied().filter(move |word| self.contains(*word))
     }
 
     /// Reads `a,b`, `a+b` or `a b`. Nothing, or `none`, is the empty set.
-    pub fn parse(text: &str) -> Result<Self> {
+    pub(crate) fn parse(text: &str) -> Result<Self> {
         if fold(text) == "none" {
             return Ok(Self::EMPTY);
         }

@@ -11,10 +11,10 @@ use crate::scenario::OperationId;
 use crate::store::{Change, Record};
 
 /// The most that all the PUT bodies of a server's life may add up to.
-pub const MAX_BYTES: usize = 32 << 20;
+pub(crate) const MAX_BYTES: usize = 32 << 20;
 
 #[derive(Debug, Default)]
-pub struct Contents {
+pub(crate) struct Contents {
     /// The request that made each task, in order of id.
     tasks: Vec<OperationId>,
     paths: HashMap<Arc<str>, Record>,
@@ -25,7 +25,7 @@ pub struct Contents {
 
 /// An [`Action`] whose path has been given a number.
 #[derive(Clone, Debug)]
-pub enum Intent {
+pub(crate) enum Intent {
     Create,
     Put(Record, Bytes),
     Delete(Record),
@@ -33,7 +33,7 @@ pub enum Intent {
 }
 
 impl Intent {
-    pub fn change(&self) -> Change {
+    pub(crate) fn change(&self) -> Change {
         match self {
             Self::Create => Change::Create,
             Self::Put(record, _) => Change::Put(*record),
@@ -44,7 +44,7 @@ impl Intent {
 }
 
 impl Contents {
-    pub fn admit(&mut self, action: Action) -> Result<Intent, Rejection> {
+    pub(crate) fn admit(&mut self, action: Action) -> Result<Intent, Rejection> {
         Ok(match action {
             Action::Create => Intent::Create,
             Action::Put { content, .. } if self.bytes_taken + content.len() > MAX_BYTES => Err(Rejection::OutOfRoom)?,
@@ -58,7 +58,7 @@ impl Contents {
     }
 
     /// Follows a write that the store has made.
-    pub fn apply(&mut self, request: OperationId, intent: &Intent) {
+    pub(crate) fn apply(&mut self, request: OperationId, intent: &Intent) {
         match intent {
             Intent::Create => self.tasks.push(request),
             Intent::Put(record, content) => self.records[record.0 as usize] = Some(content.clone()),
@@ -67,15 +67,15 @@ impl Contents {
         }
     }
 
-    pub fn content(&self, record: Record) -> Option<Bytes> {
+    pub(crate) fn content(&self, record: Record) -> Option<Bytes> {
         self.records[record.0 as usize].clone()
     }
 
-    pub fn makers(&self) -> &[OperationId] {
+    pub(crate) fn makers(&self) -> &[OperationId] {
         &self.tasks
     }
 
-    pub fn maker(&self, task: TaskId) -> OperationId {
+    pub(crate) fn maker(&self, task: TaskId) -> OperationId {
         self.tasks[task.0.get() as usize - 1]
     }
 

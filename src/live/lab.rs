@@ -17,10 +17,10 @@ use crate::store::{KeyUse, Store, Write};
 use crate::text::grouped;
 
 /// Forgetting a receipt would let a duplicate through, so a full lab refuses instead.
-pub const MAX_REQUESTS: u32 = 100_000;
+pub(crate) const MAX_REQUESTS: u32 = 100_000;
 
 #[derive(Debug)]
-pub struct Lab {
+pub(crate) struct Lab {
     store: Store,
     network: Network,
     /// To the weather, all that arrives is one operation, whose requests are numbered as they come.
@@ -35,14 +35,14 @@ pub struct Lab {
 
 /// The requests that never reached the store.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Rejections {
+pub(crate) struct Rejections {
     pub count: u64,
     pub latest: Option<Rejection>,
 }
 
 impl Rejections {
     /// A sentence about those after the first `known`, if there are any.
-    pub fn since(self, known: u64) -> Option<String> {
+    pub(crate) fn since(self, known: u64) -> Option<String> {
         match (self.count - known, self.latest?) {
             (0, _) => None,
             (1, why) => Some(format!("A request was turned away: {why}.")),
@@ -52,7 +52,7 @@ impl Rejections {
 }
 
 impl Lab {
-    pub fn new(scenario: &Scenario) -> Self {
+    pub(crate) fn new(scenario: &Scenario) -> Self {
         Self {
             store: Store::new(&scenario.settings, Vec::new()),
             network: Network::new(Log::new(scenario)),
@@ -118,19 +118,19 @@ impl Lab {
     }
 
     /// Gives the next request this fault, in place of whatever the scenario has for it.
-    pub fn arm(&mut self, fault: Option<Fault>) {
+    pub(crate) fn arm(&mut self, fault: Option<Fault>) {
         self.armed = fault;
     }
 
-    pub fn armed(&self) -> Option<Fault> {
+    pub(crate) fn armed(&self) -> Option<Fault> {
         self.armed
     }
 
-    pub fn log(&self) -> &Log {
+    pub(crate) fn log(&self) -> &Log {
         &self.network.log
     }
 
-    pub fn rejections(&self) -> Rejections {
+    pub(crate) fn rejections(&self) -> Rejections {
         self.rejections
     }
 

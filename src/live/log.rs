@@ -10,7 +10,7 @@ use crate::sim::Observer;
 use crate::trace::{Basis, Counts, Trace};
 
 #[derive(Debug)]
-pub struct Log {
+pub(crate) struct Log {
     /// With no operations and no script: the requests and their faults are in the rest.
     scenario: Scenario,
     /// Each request, and where its events begin.
@@ -22,7 +22,7 @@ pub struct Log {
 
 /// What a trace says of a request, in less room than an [`Operation`].
 #[derive(Debug)]
-pub struct Arrival {
+pub(crate) struct Arrival {
     pub title: Box<str>,
     pub kind: OperationKind,
     pub path: Option<Arc<str>>,
@@ -65,25 +65,25 @@ impl Log {
         &self.requests[request.index()].0.title
     }
 
-    pub fn scenario(&self) -> &Scenario {
+    pub(crate) fn scenario(&self) -> &Scenario {
         &self.scenario
     }
 
-    pub fn events(&self) -> &[Event] {
+    pub(crate) fn events(&self) -> &[Event] {
         &self.events
     }
 
-    pub fn counts(&self) -> &Counts {
+    pub(crate) fn counts(&self) -> &Counts {
         &self.counts
     }
 
     /// Everything so far.
-    pub fn trace(&self) -> Trace {
+    pub(crate) fn trace(&self) -> Trace {
         self.excerpt(0..self.events.len())
     }
 
     /// Some events, after the earlier ones of the same requests. Requests and keys keep their numbers.
-    pub fn excerpt(&self, range: Range<usize>) -> Trace {
+    pub(crate) fn excerpt(&self, range: Range<usize>) -> Trace {
         let cast: BTreeSet<_> = self.events[range.clone()].iter().map(|event| event.operation).collect();
         let start = cast.first().map_or(range.start, |first| self.requests[first.index()].1);
         let of_cast = self.events[start..range.end].iter().filter(|event| cast.contains(&event.operation));

@@ -1,7 +1,7 @@
 //! The simulator's own store behind real HTTP, and the grading of a real client against it.
 
 mod contents;
-pub mod grade;
+pub(crate) mod grade;
 mod lab;
 mod log;
 mod network;
@@ -11,14 +11,14 @@ mod server;
 #[cfg(test)]
 mod tests;
 
-pub use lab::Lab;
-pub use log::Log;
-pub use server::{Lost, Server};
+pub(crate) use lab::Lab;
+pub(crate) use log::Log;
+pub(crate) use server::{Lost, Server};
 
 use crate::error::{Error, Result};
 
 /// Runs `work` on this thread, and abandons whatever it leaves running.
-pub fn run<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+pub(crate) fn run<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::new)?;
     let result = runtime.block_on(work);
     runtime.shutdown_background();
@@ -27,7 +27,7 @@ pub fn run<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
 
 /// Resolves on Ctrl-C, SIGTERM or SIGHUP, which from this call on no longer end the program.
 #[cfg(unix)]
-pub fn interruption() -> Result<impl Future<Output = ()>> {
+pub(crate) fn interruption() -> Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
 
     let listen = |kind| signal(kind).map_err(Error::new);
@@ -45,7 +45,7 @@ pub fn interruption() -> Result<impl Future<Output = ()>> {
 
 /// Resolves on Ctrl-C, which from this call on no longer ends the program.
 #[cfg(windows)]
-pub fn interruption() -> Result<impl Future<Output = ()>> {
+pub(crate) fn interruption() -> Result<impl Future<Output = ()>> {
     let mut interrupt = tokio::signal::windows::ctrl_c().map_err(Error::new)?;
     Ok(async move {
         interrupt.recv().await;

@@ -15,7 +15,7 @@ use crate::store::{self, Account, Body, Host, Request, Store, Ticket, Write};
 
 /// Everything in a lab but the store, to which it is the [`Host`].
 #[derive(Debug)]
-pub struct Network {
+pub(crate) struct Network {
     pub log: Log,
     pub contents: Contents,
     now: Time,
@@ -29,7 +29,7 @@ pub struct Network {
 
 /// A request that the store has yet to answer.
 #[derive(Clone, Debug)]
-pub struct Flight {
+pub(crate) struct Flight {
     write: Write,
     intent: Intent,
     fault: Option<Fault>,
@@ -41,7 +41,7 @@ pub struct Flight {
 }
 
 #[derive(Debug)]
-pub struct Answer {
+pub(crate) struct Answer {
     pub reply: Reply,
     pub refusal: Option<Refusal>,
     /// What a GET found.
@@ -57,7 +57,13 @@ enum Timer {
 }
 
 impl Flight {
-    pub fn new(write: Write, intent: Intent, fault: Option<Fault>, fault_length: Span, trips: [Span; 2]) -> Self {
+    pub(crate) fn new(
+        write: Write,
+        intent: Intent,
+        fault: Option<Fault>,
+        fault_length: Span,
+        trips: [Span; 2],
+    ) -> Self {
         Self { write, intent, fault, fault_length, trips, refusal: None, found: None }
     }
 
@@ -67,7 +73,7 @@ impl Flight {
 }
 
 impl Network {
-    pub fn new(log: Log) -> Self {
+    pub(crate) fn new(log: Log) -> Self {
         Self {
             log,
             contents: Contents::default(),
@@ -79,7 +85,7 @@ impl Network {
         }
     }
 
-    pub fn send(&mut self, arrival: Arrival, flight: Flight) -> oneshot::Receiver<Answer> {
+    pub(crate) fn send(&mut self, arrival: Arrival, flight: Flight) -> oneshot::Receiver<Answer> {
         let ticket = Ticket(2 * self.log.add_request(arrival).index() as u32);
         let (sender, receiver) = oneshot::channel();
         // No server can crash its client. The nearest thing is to leave it with no answer.
@@ -95,7 +101,7 @@ impl Network {
         receiver
     }
 
-    pub fn advance(&mut self, until: Time, store: &mut Store) {
+    pub(crate) fn advance(&mut self, until: Time, store: &mut Store) {
         while let Some(next) = self.agenda.first_entry().filter(|next| next.key().0 <= until) {
             self.now = next.key().0;
             match next.remove() {
@@ -114,7 +120,7 @@ impl Network {
         self.now = self.now.max(until);
     }
 
-    pub fn next_due(&self) -> Option<Time> {
+    pub(crate) fn next_due(&self) -> Option<Time> {
         self.agenda.keys().next().map(|(at, _)| *at)
     }
 

@@ -12,13 +12,13 @@ use crate::scenario::OperationKind;
 use crate::store::Text;
 use crate::text::grouped;
 
-pub const MAX_BODY: usize = 1 << 20;
+pub(crate) const MAX_BODY: usize = 1 << 20;
 /// In bytes: the longest key, the longest path of a record, and as much of a title as is kept.
 const MAX_NAME: usize = 255;
 
 /// A request, reduced to a bounded size.
 #[derive(Clone, Debug)]
-pub struct Submission {
+pub(crate) struct Submission {
     pub action: Action,
     pub title: Box<str>,
     pub key: Option<Arc<str>>,
@@ -26,7 +26,7 @@ pub struct Submission {
 }
 
 #[derive(Clone, Debug)]
-pub enum Action {
+pub(crate) enum Action {
     Create,
     Put { path: Arc<str>, content: Bytes },
     Delete { path: Arc<str> },
@@ -35,7 +35,7 @@ pub enum Action {
 
 /// Why a request is answered at the door, and never reaches the store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Rejection {
+pub(crate) enum Rejection {
     #[error("the request is not well-formed HTTP/1.1, or its headers are too long")]
     Malformed,
     #[error("the request stalled before it was complete")]
@@ -61,7 +61,7 @@ pub enum Rejection {
 }
 
 impl Rejection {
-    pub fn status(self) -> StatusCode {
+    pub(crate) fn status(self) -> StatusCode {
         match self {
             Self::Malformed | Self::KeyTooLong | Self::KeyNotText | Self::TwoKeys => StatusCode::BAD_REQUEST,
             Self::Stalled => StatusCode::REQUEST_TIMEOUT,
@@ -75,7 +75,7 @@ impl Rejection {
 }
 
 impl Submission {
-    pub fn read(head: &Parts, body: &[u8]) -> Result<Self, Rejection> {
+    pub(crate) fn read(head: &Parts, body: &[u8]) -> Result<Self, Rejection> {
         let path = head.uri.path();
         let record = || (path.len() <= MAX_NAME).then(|| path.into()).ok_or(Rejection::PathTooLong);
         let action = match head.method {
@@ -105,7 +105,7 @@ impl Submission {
 }
 
 impl Action {
-    pub fn kind(&self) -> OperationKind {
+    pub(crate) fn kind(&self) -> OperationKind {
         match self {
             Self::Create => OperationKind::Create,
             Self::Put { .. } => OperationKind::Put,
@@ -114,7 +114,7 @@ impl Action {
         }
     }
 
-    pub fn path(&self) -> Option<Arc<str>> {
+    pub(crate) fn path(&self) -> Option<Arc<str>> {
         match self {
             Self::Create => None,
             Self::Put { path, .. } | Self::Delete { path } | Self::Get { path } => Some(Arc::clone(path)),

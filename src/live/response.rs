@@ -13,13 +13,13 @@ use super::request::Rejection;
 use crate::event::{Refusal, Source, Status};
 use crate::scenario::{Count, OperationId};
 
-pub type Response = hyper::Response<Full<Bytes>>;
+pub(crate) type Response = hyper::Response<Full<Bytes>>;
 
 const JSON: &str = "application/json";
 /// The ledger counts everything, and lists this many of the latest tasks.
 const TASKS_LISTED: usize = 1_000;
 
-pub fn answer(lab: &Lab, answer: Answer) -> Response {
+pub(crate) fn answer(lab: &Lab, answer: Answer) -> Response {
     let Answer { reply, refusal, content } = answer;
     let status = StatusCode::from_u16(reply.status.code()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
     let mut response = match (content, reply.id) {
@@ -39,7 +39,7 @@ pub fn answer(lab: &Lab, answer: Answer) -> Response {
     response
 }
 
-pub fn rejection(rejection: Rejection) -> Response {
+pub(crate) fn rejection(rejection: Rejection) -> Response {
     let mut response = problem(rejection.status(), &rejection.to_string());
     // Where some of the request is left unread, the connection cannot carry another.
     if matches!(rejection, Rejection::Malformed | Rejection::Stalled | Rejection::BodyTooLarge | Rejection::NoSuchPage)
@@ -52,7 +52,7 @@ pub fn rejection(rejection: Rejection) -> Response {
     response
 }
 
-pub fn ledger(lab: &Lab) -> Response {
+pub(crate) fn ledger(lab: &Lab) -> Response {
     let (counts, makers) = (lab.log().counts(), lab.contents().makers());
     let latest = makers.iter().enumerate().skip(makers.len().saturating_sub(TASKS_LISTED));
     let ledger = json!({

@@ -35,7 +35,7 @@ const PATIENCE: Duration = Duration::from_secs(5);
 
 words! {
     /// What a client sees of a lost message.
-    pub enum Lost as "choice" {
+    pub(crate) enum Lost as "choice" {
         Close = "close",
         Hang = "hang",
     }
@@ -43,7 +43,7 @@ words! {
 
 /// A lab that listens until this is dropped.
 #[derive(Debug)]
-pub struct Server {
+pub(crate) struct Server {
     address: SocketAddr,
     lab: watch::Sender<Lab>,
     _tasks: JoinSet<()>,
@@ -63,10 +63,10 @@ struct NoAnswer;
 
 impl Server {
     /// Any free port, on this machine only.
-    pub const PRIVATE: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
+    pub(crate) const PRIVATE: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
 
     /// This must be called inside a tokio runtime.
-    pub fn start(scenario: &Scenario, wanted: SocketAddr, lost: Lost) -> Result<Self> {
+    pub(crate) fn start(scenario: &Scenario, wanted: SocketAddr, lost: Lost) -> Result<Self> {
         let port = wanted.port();
         let (listener, address) = listen(wanted).map_err(|cause| match cause.kind() {
             ErrorKind::AddrInUse => {
@@ -82,12 +82,12 @@ impl Server {
         Ok(Self { address, lab, _tasks: tasks })
     }
 
-    pub fn url(&self) -> String {
+    pub(crate) fn url(&self) -> String {
         format!("http://{}", self.address)
     }
 
     /// The lab, to read, change or wait on.
-    pub fn lab(&self) -> &watch::Sender<Lab> {
+    pub(crate) fn lab(&self) -> &watch::Sender<Lab> {
         &self.lab
     }
 }

@@ -3,7 +3,7 @@
 use super::{Assignment, Scenario, Sides};
 use crate::input::{Document, fold};
 
-pub struct Builtin {
+pub(crate) struct Builtin {
     pub name: &'static str,
     /// What happens in it.
     pub about: &'static str,
@@ -25,7 +25,7 @@ macro_rules! builtins {
 }
 
 /// In the order in which a learner would meet them.
-pub const ALL: &[Builtin] = builtins![
+pub(crate) const ALL: &[Builtin] = builtins![
     "lost-reply" versus ["client.key=per-call"]:
         "The task is written and its reply is lost. A retry with a new key writes it again.",
     "lost-request" versus ["client.key=per-call"]:
@@ -71,27 +71,27 @@ pub const ALL: &[Builtin] = builtins![
 ];
 
 /// What `play` shows when it is given nothing.
-pub const DEMO: &Builtin = &ALL[0];
+pub(crate) const DEMO: &Builtin = &ALL[0];
 
 /// What the home screen opens the sandbox on.
-pub const PLAYGROUND: &Builtin = &ALL[2];
+pub(crate) const PLAYGROUND: &Builtin = &ALL[2];
 
-pub fn named(name: &str) -> Option<&'static Builtin> {
+pub(crate) fn named(name: &str) -> Option<&'static Builtin> {
     let name = fold(name);
     ALL.iter().find(|builtin| builtin.name == name)
 }
 
 impl Builtin {
-    pub fn scenario(&self) -> Scenario {
+    pub(crate) fn scenario(&self) -> Scenario {
         Scenario::parse(&Document::new(self.name, self.text)).expect("the tests read every built-in scenario")
     }
 
-    pub fn is_template(&self) -> bool {
+    pub(crate) fn is_template(&self) -> bool {
         self.text.starts_with("# A template")
     }
 
     /// The scenario beside its telling side B.
-    pub fn sides(&self) -> Sides<Scenario> {
+    pub(crate) fn sides(&self) -> Sides<Scenario> {
         let mut b = self.scenario();
         for text in self.versus {
             b.set(&Assignment::parse(text).expect("the tests read every side B"));

@@ -7,7 +7,7 @@ use crate::input::{Set, words};
 
 words! {
     /// What the client reported. Later variants outrank earlier ones.
-    pub enum Told as "outcome" {
+    pub(crate) enum Told as "outcome" {
         Failed = "failed",
         Unknown = "unknown",
         Done = "done",
@@ -62,7 +62,7 @@ impl Problem {
 
 words! {
     /// Something that a run counts.
-    pub enum Count as "count" {
+    pub(crate) enum Count as "count" {
         Operations = "operations",
         Calls = "calls",
         Attempts = "attempts",
@@ -76,7 +76,7 @@ words! {
 
 /// The `[expect]` table. Whatever is left out is not checked.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Expect {
+pub(crate) struct Expect {
     pub counts: BTreeMap<Count, u64>,
     pub keys: Option<Vec<String>>,
     pub told: Option<Vec<Told>>,

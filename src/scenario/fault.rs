@@ -10,7 +10,7 @@ use crate::text::quote;
 
 words! {
     /// Chances are drawn in this order, each from its own slot: reordering changes every seeded run.
-    pub enum Fault as "fault" {
+    pub(crate) enum Fault as "fault" {
         LoseRequest = "lose-request",
         LoseReply = "lose-reply",
         DelayRequest = "delay-request",
@@ -29,11 +29,11 @@ words! {
 
 impl Fault {
     /// Whether it makes something take longer, and so has a length.
-    pub fn has_length(self) -> bool {
+    pub(crate) fn has_length(self) -> bool {
         matches!(self, Self::DelayRequest | Self::DelayReply | Self::SlowWrite)
     }
 
-    pub const fn meaning(self) -> &'static str {
+    pub(crate) const fn meaning(self) -> &'static str {
         match self {
             Self::LoseRequest => "The request never arrives.",
             Self::LoseReply => "The request is served, and its reply never arrives.",
@@ -54,17 +54,17 @@ impl Fault {
 
 /// A probability, in billionths, so that comparing it with a draw is exact everywhere.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Chance(u32);
+pub(crate) struct Chance(u32);
 
 impl Chance {
-    pub const NEVER: Self = Self(0);
+    pub(crate) const NEVER: Self = Self(0);
     const CERTAIN: u32 = 1_000_000_000;
 
-    pub const fn percent(percent: u32) -> Self {
+    pub(crate) const fn percent(percent: u32) -> Self {
         Self(percent * (Self::CERTAIN / 100))
     }
 
-    pub fn parse(text: &str) -> Result<Self> {
+    pub(crate) fn parse(text: &str) -> Result<Self> {
         match fraction(text) {
             Some(chance) if (0.0..=1.0).contains(&chance) => {
                 Ok(Self((chance * f64::from(Self::CERTAIN)).round() as u32))
@@ -74,7 +74,7 @@ impl Chance {
     }
 
     /// Whether a uniformly random word falls within this chance.
-    pub fn is_hit_by(self, word: u32) -> bool {
+    pub(crate) fn is_hit_by(self, word: u32) -> bool {
         (u64::from(word) * u64::from(Self::CERTAIN)) >> 32 < u64::from(self.0)
     }
 }
@@ -87,11 +87,11 @@ impl fmt::Display for Chance {
 
 /// Each fault's chance of striking a request.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Chances([Chance; Fault::ALL.len()]);
+pub(crate) struct Chances([Chance; Fault::ALL.len()]);
 
 impl Chances {
     /// The faults that can strike, in the order in which they are drawn.
-    pub fn possible(&self) -> impl Iterator<Item = (Fault, Chance)> {
+    pub(crate) fn possible(&self) -> impl Iterator<Item = (Fault, Chance)> {
         Fault::ALL.iter().copied().zip(self.0).filter(|(_, chance)| *chance != Chance::NEVER)
     }
 }

@@ -8,11 +8,11 @@ use super::settings::{Backoff, Email, Jitter, KeyPlacement, OnUnknown, OutageMod
 use super::time::{Limit, Span};
 
 /// Completes "… has no effect, because …".
-pub type Reason = &'static str;
+pub(crate) type Reason = &'static str;
 
 impl Scenario {
     /// A warning for each thing that was given and can have no effect.
-    pub fn warnings(&self) -> Vec<String> {
+    pub(crate) fn warnings(&self) -> Vec<String> {
         let settings = Setting::all()
             .filter(|setting| self.is_given(setting))
             .filter_map(|setting| Some((setting.name.to_owned(), setting.idle(self)?)));
@@ -55,54 +55,54 @@ impl Scenario {
     }
 }
 
-pub fn never(_: &Scenario) -> Option<Reason> {
+pub(crate) fn never(_: &Scenario) -> Option<Reason> {
     None
 }
 
-pub fn without_reruns(scenario: &Scenario) -> Option<Reason> {
+pub(crate) fn without_reruns(scenario: &Scenario) -> Option<Reason> {
     (scenario.settings.caller.calls == 1).then_some("there is only one call")
 }
 
-pub fn without_retries(scenario: &Scenario) -> Option<Reason> {
+pub(crate) fn without_retries(scenario: &Scenario) -> Option<Reason> {
     (scenario.settings.client.attempts == 1).then_some("there is only one attempt")
 }
 
-pub fn backoff(scenario: &Scenario) -> Option<Reason> {
+pub(crate) fn backoff(scenario: &Scenario) -> Option<Reason> {
     let decorrelated = scenario.settings.client.jitter == Jitter::Decorrelated;
     without_retries(scenario).or(decorrelated.then_some("decorrelated jitter sets the waits"))
 }
 
-pub fn without_waits(scenario: &Scenario) -> Option<Reason> {
+pub(crate) fn without_waits(scenario: &Scenario) -> Option<Reason> {
     let client = &scenario.settings.client;
     let immediate = client.backoff == Backoff::None && client.jitter != Jitter::Decorrelated;
     without_retries(scenario).or(immediate.then_some("backoff is none"))
 }
 
-pub fn on_unknown(scenario: &Scenario) -> Option<Reason> {
+pub(crate) fn on_unknown(scenario: &Scenario) -> Option<Reason> {
     without_retries(scenario).filter(|_| !scenario.settings.client.journal)
 }
 
-pub fn without_asking(scenario: &Scenario) -> Option<Reason> {
+pub(crate) fn without_asking(scenario: &Scenario) -> Option<Reason> {
     (scenario.settings.client.on_unknown != OnUnknown::Ask).then_some("on-unknown is not ask")
 }
 
-pub fn without_lookups(scenario: &Scenario) -> Option<Reason> {
+pub(crate) fn without_lookups(scenario: &Scenario) -> Option<Reason> {
     (scenario.settings.client.on_unknown != OnUnknown::Lookup).then_some("on-unknown is not lookup")
 }
 
-pub fn accept_already(scenario: &Scenario) -> Option<Reason> {
+pub(crate) fn accept_already(scenario: &Scenario) -> Option<Reason> {
     (!scenario.has_kind(&[OperationKind::Delete, OperationKind::Insert])).then_some("nothing deletes or inserts")
 }
 
-pub fn without_journal(scenario: &Scenario) -> Option<Reason> {
+pub(crate) fn without_journal(scenario: &Scenario) -> Option<Reason> {
     (!scenario.settings.client.journal).then_some("the journal is off")
 }
 
-pub fn without_proxy(scenario: &Scenario) -> Option<Reason> {
+pub(crate) fn without_proxy(scenario: &Scenario) -> Option<Reason> {
     (scenario.settings.proxy.layers == 0).then_some("there is no proxy layer")
 }
 
-pub fn without_keys(scenario: &Scenario) -> Option<Reason> {
+pub(crate) fn without_keys(scenario: &Scenario) -> Option<Reason> {
     if scenario.settings.client.key == KeyPlacement::None {
         Some("no key is sent")
     } else if scenario.settings.proxy_drops_key() {
@@ -112,22 +112,22 @@ pub fn without_keys(scenario: &Scenario) -> Option<Reason> {
     }
 }
 
-pub fn without_receipts(scenario: &Scenario) -> Option<Reason> {
+pub(crate) fn without_receipts(scenario: &Scenario) -> Option<Reason> {
     let none_kept = scenario.settings.store.receipts == Receipts::None;
     without_keys(scenario).or(none_kept.then_some("the store keeps no receipts"))
 }
 
-pub fn lease(scenario: &Scenario) -> Option<Reason> {
+pub(crate) fn lease(scenario: &Scenario) -> Option<Reason> {
     let unclaimed = scenario.settings.store.receipts != Receipts::Claim;
     unclaimed.then_some("receipts is not claim").or_else(|| without_keys(scenario))
 }
 
-pub fn servers(scenario: &Scenario) -> Option<Reason> {
+pub(crate) fn servers(scenario: &Scenario) -> Option<Reason> {
     let shared = scenario.settings.store.receipts_in == ReceiptsIn::Database;
     shared.then_some("servers share the database").or_else(|| without_receipts(scenario))
 }
 
-pub fn email_key(scenario: &Scenario) -> Option<Reason> {
+pub(crate) fn email_key(scenario: &Scenario) -> Option<Reason> {
     match scenario.settings.store.email {
         Email::None => Some("no email is sent"),
         Email::Inline | Email::AfterWrite => without_keys(scenario),
@@ -135,20 +135,20 @@ pub fn email_key(scenario: &Scenario) -> Option<Reason> {
     }
 }
 
-pub fn lost_email_reply(scenario: &Scenario) -> Option<Reason> {
+pub(crate) fn lost_email_reply(scenario: &Scenario) -> Option<Reason> {
     matches!(scenario.settings.store.email, Email::None | Email::AfterWrite).then_some("email is not inline or outbox")
 }
 
-pub fn fencing(scenario: &Scenario) -> Option<Reason> {
+pub(crate) fn fencing(scenario: &Scenario) -> Option<Reason> {
     let fenced = [OperationKind::Put, OperationKind::Insert, OperationKind::Delete];
     (!scenario.has_kind(&fenced)).then_some("nothing puts, inserts or deletes")
 }
 
-pub fn queue(scenario: &Scenario) -> Option<Reason> {
+pub(crate) fn queue(scenario: &Scenario) -> Option<Reason> {
     let stalls = scenario.settings.outage.mode == OutageMode::Stall && without_outage(scenario).is_none();
     (scenario.settings.store.workers == Limit::Unlimited && !stalls).then_some("a worker is always free")
 }
 
-pub fn without_outage(scenario: &Scenario) -> Option<Reason> {
+pub(crate) fn without_outage(scenario: &Scenario) -> Option<Reason> {
     (scenario.settings.outage.lasts == Span::ZERO).then_some("the outage lasts no time")
 }

@@ -1,6 +1,6 @@
 //! What a run is given: operations, settings and faults. Nothing here knows how a run works.
 
-pub mod builtin;
+pub(crate) mod builtin;
 mod expect;
 mod fault;
 mod idle;
@@ -8,12 +8,12 @@ mod operation;
 mod read;
 mod script;
 mod setting;
-pub mod settings;
+pub(crate) mod settings;
 mod sides;
 mod source;
 #[cfg(test)]
-pub mod strategy;
-pub mod syntax;
+pub(crate) mod strategy;
+pub(crate) mod syntax;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -22,16 +22,17 @@ mod write;
 
 use std::collections::BTreeSet;
 
-pub use expect::{Count, Expect, Problem, Told};
-pub use fault::{Chance, Fault};
-pub use operation::{Operation, OperationId, OperationKind, Roster, Tag};
-pub use read::{check_format, read_expect};
-pub use script::{ScriptLine, Target};
-pub use setting::{Assignment, Direction, Setting};
-pub use settings::Settings;
-pub use sides::{Side, Sides};
-pub use source::{Place, Source};
-pub use time::{Limit, Span, Time};
+pub use expect::Problem;
+pub(crate) use expect::{Count, Expect, Told};
+pub(crate) use fault::{Chance, Fault};
+pub(crate) use operation::{Operation, OperationId, OperationKind, Roster, Tag};
+pub(crate) use read::{check_format, read_expect};
+pub(crate) use script::{ScriptLine, Target};
+pub(crate) use setting::{Assignment, Direction, Setting};
+pub(crate) use settings::Settings;
+pub(crate) use sides::{Side, Sides};
+pub(crate) use source::{Place, Source};
+pub(crate) use time::{Limit, Span, Time};
 
 use crate::error::{Error, Result};
 use crate::input::{SizeLimit, Word};
@@ -39,15 +40,15 @@ use crate::text::counted;
 
 /// The newest version of the scenario file.
 const FORMAT: u64 = 1;
-pub const FILE_LIMIT: SizeLimit = SizeLimit { of: "a scenario file", mebibytes: 1 };
-pub const MAX_OPERATIONS: u32 = 1_000_000;
+pub(crate) const FILE_LIMIT: SizeLimit = SizeLimit { of: "a scenario file", mebibytes: 1 };
+pub(crate) const MAX_OPERATIONS: u32 = 1_000_000;
 /// The most attempts in a call, and calls for an operation.
-pub const MAX_TRIES: u32 = 10_000;
+pub(crate) const MAX_TRIES: u32 = 10_000;
 /// The largest whole number that every JSON reader keeps exactly.
-pub const MAX_SEED: u64 = (1 << 53) - 1;
+pub(crate) const MAX_SEED: u64 = (1 << 53) - 1;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Scenario {
+pub(crate) struct Scenario {
     pub title: String,
     pub seed: u64,
     /// What the screen calls a stored thing.
@@ -79,19 +80,19 @@ impl Default for Scenario {
 
 /// The three ways to change a scenario each drop its `[expect]`, which described the old one.
 impl Scenario {
-    pub fn set(&mut self, assignment: &Assignment) {
+    pub(crate) fn set(&mut self, assignment: &Assignment) {
         assignment.apply(&mut self.settings);
         self.given.insert(assignment.setting.name);
         self.expect = None;
     }
 
-    pub fn reseed(&mut self, seed: u64) {
+    pub(crate) fn reseed(&mut self, seed: u64) {
         self.seed = seed;
         self.expect = None;
     }
 
     /// Adds a script line, in place of any with the same target.
-    pub fn place(&mut self, line: ScriptLine) -> Result<()> {
+    pub(crate) fn place(&mut self, line: ScriptLine) -> Result<()> {
         self.check_target(line.target)?;
         self.script.retain(|earlier| earlier.target != line.target);
         self.script.push(line);
@@ -101,33 +102,33 @@ impl Scenario {
 }
 
 impl Scenario {
-    pub fn parse_seed(text: &str) -> Result<u64> {
+    pub(crate) fn parse_seed(text: &str) -> Result<u64> {
         syntax::whole_number(text, 0, MAX_SEED)
     }
 
     /// The same design, with no fault left to chance or to a script.
-    pub fn becalmed(&self) -> Self {
+    pub(crate) fn becalmed(&self) -> Self {
         let mut calm = Self { script: Vec::new(), expect: None, ..self.clone() };
         calm.settings.faults.chances = fault::Chances::default();
         calm.given.retain(|name| name.strip_prefix("faults.").is_none_or(|name| !Fault::NAMES.contains(&name)));
         calm
     }
 
-    pub fn is_given(&self, setting: &Setting) -> bool {
+    pub(crate) fn is_given(&self, setting: &Setting) -> bool {
         self.given.contains(setting.name)
     }
 
-    pub fn operation_count(&self) -> usize {
+    pub(crate) fn operation_count(&self) -> usize {
         self.operations.iter().map(|entry| entry.count as usize).sum()
     }
 
     /// Whether each write stores one more thing.
-    pub fn only_creates(&self) -> bool {
+    pub(crate) fn only_creates(&self) -> bool {
         self.operations.iter().all(|entry| entry.kind == OperationKind::Create)
     }
 
     /// A bound on the requests in its run, whatever the faults.
-    pub fn most_requests(&self) -> u64 {
+    pub(crate) fn most_requests(&self) -> u64 {
         let Settings { caller, client, proxy, .. } = &self.settings;
         let calls = |entry: &Operation| u64::from(entry.count) * (u64::from(caller.calls) + entry.again.len() as u64);
         let calls = self.operations.iter().map(calls).fold(0, u64::saturating_add);
@@ -138,18 +139,18 @@ impl Scenario {
     }
 
     /// Every operation in order, each with the entry that it comes from.
-    pub fn each_operation(&self) -> impl Iterator<Item = (OperationId, &Operation)> {
+    pub(crate) fn each_operation(&self) -> impl Iterator<Item = (OperationId, &Operation)> {
         let entries = self.operations.iter().flat_map(|entry| std::iter::repeat_n(entry, entry.count as usize));
         entries.enumerate().map(|(index, entry)| (OperationId::at_index(index), entry))
     }
 
     /// The records that exist before the run starts.
-    pub fn initial_records(&self) -> BTreeSet<&str> {
+    pub(crate) fn initial_records(&self) -> BTreeSet<&str> {
         self.operations.iter().filter(|entry| entry.needs_record()).map(|entry| entry.record.as_str()).collect()
     }
 
     /// The changes that would give `base` this scenario's settings.
-    pub fn settings_changed_from(&self, base: &Self) -> Vec<Assignment> {
+    pub(crate) fn settings_changed_from(&self, base: &Self) -> Vec<Assignment> {
         let differs = |setting: &&Setting| setting.show(&self.settings) != setting.show(&base.settings);
         Setting::all().filter(differs).map(|setting| setting.assignment(&self.settings)).collect()
     }

@@ -8,24 +8,24 @@ use crate::input::words;
 
 /// One operation of a run. People count them from 1, in file order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct OperationId(u32);
+pub(crate) struct OperationId(u32);
 
 impl OperationId {
-    pub const FIRST: Self = Self(0);
+    pub(crate) const FIRST: Self = Self(0);
 
-    pub const fn at_index(index: usize) -> Self {
+    pub(crate) const fn at_index(index: usize) -> Self {
         Self(index as u32)
     }
 
-    pub const fn numbered(number: u32) -> Self {
+    pub(crate) const fn numbered(number: u32) -> Self {
         Self(number.saturating_sub(1))
     }
 
-    pub const fn index(self) -> usize {
+    pub(crate) const fn index(self) -> usize {
         self.0 as usize
     }
 
-    pub const fn number(self) -> u32 {
+    pub(crate) const fn number(self) -> u32 {
         self.0 + 1
     }
 }
@@ -37,7 +37,7 @@ impl fmt::Display for OperationId {
 }
 
 words! {
-    pub enum OperationKind as "kind" {
+    pub(crate) enum OperationKind as "kind" {
         Create = "create",
         Put = "put",
         Insert = "insert",
@@ -49,7 +49,7 @@ words! {
 
 words! {
     /// What a tool says of itself.
-    pub enum Tag as "tag" {
+    pub(crate) enum Tag as "tag" {
         Idempotent = "idempotent",
         Keyable = "keyable",
         Unsafe = "unsafe",
@@ -58,7 +58,7 @@ words! {
 
 /// One `[[operations]]` entry, which stands for `count` operations alike.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Operation {
+pub(crate) struct Operation {
     pub title: String,
     pub kind: OperationKind,
     pub record: String,
@@ -93,26 +93,26 @@ impl Default for Operation {
 }
 
 impl Operation {
-    pub fn has_valid_title(&self) -> bool {
+    pub(crate) fn has_valid_title(&self) -> bool {
         !self.title.trim().is_empty()
     }
 
     /// Whether its endpoint looks at a key.
-    pub fn takes_key(&self) -> bool {
+    pub(crate) fn takes_key(&self) -> bool {
         self.keyed && self.kind != OperationKind::Read
     }
 
-    pub fn changes_record(&self) -> bool {
+    pub(crate) fn changes_record(&self) -> bool {
         !matches!(self.kind, OperationKind::Create | OperationKind::Read)
     }
 
     /// Whether its record exists before the run starts.
-    pub fn needs_record(&self) -> bool {
+    pub(crate) fn needs_record(&self) -> bool {
         matches!(self.kind, OperationKind::Delete | OperationKind::Update)
     }
 
     /// The most attempts in one of its calls.
-    pub fn attempts(&self, client: &Client) -> u32 {
+    pub(crate) fn attempts(&self, client: &Client) -> u32 {
         match self.max_attempts {
             Some(own) if client.obey_tags => own.min(client.attempts),
             _ => client.attempts,
@@ -120,7 +120,7 @@ impl Operation {
     }
 
     /// What one of its calls does when in doubt.
-    pub fn on_unknown(&self, client: &Client) -> OnUnknown {
+    pub(crate) fn on_unknown(&self, client: &Client) -> OnUnknown {
         match (self.tag, client.on_unknown) {
             (_, setting) if !client.obey_tags => setting,
             (Some(Tag::Idempotent | Tag::Keyable), _) => OnUnknown::Retry,
@@ -132,13 +132,13 @@ impl Operation {
 
 /// Finds the entry that a numbered operation comes from.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Roster {
+pub(crate) struct Roster {
     /// For each entry, how many operations there are up to its end.
     ends: Vec<usize>,
 }
 
 impl Roster {
-    pub fn new(entries: &[Operation]) -> Self {
+    pub(crate) fn new(entries: &[Operation]) -> Self {
         let ends = entries.iter().scan(0, |total, entry| {
             *total += entry.count as usize;
             Some(*total)
@@ -146,7 +146,7 @@ impl Roster {
         Self { ends: ends.collect() }
     }
 
-    pub fn entry_of(&self, operation: OperationId) -> usize {
+    pub(crate) fn entry_of(&self, operation: OperationId) -> usize {
         self.ends.partition_point(|end| *end <= operation.index())
     }
 }

@@ -13,13 +13,13 @@ const SECTIONS: [&str; 7] = ["caller", "client", "proxy", "transport", "store", 
 const OTHER_NAMES: [&str; 7] = ["format", "title", "seed", "noun", "operations", "script", "expect"];
 
 impl Scenario {
-    pub fn parse(document: &Document) -> Result<Self> {
+    pub(crate) fn parse(document: &Document) -> Result<Self> {
         FILE_LIMIT.admit(&document.name, document.text.len())?;
         Self::read(&Node::root(document)?)
     }
 
     /// Reads a scenario from a table, which may be part of a larger file.
-    pub fn read(table: &Node) -> Result<Self> {
+    pub(crate) fn read(table: &Node) -> Result<Self> {
         let entries = table.entries()?;
         let entry = |wanted: &str| entries.iter().find(|(name, _)| name == wanted).map(|(_, node)| node);
         // First, because a newer file may be full of names that are unknown here.
@@ -77,7 +77,7 @@ impl Scenario {
 }
 
 /// Refuses a file whose format is past the `newest` known.
-pub fn check_format(text: &str, newest: u64) -> Result<()> {
+pub(crate) fn check_format(text: &str, newest: u64) -> Result<()> {
     match whole_number(text, 1, MAX_SEED)? {
         format if format <= newest => Ok(()),
         newer => {
@@ -155,7 +155,7 @@ fn read_operation(table: &Node) -> Result<Operation> {
     })
 }
 
-pub fn read_expect(table: &Node) -> Result<Expect> {
+pub(crate) fn read_expect(table: &Node) -> Result<Expect> {
     let fields = table.fields(&[Count::NAMES, &["keys", "told", "ids", "ended", "problems"]].concat())?;
     let number = |text: &str| whole_number(text, 0, MAX_SEED);
     let read_problem = |(name, node): (String, Node)| -> Result<_> {

@@ -12,7 +12,7 @@ use crate::text::quote;
 
 /// Which requests a script line is about. `None` is every one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Target {
+pub(crate) struct Target {
     pub operation: Option<OperationId>,
     /// Counted from 1 within the operation.
     pub request: Option<u32>,
@@ -20,7 +20,7 @@ pub struct Target {
 
 /// One `[[script]]` entry, or one `--fault`. `Display` gives the flag's value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ScriptLine {
+pub(crate) struct ScriptLine {
     pub target: Target,
     /// `None` keeps the request clean.
     pub fault: Option<Fault>,
@@ -28,12 +28,12 @@ pub struct ScriptLine {
 }
 
 impl Target {
-    pub fn one(operation: OperationId, request: u32) -> Self {
+    pub(crate) fn one(operation: OperationId, request: u32) -> Self {
         Self { operation: Some(operation), request: Some(request) }
     }
 
     /// Reads a number from 1, or `all`.
-    pub fn parse_number(text: &str) -> Result<Option<u32>> {
+    pub(crate) fn parse_number(text: &str) -> Result<Option<u32>> {
         if fold(text) == "all" {
             return Ok(None);
         }
@@ -43,7 +43,7 @@ impl Target {
 
 impl ScriptLine {
     /// Reads `1.2=lose-reply`, `all.1=throttle` or `1.all=slow-write:45s`.
-    pub fn parse(text: &str) -> Result<Self> {
+    pub(crate) fn parse(text: &str) -> Result<Self> {
         let malformed = || Error::new(format!("{} is not OPERATION.REQUEST=FAULT, as in 1.2=lose-reply", quote(text)));
         let (target, effect) = text.split_once('=').ok_or_else(malformed)?;
         let (operation, request) = match target.split_once('.') {
@@ -56,7 +56,7 @@ impl ScriptLine {
     }
 
     /// Reads the part after `=`: `lose-reply`, `none` or `slow-write:45s`.
-    pub fn parse_effect(target: Target, text: &str) -> Result<Self> {
+    pub(crate) fn parse_effect(target: Target, text: &str) -> Result<Self> {
         let (fault, by) = match text.split_once(':') {
             Some((fault, by)) => (fault, Some(Span::parse(by)?)),
             None => (text, None),
@@ -64,11 +64,11 @@ impl ScriptLine {
         Ok(Self { target, fault: Self::parse_fault(fault)?, by })
     }
 
-    pub fn parse_fault(text: &str) -> Result<Option<Fault>> {
+    pub(crate) fn parse_fault(text: &str) -> Result<Option<Fault>> {
         if fold(text) == "none" { Ok(None) } else { Fault::parse(text).map(Some) }
     }
 
-    pub fn fault_name(&self) -> &'static str {
+    pub(crate) fn fault_name(&self) -> &'static str {
         self.fault.map_or("none", Word::name)
     }
 }

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::input::{fold, unknown};
 use crate::text::quote;
 
-pub struct Setting {
+pub(crate) struct Setting {
     /// `section.name`, as `--set` takes it.
     pub name: &'static str,
     /// What the settings pane calls it.
@@ -22,14 +22,14 @@ pub struct Setting {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Direction {
+pub(crate) enum Direction {
     Back,
     Forward,
 }
 
 impl Direction {
     /// The position next to `here` among `count`, going round.
-    pub fn round(self, here: usize, count: usize) -> usize {
+    pub(crate) fn round(self, here: usize, count: usize) -> usize {
         match self {
             Self::Back => (here + count - 1) % count,
             Self::Forward => (here + 1) % count,
@@ -38,11 +38,11 @@ impl Direction {
 }
 
 impl Setting {
-    pub fn all() -> impl Iterator<Item = &'static Self> {
+    pub(crate) fn all() -> impl Iterator<Item = &'static Self> {
         SETTINGS.iter()
     }
 
-    pub fn named(name: &str) -> Result<&'static Self> {
+    pub(crate) fn named(name: &str) -> Result<&'static Self> {
         let folded = fold(name);
         Self::all().find(|setting| setting.name == folded).ok_or_else(|| {
             let names: Vec<_> = Self::all().map(|setting| setting.name).collect();
@@ -51,66 +51,66 @@ impl Setting {
     }
 
     /// The setting that the whole product turns on.
-    pub fn key() -> &'static Self {
+    pub(crate) fn key() -> &'static Self {
         Self::named("client.key").expect("the table has it")
     }
 
-    pub fn section(&self) -> &'static str {
+    pub(crate) fn section(&self) -> &'static str {
         self.name.split_once('.').map_or("", |(section, _)| section)
     }
 
     /// Its name within its section.
-    pub fn short_name(&self) -> &'static str {
+    pub(crate) fn short_name(&self) -> &'static str {
         self.name.split_once('.').map_or(self.name, |(_, name)| name)
     }
 
-    pub fn shape(&self) -> Shape {
+    pub(crate) fn shape(&self) -> Shape {
         self.field.shape()
     }
 
     /// Its value, as `--set` takes it.
-    pub fn show(&self, settings: &Settings) -> String {
+    pub(crate) fn show(&self, settings: &Settings) -> String {
         self.field.show(settings)
     }
 
-    pub fn default_value(&self) -> String {
+    pub(crate) fn default_value(&self) -> String {
         self.show(&Settings::default())
     }
 
     /// The values allowed, in words.
-    pub fn values(&self) -> String {
+    pub(crate) fn values(&self) -> String {
         self.field.describe()
     }
 
     /// Every choice, or for an amount the round values that the arrow keys visit.
-    pub fn ladder(&self) -> Vec<String> {
+    pub(crate) fn ladder(&self) -> Vec<String> {
         self.field.ladder()
     }
 
     /// The change that moves it one rung along its ladder.
-    pub fn stepped(&'static self, settings: &Settings, direction: Direction) -> Assignment {
+    pub(crate) fn stepped(&'static self, settings: &Settings, direction: Direction) -> Assignment {
         Assignment { setting: self, value: self.field.neighbour(settings, direction) }
     }
 
     /// Its present value, as a change that can be made to another scenario.
-    pub fn assignment(&'static self, settings: &Settings) -> Assignment {
+    pub(crate) fn assignment(&'static self, settings: &Settings) -> Assignment {
         Assignment { setting: self, value: self.show(settings) }
     }
 
     /// The change that gives it the value `text`, if it can take that value.
-    pub fn assign(&'static self, text: &str) -> Result<Assignment> {
+    pub(crate) fn assign(&'static self, text: &str) -> Result<Assignment> {
         let mut scratch = Settings::default();
         self.field.set(&mut scratch, text)?;
         Ok(self.assignment(&scratch))
     }
 
     /// Why it has no effect under the scenario's other settings, if it has none.
-    pub fn idle(&self, scenario: &Scenario) -> Option<Reason> {
+    pub(crate) fn idle(&self, scenario: &Scenario) -> Option<Reason> {
         (self.idle)(scenario)
     }
 
     /// What it means, after the reason that it has no effect if it has none.
-    pub fn explain(&self, scenario: &Scenario) -> String {
+    pub(crate) fn explain(&self, scenario: &Scenario) -> String {
         let idle = self.idle(scenario).map(|reason| format!("No effect now, because {reason}. "));
         format!("{}{}", idle.unwrap_or_default(), self.help)
     }
@@ -132,14 +132,14 @@ impl fmt::Debug for Setting {
 
 /// A setting with a value that it is known to accept. `Display` gives the value of `--set`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Assignment {
+pub(crate) struct Assignment {
     pub setting: &'static Setting,
     value: String,
 }
 
 impl Assignment {
     /// Reads `client.key=per-call`.
-    pub fn parse(text: &str) -> Result<Self> {
+    pub(crate) fn parse(text: &str) -> Result<Self> {
         let (name, value) = text
             .split_once('=')
             .ok_or_else(|| Error::new(format!("{} is not NAME=VALUE, as in client.key=per-call", quote(text))))?;
@@ -148,7 +148,7 @@ impl Assignment {
         setting.assign(&value.replace(['"', '\'', '[', ']'], "")).map_err(|error| error.during(setting.name))
     }
 
-    pub fn value(&self) -> &str {
+    pub(crate) fn value(&self) -> &str {
         &self.value
     }
 

@@ -5,7 +5,7 @@ use super::time::{Limit, Span};
 use crate::input::{Set, words};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Settings {
+pub(crate) struct Settings {
     pub caller: Caller,
     pub client: Client,
     pub proxy: Proxy,
@@ -16,35 +16,35 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn proxy_timeout(&self) -> Span {
+    pub(crate) fn proxy_timeout(&self) -> Span {
         self.proxy.timeout.unwrap_or_else(|| self.client.timeout.scaled(2, 5))
     }
 
     /// How much longer a delayed leg or a slow write takes, unless its script line says.
-    pub fn fault_length(&self) -> Span {
+    pub(crate) fn fault_length(&self) -> Span {
         self.faults.by.unwrap_or_else(|| self.client.timeout.scaled(5, 2))
     }
 
     /// Whether the seed can change a run.
-    pub fn is_random(&self) -> bool {
+    pub(crate) fn is_random(&self) -> bool {
         self.has_random_timing() || self.has_chances()
     }
 
-    pub fn has_chances(&self) -> bool {
+    pub(crate) fn has_chances(&self) -> bool {
         self.faults.chances.possible().next().is_some()
     }
 
-    pub fn has_random_timing(&self) -> bool {
+    pub(crate) fn has_random_timing(&self) -> bool {
         self.client.jitter != Jitter::None || self.transport.spread != Span::ZERO
     }
 
-    pub fn proxy_drops_key(&self) -> bool {
+    pub(crate) fn proxy_drops_key(&self) -> bool {
         self.proxy.layers > 0 && !self.proxy.forward_key
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Caller {
+pub(crate) struct Caller {
     pub calls: u32,
     pub wait: Span,
 }
@@ -56,7 +56,7 @@ impl Default for Caller {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Client {
+pub(crate) struct Client {
     pub key: KeyPlacement,
     pub attempts: u32,
     pub timeout: Span,
@@ -105,7 +105,7 @@ impl Default for Client {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Proxy {
+pub(crate) struct Proxy {
     pub layers: u32,
     pub attempts: u32,
     pub timeout: Option<Span>,
@@ -119,7 +119,7 @@ impl Default for Proxy {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Transport {
+pub(crate) struct Transport {
     pub latency: Span,
     pub spread: Span,
 }
@@ -131,7 +131,7 @@ impl Default for Transport {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Store {
+pub(crate) struct Store {
     pub work: Span,
     pub receipts: Receipts,
     pub compare: bool,
@@ -174,7 +174,7 @@ impl Default for Store {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Outage {
+pub(crate) struct Outage {
     pub at: Span,
     pub lasts: Span,
     pub mode: OutageMode,
@@ -187,17 +187,17 @@ impl Default for Outage {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Faults {
+pub(crate) struct Faults {
     pub chances: Chances,
     pub by: Option<Span>,
 }
 
 /// Tokens of the retry budget, in millionths, so that ten tenths make exactly one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Tokens(pub u32);
+pub(crate) struct Tokens(pub u32);
 
 words! {
-    pub enum KeyPlacement as "key placement" {
+    pub(crate) enum KeyPlacement as "key placement" {
         None = "none",
         PerAttempt = "per-attempt",
         PerCall = "per-call",
@@ -209,7 +209,7 @@ words! {
 
 words! {
     /// A class of failed attempt.
-    pub enum RetryOn as "failure" {
+    pub(crate) enum RetryOn as "failure" {
         Timeout = "timeout",
         ServerError = "5xx",
         Conflict = "409",
@@ -220,7 +220,7 @@ words! {
 }
 
 words! {
-    pub enum Backoff as "backoff" {
+    pub(crate) enum Backoff as "backoff" {
         None = "none",
         Fixed = "fixed",
         Linear = "linear",
@@ -229,7 +229,7 @@ words! {
 }
 
 words! {
-    pub enum Jitter as "jitter" {
+    pub(crate) enum Jitter as "jitter" {
         None = "none",
         Full = "full",
         Equal = "equal",
@@ -238,7 +238,7 @@ words! {
 }
 
 words! {
-    pub enum Reword as "choice" {
+    pub(crate) enum Reword as "choice" {
         Never = "never",
         PerCall = "per-call",
         PerAttempt = "per-attempt",
@@ -246,7 +246,7 @@ words! {
 }
 
 words! {
-    pub enum OnUnknown as "choice" {
+    pub(crate) enum OnUnknown as "choice" {
         Retry = "retry",
         Stop = "stop",
         Lookup = "lookup",
@@ -255,14 +255,14 @@ words! {
 }
 
 words! {
-    pub enum UnknownAs as "choice" {
+    pub(crate) enum UnknownAs as "choice" {
         Unknown = "unknown",
         Failed = "failed",
     }
 }
 
 words! {
-    pub enum Receipts as "receipt protocol" {
+    pub(crate) enum Receipts as "receipt protocol" {
         None = "none",
         AfterWrite = "after-write",
         BeforeWrite = "before-write",
@@ -272,21 +272,21 @@ words! {
 }
 
 words! {
-    pub enum Scope as "scope" {
+    pub(crate) enum Scope as "scope" {
         Account = "account",
         Global = "global",
     }
 }
 
 words! {
-    pub enum ReceiptsIn as "place" {
+    pub(crate) enum ReceiptsIn as "place" {
         Database = "database",
         Memory = "memory",
     }
 }
 
 words! {
-    pub enum Email as "choice" {
+    pub(crate) enum Email as "choice" {
         None = "none",
         Inline = "inline",
         AfterWrite = "after-write",
@@ -295,7 +295,7 @@ words! {
 }
 
 words! {
-    pub enum OutageMode as "mode" {
+    pub(crate) enum OutageMode as "mode" {
         Refuse = "refuse",
         Stall = "stall",
     }

@@ -3,14 +3,14 @@
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Side {
+pub(crate) enum Side {
     #[default]
     A,
     B,
 }
 
 impl Side {
-    pub fn other(self) -> Self {
+    pub(crate) fn other(self) -> Self {
         match self {
             Self::A => Self::B,
             Self::B => Self::A,
@@ -25,59 +25,59 @@ impl fmt::Display for Side {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Sides<T> {
+pub(crate) struct Sides<T> {
     pub a: T,
     pub b: Option<T>,
 }
 
 impl<T> Sides<T> {
-    pub fn one(a: T) -> Self {
+    pub(crate) fn one(a: T) -> Self {
         Self { a, b: None }
     }
 
-    pub fn two(a: T, b: T) -> Self {
+    pub(crate) fn two(a: T, b: T) -> Self {
         Self { a, b: Some(b) }
     }
 
-    pub fn is_pair(&self) -> bool {
+    pub(crate) fn is_pair(&self) -> bool {
         self.b.is_some()
     }
 
     /// The sides that there are, to map over.
-    pub fn sides(&self) -> Sides<Side> {
+    pub(crate) fn sides(&self) -> Sides<Side> {
         Sides { a: Side::A, b: self.is_pair().then_some(Side::B) }
     }
 
     /// Side A stands in for a missing side B.
-    pub fn get(&self, side: Side) -> &T {
+    pub(crate) fn get(&self, side: Side) -> &T {
         self.b.as_ref().filter(|_| side == Side::B).unwrap_or(&self.a)
     }
 
-    pub fn get_mut(&mut self, side: Side) -> &mut T {
+    pub(crate) fn get_mut(&mut self, side: Side) -> &mut T {
         self.b.as_mut().filter(|_| side == Side::B).unwrap_or(&mut self.a)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (Side, &T)> + Clone {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (Side, &T)> + Clone {
         [(Side::A, &self.a)].into_iter().chain(self.b.as_ref().map(|b| (Side::B, b)))
     }
 
-    pub fn values(&self) -> impl Iterator<Item = &T> + Clone {
+    pub(crate) fn values(&self) -> impl Iterator<Item = &T> + Clone {
         self.iter().map(|(_, value)| value)
     }
 
-    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+    pub(crate) fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
         [&mut self.a].into_iter().chain(&mut self.b)
     }
 
-    pub fn as_ref(&self) -> Sides<&T> {
+    pub(crate) fn as_ref(&self) -> Sides<&T> {
         Sides { a: &self.a, b: self.b.as_ref() }
     }
 
-    pub fn map<U>(self, mut change: impl FnMut(T) -> U) -> Sides<U> {
+    pub(crate) fn map<U>(self, mut change: impl FnMut(T) -> U) -> Sides<U> {
         Sides { a: change(self.a), b: self.b.map(change) }
     }
 
-    pub fn try_map<U, E>(self, mut change: impl FnMut(T) -> Result<U, E>) -> Result<Sides<U>, E> {
+    pub(crate) fn try_map<U, E>(self, mut change: impl FnMut(T) -> Result<U, E>) -> Result<Sides<U>, E> {
         Ok(Sides { a: change(self.a)?, b: self.b.map(change).transpose()? })
     }
 }

@@ -9,14 +9,14 @@ use crate::input::unknown;
 use crate::text::shell_word;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Source {
+pub(crate) struct Source {
     pub place: Place,
     /// As it was read, before any flag or key changed it.
     pub scenario: Scenario,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Place {
+pub(crate) enum Place {
     Builtin(&'static str),
     File(PathBuf),
     /// Standard input or a lesson: nothing that a command could name.
@@ -25,7 +25,7 @@ pub enum Place {
 
 impl Source {
     /// The built-in scenario that an argument names. `None` if it stands for something to read.
-    pub fn unless_file(argument: &Path) -> Option<Result<Self>> {
+    pub(crate) fn unless_file(argument: &Path) -> Option<Result<Self>> {
         let is_bare_name = argument.extension().is_none() && argument.components().count() == 1;
         (is_bare_name && argument != Path::new("-") && !argument.is_file()).then(|| {
             Self::named(&argument.to_string_lossy()).map_err(|error| {
@@ -35,31 +35,31 @@ impl Source {
     }
 
     /// A scenario that was read from a file, or from `-`.
-    pub fn at(argument: &Path, scenario: Scenario) -> Self {
+    pub(crate) fn at(argument: &Path, scenario: Scenario) -> Self {
         let place = if argument == Path::new("-") { Place::Nowhere } else { Place::File(argument.to_owned()) };
         Self { place, scenario }
     }
 
-    pub fn named(name: &str) -> Result<Self> {
+    pub(crate) fn named(name: &str) -> Result<Self> {
         builtin::named(name).map(Self::builtin).ok_or_else(|| Self::unknown_name(name))
     }
 
-    pub fn unknown_name(name: &str) -> Error {
+    pub(crate) fn unknown_name(name: &str) -> Error {
         unknown("scenario", name, &builtin::ALL.iter().map(|builtin| builtin.name).collect::<Vec<_>>())
     }
 
-    pub fn builtin(builtin: &Builtin) -> Self {
+    pub(crate) fn builtin(builtin: &Builtin) -> Self {
         Self { place: Place::Builtin(builtin.name), scenario: builtin.scenario() }
     }
 
-    pub fn nowhere(scenario: Scenario) -> Self {
+    pub(crate) fn nowhere(scenario: Scenario) -> Self {
         Self { place: Place::Nowhere, scenario }
     }
 
     /// The shell command `retrylab VERB …` that gives these scenarios. More flags may be appended.
     ///
     /// What no flag can say, such as other operations, is piped in as a file.
-    pub fn command(&self, verb: &str, sides: Sides<&Scenario>) -> String {
+    pub(crate) fn command(&self, verb: &str, sides: Sides<&Scenario>) -> String {
         let mut command = match self.flags_for(sides.a) {
             Some(arguments) => format!("retrylab {verb} {}", arguments.join(" ")),
             None => {

@@ -10,12 +10,12 @@ use super::{Fault, Operation, OperationId, OperationKind, Scenario, ScriptLine, 
 use crate::input::Word;
 
 /// The same `cases` on every run.
-pub fn seeded(cases: u32) -> Config {
+pub(crate) fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
 }
 
 /// A small scenario that mixes every setting and fault.
-pub fn scenario() -> impl Strategy<Value = Scenario> {
+pub(crate) fn scenario() -> impl Strategy<Value = Scenario> {
     let assignments = vec(select(Setting::all().flat_map(modest_values).collect::<Vec<_>>()), 0..16);
     // The settings that change the story get a draw of their own, or they would seldom meet.
     let pivotal =

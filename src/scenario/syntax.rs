@@ -11,7 +11,7 @@ use crate::text::{grouped, listed, quote};
 
 /// How a value relates to its neighbours, and how a file spells it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub(crate) enum Shape {
     /// One of a few names; stepping wraps round.
     Choice,
     /// Several names at once.
@@ -20,7 +20,7 @@ pub enum Shape {
     Amount,
 }
 
-pub trait Syntax: Sync {
+pub(crate) trait Syntax: Sync {
     type Value: Copy + Ord;
     const SHAPE: Shape = Shape::Amount;
 
@@ -33,9 +33,9 @@ pub trait Syntax: Sync {
     fn ladder(&self) -> Vec<Self::Value>;
 }
 
-pub struct OneOf<W>(PhantomData<W>);
+pub(crate) struct OneOf<W>(PhantomData<W>);
 
-pub const fn one_of<W>() -> OneOf<W> {
+pub(crate) const fn one_of<W>() -> OneOf<W> {
     OneOf(PhantomData)
 }
 
@@ -60,7 +60,7 @@ impl<W: Word> Syntax for OneOf<W> {
     }
 }
 
-pub struct Switch;
+pub(crate) struct Switch;
 
 impl Syntax for Switch {
     type Value = bool;
@@ -87,7 +87,7 @@ impl Syntax for Switch {
     }
 }
 
-pub struct Failures;
+pub(crate) struct Failures;
 
 impl Syntax for Failures {
     type Value = Set<RetryOn>;
@@ -111,10 +111,10 @@ impl Syntax for Failures {
 }
 
 /// A whole number from the first bound to the second.
-pub struct Whole(pub u32, pub u32);
+pub(crate) struct Whole(pub u32, pub u32);
 
 /// Reads a whole number from `least` to `most`.
-pub fn whole_number(text: &str, least: u64, most: u64) -> Result<u64> {
+pub(crate) fn whole_number(text: &str, least: u64, most: u64) -> Result<u64> {
     let digits = text.trim().replace('_', "");
     let refuse = |why: String| Err(Error::new(format!("{} {why}", quote(text))));
     match digits.parse::<f64>() {
@@ -146,7 +146,7 @@ impl Syntax for Whole {
     }
 }
 
-pub struct Duration;
+pub(crate) struct Duration;
 
 impl Syntax for Duration {
     type Value = Span;
@@ -170,7 +170,7 @@ impl Syntax for Duration {
     }
 }
 
-pub struct Odds;
+pub(crate) struct Odds;
 
 impl Syntax for Odds {
     type Value = Chance;
@@ -192,7 +192,7 @@ impl Syntax for Odds {
     }
 }
 
-pub struct Share;
+pub(crate) struct Share;
 
 impl Syntax for Share {
     type Value = Tokens;
@@ -218,7 +218,7 @@ impl Syntax for Share {
 }
 
 /// Reads `0.2` or `20%`.
-pub fn fraction(text: &str) -> Option<f64> {
+pub(crate) fn fraction(text: &str) -> Option<f64> {
     match text.trim().strip_suffix('%') {
         Some(percent) => percent.trim().parse::<f64>().ok().map(|percent| percent / 100.0),
         None => text.trim().parse().ok(),
@@ -226,7 +226,7 @@ pub fn fraction(text: &str) -> Option<f64> {
 }
 
 /// A value, or the given word for having no bound.
-pub struct OrNoLimit<S>(pub S, pub &'static str);
+pub(crate) struct OrNoLimit<S>(pub S, pub &'static str);
 
 impl<S: Syntax> Syntax for OrNoLimit<S> {
     type Value = Limit<S::Value>;
@@ -252,7 +252,7 @@ impl<S: Syntax> Syntax for OrNoLimit<S> {
 }
 
 /// A value, or `auto` for one that follows from other settings.
-pub struct OrAuto<S>(pub S);
+pub(crate) struct OrAuto<S>(pub S);
 
 impl<S: Syntax> Syntax for OrAuto<S> {
     type Value = Option<S::Value>;

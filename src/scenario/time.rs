@@ -8,68 +8,68 @@ use crate::text::quote;
 
 /// A moment, counted from the start of the run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Time(u64);
+pub(crate) struct Time(u64);
 
 /// A length of time. `Display` is exact and reads back; [`Span::spoken`] is for sentences.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Span(u64);
+pub(crate) struct Span(u64);
 
 /// A bound that may be absent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Limit<T> {
+pub(crate) enum Limit<T> {
     At(T),
     Unlimited,
 }
 
 impl Time {
-    pub const ZERO: Self = Self(0);
-    pub const NEVER: Self = Self(u64::MAX);
+    pub(crate) const ZERO: Self = Self(0);
+    pub(crate) const NEVER: Self = Self(u64::MAX);
 
-    pub const fn from_micros(micros: u64) -> Self {
+    pub(crate) const fn from_micros(micros: u64) -> Self {
         Self(micros)
     }
 
-    pub const fn micros(self) -> u64 {
+    pub(crate) const fn micros(self) -> u64 {
         self.0
     }
 
     /// How long the run has lasted by now.
-    pub const fn elapsed(self) -> Span {
+    pub(crate) const fn elapsed(self) -> Span {
         Span(self.0)
     }
 }
 
 impl Span {
-    pub const ZERO: Self = Self(0);
-    pub const LONGEST: Self = Self::from_secs(365 * 86_400);
+    pub(crate) const ZERO: Self = Self(0);
+    pub(crate) const LONGEST: Self = Self::from_secs(365 * 86_400);
 
-    pub const fn from_micros(micros: u64) -> Self {
+    pub(crate) const fn from_micros(micros: u64) -> Self {
         Self(micros)
     }
 
-    pub const fn from_millis(millis: u64) -> Self {
+    pub(crate) const fn from_millis(millis: u64) -> Self {
         Self(millis * 1_000)
     }
 
-    pub const fn from_secs(seconds: u64) -> Self {
+    pub(crate) const fn from_secs(seconds: u64) -> Self {
         Self(seconds * 1_000_000)
     }
 
-    pub const fn micros(self) -> u64 {
+    pub(crate) const fn micros(self) -> u64 {
         self.0
     }
 
-    pub fn millis(self) -> f64 {
+    pub(crate) fn millis(self) -> f64 {
         self.0 as f64 / 1e3
     }
 
     /// This length times `numerator / denominator`, rounded down.
-    pub fn scaled(self, numerator: u64, denominator: u64) -> Self {
+    pub(crate) fn scaled(self, numerator: u64, denominator: u64) -> Self {
         let micros = u128::from(self.0) * u128::from(numerator) / u128::from(denominator.max(1));
         Self(micros.try_into().unwrap_or(u64::MAX))
     }
 
-    pub fn parse(text: &str) -> Result<Self> {
+    pub(crate) fn parse(text: &str) -> Result<Self> {
         let span = Self::parse_unbounded(text)?;
         if span > Self::LONGEST {
             return Err(Error::new(format!("{} is past the limit of 365 days for one duration", quote(text))));
@@ -78,7 +78,7 @@ impl Span {
     }
 
     /// For a moment in a run, which many durations can add up to.
-    pub fn parse_unbounded(text: &str) -> Result<Self> {
+    pub(crate) fn parse_unbounded(text: &str) -> Result<Self> {
         // humantime reads `M` as months.
         let lower = text.trim().to_lowercase();
         let refuse = |why: &str| Error::new(format!("{} {why}", quote(text)));
@@ -101,7 +101,7 @@ impl Span {
     }
 
     /// For labelling steps, which can be close: "14.06 s". Rounded as when spoken once that grows long.
-    pub fn to_the_millisecond(self) -> String {
+    pub(crate) fn to_the_millisecond(self) -> String {
         match self.0 / MILLISECOND {
             millis @ 1_000..120_000 => format!("{} s", millis as f64 / 1e3),
             _ => self.spoken(),
@@ -109,7 +109,7 @@ impl Span {
     }
 
     /// Rounded for reading: "200 ms", "1.5 s", "25 h".
-    pub fn spoken(self) -> String {
+    pub(crate) fn spoken(self) -> String {
         let (size, unit) = match self.0 {
             micros if micros >= 2 * DAY => (DAY, "days"),
             micros if micros >= 2 * HOUR || micros == HOUR => (HOUR, "h"),
@@ -203,7 +203,7 @@ impl Mul<u64> for Span {
 }
 
 impl<T> Limit<T> {
-    pub fn bound(self) -> Option<T> {
+    pub(crate) fn bound(self) -> Option<T> {
         match self {
             Self::At(bound) => Some(bound),
             Self::Unlimited => None,

@@ -10,7 +10,7 @@ use crate::text::is_obeyed;
 
 impl Scenario {
     /// The scenario as a file, without the settings that were left at their defaults.
-    pub fn to_toml(&self) -> String {
+    pub(crate) fn to_toml(&self) -> String {
         let default = Self::default();
         let mut file = File::default();
         file.entry("format", FORMAT);

@@ -6,7 +6,7 @@ use super::canvas::{Canvas, Target, split_left};
 use super::score::{badge, highlight_badge};
 use crate::view::{Phrase, Position, Show, Tone};
 
-pub struct Header {
+pub(crate) struct Header {
     pub title: String,
     /// Ways to say where things stand, from the longest to the shortest.
     pub status: Vec<Phrase>,
@@ -14,16 +14,16 @@ pub struct Header {
 
 /// A key and what it does.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Hint {
+pub(crate) struct Hint {
     pub key: String,
     pub label: &'static str,
 }
 
-pub struct Footer<'a>(pub &'a [Hint]);
+pub(crate) struct Footer<'a>(pub &'a [Hint]);
 
 impl Header {
     /// The title of a run, its seed, and the position in it. `state` comes before the step.
-    pub fn of_run(show: &Show, position: Position, state: Phrase) -> Self {
+    pub(crate) fn of_run(show: &Show, position: Position, state: Phrase) -> Self {
         let scenario = show.traces().a.scenario();
         let seed = show.traces().a.verdict().map(|_| format!("seed {} · ", scenario.seed)).unwrap_or_default();
         let step = format!("step {} of {} · ", position.step, show.clock().steps());
@@ -33,7 +33,7 @@ impl Header {
         Self { title: crate::view::heading(scenario), status: status.into() }
     }
 
-    pub fn draw(self, canvas: &mut Canvas, area: Rect) {
+    pub(crate) fn draw(self, canvas: &mut Canvas, area: Rect) {
         let name = "retrylab";
         let title = badge(name, Tone::Strong).then(Tone::Strong, format!(" {}", self.title));
         let width = usize::from(area.width);
@@ -52,7 +52,7 @@ impl Header {
 
 impl Footer<'_> {
     /// The last two hints are the way to help and the way out, and are the last to be left off.
-    pub fn draw(self, canvas: &mut Canvas, mut area: Rect) {
+    pub(crate) fn draw(self, canvas: &mut Canvas, mut area: Rect) {
         let phrase = |hint: &Hint| {
             Phrase::new(Tone::Strong, format!(" {}", hint.key)).then(Tone::Faint, format!(" {} ", hint.label))
         };

@@ -7,13 +7,13 @@ use ratatui::style::{Color, Modifier, Style};
 use crate::scenario::{self, Setting, Side};
 use crate::view::{Phrase, Tone};
 
-pub struct Canvas<'a> {
+pub(crate) struct Canvas<'a> {
     buffer: &'a mut Buffer,
     targets: Vec<(Rect, Target)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Target {
+pub(crate) enum Target {
     Side(Side),
     Step(usize),
     Request(scenario::Target),
@@ -27,16 +27,16 @@ pub enum Target {
 }
 
 impl<'a> Canvas<'a> {
-    pub fn new(buffer: &'a mut Buffer) -> Self {
+    pub(crate) fn new(buffer: &'a mut Buffer) -> Self {
         Self { buffer, targets: Vec::new() }
     }
 
-    pub fn area(&self) -> Rect {
+    pub(crate) fn area(&self) -> Rect {
         self.buffer.area
     }
 
     /// Writes a phrase on one line of `area`, if it has that line.
-    pub fn put(&mut self, area: Rect, line: usize, phrase: Phrase) {
+    pub(crate) fn put(&mut self, area: Rect, line: usize, phrase: Phrase) {
         let row = row(area, line).intersection(self.area());
         if row.is_empty() {
             return;
@@ -47,14 +47,14 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    pub fn put_lines(&mut self, area: Rect, lines: impl IntoIterator<Item = Phrase>) {
+    pub(crate) fn put_lines(&mut self, area: Rect, lines: impl IntoIterator<Item = Phrase>) {
         for (line, phrase) in lines.into_iter().take(area.height.into()).enumerate() {
             self.put(area, line, phrase);
         }
     }
 
     /// Writes a title on a rule across the top of `area`, and returns the rest.
-    pub fn titled(&mut self, area: Rect, title: Phrase) -> Rect {
+    pub(crate) fn titled(&mut self, area: Rect, title: Phrase) -> Rect {
         self.ruled(area, title, "─")
     }
 
@@ -66,11 +66,11 @@ impl<'a> Canvas<'a> {
     }
 
     /// Swaps foreground and background, which shows with or without colour.
-    pub fn highlight(&mut self, area: Rect) {
+    pub(crate) fn highlight(&mut self, area: Rect) {
         self.buffer.set_style(area, Style::new().add_modifier(Modifier::REVERSED).remove_modifier(Modifier::DIM));
     }
 
-    pub fn clear(&mut self, area: Rect) {
+    pub(crate) fn clear(&mut self, area: Rect) {
         let area = area.intersection(self.area());
         for row in area.rows() {
             // A wide character just outside would otherwise cover the first column.
@@ -83,12 +83,12 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    pub fn on_click(&mut self, area: Rect, target: Target) {
+    pub(crate) fn on_click(&mut self, area: Rect, target: Target) {
         self.targets.push((area, target));
     }
 
     /// What is drawn last is on top.
-    pub fn finish(self) -> impl Fn(u16, u16) -> Option<Target> + use<> {
+    pub(crate) fn finish(self) -> impl Fn(u16, u16) -> Option<Target> + use<> {
         let targets = self.targets;
         move |x, y| targets.iter().rev().find(|(area, _)| area.contains(Position { x, y })).map(|(_, target)| *target)
     }
@@ -114,12 +114,12 @@ pub(super) fn row(area: Rect, line: usize) -> Rect {
     split_top(split_top(area, line).1, 1).0
 }
 
-pub fn split_top(area: Rect, lines: usize) -> (Rect, Rect) {
+pub(crate) fn split_top(area: Rect, lines: usize) -> (Rect, Rect) {
     let height = lines.min(area.height.into()) as u16;
     (Rect { height, ..area }, Rect { y: area.y + height, height: area.height - height, ..area })
 }
 
-pub fn split_bottom(area: Rect, lines: usize) -> (Rect, Rect) {
+pub(crate) fn split_bottom(area: Rect, lines: usize) -> (Rect, Rect) {
     split_top(area, usize::from(area.height).saturating_sub(lines))
 }
 

@@ -25,7 +25,7 @@ pub(super) struct Chart {
 }
 
 impl Chart {
-    pub fn draw(&self, canvas: &mut Canvas, area: Rect) {
+    pub(crate) fn draw(&self, canvas: &mut Canvas, area: Rect) {
         let lines = usize::from(area.height);
         for line in 0..lines {
             let cells = self.columns.iter().map(|column| self.cell(column, lines - 1 - line, lines));
@@ -35,7 +35,7 @@ impl Chart {
     }
 
     /// The line, from the top, on which the limit is ruled.
-    pub fn limit_line(&self, lines: usize) -> Option<usize> {
+    pub(crate) fn limit_line(&self, lines: usize) -> Option<usize> {
         let level = (self.limit? / self.peak * lines as f64) as usize;
         lines.checked_sub(1).map(|top| top - level.min(top))
     }

@@ -7,14 +7,14 @@ use crate::scenario::Side;
 use crate::view::{Eye, Listing, Phrase, Position, Program, Show, Tone, receipts};
 
 #[derive(Clone, Copy)]
-pub struct CodePane<'a> {
+pub(crate) struct CodePane<'a> {
     pub show: &'a Show,
     pub position: Position,
     pub side: Side,
 }
 
 impl CodePane<'_> {
-    pub fn draw(self, canvas: &mut Canvas, area: Rect, program: Program) {
+    pub(crate) fn draw(self, canvas: &mut Canvas, area: Rect, program: Program) {
         let listing = Listing::new(program, &self.show.traces().get(self.side).scenario().settings);
         let running = self
             .show
@@ -28,7 +28,7 @@ impl CodePane<'_> {
         canvas.put_lines(area, listing.lines().enumerate().skip(first).map(line));
     }
 
-    pub fn draw_receipts(self, canvas: &mut Canvas, area: Rect) {
+    pub(crate) fn draw_receipts(self, canvas: &mut Canvas, area: Rect) {
         let area = canvas.titled(area, self.title("receipts"));
         let Some(stage) = self.show.stage() else { return };
         let story = stage.story(self.side);

@@ -5,7 +5,7 @@ const DIGITS: [u16; 10] = [0o75557, 0o26227, 0o71747, 0o71717, 0o55711, 0o74717,
 const QUESTION_MARK: u16 = 0o71302;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Size {
+pub(crate) enum Size {
     /// Three lines tall.
     Medium,
     /// Five lines tall.
@@ -13,7 +13,7 @@ pub enum Size {
 }
 
 /// The lines of a count, or of a question mark for one that cannot be seen.
-pub fn lines(count: Option<u64>, size: Size) -> Vec<String> {
+pub(crate) fn lines(count: Option<u64>, size: Size) -> Vec<String> {
     let glyphs = match count {
         Some(count) => count.to_string().bytes().map(|digit| DIGITS[usize::from(digit - b'0')]).collect(),
         None => vec![QUESTION_MARK],

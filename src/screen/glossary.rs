@@ -29,7 +29,7 @@ const MARKS: [(&str, &str); 7] = [
 ];
 
 /// Sections of terms with their meanings.
-pub fn glossary() -> [(&'static str, Vec<(String, String)>); 3] {
+pub(crate) fn glossary() -> [(&'static str, Vec<(String, String)>); 3] {
     let owned =
         |terms: &[(&str, &str)]| terms.iter().map(|(term, meaning)| ((*term).into(), (*meaning).into())).collect();
     let problem = |problem: &Problem| (problem.name().to_owned(), format!("An operation {}.", problem.meaning()));

@@ -11,7 +11,7 @@ use crate::scenario::{Count, Fault, Side};
 use crate::trace::Counts;
 use crate::view::{Phrase, Score, Stage, Timelines, Tone};
 
-pub struct Live<'a> {
+pub(crate) struct Live<'a> {
     pub url: &'a str,
     /// The latest requests only.
     pub stage: &'a Stage,
@@ -24,7 +24,7 @@ pub struct Live<'a> {
 }
 
 impl Live<'_> {
-    pub fn draw(self, canvas: &mut Canvas) {
+    pub(crate) fn draw(self, canvas: &mut Canvas) {
         let (header, rest) = split_top(canvas.area(), 1);
         let (body, footer) = split_bottom(rest, 1);
         let (score_lines, word_lines, gap) = match body.height {

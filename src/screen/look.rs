@@ -4,27 +4,27 @@ use ratatui::buffer::Buffer;
 use ratatui::style::Color;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Look {
+pub(crate) struct Look {
     pub glyphs: Glyphs,
     pub colour: Colour,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Glyphs {
+pub(crate) enum Glyphs {
     #[default]
     Unicode,
     Ascii,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Colour {
+pub(crate) enum Colour {
     #[default]
     On,
     Off,
 }
 
 impl Look {
-    pub fn apply(self, buffer: &mut Buffer) {
+    pub(crate) fn apply(self, buffer: &mut Buffer) {
         for cell in &mut buffer.content {
             if self.colour == Colour::Off {
                 (cell.fg, cell.bg) = (Color::Reset, Color::Reset);

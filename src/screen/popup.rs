@@ -6,7 +6,7 @@ use super::canvas::{Canvas, Target, row, scroll_to, split_bottom, split_left, sp
 use crate::text::{width, wrap};
 use crate::view::{Phrase, Tone};
 
-pub struct TextPopup<'a> {
+pub(crate) struct TextPopup<'a> {
     pub title: &'a str,
     pub lines: &'a [Phrase],
     /// The first line wanted. Drawing returns the one shown.
@@ -15,7 +15,7 @@ pub struct TextPopup<'a> {
     pub keys: &'a str,
 }
 
-pub struct MenuPopup<'a> {
+pub(crate) struct MenuPopup<'a> {
     pub title: &'a str,
     pub entries: &'a [&'a Entry],
     pub cursor: usize,
@@ -25,7 +25,7 @@ pub struct MenuPopup<'a> {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Entry {
+pub(crate) struct Entry {
     pub line: Phrase,
     pub help: String,
 }
@@ -34,17 +34,17 @@ const MENU_WIDTH: usize = 76;
 const HELP_LINES: usize = 3;
 
 /// Text broken into lines for a popup.
-pub fn prose(tone: Tone, text: &str, columns: usize) -> Vec<Phrase> {
+pub(crate) fn prose(tone: Tone, text: &str, columns: usize) -> Vec<Phrase> {
     wrap(text, columns).into_iter().map(|line| Phrase::new(tone, line)).collect()
 }
 
 impl TextPopup<'_> {
     /// The widest that its lines can be on a screen of this size.
-    pub fn columns(screen: Rect) -> usize {
+    pub(crate) fn columns(screen: Rect) -> usize {
         usize::from(screen.width).saturating_sub(4).min(100)
     }
 
-    pub fn draw(self, canvas: &mut Canvas) -> usize {
+    pub(crate) fn draw(self, canvas: &mut Canvas) -> usize {
         let width = self.lines.iter().map(Phrase::width).max().unwrap_or(0).max(self.keys.len() + 12);
         let room = usize::from(canvas.area().height).saturating_sub(2).min(self.lines.len());
         let first = self.scroll.min(self.lines.len() - room);
@@ -56,7 +56,7 @@ impl TextPopup<'_> {
 }
 
 impl MenuPopup<'_> {
-    pub fn draw(self, canvas: &mut Canvas) {
+    pub(crate) fn draw(self, canvas: &mut Canvas) {
         let inside = frame(canvas, (MENU_WIDTH, self.entries.len().max(1) + 1 + HELP_LINES), self.title, self.keys);
         let (list, about) =
             split_bottom(inside, if inside.height > 8 || self.entries.len() < 5 { 1 + HELP_LINES } else { 1 });
@@ -102,7 +102,7 @@ fn frame(canvas: &mut Canvas, (columns, lines): (usize, usize), title: &str, key
 }
 
 /// A band across the whole screen, with no frame to be selected along with the text.
-pub fn draw_copyable(canvas: &mut Canvas, title: &str, text: &str) {
+pub(crate) fn draw_copyable(canvas: &mut Canvas, title: &str, text: &str) {
     let screen = canvas.area();
     // Each line but the last ends as a shell continues one.
     let mut lines = vec![String::new()];

@@ -9,7 +9,7 @@ use crate::text::grouped;
 use crate::view::{Phrase, Position, Show, Timelines, Tone, captions};
 
 #[derive(Clone, Copy)]
-pub struct RunPane<'a> {
+pub(crate) struct RunPane<'a> {
     pub show: &'a Show,
     pub position: Position,
     /// The side that keys act on, if any do.
@@ -21,7 +21,7 @@ pub struct RunPane<'a> {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Lens {
+pub(crate) enum Lens {
     #[default]
     Timelines,
     /// With the window of the reconciliation job.
@@ -29,7 +29,7 @@ pub enum Lens {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Counts {
+pub(crate) enum Counts {
     /// As large as the timelines can spare room for.
     Fitted,
     /// To be read from the back of a room.
@@ -37,11 +37,11 @@ pub enum Counts {
 }
 
 impl<'a> RunPane<'a> {
-    pub fn new(show: &'a Show, position: Position) -> Self {
+    pub(crate) fn new(show: &'a Show, position: Position) -> Self {
         Self { show, position, selected: None, lens: Lens::default(), counts: Counts::Fitted, notice: None }
     }
 
-    pub fn draw(self, canvas: &mut Canvas, area: Rect) {
+    pub(crate) fn draw(self, canvas: &mut Canvas, area: Rect) {
         let lines = match (self.show, area.height) {
             (_, ..10) => 1,
             (Show::Crowd(_), ..28) if self.notice.is_none() => 2,
@@ -54,7 +54,7 @@ impl<'a> RunPane<'a> {
         self.draw_narration(canvas, words);
     }
 
-    pub fn draw_narration(self, canvas: &mut Canvas, area: Rect) {
+    pub(crate) fn draw_narration(self, canvas: &mut Canvas, area: Rect) {
         match self.notice {
             Some(notice) => narration::draw_notice(canvas, area, notice),
             None => narration::draw(canvas, area, self.show, self.position),
@@ -62,7 +62,7 @@ impl<'a> RunPane<'a> {
     }
 
     /// All but the narration.
-    pub fn draw_picture(self, canvas: &mut Canvas, area: Rect) {
+    pub(crate) fn draw_picture(self, canvas: &mut Canvas, area: Rect) {
         let (score_lines, gap) = match (self.show, area.height) {
             (_, ..7) => (1, 0),
             (_, ..10) => (2, 0),

@@ -13,7 +13,7 @@ use crate::view::{Phrase, Position, Program, Show};
 
 const SIDEBAR_WIDTH: usize = 42;
 
-pub struct Sandbox<'a> {
+pub(crate) struct Sandbox<'a> {
     pub header: Header,
     pub run: RunPane<'a>,
     pub settings: SettingsPane<'a>,
@@ -23,7 +23,7 @@ pub struct Sandbox<'a> {
 
 /// What sits beside the settings on a screen too small for everything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Drawer {
+pub(crate) enum Drawer {
     Code(Program),
     Receipts,
     Policy,
@@ -32,13 +32,13 @@ pub enum Drawer {
 }
 
 /// The screen as a recording shows it: with both sides' code, and nothing to press.
-pub struct Recording<'a> {
+pub(crate) struct Recording<'a> {
     pub show: &'a Show,
     pub position: Position,
 }
 
 impl Sandbox<'_> {
-    pub fn draw(self, canvas: &mut Canvas) {
+    pub(crate) fn draw(self, canvas: &mut Canvas) {
         let (header, rest) = split_top(canvas.area(), 1);
         let (body, footer) = split_bottom(rest, 1);
         if self.drawer == Drawer::Shut || body.height < 16 {
@@ -102,7 +102,7 @@ impl Sandbox<'_> {
 }
 
 impl Recording<'_> {
-    pub fn draw(self, canvas: &mut Canvas) {
+    pub(crate) fn draw(self, canvas: &mut Canvas) {
         let Self { show, position } = self;
         let (header, body) = split_top(canvas.area(), 1);
         Header::of_run(show, position, Phrase::default()).draw(canvas, header);

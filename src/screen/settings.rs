@@ -11,14 +11,14 @@ use crate::view::{Phrase, Tone};
 const LABEL_WIDTH: usize = 16;
 
 #[derive(Clone, Copy)]
-pub struct SettingsPane<'a> {
+pub(crate) struct SettingsPane<'a> {
     pub scenario: &'a Scenario,
     pub listed: &'a [&'static Setting],
     pub cursor: usize,
 }
 
 impl SettingsPane<'_> {
-    pub fn draw(self, canvas: &mut Canvas, area: Rect, title: Phrase) {
+    pub(crate) fn draw(self, canvas: &mut Canvas, area: Rect, title: Phrase) {
         let room = usize::from(area.height.saturating_sub(1));
         let first = scroll_to(self.cursor, self.listed.len(), room);
         let more = if first + room < self.listed.len() { " ↓" } else { "" };
@@ -51,7 +51,7 @@ impl SettingsPane<'_> {
     }
 
     /// A setting's label and value, and whether it has any effect.
-    pub fn line(setting: &Setting, scenario: &Scenario, columns: usize) -> Phrase {
+    pub(crate) fn line(setting: &Setting, scenario: &Scenario, columns: usize) -> Phrase {
         let value = setting.show(&scenario.settings);
         let label = |tone| Phrase::new(tone, setting.label).padded(LABEL_WIDTH.min(columns / 2));
         if setting.idle(scenario).is_none() {

@@ -10,7 +10,7 @@ const MOST_BARS: u64 = 10;
 const LABEL_WIDTH: usize = 16;
 
 /// `captions` name the sides.
-pub fn sweep_lines(sweeps: &Sides<Sweep>, captions: &Sides<String>, columns: usize) -> Vec<Phrase> {
+pub(crate) fn sweep_lines(sweeps: &Sides<Sweep>, captions: &Sides<String>, columns: usize) -> Vec<Phrase> {
     let width = columns.saturating_sub(LABEL_WIDTH) / sweeps.iter().count();
     let across = |label: &str, cell: &dyn Fn(Side, &Sweep) -> Phrase| {
         let cells = sweeps.iter().map(|(side, sweep)| cell(side, sweep).cut(width.saturating_sub(1)).padded(width));

@@ -48,7 +48,7 @@ impl Default for Agenda {
 }
 
 impl Agenda {
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         // Only a run that was stopped leaves anything behind.
         if self.filled != 0 || !self.due.is_empty() {
             *self = Self::default();
@@ -57,7 +57,7 @@ impl Agenda {
     }
 
     #[inline(always)]
-    pub fn schedule(&mut self, at: Time, timer: Timer) {
+    pub(crate) fn schedule(&mut self, at: Time, timer: Timer) {
         debug_assert!(at >= self.now);
         match (at.micros() ^ self.now.micros()).checked_ilog2() {
             None => self.due.push_back(timer),
@@ -69,7 +69,7 @@ impl Agenda {
     }
 
     #[inline(always)]
-    pub fn next(&mut self) -> Option<(Time, Timer)> {
+    pub(crate) fn next(&mut self) -> Option<(Time, Timer)> {
         if self.due.is_empty() {
             let bit = self.filled.trailing_zeros() as usize;
             let soonest = self.buckets.get_mut(bit)?;

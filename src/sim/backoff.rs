@@ -8,7 +8,7 @@ use crate::scenario::{Limit, Span};
 /// The range from which the wait after `attempt` is drawn, before `max-delay` caps the draw.
 ///
 /// `previous` is the last wait, and `delay` at first. Only decorrelated jitter looks at it.
-pub fn wait_range(client: &Client, attempt: u32, previous: Span) -> RangeInclusive<Span> {
+pub(crate) fn wait_range(client: &Client, attempt: u32, previous: Span) -> RangeInclusive<Span> {
     let wait = match client.backoff {
         Backoff::None => Span::ZERO,
         Backoff::Fixed => client.delay,
@@ -35,17 +35,17 @@ impl Budget {
     const RETRY: u32 = 1_000_000;
     const FULL: u32 = 10 * Self::RETRY;
 
-    pub fn new(income: Limit<Tokens>) -> Self {
+    pub(crate) fn new(income: Limit<Tokens>) -> Self {
         Self { income, held: Self::FULL }
     }
 
-    pub fn earn(&mut self) {
+    pub(crate) fn earn(&mut self) {
         if let Limit::At(Tokens(income)) = self.income {
             self.held = Self::FULL.min(self.held + income);
         }
     }
 
-    pub fn try_spend(&mut self) -> bool {
+    pub(crate) fn try_spend(&mut self) -> bool {
         if self.income == Limit::Unlimited {
             return true;
         }

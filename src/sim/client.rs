@@ -47,7 +47,7 @@ pub(super) enum Phase {
 pub(super) struct Calls(Vec<Call>);
 
 impl Calls {
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.0.clear();
     }
 }

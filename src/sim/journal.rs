@@ -26,7 +26,7 @@ enum State {
 pub(super) struct Share(u32);
 
 impl Journal {
-    pub fn read(&self, now: Time) -> (Note, Option<TaskId>) {
+    pub(crate) fn read(&self, now: Time) -> (Note, Option<TaskId>) {
         match self.live(now) {
             State::Absent => (Note::Absent, None),
             State::Unknown { .. } => (Note::Unknown, None),
@@ -35,7 +35,7 @@ impl Journal {
     }
 
     /// Notes UNKNOWN, unless the operation is confirmed, and says whether it did.
-    pub fn note_unknown(&mut self, share: &mut Option<Share>, now: Time, expires: Time) -> bool {
+    pub(crate) fn note_unknown(&mut self, share: &mut Option<Share>, now: Time, expires: Time) -> bool {
         let writers = match self.live(now) {
             State::Confirmed(_) => return false,
             State::Unknown { writers } => writers,
@@ -50,13 +50,13 @@ impl Journal {
         true
     }
 
-    pub fn confirm(&mut self, id: Option<TaskId>, expires: Time) {
+    pub(crate) fn confirm(&mut self, id: Option<TaskId>, expires: Time) {
         self.state = State::Confirmed(id);
         self.expires = expires;
     }
 
     /// Gives up a share, and says whether that removed the note.
-    pub fn withdraw(&mut self, share: Share, now: Time) -> bool {
+    pub(crate) fn withdraw(&mut self, share: Share, now: Time) -> bool {
         let (State::Unknown { writers }, true) = (self.live(now), share == Share(self.edition)) else {
             return false;
         };

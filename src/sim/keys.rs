@@ -25,7 +25,7 @@ pub(super) struct Keys {
 }
 
 impl Keys {
-    pub fn reset(&mut self, plan: &Plan) {
+    pub(crate) fn reset(&mut self, plan: &Plan) {
         self.made = plan.given_keys;
         self.wordings = 0;
         self.lasting.clear();
@@ -38,7 +38,13 @@ impl Keys {
     }
 
     /// The key for a call's next write. Keys are made on first use, so their names count up on screen.
-    pub fn key(&mut self, client: &Client, operation: OperationId, entry: &Entry, held: &mut Held) -> Option<Key> {
+    pub(crate) fn key(
+        &mut self,
+        client: &Client,
+        operation: OperationId,
+        entry: &Entry,
+        held: &mut Held,
+    ) -> Option<Key> {
         let mut throwaway = None;
         let home = match (client.key, client.reword) {
             (KeyPlacement::None, _) => return None,
@@ -55,7 +61,7 @@ impl Keys {
         }))
     }
 
-    pub fn wording(&mut self, reword: Reword, held: &mut Held) -> Wording {
+    pub(crate) fn wording(&mut self, reword: Reword, held: &mut Held) -> Wording {
         let mut fresh = || {
             self.wordings += 1;
             Wording(self.wordings)

@@ -13,9 +13,9 @@ mod retry;
 mod transport;
 mod weather;
 
-pub use backoff::wait_range;
-pub use transport::COPY_LAG;
-pub use weather::{Leg, Weather};
+pub(crate) use backoff::wait_range;
+pub(crate) use transport::COPY_LAG;
+pub(crate) use weather::{Leg, Weather};
 
 use self::agenda::{Agenda, Timer};
 use self::backoff::Budget;
@@ -31,10 +31,10 @@ use crate::scenario::{OperationId, Scenario, ScriptLine, Time};
 use crate::store::Store;
 use crate::text::grouped;
 
-pub const MAX_EVENTS: u64 = 20_000_000;
+pub(crate) const MAX_EVENTS: u64 = 20_000_000;
 
 /// Whatever wants a run's events, in order.
-pub trait Observer {
+pub(crate) trait Observer {
     fn observe(&mut self, event: &Event);
 }
 
@@ -46,7 +46,7 @@ impl<F: FnMut(&Event)> Observer for F {
 
 /// Why a run did not reach its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stopped {
+pub(crate) enum Stopped {
     TooManyEvents,
     Cancelled,
 }
@@ -65,7 +65,7 @@ impl From<Stopped> for Error {
 
 /// A scenario made ready to run. Running it again, with any seed or script, allocates nothing new.
 #[derive(Debug)]
-pub struct Simulator {
+pub(crate) struct Simulator {
     plan: Plan,
     store: Store,
     weather: Weather,
@@ -79,7 +79,7 @@ pub struct Simulator {
 }
 
 impl Simulator {
-    pub fn new(scenario: &Scenario, cancel: &Cancel) -> Result<Self, Stopped> {
+    pub(crate) fn new(scenario: &Scenario, cancel: &Cancel) -> Result<Self, Stopped> {
         // Each call has a start, an end and something between. Checked now, because calls that are
         // merely scheduled take memory before they make any event.
         let calls: u64 =
@@ -102,17 +102,17 @@ impl Simulator {
         })
     }
 
-    pub fn reseed(&mut self, seed: u64) {
+    pub(crate) fn reseed(&mut self, seed: u64) {
         self.weather.reseed(seed);
     }
 
     /// Replaces the scenario's script.
-    pub fn rescript(&mut self, script: &[ScriptLine]) {
+    pub(crate) fn rescript(&mut self, script: &[ScriptLine]) {
         self.weather.rescript(script);
     }
 
     /// Runs from the start until nothing is left to happen.
-    pub fn run(&mut self, observer: &mut impl Observer) -> Result<(), Stopped> {
+    pub(crate) fn run(&mut self, observer: &mut impl Observer) -> Result<(), Stopped> {
         let Self { plan, store, weather, agenda, keys, operations, calls, flights, cancel, max_events } = self;
         store.reset();
         agenda.clear();

@@ -44,7 +44,7 @@ struct Planned {
 }
 
 impl Plan {
-    pub fn new(scenario: &Scenario) -> Self {
+    pub(crate) fn new(scenario: &Scenario) -> Self {
         let settings = &scenario.settings;
         let names = KeyNames::of(scenario);
         let given_key =
@@ -93,21 +93,21 @@ impl Plan {
         plan
     }
 
-    pub fn operation_count(&self) -> usize {
+    pub(crate) fn operation_count(&self) -> usize {
         self.operations.len()
     }
 
     /// There are no more accounts, or texts, than this.
-    pub fn entry_count(&self) -> usize {
+    pub(crate) fn entry_count(&self) -> usize {
         self.entries.len()
     }
 
-    pub fn entry(&self, operation: OperationId) -> &Entry {
+    pub(crate) fn entry(&self, operation: OperationId) -> &Entry {
         &self.entries[self.operations[operation.index()].entry as usize]
     }
 
     /// The operation that waits for this one to end.
-    pub fn follower(&self, operation: OperationId) -> Option<OperationId> {
+    pub(crate) fn follower(&self, operation: OperationId) -> Option<OperationId> {
         let next = operation.index() + 1;
         self.operations.get(next).filter(|planned| !planned.is_timed).map(|_| OperationId::at_index(next))
     }

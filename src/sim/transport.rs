@@ -15,7 +15,7 @@ use crate::scenario::{Fault, OperationId, OperationKind, Span, Time};
 use crate::store::{self, Body, Change, Host, KeyUse, Request, Text, Ticket, Write};
 
 /// How long after a request the network's copy of it arrives.
-pub const COPY_LAG: Span = Span::from_millis(1);
+pub(crate) const COPY_LAG: Span = Span::from_millis(1);
 
 /// One request's journey.
 #[derive(Clone, Copy, Debug)]
@@ -39,11 +39,11 @@ pub(super) struct Flight {
 pub(super) struct Flights(Vec<Flight>);
 
 impl Flights {
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.0.clear();
     }
 
-    pub fn next_ticket(&self) -> Ticket {
+    pub(crate) fn next_ticket(&self) -> Ticket {
         Ticket(self.0.len() as u32)
     }
 }

@@ -22,7 +22,7 @@ const BLOCKS_IN_PAGE: u32 = (PAGE_WORDS / BLOCK_WORDS) as u32;
 
 /// The first of the two words of each trip. Words 0 to 12 are the faults', and 22 to 31 are spare.
 #[derive(Clone, Copy, Debug)]
-pub enum Leg {
+pub(crate) enum Leg {
     Request = 13,
     Reply = 15,
     ReadOut = 18,
@@ -32,7 +32,7 @@ pub enum Leg {
 const JITTER_WORD: usize = 17;
 
 #[derive(Debug)]
-pub struct Weather {
+pub(crate) struct Weather {
     seed: u64,
     chances: Vec<(Fault, Chance)>,
     fault_length: Span,
@@ -44,7 +44,7 @@ pub struct Weather {
 }
 
 impl Weather {
-    pub fn new(scenario: &Scenario) -> Self {
+    pub(crate) fn new(scenario: &Scenario) -> Self {
         let mut weather = Self {
             seed: scenario.seed,
             chances: scenario.settings.faults.chances.possible().collect(),
@@ -58,18 +58,18 @@ impl Weather {
         weather
     }
 
-    pub fn reseed(&mut self, seed: u64) {
+    pub(crate) fn reseed(&mut self, seed: u64) {
         self.seed = seed;
         self.page_held = None;
     }
 
-    pub fn rescript(&mut self, script: &[ScriptLine]) {
+    pub(crate) fn rescript(&mut self, script: &[ScriptLine]) {
         self.script.clear();
         self.script.extend(script.iter().enumerate().map(|(place, line)| (line.target, (place, *line))));
     }
 
     /// The fault that strikes a request, and its length if it has one.
-    pub fn fault(&mut self, operation: OperationId, request: u32) -> (Option<Fault>, Span) {
+    pub(crate) fn fault(&mut self, operation: OperationId, request: u32) -> (Option<Fault>, Span) {
         if let Some(line) = self.script_line(operation, request) {
             return (line.fault, line.by.unwrap_or(self.fault_length));
         }
@@ -82,7 +82,7 @@ impl Weather {
     }
 
     #[inline]
-    pub fn trip(&mut self, operation: OperationId, number: u32, leg: Leg) -> Span {
+    pub(crate) fn trip(&mut self, operation: OperationId, number: u32, leg: Leg) -> Span {
         if self.transport.spread == Span::ZERO {
             self.transport.latency
         } else {
@@ -101,7 +101,7 @@ impl Weather {
     }
 
     /// A uniform draw for the wait after an attempt.
-    pub fn jitter(&mut self, operation: OperationId, attempt: u32, range: RangeInclusive<Span>) -> Span {
+    pub(crate) fn jitter(&mut self, operation: OperationId, attempt: u32, range: RangeInclusive<Span>) -> Span {
         let (least, most) = range.into_inner();
         if least >= most {
             return least;

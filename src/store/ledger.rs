@@ -8,7 +8,7 @@ use crate::event::{Effect, Finding, Origin, Refusal, TaskId};
 use crate::scenario::{Span, Time};
 
 #[derive(Debug, Default)]
-pub struct Ledger {
+pub(crate) struct Ledger {
     created: u32,
     records: Vec<RecordState>,
     entries: Vec<Entry>,
@@ -51,12 +51,12 @@ impl Ledger {
     }
 
     /// `None` if the record does not exist.
-    pub fn version(&self, record: Record) -> Option<u32> {
+    pub(crate) fn version(&self, record: Record) -> Option<u32> {
         Some(self.state(record)).filter(|state| state.exists).map(|state| state.version)
     }
 
     /// The origin's latest write that is at least `lag` old.
-    pub fn find(&self, origin: Origin, now: Time, lag: Span) -> Finding {
+    pub(crate) fn find(&self, origin: Origin, now: Time, lag: Span) -> Finding {
         let Some(latest) = self.latest.get(origin.0.index()).copied().flatten() else {
             return Finding::Absent;
         };

@@ -10,8 +10,8 @@ mod request;
 use std::collections::VecDeque;
 use std::ops::Range;
 
-pub use ledger::Ledger;
-pub use request::{Account, Body, Change, Host, KeyUse, Record, Request, Text, Ticket, Timer, Write};
+pub(crate) use ledger::Ledger;
+pub(crate) use request::{Account, Body, Change, Host, KeyUse, Record, Request, Text, Ticket, Timer, Write};
 use rustc_hash::{FxHashMap, FxHashSet};
 use slab::Slab;
 
@@ -22,7 +22,7 @@ use crate::scenario::settings::{self, OutageMode, ReceiptsIn};
 use crate::scenario::{Fault, Limit, Settings, Time};
 
 #[derive(Debug)]
-pub struct Store {
+pub(crate) struct Store {
     settings: settings::Store,
     outage: Range<Time>,
     outage_mode: OutageMode,
@@ -41,7 +41,7 @@ pub struct Store {
 
 impl Store {
     /// A store that holds only the `existing` records.
-    pub fn new(settings: &Settings, existing: Vec<Record>) -> Self {
+    pub(crate) fn new(settings: &Settings, existing: Vec<Record>) -> Self {
         let outage_start = Time::ZERO + settings.outage.at;
         let servers = match settings.store.receipts_in {
             ReceiptsIn::Database => 1,
@@ -65,7 +65,7 @@ impl Store {
     }
 
     /// Back to how it was made, keeping its allocations.
-    pub fn reset(&mut self) {
+    pub(crate) fn reset(&mut self) {
         self.ledger.reset(&self.existing);
         self.receipts.clear();
         self.emailed.clear();
@@ -75,11 +75,11 @@ impl Store {
         self.next_server = Server::default();
     }
 
-    pub fn ledger(&self) -> &Ledger {
+    pub(crate) fn ledger(&self) -> &Ledger {
         &self.ledger
     }
 
-    pub fn receive(&mut self, request: &Request, host: &mut impl Host) {
+    pub(crate) fn receive(&mut self, request: &Request, host: &mut impl Host) {
         // A stall can end at the very instant of an arrival, which must not jump the queue.
         self.start_queued(host);
         host.report(request.ticket, StoreEvent::Arrived);
@@ -97,7 +97,7 @@ impl Store {
         }
     }
 
-    pub fn wake(&mut self, timer: Timer, host: &mut impl Host) {
+    pub(crate) fn wake(&mut self, timer: Timer, host: &mut impl Host) {
         if let Timer::WorkDone { job } = timer {
             let job = self.jobs.remove(job as usize);
             self.finish(&job, host);

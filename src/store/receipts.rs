@@ -50,26 +50,26 @@ pub(super) struct Receipts {
 }
 
 impl Receipts {
-    pub fn new(servers: usize) -> Self {
+    pub(crate) fn new(servers: usize) -> Self {
         Self { servers: vec![FxHashMap::default(); servers] }
     }
 
     /// Servers take requests in turn.
-    pub fn server_after(&self, Server(server): Server) -> Server {
+    pub(crate) fn server_after(&self, Server(server): Server) -> Server {
         Server(if usize::from(server) + 1 < self.servers.len() { server + 1 } else { 0 })
     }
 
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.servers.iter_mut().for_each(FxHashMap::clear);
     }
 
-    pub fn wipe(&mut self, server: Server) {
+    pub(crate) fn wipe(&mut self, server: Server) {
         self.of(server).clear();
     }
 
     /// Looks a key up, and forgets it if its time has passed.
     #[inline]
-    pub fn search(&mut self, slot: Slot, now: Time) -> Search {
+    pub(crate) fn search(&mut self, slot: Slot, now: Time) -> Search {
         let receipts = self.of(slot.server);
         match receipts.get(&slot.name()).copied() {
             None => Search::Unknown,
@@ -85,12 +85,12 @@ impl Receipts {
     }
 
     #[inline(always)]
-    pub fn file(&mut self, slot: Slot, receipt: Receipt) {
+    pub(crate) fn file(&mut self, slot: Slot, receipt: Receipt) {
         self.of(slot.server).insert(slot.name(), receipt);
     }
 
     /// Drops the claim if `holder` still has it, and says whether it did.
-    pub fn release(&mut self, slot: Slot, holder: Ticket) -> bool {
+    pub(crate) fn release(&mut self, slot: Slot, holder: Ticket) -> bool {
         let (receipts, name) = (self.of(slot.server), slot.name());
         let held = receipts.get(&name).is_some_and(|receipt| receipt.state == State::Claimed { by: holder });
         held && receipts.remove(&name).is_some()

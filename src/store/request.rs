@@ -4,7 +4,7 @@ use crate::event::{Key, Origin, Refusal, Reply, Status, StoreEvent};
 use crate::scenario::{Fault, Span, Time};
 
 /// The store's surroundings: the simulator, or an HTTP server.
-pub trait Host {
+pub(crate) trait Host {
     fn now(&self) -> Time;
     fn report(&mut self, ticket: Ticket, event: StoreEvent);
     /// Called once for each request, unless its worker crashes.
@@ -14,28 +14,28 @@ pub trait Host {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Timer {
+pub(crate) enum Timer {
     WorkDone { job: u32 },
     StallOver,
 }
 
 /// The host's own handle for a request. No two requests share one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Ticket(pub u32);
+pub(crate) struct Ticket(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Account(pub u32);
+pub(crate) struct Account(pub u32);
 
 /// Hosts number records from 0, without gaps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Record(pub u32);
+pub(crate) struct Record(pub u32);
 
 /// Equal for two requests exactly when they say the same thing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Text(pub u64);
+pub(crate) struct Text(pub u64);
 
 #[derive(Clone, Copy, Debug)]
-pub struct Request {
+pub(crate) struct Request {
     pub ticket: Ticket,
     pub origin: Origin,
     pub account: Account,
@@ -47,13 +47,13 @@ pub struct Request {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Body {
+pub(crate) enum Body {
     Write(Write),
     Lookup,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Write {
+pub(crate) struct Write {
     pub change: Change,
     pub key: KeyUse,
     pub text: Text,
@@ -64,7 +64,7 @@ pub struct Write {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum KeyUse {
+pub(crate) enum KeyUse {
     Keyed(Key),
     Missing,
     /// The endpoint does not look.
@@ -72,7 +72,7 @@ pub enum KeyUse {
 }
 
 impl KeyUse {
-    pub fn key(self) -> Option<Key> {
+    pub(crate) fn key(self) -> Option<Key> {
         match self {
             Self::Keyed(key) => Some(key),
             Self::Missing | Self::Unkeyed => None,
@@ -81,7 +81,7 @@ impl KeyUse {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Change {
+pub(crate) enum Change {
     Create,
     Put(Record),
     Insert(Record),

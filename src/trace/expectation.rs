@@ -8,7 +8,7 @@ use crate::scenario::Problem;
 
 impl Trace {
     /// A sentence for each way in which the run differs from what its scenario expects.
-    pub fn unmet_expectations(&self) -> Vec<String> {
+    pub(crate) fn unmet_expectations(&self) -> Vec<String> {
         let (Some(expect), Some(verdict)) = (&self.scenario.expect, self.verdict()) else {
             return Vec::new();
         };

@@ -3,7 +3,7 @@
 mod expectation;
 mod open;
 mod requests;
-pub mod stored;
+pub(crate) mod stored;
 mod summary;
 #[cfg(test)]
 mod tests;
@@ -11,9 +11,9 @@ mod verdict;
 
 use std::borrow::Cow;
 
-pub use open::open;
-pub use requests::{Requests, SentRequest};
-pub use verdict::{Counts, Outcome, Verdict};
+pub(crate) use open::open;
+pub(crate) use requests::{Requests, SentRequest};
+pub(crate) use verdict::{Counts, Outcome, Verdict};
 
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
@@ -26,7 +26,7 @@ use crate::text::grouped;
 const SURELY_SMALL: u64 = 500_000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Trace {
+pub(crate) struct Trace {
     scenario: Scenario,
     basis: Basis,
     keys: KeyNames,
@@ -37,7 +37,7 @@ pub struct Trace {
 
 /// Where a trace's events came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Basis {
+pub(crate) enum Basis {
     Simulated,
     /// Real HTTP, which cannot see operations. Each request stands as an operation of its own, with
     /// its title and kind, and there are no client events and no verdict.
@@ -45,11 +45,11 @@ pub enum Basis {
 }
 
 impl Trace {
-    pub fn simulate(scenario: Scenario) -> Result<Self> {
+    pub(crate) fn simulate(scenario: Scenario) -> Result<Self> {
         Self::simulate_unless(scenario, &Cancel::default())
     }
 
-    pub fn simulate_unless(scenario: Scenario, cancel: &Cancel) -> Result<Self> {
+    pub(crate) fn simulate_unless(scenario: Scenario, cancel: &Cancel) -> Result<Self> {
         let mut simulator = Simulator::new(&scenario, cancel)?;
         // Counting first refuses an oversized run before its events take any memory.
         let mut count = 0;
@@ -67,7 +67,7 @@ impl Trace {
     }
 
     /// The events must be in order of time, and name only the scenario's operations.
-    pub fn from_events(scenario: Scenario, basis: Basis, keys: KeyNames, events: Vec<Event>) -> Self {
+    pub(crate) fn from_events(scenario: Scenario, basis: Basis, keys: KeyNames, events: Vec<Event>) -> Self {
         let mut tally = Verdict::on_basis(&scenario, basis);
         events.iter().for_each(|event| tally.observe(event));
         tally.excuse_the_absent();
@@ -75,53 +75,53 @@ impl Trace {
     }
 
     /// The same run with only the events of some operations, which keep their numbers.
-    pub fn only(&self, keep: impl Fn(OperationId) -> bool) -> Self {
+    pub(crate) fn only(&self, keep: impl Fn(OperationId) -> bool) -> Self {
         let events = self.events.iter().filter(|event| keep(event.operation)).copied().collect();
         Self::from_events(self.scenario.clone(), self.basis, self.keys.clone(), events)
     }
 
     /// The same run with nothing that happens after `time`.
-    pub fn until(&self, time: Time) -> Self {
+    pub(crate) fn until(&self, time: Time) -> Self {
         let events = self.events.iter().take_while(|event| event.at <= time).copied().collect();
         Self::from_events(self.scenario.clone(), self.basis, self.keys.clone(), events)
     }
 
-    pub fn scenario(&self) -> &Scenario {
+    pub(crate) fn scenario(&self) -> &Scenario {
         &self.scenario
     }
 
-    pub fn basis(&self) -> Basis {
+    pub(crate) fn basis(&self) -> Basis {
         self.basis
     }
 
-    pub fn events(&self) -> &[Event] {
+    pub(crate) fn events(&self) -> &[Event] {
         &self.events
     }
 
-    pub fn key_names(&self) -> &KeyNames {
+    pub(crate) fn key_names(&self) -> &KeyNames {
         &self.keys
     }
 
-    pub fn operation(&self, operation: OperationId) -> &Operation {
+    pub(crate) fn operation(&self, operation: OperationId) -> &Operation {
         &self.scenario.operations[self.roster.entry_of(operation)]
     }
 
-    pub fn counts(&self) -> &Counts {
+    pub(crate) fn counts(&self) -> &Counts {
         &self.tally.counts
     }
 
     /// `None` for a live trace, where nobody knows what was meant.
-    pub fn verdict(&self) -> Option<&Verdict> {
+    pub(crate) fn verdict(&self) -> Option<&Verdict> {
         (self.basis == Basis::Simulated).then_some(&self.tally)
     }
 
     /// The time of the last event.
-    pub fn end(&self) -> Time {
+    pub(crate) fn end(&self) -> Time {
         self.events.last().map_or(Time::ZERO, |event| event.at)
     }
 
     /// The keys that the client sent, in order.
-    pub fn keys_sent(&self) -> impl Iterator<Item = Cow<'_, str>> {
+    pub(crate) fn keys_sent(&self) -> impl Iterator<Item = Cow<'_, str>> {
         let sent = |event: &Event| -> Option<Key> {
             match (event.kind, self.basis) {
                 (Kind::Client(_, ClientEvent::Sent { message, .. }), Basis::Simulated) => message.key(),
@@ -135,7 +135,7 @@ impl Trace {
     }
 
     /// The scenario's warnings, and one for each script line whose request was never sent.
-    pub fn warnings(&self) -> Vec<String> {
+    pub(crate) fn warnings(&self) -> Vec<String> {
         let mut sent = vec![0; self.scenario.operation_count()];
         for event in &self.events {
             if let Kind::Transport(request, TransportEvent::Departed { .. }) = event.kind {

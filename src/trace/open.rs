@@ -8,7 +8,7 @@ use crate::input::Document;
 use crate::scenario::{self, Scenario, Sides, Source};
 
 /// A scenario, with its recorded runs if it came from a trace. A file wins over a built-in name.
-pub fn open(argument: &Path) -> Result<(Source, Option<Sides<Trace>>)> {
+pub(crate) fn open(argument: &Path) -> Result<(Source, Option<Sides<Trace>>)> {
     if let Some(builtin) = Source::unless_file(argument) {
         return Ok((builtin?, None));
     }

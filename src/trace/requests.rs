@@ -6,7 +6,7 @@ use crate::event::{CallId, ClientEvent, Event, Key, Kind, Message, RequestId, Se
 use crate::scenario::{Fault, OperationId, Time};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SentRequest {
+pub(crate) struct SentRequest {
     pub operation: OperationId,
     pub id: RequestId,
     pub at: Time,
@@ -24,10 +24,10 @@ pub struct SentRequest {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Requests(BTreeMap<(OperationId, RequestId), SentRequest>);
+pub(crate) struct Requests(BTreeMap<(OperationId, RequestId), SentRequest>);
 
 impl Requests {
-    pub fn new(events: &[Event]) -> Self {
+    pub(crate) fn new(events: &[Event]) -> Self {
         let mut requests = Self::default();
         let mut attempts = BTreeMap::new();
         let mut key_users = BTreeMap::new();
@@ -57,11 +57,11 @@ impl Requests {
         requests
     }
 
-    pub fn get(&self, operation: OperationId, request: RequestId) -> Option<&SentRequest> {
+    pub(crate) fn get(&self, operation: OperationId, request: RequestId) -> Option<&SentRequest> {
         self.0.get(&(operation, request))
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &SentRequest> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &SentRequest> {
         self.0.values()
     }
 }

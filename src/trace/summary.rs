@@ -35,7 +35,7 @@ struct OutcomeSummary {
 
 impl Trace {
     /// What `run --json` prints. A live trace leaves out what only a client could know.
-    pub fn summary(&self) -> impl Serialize {
+    pub(crate) fn summary(&self) -> impl Serialize {
         let verdict = self.verdict();
         let known =
             |count: &&Count| verdict.is_some() || !matches!(count, Count::Operations | Count::Calls | Count::Attempts);

@@ -11,7 +11,7 @@ use crate::sim::Observer;
 
 /// The state of a run after the events that it has observed.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Verdict {
+pub(crate) struct Verdict {
     pub counts: Counts,
     /// When the last call ended.
     pub ended: Time,
@@ -20,11 +20,11 @@ pub struct Verdict {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Counts([u64; Count::ALL.len()]);
+pub(crate) struct Counts([u64; Count::ALL.len()]);
 
 /// What became of one operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Outcome {
+pub(crate) struct Outcome {
     /// `None` until one of its calls has ended.
     pub told: Option<Told>,
     pub id: Option<TaskId>,
@@ -46,7 +46,7 @@ struct Intent {
 
 impl Verdict {
     /// Before anything has happened.
-    pub fn new(scenario: &Scenario) -> Self {
+    pub(crate) fn new(scenario: &Scenario) -> Self {
         let outcomes = scenario.each_operation().map(|(_, operation)| {
             let excuses = [
                 (Problem::Duplicate, !matches!(operation.kind, OperationKind::Create | OperationKind::Update)),
@@ -68,7 +68,7 @@ impl Verdict {
     }
 
     /// As [`Self::new`], but a live store starts empty, whatever its requests go on to delete.
-    pub fn on_basis(scenario: &Scenario, basis: Basis) -> Self {
+    pub(crate) fn on_basis(scenario: &Scenario, basis: Basis) -> Self {
         let mut verdict = Self::new(scenario);
         if basis == Basis::Live {
             verdict.initially_stored = 0;
@@ -78,7 +78,7 @@ impl Verdict {
     }
 
     /// Back to before anything had happened, for the scenario's next run.
-    pub fn reset(&mut self) {
+    pub(crate) fn reset(&mut self) {
         self.counts = Counts::default();
         self.counts[Count::Operations] = self.outcomes.len() as u64;
         self.counts[Count::Stored] = self.initially_stored;
@@ -89,28 +89,28 @@ impl Verdict {
     }
 
     /// At the end of a run, an operation that was told nothing was left out, and is not unfinished.
-    pub fn excuse_the_absent(&mut self) {
+    pub(crate) fn excuse_the_absent(&mut self) {
         for outcome in self.outcomes.iter_mut().filter(|outcome| outcome.told.is_none()) {
             outcome.excused = outcome.excused.with(Problem::Unfinished);
         }
     }
 
     /// One for each operation, in order.
-    pub fn outcomes(&self) -> &[Outcome] {
+    pub(crate) fn outcomes(&self) -> &[Outcome] {
         &self.outcomes
     }
 
-    pub fn outcome(&self, operation: OperationId) -> &Outcome {
+    pub(crate) fn outcome(&self, operation: OperationId) -> &Outcome {
         &self.outcomes[operation.index()]
     }
 
     /// The problems that any operation has.
-    pub fn problems(&self) -> Set<Problem> {
+    pub(crate) fn problems(&self) -> Set<Problem> {
         self.outcomes.iter().map(Outcome::problems).fold(Set::EMPTY, Set::union)
     }
 
     /// Each problem that occurs, with the number of operations that have it.
-    pub fn problem_counts(&self) -> Vec<(Problem, u64)> {
+    pub(crate) fn problem_counts(&self) -> Vec<(Problem, u64)> {
         let mut counts: Vec<_> = Problem::ALL.iter().map(|problem| (*problem, 0)).collect();
         for problem in self.outcomes.iter().flat_map(|outcome| outcome.problems().iter()) {
             counts[problem.index()].1 += 1;
@@ -161,7 +161,7 @@ impl Outcome {
     }
 
     /// Its problems, if nothing more were to happen to it.
-    pub fn problems(&self) -> Set<Problem> {
+    pub(crate) fn problems(&self) -> Set<Problem> {
         let (written, done) = (self.writes > 0, self.told == Some(Told::Done));
         let tests = [
             (Problem::Duplicate, self.writes > 1),
@@ -177,7 +177,7 @@ impl Outcome {
     }
 
     /// The problems that no later event can undo.
-    pub fn lasting_problems(&self) -> Set<Problem> {
+    pub(crate) fn lasting_problems(&self) -> Set<Problem> {
         let lasting = [Problem::Duplicate, Problem::Leak, Problem::Stale, Problem::DuplicateEmail];
         self.problems().intersection(lasting.into_iter().collect())
     }

@@ -7,7 +7,7 @@ use crossterm::event::KeyCode;
 use crate::scenario::Direction;
 use crate::screen::{Canvas, Target};
 
-pub trait App {
+pub(crate) trait App {
     fn draw(&mut self, canvas: &mut Canvas);
 
     fn handle(&mut self, input: Input) -> Flow;
@@ -28,14 +28,14 @@ pub trait App {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Input {
+pub(crate) enum Input {
     Key(KeyCode),
     Click(Option<Target>),
     Wheel(Direction),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Flow {
+pub(crate) enum Flow {
     Continue,
     /// Back to whatever opened this screen, if anything did.
     Back,

@@ -15,7 +15,7 @@ use crate::view::{Eye, Show};
 /// A rerun of up to this many requests is over before a thread could have started.
 const INSTANT_REQUESTS: u64 = 500;
 
-pub struct Bench {
+pub(crate) struct Bench {
     pub player: Player,
     draft: Draft,
     /// What the player shows, while a later draft is still being run.
@@ -26,7 +26,7 @@ pub struct Bench {
 }
 
 #[derive(Clone, Debug)]
-pub struct Draft {
+pub(crate) struct Draft {
     pub source: Source,
     pub scenarios: Sides<Scenario>,
     /// The runs as a trace recorded them, until something is changed.
@@ -34,7 +34,7 @@ pub struct Draft {
 }
 
 impl Draft {
-    pub fn new(source: Source, scenarios: Sides<Scenario>) -> Self {
+    pub(crate) fn new(source: Source, scenarios: Sides<Scenario>) -> Self {
         Self { source, scenarios, recorded: None }
     }
 
@@ -51,31 +51,31 @@ impl Draft {
 
 impl Bench {
     /// `traces` are the runs of the draft's scenarios.
-    pub fn new(draft: Draft, traces: Sides<Arc<Trace>>, motion: Motion) -> Self {
+    pub(crate) fn new(draft: Draft, traces: Sides<Arc<Trace>>, motion: Motion) -> Self {
         let player = Player::new(traces, motion);
         Self { player, shown: draft.clone(), draft, rerun: None, done: Vec::new(), undone: Vec::new() }
     }
 
-    pub fn simulate(source: Source, scenarios: Sides<Scenario>, motion: Motion) -> Result<Self> {
+    pub(crate) fn simulate(source: Source, scenarios: Sides<Scenario>, motion: Motion) -> Result<Self> {
         let traces = scenarios.clone().try_map(Trace::simulate)?.map(Arc::new);
         Ok(Self::new(Draft::new(source, scenarios), traces, motion))
     }
 
-    pub fn draft(&self) -> &Draft {
+    pub(crate) fn draft(&self) -> &Draft {
         &self.draft
     }
 
     /// The selected side's.
-    pub fn scenario(&self) -> &Scenario {
+    pub(crate) fn scenario(&self) -> &Scenario {
         self.draft.scenarios.get(self.player.side())
     }
 
-    pub fn is_busy(&self) -> bool {
+    pub(crate) fn is_busy(&self) -> bool {
         self.rerun.is_some()
     }
 
     /// Changes the selected side. Both get a change to the faults, so that they stay comparable.
-    pub fn assign(&mut self, assignment: &Assignment) {
+    pub(crate) fn assign(&mut self, assignment: &Assignment) {
         let side = self.player.side();
         self.change(|scenarios| match assignment.setting.section() {
             "faults" => scenarios.values_mut().for_each(|scenario| scenario.set(assignment)),
@@ -83,7 +83,7 @@ impl Bench {
         });
     }
 
-    pub fn place(&mut self, line: ScriptLine) {
+    pub(crate) fn place(&mut self, line: ScriptLine) {
         let placed = self.draft.scenarios.clone().try_map(|mut scenario| scenario.place(line).map(|()| scenario));
         match placed {
             Ok(placed) => self.change(|scenarios| *scenarios = placed),
@@ -91,12 +91,12 @@ impl Bench {
         }
     }
 
-    pub fn reseed(&mut self, seed: u64) {
+    pub(crate) fn reseed(&mut self, seed: u64) {
         self.change(|scenarios| scenarios.values_mut().for_each(|scenario| scenario.reseed(seed)));
     }
 
     /// Puts one scenario in place of `side`'s. The other side follows, keeping what set it apart.
-    pub fn rebased(&self, side: Side, scenario: &Scenario) -> Sides<Scenario> {
+    pub(crate) fn rebased(&self, side: Side, scenario: &Scenario) -> Sides<Scenario> {
         let scenarios = &self.draft.scenarios;
         scenarios.as_ref().map(|own| {
             let mut follower = scenario.clone();
@@ -105,7 +105,7 @@ impl Bench {
         })
     }
 
-    pub fn change(&mut self, change: impl FnOnce(&mut Sides<Scenario>)) {
+    pub(crate) fn change(&mut self, change: impl FnOnce(&mut Sides<Scenario>)) {
         if self.player.traces().a.verdict().is_none() {
             return self.player.say("This is a recording of a real client, so it cannot be changed.");
         }
@@ -116,37 +116,37 @@ impl Bench {
         }
     }
 
-    pub fn load(&mut self, draft: Draft) {
+    pub(crate) fn load(&mut self, draft: Draft) {
         self.done.push(std::mem::replace(&mut self.draft, draft));
         self.undone.clear();
         self.run();
     }
 
     /// Says where the scenarios now come from, as after saving them.
-    pub fn set_source(&mut self, source: Source) {
+    pub(crate) fn set_source(&mut self, source: Source) {
         (self.draft.source, self.draft.recorded) = (source, None);
     }
 
-    pub fn undo(&mut self) {
+    pub(crate) fn undo(&mut self) {
         let Some(earlier) = self.done.pop() else { return self.player.say("There is nothing to undo.") };
         self.undone.push(std::mem::replace(&mut self.draft, earlier));
         self.run();
     }
 
-    pub fn redo(&mut self) {
+    pub(crate) fn redo(&mut self) {
         let Some(later) = self.undone.pop() else { return self.player.say("There is nothing to redo.") };
         self.done.push(std::mem::replace(&mut self.draft, later));
         self.run();
     }
 
-    pub fn tick(&mut self, elapsed: Duration) {
+    pub(crate) fn tick(&mut self, elapsed: Duration) {
         self.player.tick(elapsed);
         if let Some(show) = Job::collect(&mut self.rerun) {
             self.finish(show);
         }
     }
 
-    pub fn next_tick(&self) -> Option<Duration> {
+    pub(crate) fn next_tick(&self) -> Option<Duration> {
         self.player.next_tick().into_iter().chain(self.is_busy().then_some(job::POLL)).min()
     }
 

@@ -4,7 +4,7 @@ use crossterm::event::KeyCode;
 
 use crate::screen::Hint;
 
-pub struct Binding<A: 'static> {
+pub(crate) struct Binding<A: 'static> {
     /// The first is the one that the footer names.
     pub keys: &'static [KeyCode],
     pub action: A,
@@ -13,20 +13,20 @@ pub struct Binding<A: 'static> {
     pub help: &'static str,
 }
 
-pub struct Bindings<A: 'static> {
+pub(crate) struct Bindings<A: 'static> {
     pub title: &'static str,
     pub table: &'static [Binding<A>],
 }
 
 /// A hint in the footer, with the key that a click on it stands for.
 #[derive(Clone, Debug)]
-pub struct Offer {
+pub(crate) struct Offer {
     pub hint: Hint,
     pub key: KeyCode,
 }
 
 impl Offer {
-    pub fn labelled(mut self, label: &'static str) -> Self {
+    pub(crate) fn labelled(mut self, label: &'static str) -> Self {
         self.hint.label = label;
         self
     }
@@ -49,12 +49,12 @@ macro_rules! bindings {
 pub(crate) use bindings;
 
 impl<A: Copy + PartialEq> Bindings<A> {
-    pub fn action(&self, key: KeyCode) -> Option<A> {
+    pub(crate) fn action(&self, key: KeyCode) -> Option<A> {
         self.table.iter().find(|binding| binding.keys.contains(&key)).map(|binding| binding.action)
     }
 
     /// One hint for actions that go together, under the first one's label.
-    pub fn offer(&self, actions: &[A]) -> Offer {
+    pub(crate) fn offer(&self, actions: &[A]) -> Offer {
         let bound: Vec<_> = self.table.iter().filter(|binding| actions.contains(&binding.action)).collect();
         let last = bound.last().expect("only bound actions are offered");
         let key = bound.iter().map(|binding| key_name(binding.keys[0])).collect();
@@ -62,11 +62,11 @@ impl<A: Copy + PartialEq> Bindings<A> {
     }
 
     /// A section of the help.
-    pub fn help(&self) -> (&'static str, Vec<(String, String)>) {
+    pub(crate) fn help(&self) -> (&'static str, Vec<(String, String)>) {
         self.help_for(&self.table.iter().map(|binding| binding.action).collect::<Vec<_>>())
     }
 
-    pub fn help_for(&self, actions: &[A]) -> (&'static str, Vec<(String, String)>) {
+    pub(crate) fn help_for(&self, actions: &[A]) -> (&'static str, Vec<(String, String)>) {
         let line = |binding: &Binding<A>| {
             (binding.keys.iter().copied().map(key_name).collect::<Vec<_>>().join(" "), binding.help.to_owned())
         };

@@ -12,7 +12,7 @@ use crate::scenario::Direction;
 use crate::screen::{Canvas, Look};
 use crate::text::width;
 
-pub struct Driver<A> {
+pub(crate) struct Driver<A> {
     pub app: A,
     pub size: (u16, u16),
     pub look: Look,
@@ -20,7 +20,7 @@ pub struct Driver<A> {
 
 /// Anything that a user can do to a terminal.
 #[derive(Clone, Copy, Debug)]
-pub enum Gesture {
+pub(crate) enum Gesture {
     Key(KeyCode),
     Click(u16, u16),
     Wheel(Direction),
@@ -29,16 +29,16 @@ pub enum Gesture {
 }
 
 impl<A: App> Driver<A> {
-    pub fn new(app: A) -> Self {
+    pub(crate) fn new(app: A) -> Self {
         Self { app, size: (80, 24), look: Look::default() }
     }
 
-    pub fn press(&mut self, key: KeyCode) -> Flow {
+    pub(crate) fn press(&mut self, key: KeyCode) -> Flow {
         self.app.handle(Input::Key(key))
     }
 
     /// A newline is Enter, and a tab is Tab.
-    pub fn type_in(&mut self, text: &str) -> &mut Self {
+    pub(crate) fn type_in(&mut self, text: &str) -> &mut Self {
         for character in text.chars() {
             self.press(match character {
                 '\n' => KeyCode::Enter,
@@ -50,7 +50,7 @@ impl<A: App> Driver<A> {
     }
 
     /// Clicks the first place where `text` shows.
-    pub fn click_on(&mut self, text: &str) {
+    pub(crate) fn click_on(&mut self, text: &str) {
         let screen = self.screen();
         let found = screen.lines().enumerate().find_map(|(y, line)| Some((width(&line[..line.find(text)?]), y)));
         let (x, y) = found.unwrap_or_else(|| panic!("no {text} in\n{screen}"));
@@ -58,7 +58,7 @@ impl<A: App> Driver<A> {
     }
 
     /// Lets time pass until nothing is playing or being worked out.
-    pub fn settle(&mut self) -> &mut Self {
+    pub(crate) fn settle(&mut self) -> &mut Self {
         while let Some(wait) = self.app.next_tick() {
             std::thread::yield_now();
             self.app.tick(wait);
@@ -66,7 +66,7 @@ impl<A: App> Driver<A> {
         self
     }
 
-    pub fn make(&mut self, gesture: Gesture) {
+    pub(crate) fn make(&mut self, gesture: Gesture) {
         match gesture {
             Gesture::Key(key) => drop(self.press(key)),
             Gesture::Wheel(direction) => drop(self.app.handle(Input::Wheel(direction))),
@@ -81,7 +81,7 @@ impl<A: App> Driver<A> {
         }
     }
 
-    pub fn screen(&mut self) -> String {
+    pub(crate) fn screen(&mut self) -> String {
         let mut buffer = self.blank();
         self.app.draw(&mut Canvas::new(&mut buffer));
         self.look.apply(&mut buffer);
@@ -91,7 +91,7 @@ impl<A: App> Driver<A> {
 
     /// Fails unless the screen shows `text`, which may be broken over lines.
     #[track_caller]
-    pub fn sees(&mut self, text: &str) -> &mut Self {
+    pub(crate) fn sees(&mut self, text: &str) -> &mut Self {
         let screen = self.screen();
         assert!(screen.split_whitespace().collect::<Vec<_>>().join(" ").contains(text), "no `{text}` in\n{screen}");
         self
@@ -103,7 +103,7 @@ impl<A: App> Driver<A> {
 }
 
 /// Random gestures. `letters` are the characters that may be typed.
-pub fn gestures(letters: &str, count: usize) -> impl Strategy<Value = Vec<Gesture>> + use<> {
+pub(crate) fn gestures(letters: &str, count: usize) -> impl Strategy<Value = Vec<Gesture>> + use<> {
     use KeyCode::{Backspace, Down, End, Enter, Esc, Home, Left, PageDown, PageUp, Right, Tab, Up};
     let named = vec![Backspace, Down, End, Enter, Esc, Home, Left, PageDown, PageUp, Right, Tab, Up];
     let gesture = prop_oneof![

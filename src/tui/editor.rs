@@ -12,7 +12,7 @@ use crate::scenario::{self, Assignment, Fault, Setting};
 use crate::screen::{Canvas, SettingsPane, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
+pub(crate) enum Action {
     Key(Direction),
     Fault,
     Select(Direction),
@@ -22,7 +22,7 @@ pub enum Action {
     Redo,
 }
 
-pub const KEYS: Bindings<Action> = bindings! { "Change":
+pub(crate) const KEYS: Bindings<Action> = bindings! { "Change":
     [Char('k')] => Action::Key(Forward), "key", "Move the selected side's key to the next placement.";
     [Char('K')] => Action::Key(Back), "key", "Move it back.";
     [Char('f')] => Action::Fault, "fault", "Give a request a fault, or take one away. Or click its arrow.";
@@ -35,7 +35,7 @@ pub const KEYS: Bindings<Action> = bindings! { "Change":
     [Char('U')] => Action::Redo, "redo", "Redo it.";
 };
 
-pub struct Editor {
+pub(crate) struct Editor {
     pub bench: Bench,
     /// The settings in the pane, which are the ones that its keys can change.
     listed: Vec<&'static Setting>,
@@ -46,40 +46,40 @@ pub struct Editor {
 }
 
 impl Editor {
-    pub fn new(bench: Bench, listed: Vec<&'static Setting>, faults: Set<Fault>) -> Self {
+    pub(crate) fn new(bench: Bench, listed: Vec<&'static Setting>, faults: Set<Fault>) -> Self {
         Self { bench, listed, cursor: 0, faults, picker: None }
     }
 
-    pub fn list(&mut self, listed: Vec<&'static Setting>) {
+    pub(crate) fn list(&mut self, listed: Vec<&'static Setting>) {
         (self.listed, self.cursor) = (listed, 0);
     }
 
-    pub fn selected(&self) -> Option<&'static Setting> {
+    pub(crate) fn selected(&self) -> Option<&'static Setting> {
         self.listed.get(self.cursor).copied()
     }
 
-    pub fn pane(&self) -> SettingsPane<'_> {
+    pub(crate) fn pane(&self) -> SettingsPane<'_> {
         SettingsPane { scenario: self.bench.scenario(), listed: &self.listed, cursor: self.cursor }
     }
 
     /// While a menu is open it takes every key.
-    pub fn has_menu(&self) -> bool {
+    pub(crate) fn has_menu(&self) -> bool {
         self.picker.is_some()
     }
 
-    pub fn draw_menu(&mut self, canvas: &mut Canvas) {
+    pub(crate) fn draw_menu(&mut self, canvas: &mut Canvas) {
         if let Some(picker) = &mut self.picker {
             picker.draw(canvas, &self.bench);
         }
     }
 
     /// Whatever is changed from there joins the pane.
-    pub fn open_every_setting(&mut self) {
+    pub(crate) fn open_every_setting(&mut self) {
         self.picker = Some(Picker::settings(self.bench.scenario(), self.selected()));
     }
 
     /// Acts on its own input and its player's, and ignores any other.
-    pub fn handle(&mut self, input: Input) {
+    pub(crate) fn handle(&mut self, input: Input) {
         self.bench.player.notice = None;
         if let Some(picker) = &mut self.picker {
             let pick = picker.handle(input, self.bench.scenario());
@@ -96,7 +96,7 @@ impl Editor {
         }
     }
 
-    pub fn act(&mut self, action: Action) {
+    pub(crate) fn act(&mut self, action: Action) {
         match (action, self.selected()) {
             (Action::Undo, _) => self.bench.undo(),
             (Action::Redo, _) => self.bench.redo(),

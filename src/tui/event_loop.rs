@@ -27,7 +27,7 @@ pub(super) enum Wake {
 }
 
 /// Runs `app` on the whole terminal until it is left.
-pub fn run(app: &mut impl App, look: Look) -> Result<()> {
+pub(crate) fn run(app: &mut impl App, look: Look) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::new)?;
     runtime.block_on(drive(app, look)).map_err(|cause| Error::new(format!("cannot use the terminal: {cause}")))
 }

@@ -13,20 +13,20 @@ const TERM_WIDTH: usize = 16;
 const PAGE: usize = 15;
 
 /// A title, and terms with their meanings.
-pub type Section = (&'static str, Vec<(String, String)>);
+pub(crate) type Section = (&'static str, Vec<(String, String)>);
 
-pub struct Help {
+pub(crate) struct Help {
     sections: Vec<Section>,
     scroll: usize,
 }
 
 impl Help {
     /// The keys of a screen, and then the glossary.
-    pub fn new(keys: impl IntoIterator<Item = Section>) -> Self {
+    pub(crate) fn new(keys: impl IntoIterator<Item = Section>) -> Self {
         Self { sections: keys.into_iter().chain(glossary()).collect(), scroll: 0 }
     }
 
-    pub fn handle(&mut self, input: Input) -> Reaction {
+    pub(crate) fn handle(&mut self, input: Input) -> Reaction {
         self.scroll = match input {
             Input::Key(KeyCode::Up) | Input::Wheel(Direction::Back) => self.scroll.saturating_sub(1),
             Input::Key(KeyCode::Down) | Input::Wheel(Direction::Forward) => self.scroll.saturating_add(1),
@@ -40,7 +40,7 @@ impl Help {
         Reaction::Stay
     }
 
-    pub fn draw(&mut self, canvas: &mut Canvas) {
+    pub(crate) fn draw(&mut self, canvas: &mut Canvas) {
         let columns = TextPopup::columns(canvas.area()).saturating_sub(TERM_WIDTH + 1);
         let mut lines = Vec::new();
         for (title, terms) in &self.sections {

@@ -6,23 +6,23 @@ use std::time::Duration;
 use crate::cancel::Cancel;
 
 /// Dropping a job cancels it, so a stale result can never arrive.
-pub struct Job<T> {
+pub(crate) struct Job<T> {
     cancel: Cancel,
     thread: Option<JoinHandle<T>>,
 }
 
 /// How often a running job is looked in on.
-pub const POLL: Duration = Duration::from_millis(15);
+pub(crate) const POLL: Duration = Duration::from_millis(15);
 
 impl<T: Send + 'static> Job<T> {
-    pub fn start(work: impl FnOnce(&Cancel) -> T + Send + 'static) -> Self {
+    pub(crate) fn start(work: impl FnOnce(&Cancel) -> T + Send + 'static) -> Self {
         let cancel = Cancel::default();
         let shared = cancel.clone();
         Self { cancel, thread: Some(thread::spawn(move || work(&shared))) }
     }
 
     /// Takes the job out of `slot` if it has finished, and gives its result.
-    pub fn collect(slot: &mut Option<Self>) -> Option<T> {
+    pub(crate) fn collect(slot: &mut Option<Self>) -> Option<T> {
         let mut job = slot.take_if(|job| job.thread.as_ref().is_some_and(JoinHandle::is_finished))?;
         Some(job.thread.take()?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     }

@@ -38,7 +38,7 @@ const KEYS: Bindings<Action> = bindings! { "The live store":
     [Char('q'), Esc] => Action::Quit, "quit", "Stop the server.";
 };
 
-pub struct Live {
+pub(crate) struct Live {
     url: String,
     lab: watch::Sender<Lab>,
     changes: watch::Receiver<Lab>,
@@ -51,7 +51,7 @@ enum Popup {
 }
 
 impl Live {
-    pub fn new(server: &Server) -> Self {
+    pub(crate) fn new(server: &Server) -> Self {
         Self { url: server.url(), lab: server.lab().clone(), changes: server.lab().subscribe(), popup: None }
     }
 

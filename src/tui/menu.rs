@@ -8,7 +8,7 @@ use crate::screen::{Canvas, Entry, MenuPopup, Target};
 
 const PAGE: usize = 10;
 
-pub struct Menu<T> {
+pub(crate) struct Menu<T> {
     pub title: String,
     pub choices: Vec<(Entry, T)>,
     /// Among the choices that match what is typed.
@@ -17,7 +17,7 @@ pub struct Menu<T> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reaction {
+pub(crate) enum Reaction {
     Stay,
     Accept,
     Close,
@@ -25,20 +25,20 @@ pub enum Reaction {
 
 impl<T> Menu<T> {
     /// The cursor starts on the last choice that `is_current`.
-    pub fn new(title: impl Into<String>, choices: Vec<(Entry, T)>, is_current: impl Fn(&T) -> bool) -> Self {
+    pub(crate) fn new(title: impl Into<String>, choices: Vec<(Entry, T)>, is_current: impl Fn(&T) -> bool) -> Self {
         let cursor = choices.iter().rposition(|(_, choice)| is_current(choice)).unwrap_or(0);
         Self { title: title.into(), choices, cursor, typed: String::new() }
     }
 
-    pub fn typed(&self) -> &str {
+    pub(crate) fn typed(&self) -> &str {
         &self.typed
     }
 
-    pub fn current(&self) -> Option<&T> {
+    pub(crate) fn current(&self) -> Option<&T> {
         self.matches().nth(self.cursor).map(|(_, choice)| choice)
     }
 
-    pub fn handle(&mut self, input: Input) -> Reaction {
+    pub(crate) fn handle(&mut self, input: Input) -> Reaction {
         let last = self.matches().count().saturating_sub(1);
         self.cursor = match input {
             Input::Key(KeyCode::Enter) => return Reaction::Accept,
@@ -64,7 +64,7 @@ impl<T> Menu<T> {
         Reaction::Stay
     }
 
-    pub fn draw(&self, canvas: &mut Canvas, keys: &str) {
+    pub(crate) fn draw(&self, canvas: &mut Canvas, keys: &str) {
         let entries: Vec<_> = self.matches().map(|(entry, _)| entry).collect();
         MenuPopup { title: &self.title, entries: &entries, cursor: self.cursor, typed: &self.typed, keys }.draw(canvas);
     }

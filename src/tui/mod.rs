@@ -23,10 +23,10 @@ mod sandbox;
 mod signals;
 mod terminal;
 
-pub use bench::{Bench, Draft};
-pub use course::School;
-pub use event_loop::run;
-pub use live::Live;
-pub use playback::Motion;
-pub use sandbox::Sandbox;
-pub use terminal::require_terminal;
+pub(crate) use bench::{Bench, Draft};
+pub(crate) use course::School;
+pub(crate) use event_loop::run;
+pub(crate) use live::Live;
+pub(crate) use playback::Motion;
+pub(crate) use sandbox::Sandbox;
+pub(crate) use terminal::require_terminal;

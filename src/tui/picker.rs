@@ -36,7 +36,7 @@ pub(super) enum Pick {
 
 impl Picker {
     /// Every request that either side sends, starting on the latest that has been seen.
-    pub fn requests(bench: &Bench) -> Option<Self> {
+    pub(crate) fn requests(bench: &Bench) -> Option<Self> {
         let mut requests: Vec<_> = sent(bench).into_iter().collect();
         requests.sort_by_key(|(_, (_, request))| request.at);
         let now = bench.player.position().now;
@@ -56,7 +56,7 @@ impl Picker {
             .then(|| Self::Request(Menu::new("You are the network: which request?", choices, is_latest)))
     }
 
-    pub fn faults(bench: &Bench, target: Target, allowed: Set<Fault>) -> Self {
+    pub(crate) fn faults(bench: &Bench, target: Target, allowed: Set<Fault>) -> Self {
         let request = target.operation.zip(target.request);
         let current = request.and_then(|request| sent(bench).get(&request).and_then(|(_, request)| request.fault));
         let choice = |fault: Option<Fault>| {
@@ -80,11 +80,11 @@ impl Picker {
         Self::Fault(target, Menu::new(title.unwrap_or_default(), choices, |fault| *fault == current))
     }
 
-    pub fn settings(scenario: &Scenario, current: Option<&Setting>) -> Self {
+    pub(crate) fn settings(scenario: &Scenario, current: Option<&Setting>) -> Self {
         Self::Setting(Menu::new("Every setting", setting_choices(scenario), |setting| Some(*setting) == current))
     }
 
-    pub fn values(setting: &'static Setting, scenario: &Scenario) -> Self {
+    pub(crate) fn values(setting: &'static Setting, scenario: &Scenario) -> Self {
         let current = setting.show(&scenario.settings);
         let mut values = setting.ladder();
         if !values.contains(&current) {
@@ -98,7 +98,7 @@ impl Picker {
         Self::Value(setting, Menu::new(setting.name, choices, |value| *value == current))
     }
 
-    pub fn handle(&mut self, input: Input, scenario: &Scenario) -> Pick {
+    pub(crate) fn handle(&mut self, input: Input, scenario: &Scenario) -> Pick {
         let reaction = match self {
             Self::Request(menu) => menu.handle(input),
             Self::Fault(_, menu) => menu.handle(input),
@@ -133,7 +133,7 @@ impl Picker {
     }
 
     /// The list of settings shows their values, and the counts that they give.
-    pub fn draw(&mut self, canvas: &mut Canvas, bench: &Bench) {
+    pub(crate) fn draw(&mut self, canvas: &mut Canvas, bench: &Bench) {
         match self {
             Self::Request(menu) => menu.draw(canvas, "↑↓ move · enter choose · esc close"),
             Self::Fault(_, menu) => menu.draw(canvas, "↑↓ move · enter choose · esc close"),

@@ -9,7 +9,7 @@ const FRAME: Duration = Duration::from_millis(33);
 const SPEEDS: [f64; 6] = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Motion {
+pub(crate) enum Motion {
     #[default]
     Animated,
     /// Playing jumps from step to step.
@@ -37,31 +37,31 @@ enum State {
 }
 
 impl Playback {
-    pub fn new(motion: Motion) -> Self {
+    pub(crate) fn new(motion: Motion) -> Self {
         Self { position: Position::default(), motion, speed: 1.0, state: State::Paused }
     }
 
-    pub fn is_playing(&self) -> bool {
+    pub(crate) fn is_playing(&self) -> bool {
         self.state != State::Paused
     }
 
-    pub fn play(&mut self, until: usize) {
+    pub(crate) fn play(&mut self, until: usize) {
         self.state = State::Playing { from: self.position, rest: Duration::ZERO, spent: Duration::ZERO, until };
     }
 
-    pub fn seek(&mut self, position: Position) {
+    pub(crate) fn seek(&mut self, position: Position) {
         (self.position, self.state) = (position, State::Paused);
     }
 
     /// Moves to the same place in a changed run, and plays on if it was playing.
-    pub fn carry_over(&mut self, position: Position) {
+    pub(crate) fn carry_over(&mut self, position: Position) {
         self.position = position;
         if let State::Playing { from, spent, rest, .. } = &mut self.state {
             (*from, *rest, *spent) = (position, rest.saturating_sub(*spent), Duration::ZERO);
         }
     }
 
-    pub fn change_speed(&mut self, direction: Direction) {
+    pub(crate) fn change_speed(&mut self, direction: Direction) {
         let next = match direction {
             Direction::Forward => SPEEDS.into_iter().find(|speed| *speed > self.speed),
             Direction::Back => SPEEDS.into_iter().rfind(|speed| *speed < self.speed),
@@ -69,7 +69,7 @@ impl Playback {
         self.speed = next.unwrap_or(self.speed);
     }
 
-    pub fn tick(&mut self, clock: &Clock, elapsed: Duration) {
+    pub(crate) fn tick(&mut self, clock: &Clock, elapsed: Duration) {
         let State::Playing { from, rest, spent, until } = self.state else { return };
         let (spent, travel) = (spent + elapsed.mul_f64(self.speed), clock.travel(from));
         if spent >= rest + travel {
@@ -86,7 +86,7 @@ impl Playback {
         }
     }
 
-    pub fn next_tick(&self, clock: &Clock) -> Option<Duration> {
+    pub(crate) fn next_tick(&self, clock: &Clock) -> Option<Duration> {
         let State::Playing { from, rest, spent, .. } = self.state else { return None };
         let until = |moment: Duration| moment.saturating_sub(spent).div_f64(self.speed);
         Some(match self.motion {

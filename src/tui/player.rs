@@ -17,7 +17,7 @@ use crate::trace::Trace;
 use crate::view::{Eye, Phrase, Position, Show, Tone};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
+pub(crate) enum Action {
     Play,
     Step(Direction),
     Start,
@@ -31,7 +31,7 @@ pub enum Action {
     NextProblem,
 }
 
-pub const KEYS: Bindings<Action> = bindings! { "Watch":
+pub(crate) const KEYS: Bindings<Action> = bindings! { "Watch":
     [Char(' ')] => Action::Play, "play", "Play or pause.";
     [Left, PageUp] => Action::Step(Back), "step", "Step back. So does the mouse wheel.";
     [Right, PageDown] => Action::Step(Forward), "step", "Step forward.";
@@ -51,7 +51,7 @@ pub const KEYS: Bindings<Action> = bindings! { "Watch":
 /// The reconciliation job's windows, in milliseconds.
 const WINDOWS: [u64; 9] = [100, 1_000, 10_000, 60_000, 300_000, 3_600_000, 21_600_000, 86_400_000, 604_800_000];
 
-pub struct Player {
+pub(crate) struct Player {
     show: Show,
     playback: Playback,
     eye: Eye,
@@ -70,51 +70,51 @@ struct Focus {
 }
 
 impl Player {
-    pub fn new(traces: Sides<Arc<Trace>>, motion: Motion) -> Self {
+    pub(crate) fn new(traces: Sides<Arc<Trace>>, motion: Motion) -> Self {
         let (show, playback) = (Show::new(traces, Eye::All), Playback::new(motion));
         Self { show, playback, eye: Eye::All, focus: None, side: Side::A, lens: Lens::default(), notice: None }
     }
 
     /// What is on screen.
-    pub fn show(&self) -> &Show {
+    pub(crate) fn show(&self) -> &Show {
         &self.show
     }
 
     /// The whole runs, even while one operation is picked out.
-    pub fn traces(&self) -> Sides<&Arc<Trace>> {
+    pub(crate) fn traces(&self) -> Sides<&Arc<Trace>> {
         self.focus.as_ref().map_or(&self.show, |focus| &focus.crowd).traces()
     }
 
-    pub fn position(&self) -> Position {
+    pub(crate) fn position(&self) -> Position {
         self.playback.position
     }
 
-    pub fn side(&self) -> Side {
+    pub(crate) fn side(&self) -> Side {
         if self.show.traces().is_pair() { self.side } else { Side::A }
     }
 
-    pub fn eye(&self) -> Eye {
+    pub(crate) fn eye(&self) -> Eye {
         self.eye
     }
 
-    pub fn focused(&self) -> Option<OperationId> {
+    pub(crate) fn focused(&self) -> Option<OperationId> {
         self.focus.as_ref().map(|focus| focus.operation)
     }
 
-    pub fn is_playing(&self) -> bool {
+    pub(crate) fn is_playing(&self) -> bool {
         self.playback.is_playing()
     }
 
-    pub fn is_at_end(&self) -> bool {
+    pub(crate) fn is_at_end(&self) -> bool {
         self.show.clock().is_end(self.position())
     }
 
-    pub fn pane(&self) -> RunPane<'_> {
+    pub(crate) fn pane(&self) -> RunPane<'_> {
         let pane = RunPane::new(&self.show, self.position());
         RunPane { selected: Some(self.side()), lens: self.lens, notice: self.notice.as_deref(), ..pane }
     }
 
-    pub fn header(&self) -> Header {
+    pub(crate) fn header(&self) -> Header {
         let state = match self.playback.speed {
             1.0 if self.is_playing() => "▶ ".to_owned(),
             1.0 => String::new(),
@@ -128,7 +128,7 @@ impl Player {
     }
 
     /// Shows a changed run, and keeps the learner's place in it. Its eye must be [`Self::eye`].
-    pub fn replace(&mut self, mut show: Show) {
+    pub(crate) fn replace(&mut self, mut show: Show) {
         if let Some(Focus { operation, crowd, position }) = self.focus.take()
             && let Ok(picked) = self.pick(&show, operation)
         {
@@ -139,34 +139,34 @@ impl Player {
         self.show = show;
     }
 
-    pub fn seek(&mut self, position: Position) {
+    pub(crate) fn seek(&mut self, position: Position) {
         self.playback.seek(position);
     }
 
-    pub fn seek_step(&mut self, step: usize) {
+    pub(crate) fn seek_step(&mut self, step: usize) {
         self.seek(self.show.clock().after(step));
     }
 
     /// Plays as far as a step, or to the end if there are not so many.
-    pub fn play_until(&mut self, step: usize) {
+    pub(crate) fn play_until(&mut self, step: usize) {
         if self.position().step < step.min(self.show.clock().steps()) {
             self.playback.play(step);
         }
     }
 
-    pub fn speed(&self) -> f64 {
+    pub(crate) fn speed(&self) -> f64 {
         self.playback.speed
     }
 
-    pub fn set_speed(&mut self, speed: f64) {
+    pub(crate) fn set_speed(&mut self, speed: f64) {
         self.playback.speed = speed;
     }
 
-    pub fn select(&mut self, side: Side) {
+    pub(crate) fn select(&mut self, side: Side) {
         self.side = side;
     }
 
-    pub fn set_eye(&mut self, eye: Eye) {
+    pub(crate) fn set_eye(&mut self, eye: Eye) {
         self.eye = eye;
         if self.show.stage().is_some() {
             self.replace(Show::new(self.traces().map(Arc::clone), eye));
@@ -174,7 +174,7 @@ impl Player {
     }
 
     /// Drops from a crowd into one operation's timelines.
-    pub fn focus_on(&mut self, operation: OperationId) -> Result<()> {
+    pub(crate) fn focus_on(&mut self, operation: OperationId) -> Result<()> {
         let picked = self.pick(self.focus.as_ref().map_or(&self.show, |focus| &focus.crowd), operation)?;
         self.unfocus();
         let (crowd, position) = (std::mem::replace(&mut self.show, picked), self.position());
@@ -184,23 +184,23 @@ impl Player {
     }
 
     /// Returns whether there was a crowd to go back to.
-    pub fn unfocus(&mut self) -> bool {
+    pub(crate) fn unfocus(&mut self) -> bool {
         let Some(Focus { crowd, position, .. }) = self.focus.take() else { return false };
         self.show = crowd;
         self.seek(position);
         true
     }
 
-    pub fn tick(&mut self, elapsed: Duration) {
+    pub(crate) fn tick(&mut self, elapsed: Duration) {
         self.playback.tick(self.show.clock(), elapsed);
     }
 
-    pub fn next_tick(&self) -> Option<Duration> {
+    pub(crate) fn next_tick(&self) -> Option<Duration> {
         self.playback.next_tick(self.show.clock())
     }
 
     /// Acts on its own keys and clicks, and ignores any others.
-    pub fn handle(&mut self, input: Input) {
+    pub(crate) fn handle(&mut self, input: Input) {
         match input {
             Input::Key(key) => KEYS.action(key).into_iter().for_each(|action| self.act(action)),
             Input::Wheel(direction) => self.act(Action::Step(direction)),
@@ -210,7 +210,7 @@ impl Player {
         }
     }
 
-    pub fn act(&mut self, action: Action) {
+    pub(crate) fn act(&mut self, action: Action) {
         let position = self.position();
         match action {
             Action::Play if self.is_playing() => self.seek(position),
@@ -246,7 +246,7 @@ impl Player {
         }
     }
 
-    pub fn say(&mut self, notice: impl ToString) {
+    pub(crate) fn say(&mut self, notice: impl ToString) {
         self.notice = Some(notice.to_string());
     }
 

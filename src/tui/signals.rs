@@ -17,7 +17,7 @@ pub(super) struct Signals {
 }
 
 impl Signals {
-    pub fn listen() -> io::Result<Self> {
+    pub(crate) fn listen() -> io::Result<Self> {
         let listen = |number: Number| signal(SignalKind::from_raw(number.as_raw()));
         let endings = [listen(Number::TERM)?, listen(Number::INT)?, listen(Number::HUP)?, listen(Number::QUIT)?];
         // crossterm's reader spins for ever on a closed terminal, and SIGHUP does not always come.
@@ -36,7 +36,7 @@ impl Signals {
         Ok(Self { endings, stop: listen(Number::TSTP)?, hang_up })
     }
 
-    pub async fn next(&mut self) -> Wake {
+    pub(crate) async fn next(&mut self) -> Wake {
         let [terminate, interrupt, hang_up, quit] = &mut self.endings;
         tokio::select! {
             _ = self.stop.recv() => return Wake::Suspend,

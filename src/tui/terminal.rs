@@ -21,7 +21,7 @@ pub(super) struct Terminal {
 }
 
 /// `instead` names the command that does the same in plain text.
-pub fn require_terminal(instead: &str) -> Result<()> {
+pub(crate) fn require_terminal(instead: &str) -> Result<()> {
     if io::stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb") {
         return Ok(());
     }
@@ -29,7 +29,7 @@ pub fn require_terminal(instead: &str) -> Result<()> {
 }
 
 impl Terminal {
-    pub fn enter() -> io::Result<Self> {
+    pub(crate) fn enter() -> io::Result<Self> {
         static HOOK: Once = Once::new();
         HOOK.call_once(|| {
             let report = std::panic::take_hook();
@@ -45,12 +45,12 @@ impl Terminal {
         Ok(terminal)
     }
 
-    pub fn draw(&mut self, paint: impl FnOnce(&mut Buffer)) -> io::Result<()> {
+    pub(crate) fn draw(&mut self, paint: impl FnOnce(&mut Buffer)) -> io::Result<()> {
         self.screen.draw(|frame| paint(frame.buffer_mut())).map(drop)
     }
 
     /// Makes the next frame a whole one, as after something else has written to the terminal.
-    pub fn refresh(&mut self) -> io::Result<()> {
+    pub(crate) fn refresh(&mut self) -> io::Result<()> {
         take_over()?;
         self.screen.swap_buffers();
         Ok(())
@@ -58,7 +58,7 @@ impl Terminal {
 
     /// Stops the process, as Ctrl-Z does, and returns when it is continued.
     #[cfg(unix)]
-    pub fn suspend(&mut self) -> io::Result<()> {
+    pub(crate) fn suspend(&mut self) -> io::Result<()> {
         restore();
         rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::STOP)?;
         self.refresh()

@@ -4,7 +4,7 @@ use crate::scenario::settings::KeyPlacement;
 use crate::scenario::{Scenario, Setting, Sides};
 use crate::text::escape;
 
-pub fn heading(scenario: &Scenario) -> String {
+pub(crate) fn heading(scenario: &Scenario) -> String {
     match scenario.title.trim() {
         "" => "Untitled scenario".to_owned(),
         title => escape(title).into_owned(),
@@ -12,7 +12,7 @@ pub fn heading(scenario: &Scenario) -> String {
 }
 
 /// Each side named by the settings in which the two differ, or else by its key.
-pub fn captions(sides: Sides<&Scenario>) -> Sides<String> {
+pub(crate) fn captions(sides: Sides<&Scenario>) -> Sides<String> {
     let changes = sides.b.map(|b| b.settings_changed_from(sides.a)).unwrap_or_default();
     let mut telling: Vec<_> = changes.iter().map(|change| change.setting).collect();
     if telling.is_empty() {
@@ -22,7 +22,7 @@ pub fn captions(sides: Sides<&Scenario>) -> Sides<String> {
 }
 
 /// The captions, after their sides' letters if there are two.
-pub fn side_names(scenarios: Sides<&Scenario>) -> Sides<String> {
+pub(crate) fn side_names(scenarios: Sides<&Scenario>) -> Sides<String> {
     let captions = captions(scenarios);
     let lettered = |side| format!("{side} · {}", captions.get(side));
     if captions.is_pair() { captions.sides().map(lettered) } else { captions }

@@ -6,7 +6,7 @@ use crate::scenario::{Span, Time};
 
 /// Everything that is shown is a function of a run and one of these.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Position {
+pub(crate) struct Position {
     /// How many steps have been taken.
     pub step: usize,
     /// From the time of that step to the time of the next.
@@ -14,7 +14,7 @@ pub struct Position {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Clock {
+pub(crate) struct Clock {
     times: Vec<Time>,
     pace: Pace,
 }
@@ -32,37 +32,37 @@ impl Clock {
         Self { times, pace }
     }
 
-    pub fn steps(&self) -> usize {
+    pub(crate) fn steps(&self) -> usize {
         self.times.len()
     }
 
     /// The position just after a step, or the end if there are not so many.
-    pub fn after(&self, step: usize) -> Position {
+    pub(crate) fn after(&self, step: usize) -> Position {
         let step = step.min(self.steps());
         Position { step, now: self.times[..step].last().copied().unwrap_or_default() }
     }
 
-    pub fn end(&self) -> Position {
+    pub(crate) fn end(&self) -> Position {
         self.after(self.steps())
     }
 
-    pub fn is_end(&self, position: Position) -> bool {
+    pub(crate) fn is_end(&self, position: Position) -> bool {
         position.step >= self.steps()
     }
 
     /// With every step up to and at that time taken.
-    pub fn at(&self, time: Time) -> Position {
+    pub(crate) fn at(&self, time: Time) -> Position {
         Position { step: self.times.partition_point(|step| *step <= time), now: time.min(self.end().now) }
     }
 
     /// A `fraction` of the way in time from `from` to its next step, which is not yet taken.
-    pub fn toward_next(&self, from: Position, fraction: f64) -> Position {
+    pub(crate) fn toward_next(&self, from: Position, fraction: f64) -> Position {
         let way = (self.after(from.step + 1).now - from.now).micros() as f64;
         Position { now: from.now + Span::from_micros((way * fraction.clamp(0.0, 1.0)) as u64), ..from }
     }
 
     /// The position in this clock that is most like `position` in `other`.
-    pub fn matching(&self, other: &Self, position: Position) -> Position {
+    pub(crate) fn matching(&self, other: &Self, position: Position) -> Position {
         if position.step == 0 {
             return Position::default();
         }
@@ -75,7 +75,7 @@ impl Clock {
     }
 
     /// How long the way from `from` to its next step takes to play. Long waits are compressed.
-    pub fn travel(&self, from: Position) -> Duration {
+    pub(crate) fn travel(&self, from: Position) -> Duration {
         let millis = match (self.pace, (self.after(from.step + 1).now - from.now).micros() / 1_000) {
             (Pace::Flowing, _) | (_, 0) => 0,
             (_, gap) => (250 + 80 * u64::from(gap.ilog2())).min(1_200),
@@ -84,7 +84,7 @@ impl Clock {
     }
 
     /// How long playing rests on each step.
-    pub fn dwell(&self) -> Duration {
+    pub(crate) fn dwell(&self) -> Duration {
         Duration::from_millis(match self.pace {
             Pace::Narrated => 1_300,
             Pace::Flowing => 120,

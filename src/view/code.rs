@@ -9,14 +9,14 @@ use crate::scenario::settings::{
 use crate::scenario::{Limit, Scenario, Settings, Side, Sides, Told};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Program {
+pub(crate) enum Program {
     #[default]
     Client,
     Store,
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Listing {
+pub(crate) struct Listing {
     lines: Vec<(Option<Spot>, Phrase)>,
     program: Program,
 }
@@ -42,14 +42,14 @@ enum Spot {
 
 impl Program {
     /// The one in which the sides differ.
-    pub fn telling(sides: Sides<&Scenario>) -> Self {
+    pub(crate) fn telling(sides: Sides<&Scenario>) -> Self {
         let (a, b) = (&sides.a.settings, &sides.get(Side::B).settings);
         if a.client == b.client && a.store != b.store { Self::Store } else { Self::Client }
     }
 }
 
 impl Listing {
-    pub fn new(program: Program, settings: &Settings) -> Self {
+    pub(crate) fn new(program: Program, settings: &Settings) -> Self {
         let mut listing = Self { program, ..Self::default() };
         match program {
             Program::Client => listing.client(&settings.client),
@@ -58,12 +58,12 @@ impl Listing {
         listing
     }
 
-    pub fn lines(&self) -> impl ExactSizeIterator<Item = &Phrase> {
+    pub(crate) fn lines(&self) -> impl ExactSizeIterator<Item = &Phrase> {
         self.lines.iter().map(|(_, line)| line)
     }
 
     /// The line that is running after `beats` beats.
-    pub fn running(&self, story: &Story, beats: usize) -> Option<usize> {
+    pub(crate) fn running(&self, story: &Story, beats: usize) -> Option<usize> {
         let mut latest_first = story.events_within(beats).rev();
         let spot = match self.program {
             Program::Client => latest_first.find_map(client_spot),

@@ -14,17 +14,17 @@ use crate::trace::{Outcome, Trace, Verdict};
 const MOST_BINS: u64 = 120;
 
 /// A chart's cell, by how many eighths of it are filled.
-pub const BLOCKS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+pub(crate) const BLOCKS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 
 #[derive(Clone, Debug)]
-pub struct Crowd {
+pub(crate) struct Crowd {
     sides: Sides<Series>,
     bin_length: Span,
     clock: Clock,
 }
 
 #[derive(Clone, Debug)]
-pub struct Series {
+pub(crate) struct Series {
     trace: Arc<Trace>,
     bins: Vec<Bin>,
     /// From each operation's start to its first success, in order of finishing.
@@ -33,7 +33,7 @@ pub struct Series {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Bin {
+pub(crate) struct Bin {
     /// Requests that were their operation's first, and all others.
     pub first_requests: u64,
     pub retries: u64,
@@ -46,7 +46,7 @@ pub struct Bin {
 
 /// Totals from the start of the run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Standing {
+pub(crate) struct Standing {
     /// Operations that have started.
     pub meant: u64,
     pub requests: u64,
@@ -58,7 +58,7 @@ pub struct Standing {
 }
 
 impl Crowd {
-    pub fn new(traces: Sides<Arc<Trace>>) -> Self {
+    pub(crate) fn new(traces: Sides<Arc<Trace>>) -> Self {
         let end = traces.values().map(|trace| trace.end().micros()).max().unwrap_or(0);
         let round_lengths = (3..19).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u64.pow(power)));
         let length = round_lengths.into_iter().find(|length| end / length < MOST_BINS).unwrap_or(u64::MAX);
@@ -68,26 +68,26 @@ impl Crowd {
         Self { sides, bin_length, clock: Clock::new(times, Pace::Flowing) }
     }
 
-    pub fn sides(&self) -> &Sides<Series> {
+    pub(crate) fn sides(&self) -> &Sides<Series> {
         &self.sides
     }
 
-    pub fn side(&self, side: Side) -> &Series {
+    pub(crate) fn side(&self, side: Side) -> &Series {
         self.sides.get(side)
     }
 
     /// It has a step at the end of each bin.
-    pub fn clock(&self) -> &Clock {
+    pub(crate) fn clock(&self) -> &Clock {
         &self.clock
     }
 
     /// A count within one bin, as so many a second.
-    pub fn rate(&self, count: u64) -> f64 {
+    pub(crate) fn rate(&self, count: u64) -> f64 {
         count as f64 * 1e3 / self.bin_length.millis()
     }
 
     /// What a side is going through in the bin that `step` ends.
-    pub fn narration(&self, side: Side, step: usize) -> String {
+    pub(crate) fn narration(&self, side: Side, step: usize) -> String {
         let series = self.side(side);
         let Some(bin) = series.bins[..step].last() else { return String::new() };
         if step == series.bins.len() {
@@ -115,7 +115,7 @@ impl Crowd {
 }
 
 impl Bin {
-    pub fn requests(&self) -> u64 {
+    pub(crate) fn requests(&self) -> u64 {
         self.first_requests + self.retries
     }
 }
@@ -170,16 +170,16 @@ impl Series {
         Self { bins, latencies, problem_counts: verdict.problem_counts(), trace }
     }
 
-    pub fn trace(&self) -> &Arc<Trace> {
+    pub(crate) fn trace(&self) -> &Arc<Trace> {
         &self.trace
     }
 
-    pub fn bins(&self) -> &[Bin] {
+    pub(crate) fn bins(&self) -> &[Bin] {
         &self.bins
     }
 
     /// The mean of `value` over the stretch of time that each of `count` columns covers.
-    pub fn columns(&self, count: usize, value: impl Fn(&Bin) -> u64) -> Vec<f64> {
+    pub(crate) fn columns(&self, count: usize, value: impl Fn(&Bin) -> u64) -> Vec<f64> {
         let bins = self.bins.len();
         // In units that both a bin and a column are a whole number of.
         let overlap = |bin: usize, column: usize| {
@@ -192,28 +192,28 @@ impl Series {
         (0..count).map(mean).collect()
     }
 
-    pub fn problem_counts(&self) -> &[(Problem, u64)] {
+    pub(crate) fn problem_counts(&self) -> &[(Problem, u64)] {
         &self.problem_counts
     }
 
-    pub fn standing(&self, step: usize) -> Standing {
+    pub(crate) fn standing(&self, step: usize) -> Standing {
         self.bins[..step].last().map(|bin| bin.so_far).unwrap_or_default()
     }
 
     /// The requests a second that the workers can serve, if there is a limit.
-    pub fn capacity(&self) -> Option<f64> {
+    pub(crate) fn capacity(&self) -> Option<f64> {
         let store = &self.trace.scenario().settings.store;
         let Limit::At(workers) = store.workers else { return None };
         (store.work > Span::ZERO).then(|| f64::from(workers) * 1e3 / store.work.millis())
     }
 
-    pub fn outage(&self) -> Option<Range<Time>> {
+    pub(crate) fn outage(&self) -> Option<Range<Time>> {
         let outage = &self.trace.scenario().settings.outage;
         (outage.lasts > Span::ZERO).then(|| Time::ZERO + outage.at..Time::ZERO + outage.at + outage.lasts)
     }
 
     /// The 50th, 90th and 99th percentiles of the time to done, over those done after `step` steps.
-    pub fn percentiles(&self, step: usize) -> Option<[(u8, Span); 3]> {
+    pub(crate) fn percentiles(&self, step: usize) -> Option<[(u8, Span); 3]> {
         let mut done = self.latencies[..self.standing(step).done as usize].to_vec();
         (!done.is_empty()).then(|| {
             [50, 90, 99].map(|percent| {
@@ -224,7 +224,7 @@ impl Series {
     }
 
     /// "p50 50 ms  p90 …", in as much detail as fits.
-    pub fn latency(&self, step: usize, columns: usize) -> Phrase {
+    pub(crate) fn latency(&self, step: usize, columns: usize) -> Phrase {
         let Some(percentiles) = self.percentiles(step) else { return Phrase::new(Tone::Faint, "none done yet") };
         let part = |(percent, span): (u8, Span)| {
             Phrase::new(Tone::Faint, format!("p{percent} ")).then(Tone::Plain, span.spoken().replace(' ', ""))
@@ -235,7 +235,7 @@ impl Series {
     }
 
     /// The first operation with a problem from `from` on, going round to the start.
-    pub fn next_problem(&self, from: OperationId) -> Option<OperationId> {
+    pub(crate) fn next_problem(&self, from: OperationId) -> Option<OperationId> {
         let outcomes = self.trace.verdict()?.outcomes();
         let order = (from.index()..outcomes.len()).chain(0..from.index().min(outcomes.len()));
         order.into_iter().find(|index| !outcomes[*index].problems().is_empty()).map(OperationId::at_index)

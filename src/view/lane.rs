@@ -21,26 +21,26 @@ enum Tip {
 }
 
 impl Lane {
-    pub fn new(width: usize) -> Self {
+    pub(crate) fn new(width: usize) -> Self {
         let mut columns = vec![(Tone::Plain, ' '); width];
         (columns[0], columns[width - 1]) = ((Tone::Faint, '│'), (Tone::Faint, '│'));
         Self { columns, label: None }
     }
 
     /// An overtaken message passing this line on its way down.
-    pub fn pass(&mut self, trip: &Trip, track: usize, glyph: char) {
+    pub(crate) fn pass(&mut self, trip: &Trip, track: usize, glyph: char) {
         self.put(trip.heading, self.track_distance(track), trip.tone, glyph);
     }
 
     /// An overtaken message leaving its track for the lifeline.
-    pub fn arrive(&mut self, trip: &Trip, track: usize) {
+    pub(crate) fn arrive(&mut self, trip: &Trip, track: usize) {
         let (heading, bend) = (trip.heading, self.track_distance(track));
         self.put(heading, bend, trip.tone, heading.pick('└', '┘'));
         self.line(trip, bend + 1, self.span(), Tip::Head);
     }
 
     /// A message on the row where it sets out, as far as it has come after `beats` beats.
-    pub fn depart(&mut self, trip: &Trip, beats: usize, now: Time) {
+    pub(crate) fn depart(&mut self, trip: &Trip, beats: usize, now: Time) {
         let label = escape(&trip.label);
         let label = cut(&label, self.span().saturating_sub(4));
         let shortest = width(&label) + 1;
@@ -68,7 +68,7 @@ impl Lane {
         self.label = Some((first, Phrase::new(trip.tone, label)));
     }
 
-    pub fn finish(self) -> Phrase {
+    pub(crate) fn finish(self) -> Phrase {
         let phrase = |columns: &[(Tone, char)]| {
             columns.iter().fold(Phrase::default(), |all, (tone, glyph)| all.then(*tone, glyph.encode_utf8(&mut [0; 4])))
         };

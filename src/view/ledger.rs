@@ -9,7 +9,7 @@ use crate::event::{ClientEvent, Kind, Message};
 use crate::scenario::Span;
 
 /// A line for each attempt in the first `beats` beats: its key, its answer, and how its call ended.
-pub fn client_log(story: &Story, beats: usize) -> Vec<Phrase> {
+pub(crate) fn client_log(story: &Story, beats: usize) -> Vec<Phrase> {
     let mut lines: Vec<Phrase> = Vec::new();
     let mut line_of_call = BTreeMap::new();
     for event in story.events_within(beats) {
@@ -40,14 +40,14 @@ pub fn client_log(story: &Story, beats: usize) -> Vec<Phrase> {
 
 impl Ledger {
     /// The tasks created in the first `beats` beats.
-    pub fn new(story: &Story, beats: usize) -> Self {
+    pub(crate) fn new(story: &Story, beats: usize) -> Self {
         Self::of(story.trace(), story.events_within(beats))
     }
 }
 
 impl Entry {
     /// Its id, time, text and what the job makes of it, `columns` wide.
-    pub fn phrase(&self, window: Span, columns: usize) -> Phrase {
+    pub(crate) fn phrase(&self, window: Span, columns: usize) -> Phrase {
         let (tone, judgement) = match self.judge(window) {
             Judgement::Kept => (Tone::Plain, ""),
             Judgement::Caught => (Tone::Good, "✓ caught"),
@@ -66,7 +66,7 @@ impl Entry {
 }
 
 impl Reconciliation {
-    pub fn phrase(self) -> Phrase {
+    pub(crate) fn phrase(self) -> Phrase {
         let part = |count: usize, tone, text: &str| {
             Phrase::new(if count > 0 { tone } else { Tone::Plain }, format!("{count} {text}"))
         };

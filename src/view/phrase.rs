@@ -8,7 +8,7 @@ use crate::scenario::{Problem, Told};
 use crate::text::{cut, escape, width};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Tone {
+pub(crate) enum Tone {
     #[default]
     Plain,
     Strong,
@@ -22,17 +22,17 @@ pub enum Tone {
 }
 
 impl Tone {
-    pub fn of_key(key: Key) -> Self {
+    pub(crate) fn of_key(key: Key) -> Self {
         if key.index().is_multiple_of(2) { Self::OddKey } else { Self::EvenKey }
     }
 
     /// `None` if there are none.
-    pub fn of_problems(problems: Set<Problem>) -> Option<Self> {
+    pub(crate) fn of_problems(problems: Set<Problem>) -> Option<Self> {
         let is_safe = problems.intersection(Problem::safety()).is_empty();
         (!problems.is_empty()).then_some(if is_safe { Self::Caution } else { Self::Bad })
     }
 
-    pub fn of_told(told: Told) -> Self {
+    pub(crate) fn of_told(told: Told) -> Self {
         match told {
             Told::Done => Self::Good,
             Told::Unknown => Self::Caution,
@@ -42,26 +42,26 @@ impl Tone {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Phrase(Vec<(Tone, String)>);
+pub(crate) struct Phrase(Vec<(Tone, String)>);
 
 impl Phrase {
-    pub fn new(tone: Tone, text: impl AsRef<str>) -> Self {
+    pub(crate) fn new(tone: Tone, text: impl AsRef<str>) -> Self {
         Self::default().then(tone, text)
     }
 
-    pub fn plain(text: impl AsRef<str>) -> Self {
+    pub(crate) fn plain(text: impl AsRef<str>) -> Self {
         Self::new(Tone::Plain, text)
     }
 
-    pub fn blank(columns: usize) -> Self {
+    pub(crate) fn blank(columns: usize) -> Self {
         Self::plain(" ".repeat(columns))
     }
 
-    pub fn joined(phrases: impl IntoIterator<Item = Self>, separator: &str) -> Self {
+    pub(crate) fn joined(phrases: impl IntoIterator<Item = Self>, separator: &str) -> Self {
         phrases.into_iter().reduce(|all, next| all.then(Tone::Plain, separator).and(next)).unwrap_or_default()
     }
 
-    pub fn then(mut self, tone: Tone, text: impl AsRef<str>) -> Self {
+    pub(crate) fn then(mut self, tone: Tone, text: impl AsRef<str>) -> Self {
         let text = escape(text.as_ref());
         match self.0.last_mut() {
             _ if text.is_empty() => {}
@@ -71,25 +71,25 @@ impl Phrase {
         self
     }
 
-    pub fn and(mut self, other: Self) -> Self {
+    pub(crate) fn and(mut self, other: Self) -> Self {
         self.0.extend(other.0);
         self
     }
 
-    pub fn parts(&self) -> impl Iterator<Item = (Tone, &str)> {
+    pub(crate) fn parts(&self) -> impl Iterator<Item = (Tone, &str)> {
         self.0.iter().map(|(tone, text)| (*tone, text.as_str()))
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub fn width(&self) -> usize {
+    pub(crate) fn width(&self) -> usize {
         self.parts().map(|(_, text)| width(text)).sum()
     }
 
     /// In at most `columns` columns, with an ellipsis where it was cut.
-    pub fn cut(self, columns: usize) -> Self {
+    pub(crate) fn cut(self, columns: usize) -> Self {
         if self.width() <= columns {
             return self;
         }
@@ -105,14 +105,14 @@ impl Phrase {
     }
 
     /// Cut or padded to exactly `columns` columns.
-    pub fn padded(self, columns: usize) -> Self {
+    pub(crate) fn padded(self, columns: usize) -> Self {
         let cut = self.cut(columns);
         let padding = columns.saturating_sub(cut.width());
         cut.and(Self::blank(padding))
     }
 
     /// The first of `choices` that fits, or else the last, cut.
-    pub fn first_fitting(choices: impl IntoIterator<Item = Self>, columns: usize) -> Self {
+    pub(crate) fn first_fitting(choices: impl IntoIterator<Item = Self>, columns: usize) -> Self {
         let mut last = Self::default();
         for choice in choices {
             if choice.width() <= columns {
@@ -123,7 +123,7 @@ impl Phrase {
         last.cut(columns)
     }
 
-    pub fn trimmed(mut self) -> Self {
+    pub(crate) fn trimmed(mut self) -> Self {
         while let Some((_, last)) = self.0.last_mut() {
             last.truncate(last.trim_end().len());
             if !last.is_empty() {

@@ -8,7 +8,7 @@ use crate::scenario::{Limit, Span};
 use crate::sim::wait_range;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Policy {
+pub(crate) struct Policy {
     /// For each attempt, its earliest and latest start.
     pub starts: Vec<RangeInclusive<Span>>,
     /// The longest that one call can keep a user waiting, 429s and lookups aside.
@@ -17,7 +17,7 @@ pub struct Policy {
 }
 
 impl Policy {
-    pub fn new(client: &Client) -> Self {
+    pub(crate) fn new(client: &Client) -> Self {
         let deadline = client.deadline;
         let attempts = if client.retry_on.contains(RetryOn::Timeout) { client.attempts } else { 1 };
         let mut starts = vec![Span::ZERO..=Span::ZERO];
@@ -42,7 +42,7 @@ impl Policy {
     }
 
     /// One attempt on an axis that ends at the longest wait: `░` where it may start, `█` its latest run.
-    pub fn bar(&self, attempt: usize, columns: usize) -> Phrase {
+    pub(crate) fn bar(&self, attempt: usize, columns: usize) -> Phrase {
         let Some((earliest, latest)) = self.starts.get(attempt).map(|start| (*start.start(), *start.end())) else {
             return Phrase::default();
         };
@@ -58,7 +58,7 @@ impl Policy {
     }
 
     /// "300 ms" or "200 ms–300 ms".
-    pub fn start_of(&self, attempt: usize) -> String {
+    pub(crate) fn start_of(&self, attempt: usize) -> String {
         match self.starts.get(attempt) {
             Some(start) if start.start() == start.end() => start.start().spoken(),
             Some(start) => format!("{}–{}", start.start().spoken(), start.end().spoken()),

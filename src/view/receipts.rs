@@ -9,7 +9,7 @@ use crate::scenario::settings::{Receipts, ReceiptsIn, Scope};
 use crate::scenario::{Limit, Time};
 
 /// A line for each key that the store knows after `beats` beats.
-pub fn receipts(story: &Story, beats: usize, now: Time) -> Vec<Phrase> {
+pub(crate) fn receipts(story: &Story, beats: usize, now: Time) -> Vec<Phrase> {
     let settings = &story.scenario().settings.store;
     let mut servers = BTreeMap::new();
     let mut table = BTreeMap::new();

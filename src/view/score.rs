@@ -11,7 +11,7 @@ use crate::scenario::{Count, OperationId, Problem, Told};
 use crate::text::grouped;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Score {
+pub(crate) struct Score {
     /// `None` in a live run, where nobody knows.
     pub meant: Option<usize>,
     pub requests: u64,
@@ -31,7 +31,7 @@ pub struct Score {
 
 /// A task or a record in the store.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Item {
+pub(crate) struct Item {
     /// A task's id, or a record's name.
     pub name: String,
     pub text: String,
@@ -71,19 +71,19 @@ impl Score {
     }
 
     /// Good or bad only once that is certain.
-    pub fn tone(&self) -> Tone {
+    pub(crate) fn tone(&self) -> Tone {
         Tone::of_problems(self.problems).unwrap_or(if self.is_final { Tone::Good } else { Tone::Strong })
     }
 
     /// "STORED 2", and the emails beside it.
-    pub fn headline(&self) -> String {
+    pub(crate) fn headline(&self) -> String {
         let stored = self.stored.map_or_else(|| "?".to_owned(), grouped);
         let emails = self.emails.map(|emails| format!("  EMAILS {}", grouped(emails)));
         format!("STORED {stored}{}", emails.unwrap_or_default())
     }
 
     /// "✕ duplicate", "✓ as meant", or nothing yet.
-    pub fn judgement(&self) -> Phrase {
+    pub(crate) fn judgement(&self) -> Phrase {
         let names: Vec<_> = self.problems.iter().map(Word::name).collect();
         match self.tone() {
             Tone::Good => Phrase::new(Tone::Good, "✓ as meant"),
@@ -93,7 +93,7 @@ impl Score {
     }
 
     /// "meant 1  told unknown, done", in as much detail as fits.
-    pub fn account(&self, columns: usize) -> Phrase {
+    pub(crate) fn account(&self, columns: usize) -> Phrase {
         let Some(meant) = self.meant else {
             return Phrase::new(Tone::Faint, "requests ").then(Tone::Plain, grouped(self.requests));
         };
@@ -115,7 +115,7 @@ impl Score {
         Phrase::first_fitting([each.clone(), line(Phrase::joined(totals, ", ")), each], columns)
     }
 
-    pub fn journal_note(&self) -> Phrase {
+    pub(crate) fn journal_note(&self) -> Phrase {
         let (tone, note) = match self.journal {
             None => return Phrase::default(),
             Some(Note::Absent) => (Tone::Plain, "ABSENT"),
@@ -126,7 +126,7 @@ impl Score {
     }
 
     /// A line for each of the first `most` stored things, and one for the rest.
-    pub fn ledger(&self, most: usize) -> Vec<Phrase> {
+    pub(crate) fn ledger(&self, most: usize) -> Vec<Phrase> {
         let (shown, rest) = self.items.split_at(most.min(self.items.len()));
         let rest = (!rest.is_empty()).then(|| Phrase::new(Tone::Faint, format!("and {} more", grouped(rest.len()))));
         let line = |item: &Item| match item.is_wrong {
@@ -137,7 +137,7 @@ impl Score {
     }
 
     /// The stored things in a row, with their text as long as it can be.
-    pub fn shelf(&self, columns: usize) -> Phrase {
+    pub(crate) fn shelf(&self, columns: usize) -> Phrase {
         let each = (columns + 1) / self.items.len().max(1);
         let item = |item: &Item| if each > 8 { item.phrase().cut(each - 1) } else { item.mark() };
         Phrase::joined(self.items.iter().take(columns).map(item), " ").cut(columns)
@@ -145,7 +145,7 @@ impl Score {
 }
 
 impl Item {
-    pub fn phrase(&self) -> Phrase {
+    pub(crate) fn phrase(&self) -> Phrase {
         self.mark().then(if self.is_wrong { Tone::Bad } else { Tone::Plain }, format!(" {}", self.text))
     }
 

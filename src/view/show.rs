@@ -12,16 +12,16 @@ use crate::trace::{Basis, Trace};
 const MOST_EVENTS: usize = 20_000;
 
 #[derive(Clone, Debug)]
-pub enum Show {
+pub(crate) enum Show {
     Timelines(Box<Stage>),
     Crowd(Box<Crowd>),
 }
 
 impl Show {
     /// Any more are a crowd.
-    pub const MOST_OPERATIONS: usize = 12;
+    pub(crate) const MOST_OPERATIONS: usize = 12;
 
-    pub fn new(traces: Sides<Arc<Trace>>, eye: Eye) -> Self {
+    pub(crate) fn new(traces: Sides<Arc<Trace>>, eye: Eye) -> Self {
         if traces.values().all(|trace| Self::fits_timelines(trace)) {
             Self::Timelines(Box::new(Stage::new(traces, eye)))
         } else {
@@ -29,7 +29,7 @@ impl Show {
         }
     }
 
-    pub fn fits_timelines(trace: &Trace) -> bool {
+    pub(crate) fn fits_timelines(trace: &Trace) -> bool {
         let few_take_part = || {
             let mut operations: Vec<_> = trace.events().iter().map(|event| event.operation).collect();
             operations.sort_unstable();
@@ -39,14 +39,14 @@ impl Show {
         trace.basis() == Basis::Live || trace.events().len() <= MOST_EVENTS && few_take_part()
     }
 
-    pub fn clock(&self) -> &Clock {
+    pub(crate) fn clock(&self) -> &Clock {
         match self {
             Self::Timelines(stage) => stage.clock(),
             Self::Crowd(crowd) => crowd.clock(),
         }
     }
 
-    pub fn traces(&self) -> Sides<&Arc<Trace>> {
+    pub(crate) fn traces(&self) -> Sides<&Arc<Trace>> {
         match self {
             Self::Timelines(stage) => stage.stories().as_ref().map(Story::trace),
             Self::Crowd(crowd) => crowd.sides().as_ref().map(|series| series.trace()),
@@ -54,7 +54,7 @@ impl Show {
     }
 
     /// The first step at which the two sides differ.
-    pub fn parting(&self) -> Option<usize> {
+    pub(crate) fn parting(&self) -> Option<usize> {
         match self {
             Self::Timelines(stage) => stage.parting(),
             Self::Crowd(crowd) => {
@@ -64,7 +64,7 @@ impl Show {
         }
     }
 
-    pub fn stage(&self) -> Option<&Stage> {
+    pub(crate) fn stage(&self) -> Option<&Stage> {
         match self {
             Self::Timelines(stage) => Some(stage),
             Self::Crowd(_) => None,

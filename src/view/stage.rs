@@ -12,7 +12,7 @@ use crate::scenario::{Side, Sides, Time};
 use crate::trace::Trace;
 
 #[derive(Clone, Debug)]
-pub struct Stage {
+pub(crate) struct Stage {
     stories: Sides<Story>,
     clock: Clock,
     /// For each number of steps taken, from none, how many beats each side has told.
@@ -21,7 +21,7 @@ pub struct Stage {
 }
 
 impl Stage {
-    pub fn new(traces: Sides<Arc<Trace>>, eye: Eye) -> Self {
+    pub(crate) fn new(traces: Sides<Arc<Trace>>, eye: Eye) -> Self {
         let stories = traces.map(|trace| Story::new(trace, eye));
         let mut told = vec![stories.as_ref().map(|_| 0)];
         let mut times = Vec::new();
@@ -45,55 +45,55 @@ impl Stage {
     }
 
     /// One side, seen whole.
-    pub fn of(trace: Arc<Trace>) -> Self {
+    pub(crate) fn of(trace: Arc<Trace>) -> Self {
         Self::new(Sides::one(trace), Eye::All)
     }
 
-    pub fn stories(&self) -> &Sides<Story> {
+    pub(crate) fn stories(&self) -> &Sides<Story> {
         &self.stories
     }
 
-    pub fn sides(&self) -> Sides<Side> {
+    pub(crate) fn sides(&self) -> Sides<Side> {
         self.stories.sides()
     }
 
     /// "A · key inside the loop". A live client's settings are not known.
-    pub fn name(&self, side: Side) -> String {
+    pub(crate) fn name(&self, side: Side) -> String {
         if self.story(side).is_live() {
             return "a real client".to_owned();
         }
         side_names(self.stories.as_ref().map(Story::scenario)).get(side).clone()
     }
 
-    pub fn story(&self, side: Side) -> &Story {
+    pub(crate) fn story(&self, side: Side) -> &Story {
         self.stories.get(side)
     }
 
-    pub fn clock(&self) -> &Clock {
+    pub(crate) fn clock(&self) -> &Clock {
         &self.clock
     }
 
     /// The first step at which the two sides do different things.
-    pub fn parting(&self) -> Option<usize> {
+    pub(crate) fn parting(&self) -> Option<usize> {
         self.parting
     }
 
     /// How many of a side's beats have been told after `step` steps.
-    pub fn beats_told(&self, side: Side, step: usize) -> usize {
+    pub(crate) fn beats_told(&self, side: Side, step: usize) -> usize {
         *self.told[step.min(self.clock.steps())].get(side)
     }
 
     /// The side's beat in one step, if it has one.
-    pub fn beats_in(&self, side: Side, step: usize) -> Range<usize> {
+    pub(crate) fn beats_in(&self, side: Side, step: usize) -> Range<usize> {
         self.beats_told(side, step.saturating_sub(1))..self.beats_told(side, step)
     }
 
-    pub fn score(&self, side: Side, position: Position) -> Score {
+    pub(crate) fn score(&self, side: Side, position: Position) -> Score {
         Score::new(self.story(side), self.beats_told(side, position.step))
     }
 
     /// What the side does in this step, which may be nothing. The last step gives the verdict.
-    pub fn narration(&self, side: Side, step: usize) -> Option<Narration> {
+    pub(crate) fn narration(&self, side: Side, step: usize) -> Option<Narration> {
         let story = self.story(side);
         if step == self.clock.steps() && !story.is_live() {
             return Some(Narration::verdict(story));
@@ -102,7 +102,7 @@ impl Stage {
     }
 
     /// Who has something to say in a step. `None` is the only side, or both saying the same.
-    pub fn voices(&self, step: usize) -> Vec<(Option<Side>, Narration)> {
+    pub(crate) fn voices(&self, step: usize) -> Vec<(Option<Side>, Narration)> {
         let said = self.stories.iter().filter_map(|(side, _)| Some((Some(side), self.narration(side, step)?)));
         match said.collect::<Vec<_>>().as_slice() {
             [(_, only)] if !self.stories.is_pair() => vec![(None, only.clone())],

@@ -16,7 +16,7 @@ use crate::trace::{Requests, SentRequest};
 
 /// How much of a run is seen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Eye {
+pub(crate) enum Eye {
     #[default]
     All,
     /// Only what the client's own log would show.
@@ -24,7 +24,7 @@ pub enum Eye {
 }
 
 #[derive(Clone, Debug)]
-pub struct Story {
+pub(crate) struct Story {
     trace: Arc<Trace>,
     eye: Eye,
     beats: Vec<Beat>,
@@ -37,7 +37,7 @@ pub struct Story {
 }
 
 #[derive(Clone, Debug)]
-pub struct Beat {
+pub(crate) struct Beat {
     pub at: Time,
     pub operation: OperationId,
     /// Its place among the trace's events.
@@ -48,7 +48,7 @@ pub struct Beat {
 }
 
 impl Story {
-    pub fn new(trace: Arc<Trace>, eye: Eye) -> Self {
+    pub(crate) fn new(trace: Arc<Trace>, eye: Eye) -> Self {
         let events = trace.events();
         let mut verdict = Verdict::on_basis(trace.scenario(), trace.basis());
         let initial_counts = verdict.counts;
@@ -72,59 +72,59 @@ impl Story {
         story
     }
 
-    pub fn trace(&self) -> &Arc<Trace> {
+    pub(crate) fn trace(&self) -> &Arc<Trace> {
         &self.trace
     }
 
-    pub fn scenario(&self) -> &Scenario {
+    pub(crate) fn scenario(&self) -> &Scenario {
         self.trace.scenario()
     }
 
-    pub fn eye(&self) -> Eye {
+    pub(crate) fn eye(&self) -> Eye {
         self.eye
     }
 
-    pub fn is_live(&self) -> bool {
+    pub(crate) fn is_live(&self) -> bool {
         self.trace.basis() == Basis::Live
     }
 
-    pub fn beats(&self) -> &[Beat] {
+    pub(crate) fn beats(&self) -> &[Beat] {
         &self.beats
     }
 
-    pub fn rows(&self) -> &Rows {
+    pub(crate) fn rows(&self) -> &Rows {
         &self.rows
     }
 
-    pub fn cast(&self) -> &BTreeSet<OperationId> {
+    pub(crate) fn cast(&self) -> &BTreeSet<OperationId> {
         &self.cast
     }
 
     /// The events of one beat that the eye sees.
-    pub fn events_of(&self, beat: &Beat) -> impl DoubleEndedIterator<Item = &Event> + Clone {
+    pub(crate) fn events_of(&self, beat: &Beat) -> impl DoubleEndedIterator<Item = &Event> + Clone {
         self.trace.events()[beat.events.clone()].iter().filter(|event| self.eye.sees(event.kind))
     }
 
     /// The events of the first `beats` beats.
-    pub fn events_within(&self, beats: usize) -> impl DoubleEndedIterator<Item = &Event> {
+    pub(crate) fn events_within(&self, beats: usize) -> impl DoubleEndedIterator<Item = &Event> {
         self.beats[..beats].iter().flat_map(|beat| self.events_of(beat))
     }
 
-    pub fn counts_after(&self, beats: usize) -> &Counts {
+    pub(crate) fn counts_after(&self, beats: usize) -> &Counts {
         self.beats[..beats].last().map_or(&self.initial_counts, |beat| &beat.counts)
     }
 
-    pub fn request(&self, operation: OperationId, request: RequestId) -> Option<&SentRequest> {
+    pub(crate) fn request(&self, operation: OperationId, request: RequestId) -> Option<&SentRequest> {
         self.requests.get(operation, request)
     }
 
     /// Every request, by operation and then by number.
-    pub fn requests(&self) -> impl Iterator<Item = &SentRequest> {
+    pub(crate) fn requests(&self) -> impl Iterator<Item = &SentRequest> {
         self.requests.iter()
     }
 
     /// Whether its text differs from what its operation first sent.
-    pub fn is_reworded(&self, request: &SentRequest) -> bool {
+    pub(crate) fn is_reworded(&self, request: &SentRequest) -> bool {
         let is_later_call = request.call > CallId(1);
         request.message != Message::Lookup
             && match self.scenario().settings.client.reword {
@@ -135,7 +135,7 @@ impl Story {
     }
 
     /// Whose event this is: `op2`, `#2` for a second call, or `2#1`. Empty if there is only one of each.
-    pub fn tag(&self, event: &Event) -> String {
+    pub(crate) fn tag(&self, event: &Event) -> String {
         let operation = event.operation;
         let call = match event.kind {
             Kind::Client(call, _) => Some(call),
@@ -151,7 +151,7 @@ impl Story {
     }
 
     /// Short enough for a sentence, and safe to show.
-    pub fn key_name(&self, key: Key) -> String {
+    pub(crate) fn key_name(&self, key: Key) -> String {
         match &*self.trace.key_names().name(key) {
             "" => "an empty key".to_owned(),
             name if name.starts_with("key") => cut(&escape(name), 24).into_owned(),
@@ -159,12 +159,12 @@ impl Story {
         }
     }
 
-    pub fn noun(&self) -> String {
+    pub(crate) fn noun(&self) -> String {
         cut(&escape(&self.scenario().noun), 20).into_owned()
     }
 
     /// "task 2".
-    pub fn task_name(&self, id: TaskId) -> String {
+    pub(crate) fn task_name(&self, id: TaskId) -> String {
         format!("{} {id}", self.noun())
     }
 }

@@ -12,9 +12,9 @@ use crate::scenario::{Side, Sides, Span, Time};
 use crate::text::width;
 
 /// A silence this long gets a line that says so.
-pub const LONG_WAIT: Span = Span::from_secs(10);
+pub(crate) const LONG_WAIT: Span = Span::from_secs(10);
 
-pub struct Timelines<'a> {
+pub(crate) struct Timelines<'a> {
     stage: &'a Stage,
     position: Position,
     lines: Vec<Line>,
@@ -48,10 +48,10 @@ struct Columns {
 }
 
 impl<'a> Timelines<'a> {
-    pub const GUTTER: usize = 7;
-    pub const NARROWEST_SIDE: usize = 30;
+    pub(crate) const GUTTER: usize = 7;
+    pub(crate) const NARROWEST_SIDE: usize = 30;
 
-    pub fn new(stage: &'a Stage, position: Position) -> Self {
+    pub(crate) fn new(stage: &'a Stage, position: Position) -> Self {
         let mut lines: Vec<Line> = Vec::new();
         let mut next = stage.stories().as_ref().map(|_| 0..0);
         let (mut epoch, mut last) = (None, Time::ZERO);
@@ -84,7 +84,7 @@ impl<'a> Timelines<'a> {
     }
 
     /// With a line of air between rows, if the whole run would still fit in `room` lines.
-    pub fn spread_over(mut self, room: usize) -> Self {
+    pub(crate) fn spread_over(mut self, room: usize) -> Self {
         if 2 * Self::new(self.stage, self.stage.clock().end()).len() < room {
             let with_air = |line: Line| {
                 let rows = line.rows.clone().map(|rows| rows.start..rows.start);
@@ -95,27 +95,27 @@ impl<'a> Timelines<'a> {
         self
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.lines.len()
     }
 
     /// The step that made a line.
-    pub fn step_of(&self, line: usize) -> Option<usize> {
+    pub(crate) fn step_of(&self, line: usize) -> Option<usize> {
         self.lines.get(line).map(|line| line.step)
     }
 
     /// The message drawn on a line.
-    pub fn trip_on(&self, line: usize, side: Side) -> Option<&'a Trip> {
+    pub(crate) fn trip_on(&self, line: usize, side: Side) -> Option<&'a Trip> {
         let made = self.stage.story(side).rows();
         made.rows[self.lines.get(line)?.rows.get(side).clone()].first()?.trip.map(|trip| &made.trips[trip])
     }
 
-    pub fn gutter_heading() -> Phrase {
+    pub(crate) fn gutter_heading() -> Phrase {
         Phrase::new(Tone::Faint, format!("{:>6} ", "ms"))
     }
 
     /// A line's time, marked if the sides part there.
-    pub fn gutter(&self, index: usize) -> Phrase {
+    pub(crate) fn gutter(&self, index: usize) -> Phrase {
         let Some(line) = self.lines.get(index).filter(|line| matches!(line.kind, LineKind::Rows | LineKind::Now))
         else {
             return Phrase::blank(Self::GUTTER);
@@ -138,7 +138,7 @@ impl<'a> Timelines<'a> {
             .padded(Self::GUTTER)
     }
 
-    pub fn headings(&self, width: usize) -> Phrase {
+    pub(crate) fn headings(&self, width: usize) -> Phrase {
         let story = self.stage.story(Side::A);
         if story.eye() == Eye::Client {
             return Phrase::new(Tone::Faint, "THE CLIENT'S LOG").padded(width);
@@ -149,7 +149,7 @@ impl<'a> Timelines<'a> {
     }
 
     /// One side of one line, `width` wide. Past the last line there are only the lifelines.
-    pub fn line(&self, index: usize, side: Side, width: usize) -> Phrase {
+    pub(crate) fn line(&self, index: usize, side: Side, width: usize) -> Phrase {
         let story = self.stage.story(side);
         let beats = self.stage.beats_told(side, self.position.step);
         let columns = match story.eye() {
@@ -240,7 +240,7 @@ impl Columns {
 
 impl Cell {
     /// As much of it as fits.
-    pub fn phrase(&self, columns: usize) -> Phrase {
+    pub(crate) fn phrase(&self, columns: usize) -> Phrase {
         let tag = if self.tag.is_empty() { String::new() } else { format!("{} ", self.tag) };
         let tagged = |text: &str| Phrase::new(Tone::Faint, &tag).then(self.tone, text);
         let bare = Phrase::new(self.tone, &self.short);

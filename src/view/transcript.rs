@@ -17,7 +17,7 @@ const WIDTH: usize = 80;
 const CHART_WIDTH: usize = 56;
 
 /// The heading, the timelines and every step's sentence; or for a crowd, a screenful of figures.
-pub fn transcript(show: &Show) -> Vec<Phrase> {
+pub(crate) fn transcript(show: &Show) -> Vec<Phrase> {
     let trace = show.traces().a;
     let seed = format!("  seed {}", trace.scenario().seed);
     let seed = if trace.basis() == Basis::Live { "" } else { &seed };
@@ -35,7 +35,7 @@ pub fn transcript(show: &Show) -> Vec<Phrase> {
 }
 
 /// The finished timelines with their counts, at most 80 columns wide.
-pub fn timelines_as_text(stage: &Stage) -> Vec<Phrase> {
+pub(crate) fn timelines_as_text(stage: &Stage) -> Vec<Phrase> {
     let end = stage.clock().end();
     let timelines = Timelines::new(stage, end);
     let stories = stage.stories();
@@ -70,7 +70,7 @@ fn named<T>(sides: &Sides<T>, side: Side, text: &str) -> String {
 }
 
 /// What is said in each of these steps, with its time.
-pub fn narrated(stage: &Stage, steps: RangeInclusive<usize>) -> Vec<Phrase> {
+pub(crate) fn narrated(stage: &Stage, steps: RangeInclusive<usize>) -> Vec<Phrase> {
     let mut lines = Vec::new();
     for step in steps {
         let mut time = stage.clock().after(step).now.elapsed().spoken();

@@ -14,7 +14,7 @@ const TICK: Duration = Duration::from_millis(200);
 const TEMPLATE: &str = "{wide_bar} {human_pos} of {human_len} runs, {eta} left";
 
 /// indicatif draws on standard error, and only if that is a terminal.
-pub fn watch<T>(work: impl FnOnce(&Progress) -> T) -> T {
+pub(crate) fn watch<T>(work: impl FnOnce(&Progress) -> T) -> T {
     let progress = &Progress::default();
     let (working, finished) = mpsc::channel::<()>();
     thread::scope(|scope| {

@@ -26,7 +26,7 @@ Examples:
   retrylab check lost-reply --vary client.key=per-attempt,per-call,per-operation
 
 Exit status: 1 if there is a counterexample, in any row. Cautions do not change it.")]
-pub struct Args {
+pub(crate) struct Args {
     #[arg(help = SOURCE_HELP)]
     source: PathBuf,
     /// The most faults in one run

@@ -15,7 +15,7 @@ use crate::text::{counted, listed};
 /// A file that is silent on these gets the safest value, which a real store may not have.
 const SAFE_DEFAULTS: [&str; 3] = ["store.receipts", "store.ttl", "store.scope"];
 
-pub fn report(source: &Source, scenario: &Scenario, check: &Check) -> Result<String> {
+pub(crate) fn report(source: &Source, scenario: &Scenario, check: &Check) -> Result<String> {
     let Check { findings, cautions } = check;
     // A command is never wrapped, so that it can be copied.
     let replay = |cause: &str, found: &Counterexample| -> Result<String> {
@@ -50,7 +50,7 @@ pub fn report(source: &Source, scenario: &Scenario, check: &Check) -> Result<Str
 }
 
 /// The table for `--vary`.
-pub fn comparison(scenario: &Scenario, rows: &Rows<Check>) -> String {
+pub(crate) fn comparison(scenario: &Scenario, rows: &Rows<Check>) -> String {
     let cells = |check: &Check| match check.findings.shortest() {
         Some(found) => {
             let cause = if found.faults().is_empty() { "no fault".to_owned() } else { spaced(found.faults()) };

@@ -8,24 +8,24 @@ use crate::cli::output::STRONG;
 use crate::scenario::Scenario;
 use crate::text::{cut, escape};
 
-pub const COMMAND: Style = AnsiColor::Cyan.on_default();
+pub(crate) const COMMAND: Style = AnsiColor::Cyan.on_default();
 const COLUMNS: usize = 80;
 const GAP: usize = 3;
 
 /// The scenario's title on a line of its own, if it has one.
-pub fn title(scenario: &Scenario) -> String {
+pub(crate) fn title(scenario: &Scenario) -> String {
     match scenario.title.trim() {
         "" => String::new(),
         title => format!("{STRONG}{}{STRONG:#}\n", cut(&escape(title), COLUMNS)),
     }
 }
 
-pub fn paragraph(text: &str) -> String {
+pub(crate) fn paragraph(text: &str) -> String {
     hanging("", text)
 }
 
 /// Wraps `text` beside `lead`. Names such as lose-reply stay in one piece.
-pub fn hanging(lead: &str, text: &str) -> String {
+pub(crate) fn hanging(lead: &str, text: &str) -> String {
     let indent = " ".repeat(display_width(lead));
     let options = Options::new(COLUMNS)
         .initial_indent(lead)
@@ -37,7 +37,7 @@ pub fn hanging(lead: &str, text: &str) -> String {
 }
 
 /// Lines the cells up under a heading row, and wraps the last column if there is room for that.
-pub fn table(heading: Vec<String>, rows: impl IntoIterator<Item = Vec<String>>) -> String {
+pub(crate) fn table(heading: Vec<String>, rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let rows: Vec<Vec<String>> = [strong(heading)].into_iter().chain(rows).collect();
     let widths: Vec<_> = (0..rows[0].len())
         .map(|column| GAP + rows.iter().map(|row| display_width(&row[column])).max().unwrap_or(0))
@@ -53,11 +53,11 @@ pub fn table(heading: Vec<String>, rows: impl IntoIterator<Item = Vec<String>>) 
     rows.iter().map(line).collect()
 }
 
-pub fn strong(row: Vec<String>) -> Vec<String> {
+pub(crate) fn strong(row: Vec<String>) -> Vec<String> {
     row.into_iter().map(|cell| if cell.is_empty() { cell } else { format!("{STRONG}{cell}{STRONG:#}") }).collect()
 }
 
 /// Joins the parts that are not empty, with a blank line between each two.
-pub fn page(parts: impl IntoIterator<Item = String>) -> String {
+pub(crate) fn page(parts: impl IntoIterator<Item = String>) -> String {
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
 }

@@ -12,7 +12,7 @@ use super::Finding;
 use crate::error::Result;
 
 #[derive(clap::Subcommand)]
-pub enum Command {
+pub(crate) enum Command {
     Check(check::Args),
     Sweep(sweep::Args),
 }

@@ -10,10 +10,10 @@ use crate::cli::output;
 use crate::error::{Error, Result};
 use crate::scenario::Scenario;
 
-pub const FORMAT: u32 = 1;
+pub(crate) const FORMAT: u32 = 1;
 
 #[derive(clap::Args)]
-pub struct Options {
+pub(crate) struct Options {
     /// A row for each of these values, as in client.key=per-attempt,per-call; + joins the items of a list
     #[arg(long, value_name = "NAME=A,B")]
     pub vary: Vec<String>,
@@ -26,11 +26,11 @@ pub struct Options {
 }
 
 /// Never empty.
-pub struct Rows<T>(pub Vec<(Combination, T)>);
+pub(crate) struct Rows<T>(pub Vec<(Combination, T)>);
 
 impl Options {
     /// Also warns of what has no effect in any of them.
-    pub fn combinations(&self, scenario: &Scenario) -> Result<Vec<Combination>> {
+    pub(crate) fn combinations(&self, scenario: &Scenario) -> Result<Vec<Combination>> {
         let combinations = Combination::all(&self.vary).map_err(|error| error.during("--vary"))?;
         let warnings = combinations.iter().map(|combination| combination.applied_to(scenario).warnings());
         let common = warnings.reduce(|common, more| common.into_iter().filter(|one| more.contains(one)).collect());
@@ -40,7 +40,7 @@ impl Options {
 }
 
 impl<T: Send> Rows<T> {
-    pub fn compute(
+    pub(crate) fn compute(
         scenario: &Scenario,
         combinations: Vec<Combination>,
         work: impl Fn(&Scenario) -> Result<T> + Sync,
@@ -55,29 +55,29 @@ impl<T: Send> Rows<T> {
 
 impl<T> Rows<T> {
     /// The one result, if nothing was varied.
-    pub fn unvaried(&self) -> Option<&T> {
+    pub(crate) fn unvaried(&self) -> Option<&T> {
         self.0.first().filter(|(combination, _)| combination.0.is_empty()).map(|(_, result)| result)
     }
 
-    pub fn results(&self) -> impl Iterator<Item = &T> + Clone {
+    pub(crate) fn results(&self) -> impl Iterator<Item = &T> + Clone {
         self.0.iter().map(|(_, result)| result)
     }
 
     /// The varied settings' names, and then these.
-    pub fn heading(&self, others: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
+    pub(crate) fn heading(&self, others: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
         let names = self.0[0].0.0.iter().map(|assignment| assignment.setting.name.to_owned());
         names.chain(others.into_iter().map(|name| name.to_string())).collect()
     }
 
     /// For each row the varied settings' values, and then its result's cells.
-    pub fn cells(&self, of: impl Fn(&T) -> Vec<String>) -> impl Iterator<Item = Vec<String>> {
+    pub(crate) fn cells(&self, of: impl Fn(&T) -> Vec<String>) -> impl Iterator<Item = Vec<String>> {
         self.0.iter().map(move |(combination, result)| {
             combination.0.iter().map(|assignment| assignment.value().to_owned()).chain(of(result)).collect()
         })
     }
 
     /// The one result as itself, or `{"format": 1, "rows": […]}` with each row's `settings` added.
-    pub fn print_json<S: Serialize>(&self, summarise: impl Fn(&T) -> S) -> Result<()> {
+    pub(crate) fn print_json<S: Serialize>(&self, summarise: impl Fn(&T) -> S) -> Result<()> {
         #[derive(Serialize)]
         struct Table<'a, S> {
             format: u32,
@@ -101,7 +101,7 @@ impl<T> Rows<T> {
 }
 
 /// No cell is a user's own text, so none can be taken for a formula.
-pub fn print_csv(heading: Vec<String>, rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
+pub(crate) fn print_csv(heading: Vec<String>, rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     [heading].into_iter().chain(rows).try_for_each(|row| writer.write_record(row)).map_err(Error::new)?;
     output::print_bytes(&writer.into_inner().map_err(Error::new)?)

@@ -25,7 +25,7 @@ Examples:
   retrylab sweep lossy-link
   retrylab sweep lossy-link --versus client.key=per-call
   retrylab sweep lossy-link --runs 1000000 --vary client.attempts=1,2,4,8 --csv")]
-pub struct Args {
+pub(crate) struct Args {
     #[arg(help = SOURCE_HELP)]
     source: PathBuf,
     /// How many seeds in a row, from the scenario's

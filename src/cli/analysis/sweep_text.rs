@@ -11,7 +11,7 @@ use crate::text::{counted, cut, digits_for, escape, listed, percent, plural, ran
 const HISTOGRAM_ROWS: u64 = 12;
 const BAR_COLUMNS: f64 = 18.0;
 
-pub fn report(source: &Source, scenarios: &Sides<Scenario>, sweeps: &Sides<Sweep>) -> String {
+pub(crate) fn report(source: &Source, scenarios: &Sides<Scenario>, sweeps: &Sides<Sweep>) -> String {
     let row = |label: &str, cell: &dyn Fn(&Sweep) -> String| -> Vec<String> {
         [label.to_owned()].into_iter().chain(sweeps.values().map(cell)).collect()
     };
@@ -37,7 +37,7 @@ pub fn report(source: &Source, scenarios: &Sides<Scenario>, sweeps: &Sides<Sweep
 }
 
 /// The tables for `--vary`.
-pub fn comparison(scenario: &Scenario, rows: &Rows<Sweep>) -> String {
+pub(crate) fn comparison(scenario: &Scenario, rows: &Rows<Sweep>) -> String {
     let means = |sweep: &Sweep| {
         let [requests, stored] = [Count::Requests, Count::Stored].map(|count| mean(sweep.mean(count), ""));
         vec![requests, stored, duration(sweep.mean_ended_millis())]

@@ -16,7 +16,7 @@ Examples:
   retrylab lessons handout --track 60           pages to print from a browser
   retrylab lessons handout --format md -o wiki
   retrylab lessons handout our-lessons")]
-pub struct Args {
+pub(crate) struct Args {
     /// The folder to write in, which is made if it is missing
     #[arg(short, long, value_name = "DIR", default_value = "handout")]
     output: PathBuf,

@@ -19,7 +19,7 @@ Examples:
   retrylab learn --present --track 60  an hour's workshop, driven by a remote
   retrylab learn --plain               as lines of text, for a screen reader
   retrylab learn our-lessons           a folder made by `retrylab lessons new`")]
-pub struct Args {
+pub(crate) struct Args {
     /// A number or id from `retrylab lessons list`, or a folder or file of your own lessons
     lesson: Option<PathBuf>,
     /// Present to a room: PageDown and PageUp drive everything, and no progress is saved

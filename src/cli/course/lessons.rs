@@ -27,7 +27,7 @@ Examples:
   retrylab lessons handout --track 60
   retrylab lessons new our-lessons --from incident.toml
   retrylab lessons check our-lessons")]
-pub struct Args {
+pub(crate) struct Args {
     #[command(subcommand)]
     command: Command,
 }

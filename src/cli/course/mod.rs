@@ -15,7 +15,7 @@ use crate::course::{Course, Selection, Track};
 use crate::error::Result;
 
 #[derive(Subcommand)]
-pub enum Command {
+pub(crate) enum Command {
     Learn(learn::Args),
     Lessons(lessons::Args),
 }

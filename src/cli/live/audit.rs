@@ -23,7 +23,7 @@ Examples:
   retrylab audit tools.json
   retrylab audit tools.json --json
   retrylab audit tools.json --scenario tools.toml")]
-pub struct Args {
+pub(crate) struct Args {
     /// A JSON file, or - for standard input
     file: PathBuf,
     /// Print the audit as JSON

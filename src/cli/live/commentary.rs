@@ -18,19 +18,19 @@ const BATCH: usize = 2_000;
 const PAUSE_PER_EVENT: Duration = Duration::from_nanos(250);
 
 /// Reads the lab's log at its own pace, so that a slow reader never holds the server up.
-pub struct Commentary {
+pub(crate) struct Commentary {
     lab: watch::Receiver<Lab>,
     events_told: usize,
     rejections_told: u64,
 }
 
 impl Commentary {
-    pub fn new(lab: watch::Receiver<Lab>) -> Self {
+    pub(crate) fn new(lab: watch::Receiver<Lab>) -> Self {
         Self { lab, events_told: 0, rejections_told: 0 }
     }
 
     /// Returns when the reader has left.
-    pub async fn follow(&mut self) -> Result<()> {
+    pub(crate) async fn follow(&mut self) -> Result<()> {
         while self.catch_up().await?.is_continue() && self.lab.changed().await.is_ok() {
             tokio::time::sleep(PAUSE_PER_EVENT * self.events_told as u32).await;
         }
@@ -38,7 +38,7 @@ impl Commentary {
     }
 
     /// Prints all that is new, and breaks if the reader has left.
-    pub async fn catch_up(&mut self) -> Result<ControlFlow<()>> {
+    pub(crate) async fn catch_up(&mut self) -> Result<ControlFlow<()>> {
         let events = self.lab.borrow_and_update().log().events().len();
         while self.events_told < events || self.rejections_told < self.lab.borrow().rejections().count {
             let lines = self.steps() + &self.rejections();

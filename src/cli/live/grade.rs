@@ -30,7 +30,7 @@ const NOT_RUN: &str = "Not run, since the client cannot get through the quiet ca
   retrylab grade -- python3 client.py
   retrylab grade --json -- node client.js
   retrylab grade -- curl -fsS --retry 2 --json '{"title": "{title}"}' '{url}'"#)]
-pub struct Args {
+pub(crate) struct Args {
     /// The client's program and its arguments
     #[arg(required = true, trailing_var_arg = true)]
     command: Vec<OsString>,

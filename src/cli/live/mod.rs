@@ -11,7 +11,7 @@ use crate::input::Word;
 use crate::live::Lost;
 
 #[derive(clap::Subcommand)]
-pub enum Command {
+pub(crate) enum Command {
     Serve(serve::Args),
     Grade(grade::Args),
     Audit(audit::Args),

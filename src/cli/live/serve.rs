@@ -30,7 +30,7 @@ Examples:
 #[command(mut_arg("fault", |fault| fault
     .value_name("REQUEST=FAULT")
     .help("Place a fault by order of arrival, as in 2=lose-reply or all=slow-write:5s")))]
-pub struct Args {
+pub(crate) struct Args {
     /// A scenario file or name, for its store settings and its faults
     source: Option<PathBuf>,
     /// The address to listen on. Anyone who can reach it can read and change the store

@@ -15,7 +15,7 @@ use crate::text::{counted, grouped};
 use crate::trace::{Counts, Verdict};
 
 #[derive(Debug)]
-pub struct Bound {
+pub(crate) struct Bound {
     /// How its run differs from the challenge's.
     pub with: Changes,
     scope: Scope,
@@ -32,7 +32,7 @@ enum Scope {
 }
 
 impl Bound {
-    pub fn read(table: &Node, scenario: &Scenario) -> Result<Self> {
+    pub(crate) fn read(table: &Node, scenario: &Scenario) -> Result<Self> {
         let fields = table.fields(&["with", "operation", "after", "forbid", "at-most"])?;
         let existing = |text: &str| whole_number(text, 1, scenario.operation_count() as u64);
         let scope = match (fields.parse("operation", existing)?, fields.parse("after", Span::parse)?) {
@@ -59,14 +59,14 @@ impl Bound {
         Ok(bound)
     }
 
-    pub fn goal(&self, scenario: &Scenario) -> String {
+    pub(crate) fn goal(&self, scenario: &Scenario) -> String {
         let limits = self.at_most.iter().map(|(count, most)| format!("at most {}", amount(*most, *count)));
         let promises = (!self.forbid.is_empty()).then(|| goal::promises(self.forbid, scenario));
         format!("{}: {}.", self.subject(scenario), promises.into_iter().chain(limits).collect::<Vec<_>>().join(", "))
     }
 
     /// How the run of `scenario`, which already has [`Self::with`], falls short, if it does.
-    pub fn breach(&self, scenario: &Scenario, cancel: &Cancel) -> Result<Option<String>> {
+    pub(crate) fn breach(&self, scenario: &Scenario, cancel: &Cancel) -> Result<Option<String>> {
         let (mut verdict, mut counts) = (Verdict::new(scenario), Counts::default());
         let mut covered = vec![None; scenario.operation_count()];
         Simulator::new(scenario, cancel)?.run(&mut |event: &Event| {

@@ -14,7 +14,7 @@ use crate::scenario::{Scenario, Setting};
 use crate::text::{counted, quote};
 
 #[derive(Debug)]
-pub struct Fix {
+pub(crate) struct Fix {
     scenario: Scenario,
     /// As they stand at the start.
     dials: Vec<Dial>,
@@ -24,9 +24,9 @@ pub struct Fix {
 }
 
 impl Fix {
-    pub const NAMES: [&str; 5] = ["with", "show", "open", "survive", "bounds"];
+    pub(crate) const NAMES: [&str; 5] = ["with", "show", "open", "survive", "bounds"];
 
-    pub fn read(fields: &Fields, scenario: &Scenario) -> Result<Self> {
+    pub(crate) fn read(fields: &Fields, scenario: &Scenario) -> Result<Self> {
         let scenario = Changes::vary(fields, "with", scenario)?.unwrap_or_else(|| scenario.clone());
         let fix = Self {
             dials: read_dials(fields.require("open")?, &scenario)?,
@@ -42,7 +42,7 @@ impl Fix {
     }
 
     /// Reads changes that the learner could make too.
-    pub fn read_entry(&self, list: &Node) -> Result<Changes> {
+    pub(crate) fn read_entry(&self, list: &Node) -> Result<Changes> {
         let entry = Changes::read(list, &self.scenario)?;
         let is_offered = |change: &&Change| self.dials.iter().any(|dial| dial.options.contains(change));
         if let Some(change) = entry.iter().find(|change| !is_offered(change)) {

@@ -6,7 +6,7 @@ use crate::scenario::{Fault, Problem, Scenario, ScriptLine, Target};
 use crate::text::{counted, listed};
 
 /// "no duplicate, no wrong report and told done". What cannot happen in `scenario` goes unsaid.
-pub fn promises(forbidden: Set<Problem>, scenario: &Scenario) -> String {
+pub(crate) fn promises(forbidden: Set<Problem>, scenario: &Scenario) -> String {
     let operations = &scenario.operations;
     let can_happen = |problem: &Problem| match problem {
         Problem::Leak => operations.iter().any(|operation| operation.account != operations[0].account),
@@ -47,7 +47,7 @@ const PROMISES: [(&[Problem], &str); 11] = [
 ];
 
 /// "up to 2 faults (lose-request, lose-reply)".
-pub fn allowance(most: u32, faults: Set<Fault>) -> String {
+pub(crate) fn allowance(most: u32, faults: Set<Fault>) -> String {
     let kinds = if faults == Set::ALL {
         "of any kind".to_owned()
     } else {
@@ -57,18 +57,18 @@ pub fn allowance(most: u32, faults: Set<Fault>) -> String {
 }
 
 /// "lose-reply on request 1 and throttle on request 2".
-pub fn placed(lines: &[ScriptLine], scenario: &Scenario) -> String {
+pub(crate) fn placed(lines: &[ScriptLine], scenario: &Scenario) -> String {
     let phrase = |line: &ScriptLine| format!("{} on {}", line.fault_name(), request(line.target, scenario));
     if lines.is_empty() { "no fault at all".to_owned() } else { listed(lines.iter().map(phrase), "and") }
 }
 
 /// "written more than once and never told done".
-pub fn harm(problems: Set<Problem>) -> String {
+pub(crate) fn harm(problems: Set<Problem>) -> String {
     listed(problems.iter().map(Problem::meaning), "and")
 }
 
 /// "request 2", or "request 2 of operation 1" if there are several operations.
-pub fn request(target: Target, scenario: &Scenario) -> String {
+pub(crate) fn request(target: Target, scenario: &Scenario) -> String {
     let request = target.request.map_or_else(|| "every request".to_owned(), |number| format!("request {number}"));
     match target.operation {
         Some(operation) if scenario.operation_count() > 1 => format!("{request} of operation {operation}"),

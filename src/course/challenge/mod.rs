@@ -23,7 +23,7 @@ use crate::input::{Fields, Node};
 use crate::scenario::{Direction, Scenario};
 
 #[derive(Debug)]
-pub struct Challenge {
+pub(crate) struct Challenge {
     pub puzzle: Box<dyn Puzzle>,
     /// From a nudge to all but the answer.
     pub hints: Vec<Text>,
@@ -33,13 +33,13 @@ pub struct Challenge {
 }
 
 #[derive(Debug)]
-pub struct Temptation {
+pub(crate) struct Temptation {
     pub entry: Changes,
     pub reply: Text,
 }
 
 /// What one kind of challenge asks. An `entry` is all that the learner has changed so far.
-pub trait Puzzle: Debug + Send + Sync {
+pub(crate) trait Puzzle: Debug + Send + Sync {
     /// A line for each thing that [`Self::grade`] checks.
     fn goal(&self) -> Vec<String>;
 
@@ -58,7 +58,7 @@ pub trait Puzzle: Debug + Send + Sync {
 
 /// One thing that the learner may change.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Dial {
+pub(crate) struct Dial {
     pub label: String,
     /// What the label leaves unsaid, or nothing.
     pub note: String,
@@ -68,7 +68,7 @@ pub struct Dial {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Grade {
+pub(crate) struct Grade {
     pub passed: bool,
     /// What was tried, and what came of it.
     pub finding: Text,
@@ -109,7 +109,7 @@ impl Challenge {
     }
 
     /// What the author has to say about exactly this wrong entry.
-    pub fn reply_to(&self, entry: &Changes) -> Result<Option<&Text>> {
+    pub(crate) fn reply_to(&self, entry: &Changes) -> Result<Option<&Text>> {
         let dials = self.puzzle.dials(entry)?;
         for temptation in &self.temptations {
             if self.puzzle.dials(&temptation.entry)? == dials {
@@ -120,7 +120,7 @@ impl Challenge {
     }
 
     /// The dials that `entry` has turned, as in "key: per-call".
-    pub fn describe(&self, entry: &Changes) -> Result<String> {
+    pub(crate) fn describe(&self, entry: &Changes) -> Result<String> {
         let start = self.puzzle.dials(&Changes::default())?;
         let turned = self.puzzle.dials(entry)?.into_iter().filter(|dial| dial.is_turned_from(&start));
         Ok(turned.map(|dial| format!("{} = {}", dial.label, dial.value())).collect::<Vec<_>>().join("; "))
@@ -156,16 +156,16 @@ impl Dial {
         Self { label: label.into(), note: String::new(), options, chosen }
     }
 
-    pub fn setting(&self) -> &Change {
+    pub(crate) fn setting(&self) -> &Change {
         &self.options[self.chosen]
     }
 
-    pub fn value(&self) -> String {
+    pub(crate) fn value(&self) -> String {
         self.setting().value()
     }
 
     /// The next option that way, going round.
-    pub fn turned(&self, direction: Direction) -> Change {
+    pub(crate) fn turned(&self, direction: Direction) -> Change {
         self.options[direction.round(self.chosen, self.options.len())].clone()
     }
 

@@ -14,7 +14,7 @@ use crate::text::counted;
 use crate::trace::Trace;
 
 #[derive(Debug)]
-pub struct Reconcile {
+pub(crate) struct Reconcile {
     scenario: Scenario,
     /// Never empty. It starts at the first.
     windows: Vec<Span>,
@@ -23,9 +23,9 @@ pub struct Reconcile {
 }
 
 impl Reconcile {
-    pub const NAMES: [&str; 3] = ["windows", "may-miss", "may-accuse"];
+    pub(crate) const NAMES: [&str; 3] = ["windows", "may-miss", "may-accuse"];
 
-    pub fn read(fields: &Fields, scenario: &Scenario) -> Result<Self> {
+    pub(crate) fn read(fields: &Fields, scenario: &Scenario) -> Result<Self> {
         let list = fields.require("windows")?;
         let windows: Vec<_> = list.items().iter().map(|item| item.parse(Span::parse)).collect::<Result<_>>()?;
         if windows.is_empty() {
@@ -42,7 +42,7 @@ impl Reconcile {
         })
     }
 
-    pub fn read_entry(&self, node: &Node) -> Result<Changes> {
+    pub(crate) fn read_entry(&self, node: &Node) -> Result<Changes> {
         match node.parse(Span::parse)? {
             window if self.windows.contains(&window) => Ok([Change::Window(window)].into_iter().collect()),
             _ => Err(node.error("this is not among the `windows`")),

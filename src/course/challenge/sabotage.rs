@@ -17,7 +17,7 @@ use crate::trace::Trace;
 const MOST_REQUESTS: usize = 20;
 
 #[derive(Debug)]
-pub struct Sabotage {
+pub(crate) struct Sabotage {
     /// With no faults of its own.
     scenario: Scenario,
     faults: Set<Fault>,
@@ -28,9 +28,9 @@ pub struct Sabotage {
 }
 
 impl Sabotage {
-    pub const NAMES: [&str; 4] = ["with", "show", "faults", "cause"];
+    pub(crate) const NAMES: [&str; 4] = ["with", "show", "faults", "cause"];
 
-    pub fn read(fields: &Fields, scenario: &Scenario) -> Result<Self> {
+    pub(crate) fn read(fields: &Fields, scenario: &Scenario) -> Result<Self> {
         let scenario = Changes::vary(fields, "with", scenario)?.unwrap_or_else(|| scenario.clone());
         Ok(Self {
             scenario: scenario.becalmed(),
@@ -42,7 +42,7 @@ impl Sabotage {
     }
 
     /// Reads faults that the learner could place too.
-    pub fn read_entry(&self, list: &Node) -> Result<Changes> {
+    pub(crate) fn read_entry(&self, list: &Node) -> Result<Changes> {
         let entry = Changes::read(list, &self.scenario)?;
         let is_offered = |change: &Change| match change {
             Change::Place(ScriptLine { target: target @ Target { operation: Some(_), request: Some(_) }, .. }) => {

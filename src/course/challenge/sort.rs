@@ -14,7 +14,7 @@ use crate::text::{escape, quote};
 use crate::trace::Trace;
 
 #[derive(Debug)]
-pub struct Sort {
+pub(crate) struct Sort {
     /// An operation for each tool, whose first reply is lost.
     scenario: Scenario,
     tools: Vec<Tool>,
@@ -30,7 +30,7 @@ struct Tool {
 }
 
 impl Sort {
-    pub fn read(fields: &Fields, scenario: &Scenario) -> Result<Self> {
+    pub(crate) fn read(fields: &Fields, scenario: &Scenario) -> Result<Self> {
         let mut sort = Self { scenario: scenario.clone(), tools: Vec::new() };
         sort.scenario.operations.clear();
         let list = fields.require("tools")?;
@@ -67,12 +67,12 @@ impl Sort {
         Ok(())
     }
 
-    pub fn solution(&self) -> Changes {
+    pub(crate) fn solution(&self) -> Changes {
         self.tools.iter().map(|tool| Change::Tag(tool.id, Some(tool.answer))).collect()
     }
 
     /// The solution, but for the tags in `list`, as in "send_email=idempotent".
-    pub fn read_entry(&self, list: &Node) -> Result<Changes> {
+    pub(crate) fn read_entry(&self, list: &Node) -> Result<Changes> {
         let parse = |text: &str| {
             let (name, tag) = text.split_once('=').ok_or_else(|| Error::new("write this as TOOL=TAG"))?;
             let names: Vec<_> = self.tools.iter().map(|tool| tool.name.as_str()).collect();

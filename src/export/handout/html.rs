@@ -12,7 +12,7 @@ use crate::view::Stage;
 
 const STYLE: &str = include_str!("sheet.css");
 
-pub fn page(sheet: &Sheet) -> Result<String> {
+pub(crate) fn page(sheet: &Sheet) -> Result<String> {
     let title = xml(&sheet.title);
     let mut page = format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\

@@ -6,7 +6,7 @@ use crate::course::{Activity, Block, Challenge, Course, Lesson, Question, Step, 
 use crate::error::Result;
 use crate::text::counted;
 
-pub fn sheet(course: &Course) -> Result<Sheet> {
+pub(crate) fn sheet(course: &Course) -> Result<Sheet> {
     let mut timetable = vec![["Minutes", "Lesson"].map(Text::plain).into()];
     let (mut sections, mut elapsed) = (Vec::new(), 0);
     for lesson in course.numbered() {

@@ -11,7 +11,7 @@ const DIAGRAM_WIDTH: usize = 56;
 /// Bare lifelines, to draw the rest of a run on.
 const SPARE_LINES: usize = 4;
 
-pub fn document(sheet: &Sheet) -> String {
+pub(crate) fn document(sheet: &Sheet) -> String {
     let parts = sheet.sections.iter().flatten().flat_map(paragraphs).filter(|paragraph| !paragraph.is_empty());
     [format!("# {}\n", plain(&sheet.title))].into_iter().chain(parts).collect::<Vec<_>>().join("\n")
 }

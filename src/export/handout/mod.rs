@@ -15,7 +15,7 @@ use crate::view::{Show, Stage};
 const MOST_STEPS: usize = 24;
 
 words! {
-    pub enum Paper as "format" {
+    pub(crate) enum Paper as "format" {
         Html = "html",
         Markdown = "md",
     }
@@ -41,7 +41,7 @@ enum Part {
 }
 
 /// Each file's name and contents. The reference page is apart from the worksheet, because it answers it.
-pub fn files(course: &Course, paper: Paper) -> Result<Vec<(String, String)>> {
+pub(crate) fn files(course: &Course, paper: Paper) -> Result<Vec<(String, String)>> {
     let sheets = [("worksheet", worksheet::sheet(course)?), ("key", key::sheet(course)?)];
     let file = |(name, sheet): (&str, Sheet)| {
         let contents = match paper {

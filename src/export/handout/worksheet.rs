@@ -9,7 +9,7 @@ use crate::scenario::Side;
 use crate::trace::Trace;
 use crate::view::{Eye, Ledger, Listing, Phrase, Show, client_log};
 
-pub fn sheet(course: &Course) -> Result<Sheet> {
+pub(crate) fn sheet(course: &Course) -> Result<Sheet> {
     let advice = "Write each answer down before it is shown. A wrong prediction teaches more than none.";
     let mut sections = vec![vec![Part::paragraph(Text::plain(advice))]];
     for lesson in course.numbered() {

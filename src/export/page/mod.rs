@@ -4,7 +4,7 @@ use super::svg::{Diagram, spans, xml};
 use crate::scenario::Side;
 use crate::view::{Phrase, Stage, heading};
 
-pub fn page(stage: &Stage, command: &str) -> String {
+pub(crate) fn page(stage: &Stage, command: &str) -> String {
     let Diagram { svg: figure, reaches, parting } = Diagram::new(stage);
     let steps: String = reaches.iter().zip(1..).map(|(reach, number)| step(stage, number, *reach)).collect();
     let parting = parting.map(|step| format!(r#"<button id="parting" value="{step}">◆ Where they part</button>"#));

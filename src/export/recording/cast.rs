@@ -14,7 +14,7 @@ const RESET: &str = "\x1b[0m";
 const HIDE_CURSOR_AND_CLEAR: &str = "\x1b[?25l\x1b[2J";
 const SHOW_CURSOR: &str = "\x1b[?25h";
 
-pub fn encode(title: &str, size: Size, frames: impl Iterator<Item = Frame>) -> String {
+pub(crate) fn encode(title: &str, size: Size, frames: impl Iterator<Item = Frame>) -> String {
     let title = json!(title);
     let mut cast = format!(r#"{{"version": 2, "width": {}, "height": {}, "title": {title}}}"#, size.width, size.height);
     cast.push('\n');

@@ -9,20 +9,20 @@ use embedded_graphics_unicodefonts::{MONO_9X18, MONO_9X18_BOLD, MONO_18X18_JA, M
 
 use crate::text::width;
 
-pub const CELL_WIDTH: usize = 9;
-pub const CELL_HEIGHT: usize = 18;
+pub(crate) const CELL_WIDTH: usize = 9;
+pub(crate) const CELL_HEIGHT: usize = 18;
 
 static BOLD: [MonoFont; 2] = [MONO_9X18_BOLD, MONO_9X18];
 static WIDE: [MonoFont; 2] = [MONO_18X18_JA, MONO_18X18_KO];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Weight {
+pub(crate) enum Weight {
     Regular,
     Bold,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Glyph {
+pub(crate) struct Glyph {
     /// In pixels: one cell or two.
     pub width: usize,
     /// Bit x of row y is the pixel there.
@@ -31,14 +31,14 @@ pub struct Glyph {
 
 /// Remembers each glyph, because the fonts find a character by a linear search.
 #[derive(Default)]
-pub struct Font {
+pub(crate) struct Font {
     known: BTreeMap<Weight, BTreeMap<String, Glyph>>,
     /// What was drawn as a box.
     pub missing: BTreeSet<String>,
 }
 
 impl Font {
-    pub fn glyph(&mut self, symbol: &str, weight: Weight) -> Glyph {
+    pub(crate) fn glyph(&mut self, symbol: &str, weight: Weight) -> Glyph {
         let known = self.known.entry(weight).or_default();
         if let Some(glyph) = known.get(symbol) {
             return *glyph;

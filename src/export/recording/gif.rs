@@ -30,13 +30,13 @@ const ANSI_COLORS: [u32; 16] = [
     0x7b8594, 0xffa198, 0x8aeba0, 0xf5d47f, 0x9ccaff, 0xdfc2ff, 0x8ce3ec, 0xffffff,
 ];
 
-pub struct Encoded {
+pub(crate) struct Encoded {
     pub bytes: Vec<u8>,
     /// The symbols that were drawn as a box.
     pub missing: BTreeSet<String>,
 }
 
-pub fn encode(size: Size, frames: impl Iterator<Item = Frame>) -> Result<Encoded, gif::EncodingError> {
+pub(crate) fn encode(size: Size, frames: impl Iterator<Item = Frame>) -> Result<Encoded, gif::EncodingError> {
     let mut canvas = Canvas::new(size);
     let mut encoder = gif::Encoder::new(Vec::new(), canvas.width as u16, canvas.height as u16, &palette())?;
     encoder.set_repeat(gif::Repeat::Infinite)?;

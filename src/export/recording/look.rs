@@ -6,14 +6,14 @@ use ratatui::style::{Color, Modifier};
 
 /// A colour of `None` is the terminal's own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Look {
+pub(crate) struct Look {
     pub foreground: Option<AnsiColor>,
     pub background: Option<AnsiColor>,
     pub effects: Effects,
 }
 
 impl Look {
-    pub fn of(cell: &Cell) -> Self {
+    pub(crate) fn of(cell: &Cell) -> Self {
         let effects = [
             (Modifier::BOLD, Effects::BOLD),
             (Modifier::DIM, Effects::DIMMED),
@@ -30,11 +30,11 @@ impl Look {
         }
     }
 
-    pub fn has(self, effect: Effects) -> bool {
+    pub(crate) fn has(self, effect: Effects) -> bool {
         self.effects.contains(effect)
     }
 
-    pub fn style(self) -> anstyle::Style {
+    pub(crate) fn style(self) -> anstyle::Style {
         let (foreground, background) = (self.foreground.map(Into::into), self.background.map(Into::into));
         anstyle::Style::new().fg_color(foreground).bg_color(background).effects(self.effects)
     }

@@ -14,7 +14,7 @@ use std::time::Duration;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Rect, Size};
 
-pub use options::{ScreenSize, Speed};
+pub(crate) use options::{ScreenSize, Speed};
 
 use super::{Exported, Options};
 use crate::error::{Error, Result};
@@ -35,7 +35,7 @@ struct Frame {
     marker: Option<String>,
 }
 
-pub fn gif(show: &Show, options: &Options) -> Result<Exported> {
+pub(crate) fn gif(show: &Show, options: &Options) -> Result<Exported> {
     let size = options.size.0;
     // A PDF or a paused image shows only the first frame, so that is the verdict. In a loop it follows itself.
     let poster = Frame { screen: screen(show, show.clock().end(), size), lasts: FRAME, marker: None };
@@ -51,7 +51,7 @@ pub fn gif(show: &Show, options: &Options) -> Result<Exported> {
     Ok(Exported { bytes, warnings: warning.into_iter().collect() })
 }
 
-pub fn cast(show: &Show, options: &Options) -> String {
+pub(crate) fn cast(show: &Show, options: &Options) -> String {
     cast::encode(&heading(show.traces().a.scenario()), options.size.0, frames(show, options))
 }
 

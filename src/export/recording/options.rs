@@ -15,11 +15,11 @@ const SPEEDS: RangeInclusive<f64> = 0.1..=10.0;
 
 /// In columns and rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ScreenSize(pub(super) Size);
+pub(crate) struct ScreenSize(pub(super) Size);
 
 /// How many times faster than `play`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Speed(f64);
+pub(crate) struct Speed(f64);
 
 impl Default for ScreenSize {
     fn default() -> Self {

@@ -3,29 +3,29 @@
 use crate::text::escape;
 use crate::view::{Phrase, Tone};
 
-pub const MARGIN: i32 = 24;
+pub(crate) const MARGIN: i32 = 24;
 /// From one line of text to the next.
-pub const LINE: i32 = 20;
+pub(crate) const LINE: i32 = 20;
 /// The reader's font is unknown, so widths allow generously for each terminal column of text.
 const COLUMN: i32 = 7;
 const STYLE: &str = include_str!("figure.css");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Point {
+pub(crate) struct Point {
     pub x: i32,
     pub y: i32,
 }
 
-pub const fn at(x: i32, y: i32) -> Point {
+pub(crate) const fn at(x: i32, y: i32) -> Point {
     Point { x, y }
 }
 
 #[derive(Default)]
-pub struct Canvas(String);
+pub(crate) struct Canvas(String);
 
 impl Canvas {
     /// `point` is at the middle of the text's height.
-    pub fn text(&mut self, point: Point, class: &str, phrase: &Phrase) {
+    pub(crate) fn text(&mut self, point: Point, class: &str, phrase: &Phrase) {
         if !phrase.is_empty() {
             let (Point { x, y }, words) = (point, spans("tspan", phrase));
             self.element(format!(r#"<text x="{x}" y="{y}" dy=".35em" class="{class}">{words}</text>"#));
@@ -33,62 +33,62 @@ impl Canvas {
     }
 
     /// The heading of a figure that is `width` wide.
-    pub fn title(&mut self, title: &str, width: i32) {
+    pub(crate) fn title(&mut self, title: &str, width: i32) {
         self.text(at(MARGIN, 32), "title", &Phrase::plain(title).cut(columns_in(width - 2 * MARGIN) * 2 / 3));
     }
 
     /// The name of a side, on a rule across it.
-    pub fn caption(&mut self, name: &str, [left, right]: [i32; 2]) {
+    pub(crate) fn caption(&mut self, name: &str, [left, right]: [i32; 2]) {
         let name = Phrase::new(Tone::Strong, name).cut(columns_in(right - left) * 9 / 10);
         self.text(at(left, 66), "caption", &name);
         self.line("stroke hairline rule", [at(left, 82), at(right, 82)]);
     }
 
     /// The words of one entry in a legend. Returns where the next entry can begin.
-    pub fn legend(&mut self, point: Point, meaning: &str) -> i32 {
+    pub(crate) fn legend(&mut self, point: Point, meaning: &str) -> i32 {
         let meaning = Phrase::plain(meaning);
         self.text(point, "small faint", &meaning);
         point.x + width_of(&meaning) * 4 / 5 + 16
     }
 
-    pub fn line(&mut self, class: &str, points: impl IntoIterator<Item = Point>) {
+    pub(crate) fn line(&mut self, class: &str, points: impl IntoIterator<Item = Point>) {
         let points: Vec<_> = points.into_iter().map(|Point { x, y }| format!("{x},{y}")).collect();
         self.element(format!(r#"<polyline points="{}" class="{class}"/>"#, points.join(" ")));
     }
 
-    pub fn rectangle(&mut self, class: &str, from: Point, to: Point, radius: i32) {
+    pub(crate) fn rectangle(&mut self, class: &str, from: Point, to: Point, radius: i32) {
         let place = format!(r#"x="{}" y="{}" width="{}" height="{}""#, from.x, from.y, to.x - from.x, to.y - from.y);
         self.element(format!(r#"<rect {place} rx="{radius}" class="{class}"/>"#));
     }
 
-    pub fn dot(&mut self, class: &str, Point { x, y }: Point) {
+    pub(crate) fn dot(&mut self, class: &str, Point { x, y }: Point) {
         self.element(format!(r#"<circle cx="{x}" cy="{y}" r="4" class="solid {class}"/>"#));
     }
 
-    pub fn cross(&mut self, class: &str, Point { x, y }: Point) {
+    pub(crate) fn cross(&mut self, class: &str, Point { x, y }: Point) {
         self.element(format!(r#"<path d="M{x} {y}m-5-5l10 10m0-10l-10 10" class="stroke thick {class}"/>"#));
     }
 
     /// The head of an arrow that runs from `tail` to `tip`.
-    pub fn arrowhead(&mut self, class: &str, tail: Point, tip: Point) {
+    pub(crate) fn arrowhead(&mut self, class: &str, tail: Point, tip: Point) {
         let angle = libm::atan2(f64::from(tip.y - tail.y), f64::from(tip.x - tail.x)).to_degrees();
         let place = format!("translate({} {}) rotate({angle:.0})", tip.x, tip.y);
         self.element(format!(r#"<path d="M1 0l-10-4.5v9z" transform="{place}" class="solid {class}"/>"#));
     }
 
     /// Gives everything that `draw` draws these attributes.
-    pub fn group(&mut self, attributes: &str, draw: impl FnOnce(&mut Self)) {
+    pub(crate) fn group(&mut self, attributes: &str, draw: impl FnOnce(&mut Self)) {
         self.element(format!("<g {attributes}>"));
         draw(self);
         self.element("</g>".to_owned());
     }
 
     /// What a page shows only from this step on.
-    pub fn during_step(&mut self, step: usize, draw: impl FnOnce(&mut Self)) {
+    pub(crate) fn during_step(&mut self, step: usize, draw: impl FnOnce(&mut Self)) {
         self.group(&format!(r#"data-step="{step}""#), draw);
     }
 
-    pub fn cover_with(&mut self, other: Self) {
+    pub(crate) fn cover_with(&mut self, other: Self) {
         self.0 += &other.0;
     }
 
@@ -98,7 +98,7 @@ impl Canvas {
     }
 
     /// The finished figure, with `description` for those who cannot see it.
-    pub fn finish(self, size: Point, title: &str, description: &str) -> String {
+    pub(crate) fn finish(self, size: Point, title: &str, description: &str) -> String {
         let (Point { x: width, y: height }, title, description) = (size, xml(title), xml(description));
         let mut card = Self::default();
         card.rectangle("paper rule", at(1, 1), at(width - 1, height - 1), 10);
@@ -113,16 +113,16 @@ impl Canvas {
     }
 }
 
-pub fn width_of(phrase: &Phrase) -> i32 {
+pub(crate) fn width_of(phrase: &Phrase) -> i32 {
     phrase.width() as i32 * COLUMN
 }
 
 /// How many columns of text fit in so many pixels.
-pub fn columns_in(width: i32) -> usize {
+pub(crate) fn columns_in(width: i32) -> usize {
     (width / COLUMN).max(1) as usize
 }
 
-pub fn class_of(tone: Tone) -> &'static str {
+pub(crate) fn class_of(tone: Tone) -> &'static str {
     match tone {
         Tone::Plain => "plain",
         Tone::Strong => "strong",
@@ -136,7 +136,7 @@ pub fn class_of(tone: Tone) -> &'static str {
 }
 
 /// A phrase as markup, with each part that is not plain in an `element` of its tone's class.
-pub fn spans(element: &str, phrase: &Phrase) -> String {
+pub(crate) fn spans(element: &str, phrase: &Phrase) -> String {
     let span = |(tone, text)| match tone {
         Tone::Plain => xml(text),
         tone => format!(r#"<{element} class="{}">{}</{element}>"#, class_of(tone), xml(text)),
@@ -145,6 +145,6 @@ pub fn spans(element: &str, phrase: &Phrase) -> String {
 }
 
 /// Text that stays text within an element or a quoted attribute.
-pub fn xml(text: &str) -> String {
+pub(crate) fn xml(text: &str) -> String {
     escape(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }

@@ -61,7 +61,7 @@ struct Plot<'a> {
     ceiling: f64,
 }
 
-pub fn charts(crowd: &Crowd) -> String {
+pub(crate) fn charts(crowd: &Crowd) -> String {
     let scenarios = crowd.sides().as_ref().map(|series| series.trace().scenario());
     let (title, names) = (heading(scenarios.a), side_names(scenarios));
     let width = if scenarios.is_pair() { 420 } else { 700 };

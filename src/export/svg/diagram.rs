@@ -9,7 +9,7 @@ use crate::view::{Phrase, Stage, Tone, WaitKind, heading};
 
 const MOST_ITEMS: usize = 12;
 
-pub struct Diagram {
+pub(crate) struct Diagram {
     pub svg: String,
     /// How far down the figure each step reaches.
     pub reaches: Vec<i32>,
@@ -18,7 +18,7 @@ pub struct Diagram {
 }
 
 impl Diagram {
-    pub fn new(stage: &Stage) -> Self {
+    pub(crate) fn new(stage: &Stage) -> Self {
         let layout = Layout::new(stage);
         let title = heading(stage.stories().a.scenario());
         let spans = layout.sides.as_ref().map(|column| [column.left, column.right]);
@@ -34,7 +34,7 @@ impl Diagram {
     }
 
     /// The start of a run, with no verdict, and bare lifelines below it to draw the rest on.
-    pub fn unfinished(stage: &Stage) -> String {
+    pub(crate) fn unfinished(stage: &Stage) -> String {
         let mut layout = Layout::new(stage);
         layout.bottom += 6 * LINE;
         let title = "So far. Draw what happens next.";

@@ -6,11 +6,11 @@ use crate::scenario::{Side, Sides, Span};
 use crate::view::{LONG_WAIT, Stage};
 
 /// Where the lifelines begin.
-pub const TOP: i32 = 112;
-pub const GUTTER: i32 = 58;
+pub(crate) const TOP: i32 = 112;
+pub(crate) const GUTTER: i32 = 58;
 const BETWEEN_SIDES: i32 = 16;
 
-pub struct Layout {
+pub(crate) struct Layout {
     pub sides: Sides<Column>,
     /// One for each step, from the first.
     pub bands: Vec<Band>,
@@ -22,7 +22,7 @@ pub struct Layout {
 }
 
 /// One side's place across the page, and what it writes there.
-pub struct Column {
+pub(crate) struct Column {
     pub left: i32,
     pub client: i32,
     pub store: i32,
@@ -32,7 +32,7 @@ pub struct Column {
 
 /// One step's stretch of the page.
 #[derive(Clone, Copy, Debug)]
-pub struct Band {
+pub(crate) struct Band {
     /// The middle of its first line.
     pub y: i32,
     lines: i32,
@@ -41,7 +41,7 @@ pub struct Band {
 }
 
 impl Layout {
-    pub fn new(stage: &Stage) -> Self {
+    pub(crate) fn new(stage: &Stage) -> Self {
         let scripts = stage.sides().map(|side| Script::new(stage, side));
         let entries = || scripts.values().flat_map(|script| &script.entries);
         let widest =
@@ -65,18 +65,18 @@ impl Layout {
         Self { sides, bands, parting, width: next - BETWEEN_SIDES + MARGIN, bottom }
     }
 
-    pub fn band(&self, step: usize) -> Band {
+    pub(crate) fn band(&self, step: usize) -> Band {
         self.bands[step - 1]
     }
 }
 
 impl Band {
     /// Just below its last line.
-    pub fn end(self) -> i32 {
+    pub(crate) fn end(self) -> i32 {
         self.y + (self.lines - 1).max(0) * LINE + LINE / 2
     }
 
-    pub fn follows_long_wait(self) -> bool {
+    pub(crate) fn follows_long_wait(self) -> bool {
         self.after >= LONG_WAIT
     }
 }

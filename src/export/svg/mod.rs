@@ -8,6 +8,6 @@ mod outcome;
 mod script;
 mod timeline;
 
-pub use canvas::{spans, xml};
-pub use charts::charts;
-pub use diagram::Diagram;
+pub(crate) use canvas::{spans, xml};
+pub(crate) use charts::charts;
+pub(crate) use diagram::Diagram;

@@ -11,7 +11,7 @@ const HEADLINE: i32 = 30;
 const SLIP: i32 = 28;
 const BETWEEN_PARTS: i32 = 6;
 
-pub struct Outcome {
+pub(crate) struct Outcome {
     pub tone: Tone,
     pub headline: String,
     /// On one line if they fit.
@@ -23,7 +23,7 @@ pub struct Outcome {
 /// Draws cards of one height from `top` down, and returns where they end.
 ///
 /// `spans` has each card's left and right edge, and `outcome` is given the columns of text that fit.
-pub fn draw_outcomes(
+pub(crate) fn draw_outcomes(
     canvas: &mut Canvas,
     spans: Sides<[i32; 2]>,
     top: i32,

@@ -13,7 +13,7 @@ const CLEARANCE: i32 = 12;
 const WIDEST_NOTE: usize = 30;
 const WIDEST_MESSAGE: usize = 24;
 
-pub struct Script {
+pub(crate) struct Script {
     /// One for each beat.
     pub entries: Vec<Entry>,
     /// For each of the story's waits, how far its bar is from its lifeline.
@@ -23,7 +23,7 @@ pub struct Script {
     pub store_clearance: i32,
 }
 
-pub struct Entry {
+pub(crate) struct Entry {
     pub step: usize,
     pub client: Notes,
     pub store: Notes,
@@ -35,7 +35,7 @@ pub struct Entry {
 }
 
 /// What is written beside one lifeline.
-pub struct Notes {
+pub(crate) struct Notes {
     pub lines: Vec<Phrase>,
     /// From the lifeline to the bar that they are about.
     pub offset: i32,
@@ -43,7 +43,7 @@ pub struct Notes {
 }
 
 impl Script {
-    pub fn new(stage: &Stage, side: Side) -> Self {
+    pub(crate) fn new(stage: &Stage, side: Side) -> Self {
         let story = stage.story(side);
         let steps = (1..=stage.clock().steps()).flat_map(|step| stage.beats_in(side, step).map(move |_| step));
         let beats = steps.zip(story.beats()).zip(cues(story));
@@ -90,12 +90,12 @@ impl Entry {
     }
 
     /// In lines. 0 if it shows nothing.
-    pub fn height(&self) -> i32 {
+    pub(crate) fn height(&self) -> i32 {
         let departures = if self.messages.is_empty() { 0 } else { self.departure_line + self.messages.len() as i32 };
         departures.max(self.client.lines.len().max(self.store.lines.len()) as i32).max(self.is_anchor.into())
     }
 
-    pub fn words(&self) -> impl Iterator<Item = &Phrase> {
+    pub(crate) fn words(&self) -> impl Iterator<Item = &Phrase> {
         self.client.lines.iter().chain(&self.store.lines).chain(&self.messages)
     }
 }
@@ -128,6 +128,6 @@ fn is_crash(event: &Event) -> bool {
 }
 
 /// What is written on a message's arrow.
-pub fn message(trip: &Trip) -> Phrase {
+pub(crate) fn message(trip: &Trip) -> Phrase {
     Phrase::plain(&trip.label).cut(WIDEST_MESSAGE)
 }

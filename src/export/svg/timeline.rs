@@ -8,7 +8,7 @@ use crate::view::{Fate, Heading, Phrase, Story, Tone, Trip, WaitKind};
 /// Half the width of a bar on a lifeline, which is where arrows stop.
 const BAR: i32 = 3;
 
-pub struct Timeline<'a> {
+pub(crate) struct Timeline<'a> {
     layout: &'a Layout,
     column: &'a Column,
     story: &'a Story,
@@ -24,7 +24,7 @@ struct Arrow<'a> {
 }
 
 impl<'a> Timeline<'a> {
-    pub fn new(layout: &'a Layout, column: &'a Column, story: &'a Story) -> Self {
+    pub(crate) fn new(layout: &'a Layout, column: &'a Column, story: &'a Story) -> Self {
         let mut timeline = Self { layout, column, story, arrows: Vec::new() };
         let made = story.rows();
         let beat_of = |trip: &Trip| made.rows[trip.row].beat;
@@ -62,7 +62,7 @@ impl<'a> Timeline<'a> {
         self.column.script.entries.get(beat).map_or(self.layout.bottom, |entry| self.layout.band(entry.step).y)
     }
 
-    pub fn draw_lifelines(&self, canvas: &mut Canvas) {
+    pub(crate) fn draw_lifelines(&self, canvas: &mut Canvas) {
         let Column { client, store, .. } = *self.column;
         for (x, name) in [(client, "CLIENT"), ((client + store) / 2, "TRANSPORT"), (store, "STORE")] {
             canvas.text(at(x, TOP - 12), "lane middle faint", &Phrase::plain(name));
@@ -73,7 +73,7 @@ impl<'a> Timeline<'a> {
     }
 
     /// Whatever takes time, which a page uncovers as time passes.
-    pub fn draw_durations(&self, canvas: &mut Canvas) {
+    pub(crate) fn draw_durations(&self, canvas: &mut Canvas) {
         for (wait, offset) in self.story.rows().waits.iter().zip(&self.column.script.offsets) {
             let x = if wait.kind == WaitKind::Work { self.column.store + offset } else { self.column.client - offset };
             draw_wait(canvas, wait.kind, at(x, self.y(wait.beats.start)), self.y(wait.beats.end));
@@ -85,7 +85,7 @@ impl<'a> Timeline<'a> {
     }
 
     /// Whatever happens at one step.
-    pub fn draw_moments(&self, canvas: &mut Canvas) {
+    pub(crate) fn draw_moments(&self, canvas: &mut Canvas) {
         for arrow in &self.arrows {
             canvas.during_step(arrow.last_step, |canvas| arrow.draw_end(canvas));
         }
@@ -124,7 +124,7 @@ impl Arrow<'_> {
     }
 }
 
-pub fn draw_wait(canvas: &mut Canvas, kind: WaitKind, from: Point, until: i32) {
+pub(crate) fn draw_wait(canvas: &mut Canvas, kind: WaitKind, from: Point, until: i32) {
     let class = match kind {
         WaitKind::Sleep | WaitKind::Person => return canvas.line("stroke dotted faint", [from, at(from.x, until)]),
         WaitKind::Timeout => "paper faint",

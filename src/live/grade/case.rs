@@ -4,10 +4,10 @@ use crate::input::words;
 use crate::scenario::{Fault, Scenario, ScriptLine, Span, Target};
 
 /// Longer than the usual first backoff, so that a client cannot obey it by luck.
-pub const RETRY_AFTER: Span = Span::from_secs(2);
+pub(crate) const RETRY_AFTER: Span = Span::from_secs(2);
 
 words! {
-    pub enum Case as "case" {
+    pub(crate) enum Case as "case" {
         Quiet = "quiet",
         LostRequest = "lost-request",
         LostReply = "lost-reply",
@@ -22,12 +22,12 @@ words! {
 
 impl Case {
     /// Surviving a restart takes more than a retry loop, so that is a further level.
-    pub fn is_required(self) -> bool {
+    pub(crate) fn is_required(self) -> bool {
         self != Self::Restarted
     }
 
     /// What happens, and what a right client does about it.
-    pub fn rule(self) -> &'static str {
+    pub(crate) fn rule(self) -> &'static str {
         match self {
             Self::Quiet => "with no fault, it stores one task",
             Self::LostRequest => "after a lost request, it retries",

@@ -6,7 +6,7 @@ use crate::live::request::Rejection;
 use crate::scenario::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Failure {
+pub(crate) enum Failure {
     #[error("It never connected. It should POST to RETRYLAB_URL, or to {{url}} in its arguments.")]
     NeverConnected,
     #[error("None of its requests reached the store, because {0}.")]
@@ -60,7 +60,7 @@ pub enum Failure {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum KeyMistake {
+pub(crate) enum KeyMistake {
     #[error("it repeated a POST with no key. Send the same Idempotency-Key header on every attempt.")]
     Missing,
     #[error("each attempt had a new key. Make the key once, before the retry loop.")]
@@ -71,7 +71,7 @@ pub enum KeyMistake {
 
 impl Failure {
     /// Whether every other case would only show the same again.
-    pub fn is_hopeless_in(self, case: Case) -> bool {
+    pub(crate) fn is_hopeless_in(self, case: Case) -> bool {
         case == Case::Quiet && matches!(self, Self::NeverConnected | Self::Rejected(_) | Self::Hung(_) | Self::Flooded)
     }
 }

@@ -11,7 +11,7 @@ use crate::scenario::{Count, Fault, OperationKind};
 use crate::trace::Trace;
 
 /// The checks run from cause to symptom, so the first to fail is the one to fix.
-pub fn judge(case: Case, trace: &Trace, rejection: Option<Rejection>, exits: &[Exit]) -> Result<(), Failure> {
+pub(crate) fn judge(case: Case, trace: &Trace, rejection: Option<Rejection>, exits: &[Exit]) -> Result<(), Failure> {
     for exit in exits {
         match exit.ending {
             Ending::TimedOut(limit) => return Err(Failure::Hung(limit)),

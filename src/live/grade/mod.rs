@@ -8,8 +8,8 @@ mod process;
 use std::ffi::OsString;
 use std::time::{Duration, SystemTime};
 
-pub use case::Case;
-pub use failure::Failure;
+pub(crate) use case::Case;
+pub(crate) use failure::Failure;
 
 use self::process::{Ending, Errand, Exit, Process};
 use super::{Lab, Lost, Server};
@@ -20,7 +20,7 @@ use crate::trace::Trace;
 /// A client that sends more than this for one operation is not going to stop.
 const MAX_REQUESTS: u64 = 50;
 
-pub struct Grader {
+pub(crate) struct Grader {
     /// The program and its arguments, with their placeholders.
     pub command: Vec<OsString>,
     /// For each start of the client.
@@ -30,7 +30,7 @@ pub struct Grader {
 
 /// What one case showed.
 #[derive(Debug)]
-pub struct Trial {
+pub(crate) struct Trial {
     pub trace: Trace,
     /// The last start of the client.
     pub exit: Exit,
@@ -38,7 +38,7 @@ pub struct Trial {
 }
 
 impl Grader {
-    pub async fn try_case(&self, case: Case) -> Result<Trial> {
+    pub(crate) async fn try_case(&self, case: Case) -> Result<Trial> {
         let server = Server::start(&case.scenario(), Server::PRIVATE, self.lost)?;
         let url = format!("{}/tasks", server.url());
         let stamp = stamp();

@@ -17,21 +17,21 @@ const LAST_WORDS: usize = 2_000;
 
 /// One operation, as the client is told of it.
 #[derive(Debug)]
-pub struct Errand {
+pub(crate) struct Errand {
     pub url: String,
     pub title: &'static str,
     pub operation: String,
 }
 
 #[derive(Clone, Debug)]
-pub struct Exit {
+pub(crate) struct Exit {
     pub ending: Ending,
     /// The end of its standard error.
     pub last_words: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub(crate) enum Ending {
     Done,
     NotDone,
     Signalled,
@@ -40,14 +40,14 @@ pub enum Ending {
 }
 
 /// A running client. Dropping it kills it, and all that it has started.
-pub struct Process {
+pub(crate) struct Process {
     child: Child,
     family: family::Family,
     last_words: JoinHandle<Vec<u8>>,
 }
 
 impl Process {
-    pub fn start(words: &[OsString], errand: &Errand) -> Result<Self> {
+    pub(crate) fn start(words: &[OsString], errand: &Errand) -> Result<Self> {
         let facts = [("url", errand.url.as_str()), ("title", errand.title), ("operation", &errand.operation)];
         let fill = |word: &OsString| {
             let replace = |word: String, (name, value): &(&str, &str)| word.replace(&format!("{{{name}}}"), value);
@@ -71,7 +71,7 @@ impl Process {
         Ok(Self { child, family, last_words })
     }
 
-    pub async fn wait(&mut self) -> Result<Ending> {
+    pub(crate) async fn wait(&mut self) -> Result<Ending> {
         let status =
             self.child.wait().await.map_err(|cause| Error::new(format!("lost track of the client: {cause}")))?;
         Ok(match status.code() {
@@ -81,7 +81,7 @@ impl Process {
         })
     }
 
-    pub async fn stop(mut self, ending: Ending) -> Exit {
+    pub(crate) async fn stop(mut self, ending: Ending) -> Exit {
         let _ = self.child.kill().await;
         drop(self.family);
         // The pipe stays open only if some process has escaped.
@@ -109,13 +109,13 @@ mod family {
     use tokio::process::{Child, Command};
 
     /// A process and its descendants, all killed when this is dropped.
-    pub struct Family {
+    pub(crate) struct Family {
         group: Option<Pid>,
         /// Children that this program had before, as it can after a shell's `exec`.
         strangers: Vec<Pid>,
     }
 
-    pub fn found(command: &mut Command) -> io::Result<(Child, Family)> {
+    pub(crate) fn found(command: &mut Command) -> io::Result<(Child, Family)> {
         // A descendant that leaves the group then becomes our own child when its parent dies.
         #[cfg(target_os = "linux")]
         let _ = rustix::process::set_child_subreaper(Some(getpid()));
@@ -153,9 +153,9 @@ mod family {
 mod family {
     use tokio::process::{Child, Command};
 
-    pub struct Family;
+    pub(crate) struct Family;
 
-    pub fn found(command: &mut Command) -> std::io::Result<(Child, Family)> {
+    pub(crate) fn found(command: &mut Command) -> std::io::Result<(Child, Family)> {
         Ok((command.spawn()?, Family))
     }
 }

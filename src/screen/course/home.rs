@@ -13,7 +13,7 @@ const NARROWEST_PAIR: u16 = 76;
 
 /// Something that the home screen leads to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Door {
+pub(crate) enum Door {
     Demo,
     Continue,
     Sandbox,
@@ -21,7 +21,7 @@ pub enum Door {
     Lesson(usize),
 }
 
-pub struct HomeScreen<'a> {
+pub(crate) struct HomeScreen<'a> {
     pub study: &'a Study,
     pub cursor: Door,
     pub notice: Option<&'a str>,
@@ -34,12 +34,12 @@ impl Door {
     const ABOVE_THE_LESSONS: [Self; 3] = [Self::Demo, Self::Continue, Self::Sandbox];
 
     /// In the order in which they are listed, which a click's [`Target::Entry`] counts in.
-    pub fn all(study: &Study) -> Vec<Self> {
+    pub(crate) fn all(study: &Study) -> Vec<Self> {
         Self::ABOVE_THE_LESSONS.into_iter().chain((0..study.course().lessons().len()).map(Self::Lesson)).collect()
     }
 
     /// The lesson that is level with this one, when the list is in two columns.
-    pub fn across(self, study: &Study) -> Self {
+    pub(crate) fn across(self, study: &Study) -> Self {
         let rows = listing(study);
         let (half, here) = (rows.len().div_ceil(2), rows.iter().position(|(door, _)| *door == Some(self)));
         let level = here.map(|here| if here < half { (here + half).min(rows.len() - 1) } else { here - half });
@@ -48,7 +48,7 @@ impl Door {
 }
 
 impl HomeScreen<'_> {
-    pub fn draw(self, canvas: &mut Canvas) {
+    pub(crate) fn draw(self, canvas: &mut Canvas) {
         let (header, rest) = split_top(canvas.area(), 1);
         let (body, footer) = split_bottom(rest, 1);
         let body = split_left(split_left(body, usize::from(body.width).saturating_sub(WIDEST) / 2).1, WIDEST).0;

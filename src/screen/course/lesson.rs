@@ -18,7 +18,7 @@ const WIDEST_TEXT: usize = 80;
 /// What is left to a run that has text above it.
 const LEAST_RUN_LINES: usize = 11;
 
-pub struct LessonScreen<'a> {
+pub(crate) struct LessonScreen<'a> {
     pub header: Header,
     pub page: &'a Page,
     pub hand: &'a Hand,
@@ -30,7 +30,7 @@ pub struct LessonScreen<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Style {
+pub(crate) enum Style {
     Desk,
     /// The host tells what happens, and the narration's room goes to the counts.
     Room,
@@ -38,7 +38,7 @@ pub enum Style {
 
 /// Which part of a text that is too long for the screen is in view.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Scroll {
+pub(crate) enum Scroll {
     #[default]
     Top,
     /// So many screenfuls on, going round.
@@ -47,7 +47,7 @@ pub enum Scroll {
 }
 
 impl LessonScreen<'_> {
-    pub fn draw(self, canvas: &mut Canvas, scroll: Scroll) {
+    pub(crate) fn draw(self, canvas: &mut Canvas, scroll: Scroll) {
         let (header, rest) = split_top(canvas.area(), 1);
         let (body, footer) = split_bottom(rest, 1);
         let body = split_top(body, usize::from(body.height >= 28)).1;

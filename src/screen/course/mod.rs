@@ -6,7 +6,7 @@ mod prompt;
 mod prose;
 mod scene;
 
-pub use home::{Door, HomeScreen};
-pub use lesson::{LessonScreen, Scroll, Style};
-pub use prompt::Hand;
-pub use prose::{hanging, page_lines, phrase, prose_lines, spaced};
+pub(crate) use home::{Door, HomeScreen};
+pub(crate) use lesson::{LessonScreen, Scroll, Style};
+pub(crate) use prompt::Hand;
+pub(crate) use prose::{hanging, page_lines, phrase, prose_lines, spaced};

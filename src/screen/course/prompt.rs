@@ -7,7 +7,7 @@ use crate::view::{Phrase, Tone};
 
 /// What the learner is pointing at, and has typed.
 #[derive(Clone, Debug, Default)]
-pub struct Hand {
+pub(crate) struct Hand {
     pub cursor: usize,
     pub typed: String,
 }

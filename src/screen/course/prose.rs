@@ -5,7 +5,7 @@ use crate::text::wrap;
 use crate::view::{Phrase, Tone};
 
 /// All that a page says above its prompt, with a blank line between its parts.
-pub fn page_lines(page: &Page, columns: usize) -> Vec<Phrase> {
+pub(crate) fn page_lines(page: &Page, columns: usize) -> Vec<Phrase> {
     let ruling = page.ruling.iter().map(|ruling| wrapped(&ruling_phrase(ruling), columns));
     let goal = page.goal.iter().enumerate().flat_map(|(index, goal)| {
         let lead = if index == 0 { "Goal: " } else { "And: " };
@@ -14,7 +14,7 @@ pub fn page_lines(page: &Page, columns: usize) -> Vec<Phrase> {
     spaced(ruling.chain([prose_lines(&page.prose, columns), goal.collect()]))
 }
 
-pub fn prose_lines(prose: &Prose, columns: usize) -> Vec<Phrase> {
+pub(crate) fn prose_lines(prose: &Prose, columns: usize) -> Vec<Phrase> {
     spaced(prose.0.iter().map(|block| match block {
         Block::Paragraph(text) => wrapped(&phrase(text), columns),
         Block::List(items) => {
@@ -27,7 +27,7 @@ pub fn prose_lines(prose: &Prose, columns: usize) -> Vec<Phrase> {
     }))
 }
 
-pub fn phrase(text: &Text) -> Phrase {
+pub(crate) fn phrase(text: &Text) -> Phrase {
     text.0.iter().fold(Phrase::default(), |phrase, piece| {
         let tone = match piece.voice {
             Voice::Plain => Tone::Plain,
@@ -39,18 +39,18 @@ pub fn phrase(text: &Text) -> Phrase {
 }
 
 /// `body` wrapped beside `lead`.
-pub fn hanging(mut lead: Phrase, body: &Phrase, columns: usize) -> Vec<Phrase> {
+pub(crate) fn hanging(mut lead: Phrase, body: &Phrase, columns: usize) -> Vec<Phrase> {
     let indent = lead.width();
     let lines = wrapped(body, columns.saturating_sub(indent)).into_iter();
     lines.map(|line| std::mem::replace(&mut lead, Phrase::blank(indent)).and(line)).collect()
 }
 
 /// Joins the parts that have any lines.
-pub fn spaced(parts: impl IntoIterator<Item = Vec<Phrase>>) -> Vec<Phrase> {
+pub(crate) fn spaced(parts: impl IntoIterator<Item = Vec<Phrase>>) -> Vec<Phrase> {
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(&Phrase::default())
 }
 
-pub fn wrapped(phrase: &Phrase, columns: usize) -> Vec<Phrase> {
+pub(crate) fn wrapped(phrase: &Phrase, columns: usize) -> Vec<Phrase> {
     let words = phrase.to_string();
     let mut tones = phrase.parts().flat_map(|(tone, text)| text.chars().map(move |character| (tone, character)));
     // Wrapping only drops spaces, so each character of a line is the next one like it.

@@ -8,15 +8,15 @@ use crate::trace::Trace;
 use crate::view::{Clock, Eye, Position, Program, Show};
 
 impl Scene {
-    pub fn show(&self) -> Result<Show> {
+    pub(crate) fn show(&self) -> Result<Show> {
         Ok(Show::new(self.scenarios.clone().try_map(Trace::simulate)?.map(Arc::new), self.eye()))
     }
 
-    pub fn eye(&self) -> Eye {
+    pub(crate) fn eye(&self) -> Eye {
         if self.focus == Focus::ClientLog { Eye::Client } else { Eye::All }
     }
 
-    pub fn program(&self) -> Option<Program> {
+    pub(crate) fn program(&self) -> Option<Program> {
         match self.focus {
             Focus::ClientCode => Some(Program::Client),
             Focus::StoreCode => Some(Program::Store),
@@ -26,7 +26,7 @@ impl Scene {
 }
 
 impl Cue {
-    pub fn position(self, clock: &Clock) -> Position {
+    pub(crate) fn position(self, clock: &Clock) -> Position {
         match self {
             Self::Start => Position::default(),
             // The last step is the verdict, which only the end gives away.

@@ -8,8 +8,8 @@ mod value;
 mod wire;
 mod write;
 
-pub use read::{looks_like_trace, read};
-pub use write::write;
+pub(crate) use read::{looks_like_trace, read};
+pub(crate) use write::write;
 
 use crate::input::SizeLimit;
 
@@ -17,4 +17,4 @@ use crate::input::SizeLimit;
 const FORMAT: u64 = 1;
 /// The value of the `retrylab` field, which tells a trace from any other JSON.
 const MARK: &str = "trace";
-pub const FILE_LIMIT: SizeLimit = SizeLimit { of: "a trace", mebibytes: 256 };
+pub(crate) const FILE_LIMIT: SizeLimit = SizeLimit { of: "a trace", mebibytes: 256 };

@@ -9,7 +9,7 @@ use crate::text::counted;
 use crate::trace::Basis;
 
 /// What the events so far have introduced.
-pub struct Order {
+pub(crate) struct Order {
     basis: Basis,
     now: Time,
     /// For each operation, how many calls have started.
@@ -18,12 +18,12 @@ pub struct Order {
 }
 
 impl Order {
-    pub fn new(basis: Basis, operations: usize) -> Self {
+    pub(crate) fn new(basis: Basis, operations: usize) -> Self {
         Self { basis, now: Time::ZERO, calls: vec![0; operations], requests: FxHashSet::default() }
     }
 
     /// Accepts an event that can come next.
-    pub fn admit(&mut self, Event { at, operation, kind }: Event) -> Result<()> {
+    pub(crate) fn admit(&mut self, Event { at, operation, kind }: Event) -> Result<()> {
         require(at >= self.now, || "it is earlier than the event before it".to_owned())?;
         self.now = at;
         self.has_operation(operation)?;

@@ -46,11 +46,11 @@ enum StoredBasis {
 }
 
 /// Whether a file that begins like this is a trace. No scenario can begin as JSON does.
-pub fn looks_like_trace(beginning: &str) -> bool {
+pub(crate) fn looks_like_trace(beginning: &str) -> bool {
     beginning.trim_start().starts_with('{')
 }
 
-pub fn read(document: &Document) -> Result<Sides<Trace>> {
+pub(crate) fn read(document: &Document) -> Result<Sides<Trace>> {
     check_header(&document.name, parse(document)?)?;
     let File { a, b } = parse(document)?;
     let open = |run: Run, side: &str| {

@@ -11,14 +11,14 @@ use crate::scenario::{Fault, OperationId, Span, Told};
 use crate::text::quote;
 
 /// The stored form of a value. These are promises, so that the inner types can change freely.
-pub trait Wire: Sized {
+pub(crate) trait Wire: Sized {
     type Inner;
 
     fn pack(inner: Self::Inner, keys: &KeyNames) -> Self;
     fn unpack(self, keys: &KeysByName) -> Result<Self::Inner>;
 }
 
-pub type KeysByName<'a> = BTreeMap<&'a str, event::Key>;
+pub(crate) type KeysByName<'a> = BTreeMap<&'a str, event::Key>;
 
 /// Declares the stored form of an enum. Each row's right side is both a pattern and an expression,
 /// so the two directions cannot disagree, and a variant without a row does not compile.
@@ -32,7 +32,7 @@ macro_rules! wire_enum {
         #[derive(Serialize, Deserialize)]
         #[serde(rename_all = "kebab-case")]
         $(#[$attribute])*
-        pub enum $name {
+        pub(crate) enum $name {
             $($variant $({ $($field: $type),+ })?,)+
         }
 
@@ -63,7 +63,7 @@ pub(super) use wire_enum;
 macro_rules! wire_values {
     ($($name:ident($stored:ty) for $inner:ty: $pack:expr, $unpack:expr;)+) => {$(
         #[derive(Serialize, Deserialize)]
-        pub struct $name($stored);
+        pub(crate) struct $name($stored);
 
         impl Wire for $name {
             type Inner = $inner;
@@ -115,7 +115,7 @@ fn status(code: u16) -> Result<event::Status> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Key(String);
+pub(crate) struct Key(String);
 
 impl Wire for Key {
     type Inner = event::Key;

@@ -12,7 +12,7 @@ use crate::scenario::Time;
 
 #[derive(Serialize, Deserialize)]
 #[serde(expecting = "an event")]
-pub struct Event {
+pub(crate) struct Event {
     at_us: u64,
     operation: Operation,
     #[serde(flatten)]
@@ -41,7 +41,7 @@ struct OfRequest<E> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Reply {
+pub(crate) struct Reply {
     status: Code,
     id: Option<Id>,
     source: Source,

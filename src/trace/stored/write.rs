@@ -10,7 +10,7 @@ use crate::scenario::Sides;
 use crate::trace::{Basis, Trace};
 
 /// Fails only for a run that would be too large to open again.
-pub fn write(traces: Sides<&Trace>) -> Result<Vec<u8>> {
+pub(crate) fn write(traces: Sides<&Trace>) -> Result<Vec<u8>> {
     let mut file = File::default();
     file.text(&format!("{{\n  \"retrylab\": \"{MARK}\",\n  \"format\": {FORMAT}"));
     for (name, trace) in ["a", "b"].into_iter().zip(traces.values()) {

@@ -19,7 +19,7 @@ use crate::view::{Phrase, Tone};
 
 const MOST_DIGITS: usize = 9;
 
-pub struct Classroom {
+pub(crate) struct Classroom {
     page: Page,
     hand: Hand,
     scroll: Scroll,
@@ -30,7 +30,7 @@ pub struct Classroom {
 }
 
 impl Classroom {
-    pub fn new(study: &Study, motion: Motion) -> Result<Self> {
+    pub(crate) fn new(study: &Study, motion: Motion) -> Result<Self> {
         // With no sentences to read, a room can follow a quicker run.
         let speed = if style(study) == Style::Room { 2.0 } else { 1.0 };
         let (page, theatre) = (study.turn().page()?, Theatre::new(motion, speed)?);
@@ -40,7 +40,7 @@ impl Classroom {
         Ok(classroom)
     }
 
-    pub fn draw(&self, canvas: &mut Canvas, study: &Study) {
+    pub(crate) fn draw(&self, canvas: &mut Canvas, study: &Study) {
         let hints: Vec<_> = self.offers(study).into_iter().map(|offer| offer.hint).collect();
         let screen = LessonScreen {
             header: self.header(study),
@@ -54,7 +54,7 @@ impl Classroom {
         screen.draw(canvas, self.scroll);
     }
 
-    pub fn handle(&mut self, input: Input, study: &mut Study) -> Request {
+    pub(crate) fn handle(&mut self, input: Input, study: &mut Study) -> Request {
         self.notice = None;
         match input {
             Input::Key(key) if let Some(action) = keys::action(key, &self.page.prompt) => {
@@ -75,7 +75,7 @@ impl Classroom {
         Request::Stay
     }
 
-    pub fn tick(&mut self, elapsed: Duration, study: &mut Study) {
+    pub(crate) fn tick(&mut self, elapsed: Duration, study: &mut Study) {
         self.theatre.tick(elapsed);
         match Job::collect(&mut self.grading) {
             None => {}
@@ -91,7 +91,7 @@ impl Classroom {
         self.notice = self.theatre.take_notice().or(self.notice.take());
     }
 
-    pub fn next_tick(&self) -> Option<Duration> {
+    pub(crate) fn next_tick(&self) -> Option<Duration> {
         self.theatre.next_tick().into_iter().chain(self.grading.as_ref().map(|_| job::POLL)).min()
     }
 

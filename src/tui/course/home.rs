@@ -35,24 +35,24 @@ const KEYS: Bindings<Action> = bindings! { "Home":
     [Char('q')] => Action::Quit, "quit", "Quit.";
 };
 
-pub struct Home {
+pub(crate) struct Home {
     pub cursor: Door,
     pub notice: Option<String>,
 }
 
 impl Home {
     /// On a first start, one key leads to the diverging counts.
-    pub fn new(study: &Study) -> Self {
+    pub(crate) fn new(study: &Study) -> Self {
         let is_first_start = study.progress().is_some_and(|progress| progress.is_empty());
         Self { cursor: if is_first_start { Door::Demo } else { Door::Continue }, notice: None }
     }
 
-    pub fn draw(&self, canvas: &mut Canvas, study: &Study) {
+    pub(crate) fn draw(&self, canvas: &mut Canvas, study: &Study) {
         let hints: Vec<_> = offers().into_iter().map(|offer| offer.hint).collect();
         HomeScreen { study, cursor: self.cursor, notice: self.notice.as_deref(), hints: &hints }.draw(canvas);
     }
 
-    pub fn handle(&mut self, input: Input, study: &mut Study) -> Request {
+    pub(crate) fn handle(&mut self, input: Input, study: &mut Study) -> Request {
         self.notice = None;
         let action = match input {
             Input::Key(key) => KEYS.action(key),

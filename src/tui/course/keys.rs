@@ -9,7 +9,7 @@ use crate::tui::help::Help;
 use crate::tui::player::{self, Action as Watch};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
+pub(crate) enum Action {
     Confirm,
     Turn(Direction),
     Select(Direction),
@@ -52,7 +52,7 @@ const KEYS: Bindings<Action> = bindings! { "Lesson":
 const WATCHING: [Watch; 7] =
     [Watch::Play, Watch::Start, Watch::End, Watch::Speed(Back), Watch::Speed(Forward), Watch::OtherSide, Watch::Eye];
 
-pub fn action(key: KeyCode, prompt: &Prompt) -> Option<Action> {
+pub(crate) fn action(key: KeyCode, prompt: &Prompt) -> Option<Action> {
     match (key, KEYS.action(key)) {
         (Char(digit @ '0'..='9'), _) => Some(Action::Digit(digit as u8 - b'0')),
         (_, Some(Action::Change(direction))) if !matches!(prompt, Prompt::Dials(_)) => Some(Action::Step(direction)),
@@ -60,16 +60,16 @@ pub fn action(key: KeyCode, prompt: &Prompt) -> Option<Action> {
     }
 }
 
-pub fn watching(key: KeyCode) -> Option<Watch> {
+pub(crate) fn watching(key: KeyCode) -> Option<Watch> {
     player::KEYS.action(key).filter(|action| WATCHING.contains(action))
 }
 
-pub fn help() -> Help {
+pub(crate) fn help() -> Help {
     Help::new([KEYS.help(), player::KEYS.help_for(&WATCHING)])
 }
 
 /// Reads the lessons again, and says how that went.
-pub fn reload(study: &mut Study) -> String {
+pub(crate) fn reload(study: &mut Study) -> String {
     if study.course().is_built_in() {
         return "This course is built in. r reloads a folder of your own lessons.".to_owned();
     }
@@ -77,7 +77,7 @@ pub fn reload(study: &mut Study) -> String {
 }
 
 /// From the most wanted to the least, and then help and quit, which always show.
-pub fn offers(page: &Page, study: &Study, is_playing: bool) -> Vec<Offer> {
+pub(crate) fn offers(page: &Page, study: &Study, is_playing: bool) -> Vec<Offer> {
     let both_ways = |action: fn(Direction) -> Action| KEYS.offer(&[action(Back), action(Forward)]);
     let own = |action| KEYS.offer(&[action]);
     let is_presenting = study.progress().is_none();

@@ -23,7 +23,7 @@ use crate::scenario::{Source, builtin};
 use crate::screen::Canvas;
 use crate::screen::course::Door;
 
-pub struct School {
+pub(crate) struct School {
     study: Study,
     motion: Motion,
     home: Home,
@@ -47,14 +47,14 @@ enum Request {
 }
 
 impl School {
-    pub fn at_home(study: Study, motion: Motion) -> Self {
+    pub(crate) fn at_home(study: Study, motion: Motion) -> Self {
         let home = Home::new(&study);
         let mut school = Self { study, motion, home, classroom: None, sandbox: None, help: None, warnings: Vec::new() };
         school.pass_on_warning();
         school
     }
 
-    pub fn in_class(study: Study, motion: Motion) -> Result<Self> {
+    pub(crate) fn in_class(study: Study, motion: Motion) -> Result<Self> {
         let mut school = Self::at_home(study, motion);
         school.enter(Door::Continue)?;
         school.home.notice.take().into_iter().for_each(|warning| school.say(warning));
@@ -62,7 +62,7 @@ impl School {
     }
 
     /// Those that were shown on the way, to be left on the terminal as well.
-    pub fn warnings(&self) -> &[String] {
+    pub(crate) fn warnings(&self) -> &[String] {
         &self.warnings
     }
 

@@ -17,7 +17,7 @@ use crate::view::Eye;
 const LEISURELY_STEPS: usize = 14;
 const FASTEST: usize = 16;
 
-pub struct Theatre {
+pub(crate) struct Theatre {
     bench: Bench,
     motion: Motion,
     scene: Option<Scene>,
@@ -28,13 +28,13 @@ pub struct Theatre {
 }
 
 impl Theatre {
-    pub fn new(motion: Motion, speed: f64) -> Result<Self> {
+    pub(crate) fn new(motion: Motion, speed: f64) -> Result<Self> {
         let bench = Bench::simulate(Source::nowhere(Scenario::default()), Sides::default(), motion)?;
         Ok(Self { bench, motion, scene: None, is_cued: false, speed })
     }
 
     /// Starts a scene, unless it is the one that is on.
-    pub fn put_on(&mut self, scene: Option<&Scene>) {
+    pub(crate) fn put_on(&mut self, scene: Option<&Scene>) {
         if self.scene.as_ref() == scene {
             return;
         }
@@ -46,32 +46,32 @@ impl Theatre {
         self.cue();
     }
 
-    pub fn pane(&self) -> Option<RunPane<'_>> {
+    pub(crate) fn pane(&self) -> Option<RunPane<'_>> {
         self.is_cued.then(|| self.bench.player.pane())
     }
 
     /// Why there is no run, or what the player has to say.
-    pub fn take_notice(&mut self) -> Option<String> {
+    pub(crate) fn take_notice(&mut self) -> Option<String> {
         self.bench.player.notice.take()
     }
 
-    pub fn is_busy(&self) -> bool {
+    pub(crate) fn is_busy(&self) -> bool {
         self.bench.is_busy()
     }
 
-    pub fn is_playing(&self) -> bool {
+    pub(crate) fn is_playing(&self) -> bool {
         self.bench.player.is_playing()
     }
 
     /// The run that is on, for the sandbox.
-    pub fn carry_out(&self) -> Option<Bench> {
+    pub(crate) fn carry_out(&self) -> Option<Bench> {
         let player = self.is_cued.then_some(&self.bench.player)?;
         let mut bench = Bench::new(self.bench.draft().clone(), player.traces().map(Arc::clone), self.motion);
         bench.player.seek(bench.player.show().clock().matching(player.show().clock(), player.position()));
         Some(bench)
     }
 
-    pub fn act(&mut self, action: Action) {
+    pub(crate) fn act(&mut self, action: Action) {
         let Some(scene) = self.scene.as_ref().filter(|_| self.is_cued) else { return };
         let player = &mut self.bench.player;
         let last = scene.until.position(player.show().clock()).step;
@@ -95,20 +95,20 @@ impl Theatre {
         self.hold_back();
     }
 
-    pub fn click(&mut self, input: Input) {
+    pub(crate) fn click(&mut self, input: Input) {
         if self.is_cued {
             self.bench.player.handle(input);
             self.hold_back();
         }
     }
 
-    pub fn tick(&mut self, elapsed: Duration) {
+    pub(crate) fn tick(&mut self, elapsed: Duration) {
         self.bench.tick(elapsed);
         self.cue();
         self.hold_back();
     }
 
-    pub fn next_tick(&self) -> Option<Duration> {
+    pub(crate) fn next_tick(&self) -> Option<Duration> {
         self.bench.next_tick()
     }
 

@@ -40,7 +40,7 @@ pub(super) enum Question {
 }
 
 impl Dialog {
-    pub fn builtins(current: &Source) -> Self {
+    pub(crate) fn builtins(current: &Source) -> Self {
         let choice = |builtin: &'static Builtin| {
             let line = Phrase::plain(builtin.name).padded(19).then(Tone::Faint, heading(&builtin.scenario()));
             (Entry { line, help: builtin.about.to_owned() }, builtin)
@@ -49,7 +49,7 @@ impl Dialog {
         Self::Builtins(Menu::new("Open a scenario", choices, |builtin| current.place == Place::Builtin(builtin.name)))
     }
 
-    pub fn draw(&mut self, canvas: &mut Canvas) {
+    pub(crate) fn draw(&mut self, canvas: &mut Canvas) {
         let columns = TextPopup::columns(canvas.area()).min(72);
         let (title, lines, keys) = match self {
             Self::Help(help) => return help.draw(canvas),
@@ -79,7 +79,7 @@ impl Dialog {
 }
 
 impl Prompt {
-    pub fn new(question: Question, suggestion: &str) -> Self {
+    pub(crate) fn new(question: Question, suggestion: &str) -> Self {
         Self { question, text: suggestion.to_owned(), is_suggestion: true }
     }
 

@@ -35,7 +35,7 @@ const EVERYDAY_SETTINGS: [&str; 7] = [
     "faults.lose-reply",
 ];
 
-pub struct Sandbox {
+pub(crate) struct Sandbox {
     editor: Editor,
     drawer: Drawer,
     dialog: Option<Dialog>,
@@ -45,17 +45,17 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
-    pub fn new(bench: Bench) -> Self {
+    pub(crate) fn new(bench: Bench) -> Self {
         let listed = telling_settings(&bench.draft().scenarios);
         let drawer = first_drawer(&bench);
         Self { editor: Editor::new(bench, listed, Set::ALL), drawer, dialog: None, inquiry: None, is_nested: false }
     }
 
-    pub fn nested(bench: Bench) -> Self {
+    pub(crate) fn nested(bench: Bench) -> Self {
         Self { is_nested: true, ..Self::new(bench) }
     }
 
-    pub fn player(&mut self) -> &mut Player {
+    pub(crate) fn player(&mut self) -> &mut Player {
         &mut self.editor.bench.player
     }
 

@@ -5,7 +5,7 @@ use crate::scenario::Sides;
 use crate::view::Eye;
 
 impl Sandbox {
-    pub fn share_command(&self) -> String {
+    pub(crate) fn share_command(&self) -> String {
         let (draft, player) = (self.editor.bench.draft(), &self.editor.bench.player);
         // A trace holds its own side B.
         let sides =

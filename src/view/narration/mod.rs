@@ -13,7 +13,7 @@ use crate::trace::SentRequest;
 
 /// What one side does in one step.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Narration {
+pub(crate) struct Narration {
     /// Whose step it is, as the timelines mark it. Often empty.
     pub tag: String,
     sentences: Vec<Sentence>,
@@ -45,16 +45,16 @@ impl Narration {
         Self { tag: String::new(), sentences: verdict::sentences(story) }
     }
 
-    pub fn full(&self) -> String {
+    pub(crate) fn full(&self) -> String {
         self.down_to(Weight::Context)
     }
 
     /// In full, after its tag.
-    pub fn tagged(&self) -> String {
+    pub(crate) fn tagged(&self) -> String {
         format!("{} {}", self.tag, self.full()).trim_start().to_owned()
     }
 
-    pub fn brief(&self) -> String {
+    pub(crate) fn brief(&self) -> String {
         self.down_to(Weight::Point)
     }
 

@@ -28,12 +28,12 @@ enum Waiter {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(story: &'a Story) -> Self {
+    pub(crate) fn new(story: &'a Story) -> Self {
         let (in_flight, waiting, tracks) = Default::default();
         Self { story, made: Rows::default(), beat: 0, open: None, in_flight, waiting, tracks }
     }
 
-    pub fn build(mut self) -> Rows {
+    pub(crate) fn build(mut self) -> Rows {
         let story = self.story;
         for (index, beat) in story.beats().iter().enumerate() {
             (self.beat, self.open) = (index, None);

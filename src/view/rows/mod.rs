@@ -9,14 +9,14 @@ use crate::event::RequestId;
 use crate::scenario::{OperationId, Time};
 
 #[derive(Clone, Debug, Default)]
-pub struct Rows {
+pub(crate) struct Rows {
     pub rows: Vec<Row>,
     pub trips: Vec<Trip>,
     pub waits: Vec<Wait>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Row {
+pub(crate) struct Row {
     pub beat: usize,
     pub client: Option<Cell>,
     pub store: Option<Cell>,
@@ -26,7 +26,7 @@ pub struct Row {
 
 /// A few words on the client's or the store's timeline.
 #[derive(Clone, Debug)]
-pub struct Cell {
+pub(crate) struct Cell {
     pub beat: usize,
     pub tag: String,
     pub tone: Tone,
@@ -36,7 +36,7 @@ pub struct Cell {
 
 /// One message's way across the transport.
 #[derive(Clone, Debug)]
-pub struct Trip {
+pub(crate) struct Trip {
     pub operation: OperationId,
     pub request: RequestId,
     pub heading: Heading,
@@ -49,20 +49,20 @@ pub struct Trip {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Heading {
+pub(crate) enum Heading {
     ToStore,
     ToClient,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct End {
+pub(crate) struct End {
     pub beat: usize,
     pub at: Time,
     pub fate: Fate,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fate {
+pub(crate) enum Fate {
     Arrived,
     Lost,
     /// Other things happened on its way, so it runs down a track to a row of its own.
@@ -74,7 +74,7 @@ pub enum Fate {
 
 /// A stretch of time that runs down on screen.
 #[derive(Clone, Debug)]
-pub struct Wait {
+pub(crate) struct Wait {
     pub kind: WaitKind,
     /// From the beat that starts it to the one that ends it.
     pub beats: std::ops::Range<usize>,
@@ -83,7 +83,7 @@ pub struct Wait {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum WaitKind {
+pub(crate) enum WaitKind {
     Timeout,
     Sleep,
     Person,
@@ -98,7 +98,7 @@ impl Rows {
 
 impl Trip {
     /// The row on which it ends and its track, if it is overtaken.
-    pub fn detour(&self) -> Option<(usize, usize)> {
+    pub(crate) fn detour(&self) -> Option<(usize, usize)> {
         match self.end?.fate {
             Fate::Overtaken { row, track } => Some((row, track)),
             Fate::Arrived | Fate::Lost => None,

@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::scenario::Source;
 use crate::view::{Phrase, Tone};
 
-pub fn run(study: Study) -> Result<()> {
+pub(crate) fn run(study: Study) -> Result<()> {
     say("Type help for the commands, or quit to stop. Progress is saved after each step.")?;
     let mut dialogue = Dialogue { page: study.turn().page()?, study };
     dialogue.arrive(true)?;

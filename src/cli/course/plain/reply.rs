@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::input::{fold, unknown};
 use crate::text::quote;
 
-pub const HELP: &str = "\
+pub(crate) const HELP: &str = "\
 Enter goes on, or has a challenge checked. A question takes a number.
 In a challenge, type a setting's number or name and then a value, as in: 1 per-call
 hint: the next hint.
@@ -17,7 +17,7 @@ reload: read a folder of lessons again.
 quit: stop. Progress is already saved.";
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Reply {
+pub(crate) enum Reply {
     Play(Vec<Move>),
     Forward,
     Back,
@@ -30,7 +30,7 @@ pub enum Reply {
 }
 
 impl Reply {
-    pub fn parse(line: &str, prompt: &Prompt) -> Result<Self> {
+    pub(crate) fn parse(line: &str, prompt: &Prompt) -> Result<Self> {
         let line = fold(line.trim_start_matches('\u{feff}'));
         let play = |action| Self::Play(vec![action]);
         Ok(match (line.as_str(), prompt) {

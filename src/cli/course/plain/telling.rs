@@ -11,7 +11,7 @@ const WIDTH: usize = 80;
 /// How many moments of a crowd's run are told.
 const GLIMPSES: usize = 8;
 
-pub fn prompt(prompt: &Prompt) -> &'static str {
+pub(crate) fn prompt(prompt: &Prompt) -> &'static str {
     match prompt {
         Prompt::Continue => "\nPress Enter to go on. ",
         Prompt::Resume => "\nPress Enter to try again. ",
@@ -22,7 +22,7 @@ pub fn prompt(prompt: &Prompt) -> &'static str {
 }
 
 /// A step, on arriving at it. A question comes after the run that it asks about.
-pub fn whole(page: &Page) -> Result<Vec<Phrase>> {
+pub(crate) fn whole(page: &Page) -> Result<Vec<Phrase>> {
     let (text, question) = match page.prompt {
         Prompt::Number | Prompt::Choice(_) => page.prose.split_last(),
         _ => (page.prose.clone(), Prose::default()),
@@ -32,14 +32,14 @@ pub fn whole(page: &Page) -> Result<Vec<Phrase>> {
 }
 
 /// What came of an answer, a check or a hint.
-pub fn outcome(page: &Page) -> Result<Vec<Phrase>> {
+pub(crate) fn outcome(page: &Page) -> Result<Vec<Phrase>> {
     let page = Page { goal: Vec::new(), ..page.clone() };
     let is_news = page.scene.as_ref().is_some_and(|scene| scene.from != Cue::End || scene.window.is_some());
     Ok(spaced([page_lines(&page, WIDTH), if is_news { run(&page)? } else { Vec::new() }]))
 }
 
 /// The dials that are not as they were `before`, and the code if it has changed.
-pub fn adjustment(page: &Page, before: &Page) -> Vec<Phrase> {
+pub(crate) fn adjustment(page: &Page, before: &Page) -> Vec<Phrase> {
     let old = options(&before.prompt);
     let mut changed = options(&page.prompt);
     changed.retain(|line| !old.contains(line));

@@ -1,12 +1,14 @@
-//! How long a learner waits for a grade, through `learn --plain`. Exits with 1 if a figure misses its goal.
+//! How long a learner waits for a grade, through `learn --plain`.
 //!
 //! A solution is the slowest entry to grade, because nothing stops its search early.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout, Command, ExitCode, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Instant;
 
-const PROGRAM: &str = env!("CARGO_BIN_EXE_retrylab");
+use crate::measure::{PROGRAM, run, seconds};
+use crate::report::{Goal, Report};
+
 const ROUNDS: usize = 5;
 const LESSONS: usize = 25;
 const STORM: usize = 23;
@@ -63,32 +65,13 @@ fn slowest_grade(lesson: usize) -> Option<f64> {
     grades.into_iter().reduce(f64::max)
 }
 
-fn seconds_to_run(arguments: &str) -> f64 {
-    let start = Instant::now();
-    let output = Command::new(PROGRAM).args(arguments.split(' ')).output().expect("the program starts");
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    start.elapsed().as_secs_f64()
-}
-
-fn quickest(round: impl Fn() -> Option<f64>) -> Option<f64> {
-    (0..ROUNDS).filter_map(|_| round()).reduce(f64::min)
-}
-
-fn main() -> ExitCode {
-    let mut missed = false;
-    println!("Seconds from `solution` to the next prompt: the grade, the saving of progress and the run told.");
-    for lesson in 1..=LESSONS {
-        let Some(seconds) = quickest(|| slowest_grade(lesson)) else { continue };
-        let most = if lesson == STORM { 1.0 } else { 0.3 };
-        println!(
-            "  lesson {lesson:<44}{seconds:>9.4}   at most {most}{}",
-            if seconds > most { ": MISSED" } else { "" }
-        );
-        missed |= seconds > most;
-    }
-    println!("Beside one run, as a whole process:");
-    for arguments in ["run lost-reply", "run storm --set store.queue=100"] {
-        println!("  {arguments:<51}{:>9.4}", quickest(|| Some(seconds_to_run(arguments))).unwrap_or_default());
-    }
-    ExitCode::from(u8::from(missed))
+pub fn measure(report: &mut Report) {
+    println!("From `solution` to the next prompt: the grade, the saving of progress and the run told");
+    let quickest = |lesson| (0..ROUNDS).filter_map(|_| slowest_grade(lesson)).reduce(f64::min);
+    let slowest = (1..=LESSONS).filter(|lesson| *lesson != STORM).filter_map(quickest).reduce(f64::max);
+    report.hold("the slowest challenge but the storm, s", slowest.expect("there are challenges"), Goal::AtMost(0.3));
+    report.hold("the storm, s", quickest(STORM).expect("it has a challenge"), Goal::AtMost(1.0));
+    let [small, storm] = seconds([&|| run("run lost-reply"), &|| run("run storm --set store.queue=100")]);
+    report.note("one run of the lost reply, as a whole process, s", small);
+    report.note("one run of the mended storm, s", storm);
 }
