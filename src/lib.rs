@@ -29,6 +29,7 @@ mod live;
 mod save;
 mod scenario;
 mod screen;
+mod shell;
 mod sim;
 mod store;
 mod text;

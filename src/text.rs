@@ -130,16 +130,6 @@ pub(crate) fn fence_for(code: &str) -> String {
     "`".repeat(longest.max(2) + 1)
 }
 
-/// One argument of a command line, quoted so that a shell passes it on unchanged.
-pub(crate) fn shell_word(word: &str) -> String {
-    let plain = |character: char| character.is_ascii_alphanumeric() || "-_./=:,+%@".contains(character);
-    if !word.is_empty() && word.chars().all(plain) {
-        return word.to_owned();
-    }
-    let word = escape(word);
-    shlex::try_quote(&word).map_or_else(|_| word.to_string(), Cow::into_owned)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -163,12 +153,5 @@ mod tests {
         assert_eq!(counted(67_200, "reply"), "67,200 replies");
         assert_eq!(counted(0, "key"), "0 keys");
         assert_eq!(listed(["a", "b", "c"], "or"), "a, b or c");
-    }
-
-    #[test]
-    fn a_shell_reads_a_word_back_unchanged() {
-        assert_eq!(shell_word("client.key=per-call"), "client.key=per-call");
-        let word = "it's $(here); *.toml";
-        assert_eq!(shlex::split(&shell_word(word)).unwrap(), [word]);
     }
 }

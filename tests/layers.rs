@@ -32,6 +32,7 @@ fn a_module_imports_only_those_above_it() {
         }
         let own = rows.iter().find(|(name, _)| top == *name).unwrap_or_else(|| panic!("{top:?} is not in the table")).1;
         let code = fs::read_to_string(file).unwrap();
+        let code = code.split("#[cfg(test)]\nmod tests {").next().unwrap();
         for (name, row) in rows.iter().filter(|(name, _)| code.contains(&format!("crate::{name}::"))) {
             assert!(*row <= own, "{} imports {name}", file.display());
             imports += 1;

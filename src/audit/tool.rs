@@ -183,3 +183,29 @@ fn field<'a>(object: &'a Value, name: &str) -> Option<&'a Value> {
 fn letters(name: &str) -> String {
     name.to_lowercase().replace(['-', '_', ' '], "")
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::scenario::{Scenario, strategy};
+
+    proptest! {
+        #![proptest_config(strategy::seeded(400))]
+
+        #[test]
+        fn a_mangled_list_is_refused_by_name_or_gives_a_scenario_that_opens(
+            text in strategy::mangled(Just(include_str!("../../clients/tools.json").to_owned())),
+        ) {
+            match ToolList::parse(&Document::new("tools.json", text)) {
+                Err(error) => prop_assert!(error.to_string().starts_with("tools.json:"), "{error}"),
+                Ok(list) => {
+                    let scenario = crate::audit::scenario(&list.tools.iter().map(Tool::assess).collect::<Vec<_>>())?;
+                    let opened = Scenario::parse(&Document::new("tools.toml", scenario.to_toml()))?;
+                    prop_assert_eq!(opened.operations, scenario.operations);
+                }
+            }
+        }
+    }
+}

@@ -77,11 +77,10 @@ impl Args {
 
         let traces = traces.map(Arc::new);
         let is_as_given = self.source.is_some() && self.changes.is_empty() && self.versus.is_empty();
-        let only_a_trace_says_it = traces.is_pair() || traces.a.verdict().is_none();
+        let only_a_trace_says_it = traces.is_pair() || traces.a.is_live();
         let draft = Draft {
-            source,
-            scenarios: traces.as_ref().map(|trace| trace.scenario().clone()),
             recorded: (is_as_given && only_a_trace_says_it).then(|| traces.clone()),
+            ..Draft::new(source, traces.as_ref().map(|trace| trace.scenario().clone()))
         };
         Ok(Bench::new(draft, traces, self.display.motion()))
     }

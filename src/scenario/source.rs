@@ -6,13 +6,15 @@ use super::builtin::{self, Builtin};
 use super::{Scenario, ScriptLine, Sides};
 use crate::error::{Error, Result};
 use crate::input::unknown;
-use crate::text::shell_word;
+use crate::shell::shell_word;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Source {
     pub place: Place,
     /// As it was read, before any flag or key changed it.
     pub scenario: Scenario,
+    /// Side B as it was read, which only a trace can hold.
+    pub versus: Option<Scenario>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,7 +39,7 @@ impl Source {
     /// A scenario that was read from a file, or from `-`.
     pub(crate) fn at(argument: &Path, scenario: Scenario) -> Self {
         let place = if argument == Path::new("-") { Place::Nowhere } else { Place::File(argument.to_owned()) };
-        Self { place, scenario }
+        Self { place, scenario, versus: None }
     }
 
     pub(crate) fn named(name: &str) -> Result<Self> {
@@ -49,18 +51,23 @@ impl Source {
     }
 
     pub(crate) fn builtin(builtin: &Builtin) -> Self {
-        Self { place: Place::Builtin(builtin.name), scenario: builtin.scenario() }
+        Self { place: Place::Builtin(builtin.name), scenario: builtin.scenario(), versus: None }
     }
 
     pub(crate) fn nowhere(scenario: Scenario) -> Self {
-        Self { place: Place::Nowhere, scenario }
+        Self { place: Place::Nowhere, scenario, versus: None }
     }
 
     /// The shell command `retrylab VERB …` that gives these scenarios. More flags may be appended.
     ///
     /// What no flag can say, such as other operations, is piped in as a file.
     pub(crate) fn command(&self, verb: &str, sides: Sides<&Scenario>) -> String {
-        let mut command = match self.flags_for(sides.a) {
+        // No flag takes a trace's side B away.
+        let flags = self.flags_for(sides.a).filter(|_| sides.is_pair() || self.versus.is_none());
+        let mut command = match flags {
+            Some(name) if sides == (Sides { a: &self.scenario, b: self.versus.as_ref() }) => {
+                return format!("retrylab {verb} {}", name.concat());
+            }
             Some(arguments) => format!("retrylab {verb} {}", arguments.join(" ")),
             None => {
                 let file = Scenario { expect: None, ..sides.a.clone() }.to_toml();
@@ -128,6 +135,14 @@ mod tests {
             source.command("play", Sides::two(&a, &b)),
             "retrylab play lost-reply --seed 9 --set client.attempts=4 --fault 1.2=slow-write:45s --versus client.key=none"
         );
+    }
+
+    #[test]
+    fn a_trace_of_two_sides_is_named_only_where_two_are_wanted() {
+        let Sides { a, b } = builtin::DEMO.sides();
+        let source = Source { versus: b.clone(), ..Source::at(Path::new("pair.json"), a.clone()) };
+        assert_eq!(source.command("play", Sides { a: &a, b: b.as_ref() }), "retrylab play pair.json");
+        assert!(source.command("play", Sides::one(&a)).ends_with("| retrylab play -"));
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! Random scenarios for property tests.
+//! Random scenarios and damaged files for property tests.
 
 use proptest::collection::vec;
 use proptest::option;
@@ -12,6 +12,16 @@ use crate::input::Word;
 /// The same `cases` on every run.
 pub(crate) fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+}
+
+/// One of `texts`, with a few characters replaced by the kind that our formats give a meaning to.
+pub(crate) fn mangled(texts: impl Strategy<Value = String>) -> impl Strategy<Value = String> {
+    let noise = "[\\[\\]{}=:\"'`#*.,%a-z0-9é\n\r\t\u{1b} -]{0,6}";
+    (texts, any::<prop::sample::Index>(), 0..8usize, noise).prop_map(|(mut text, place, length, noise)| {
+        let start = text.floor_char_boundary(place.index(text.len()));
+        text.replace_range(start..text.floor_char_boundary(start + length), &noise);
+        text
+    })
 }
 
 /// A small scenario that mixes every setting and fault.

@@ -119,14 +119,8 @@ proptest! {
 
     #[test]
     fn a_mangled_file_is_read_or_refused_with_its_line(
-        scenario in strategy::scenario(),
-        place in any::<prop::sample::Index>(),
-        noise in "[\\[\\]=\"'.,%a-z0-9é\n\r\t\u{1b} -]{0,6}",
-        cut in 0..8usize,
+        text in strategy::mangled(strategy::scenario().prop_map(|scenario| scenario.to_toml())),
     ) {
-        let mut text = scenario.to_toml();
-        let start = text.floor_char_boundary(place.index(text.len()));
-        text.replace_range(start..text.floor_char_boundary(start + cut), &noise);
         if let Err(error) = parse(&text) {
             prop_assert!(error.to_string().starts_with("s.toml:"));
             let clears_the_screen = error.report().contains("\u{1b}[2J");

@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use super::canvas::{Canvas, Target, row, split_bottom, split_left, split_top};
 use super::chart::{Chart, Column};
 use super::score::{badge, highlight_badge};
-use crate::scenario::{Problem, Side, Span, Time};
+use crate::scenario::{Side, Span, Time};
 use crate::text::grouped;
 use crate::view::{Bin, Crowd, Phrase, Series, Tone};
 
@@ -52,22 +52,12 @@ pub(super) fn draw(canvas: &mut Canvas, gutter: Rect, sides: &[(Side, Rect)], cr
 
 pub(super) fn draw_score(canvas: &mut Canvas, area: Rect, series: &Series, step: usize) {
     let standing = series.standing(step);
-    let is_end = step == series.bins().len();
-    let problems = series.problem_counts();
-    let (tone, judgement) = match problems.first() {
-        _ if standing.duplicated > 0 => (Tone::Bad, format!("✕ {} duplicated", grouped(standing.duplicated))),
-        _ if !is_end => (Tone::Strong, String::new()),
-        None => (Tone::Good, "✓ as meant".to_owned()),
-        Some((problem, count)) => {
-            let tone = if *problem == Problem::Unfinished { Tone::Caution } else { Tone::Bad };
-            (tone, format!("✕ {} {problem}", grouped(count)))
-        }
-    };
+    let (tone, judgement) = series.judgement(step);
     let headline = format!("STORED {}", grouped(standing.stored));
     let account = Phrase::new(Tone::Faint, "meant ").then(Tone::Strong, grouped(standing.meant));
     let account = account.then(Tone::Faint, "  told done ").then(Tone::Plain, grouped(standing.done));
     let lines =
-        [badge(&headline, tone).then(tone, format!(" {judgement}")), account, series.latency(step, area.width.into())];
+        [badge(&headline, tone).then(tone, " ").and(judgement), account, series.latency(step, area.width.into())];
     canvas.put_lines(area, lines);
     highlight_badge(canvas, area, &headline);
 }

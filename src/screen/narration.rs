@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, split_left, split_top};
-use crate::scenario::Side;
+use crate::scenario::{Side, Sides};
 use crate::text::{counted, wrap};
 use crate::view::{Phrase, Position, Show, Tone};
 
@@ -61,10 +61,16 @@ fn voices(show: &Show, step: usize) -> Vec<Voice> {
 
 fn opening(show: &Show) -> String {
     let traces = show.traces();
-    if traces.a.verdict().is_none() {
+    if traces.a.is_live() {
         return "No request has arrived yet.".to_owned();
     }
     let meant = show.stage().map_or(traces.a.scenario().operation_count(), |stage| stage.story(Side::A).cast().len());
-    let sides = if traces.is_pair() { " Both sides get the same clock and the same faults." } else { "" };
+    let sides = match traces.map(|trace| &trace.scenario().settings) {
+        Sides { b: None, .. } => "",
+        Sides { a, b: Some(b) } if a.faults == b.faults && a.outage == b.outage => {
+            " Both sides get the same clock and the same faults."
+        }
+        _ => " Both sides get the same clock, and differ in their faults.",
+    };
     format!("Nothing has happened yet: {} to go.{sides}", counted(meant, "operation"))
 }

@@ -3,12 +3,12 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, split_bottom};
-use crate::scenario::settings::Client;
+use crate::scenario::Scenario;
 use crate::text::width;
 use crate::view::{Phrase, Policy, Tone};
 
-pub(super) fn draw(canvas: &mut Canvas, area: Rect, title: Phrase, client: &Client) {
-    let policy = Policy::new(client);
+pub(super) fn draw(canvas: &mut Canvas, area: Rect, title: Phrase, scenario: &Scenario) {
+    let policy = Policy::new(scenario);
     let area = canvas.titled(area, title);
     let (bars, summary) = split_bottom(Rect { height: area.height.min(policy.starts.len() as u16 + 1), ..area }, 1);
     // The last attempt always shows, since it sets the longest wait.

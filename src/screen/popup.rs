@@ -3,7 +3,8 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Target, row, scroll_to, split_bottom, split_left, split_top};
-use crate::text::{width, wrap};
+use crate::shell::continued;
+use crate::text::wrap;
 use crate::view::{Phrase, Tone};
 
 pub(crate) struct TextPopup<'a> {
@@ -102,23 +103,14 @@ fn frame(canvas: &mut Canvas, (columns, lines): (usize, usize), title: &str, key
 }
 
 /// A band across the whole screen, with no frame to be selected along with the text.
-pub(crate) fn draw_copyable(canvas: &mut Canvas, title: &str, text: &str) {
+pub(crate) fn draw_copyable(canvas: &mut Canvas, title: &str, command: &str) {
     let screen = canvas.area();
-    // Each line but the last ends as a shell continues one.
-    let mut lines = vec![String::new()];
-    for word in text.split_inclusive(" --") {
-        match lines.last_mut() {
-            Some(line) if line.is_empty() || width(line) + width(word) + 2 <= screen.width.into() => *line += word,
-            _ => lines.push(word.to_owned()),
-        }
-    }
-    let joined = lines.join("\n").replace(" --\n", " \\\n  --");
-    let lines: Vec<_> = joined.lines().flat_map(|line| prose(Tone::Strong, line, screen.width.into())).collect();
+    let lines = continued(command, screen.width.into());
     let top = usize::from(screen.height).saturating_sub(lines.len() + 4) / 2;
     let area = split_top(split_top(screen, top).1, lines.len() + 4).0;
     canvas.clear(area);
     canvas.on_click(area, Target::Popup);
     let (inside, bottom) = split_bottom(canvas.titled(area, Phrase::plain(title)), 1);
-    canvas.put_lines(split_top(inside, 1).1, lines);
+    canvas.put_lines(split_top(inside, 1).1, lines.iter().map(|line| Phrase::new(Tone::Strong, line)));
     canvas.titled(bottom, Phrase::new(Tone::Faint, "hold shift to select it · any key closes"));
 }

@@ -6,7 +6,7 @@ use super::canvas::{Canvas, Target, halves, split_bottom, split_left, split_top}
 use super::{crowd, ledger, narration, score, timelines};
 use crate::scenario::{Side, Span};
 use crate::text::grouped;
-use crate::view::{Phrase, Position, Show, Timelines, Tone, captions};
+use crate::view::{Phrase, Position, Show, Timelines, Tone, run_names};
 
 #[derive(Clone, Copy)]
 pub(crate) struct RunPane<'a> {
@@ -108,16 +108,14 @@ impl<'a> RunPane<'a> {
 
     fn draw_titles(self, canvas: &mut Canvas, area: Rect) {
         let traces = self.show.traces();
-        let captions = captions(traces.map(|trace| trace.scenario()));
+        let names = run_names(traces);
         let columns = self.columns(area);
         for &(side, area) in &columns {
             let is_selected = traces.is_pair() && self.selected == Some(side);
-            let caption = if traces.a.verdict().is_some() { captions.get(side).as_str() } else { "your client" };
-            let name = if traces.is_pair() { format!("{side}  ") } else { String::new() };
             let hides_other = traces.is_pair() && columns.len() == 1;
             let aside = if hides_other { self.count_of(side.other()) } else { Phrase::default() };
             let room = usize::from(area.width).saturating_sub(3 + aside.width());
-            let title = Phrase::new(Tone::Strong, name + caption).cut(room).and(aside);
+            let title = Phrase::new(Tone::Strong, names.get(side)).cut(room).and(aside);
             canvas.ruled(area, title, if is_selected { "━" } else { "─" });
         }
     }

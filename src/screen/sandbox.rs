@@ -89,7 +89,7 @@ impl Sandbox<'_> {
 
     fn draw_policy(&self, canvas: &mut Canvas, area: Rect) {
         let title = self.code(self.selected()).title("retry policy");
-        policy::draw(canvas, area, title, &self.settings.scenario.settings.client);
+        policy::draw(canvas, area, title, self.settings.scenario);
     }
 
     fn selected(&self) -> Side {
@@ -111,8 +111,8 @@ impl Recording<'_> {
         pane.draw(canvas, run);
 
         let traces = show.traces();
-        let is_live = traces.a.verdict().is_none();
-        let program = if is_live { Program::Store } else { Program::telling(traces.map(|trace| trace.scenario())) };
+        let program =
+            if traces.a.is_live() { Program::Store } else { Program::telling(traces.map(|trace| trace.scenario())) };
         for (side, area) in pane.columns(code) {
             CodePane { show, position, side }.draw(canvas, area, program);
         }

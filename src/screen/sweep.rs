@@ -9,15 +9,13 @@ use crate::view::{Phrase, Tone};
 const MOST_BARS: u64 = 10;
 const LABEL_WIDTH: usize = 16;
 
-/// `captions` name the sides.
-pub(crate) fn sweep_lines(sweeps: &Sides<Sweep>, captions: &Sides<String>, columns: usize) -> Vec<Phrase> {
+pub(crate) fn sweep_lines(sweeps: &Sides<Sweep>, names: &Sides<String>, columns: usize) -> Vec<Phrase> {
     let width = columns.saturating_sub(LABEL_WIDTH) / sweeps.iter().count();
     let across = |label: &str, cell: &dyn Fn(Side, &Sweep) -> Phrase| {
         let cells = sweeps.iter().map(|(side, sweep)| cell(side, sweep).cut(width.saturating_sub(1)).padded(width));
         cells.fold(Phrase::plain(label).padded(LABEL_WIDTH), Phrase::and)
     };
-    let name = |side: Side| if sweeps.is_pair() { format!("{side}  ") } else { String::new() };
-    let mut lines = vec![across("stored", &|side, _| Phrase::new(Tone::Strong, name(side) + captions.get(side)))];
+    let mut lines = vec![across("stored", &|side, _| Phrase::new(Tone::Strong, names.get(side)))];
 
     for (range, shares) in Sweep::histogram(sweeps, MOST_BARS) {
         lines.push(across(&format!("  {}", ranged(&range)), &|side, _| bar(*shares.get(side), width)));

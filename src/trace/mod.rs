@@ -94,6 +94,10 @@ impl Trace {
         self.basis
     }
 
+    pub(crate) fn is_live(&self) -> bool {
+        self.basis == Basis::Live
+    }
+
     pub(crate) fn events(&self) -> &[Event] {
         &self.events
     }
@@ -112,7 +116,7 @@ impl Trace {
 
     /// `None` for a live trace, where nobody knows what was meant.
     pub(crate) fn verdict(&self) -> Option<&Verdict> {
-        (self.basis == Basis::Simulated).then_some(&self.tally)
+        (!self.is_live()).then_some(&self.tally)
     }
 
     /// The time of the last event.
@@ -148,7 +152,7 @@ impl Trace {
         };
         let unsent = self.scenario.script.iter().filter(is_unsent);
         let mut warnings = self.scenario.warnings();
-        if self.basis == Basis::Simulated {
+        if !self.is_live() {
             warnings.extend(
                 unsent.map(|line| format!("the fault {line} has no effect, because that request is never sent")),
             );

@@ -21,5 +21,6 @@ pub(crate) fn open(argument: &Path) -> Result<(Source, Option<Sides<Trace>>)> {
         return Ok((Source::at(argument, Scenario::parse(&document)?), None));
     }
     let recorded = stored::read(&document)?;
-    Ok((Source::at(argument, recorded.a.scenario().clone()), Some(recorded)))
+    let Sides { a, b } = recorded.as_ref().map(|trace| trace.scenario().clone());
+    Ok((Source { versus: b, ..Source::at(argument, a) }, Some(recorded)))
 }

@@ -109,6 +109,13 @@ impl Verdict {
         self.outcomes.iter().map(Outcome::problems).fold(Set::EMPTY, Set::union)
     }
 
+    /// The first operation with a problem from `from` on, going round to the start.
+    pub(crate) fn next_problem(&self, from: OperationId) -> Option<OperationId> {
+        let count = self.outcomes.len();
+        let mut order = (from.index()..count).chain(0..from.index().min(count));
+        order.find(|index| !self.outcomes[*index].problems().is_empty()).map(OperationId::at_index)
+    }
+
     /// Each problem that occurs, with the number of operations that have it.
     pub(crate) fn problem_counts(&self) -> Vec<(Problem, u64)> {
         let mut counts: Vec<_> = Problem::ALL.iter().map(|problem| (*problem, 0)).collect();

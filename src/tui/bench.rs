@@ -28,6 +28,8 @@ pub(crate) struct Bench {
 #[derive(Clone, Debug)]
 pub(crate) struct Draft {
     pub source: Source,
+    /// The side that follows the source when it is read again.
+    pub sourced: Side,
     pub scenarios: Sides<Scenario>,
     /// The runs as a trace recorded them, until something is changed.
     pub recorded: Option<Sides<Arc<Trace>>>,
@@ -35,13 +37,13 @@ pub(crate) struct Draft {
 
 impl Draft {
     pub(crate) fn new(source: Source, scenarios: Sides<Scenario>) -> Self {
-        Self { source, scenarios, recorded: None }
+        Self { source, sourced: Side::A, scenarios, recorded: None }
     }
 
-    fn show(&self, eye: Eye, cancel: &Cancel) -> Result<Show> {
+    fn show(&self, cancel: &Cancel) -> Result<Show> {
         let simulate = |scenario| Trace::simulate_unless(scenario, cancel).map(Arc::new);
         let traces = self.recorded.clone().map_or_else(|| self.scenarios.clone().try_map(simulate), Ok)?;
-        Ok(Show::new(traces, eye))
+        Ok(Show::new(traces, Eye::All))
     }
 
     fn is_instant(&self) -> bool {
@@ -106,13 +108,13 @@ impl Bench {
     }
 
     pub(crate) fn change(&mut self, change: impl FnOnce(&mut Sides<Scenario>)) {
-        if self.player.traces().a.verdict().is_none() {
+        if self.player.traces().a.is_live() {
             return self.player.say("This is a recording of a real client, so it cannot be changed.");
         }
         let mut scenarios = self.draft.scenarios.clone();
         change(&mut scenarios);
         if scenarios != self.draft.scenarios {
-            self.load(Draft::new(self.draft.source.clone(), scenarios));
+            self.load(Draft { sourced: self.draft.sourced, ..Draft::new(self.draft.source.clone(), scenarios) });
         }
     }
 
@@ -122,9 +124,13 @@ impl Bench {
         self.run();
     }
 
-    /// Says where the scenarios now come from, as after saving them.
-    pub(crate) fn set_source(&mut self, source: Source) {
-        (self.draft.source, self.draft.recorded) = (source, None);
+    /// The selected side has been saved. Undoing a change does not undo that.
+    pub(crate) fn note_saved(&mut self, saved: &Source) {
+        let (former, side) = (self.draft.source.clone(), self.player.side());
+        let drafts = self.done.iter_mut().chain(&mut self.undone).chain([&mut self.draft, &mut self.shown]);
+        for draft in drafts.filter(|draft| draft.source == former || draft.source.place == saved.place) {
+            (draft.source, draft.sourced, draft.recorded) = (saved.clone(), side, None);
+        }
     }
 
     pub(crate) fn undo(&mut self) {
@@ -151,12 +157,12 @@ impl Bench {
     }
 
     fn run(&mut self) {
-        let (draft, eye) = (self.draft.clone(), self.player.eye());
+        let draft = self.draft.clone();
         if draft.is_instant() {
             self.rerun = None;
-            self.finish(draft.show(eye, &Cancel::default()));
+            self.finish(draft.show(&Cancel::default()));
         } else {
-            self.rerun = Some(Job::start(move |cancel| draft.show(eye, cancel)));
+            self.rerun = Some(Job::start(move |cancel| draft.show(cancel)));
         }
     }
 

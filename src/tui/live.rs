@@ -10,12 +10,13 @@ use super::app::{App, Flow, Input};
 use super::bindings::{Bindings, Offer, bindings};
 use super::help::Help;
 use super::menu::{Menu, Reaction};
-use crate::input::Word;
+use super::picker::fault_menu;
+use crate::input::Set;
 use crate::live::{Lab, Log, Server};
 use crate::scenario::Fault;
-use crate::screen::{self, Canvas, Entry, Target};
+use crate::screen::{self, Canvas, Target};
 use crate::trace::Trace;
-use crate::view::{Phrase, Stage};
+use crate::view::Stage;
 
 /// Enough to fill the tallest screen.
 const EVENTS_SHOWN: usize = 600;
@@ -59,7 +60,7 @@ impl Live {
         let armed = self.lab.borrow().armed();
         match action {
             Action::Arm(fault) => self.arm(Some(fault).filter(|_| armed != Some(fault))),
-            Action::Choose => self.popup = Some(Popup::Faults(fault_menu(armed))),
+            Action::Choose => self.popup = Some(Popup::Faults(faults(armed))),
             Action::Help => self.popup = Some(Popup::Help(Help::new([KEYS.help()]))),
             Action::Quit => return Flow::Quit,
         }
@@ -145,14 +146,9 @@ fn offers() -> impl Iterator<Item = Offer> {
     KEYS.table.iter().map(|binding| KEYS.offer(&[binding.action]))
 }
 
-fn fault_menu(armed: Option<Fault>) -> Menu<Option<Fault>> {
-    let faults = Fault::ALL.iter().copied().filter(|fault| *fault != Fault::CrashClient).map(Some);
-    let choice = |fault: Option<Fault>| {
-        let (name, help) = fault.map_or(("none", "Arm nothing."), |fault| (fault.name(), fault.meaning()));
-        (Entry { line: Phrase::plain(name), help: help.to_owned() }, fault)
-    };
-    let choices = [None].into_iter().chain(faults).map(choice).collect();
-    Menu::new("What happens to the next request?", choices, |fault| *fault == armed)
+fn faults(armed: Option<Fault>) -> Menu<Option<Fault>> {
+    let title = "What happens to the next request?".to_owned();
+    fault_menu(title, Set::ALL.without(Fault::CrashClient), armed, |_| String::new())
 }
 
 #[cfg(test)]
@@ -163,7 +159,7 @@ mod tests {
 
     use super::*;
     use crate::live::{self, Lost};
-    use crate::scenario::Scenario;
+    use crate::scenario::{Scenario, strategy};
     use crate::tui::driver::{Driver, gestures};
 
     /// Whether a POST with no key is answered.
@@ -201,7 +197,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 8, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(strategy::seeded(8))]
 
         #[test]
         fn no_gesture_or_size_makes_it_panic(gestures in gestures("lef?x", 60)) {

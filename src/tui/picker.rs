@@ -11,9 +11,9 @@ use crate::error::Error;
 use crate::input::{Set, Word};
 use crate::scenario::{Assignment, Count, Direction, Fault, OperationId, Scenario, ScriptLine, Setting, Target};
 use crate::screen::{Canvas, Entry, SettingsPane};
-use crate::text::listed;
+use crate::text::{grouped, listed};
 use crate::trace::SentRequest;
-use crate::view::{Phrase, Story, Tone};
+use crate::view::{Eye, Phrase, Story, Tone};
 
 pub(super) enum Picker {
     Request(Menu<Target>),
@@ -42,7 +42,7 @@ impl Picker {
         let now = bench.player.position().now;
         let latest = requests.iter().rfind(|(_, (_, request))| request.at <= now).map(|(target, _)| *target);
         let choice = |((operation, number), (story, request)): (_, (&Story, &SentRequest))| {
-            let fault = request.fault.map_or("", Word::name);
+            let fault = seen_fault(story, request).map_or("", Word::name);
             let line = Phrase::plain(format!("operation {operation}, request {number}")).padded(28);
             let line = line.then(Tone::Faint, format!("{:>9}  ", request.at.elapsed().spoken())).then(Tone::Bad, fault);
             let title = &story.trace().operation(operation).title;
@@ -58,26 +58,13 @@ impl Picker {
 
     pub(crate) fn faults(bench: &Bench, target: Target, allowed: Set<Fault>) -> Self {
         let request = target.operation.zip(target.request);
-        let current = request.and_then(|request| sent(bench).get(&request).and_then(|(_, request)| request.fault));
-        let choice = |fault: Option<Fault>| {
-            let (name, meaning) =
-                fault.map_or(("none", "The request goes through untouched."), |it| (it.name(), it.meaning()));
-            let line =
-                if fault == current { Phrase::new(Tone::Strong, format!("{name} •")) } else { Phrase::plain(name) }
-                    .padded(21);
-            let help = match fault.filter(|fault| fault.has_length()) {
-                Some(_) => format!(
-                    "{meaning} By {}, unless you type {name}:2s.",
-                    bench.scenario().settings.fault_length().spoken()
-                ),
-                None => meaning.to_owned(),
-            };
-            (Entry { line: line.then(Tone::Faint, meaning), help }, fault)
-        };
-        let choices = [None].into_iter().chain(allowed.iter().map(Some)).map(choice).collect();
+        let current =
+            request.and_then(|request| sent(bench).get(&request).and_then(|(story, sent)| seen_fault(story, sent)));
         let title =
             request.map(|(operation, number)| format!("What happens to request {number} of operation {operation}?"));
-        Self::Fault(target, Menu::new(title.unwrap_or_default(), choices, |fault| *fault == current))
+        let usual = bench.scenario().settings.fault_length().spoken();
+        let length = |fault| format!(" By {usual}, unless you type {fault}:2s.");
+        Self::Fault(target, fault_menu(title.unwrap_or_default(), allowed, current, length))
     }
 
     pub(crate) fn settings(scenario: &Scenario, current: Option<&Setting>) -> Self {
@@ -140,7 +127,10 @@ impl Picker {
             Self::Value(_, menu) => menu.draw(canvas, "↑↓ move, or type a value · enter choose · esc close"),
             Self::Setting(menu) => {
                 let traces = bench.player.traces();
-                let stored = traces.values().map(|trace| trace.counts()[Count::Stored].to_string());
+                let stored = traces.values().map(|trace| match bench.player.eye() {
+                    Eye::All => grouped(trace.counts()[Count::Stored]),
+                    Eye::Client => "?".to_owned(),
+                });
                 let side = if traces.is_pair() { format!(" of side {}", bench.player.side()) } else { String::new() };
                 menu.title = format!("Every setting{side} · stored at the end: {}", listed(stored, "against"));
                 menu.choices = setting_choices(bench.scenario());
@@ -150,12 +140,35 @@ impl Picker {
     }
 }
 
+/// `length` says how long a fault lasts, for those that have a length.
+pub(super) fn fault_menu(
+    title: String,
+    allowed: Set<Fault>,
+    current: Option<Fault>,
+    length: impl Fn(Fault) -> String,
+) -> Menu<Option<Fault>> {
+    let choice = |fault: Option<Fault>| {
+        let (name, meaning) =
+            fault.map_or(("none", "The request goes through untouched."), |it| (it.name(), it.meaning()));
+        let line =
+            if fault == current { Phrase::new(Tone::Strong, format!("{name} •")) } else { Phrase::plain(name) };
+        let help = meaning.to_owned() + &fault.filter(|fault| fault.has_length()).map(&length).unwrap_or_default();
+        (Entry { line: line.padded(21).then(Tone::Faint, meaning), help }, fault)
+    };
+    let choices = [None].into_iter().chain(allowed.iter().map(Some)).map(choice).collect();
+    Menu::new(title, choices, |fault| *fault == current)
+}
+
 fn setting_choices(scenario: &Scenario) -> Vec<(Entry, &'static Setting)> {
     let choice = |setting: &'static Setting| {
         let line = SettingsPane::line(setting, scenario, 42).padded(43).then(Tone::Faint, setting.name);
         (Entry { line, help: setting.explain(scenario) }, setting)
     };
     Setting::all().map(choice).collect()
+}
+
+fn seen_fault(story: &Story, request: &SentRequest) -> Option<Fault> {
+    request.fault.filter(|_| story.eye() == Eye::All)
 }
 
 /// The selected side's account of a request wins.

@@ -82,7 +82,7 @@ impl Player {
 
     /// The whole runs, even while one operation is picked out.
     pub(crate) fn traces(&self) -> Sides<&Arc<Trace>> {
-        self.focus.as_ref().map_or(&self.show, |focus| &focus.crowd).traces()
+        self.whole().traces()
     }
 
     pub(crate) fn position(&self) -> Position {
@@ -127,7 +127,7 @@ impl Player {
         header
     }
 
-    /// Shows a changed run, and keeps the learner's place in it. Its eye must be [`Self::eye`].
+    /// Shows a changed run, and keeps the learner's place in it.
     pub(crate) fn replace(&mut self, mut show: Show) {
         if let Some(Focus { operation, crowd, position }) = self.focus.take()
             && let Ok(picked) = self.pick(&show, operation)
@@ -135,8 +135,9 @@ impl Player {
             let position = show.clock().matching(crowd.clock(), position);
             self.focus = Some(Focus { operation, crowd: std::mem::replace(&mut show, picked), position });
         }
-        self.playback.carry_over(show.clock().matching(self.show.clock(), self.position()));
-        self.show = show;
+        let show = show.through(self.eye).unwrap_or(show);
+        self.carry_over_to(show);
+        self.adjust_view();
     }
 
     pub(crate) fn seek(&mut self, position: Position) {
@@ -168,16 +169,16 @@ impl Player {
 
     pub(crate) fn set_eye(&mut self, eye: Eye) {
         self.eye = eye;
-        if self.show.stage().is_some() {
-            self.replace(Show::new(self.traces().map(Arc::clone), eye));
+        if let Some(show) = self.show.through(eye) {
+            self.carry_over_to(show);
         }
     }
 
     /// Drops from a crowd into one operation's timelines.
     pub(crate) fn focus_on(&mut self, operation: OperationId) -> Result<()> {
-        let picked = self.pick(self.focus.as_ref().map_or(&self.show, |focus| &focus.crowd), operation)?;
-        self.unfocus();
-        let (crowd, position) = (std::mem::replace(&mut self.show, picked), self.position());
+        let picked = self.pick(self.whole(), operation)?;
+        let left = (std::mem::replace(&mut self.show, picked), self.position());
+        let (crowd, position) = self.focus.take().map_or(left, |focus| (focus.crowd, focus.position));
         self.focus = Some(Focus { operation, crowd, position });
         self.seek(self.show.clock().end());
         Ok(())
@@ -188,6 +189,7 @@ impl Player {
         let Some(Focus { crowd, position, .. }) = self.focus.take() else { return false };
         self.show = crowd;
         self.seek(position);
+        self.adjust_view();
         true
     }
 
@@ -233,7 +235,7 @@ impl Player {
             Action::Eye | Action::Ledger | Action::Window(_) if self.show.stage().is_none() => {
                 self.say("That is for timelines: n opens an operation with a problem, and g any other.");
             }
-            Action::Eye | Action::Ledger | Action::Window(_) if self.traces().a.verdict().is_none() => {
+            Action::Eye | Action::Ledger | Action::Window(_) if self.traces().a.is_live() => {
                 self.say("The store cannot see a real client's log.");
             }
             Action::Eye => {
@@ -262,12 +264,29 @@ impl Player {
         }
     }
 
+    fn whole(&self) -> &Show {
+        self.focus.as_ref().map_or(&self.show, |focus| &focus.crowd)
+    }
+
+    fn carry_over_to(&mut self, show: Show) {
+        self.playback.carry_over(show.clock().matching(self.show.clock(), self.position()));
+        self.show = show;
+    }
+
+    /// Timelines keep the eye and the ledger. Charts have neither.
+    fn adjust_view(&mut self) {
+        if self.show.stage().is_none() {
+            (self.eye, self.lens) = (Eye::All, Lens::Timelines);
+        }
+        self.set_eye(self.eye);
+    }
+
     fn open_next_problem(&mut self) {
-        let Show::Crowd(crowd) = self.focus.as_ref().map_or(&self.show, |focus| &focus.crowd) else {
+        if self.focus.is_none() && self.show.stage().is_some() {
             return self.say("That is for crowds: here every operation is already on the timelines.");
-        };
+        }
         let from = self.focused().map_or(OperationId::FIRST, |last| OperationId::at_index(last.index() + 1));
-        match crowd.side(self.side()).next_problem(from) {
+        match self.traces().get(self.side()).verdict().and_then(|verdict| verdict.next_problem(from)) {
             Some(operation) => self.focus_on(operation).unwrap_or_else(|error| self.say(error)),
             None => self.say("No operation on this side has a problem."),
         }

@@ -1,8 +1,11 @@
 //! What a run and its sides are called.
 
+use std::sync::Arc;
+
 use crate::scenario::settings::KeyPlacement;
-use crate::scenario::{Scenario, Setting, Sides};
+use crate::scenario::{Scenario, Setting, Side, Sides};
 use crate::text::escape;
+use crate::trace::Trace;
 
 pub(crate) fn heading(scenario: &Scenario) -> String {
     match scenario.title.trim() {
@@ -21,11 +24,23 @@ pub(crate) fn captions(sides: Sides<&Scenario>) -> Sides<String> {
     sides.map(|scenario| telling.iter().map(|setting| describe(setting, scenario)).collect::<Vec<_>>().join(", "))
 }
 
-/// The captions, after their sides' letters if there are two.
+/// "A · key inside the loop".
 pub(crate) fn side_names(scenarios: Sides<&Scenario>) -> Sides<String> {
     let captions = captions(scenarios);
-    let lettered = |side| format!("{side} · {}", captions.get(side));
-    if captions.is_pair() { captions.sides().map(lettered) } else { captions }
+    captions.sides().map(|side| lettered(&captions, side, captions.get(side)))
+}
+
+/// As [`side_names`], but a real client's settings are not known.
+pub(crate) fn run_names(traces: Sides<&Arc<Trace>>) -> Sides<String> {
+    if traces.a.is_live() {
+        return traces.map(|_| "a real client".to_owned());
+    }
+    side_names(traces.map(|trace| trace.scenario()))
+}
+
+/// Text that belongs to a side, after its letter if there are two.
+pub(super) fn lettered<T>(sides: &Sides<T>, side: Side, text: &str) -> String {
+    if sides.is_pair() { format!("{side} · {text}") } else { text.to_owned() }
 }
 
 fn describe(setting: &Setting, scenario: &Scenario) -> String {

@@ -6,7 +6,8 @@ use crate::event::{ClientEvent, Ending, Event, Kind, Message, Note, Refusal, Sto
 use crate::scenario::settings::{
     Backoff, Client, Email, Jitter, KeyPlacement, OnUnknown, Receipts, ReceiptsIn, Reword, Scope, Store, UnknownAs,
 };
-use crate::scenario::{Limit, Scenario, Settings, Side, Sides, Told};
+use crate::scenario::{Limit, Scenario, Settings, Side, Sides, Span, Told};
+use crate::sim::wait_range;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Program {
@@ -180,12 +181,22 @@ fn sleep(client: &Client) -> String {
         Backoff::Linear => format!("{delay} * attempt"),
         Backoff::Exponential => format!("{delay} * 2^(attempt-1)"),
     };
+    let capped = |wait| if reaches_cap(client) { format!("min({}, {wait})", client.max_delay) } else { wait };
     match client.jitter {
-        Jitter::None => format!("sleep({wait})"),
-        Jitter::Full => format!("sleep(rand(0..1) * {wait})"),
-        Jitter::Equal => format!("sleep(rand(0.5..1) * {wait})"),
-        Jitter::Decorrelated => format!("sleep(rand({delay}..3 * last))"),
+        Jitter::None => format!("sleep({})", capped(wait)),
+        Jitter::Full => format!("sleep(rand(0..1) * {})", capped(wait)),
+        Jitter::Equal => format!("sleep(rand(0.5..1) * {})", capped(wait)),
+        Jitter::Decorrelated => format!("sleep({})", capped(format!("rand({delay}..3 * last)"))),
     }
+}
+
+fn reaches_cap(client: &Client) -> bool {
+    let uncapped = Client { max_delay: client.max_delay * 2 + Span::from_micros(1), ..client.clone() };
+    let mut last = client.delay;
+    (1..client.attempts).any(|attempt| {
+        last = *wait_range(&uncapped, attempt, last).end();
+        last > client.max_delay
+    })
 }
 
 fn client_spot(event: &Event) -> Option<Spot> {

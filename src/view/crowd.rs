@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::clock::{Clock, Pace};
 use super::phrase::{Phrase, Tone};
+use super::score::judgement;
 use crate::event::{CallId, ClientEvent, Kind, RequestId, Sender, StoreEvent, TransportEvent};
-use crate::scenario::{Count, Limit, OperationId, Problem, Side, Sides, Span, Time, Told};
+use crate::scenario::{Count, Limit, Problem, Side, Sides, Span, Time, Told};
 use crate::sim::Observer;
 use crate::text::{counted, grouped};
 use crate::trace::{Outcome, Trace, Verdict};
@@ -79,6 +80,14 @@ impl Crowd {
     /// It has a step at the end of each bin.
     pub(crate) fn clock(&self) -> &Clock {
         &self.clock
+    }
+
+    /// The first step at which the two sides do different things.
+    pub(crate) fn parting(&self) -> Option<usize> {
+        let (a, b) = (self.sides.a.trace.events(), self.sides.b.as_ref()?.trace.events());
+        let shared = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+        let at = [a, b].into_iter().filter_map(|events| Some(events.get(shared)?.at)).min()?;
+        Some((at.micros() / self.bin_length.micros()) as usize + 1)
     }
 
     /// A count within one bin, as so many a second.
@@ -167,7 +176,8 @@ impl Series {
             (so_far.requests, so_far.stored) = (verdict.counts[Count::Requests], verdict.counts[Count::Stored]);
             bins.push(Bin { so_far, ..bin });
         }
-        Self { bins, latencies, problem_counts: verdict.problem_counts(), trace }
+        let problem_counts = trace.verdict().map(Verdict::problem_counts).unwrap_or_default();
+        Self { bins, latencies, problem_counts, trace }
     }
 
     pub(crate) fn trace(&self) -> &Arc<Trace> {
@@ -234,11 +244,14 @@ impl Series {
         Phrase::first_fitting(choices.into_iter().chain([Phrase::joined(percentiles.map(part), " ")]), columns)
     }
 
-    /// The first operation with a problem from `from` on, going round to the start.
-    pub(crate) fn next_problem(&self, from: OperationId) -> Option<OperationId> {
-        let outcomes = self.trace.verdict()?.outcomes();
-        let order = (from.index()..outcomes.len()).chain(0..from.index().min(outcomes.len()));
-        order.into_iter().find(|index| !outcomes[*index].problems().is_empty()).map(OperationId::at_index)
+    /// "✕ 40 unfinished", "✓ as meant", or nothing yet.
+    pub(crate) fn judgement(&self, step: usize) -> (Tone, Phrase) {
+        let duplicates = [(Problem::Duplicate, self.standing(step).duplicated)];
+        let is_final = step == self.bins.len();
+        let certain = if is_final { self.problem_counts() } else { &duplicates };
+        let certain = certain.iter().filter(|(_, count)| *count > 0);
+        let tone = Tone::of_verdict(certain.clone().map(|(problem, _)| *problem).collect(), is_final);
+        (tone, judgement(tone, certain.map(|(problem, count)| format!("{} {problem}", grouped(count)))))
     }
 
     fn verdict(&self) -> String {

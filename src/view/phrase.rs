@@ -26,10 +26,14 @@ impl Tone {
         if key.index().is_multiple_of(2) { Self::OddKey } else { Self::EvenKey }
     }
 
-    /// `None` if there are none.
-    pub(crate) fn of_problems(problems: Set<Problem>) -> Option<Self> {
-        let is_safe = problems.intersection(Problem::safety()).is_empty();
-        (!problems.is_empty()).then_some(if is_safe { Self::Caution } else { Self::Bad })
+    /// Good or bad only once that is certain.
+    pub(crate) fn of_verdict(certain: Set<Problem>, is_final: bool) -> Self {
+        match certain {
+            _ if !certain.intersection(Problem::safety()).is_empty() => Self::Bad,
+            _ if !certain.is_empty() => Self::Caution,
+            _ if is_final => Self::Good,
+            _ => Self::Strong,
+        }
     }
 
     pub(crate) fn of_told(told: Told) -> Self {

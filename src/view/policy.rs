@@ -3,23 +3,28 @@
 use std::ops::RangeInclusive;
 
 use super::phrase::{Phrase, Tone};
-use crate::scenario::settings::{Client, RetryOn};
-use crate::scenario::{Limit, Span};
+use crate::scenario::settings::{OnUnknown, RetryOn};
+use crate::scenario::{Limit, Operation, Scenario, Span};
 use crate::sim::wait_range;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Policy {
     /// For each attempt, its earliest and latest start.
     pub starts: Vec<RangeInclusive<Span>>,
-    /// The longest that one call can keep a user waiting, 429s and lookups aside.
+    /// The longest that one call can keep a user waiting, 429s, lookups and asking aside.
     pub longest: Span,
     timeout: Span,
 }
 
 impl Policy {
-    pub(crate) fn new(client: &Client) -> Self {
+    /// For the operation that is allowed the most attempts.
+    pub(crate) fn new(scenario: &Scenario) -> Self {
+        let client = &scenario.settings.client;
         let deadline = client.deadline;
-        let attempts = if client.retry_on.contains(RetryOn::Timeout) { client.attempts } else { 1 };
+        let is_retried = |operation: &&Operation| {
+            client.retry_on.contains(RetryOn::Timeout) && operation.on_unknown(client) != OnUnknown::Stop
+        };
+        let attempts = scenario.operations.iter().filter(is_retried).map(|it| it.attempts(client)).max().unwrap_or(1);
         let mut starts = vec![Span::ZERO..=Span::ZERO];
         let mut longest_wait = client.delay;
         let (mut earliest, mut latest) = (Span::ZERO, Span::ZERO);
@@ -70,20 +75,30 @@ impl Policy {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scenario::settings::{Backoff, Jitter};
+    use crate::scenario::Assignment;
+
+    fn policy(settings: &str) -> Policy {
+        let mut scenario = Scenario::default();
+        settings.split(' ').for_each(|setting| scenario.set(&Assignment::parse(&format!("client.{setting}")).unwrap()));
+        Policy::new(&scenario)
+    }
 
     #[test]
     fn jitter_widens_each_start_and_a_deadline_cuts_the_rest() {
         let ms = Span::from_millis;
-        let mut client =
-            Client { attempts: 4, backoff: Backoff::Exponential, jitter: Jitter::Equal, ..Client::default() };
-        let policy = Policy::new(&client);
-        assert_eq!(policy.starts, [ms(0)..=ms(0), ms(250)..=ms(300), ms(550)..=ms(700), ms(950)..=ms(1300)]);
-        assert_eq!(policy.longest, ms(1500));
+        let open = policy("attempts=4 backoff=exponential jitter=equal");
+        assert_eq!(open.starts, [ms(0)..=ms(0), ms(250)..=ms(300), ms(550)..=ms(700), ms(950)..=ms(1300)]);
+        assert_eq!(open.longest, ms(1500));
 
-        client.deadline = Limit::At(ms(600));
-        let policy = Policy::new(&client);
-        assert_eq!(policy.starts, [ms(0)..=ms(0), ms(250)..=ms(300), ms(550)..=ms(600)]);
-        assert_eq!(policy.longest, ms(600));
+        let cut = policy("attempts=4 backoff=exponential jitter=equal deadline=600ms");
+        assert_eq!(cut.starts, [ms(0)..=ms(0), ms(250)..=ms(300), ms(550)..=ms(600)]);
+        assert_eq!(cut.longest, ms(600));
+    }
+
+    #[test]
+    fn a_client_that_does_not_retry_a_timeout_makes_one_attempt() {
+        for settings in ["on-unknown=stop", "obey-tags=true", "retry-on=5xx"] {
+            assert_eq!(policy(settings).starts.len(), 1, "{settings}");
+        }
     }
 }

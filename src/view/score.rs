@@ -56,23 +56,24 @@ impl Score {
                 _ => {}
             }
         }
+        let items = if sees_store { items(story, beats) } else { Vec::new() };
         let has_verdict = sees_store && !story.is_live();
         Self {
             meant: (!story.is_live()).then(|| story.cast().len()),
             requests: counts[Count::Requests],
             told: calls.into_values().collect(),
             journal,
-            stored: sees_store.then_some(counts[Count::Stored]),
+            // An operation picked from a crowd may have replaced a record that another one added.
+            stored: sees_store.then_some(items.len() as u64),
             emails: (sees_store && settings.store.email != Email::None).then_some(counts[Count::Emails]),
-            items: if sees_store { items(story, beats) } else { Vec::new() },
+            items,
             problems: if has_verdict { certain_problems(story, beats) } else { Set::EMPTY },
             is_final: has_verdict && beats == story.beats().len(),
         }
     }
 
-    /// Good or bad only once that is certain.
     pub(crate) fn tone(&self) -> Tone {
-        Tone::of_problems(self.problems).unwrap_or(if self.is_final { Tone::Good } else { Tone::Strong })
+        Tone::of_verdict(self.problems, self.is_final)
     }
 
     /// "STORED 2", and the emails beside it.
@@ -84,12 +85,7 @@ impl Score {
 
     /// "✕ duplicate", "✓ as meant", or nothing yet.
     pub(crate) fn judgement(&self) -> Phrase {
-        let names: Vec<_> = self.problems.iter().map(Word::name).collect();
-        match self.tone() {
-            Tone::Good => Phrase::new(Tone::Good, "✓ as meant"),
-            _ if names.is_empty() => Phrase::default(),
-            tone => Phrase::new(tone, format!("✕ {}", names.join(", "))),
-        }
+        judgement(self.tone(), self.problems.iter().map(|problem| problem.to_string()))
     }
 
     /// "meant 1  told unknown, done", in as much detail as fits.
@@ -152,6 +148,15 @@ impl Item {
     fn mark(&self) -> Phrase {
         let (tone, mark) = if self.is_wrong { (Tone::Bad, '▲') } else { (Tone::Strong, '■') };
         Phrase::new(tone, format!("{mark}{}", self.name))
+    }
+}
+
+pub(super) fn judgement(tone: Tone, problems: impl Iterator<Item = String>) -> Phrase {
+    let problems: Vec<_> = problems.collect();
+    match tone {
+        Tone::Good => Phrase::new(tone, "✓ as meant"),
+        _ if problems.is_empty() => Phrase::default(),
+        _ => Phrase::new(tone, format!("✕ {}", problems.join(", "))),
     }
 }
 

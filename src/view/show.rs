@@ -7,7 +7,7 @@ use super::crowd::Crowd;
 use super::stage::Stage;
 use super::story::{Eye, Story};
 use crate::scenario::Sides;
-use crate::trace::{Basis, Trace};
+use crate::trace::Trace;
 
 const MOST_EVENTS: usize = 20_000;
 
@@ -36,7 +36,7 @@ impl Show {
             operations.dedup();
             operations.len() <= Self::MOST_OPERATIONS
         };
-        trace.basis() == Basis::Live || trace.events().len() <= MOST_EVENTS && few_take_part()
+        trace.is_live() || trace.events().len() <= MOST_EVENTS && few_take_part()
     }
 
     pub(crate) fn clock(&self) -> &Clock {
@@ -57,11 +57,13 @@ impl Show {
     pub(crate) fn parting(&self) -> Option<usize> {
         match self {
             Self::Timelines(stage) => stage.parting(),
-            Self::Crowd(crowd) => {
-                let mut pairs = crowd.sides().a.bins().iter().zip(crowd.sides().b.as_ref()?.bins());
-                pairs.position(|(a, b)| a != b).map(|bin| bin + 1)
-            }
+            Self::Crowd(crowd) => crowd.parting(),
         }
+    }
+
+    /// The same timelines through another eye. `None` if that would change nothing.
+    pub(crate) fn through(&self, eye: Eye) -> Option<Self> {
+        (self.stage()?.stories().a.eye() != eye).then(|| Self::new(self.traces().map(Arc::clone), eye))
     }
 
     pub(crate) fn stage(&self) -> Option<&Stage> {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::caption::side_names;
+use super::caption::run_names;
 use super::clock::{Clock, Pace, Position};
 use super::narration::Narration;
 use super::score::Score;
@@ -57,12 +57,8 @@ impl Stage {
         self.stories.sides()
     }
 
-    /// "A · key inside the loop". A live client's settings are not known.
     pub(crate) fn name(&self, side: Side) -> String {
-        if self.story(side).is_live() {
-            return "a real client".to_owned();
-        }
-        side_names(self.stories.as_ref().map(Story::scenario)).get(side).clone()
+        run_names(self.stories.as_ref().map(Story::trace)).get(side).clone()
     }
 
     pub(crate) fn story(&self, side: Side) -> &Story {

@@ -11,7 +11,7 @@ use crate::scenario::settings::Reword;
 use crate::scenario::{OperationId, Scenario, Time};
 use crate::sim::Observer;
 use crate::text::{cut, escape};
-use crate::trace::{Basis, Counts, Outcome, Trace, Verdict};
+use crate::trace::{Counts, Outcome, Trace, Verdict};
 use crate::trace::{Requests, SentRequest};
 
 /// How much of a run is seen.
@@ -85,7 +85,7 @@ impl Story {
     }
 
     pub(crate) fn is_live(&self) -> bool {
-        self.trace.basis() == Basis::Live
+        self.trace.is_live()
     }
 
     pub(crate) fn beats(&self) -> &[Beat] {

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::analysis::Reconciliation;
-use crate::scenario::{Scenario, Side, Sides, Span, builtin, strategy};
+use crate::scenario::{Assignment, Count, Scenario, Side, Sides, Span, builtin, strategy};
 use crate::text::wrap;
 use crate::trace::Trace;
 
@@ -66,6 +66,41 @@ fn a_crowds_series_add_up_to_its_verdict() {
 }
 
 #[test]
+fn a_part_of_a_crowd_has_only_its_own_problems() {
+    let whole = Trace::simulate(builtin::named("herd").unwrap().scenario()).unwrap();
+    let crowd = Crowd::new(Sides::one(Arc::new(whole.only(|operation| operation.index() < 25))));
+    assert_eq!(crowd.side(Side::A).judgement(crowd.clock().steps()).1.to_string(), "✕ 5 unfinished");
+}
+
+#[test]
+fn crowds_part_at_their_first_difference_even_if_no_chart_shows_it() {
+    let a = builtin::named("herd").unwrap().scenario();
+    let mut b = a.clone();
+    assert_eq!(show(Sides::two(a.clone(), b.clone()), Eye::All).parting(), None);
+    b.set(&Assignment::parse("client.key=none").unwrap());
+    assert_eq!(show(Sides::two(a, b), Eye::All).parting(), Some(1));
+}
+
+#[test]
+fn the_code_shows_the_longest_wait_only_where_it_can_apply() {
+    let code = |attempts| {
+        let file = format!("[client]\nbackoff = 'exponential'\nmax-delay = '400ms'\nattempts = {attempts}");
+        let stage = stage(&file, Eye::All);
+        let listing = Listing::new(Program::Client, &stage.story(Side::A).scenario().settings);
+        text(&listing.lines().cloned().collect::<Vec<_>>())
+    };
+    assert!(code(4).contains("sleep(100ms * 2^(attempt-1))"));
+    assert!(code(5).contains("sleep(min(400ms, 100ms * 2^(attempt-1)))"));
+}
+
+#[test]
+fn a_refused_blank_title_is_not_called_agreement() {
+    let stage = stage("operations = [{ title = ' ' }]", Eye::All);
+    let verdict = stage.narration(Side::A, stage.clock().steps()).unwrap();
+    assert_eq!(verdict.brief(), "Nothing went wrong: a blank title should not be stored.");
+}
+
+#[test]
 fn every_step_of_every_built_in_scenario_can_be_told_in_two_lines() {
     for builtin in builtin::ALL.iter().filter(|builtin| builtin.scenario().operation_count() < 10) {
         let Show::Timelines(stage) = show(builtin.sides(), Eye::All) else { continue };
@@ -95,6 +130,8 @@ proptest! {
         let stage = Stage::of(Arc::new(Trace::simulate(scenario).unwrap()));
         prop_assert!(stage.story(Side::A).rows().trips.iter().all(|trip| trip.end.is_some()));
         let clock = stage.clock();
+        let stored = stage.story(Side::A).trace().counts()[Count::Stored];
+        prop_assert_eq!(stage.score(Side::A, clock.end()).stored, Some(stored));
         let timelines = Timelines::new(&stage, clock.toward_next(clock.after(clock.steps() / 2), 0.5));
         for line in 0..timelines.len().min(40) {
             prop_assert_eq!(timelines.line(line, Side::A, width).width(), width);

@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use super::caption::{captions, heading};
-use super::crowd::{BLOCKS, Bin, Crowd};
+use super::caption::{heading, lettered, run_names};
+use super::crowd::{BLOCKS, Bin, Crowd, Series};
 use super::phrase::{Phrase, Tone};
 use super::show::Show;
 use super::stage::Stage;
@@ -11,7 +11,6 @@ use super::timelines::Timelines;
 use crate::input::Word;
 use crate::scenario::{Count, Problem, Side, Sides};
 use crate::text::{grouped, wrap};
-use crate::trace::Basis;
 
 const WIDTH: usize = 80;
 const CHART_WIDTH: usize = 56;
@@ -20,7 +19,7 @@ const CHART_WIDTH: usize = 56;
 pub(crate) fn transcript(show: &Show) -> Vec<Phrase> {
     let trace = show.traces().a;
     let seed = format!("  seed {}", trace.scenario().seed);
-    let seed = if trace.basis() == Basis::Live { "" } else { &seed };
+    let seed = if trace.is_live() { "" } else { &seed };
     let mut lines =
         vec![Phrase::new(Tone::Strong, heading(trace.scenario())).then(Tone::Faint, seed), Phrase::default()];
     match show {
@@ -44,12 +43,11 @@ pub(crate) fn timelines_as_text(stage: &Stage) -> Vec<Phrase> {
         gutter.and(Phrase::joined(stories.iter().map(|(side, _)| part(side).padded(width)), " ")).trimmed()
     };
     let blank = || Phrase::blank(Timelines::GUTTER);
-    let captions = captions(stories.as_ref().map(|story| story.scenario()));
     let scores = Sides { a: stage.score(Side::A, end), b: stories.is_pair().then(|| stage.score(Side::B, end)) };
 
     let mut lines = Vec::new();
     if !stories.a.is_live() {
-        lines.push(across(blank(), &|side| Phrase::new(Tone::Strong, named(stories, side, captions.get(side)))));
+        lines.push(across(blank(), &|side| Phrase::new(Tone::Strong, stage.name(side))));
     }
     lines.push(across(Timelines::gutter_heading(), &|_| timelines.headings(width)));
     lines.extend((0..timelines.len()).map(|it| across(timelines.gutter(it), &|side| timelines.line(it, side, width))));
@@ -63,10 +61,6 @@ pub(crate) fn timelines_as_text(stage: &Stage) -> Vec<Phrase> {
     ];
     lines.extend(footer.into_iter().filter(|line| !line.is_empty()));
     lines
-}
-
-fn named<T>(sides: &Sides<T>, side: Side, text: &str) -> String {
-    if sides.is_pair() { format!("{side}  {text}") } else { text.to_owned() }
 }
 
 /// What is said in each of these steps, with its time.
@@ -91,7 +85,7 @@ pub(crate) fn narrated(stage: &Stage, steps: RangeInclusive<usize>) -> Vec<Phras
 fn summary(crowd: &Crowd) -> Vec<Phrase> {
     let sides = crowd.sides();
     let end = crowd.clock().end();
-    let captions = captions(sides.as_ref().map(|series| series.trace().scenario()));
+    let names = run_names(sides.as_ref().map(Series::trace));
     let row = |label: &str, cell: &dyn Fn(Side) -> Phrase| {
         let cells = sides.iter().map(|(side, _)| cell(side).padded(if sides.is_pair() { 31 } else { 62 }));
         Phrase::new(Tone::Faint, format!("{label:17}")).and(Phrase::joined(cells, " "))
@@ -102,7 +96,7 @@ fn summary(crowd: &Crowd) -> Vec<Phrase> {
         crowd.side(side).problem_counts().iter().find(|(it, _)| *it == problem).map_or(0, |(_, count)| *count)
     };
 
-    let mut lines = vec![row("", &|side| Phrase::new(Tone::Strong, named(sides, side, captions.get(side))))];
+    let mut lines = vec![row("", &|side| Phrase::new(Tone::Strong, names.get(side)))];
     lines.extend([Count::Operations, Count::Requests, Count::Stored].map(count));
     lines.push(row("told done", &|side| Phrase::plain(grouped(crowd.side(side).standing(end.step).done))));
     for problem in Problem::ALL.iter().filter(|problem| sides.iter().any(|(side, _)| having(side, **problem) > 0)) {
@@ -128,13 +122,13 @@ fn summary(crowd: &Crowd) -> Vec<Phrase> {
                 if label == "queue" { grouped(most) } else { format!("{}/s", grouped(crowd.rate(most).round())) };
             let level = |value: &f64| BLOCKS[(value / peak * 8.0).ceil() as usize];
             lines.push(
-                Phrase::new(Tone::Faint, format!("{:12}", named(sides, side, label)))
+                Phrase::new(Tone::Faint, format!("{:13}", lettered(sides, side, label)))
                     .then(Tone::Plain, columns.iter().map(level).collect::<String>())
                     .then(Tone::Faint, format!(" ≤{most}")),
             );
         }
     }
-    let axis = format!("{:12}0{:>width$}", "", end.now.elapsed().spoken(), width = CHART_WIDTH - 1);
+    let axis = format!("{:13}0{:>width$}", "", end.now.elapsed().spoken(), width = CHART_WIDTH - 1);
     lines.push(Phrase::new(Tone::Faint, axis));
     lines
 }

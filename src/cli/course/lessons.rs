@@ -13,7 +13,8 @@ use crate::course::{Course, Lesson, Progress, Status, Track, template};
 use crate::error::Result;
 use crate::input::{Set, Word};
 use crate::scenario::{Source, builtin};
-use crate::text::{counted, escape, pad, shell_word, width};
+use crate::shell::shell_word;
+use crate::text::{counted, escape, pad, width};
 
 /// The version of what `--json` prints.
 const FORMAT: u32 = 1;

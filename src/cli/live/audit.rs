@@ -9,7 +9,8 @@ use crate::cli::Finding;
 use crate::cli::output::{self, BAD, CAUTION, GOOD, STRONG};
 use crate::error::{Error, Result};
 use crate::input::Document;
-use crate::text::{counted, escape, pad, shell_word, width};
+use crate::shell::shell_word;
+use crate::text::{counted, escape, pad, width};
 use crate::{save, scenario};
 
 /// Sort an agent's tools by whether they are safe to retry

@@ -13,7 +13,8 @@ use crate::error::{Error, Result};
 use crate::live::{self, Log, Server};
 use crate::scenario::{Count, Fault, OperationId, Scenario, ScriptLine, Setting, Sides, Target};
 use crate::screen::Look;
-use crate::text::{counted, quote, shell_word};
+use crate::shell::shell_word;
+use crate::text::{counted, quote};
 use crate::trace::stored;
 use crate::{save, tui};
 

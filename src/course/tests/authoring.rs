@@ -1,7 +1,10 @@
-use super::{FRONT, lesson};
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use super::{FRONT, all_lessons, lesson};
 use crate::course::{Lesson, template};
 use crate::input::Document;
-use crate::scenario::{Scenario, builtin};
+use crate::scenario::{Scenario, builtin, strategy};
 
 const FIX: &str = "with = 'client.key=none'\nopen.client.key = ['none', 'per-attempt', 'per-call']\n\
                    survive.faults = 'lose-reply'\nsolution = 'client.key=per-call'\nhints = 'A key.'";
@@ -112,4 +115,19 @@ fn a_new_lesson_about_any_scenario_passes_its_check() {
         challenges += lesson.steps.len() - 1;
     }
     assert!(challenges >= 15, "{challenges}");
+}
+
+fn built_in_texts() -> Vec<String> {
+    all_lessons().iter().map(|lesson| lesson.document.text.clone()).collect()
+}
+
+proptest! {
+    #![proptest_config(strategy::seeded(400))]
+
+    #[test]
+    fn a_mangled_lesson_is_read_or_refused_with_its_line(text in strategy::mangled(select(built_in_texts()))) {
+        if let Err(error) = Lesson::parse(Document::new("one.md", text), None) {
+            prop_assert!(error.to_string().starts_with("one.md:"), "{error}");
+        }
+    }
 }

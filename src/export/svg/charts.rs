@@ -97,11 +97,10 @@ pub(crate) fn charts(crowd: &Crowd) -> String {
 fn outcome(crowd: &Crowd, side: Side, columns: usize) -> Outcome {
     let (series, end) = (crowd.side(side), crowd.clock().steps());
     let standing = series.standing(end);
-    let problems = series.trace().verdict().map(|verdict| verdict.problems()).unwrap_or_default();
     let count = |(name, count)| Phrase::new(Tone::Faint, format!("{name} ")).then(Tone::Strong, grouped(count));
     let counts = [("meant", standing.meant), ("requests", standing.requests), ("stored", standing.stored)];
     Outcome {
-        tone: Tone::of_problems(problems).unwrap_or(Tone::Good),
+        tone: series.judgement(end).0,
         headline: format!("DONE {}", grouped(standing.done)),
         facts: vec![Phrase::joined(counts.map(count), "  "), series.latency(end, columns)],
         ledger: Vec::new(),

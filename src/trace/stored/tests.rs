@@ -26,6 +26,15 @@ proptest! {
         let traces = Sides { a, b }.try_map(Trace::simulate).unwrap();
         prop_assert_eq!(read(&Document::new("run.json", text(traces.as_ref()))).unwrap(), traces);
     }
+
+    #[test]
+    fn a_mangled_trace_is_read_or_refused_by_name(
+        text in strategy::mangled(Just(include_str!("../../../tests/exports/version-1.json").to_owned())),
+    ) {
+        if let Err(error) = read(&Document::new("run.json", text)) {
+            prop_assert!(error.to_string().contains("run.json"), "{error}");
+        }
+    }
 }
 
 #[test]

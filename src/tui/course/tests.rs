@@ -236,7 +236,7 @@ fn a_folder_is_reloaded_on_a_key_and_a_slip_keeps_what_was_there() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 12, rng_seed: proptest::test_runner::RngSeed::Fixed(7), ..ProptestConfig::default() })]
+    #![proptest_config(crate::scenario::strategy::seeded(12))]
 
     #[test]
     fn no_keys_clicks_or_sizes_panic(gestures in gestures("0123 ,.[]hsmrwi?+-", 150), lesson in 0..21usize) {

@@ -71,7 +71,7 @@ impl Dialog {
             Self::Sweeps(sweeps) => {
                 let jump = sweeps.example.map(|(problem, seed)| format!("enter watch seed {seed} ({problem}) · "));
                 let title = format!("{} seeds", grouped(sweeps.sides.a.runs()));
-                (title, sweep_lines(&sweeps.sides, &sweeps.captions, columns), jump.unwrap_or_default() + "esc close")
+                (title, sweep_lines(&sweeps.sides, &sweeps.names, columns), jump.unwrap_or_default() + "esc close")
             }
         };
         TextPopup { title: &title, lines: &lines, scroll: 0, keys: &keys }.draw(canvas);

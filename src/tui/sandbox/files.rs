@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use super::Sandbox;
 use super::dialog::{Dialog, Prompt, Question};
-use super::inquiry::Inquiry;
 use crate::error::Result;
 use crate::export::{Exported, Format, Options, render};
 use crate::scenario::builtin::Builtin;
@@ -14,6 +13,12 @@ use crate::tui::bench::Draft;
 use crate::tui::job::Job;
 use crate::tui::player::Action;
 use crate::{save, trace};
+
+/// An export that is ready to be written.
+pub(super) struct Rendered {
+    path: PathBuf,
+    exported: Result<Exported>,
+}
 
 impl Sandbox {
     pub(super) fn open(&mut self, builtin: &Builtin) {
@@ -25,7 +30,7 @@ impl Sandbox {
         self.player().say(format!("{} Space plays it.", builtin.about));
     }
 
-    /// Side B keeps what set it apart.
+    /// The other side keeps what set it apart.
     pub(super) fn reload(&mut self) {
         let bench = &mut self.editor.bench;
         let Place::File(path) = bench.draft().source.place.clone() else {
@@ -34,11 +39,13 @@ impl Sandbox {
         match trace::open(&path) {
             Ok((source, recorded)) => {
                 bench.player.say(format!("Read {} again.{}", path.display(), notes(&source.scenario.warnings())));
+                let sourced = bench.draft().sourced;
                 let scenarios = match &recorded {
                     Some(traces) => traces.as_ref().map(|trace| trace.scenario().clone()),
-                    None => bench.rebased(Side::A, &source.scenario),
+                    None => bench.rebased(sourced, &source.scenario),
                 };
-                bench.load(Draft { source, scenarios, recorded: recorded.map(|traces| traces.map(Arc::new)) });
+                let recorded = recorded.map(|traces| traces.map(Arc::new));
+                bench.load(Draft { source, sourced, scenarios, recorded });
                 self.start_afresh();
             }
             Err(error) => bench.player.say(format!("The run is as it was. {error}")),
@@ -64,7 +71,7 @@ impl Sandbox {
         let scenario = bench.scenario().clone();
         match save::replace(path, scenario.to_toml().as_bytes()) {
             Ok(()) => {
-                bench.set_source(Source { place: Place::File(path.to_owned()), scenario });
+                bench.note_saved(&Source { place: Place::File(path.to_owned()), scenario, versus: None });
                 bench.player.say(format!("Saved {}. After editing it, press r to read it again.", path.display()));
             }
             Err(error) => bench.player.say(error),
@@ -75,15 +82,15 @@ impl Sandbox {
         let bench = &self.editor.bench;
         let (source, traces) = (bench.draft().source.clone(), bench.player.traces().map(Arc::clone));
         let options = Options { operations: bench.player.focused().into_iter().collect(), ..Options::default() };
-        self.inquiry = Some(Job::start(move |_| {
+        self.export = Some(Job::start(move |_| {
             let exported = Format::of_path(&path).and_then(|format| render(&source, traces.as_ref(), format, &options));
-            Inquiry::Rendered(path, exported)
+            Rendered { path, exported }
         }));
     }
 
     /// Only here is the file touched, so that leaving during an export leaves nothing half done.
-    pub(super) fn finish_export(&mut self, path: &Path, exported: Result<Exported>) {
-        let saved = exported.and_then(|exported| save::replace(path, &exported.bytes).map(|()| exported.warnings));
+    pub(super) fn finish_export(&mut self, Rendered { path, exported }: Rendered) {
+        let saved = exported.and_then(|exported| save::replace(&path, &exported.bytes).map(|()| exported.warnings));
         match saved {
             Ok(warnings) => self.player().say(format!("Exported {}.{}", path.display(), notes(&warnings))),
             Err(error) => self.player().say(error),

@@ -1,16 +1,13 @@
 //! Work too long for the thread that reads the keys: breaking a design, and sweeping over seeds.
 
-use std::path::PathBuf;
-
 use super::Sandbox;
 use super::dialog::Dialog;
 use crate::analysis::{Breakage, Progress, Sweep, break_design};
 use crate::error::Result;
-use crate::export::Exported;
 use crate::scenario::{Problem, Scenario, Side, Sides};
 use crate::tui::job::Job;
 use crate::tui::player::Action;
-use crate::view::captions;
+use crate::view::side_names;
 
 pub(super) const NO_CHANCE: &str = "Nothing here is left to chance, so every seed gives this same run. \
     Give “lose reply” a chance in the settings, or add jitter.";
@@ -22,13 +19,12 @@ const SWEEP_EVENTS: usize = 20_000_000;
 pub(super) enum Inquiry {
     /// With the side that was tried, and its scenario then.
     Broke(Side, Box<Scenario>, Result<Box<Breakage>>),
-    Swept(Result<Box<Sweeps>>),
-    Rendered(PathBuf, Result<Exported>),
+    Swept(Box<Sides<Scenario>>, Result<Box<Sweeps>>),
 }
 
 pub(super) struct Sweeps {
     pub sides: Sides<Sweep>,
-    pub captions: Sides<String>,
+    pub names: Sides<String>,
     /// The first seed with a duplicate or, failing that, with any problem.
     pub example: Option<(Problem, u64)>,
 }
@@ -54,11 +50,12 @@ impl Sandbox {
         self.player().say("Running many seeds… Esc stops.");
         self.inquiry = Some(Job::start(move |cancel| {
             let sweeps = scenarios.as_ref().try_map(|scenario| Sweep::run(scenario, runs, &Progress::new(cancel)));
-            Inquiry::Swept(sweeps.map(|sides| {
+            let sweeps = sweeps.map(|sides| {
                 let examples = [side, side.other()].into_iter().flat_map(|side| sides.get(side).examples());
                 let example = examples.min_by_key(|(problem, _)| *problem);
-                Box::new(Sweeps { captions: captions(scenarios.as_ref()), sides, example })
-            }))
+                Box::new(Sweeps { names: side_names(scenarios.as_ref()), sides, example })
+            });
+            Inquiry::Swept(Box::new(scenarios), sweeps)
         }));
     }
 
@@ -80,9 +77,11 @@ impl Sandbox {
                 }
                 bench.player.say(notice);
             }
-            Inquiry::Swept(Ok(sweeps)) => self.dialog = Some(Dialog::Sweeps(sweeps)),
-            Inquiry::Rendered(path, exported) => self.finish_export(&path, exported),
-            Inquiry::Broke(.., Err(error)) | Inquiry::Swept(Err(error)) => {
+            Inquiry::Swept(tried, _) if bench.draft().scenarios != *tried => {
+                bench.player.say("The design changed during the sweep. Press m to try the new one.");
+            }
+            Inquiry::Swept(_, Ok(sweeps)) => self.dialog = Some(Dialog::Sweeps(sweeps)),
+            Inquiry::Broke(.., Err(error)) | Inquiry::Swept(_, Err(error)) => {
                 bench.player.say(error);
             }
         }

@@ -47,7 +47,7 @@ pub(super) const KEYS: Bindings<Action> = bindings! { "Sandbox":
     [Char('e')] => Action::Export, "export", "Export the run as a diagram, a recording or a trace.";
     [Char('y')] => Action::Share, "share", "Show the command that reopens this moment.";
     [Char('?')] => Action::Help, "help", "Show this help.";
-    [Esc] => Action::Back, "back", "Stop a search, leave an operation, or go back.";
+    [Esc] => Action::Back, "back", "Stop a search or an export, leave an operation, or go back.";
     [Char('q')] => Action::Quit, "quit", "Quit.";
 };
 
@@ -64,7 +64,7 @@ impl Sandbox {
             play.hint.label = "pause";
         }
         let mut offers = vec![play, player::KEYS.offer(&[Watch::Step(Back), Watch::Step(Forward)])];
-        if self.inquiry.is_some() || player.focused().is_some() {
+        if self.has_job() || player.focused().is_some() {
             offers.push(own(Action::Back));
         }
         if player.eye() == Eye::Client {

@@ -11,6 +11,7 @@ mod tests;
 use std::time::Duration;
 
 use self::dialog::{Dialog, Prompt, Question};
+use self::files::Rendered;
 use self::inquiry::Inquiry;
 use self::keys::{Action, KEYS};
 use super::app::{App, Flow, Input};
@@ -40,6 +41,7 @@ pub(crate) struct Sandbox {
     drawer: Drawer,
     dialog: Option<Dialog>,
     inquiry: Option<Job<Inquiry>>,
+    export: Option<Job<Rendered>>,
     /// Whether another screen opened it, and can be gone back to.
     is_nested: bool,
 }
@@ -48,7 +50,14 @@ impl Sandbox {
     pub(crate) fn new(bench: Bench) -> Self {
         let listed = telling_settings(&bench.draft().scenarios);
         let drawer = first_drawer(&bench);
-        Self { editor: Editor::new(bench, listed, Set::ALL), drawer, dialog: None, inquiry: None, is_nested: false }
+        Self {
+            editor: Editor::new(bench, listed, Set::ALL),
+            drawer,
+            dialog: None,
+            inquiry: None,
+            export: None,
+            is_nested: false,
+        }
     }
 
     pub(crate) fn nested(bench: Bench) -> Self {
@@ -64,7 +73,9 @@ impl Sandbox {
         let bench = &mut self.editor.bench;
         match action {
             Action::Quit => return Flow::Quit,
-            Action::Back if self.inquiry.take().is_some() => bench.player.say("Stopped."),
+            Action::Back if self.inquiry.take().is_some() || self.export.take().is_some() => {
+                bench.player.say("Stopped.");
+            }
             Action::Back if bench.player.unfocus() => {}
             Action::Back => return Flow::Back,
             Action::Help => {
@@ -82,13 +93,14 @@ impl Sandbox {
             Action::Zoom if self.drawer == Drawer::Shut => self.drawer = first_drawer(bench),
             Action::Zoom => self.drawer = Drawer::Shut,
             Action::Operation => self.dialog = Some(Dialog::Prompt(Prompt::new(Question::Operation, ""))),
-            Action::Break | Action::Sweep | Action::Save if bench.player.traces().a.verdict().is_none() => {
+            Action::Break | Action::Sweep | Action::Save if bench.player.traces().a.is_live() => {
                 bench.player.say("This is a recording of a real client, so there is no design to try or save.");
             }
             Action::Break => self.start_breaking(),
             Action::Sweep => self.start_sweeping(),
             Action::Open => self.dialog = Some(Dialog::builtins(&bench.draft().source)),
             Action::Save => self.ask_for_file(Question::Save),
+            Action::Export if self.export.is_some() => bench.player.say("An export is under way. Esc stops it."),
             Action::Export => self.ask_for_file(Question::Export),
             Action::Reload => self.reload(),
             Action::Share => self.dialog = Some(Dialog::Share(self.share_command())),
@@ -97,6 +109,15 @@ impl Sandbox {
             self.player().select(Side::B);
         }
         Flow::Continue
+    }
+
+    fn has_job(&self) -> bool {
+        self.inquiry.is_some() || self.export.is_some()
+    }
+
+    /// A job's result waits while a box is open, where it would be lost or would take the box's place.
+    fn is_listening(&self) -> bool {
+        self.has_job() && self.dialog.is_none() && !self.editor.has_menu()
     }
 
     fn next_seed(&mut self) {
@@ -120,7 +141,7 @@ impl App for Sandbox {
     fn draw(&mut self, canvas: &mut Canvas) {
         let player = &self.editor.bench.player;
         let mut header = player.header();
-        if self.editor.bench.is_busy() || self.inquiry.is_some() {
+        if self.editor.bench.is_busy() || self.has_job() {
             header.status = vec![Phrase::new(Tone::Caution, "working…")];
         }
         let hints: Vec<_> = self.offers().into_iter().map(|offer| offer.hint).collect();
@@ -159,13 +180,19 @@ impl App for Sandbox {
 
     fn tick(&mut self, elapsed: Duration) {
         self.editor.bench.tick(elapsed);
+        if !self.is_listening() {
+            return;
+        }
         if let Some(inquiry) = Job::collect(&mut self.inquiry) {
             self.conclude(inquiry);
+        }
+        if let Some(rendered) = Job::collect(&mut self.export) {
+            self.finish_export(rendered);
         }
     }
 
     fn next_tick(&self) -> Option<Duration> {
-        self.editor.bench.next_tick().into_iter().chain(self.inquiry.as_ref().map(|_| job::POLL)).min()
+        self.editor.bench.next_tick().into_iter().chain(self.is_listening().then_some(job::POLL)).min()
     }
 }
 
@@ -185,7 +212,7 @@ fn telling_settings(sides: &Sides<Scenario>) -> Vec<&'static Setting> {
 
 fn first_drawer(bench: &Bench) -> Drawer {
     let sides = &bench.draft().scenarios;
-    if bench.player.traces().a.verdict().is_none() {
+    if bench.player.traces().a.is_live() {
         // A real client's code is not ours to show.
         Drawer::Code(Program::Store)
     } else if sides.a.operation_count() > Show::MOST_OPERATIONS {

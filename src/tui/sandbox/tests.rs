@@ -131,6 +131,45 @@ fn a_saved_scenario_reloads_and_a_broken_file_keeps_the_old_run() {
 }
 
 #[test]
+fn a_saved_side_b_is_the_one_that_reloads_even_after_an_undo() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("b.toml");
+    let mut demo = at_end_of("lost-reply");
+    demo.type_in(&format!("\tkS{}\nr", file.display())).sees("A · key inside the loop").sees("B · key saved with");
+    let command = demo.type_in("uu").sees("B · key before the loop").app.share_command();
+    assert!(command.contains("b.toml --set client.key=per-attempt --versus client.key=per-call"), "{command}");
+}
+
+#[test]
+fn an_export_outlives_a_search_and_a_result_waits_for_an_open_box() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("run.txt");
+    let mut lossy = at_end_of("lossy-link");
+    lossy.type_in(&format!("e{}\nmy", file.display())).settle().sees("This command reopens");
+    lossy.type_in(" ").settle().sees("10,000 seeds").type_in(" ").settle();
+    assert!(file.exists());
+    lossy.type_in("mk").settle().sees("The design changed during the sweep");
+}
+
+#[test]
+fn the_clients_eye_survives_changes_and_gives_nothing_away() {
+    let mut demo = at_end_of("lost-reply");
+    demo.type_in("ik").sees("STORED ?").type_in("a").sees("stored at the end: ? against ?").press(Esc);
+    assert!(!demo.type_in("f").screen().contains("lose-reply"));
+
+    let mut herd = at_end_of("herd");
+    herd.type_in("nin").sees("Operation 22 ·").sees("STORED ?").press(Esc);
+    assert!(!herd.screen().contains("see all"));
+    herd.type_in("n").sees("STORED 0");
+}
+
+#[test]
+fn a_small_run_opens_its_operations_too() {
+    let mut puts = at_end_of("late-put");
+    puts.type_in("g2\n").sees("Operation 2 ·").sees("STORED 1").type_in("n").sees("Operation 1 ·");
+}
+
+#[test]
 fn an_export_has_the_faults_placed_by_hand_and_asks_before_it_overwrites() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("run.md");

@@ -34,7 +34,10 @@ pub(super) fn sentences(story: &Story) -> Vec<Sentence> {
         }
     }
     let outcomes = || story.cast().iter().map(|operation| verdict.outcome(*operation));
-    let last_word = if groups.is_empty() {
+    let refused = story.cast().iter().any(|operation| !story.trace().operation(*operation).has_valid_title());
+    let last_word = if groups.is_empty() && refused {
+        Some(point("Nothing went wrong: a blank title should not be stored."))
+    } else if groups.is_empty() {
         Some(point("Meant, told and stored agree."))
     } else if outcomes().all(|outcome| outcome.told == Some(Told::Done) && outcome.writes > 0) {
         Some(context("Yet the client saw success."))
