@@ -119,10 +119,6 @@ fn a_client_that_cannot_be_started_is_bad_input() {
 
 #[cfg(unix)]
 mod misbehaving {
-    use std::process::Stdio;
-
-    use rustix::process::{Pid, Signal, kill_process, test_kill_process};
-
     use super::*;
 
     /// Why the quiet case fails for this shell script.
@@ -130,10 +126,6 @@ mod misbehaving {
         let output = folder.run(&format!("grade --json --timeout 1s -- sh -c '{script}'"));
         assert_eq!(output.status, 1, "{output:?}");
         output.json()["cases"][0]["why"].as_str().unwrap().to_owned()
-    }
-
-    fn is_alive(folder: &Folder, pid_file: &str) -> bool {
-        test_kill_process(Pid::from_raw(folder.read(pid_file).trim().parse().unwrap()).unwrap()).is_ok()
     }
 
     #[test]
@@ -156,24 +148,35 @@ mod misbehaving {
     }
 
     #[cfg(target_os = "linux")]
-    #[test]
-    fn nothing_is_left_running_even_outside_its_process_group() {
-        let folder = Folder::new();
-        why(&folder, "sleep 60 & echo $! >child; setsid sleep 60 & echo $! >daemon; wait");
-        assert!(!is_alive(&folder, "child") && !is_alive(&folder, "daemon"));
-    }
+    mod leftovers {
+        use std::process::Stdio;
 
-    #[cfg(target_os = "linux")]
-    #[test]
-    fn an_interrupted_grade_takes_its_client_with_it() {
-        let folder = Folder::new();
-        let mut command = folder.command("grade -- sh -c 'echo $$ >draft; mv draft client; exec sleep 60'");
-        let mut grade = command.stderr(Stdio::null()).spawn().unwrap();
-        while !folder.path("client").exists() && grade.try_wait().unwrap().is_none() {
-            thread::sleep(Duration::from_millis(10));
+        use rustix::process::{Pid, Signal, kill_process, test_kill_process};
+
+        use super::*;
+
+        fn is_alive(folder: &Folder, pid_file: &str) -> bool {
+            test_kill_process(Pid::from_raw(folder.read(pid_file).trim().parse().unwrap()).unwrap()).is_ok()
         }
-        kill_process(Pid::from_child(&grade), Signal::TERM).unwrap();
-        assert_eq!(grade.wait().unwrap().code(), Some(2));
-        assert!(!is_alive(&folder, "client"));
+
+        #[test]
+        fn nothing_is_left_running_even_outside_its_process_group() {
+            let folder = Folder::new();
+            why(&folder, "sleep 60 & echo $! >child; setsid sleep 60 & echo $! >daemon; wait");
+            assert!(!is_alive(&folder, "child") && !is_alive(&folder, "daemon"));
+        }
+
+        #[test]
+        fn an_interrupted_grade_takes_its_client_with_it() {
+            let folder = Folder::new();
+            let mut command = folder.command("grade -- sh -c 'echo $$ >draft; mv draft client; exec sleep 60'");
+            let mut grade = command.stderr(Stdio::null()).spawn().unwrap();
+            while !folder.path("client").exists() && grade.try_wait().unwrap().is_none() {
+                thread::sleep(Duration::from_millis(10));
+            }
+            kill_process(Pid::from_child(&grade), Signal::TERM).unwrap();
+            assert_eq!(grade.wait().unwrap().code(), Some(2));
+            assert!(!is_alive(&folder, "client"));
+        }
     }
 }

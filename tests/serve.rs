@@ -21,6 +21,7 @@ struct Server {
     /// Unread unless a test reads it, so a chatty test also shows that a full pipe stops nothing.
     lines: Option<BufReader<ChildStdout>>,
     url: String,
+    #[cfg_attr(not(unix), allow(dead_code))]
     folder: Folder,
 }
 

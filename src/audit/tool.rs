@@ -70,7 +70,7 @@ fn parse_json(document: &Document) -> Result<Value> {
     serde_json::from_str(&document.text).map_err(|cause| {
         let lines_before = document.text.split_inclusive('\n').take(cause.line().saturating_sub(1));
         let at = lines_before.map(str::len).sum::<usize>() + cause.column().saturating_sub(1);
-        document.error(at..at + 1, format_args!("a tool list is JSON, and this is not: {cause}"))
+        document.syntax_error(at..at + 1, format_args!("a tool list is JSON, and this is not: {cause}"))
     })
 }
 

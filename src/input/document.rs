@@ -82,4 +82,19 @@ impl Document {
     pub(crate) fn error(&self, span: Range<usize>, message: impl Display) -> Error {
         Error::at(&self.name, &self.text, span, message)
     }
+
+    /// As [`Self::error`], and names what pasting left on that line: it looks right, so a parser's words mystify.
+    pub(crate) fn syntax_error(&self, span: Range<usize>, message: impl Display) -> Error {
+        let (before, rest) = self.text.split_at(self.text.floor_char_boundary(span.start));
+        let line = [before.rsplit('\n').next(), rest.lines().next()].into_iter().flatten().collect::<String>();
+        let hint = match line {
+            _ if line.starts_with("```") => " (this line is a Markdown fence)",
+            _ if line.contains(['\u{a0}', '\u{200b}', '\u{feff}']) => {
+                " (this line has a non-breaking or invisible space: use a plain one)"
+            }
+            _ if line.contains(['“', '”', '‘', '’']) => " (this line has curly quotes: use straight ones)",
+            _ => "",
+        };
+        self.error(span, format_args!("{message}{hint}"))
+    }
 }

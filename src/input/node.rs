@@ -34,9 +34,7 @@ impl<'a> Node<'a> {
     pub(crate) fn embedded(document: &'a Document, span: Range<usize>) -> Result<Self> {
         let offset = span.start;
         let table = DeTable::parse(&document.text[span]).map_err(|error| {
-            let span = shifted(error.span().unwrap_or_default(), offset);
-            let line = document.text.get(span.start..).and_then(|rest| rest.lines().next()).unwrap_or_default();
-            document.error(span, format!("{}{}", error.message(), word_processor_hint(line)))
+            document.syntax_error(shifted(error.span().unwrap_or_default(), offset), error.message())
         })?;
         let value = DeValue::Table(table.into_inner());
         Ok(Self { document, value, name: String::new(), name_span: offset..offset, span: offset..offset, offset })
@@ -154,17 +152,6 @@ impl<'a> Node<'a> {
 
 fn shifted(span: Range<usize>, offset: usize) -> Range<usize> {
     span.start + offset..span.end + offset
-}
-
-/// These look right on screen, so the parser's own message would mystify.
-fn word_processor_hint(line: &str) -> &'static str {
-    if line.contains(['“', '”', '‘', '’']) {
-        " (this line has curly quotes: TOML needs straight ones)"
-    } else if line.contains(['\u{a0}', '\u{200b}', '\u{feff}']) {
-        " (this line has a non-breaking or invisible space: use a plain one)"
-    } else {
-        ""
-    }
 }
 
 /// The entries of a table whose names have been checked.

@@ -83,6 +83,7 @@ impl Process {
 
     pub(crate) async fn stop(mut self, ending: Ending) -> Exit {
         let _ = self.child.kill().await;
+        #[cfg_attr(not(unix), allow(clippy::drop_non_drop))]
         drop(self.family);
         // The pipe stays open only if some process has escaped.
         let read = tokio::time::timeout(Duration::from_millis(200), self.last_words).await;
