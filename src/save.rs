@@ -20,11 +20,23 @@ pub(crate) fn survive_size_limits() {
 /// Fails now if [`replace`] is bound to fail later, when there is something to lose.
 pub(crate) fn check(path: &Path) -> Result<()> {
     let checked = match fs::metadata(path) {
+        _ if path == Path::new("-") => return Err(Error::new("this cannot be printed: give a file in place of -")),
+        Ok(existing) if existing.permissions().readonly() => Err(io::ErrorKind::PermissionDenied.into()),
         Ok(existing) if existing.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
         Ok(existing) if !existing.is_file() => Ok(()),
         _ => tempfile::tempfile_in(folder_of(path)).map(drop),
     };
     checked.map_err(|cause| unwritable(path, &cause))
+}
+
+/// Fails if writing to `path` would replace the file that is being read.
+pub(crate) fn check_apart(path: &Path, source: &Path) -> Result<()> {
+    match [path, source].map(fs::canonicalize) {
+        [Ok(written), Ok(read)] if written == read => {
+            Err(Error::new(format!("{} is the source: write to another file", path.display())))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn unwritable(path: &Path, cause: &io::Error) -> Error {
@@ -42,11 +54,15 @@ pub(crate) fn make_folder(path: &Path) -> Result<()> {
 
 fn write_and_rename(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // Renaming over a link would cut it, so the file behind it is the one replaced.
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let existing = fs::metadata(&path).ok();
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-        return fs::write(path, bytes);
+    let behind = fs::canonicalize(path).or_else(|_| fs::read_link(path).map(|target| folder_of(path).join(target)));
+    let existing = fs::metadata(path).ok();
+    match &existing {
+        Some(existing) if !existing.is_file() => return fs::write(path, bytes),
+        // A rename would not ask.
+        Some(existing) if existing.permissions().readonly() => return Err(io::ErrorKind::PermissionDenied.into()),
+        _ => {}
     }
+    let path = behind.unwrap_or_else(|_| path.to_owned());
     // Opened as any new file is, so that its mode follows the umask.
     let mut draft = tempfile::Builder::new().make_in(folder_of(&path), |draft| fs::File::create_new(draft))?;
     if let Some(existing) = existing {
@@ -78,6 +94,19 @@ mod tests {
         replace(&path, b"new").unwrap();
         assert_eq!(fs::read(&path).unwrap(), b"new");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_link_is_followed_and_a_read_only_file_is_kept() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+        let folder = tempfile::tempdir().unwrap();
+        let [link, file] = ["link", "file"].map(|name| folder.path().join(name));
+        symlink("file", &link).unwrap();
+        replace(&link, b"old").unwrap();
+        fs::set_permissions(&file, fs::Permissions::from_mode(0o444)).unwrap();
+        assert!(replace(&link, b"new").unwrap_err().to_string().ends_with("permission denied"));
+        assert_eq!(fs::read(&file).unwrap(), b"old");
     }
 
     #[test]

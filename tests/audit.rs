@@ -140,8 +140,18 @@ fn the_scenario_duplicates_under_a_blanket_retry_and_not_by_tag() {
 }
 
 #[test]
-fn the_scenario_never_replaces_the_list() {
-    let folder = Folder::new().with("tools.json", r#"{"name": "a"}"#);
-    assert_eq!(folder.run("audit tools.json --scenario ./tools.json").status, 2);
-    assert_eq!(folder.read("tools.json"), r#"{"name": "a"}"#);
+fn the_scenario_replaces_only_an_earlier_one_of_its_kind() {
+    let folder = Folder::new().with("tools.json", r#"{"name": "a"}"#).with("mine.toml", "seed = 4");
+    let status = |file: &str| folder.run(&format!("audit tools.json --scenario {file}")).status;
+    assert_eq!(["./tools.json", "mine.toml", "-", "new.toml", "new.toml"].map(status), [2, 2, 2, 1, 1]);
+    assert_eq!(["tools.json", "mine.toml"].map(|file| folder.read(file)), [r#"{"name": "a"}"#, "seed = 4"]);
+}
+
+#[test]
+fn a_warning_is_not_lost_to_a_slip_or_a_namesake() {
+    let misspelt = json!({"x-retry-policy": {"clasification": "unsafe"}, "annotations": {"idempotentHint": true}});
+    check(misspelt, "untagged", false, &["did you mean `classification`"]);
+    check(json!({"x-retry-policy": {"classification": "idempotent", "max_attempts": 1}}), "idempotent", false, &[]);
+    let namesakes = ["idempotent", "unsafe"].map(|class| with(tagged(class), "name", json!("b")));
+    assert_eq!(audit(&json!(namesakes)).json()["tools"][0]["retry"], false);
 }

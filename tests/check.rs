@@ -118,10 +118,29 @@ fn a_flaw_in_a_later_operation_or_in_a_crowd_is_probed_too() {
 
 #[test]
 fn the_json_names_the_shortest_counterexample() {
-    let output = Folder::new().with("loop.toml", "client.key = 'per-attempt'").run("check loop.toml --json");
-    let expected = json!({"format": 1, "holds": false, "max_faults": 2, "schedules": 3,
+    let folder = Folder::new().with("loop.toml", "client.key = 'per-attempt'\nstore.ttl = '1h'");
+    let output = folder.run("check loop.toml --json --only lose-request,lose-reply --forbid duplicate");
+    let mut report = output.json();
+    let replay = folder.with("replay.toml", report["scenario"].take().as_str().unwrap()).run("run replay.toml --json");
+    let expected = json!({"format": 1, "holds": false, "max_faults": 2, "schedules": 3, "scenario": null,
+        "faults": ["lose-request", "lose-reply"], "forbidden": ["duplicate"],
+        "assumed": ["store.receipts=atomic", "store.scope=account"],
         "counterexample": ["1.1=lose-reply"], "problems": {"duplicate": 1}, "cautions": []});
-    assert_eq!((output.status, output.json()), (1, expected));
+    assert_eq!((output.status, &report), (1, &expected));
+    assert_eq!(replay.json()["problems"], expected["problems"]);
+}
+
+#[test]
+fn holding_hides_neither_an_unfinished_incident_nor_an_unasked_question() {
+    let folder = Folder::new();
+    let fixed = folder.run("check gateway-timeout --set client.key=per-operation --set client.attempts=2");
+    assert!(fixed.status == 0 && fixed.stdout.contains("own run, an operation is never told done"), "{fixed:?}");
+    let narrow = folder.run("check lost-reply --set client.attempts=5 --forbid unfinished --only lose-reply").stdout;
+    assert!(narrow.contains("Passed      second-account and stuck\n"), "{narrow}");
+
+    folder.run("export lost-reply --set client.key=per-operation --versus client.key=none -o pair.json");
+    let pair = folder.run("check pair.json").stderr;
+    assert!(pair.contains("only side A") && pair.contains("--set client.key=none"), "{pair}");
 }
 
 #[test]
@@ -237,6 +256,7 @@ fn a_search_past_the_limit_is_refused_unless_a_short_counterexample_turns_up() {
     let folder = Folder::new().with("crowd.toml", format!("{SOUND}operations = [{{ count = 2000 }}]"));
     let refused = folder.run("check crowd.toml");
     assert!(refused.status == 2 && refused.stderr.contains("5,000,000 schedules"), "{refused:?}");
+    assert_eq!(folder.run("check storm --forbid leak --max-faults 1 --only lose-reply").status, 2);
     let broken = folder.run("check crowd.toml --set client.key=none");
     assert!(broken.status == 1 && broken.stdout.contains("--fault 1.1=lose-reply"), "{broken:?}");
     assert!(!broken.stdout.contains("Survived"), "an unfinished search clears no fault");

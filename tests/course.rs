@@ -3,6 +3,7 @@
 mod support;
 
 use std::fs::{self, File};
+use std::process::Stdio;
 
 use serde_json::json;
 use support::{Folder, Output};
@@ -98,6 +99,30 @@ fn a_new_lesson_works_and_keeps_its_progress_apart() {
 }
 
 #[test]
+fn own_lessons_join_built_in_ones_and_their_progress_follows_the_folder() {
+    let folder = Folder::new();
+    folder.run("lessons new ours");
+    let list = folder.run("lessons list --json --lessons 4,ours,4").json();
+    assert_eq!([0, 1, 2].map(|index| list["lessons"][index]["number"].as_u64()), [Some(4), Some(26), None]);
+    typing(&folder, "learn --plain --lessons ours", &["2", "quit"]);
+    fs::create_dir(folder.path("moved")).unwrap();
+    fs::rename(folder.path("ours"), folder.path("moved/ours")).unwrap();
+    assert_eq!(statuses(&folder, "moved/ours"), ["started"]);
+
+    assert!(folder.run("lessons handout moved/ours").stdout.contains("ours-handout"));
+    assert_eq!(folder.run("lessons handout --track 20 --format md -o moved/ours").status, 2);
+}
+
+#[test]
+fn the_plain_course_ends_when_its_reader_leaves() {
+    let (folder, (reader, writer)) = (Folder::new(), std::io::pipe().unwrap());
+    drop(reader);
+    let mut learning = folder.command("learn --plain").stdin(Stdio::piped()).stdout(writer).spawn().unwrap();
+    let _still_open = learning.stdin.take();
+    assert!(learning.wait().unwrap().success());
+}
+
+#[test]
 fn a_wrong_answer_exits_1_and_a_slip_exits_2_each_with_its_place() {
     let (folder, lesson) = (Folder::new(), "ours/01-the-lost-reply.md");
     folder.run("lessons new ours");
@@ -174,8 +199,8 @@ fn markup_in_a_lesson_stays_text_in_the_handout() {
     edit(&folder, lesson, "Say here, in", "It <script>ran</script> ![a picture](elsewhere.png), in");
     folder.run("lessons handout ours");
     folder.run("lessons handout ours --format md");
-    assert!(folder.read("handout/worksheet.html").contains("It &lt;script&gt;ran&lt;/script&gt; a picture, in"));
-    assert!(folder.read("handout/worksheet.md").contains(r"It \<script\>ran\</script\> a picture, in"));
+    assert!(folder.read("ours-handout/worksheet.html").contains("It &lt;script&gt;ran&lt;/script&gt; a picture, in"));
+    assert!(folder.read("ours-handout/worksheet.md").contains(r"It \<script\>ran\</script\> a picture, in"));
     assert_eq!(folder.run("lessons handout ours --format md -o ours").status, 2);
 }
 

@@ -25,12 +25,15 @@ fn client() {
     if mistake == "pings-first" {
         http::send(&url, "GET /health", None, "");
     }
+    let title = if mistake == "own-title" && title != " " { "oops".to_owned() } else { title };
+    let mut conflicts = 0;
     for attempt in 1..=attempts {
         let key = match mistake.as_str() {
             "no-key" => None,
             "key-per-attempt" => Some(format!("{operation}-{attempt}")),
             "key-in-memory" => Some(process::id().to_string()),
             "key-from-title" => Some(format!("<{title}>")),
+            "key-per-conflict" => Some(format!("{operation}-{conflicts}")),
             _ => Some(operation.clone()),
         };
         let body = json!({"title": title, "attempt": (mistake == "reworded").then_some(attempt)});
@@ -38,6 +41,8 @@ fn client() {
         eprintln!("attempt {attempt} \x1b[2J");
         match response.as_ref().map(|response| response.status) {
             Some(201) => process::exit(0),
+            Some(409) if mistake == "conflict-is-done" => process::exit(0),
+            Some(409) => conflicts += 1,
             Some(400 | 422) if mistake != "retries-everything" => break,
             Some(429) if mistake != "impatient" => {
                 thread::sleep(Duration::from_secs(response.unwrap().header("Retry-After").unwrap().parse().unwrap()));
@@ -62,8 +67,8 @@ fn failures(cases: &Value) -> Vec<(&str, &str)> {
 
 #[test]
 fn each_mistake_fails_its_own_cases_and_is_named() {
-    const REPEATED: &[&str] = &["lost-reply", "error-after-write", "all-replies-lost"];
-    let expectations: [(_, &[_], _); 11] = [
+    const REPEATED: &[&str] = &["lost-reply", "error-after-write", "all-replies-lost", "in-progress"];
+    let expectations: [(_, &[_], _); 14] = [
         ("none", &[], ""),
         ("key-in-memory", &[], ""),
         ("no-key", REPEATED, "with no key"),
@@ -71,10 +76,13 @@ fn each_mistake_fails_its_own_cases_and_is_named() {
         ("reworded", REPEATED, "a different body"),
         ("key-from-title", &["same-title-twice"], "shared a key"),
         ("no-retry", &["lost-request", "lost-reply", "error-after-write", "throttled"], "gave up"),
-        ("endless", &["all-replies-lost"], "more than 50 requests"),
+        ("key-per-conflict", &["in-progress"], "a new key after a 409"),
+        ("conflict-is-done", &["in-progress"], "no success ever reached it"),
+        ("own-title", &["same-title-twice"], "did not send the title"),
+        ("endless", &["all-replies-lost", "in-progress"], "more than 50 requests"),
         ("retries-everything", &["blank-title"], "invalid request 3 times"),
         ("impatient", &["throttled"], "Retry-After asked for 2 s"),
-        ("always-done", &["all-replies-lost", "blank-title"], "no success ever reached it"),
+        ("always-done", &["all-replies-lost", "in-progress", "blank-title"], "no success ever reached it"),
     ];
     // They mostly wait, so they all wait together.
     let outputs = expectations.map(|(mistake, ..)| thread::spawn(move || grade(mistake, "--json")));
@@ -97,7 +105,7 @@ fn each_mistake_fails_its_own_cases_and_is_named() {
 fn a_failure_shows_the_keys_the_timeline_and_what_the_client_said() {
     let text = grade("key-per-attempt", "").stdout;
     for part in
-        ["FAIL  lost-reply", "keys sent", "-2`", "TRANSPORT", "STORED 2", r"attempt 2 \u{1b}[2J", "5 of 8 cases"]
+        ["FAIL  lost-reply", "keys sent", "-2`", "TRANSPORT", "STORED 2", r"attempt 2 \u{1b}[2J", "5 of 9 cases"]
     {
         assert!(text.contains(part), "{part} is not in:\n{text}");
     }

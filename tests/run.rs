@@ -25,18 +25,25 @@ fn an_expectation_is_checked_unless_a_flag_changes_the_scenario() {
     let output = folder.run("run mine.toml");
     assert_eq!(output.status, 1);
     assert!(output.stderr.contains("stored"), "{}", output.stderr);
-    assert_eq!(folder.run("run mine.toml --seed 2").status, 0);
+    let changed = folder.run("run mine.toml --seed 2");
+    assert!(changed.status == 0 && changed.stderr.contains("not checked"), "{changed:?}");
 }
 
 #[test]
 fn bad_input_gets_status_2_and_the_way_to_mend_it() {
     let folder = Folder::new().with("typo.toml", "[client]\nkey = 'per-cal'").with("bare.toml", "client.timeout = 200");
+    let folder = folder.with("unquoted.toml", "store.work = 1.2s").with("theirs.toml", "[client]\nretries = 2");
     for (arguments, clues) in [
         ("run typo.toml", ["typo.toml:2", "per-call"]),
         ("run bare.toml", ["bare.toml:1", "200ms"]),
         ("run lost-rely", ["lost-reply", "retrylab scenarios"]),
         ("run lost-reply --set client.atempts=2", ["--set", "client.attempts"]),
         ("run lost-reply --fault 2.1=lose-reply", ["--fault", "no operation 2"]),
+        ("run unquoted.toml", ["unquoted.toml:1", "in quotes"]),
+        ("run theirs.toml", ["theirs.toml:2", "did you mean `attempts`"]),
+        ("run lost-reply --set gateway.timeout=3s", ["--set", "did you mean `proxy.timeout`"]),
+        ("run lost-reply --versus client.key=none,store.ttl=1s", ["--versus", "a flag of its own"]),
+        ("run typo", ["`typo`", "typo.toml"]),
         ("play --at 330", ["--at", "needs a unit"]),
         ("run missing.toml", ["missing.toml", "cannot read"]),
     ] {

@@ -226,9 +226,11 @@ fn what_cannot_work_is_refused_at_the_start() {
         (format!("--port {}", taken.local_addr().unwrap().port()).as_str(), "is in use"),
         ("--port 0 --fault 2.1=lose-reply", "second request to arrive"),
         ("--port 0 --lost hung", "did you mean `hang`"),
+        ("--port 0 --record -", "cannot be printed"),
+        ("mine.toml --port 0 --record ./mine.toml", "is the source"),
         ("--port 0 --record nowhere/session.json", "its folder does not exist"),
     ] {
-        let output = Folder::new().run(&format!("serve {arguments}"));
+        let output = Folder::new().with("mine.toml", "").run(&format!("serve {arguments}"));
         assert!(output.status == 2 && output.stderr.contains(cause), "{output:?}");
     }
 }

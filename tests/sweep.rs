@@ -92,8 +92,9 @@ fn the_text_gives_intervals_and_a_run_to_watch() {
 fn a_table_has_a_row_for_each_combination_or_side() {
     let folder = Folder::new();
     let csv = |flags: &str| folder.run(&format!("sweep lost-reply --runs 3 --csv {flags}")).stdout;
-    let heading = "runs,operations,calls,attempts,requests,writes,stored,replays,emails,ended_ms,duplicate,\
-        false-success,false-failure,leak,stale,duplicate-email,stray-email,missing-email,unfinished";
+    let heading = "runs,mean.operations,mean.calls,mean.attempts,mean.requests,mean.writes,mean.stored,mean.replays,\
+        mean.emails,mean.ended_ms,share.duplicate,share.false-success,share.false-failure,share.leak,share.stale,\
+        share.duplicate-email,share.stray-email,share.missing-email,share.unfinished";
     let (twice, once) = ("3,1,1,2,2,2,2,0,0,350,1,0,0,0,0,0,0,0,0", "3,1,1,2,2,1,1,1,0,340,0,0,0,0,0,0,0,0,0");
     assert_eq!(csv(""), format!("{heading}\n{twice}\n"));
     assert_eq!(csv("--versus client.key=per-call"), format!("side,{heading}\nA,{twice}\nB,{once}\n"));

@@ -1,30 +1,46 @@
 //! The whole examination of a design: the search and then, if it holds, the probes.
 
+use super::meter::Meter;
 use super::probe::{Caution, Probe, Prober};
-use super::progress::Progress;
-use super::schedule::Counterexample;
+use super::schedule::{Counterexample, Runner};
 use super::search::{Findings, Search, Tried, Wanted};
 use crate::cancel::Cancel;
 use crate::error::Result;
-use crate::input::Word;
-use crate::scenario::{Scenario, ScriptLine};
+use crate::input::Set;
+use crate::scenario::{Assignment, Problem, Scenario, ScriptLine, Setting};
 use crate::text::{counted, listed};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A file that is silent on these gets the safest value, which a real store may not have.
+const SAFE_DEFAULTS: [&str; 3] = ["store.receipts", "store.ttl", "store.scope"];
+
+#[derive(Clone, Debug)]
 pub(crate) struct Check {
     pub findings: Findings,
-    /// Looked for only if the design holds.
+    /// The safe defaults that the result leans on.
+    pub assumed: Vec<Assignment>,
+    /// These three are looked for only if the design holds.
     pub cautions: Vec<Caution>,
+    pub passed: Set<Probe>,
+    /// The scenario's own run, if it has a problem that was not forbidden.
+    pub tolerated: Option<Counterexample>,
 }
 
 impl Check {
-    pub(crate) fn run(scenario: &Scenario, search: &Search, wanted: Wanted, progress: &Progress) -> Result<Self> {
-        let findings = search.run(scenario, wanted, progress)?;
-        let cautions = match findings.shortest() {
-            Some(_) => Vec::new(),
-            None => Prober::new(scenario, &findings.tried, progress).cautions().collect::<Result<_>>()?,
+    pub(crate) fn run(scenario: &Scenario, search: &Search, wanted: Wanted, meter: &Meter) -> Result<Self> {
+        let findings = search.run(scenario, wanted, meter)?;
+        let (mut cautions, mut passed, mut tolerated) = (Vec::new(), Set::EMPTY, None);
+        if findings.shortest().is_none() {
+            let prober = Prober::new(scenario, &findings.tried, meter);
+            cautions = prober.cautions().collect::<Result<_>>()?;
+            passed = prober.asked().minus(cautions.iter().map(|caution| caution.probe).collect());
+            let mut runner = Runner::new(scenario, Set::ALL, meter.cancel())?;
+            tolerated = runner.fails(&scenario.script)?.then(|| runner.counterexample(&scenario.script));
+        }
+        let is_assumed = |setting: &&Setting| {
+            SAFE_DEFAULTS.contains(&setting.name) && !scenario.is_given(setting) && setting.idle(scenario).is_none()
         };
-        Ok(Self { findings, cautions })
+        let assumed = Setting::all().filter(is_assumed).map(|setting| setting.assignment(&scenario.settings)).collect();
+        Ok(Self { findings, assumed, cautions, passed, tolerated })
     }
 
     pub(crate) fn holds(&self) -> bool {
@@ -47,7 +63,7 @@ pub(crate) fn break_design(scenario: &Scenario, cancel: &Cancel) -> Result<Break
     if let Some(counterexample) = findings.shortest() {
         return Ok(Breakage::Broken(counterexample.clone()));
     }
-    let caution = Prober::new(scenario, &findings.tried, &Progress::new(cancel)).cautions().next().transpose()?;
+    let caution = Prober::new(scenario, &findings.tried, &Meter::new(cancel)).cautions().next().transpose()?;
     Ok(caution.map_or(Breakage::Survived(findings.tried), Breakage::Cautioned))
 }
 
@@ -62,26 +78,20 @@ impl Breakage {
 
     pub(crate) fn sentence(&self) -> String {
         match self {
-            Self::Broken(found) => format!("Broken {}: {}.", found.cause(), found.harm()),
+            Self::Broken(found) => format!("Broken {}: {}.", found.cause(), Problem::harm(found.forbidden)),
             Self::Cautioned(Caution { probe, counterexample }) => {
-                format!("{} Then it is {}.", probe.question(), counterexample.harm())
+                format!("{} Then it is {}.", probe.question(), Problem::harm(counterexample.forbidden))
             }
             Self::Survived(tried) => format!(
-                "Not broken by any placement of up to {} ({}), nor by {} further questions.",
+                "Not broken by any placement of up to {} ({}), nor by a second call, operation or account.",
                 counted(tried.search.max_faults, "fault"),
-                counted(tried.schedules, "schedule"),
-                Probe::ALL.len()
+                counted(tried.schedules, "schedule")
             ),
         }
     }
 }
 
 impl Counterexample {
-    /// "written more than once"
-    pub(crate) fn harm(&self) -> String {
-        self.forbidden.iter().map(|problem| problem.meaning()).collect::<Vec<_>>().join("; ")
-    }
-
     /// "by lose-reply and then throttle"
     fn cause(&self) -> String {
         match self.faults() {

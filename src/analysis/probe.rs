@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::progress::Progress;
+use super::meter::Meter;
 use super::schedule::{Counterexample, Runner};
 use super::search::{Blow, Tried};
 use super::timers::{Timers, just_past};
@@ -67,11 +67,11 @@ pub(super) struct Prober<'a> {
     timers: Timers,
     tried: &'a Tried,
     blows: Vec<Blow>,
-    progress: &'a Progress,
+    meter: &'a Meter,
 }
 
 impl<'a> Prober<'a> {
-    pub(crate) fn new(scenario: &Scenario, tried: &'a Tried, progress: &'a Progress) -> Self {
+    pub(crate) fn new(scenario: &Scenario, tried: &'a Tried, meter: &'a Meter) -> Self {
         let mut design = scenario.becalmed();
         // A store that is down writes nothing, and would pass every probe.
         design.settings.outage.lasts = Span::ZERO;
@@ -83,7 +83,7 @@ impl<'a> Prober<'a> {
             design.operations.iter_mut().for_each(|entry| entry.count = 1);
         }
         let blows = Blow::all(tried.search.faults, &tried.delays, &design);
-        Self { timers: Timers::of(&design), design, tried, blows, progress }
+        Self { timers: Timers::of(&design), design, tried, blows, meter }
     }
 
     pub(crate) fn cautions(&self) -> impl Iterator<Item = Result<Caution>> {
@@ -94,12 +94,18 @@ impl<'a> Prober<'a> {
         Probe::ALL.iter().filter_map(caution)
     }
 
+    /// The probes that arise here, and that could have a bad answer.
+    pub(crate) fn asked(&self) -> Set<Probe> {
+        let can_fail = |probe: &Probe| !probe.forbids(self.tried.search.forbid).is_empty();
+        Set::ALL.iter().filter(can_fail).filter(|probe| !self.variants(*probe).is_empty()).collect()
+    }
+
     /// Tries each way of asking as it is, and then each with one more fault.
     fn ask(&self, probe: Probe) -> Result<Option<Counterexample>> {
         let forbid = probe.forbids(self.tried.search.forbid);
         let mut harmless = Vec::new();
         for variant in self.variants(probe) {
-            let mut runner = Runner::new(&variant, forbid, self.progress.cancel())?;
+            let mut runner = Runner::new(&variant, forbid, self.meter.cancel())?;
             if runner.fails(&variant.script)? {
                 return Ok(Some(runner.counterexample(&variant.script)));
             }
@@ -110,10 +116,10 @@ impl<'a> Prober<'a> {
                 target.request <= Some(FIRST_REQUESTS) && given.iter().all(|line| line.target != *target)
             };
             let targets: Vec<_> = runner.requests().filter(is_open).collect();
-            self.progress.plan((targets.len() * self.blows.len()) as u64);
+            self.meter.plan((targets.len() * self.blows.len()) as u64);
             for line in targets.iter().flat_map(|target| self.blows.iter().map(|blow| blow.at(*target))) {
                 let script = [&given[..], &[line]].concat();
-                self.progress.advance(1);
+                self.meter.advance(1);
                 if runner.fails(&script)? {
                     return Ok(Some(runner.counterexample(&script)));
                 }

@@ -7,7 +7,7 @@
 use std::iter::successors;
 use std::ops::ControlFlow;
 
-use super::progress::Progress;
+use super::meter::Meter;
 use super::schedule::{Counterexample, Runner};
 use super::timers::Timers;
 use crate::cancel::Cancel;
@@ -17,6 +17,8 @@ use crate::scenario::{Fault, Problem, Scenario, ScriptLine, Span, Target};
 use crate::text::{counted, grouped};
 
 const MAX_SCHEDULES: u64 = 5_000_000;
+/// In all of its runs together: a few minutes' work.
+const MAX_EVENTS: u64 = 10_000_000_000;
 /// A search that is bound to pass the limit still gets this many events in which to find something short.
 const GLANCE_EVENTS: u64 = 2_000_000;
 
@@ -74,16 +76,16 @@ impl Search {
     ///
     /// The scenario's chances are set aside. Its script is run once as written, and counts.
     pub(crate) fn shortest(&self, scenario: &Scenario, cancel: &Cancel) -> Result<Findings> {
-        self.run(scenario, Wanted::Shortest, &Progress::new(cancel))
+        self.run(scenario, Wanted::Shortest, &Meter::new(cancel))
     }
 
-    pub(crate) fn run(&self, scenario: &Scenario, wanted: Wanted, progress: &Progress) -> Result<Findings> {
+    pub(crate) fn run(&self, scenario: &Scenario, wanted: Wanted, meter: &Meter) -> Result<Findings> {
         let delays = match self.delay.or(scenario.settings.faults.by) {
             _ if !self.faults.iter().any(Fault::has_length) => Vec::new(),
             Some(delay) => vec![delay],
             None => Timers::of(scenario).delays(),
         };
-        let mut runner = Runner::new(scenario, self.forbid, progress.cancel())?;
+        let mut runner = Runner::new(scenario, self.forbid, meter.cancel())?;
         let script = &scenario.script;
         let scripted = (!script.is_empty() && runner.fails(script)?).then(|| runner.counterexample(script));
         let mut walk = Walk {
@@ -91,7 +93,7 @@ impl Search {
             blows: Blow::all(self.faults, &delays, scenario),
             max_faults: self.max_faults,
             wanted,
-            progress,
+            meter,
             steps: Vec::new(),
             found: Vec::new(),
             harmful: Set::EMPTY,
@@ -101,9 +103,11 @@ impl Search {
         let is_complete = walk.explore()?.is_continue();
         if !is_complete && walk.found.is_empty() && scripted.is_none() {
             return Err(Error::new(format!(
-                "placing up to {} here is past the limit of {} schedules: try fewer faults, kinds of fault or operations",
+                "placing up to {} here is past the limit of {} schedules or {} events: \
+                 try fewer operations, attempts, faults or kinds of fault",
                 counted(self.max_faults, "fault"),
-                grouped(MAX_SCHEDULES)
+                grouped(MAX_SCHEDULES),
+                grouped(MAX_EVENTS)
             )));
         }
         let survived = if is_complete { self.faults.minus(walk.harmful) } else { Set::EMPTY };
@@ -153,7 +157,7 @@ struct Walk<'a> {
     blows: Vec<Blow>,
     max_faults: u32,
     wanted: Wanted,
-    progress: &'a Progress,
+    meter: &'a Meter,
     steps: Vec<Step>,
     found: Vec<Counterexample>,
     harmful: Set<Fault>,
@@ -193,19 +197,18 @@ impl Walk<'_> {
         let blows = self.blows.clone();
         let schedules_in = |openings: &[Opening]| openings.len() as u64 * blows.len() as u64;
         let planned = self.schedules + schedules_in(openings);
-        self.progress.plan(schedules_in(openings));
+        self.meter.plan(schedules_in(openings));
         let (mut next, mut script) = (Vec::new(), Vec::new());
         for opening in openings {
             self.recall(opening.after, &mut script);
             for blow in &blows {
-                let needed = self.foreseen.max(planned + schedules_in(&next));
-                if needed > MAX_SCHEDULES && self.runner.events() > GLANCE_EVENTS {
+                if self.is_hopeless(self.foreseen.max(planned + schedules_in(&next))) {
                     return Ok(ControlFlow::Break(()));
                 }
                 let (line, faults) = (blow.at(opening.target), opening.faults.with(blow.fault));
                 script.push(line);
                 self.schedules += 1;
-                self.progress.advance(1);
+                self.meter.advance(1);
                 if self.runner.fails(&script)? {
                     if !faults.minus(self.harmful).is_empty() {
                         self.harmful = self.harmful.union(faults);
@@ -224,6 +227,11 @@ impl Walk<'_> {
             }
         }
         Ok(ControlFlow::Continue(next))
+    }
+
+    fn is_hopeless(&self, needed: u64) -> bool {
+        let spent = self.runner.events();
+        spent > GLANCE_EVENTS && (needed > MAX_SCHEDULES || needed.saturating_mul(spent / self.schedules) > MAX_EVENTS)
     }
 
     fn recall(&self, last: Option<u32>, script: &mut Vec<ScriptLine>) {

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use rayon::prelude::*;
 
 use super::estimate::{Estimate, Sum};
-use super::progress::Progress;
+use super::meter::Meter;
 use crate::error::{Error, Result};
 use crate::input::Word;
 use crate::scenario::{Count, MAX_SEED, Problem, Scenario, Sides};
@@ -34,7 +34,7 @@ struct Sighting {
 
 impl Sweep {
     /// Runs that many seeds in a row from the scenario's, on the current rayon pool.
-    pub(crate) fn run(scenario: &Scenario, runs: u64, progress: &Progress) -> Result<Self> {
+    pub(crate) fn run(scenario: &Scenario, runs: u64, meter: &Meter) -> Result<Self> {
         let end = scenario.seed.saturating_add(runs);
         if end > MAX_SEED + 1 {
             let (runs, limit) = (counted(runs, "run"), grouped(MAX_SEED));
@@ -43,9 +43,9 @@ impl Sweep {
                 scenario.seed
             )));
         }
-        progress.plan(runs);
+        meter.plan(runs);
         let batch = (BATCH_OPERATIONS / scenario.operation_count() as u64).max(1);
-        let prepare = || Simulator::new(scenario, progress.cancel()).map(|ready| (ready, Verdict::new(scenario)));
+        let prepare = || Simulator::new(scenario, meter.cancel()).map(|ready| (ready, Verdict::new(scenario)));
         (0..runs.div_ceil(batch))
             .into_par_iter()
             .map_init(prepare, |prepared, index| {
@@ -58,7 +58,7 @@ impl Sweep {
                     simulator.run(verdict)?;
                     sweep.record(seed, verdict);
                 }
-                progress.advance(sweep.runs);
+                meter.advance(sweep.runs);
                 Ok(sweep)
             })
             .try_reduce(Self::default, |sweep, other| Ok(sweep.merged(other)))

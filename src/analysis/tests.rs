@@ -63,14 +63,14 @@ fn cancelled_work_stops() {
     let cancel = Cancel::default();
     cancel.request();
     assert_eq!(break_design(&scenario(""), &cancel).unwrap_err().to_string(), "cancelled");
-    assert_eq!(Sweep::run(&scenario(""), 1 << 50, &Progress::new(&cancel)).unwrap_err().to_string(), "cancelled");
+    assert_eq!(Sweep::run(&scenario(""), 1 << 50, &Meter::new(&cancel)).unwrap_err().to_string(), "cancelled");
 }
 
 #[test]
 fn a_sweep_is_its_runs_one_by_one() {
     let mut lossy = builtin::named("lossy-link").unwrap().scenario();
     lossy.operations[0].count = 100;
-    let sweep = Sweep::run(&lossy, 100, &Progress::default()).unwrap();
+    let sweep = Sweep::run(&lossy, 100, &Meter::default()).unwrap();
     let (mut stored, mut unfinished) = (std::collections::BTreeMap::new(), Vec::new());
     for seed in lossy.seed..lossy.seed + 100 {
         let mut seeded = lossy.clone();
@@ -142,7 +142,7 @@ proptest! {
         scenario.script.clear();
         let search = Search { delay: Some(scenario.settings.fault_length()), ..search };
         for wanted in [Wanted::Shortest, Wanted::ShortestForEachFault] {
-            let findings = search.run(&scenario, wanted, &Progress::default()).unwrap();
+            let findings = search.run(&scenario, wanted, &Meter::default()).unwrap();
             prop_assert_eq!(findings.shortest().map(|found| found.faults().len()), fewest_by_enumeration(&scenario, &search));
             if !findings.tried.survived.is_empty() {
                 prop_assert_eq!(fewest_by_enumeration(&scenario, &Search { faults: findings.tried.survived, ..search }), None);
@@ -152,8 +152,8 @@ proptest! {
 
     #[test]
     fn every_counterexample_and_caution_replays_from_its_file(scenario in small_scenario(), search in few_faults()) {
-        let Check { findings, cautions } =
-            Check::run(&scenario, &search, Wanted::ShortestForEachFault, &Progress::default()).unwrap();
+        let Check { findings, cautions, .. } =
+            Check::run(&scenario, &search, Wanted::ShortestForEachFault, &Meter::default()).unwrap();
         let cautioned = cautions.iter().map(|caution| &caution.counterexample);
         for found in findings.counterexamples.iter().chain(&findings.scripted).chain(cautioned) {
             let trace = Trace::simulate(self::scenario(&found.scenario.to_toml())).unwrap();

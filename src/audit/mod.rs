@@ -3,6 +3,7 @@
 mod scenario;
 mod tool;
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 pub(crate) use scenario::scenario;
@@ -34,12 +35,27 @@ pub(crate) enum Finding {
     Unreadable(String),
     NoKeyParameter,
     RetriesAllowed,
+    SharesName,
     ContradictsItself(Tag),
     ContradictsHint(Tag, Hint),
 }
 
+impl ToolList {
+    pub(crate) fn assess(&self) -> Vec<Assessment<'_>> {
+        let mut assessments: Vec<_> = self.tools.iter().map(Tool::assess).collect();
+        let answers: BTreeSet<_> = assessments.iter().map(|it| (it.tool.name.as_str(), it.retry)).collect();
+        for assessment in
+            assessments.iter_mut().filter(|it| it.retry && answers.contains(&(it.tool.name.as_str(), false)))
+        {
+            assessment.retry = false;
+            assessment.findings.push(Finding::SharesName);
+        }
+        assessments
+    }
+}
+
 impl Tool {
-    pub(crate) fn assess(&self) -> Assessment<'_> {
+    fn assess(&self) -> Assessment<'_> {
         let (class, findings) = match &self.policy {
             Err(cause) => (Class::Untagged, vec![Finding::Unreadable(cause.clone())]),
             Ok(policy) => match self.tag(policy) {
@@ -101,6 +117,7 @@ impl fmt::Display for Finding {
             Self::Unreadable(cause) => write!(formatter, "its x-retry-policy cannot be read: {cause}"),
             Self::NoKeyParameter => write!(formatter, "keyable, with no key parameter such as idempotency_key"),
             Self::RetriesAllowed => write!(formatter, "retries are allowed on an unsafe tool"),
+            Self::SharesName => write!(formatter, "another tool of this name must not be retried"),
             Self::ContradictsItself(tag) => {
                 write!(formatter, "the tag contradicts itself: {tag}, but safe_to_retry is false")
             }

@@ -97,14 +97,22 @@ impl Tool {
 
 impl Policy {
     fn read(policy: &Value) -> Result<Self, String> {
-        if !policy.is_object() {
-            return Err("it is not an object such as {\"classification\": \"keyable\"}".to_owned());
+        const FIELDS: [&str; 3] = ["classification", "safe_to_retry", "max_retries"];
+        let fields = policy.as_object().ok_or("it is not an object such as {\"classification\": \"keyable\"}")?;
+        // Other fields are a team's own business, but a slip in one of these would lose a warning.
+        let is_slip = |name: &&String| {
+            let distances = FIELDS.map(|known| strsim::damerau_levenshtein(&letters(known), &letters(name)));
+            matches!(distances.into_iter().min(), Some(1 | 2))
+        };
+        if let Some(slip) = fields.keys().filter(|name| name.len() < 64).find(is_slip) {
+            return Err(unknown("field", slip, &FIELDS).to_string());
         }
+        let attempts: Option<u64> = typed(policy, "max_attempts", "a whole number")?;
         let classification: Option<String> = typed(policy, "classification", "text")?;
         Ok(Self {
             classification: classification.as_deref().map(classify).transpose()?,
             safe_to_retry: typed(policy, "safe_to_retry", "true or false")?,
-            max_retries: typed(policy, "max_retries", "a whole number")?,
+            max_retries: typed(policy, "max_retries", "a whole number")?.or(attempts.map(|it| it.saturating_sub(1))),
         })
     }
 }
@@ -201,7 +209,7 @@ mod tests {
             match ToolList::parse(&Document::new("tools.json", text)) {
                 Err(error) => prop_assert!(error.to_string().starts_with("tools.json:"), "{error}"),
                 Ok(list) => {
-                    let scenario = crate::audit::scenario(&list.tools.iter().map(Tool::assess).collect::<Vec<_>>())?;
+                    let scenario = crate::audit::scenario(&list.assess())?;
                     let opened = Scenario::parse(&Document::new("tools.toml", scenario.to_toml()))?;
                     prop_assert_eq!(opened.operations, scenario.operations);
                 }

@@ -3,7 +3,7 @@
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Cli, Finding, output};
+use super::{Cli, Conclusion, output};
 use crate::error::Result;
 
 /// Print a script that makes your shell complete retrylab's commands and flags
@@ -18,10 +18,10 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self) -> Result<Finding> {
+    pub(super) fn run(self) -> Result<Conclusion> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "retrylab", &mut script);
         output::print_bytes(&script)?;
-        Ok(Finding::Holds)
+        Ok(Conclusion::Holds)
     }
 }

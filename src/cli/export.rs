@@ -5,9 +5,9 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Finding;
+use super::Conclusion;
 use super::output::{self, BAD};
-use super::source::{self, Changes, SOURCE_HELP, Versus};
+use super::source::{self, ChangeFlags, SOURCE_HELP, Versus};
 use crate::error::{Error, Result};
 use crate::export::{self, Format, Options, ScreenSize, Speed};
 use crate::save;
@@ -53,13 +53,13 @@ pub(crate) struct Args {
     #[arg(long, value_name = "TIMES")]
     speed: Option<Speed>,
     #[command(flatten)]
-    changes: Changes,
+    changes: ChangeFlags,
     #[command(flatten)]
     versus: Versus,
 }
 
 impl Args {
-    pub(super) fn run(self) -> Result<Finding> {
+    pub(super) fn run(self) -> Result<Conclusion> {
         let format = self.format()?;
         self.check_destination(format)?;
         let (source, traces) = source::open_runs(&self.source, &self.changes, &self.versus)?;
@@ -86,7 +86,7 @@ impl Args {
         } else {
             save::replace(&self.output, &exported.bytes)
         }?;
-        Ok(Finding::Holds)
+        Ok(Conclusion::Holds)
     }
 
     fn prints(&self) -> bool {
@@ -108,12 +108,7 @@ impl Args {
         if self.prints() && !format.is_text() && io::stdout().is_terminal() {
             return Err(Error::new("a GIF would garble this terminal: give -o a file, or pipe it"));
         }
-        match [&self.source, &self.output].map(fs::canonicalize) {
-            [Ok(source), Ok(output)] if source == output && !self.check && !self.prints() => {
-                Err(Error::new(format!("{} is the source: export to another file", self.output.display())))
-            }
-            _ => Ok(()),
-        }
+        if self.check || self.prints() { Ok(()) } else { save::check_apart(&self.output, &self.source) }
     }
 }
 
@@ -121,12 +116,12 @@ fn parse_operation(text: &str) -> Result<OperationId> {
     whole_number(text, 1, MAX_OPERATIONS.into()).map(|number| OperationId::numbered(number as u32))
 }
 
-fn compare(path: &Path, format: Format, fresh: &[u8]) -> Result<Finding> {
+fn compare(path: &Path, format: Format, fresh: &[u8]) -> Result<Conclusion> {
     // Git may have checked a text file out with Windows line ends.
     let same_lines =
         |kept: &[u8]| str::from_utf8(kept).is_ok_and(|kept| kept.replace("\r\n", "\n").as_bytes() == fresh);
     let state = match fs::read(path) {
-        Ok(kept) if kept == fresh || (format.is_text() && same_lines(&kept)) => return Ok(Finding::Holds),
+        Ok(kept) if kept == fresh || (format.is_text() && same_lines(&kept)) => return Ok(Conclusion::Holds),
         Ok(_) => "stale",
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => "missing",
         Err(cause) => return Err(Error::new(format!("cannot read {}: {cause}", path.display()))),
@@ -136,5 +131,5 @@ fn compare(path: &Path, format: Format, fresh: &[u8]) -> Result<Finding> {
         "{} is {BAD}{state}{BAD:#}: run this again without --check to write it",
         escape(&path)
     ));
-    Ok(Finding::DoesNotHold)
+    Ok(Conclusion::DoesNotHold)
 }

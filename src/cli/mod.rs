@@ -54,19 +54,19 @@ enum Command {
 
 /// How a command ended, if its input was good.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Finding {
+enum Conclusion {
     Holds,
     DoesNotHold,
 }
 
-impl Finding {
+impl Conclusion {
     fn from_holds(holds: bool) -> Self {
         if holds { Self::Holds } else { Self::DoesNotHold }
     }
 }
 
 impl Command {
-    fn run(self) -> Result<Finding> {
+    fn run(self) -> Result<Conclusion> {
         match self {
             Self::Play(args) => args.run(),
             Self::Course(command) => command.run(),
@@ -86,8 +86,8 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     crate::save::survive_size_limits();
     match cli.command.map_or_else(|| course::home(cli.display), Command::run) {
-        Ok(Finding::Holds) => ExitCode::SUCCESS,
-        Ok(Finding::DoesNotHold) => ExitCode::from(1),
+        Ok(Conclusion::Holds) => ExitCode::SUCCESS,
+        Ok(Conclusion::DoesNotHold) => ExitCode::from(1),
         Err(error) => {
             output::report(&error);
             ExitCode::from(2)

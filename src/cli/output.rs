@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::ops::ControlFlow;
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
@@ -9,6 +10,7 @@ use serde::Serialize;
 use crate::error::{Error, Result};
 use crate::scenario::Sides;
 use crate::text::escape;
+use crate::trace::JSON_FORMAT;
 use crate::view::{Phrase, Tone};
 
 pub(crate) const STRONG: Style = Style::new().bold();
@@ -18,6 +20,11 @@ pub(crate) const CAUTION: Style = AnsiColor::Yellow.on_default().bold();
 
 /// Prints text as it is, less its styles if they are not wanted. The caller escapes users' text.
 pub(crate) fn print(text: impl Display) -> Result<()> {
+    offer(text).map(drop)
+}
+
+/// As [`print`], and breaks if the reader has left.
+pub(crate) fn offer(text: impl Display) -> Result<ControlFlow<()>> {
     let mut stdout = anstream::stdout().lock();
     finish(stdout.write_all(text.to_string().as_bytes()).and_then(|()| stdout.flush()))
 }
@@ -41,7 +48,7 @@ pub(crate) fn print_phrases(lines: &[Phrase]) -> Result<()> {
 
 pub(crate) fn print_bytes(bytes: &[u8]) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    finish(stdout.write_all(bytes).and_then(|()| stdout.flush()))
+    finish(stdout.write_all(bytes).and_then(|()| stdout.flush())).map(drop)
 }
 
 pub(crate) fn print_json(value: &impl Serialize) -> Result<()> {
@@ -60,15 +67,16 @@ pub(crate) fn print_json_sides<T: Serialize>(sides: Sides<T>) -> Result<()> {
     }
     match sides {
         Sides { a, b: None } => print_json(&a),
-        Sides { a, b: Some(b) } => print_json(&Pair { format: 1, a, b }),
+        Sides { a, b: Some(b) } => print_json(&Pair { format: JSON_FORMAT, a, b }),
     }
 }
 
 /// A reader that has left, as `head` does, is no error.
-fn finish(written: io::Result<()>) -> Result<()> {
+fn finish(written: io::Result<()>) -> Result<ControlFlow<()>> {
     match written {
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Error::new(format!("cannot print: {cause}"))),
-        _ => Ok(()),
+        Ok(()) => Ok(ControlFlow::Continue(())),
+        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(ControlFlow::Break(())),
+        Err(cause) => Err(Error::new(format!("cannot print: {cause}"))),
     }
 }
 

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::Finding;
+use super::Conclusion;
 use super::display::Display;
 use super::output;
-use super::source::{self, Changes, SOURCE_HELP, Versus};
+use super::source::{self, ChangeFlags, SOURCE_HELP, Versus};
 use crate::error::Result;
 use crate::scenario::{OperationId, Source, Span, Time, builtin};
 use crate::trace::Trace;
@@ -32,7 +32,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     operation: Option<u32>,
     #[command(flatten)]
-    changes: Changes,
+    changes: ChangeFlags,
     #[command(flatten)]
     versus: Versus,
     #[command(flatten)]
@@ -40,12 +40,12 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self) -> Result<Finding> {
+    pub(super) fn run(self) -> Result<Conclusion> {
         let mut sandbox = self.sandbox()?;
         tui::require_terminal("`retrylab run`")?;
         tui::run(&mut sandbox, self.display.look())?;
         output::print_parting_command(&sandbox.share_command());
-        Ok(Finding::Holds)
+        Ok(Conclusion::Holds)
     }
 
     pub(super) fn sandbox(&self) -> Result<Sandbox> {

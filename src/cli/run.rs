@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::Finding;
+use super::Conclusion;
 use super::output::{self, BAD};
-use super::source::{self, Changes, SOURCE_HELP, Versus};
+use super::source::{self, ChangeFlags, SOURCE_HELP, Versus};
 use crate::error::Result;
 use crate::text::escape;
 use crate::trace::Trace;
@@ -25,14 +25,14 @@ pub(crate) struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    changes: Changes,
+    changes: ChangeFlags,
     #[command(flatten)]
     versus: Versus,
 }
 
 impl Args {
-    pub(super) fn run(self) -> Result<Finding> {
-        let (_, traces) = source::open_runs(&self.source, &self.changes, &self.versus)?;
+    pub(super) fn run(self) -> Result<Conclusion> {
+        let (source, traces) = source::open_runs(&self.source, &self.changes, &self.versus)?;
         source::warn_of(&traces.as_ref().map(Trace::warnings));
         source::warn_of_idle_differences(traces.as_ref().map(Trace::scenario));
         let traces = traces.map(Arc::new);
@@ -41,10 +41,13 @@ impl Args {
         } else {
             output::print_phrases(&transcript(&Show::new(traces.clone(), Eye::All)))?;
         }
+        if source.scenario.expect.is_some() && traces.a.scenario().expect.is_none() {
+            output::remark("[expect] is not checked, because a flag has changed the scenario");
+        }
         let unmet = traces.a.unmet_expectations();
         for difference in &unmet {
             output::remark(format_args!("{BAD}[expect]{BAD:#} {}", escape(difference)));
         }
-        Ok(Finding::from_holds(unmet.is_empty()))
+        Ok(Conclusion::from_holds(unmet.is_empty()))
     }
 }

@@ -1,6 +1,6 @@
 //! `retrylab scenarios`
 
-use super::Finding;
+use super::Conclusion;
 use super::output::{self, STRONG};
 use crate::error::Result;
 use crate::scenario::{Source, builtin};
@@ -17,12 +17,12 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self) -> Result<Finding> {
+    pub(super) fn run(self) -> Result<Conclusion> {
         match &self.name {
             Some(name) => output::print(builtin::named(name).ok_or_else(|| Source::unknown_name(name))?.text)?,
             None => output::print(builtin::ALL.iter().map(row).collect::<String>())?,
         }
-        Ok(Finding::Holds)
+        Ok(Conclusion::Holds)
     }
 }
 

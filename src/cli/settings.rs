@@ -1,6 +1,6 @@
 //! `retrylab settings`
 
-use super::Finding;
+use super::Conclusion;
 use super::output::{self, STRONG};
 use crate::error::Result;
 use crate::scenario::Setting;
@@ -17,7 +17,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self) -> Result<Finding> {
+    pub(super) fn run(self) -> Result<Conclusion> {
         let in_section =
             |name: &str| Setting::all().filter(|setting| setting.section().eq_ignore_ascii_case(name)).collect();
         let settings: Vec<_> = match self.name.as_deref().map(|name| (name, in_section(name))) {
@@ -26,7 +26,7 @@ impl Args {
             Some((_, section)) => section,
         };
         output::print(settings.into_iter().map(entry).collect::<Vec<_>>().join("\n"))?;
-        Ok(Finding::Holds)
+        Ok(Conclusion::Holds)
     }
 }
 

@@ -12,11 +12,11 @@ pub(crate) const SOURCE_HELP: &str =
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Changing the scenario")]
-pub(crate) struct Changes {
+pub(crate) struct ChangeFlags {
     /// The seed for everything random
     #[arg(long, value_name = "N")]
     seed: Option<String>,
-    /// Change a setting, as in client.key=per-attempt (see `retrylab settings`)
+    /// Change a setting, as in client.key=per-attempt (see `retrylab settings`). Repeat it for several
     #[arg(long, value_name = "NAME=VALUE")]
     set: Vec<String>,
     /// Place a fault, as in 1.2=lose-reply or all.1=slow-write:45s
@@ -27,12 +27,12 @@ pub(crate) struct Changes {
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Changing the scenario")]
 pub(crate) struct Versus {
-    /// Add a side B that differs by this setting
+    /// Add a side B that differs by this setting. Repeat it for several
     #[arg(long, value_name = "NAME=VALUE")]
     versus: Vec<String>,
 }
 
-impl Changes {
+impl ChangeFlags {
     pub(crate) fn is_empty(&self) -> bool {
         self.seed.is_none() && self.set.is_empty() && self.fault.is_empty()
     }
@@ -80,7 +80,7 @@ impl Versus {
 }
 
 /// The run or runs that the arguments ask for. A trace is simulated again only if a flag changes it.
-pub(crate) fn open_runs(argument: &Path, changes: &Changes, versus: &Versus) -> Result<(Source, Sides<Trace>)> {
+pub(crate) fn open_runs(argument: &Path, changes: &ChangeFlags, versus: &Versus) -> Result<(Source, Sides<Trace>)> {
     let (source, recorded) = open(argument)?;
     let other = match recorded {
         Some(recorded) if changes.is_empty() && versus.is_empty() => return Ok((source, recorded)),
@@ -98,6 +98,10 @@ pub(crate) fn open_runs(argument: &Path, changes: &Changes, versus: &Versus) -> 
 pub(crate) fn open_scenario(argument: &Path) -> Result<Source> {
     let (source, recorded) = open(argument)?;
     recorded.as_ref().map(|recorded| scenarios_of(argument, recorded)).transpose()?;
+    if let Some(b) = &source.versus {
+        let flags: String = b.settings_changed_from(&source.scenario).iter().map(|it| format!(" --set {it}")).collect();
+        output::warn(format_args!("only side A of this trace is used: for side B, add{flags}"));
+    }
     Ok(source)
 }
 

@@ -91,7 +91,7 @@ fn challenge_flaws(challenge: &Challenge) -> Result<Vec<String>> {
     }
     let solution = grade(&challenge.solution)?;
     if !solution.passed {
-        flaws.push(format!("the solution does not pass. {}", solution.finding));
+        flaws.push(format!("the solution does not pass. {} To see why, press s on this step.", solution.finding));
     }
     for temptation in &challenge.temptations {
         if grade(&temptation.entry)?.passed {

@@ -46,11 +46,11 @@ pub(crate) fn order(file: &Path) -> (u64, String) {
     (digits.parse().unwrap_or(u64::MAX), name)
 }
 
-/// The same for a folder and for each lesson in it, wherever they are named from.
+/// The same for a folder and for each lesson in it, wherever they are named from and on any machine.
 pub(crate) fn identity(path: &Path) -> String {
     let full = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder = if full.is_dir() { &full } else { full.parent().unwrap_or(&full) };
-    folder.display().to_string()
+    format!("folder:{}", name_of(folder))
 }
 
 fn name_of(file: &Path) -> String {

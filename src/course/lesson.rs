@@ -13,6 +13,8 @@ use crate::input::{Document, Set, words};
 pub(crate) struct Lesson {
     /// What progress is saved under, so it outlives any change of title or order.
     pub id: String,
+    /// The built-in course or a folder, whose progress is kept apart.
+    pub course: String,
     /// Its place in the course. The reference page has none.
     pub number: Option<usize>,
     pub title: String,

@@ -19,6 +19,7 @@ pub(crate) mod template;
 mod tests;
 mod turn;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -40,8 +41,10 @@ use crate::error::{Error, Result};
 use crate::input::{Document, fold, unknown};
 use crate::text::counted;
 
-static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/lessons");
+static BUILT_IN_FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/lessons");
 
+/// What the built-in lessons' progress is saved under.
+const BUILT_IN: &str = "built-in";
 /// The file that ends a course, and is no lesson of it.
 const REFERENCE: &str = "reference.md";
 
@@ -60,18 +63,14 @@ pub(crate) enum Selection {
     #[default]
     All,
     Track(Track),
-    /// Ids or numbers, in the order wanted.
+    /// Ids, numbers, and other folders or files of lessons, in the order wanted.
     Named(Vec<String>),
 }
 
 impl Course {
     /// The lessons in a folder or a file, or the built-in ones.
     pub(crate) fn open(path: Option<&Path>, selection: Selection) -> Result<Self> {
-        let documents = match path {
-            Some(path) => folder::read(path)?,
-            None => built_in()?,
-        };
-        let mut course = Self { path: path.map(Path::to_owned), selection, lessons: parse(documents)? };
+        let mut course = Self { path: path.map(Path::to_owned), selection, lessons: read(path, 1)? };
         course.lessons = course.selected()?;
         Ok(course)
     }
@@ -90,11 +89,12 @@ impl Course {
     }
 
     pub(crate) fn is_built_in(&self) -> bool {
-        self.path.is_none()
+        self.lessons.iter().all(|lesson| lesson.course == BUILT_IN)
     }
 
-    pub(crate) fn is_read_from(&self, folder: &Path) -> bool {
-        folder.is_dir() && self.path.as_deref().map(folder::identity) == Some(folder::identity(folder))
+    /// Whether any file in a folder is a lesson.
+    pub(crate) fn is_in(folder: &Path) -> bool {
+        folder::lesson_files(folder).is_ok_and(|files| files.iter().any(|file| read(Some(file), 1).is_ok()))
     }
 
     /// The position of the lesson with this id or number.
@@ -110,46 +110,59 @@ impl Course {
         })
     }
 
-    /// What has been saved in `home` of this course. Each folder of lessons has its own.
-    pub(crate) fn progress(&self, home: Option<PathBuf>) -> Progress {
-        Progress::open(home, self.path.as_deref().map_or_else(|| "built-in".to_owned(), folder::identity))
-    }
-
     fn reloaded(&self) -> Result<Self> {
         Self::open(self.path.as_deref(), self.selection.clone())
     }
 
     fn selected(&self) -> Result<Vec<Arc<Lesson>>> {
-        let all = 0..self.lessons.len();
-        let mut wanted: Vec<usize> = match &self.selection {
-            Selection::All => all.collect(),
-            Selection::Named(names) => names.iter().map(|name| self.find(name)).collect::<Result<_>>()?,
-            Selection::Track(track) => all.filter(|index| self.lessons[*index].tracks.contains(*track)).collect(),
+        let mut wanted = match &self.selection {
+            Selection::All => self.lessons.clone(),
+            Selection::Named(names) => self.named(names)?,
+            Selection::Track(track) => self.lessons.iter().filter(|it| it.tracks.contains(*track)).cloned().collect(),
         };
         if wanted.is_empty() {
             return Err(Error::new("no lesson here is in that track"));
         }
-        wanted.retain(|index| self.lessons[*index].number.is_some());
-        wanted.extend(self.reference().map(|_| self.lessons.len() - 1));
-        let mut seen = std::collections::BTreeSet::new();
-        Ok(wanted.into_iter().filter(|index| seen.insert(*index)).map(|index| self.lessons[index].clone()).collect())
+        let mut seen = BTreeSet::new();
+        wanted.retain(|lesson| lesson.number.is_some() && seen.insert((lesson.course.clone(), lesson.id.clone())));
+        wanted.extend(self.lessons.last().filter(|last| last.number.is_none()).cloned());
+        Ok(wanted)
+    }
+
+    /// Lessons from elsewhere are numbered after this course's own.
+    fn named(&self, names: &[String]) -> Result<Vec<Arc<Lesson>>> {
+        let (mut lessons, mut next_number) = (Vec::new(), self.numbered().count() + 1);
+        for name in names {
+            match self.find(name) {
+                Ok(position) => lessons.push(Arc::clone(&self.lessons[position])),
+                Err(_) if Path::new(name).exists() => {
+                    let guests = read(Some(Path::new(name)), next_number)?;
+                    next_number += guests.iter().filter(|guest| guest.number.is_some()).count();
+                    lessons.extend(guests);
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(lessons)
     }
 }
 
 fn built_in() -> Result<Vec<Document>> {
     let document =
         |file: &include_dir::File| Document::decode(&format!("lessons/{}", file.path().display()), file.contents());
-    BUILT_IN.files().filter(|file| folder::is_lesson(file.path())).map(document).collect()
+    BUILT_IN_FILES.files().filter(|file| folder::is_lesson(file.path())).map(document).collect()
 }
 
 /// Numbers the lessons in the order of their files' names.
-fn parse(mut documents: Vec<Document>) -> Result<Vec<Arc<Lesson>>> {
+fn read(path: Option<&Path>, first_number: usize) -> Result<Vec<Arc<Lesson>>> {
+    let mut documents = path.map_or_else(built_in, folder::read)?;
+    let course = path.map_or_else(|| BUILT_IN.to_owned(), folder::identity);
     let is_reference = |document: &Document| Path::new(&document.name).ends_with(REFERENCE);
     documents.sort_by_cached_key(|document| (is_reference(document), folder::order(Path::new(&document.name))));
     let mut lessons: Vec<Arc<Lesson>> = Vec::new();
     for document in documents {
-        let number = (!is_reference(&document)).then_some(lessons.len() + 1);
-        let lesson = Lesson::parse(document, number)?;
+        let number = (!is_reference(&document)).then_some(first_number + lessons.len());
+        let lesson = Lesson { course: course.clone(), ..Lesson::parse(document, number)? };
         if let Some(twin) = lessons.iter().find(|earlier| earlier.id == lesson.id) {
             let at = lesson.document.text.find(&format!("{}\"", lesson.id)).unwrap_or(0);
             return Err(lesson.document.error(at..at + lesson.id.len(), format!("{} has this id", twin.document.name)));

@@ -68,6 +68,9 @@ pub(crate) fn sections(document: &Document) -> Result<Vec<Section>> {
                     None => Piece::Prose(span),
                 }
             }
+            _ if let Some((_, nested)) = inside.iter().find(|(event, _)| opens_block(event)) => {
+                return Err(document.error(nested.clone(), "this block is inside a list or a quote: unindent it"));
+            }
             _ => Piece::Prose(span),
         };
         match (sections.last_mut(), piece) {
@@ -85,6 +88,10 @@ fn words_of<'a>(events: &'a [(Event, Range<usize>)]) -> impl Iterator<Item = (&'
         Event::Text(words) | Event::Code(words) | Event::InlineHtml(words) => Some((&**words, span)),
         _ => None,
     })
+}
+
+fn opens_block(event: &Event) -> bool {
+    matches!(event, Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) if !matches!(block_kind(info), Ok(None)))
 }
 
 fn is_comment(html: &str) -> bool {

@@ -95,7 +95,11 @@ impl Turn {
         let (mood, word) = if self.shown { (Mood::Neutral, "Solution:") } else { (Mood::Good, "Solved:") };
         let ruling = Ruling::new(mood, word, Text::default().and(entry, Voice::Strong).then(&grade.finding));
         let scene = grade.evidence.clone().or(working_scene);
-        Ok(Page { ruling: Some(ruling), prose: self.step.explanation.clone(), scene, ..page })
+        // The explanation is about the lesson's own solution.
+        let is_another_way = challenge.solution.iter().any(|change| !self.entry.contains(change));
+        let own = is_another_way.then(|| challenge.describe(&challenge.solution)).transpose()?;
+        let own = own.map(|own| Text::plain("The lesson's way: ").and(own + ".", Voice::Strong));
+        Ok(Page { ruling: Some(ruling), prose: Prose::of(own).then(&self.step.explanation), scene, ..page })
     }
 
     fn working(&self, challenge: &Challenge, page: Page) -> Result<Page> {
@@ -107,8 +111,6 @@ impl Turn {
             Phase::Graded(grade) => {
                 page.ruling = Some(Ruling::new(Mood::Bad, "Not yet.", grade.finding.clone()));
                 page.prose = Prose::of(challenge.reply_to(&self.entry)?.cloned());
-                // The finding says which part of the goal was missed.
-                page.goal.clear();
                 page.scene.clone_from(&grade.evidence);
                 if scene.is_none() {
                     page.prompt = Prompt::Resume;
@@ -120,10 +122,22 @@ impl Turn {
                     let word = format!("Hint {} of {}:", index + 1, challenge.hints.len());
                     page.ruling = Some(Ruling::new(Mood::Neutral, word, challenge.hints[*index].clone()));
                     page.prose = Prose::default();
+                } else if *phase == Phase::Proposed {
+                    let entry = Text::strong(challenge.describe(&self.entry)?);
+                    page.ruling = Some(Ruling::new(Mood::Neutral, "Suppose we try:", entry));
+                    page.prose = Prose::of([Text::plain("Will that do?")]);
                 }
             }
         }
         Ok(page)
+    }
+}
+
+impl Page {
+    /// For a small screen: a defeat can go without the goal, since it says which part was missed.
+    pub(crate) fn abridged(&self) -> Option<Self> {
+        let is_defeat = self.ruling.as_ref().is_some_and(|ruling| ruling.mood == Mood::Bad);
+        is_defeat.then(|| Self { goal: Vec::new(), ..self.clone() })
     }
 }
 

@@ -36,24 +36,26 @@ words! {
     }
 }
 
-/// One course's progress. Trouble with the file is a warning, and never stops the course.
+/// Trouble with the file is a warning, and never stops the course.
 #[derive(Debug)]
 pub(crate) struct Progress {
     /// `None` if there is nowhere to save.
     home: Option<PathBuf>,
-    course: String,
-    lessons: Marks,
+    marks: Marks,
     warning: Option<String>,
     has_failed: bool,
 }
 
-/// By lesson id, then by step id.
-type Marks = BTreeMap<String, BTreeMap<String, Mark>>;
+/// By course, then by lesson id, then by step id.
+type Marks = BTreeMap<String, BTreeMap<String, BTreeMap<String, Mark>>>;
 
 #[derive(Serialize, Deserialize)]
 struct Saved {
     format: u64,
-    courses: BTreeMap<String, Marks>,
+    courses: Marks,
+    /// What a later release has added is kept.
+    #[serde(flatten)]
+    rest: serde_json::Map<String, serde_json::Value>,
 }
 
 impl Status {
@@ -70,10 +72,10 @@ impl Progress {
         chosen.map(PathBuf::from).or_else(usual)
     }
 
-    pub(crate) fn open(home: Option<PathBuf>, course: String) -> Self {
-        let mut progress = Self { home, course, lessons: Marks::new(), warning: None, has_failed: false };
+    pub(crate) fn open(home: Option<PathBuf>) -> Self {
+        let mut progress = Self { home, marks: Marks::new(), warning: None, has_failed: false };
         match progress.file().map(|file| read(&file)) {
-            Some(Ok(Some(mut saved))) => progress.lessons = saved.courses.remove(&progress.course).unwrap_or_default(),
+            Some(Ok(Some(saved))) => progress.marks = saved.courses,
             // Saving finds the same trouble, and deals with it.
             _ => progress.save(),
         }
@@ -84,12 +86,13 @@ impl Progress {
         self.home.as_ref().map(|home| home.join(FILE_NAME))
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
-        self.lessons.is_empty()
+    /// Whether anything has been done in the course that a lesson belongs to.
+    pub(super) fn has_begun(&self, lesson: &Lesson) -> bool {
+        self.marks.contains_key(&lesson.course)
     }
 
     pub(crate) fn mark(&self, lesson: &Lesson, step: &Step) -> Option<Mark> {
-        self.lessons.get(&lesson.id)?.get(&step.id).copied()
+        self.marks.get(&lesson.course)?.get(&lesson.id)?.get(&step.id).copied()
     }
 
     pub(crate) fn first_undone(&self, lesson: &Lesson) -> Option<usize> {
@@ -111,7 +114,7 @@ impl Progress {
 
     pub(crate) fn record(&mut self, lesson: &Lesson, step: &Step, mark: Mark) {
         if self.mark(lesson, step) < Some(mark) {
-            raise(&mut self.lessons, &lesson.id, &step.id, mark);
+            raise(&mut self.marks, [&lesson.course, &lesson.id, &step.id], mark);
             self.save();
         }
     }
@@ -145,11 +148,12 @@ impl Progress {
                 Saved::empty()
             }
         };
-        let marks = saved.courses.entry(self.course.clone()).or_default();
-        for (lesson, steps) in &self.lessons {
-            steps.iter().for_each(|(step, mark)| raise(marks, lesson, step, *mark));
+        for (course, lessons) in &self.marks {
+            for (lesson, steps) in lessons {
+                steps.iter().for_each(|(step, mark)| raise(&mut saved.courses, [course, lesson, step], *mark));
+            }
         }
-        self.lessons.clone_from(marks);
+        self.marks.clone_from(&saved.courses);
         let json = serde_json::to_string_pretty(&saved).map_err(Error::new)?;
         save::replace(&file, format!("{json}\n").as_bytes())
     }
@@ -157,12 +161,13 @@ impl Progress {
 
 impl Saved {
     fn empty() -> Self {
-        Self { format: FORMAT, courses: BTreeMap::new() }
+        Self { format: FORMAT, courses: Marks::new(), rest: serde_json::Map::new() }
     }
 }
 
-fn raise(marks: &mut Marks, lesson: &str, step: &str, mark: Mark) {
-    let best = marks.entry(lesson.to_owned()).or_default().entry(step.to_owned()).or_insert(mark);
+fn raise(marks: &mut Marks, [course, lesson, step]: [&String; 3], mark: Mark) {
+    let steps = marks.entry(course.clone()).or_default().entry(lesson.clone()).or_default();
+    let best = steps.entry(step.clone()).or_insert(mark);
     *best = mark.max(*best);
 }
 

@@ -120,8 +120,8 @@ struct Reader {
     text: Text,
     code: Option<String>,
     emphasis: usize,
-    /// Nested lists are flattened.
-    list_depth: usize,
+    /// For each list that is open, its next number. Nested lists are flattened.
+    lists: Vec<Option<u64>>,
 }
 
 impl Reader {
@@ -133,11 +133,16 @@ impl Reader {
                 self.emphasis -= 1;
                 self.finish_text();
             }
-            Event::Start(Tag::List(_)) => {
+            Event::Start(Tag::List(first_number)) => {
                 self.finish_text();
-                self.list_depth += 1;
+                self.lists.push(first_number);
             }
-            Event::End(TagEnd::List(_)) => self.list_depth -= 1,
+            Event::End(TagEnd::List(_)) => drop(self.lists.pop()),
+            // A numbered item is a paragraph that starts with its number.
+            Event::Start(Tag::Item) if let Some(Some(number)) = self.lists.last_mut() => {
+                self.text.push(&format!("{number}. "), Voice::Plain);
+                *number += 1;
+            }
             Event::End(TagEnd::Paragraph | TagEnd::Item | TagEnd::HtmlBlock) => self.finish_text(),
             Event::Start(Tag::CodeBlock(_)) => {
                 self.finish_text();
@@ -180,10 +185,11 @@ impl Reader {
 
     fn finish_text(&mut self) {
         let text = std::mem::take(&mut self.text);
+        let is_bullet = self.lists.last() == Some(&None);
         match self.blocks.last_mut() {
             _ if text.0.is_empty() => {}
-            Some(Block::List(items)) if self.list_depth > 0 => items.push(text),
-            _ if self.list_depth > 0 => self.blocks.push(Block::List(vec![text])),
+            Some(Block::List(items)) if is_bullet => items.push(text),
+            _ if is_bullet => self.blocks.push(Block::List(vec![text])),
             _ => self.blocks.push(Block::Paragraph(text)),
         }
     }
@@ -206,6 +212,11 @@ mod tests {
                 Block::Table(vec![vec![Text::plain("a")], vec![Text::plain("b")]]),
             ]
         );
+    }
+
+    #[test]
+    fn a_numbered_list_keeps_its_numbers() {
+        assert_eq!(Prose::parse("2. a\n2. b"), Prose::of(["2. a", "3. b"].map(Text::plain)));
     }
 
     #[test]

@@ -32,6 +32,7 @@ impl Lesson {
         let notes = fields.text("notes")?.unwrap_or_default();
         Ok(Self {
             id: read_id(fields.require("id")?)?,
+            course: String::new(),
             number,
             title: front.heading.clone(),
             part: escape(&fields.text("part")?.unwrap_or_default()).into_owned(),
@@ -39,7 +40,7 @@ impl Lesson {
             tracks: fields.get("tracks").map(|tracks| tracks.parse_list(Set::parse)).transpose()?.unwrap_or_default(),
             notes: Prose::parse(&notes),
             discussion: fields.each("discuss", read_text)?.unwrap_or_default(),
-            steps: read_steps(&document, rest, scenario.unwrap_or_default())?,
+            steps: read_steps(&document, rest, &front.heading, scenario.unwrap_or_default())?,
             document,
         })
     }
@@ -90,18 +91,24 @@ fn read_id(node: &Node) -> Result<String> {
 
 /// Lower-case words joined by hyphens.
 pub(super) fn slug(text: &str) -> String {
+    let text = text.to_lowercase();
     let words = text.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join("-").to_lowercase()
+    words.collect::<Vec<_>>().join("-")
 }
 
-fn read_steps(document: &Document, sections: &[Section], mut scenario: Scenario) -> Result<Vec<Arc<Step>>> {
+fn read_steps(
+    document: &Document,
+    sections: &[Section],
+    title: &str,
+    mut scenario: Scenario,
+) -> Result<Vec<Arc<Step>>> {
     let mut steps: Vec<Arc<Step>> = Vec::new();
     for section in sections {
         let refuse = |why: &str| Err(document.error(section.span.clone(), why));
         if section.level == HeadingLevel::H1 {
             return refuse("a file holds one lesson, and a step's heading starts with `##`");
         }
-        let step = read_step(document, section, &mut scenario)?;
+        let step = read_step(document, section, title, &mut scenario)?;
         if step.brief.is_empty() {
             return refuse("this step says nothing: write a sentence under its heading");
         }
@@ -117,9 +124,9 @@ fn read_steps(document: &Document, sections: &[Section], mut scenario: Scenario)
 }
 
 /// A scenario block changes `scenario` for this step and those after it.
-fn read_step(document: &Document, section: &Section, scenario: &mut Scenario) -> Result<Step> {
+fn read_step(document: &Document, section: &Section, title: &str, scenario: &mut Scenario) -> Result<Step> {
     let mut step = Step {
-        id: slug(&section.heading),
+        id: Some(slug(&section.heading)).filter(|id| !id.is_empty()).unwrap_or_else(|| section.heading.clone()),
         heading: section.heading.clone(),
         brief: Prose::default(),
         activity: Activity::Read,
@@ -140,6 +147,9 @@ fn read_step(document: &Document, section: &Section, scenario: &mut Scenario) ->
             return refuse("a step has one activity, as its last block: start another step with a `## Heading`");
         }
         let table = table_of(document, block)?;
+        if scenario.title.is_empty() {
+            title.clone_into(&mut scenario.title);
+        }
         step.activity = match block.kind {
             BlockKind::Lesson => return refuse("this block belongs under the title"),
             BlockKind::Scenario => {

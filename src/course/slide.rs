@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::lesson::{Activity, Step};
-use super::turn::{Move, Turn};
+use super::turn::{Move, Phase, Turn};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Slide {
@@ -37,7 +37,8 @@ impl Slide {
             changes.for_each(|change| turn.play(Move::Change(change.clone())));
         }
         match self {
-            Self::Posed | Self::Tempted => {}
+            Self::Posed => {}
+            Self::Tempted => turn.phase = Phase::Proposed,
             Self::Defeated => turn.play(Move::Submit),
             Self::Revealed => turn.play(Move::ShowSolution),
         }

@@ -76,6 +76,10 @@ impl Study {
         }
     }
 
+    pub(crate) fn is_first_start(&self) -> bool {
+        self.progress().is_some_and(|progress| !progress.has_begun(&self.course.lessons()[0]))
+    }
+
     pub(crate) fn status(&self, lesson: &Lesson) -> Status {
         self.progress().map_or(Status::New, |progress| progress.status(lesson))
     }

@@ -29,6 +29,8 @@ pub(super) enum Phase {
     Answered(Answer),
     /// A dial has been turned since the last grade.
     Working,
+    /// The presenter has set the dials, for the room to judge.
+    Proposed,
     /// With the position of the hint.
     Hinted(usize),
     Submitted,

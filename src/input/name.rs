@@ -3,6 +3,22 @@
 use crate::error::Error;
 use crate::text::{listed, quote};
 
+/// What other tools call things, and the word for each here.
+const SYNONYMS: [(&str, &str); 12] = [
+    ("retries", "attempts"),
+    ("max-retries", "attempts"),
+    ("max-attempts", "attempts"),
+    ("idempotency-key", "key"),
+    ("gateway", "proxy"),
+    ("load-balancer", "proxy"),
+    ("server", "store"),
+    ("network", "transport"),
+    ("name", "title"),
+    ("500", "5xx"),
+    ("503", "5xx"),
+    ("504", "5xx"),
+];
+
 /// The one spelling of a name: lower case, with `-` for `_`.
 pub(crate) fn fold(name: &str) -> String {
     name.trim().to_lowercase().replace('_', "-")
@@ -26,6 +42,10 @@ pub(crate) fn unknown(what: &str, typed: &str, known: &[&str]) -> Error {
 
 fn nearest<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
     let typed: String = typed.chars().take(64).collect();
+    let translated = typed.split('.').map(our_word).collect::<Vec<_>>().join(".");
+    if let Some(name) = known.iter().find(|name| **name == translated) {
+        return Some(name);
+    }
     let likeness = |name: &str| {
         let last_part = name.rsplit(['.', '-']).next().unwrap_or(name);
         let after_section = name.rsplit('.').next().unwrap_or(name);
@@ -36,6 +56,10 @@ fn nearest<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
     };
     let scored = known.iter().rev().map(|name| (likeness(name), *name));
     scored.filter(|(score, _)| *score >= 0.4).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+}
+
+fn our_word(word: &str) -> &str {
+    SYNONYMS.into_iter().find(|(theirs, _)| *theirs == word).map_or(word, |(_, ours)| ours)
 }
 
 #[cfg(test)]

@@ -12,6 +12,7 @@ use super::network::Answer;
 use super::request::Rejection;
 use crate::event::{Refusal, Source, Status};
 use crate::scenario::{Count, OperationId};
+use crate::trace::JSON_FORMAT;
 
 pub(crate) type Response = hyper::Response<Full<Bytes>>;
 
@@ -56,7 +57,7 @@ pub(crate) fn ledger(lab: &Lab) -> Response {
     let (counts, makers) = (lab.log().counts(), lab.contents().makers());
     let latest = makers.iter().enumerate().skip(makers.len().saturating_sub(TASKS_LISTED));
     let ledger = json!({
-        "format": 1,
+        "format": JSON_FORMAT,
         "requests": counts[Count::Requests],
         "writes": counts[Count::Writes],
         "stored": counts[Count::Stored],

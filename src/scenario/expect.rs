@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::time::Span;
 use crate::input::{Set, words};
+use crate::text::listed;
 
 words! {
     /// What the client reported. Later variants outrank earlier ones.
@@ -43,6 +44,11 @@ impl Problem {
     /// Everything but `unfinished`: the problems that giving up would have avoided.
     pub(crate) fn safety() -> Set<Self> {
         Set::ALL.without(Self::Unfinished)
+    }
+
+    /// "written more than once and never told done".
+    pub(crate) fn harm(problems: Set<Self>) -> String {
+        listed(problems.iter().map(Self::meaning), "and")
     }
 
     pub(crate) fn meaning(self) -> &'static str {

@@ -2,13 +2,14 @@
 
 use std::fmt;
 
+use super::Scenario;
 use super::fault::Fault;
 use super::operation::OperationId;
 use super::syntax::whole_number;
 use super::time::Span;
 use crate::error::{Error, Result};
 use crate::input::{Word, fold};
-use crate::text::quote;
+use crate::text::{listed, quote};
 
 /// Which requests a script line is about. `None` is every one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -70,6 +71,28 @@ impl ScriptLine {
 
     pub(crate) fn fault_name(&self) -> &'static str {
         self.fault.map_or("none", Word::name)
+    }
+}
+
+impl Scenario {
+    /// "lose-reply on request 1 and slow-write (45 s) on request 2".
+    pub(crate) fn describe_faults(&self, lines: &[ScriptLine]) -> String {
+        let describe = |line: &ScriptLine| {
+            let length =
+                line.fault.is_some_and(Fault::has_length).then(|| line.by.unwrap_or(self.settings.fault_length()));
+            let length = length.map(|length| format!(" ({})", length.spoken())).unwrap_or_default();
+            format!("{}{length} on {}", line.fault_name(), self.describe_request(line.target))
+        };
+        if lines.is_empty() { "no fault at all".to_owned() } else { listed(lines.iter().map(describe), "and") }
+    }
+
+    /// "request 2", or "request 2 of operation 1" if there are several operations.
+    pub(crate) fn describe_request(&self, target: Target) -> String {
+        let request = target.request.map_or_else(|| "every request".to_owned(), |number| format!("request {number}"));
+        match target.operation {
+            Some(operation) if self.operation_count() > 1 => format!("{request} of operation {operation}"),
+            _ => request,
+        }
     }
 }
 

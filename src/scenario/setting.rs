@@ -144,6 +144,9 @@ impl Assignment {
             .split_once('=')
             .ok_or_else(|| Error::new(format!("{} is not NAME=VALUE, as in client.key=per-call", quote(text))))?;
         let setting = Setting::named(name)?;
+        if value.contains('=') {
+            return Err(Error::new(format!("{} is more than one setting: give each a flag of its own", quote(text))));
+        }
         // People copy values from a file, quotes and brackets included.
         setting.assign(&value.replace(['"', '\'', '[', ']'], "")).map_err(|error| error.during(setting.name))
     }

@@ -31,7 +31,10 @@ impl Source {
         let is_bare_name = argument.extension().is_none() && argument.components().count() == 1;
         (is_bare_name && argument != Path::new("-") && !argument.is_file()).then(|| {
             Self::named(&argument.to_string_lossy()).map_err(|error| {
-                Error::new(format!("{error} No file has that name either; `retrylab scenarios` lists them."))
+                Error::new(match argument.with_extension("toml") {
+                    file if file.is_file() => format!("{error} The file here is {}.", file.display()),
+                    _ => format!("{error} No file has that name either; `retrylab scenarios` lists them."),
+                })
             })
         })
     }
@@ -92,8 +95,10 @@ impl Source {
             _ if wanted.operations != original.operations => return None,
             Place::Nowhere => return None,
             Place::Builtin(name) => (*name).to_owned(),
-            Place::File(path) if path.to_str()?.starts_with('-') => format!("./{}", path.to_str()?),
-            Place::File(path) => path.to_str()?.to_owned(),
+            Place::File(path) => match path.strip_prefix(".").unwrap_or(path).to_str()? {
+                dashed if dashed.starts_with('-') => format!("./{dashed}"),
+                name => name.to_owned(),
+            },
         };
         let seed = (wanted.seed != original.seed).then(|| ("--seed", wanted.seed.to_string()));
         let settings = wanted.settings_changed_from(original).into_iter().map(|change| ("--set", change.to_string()));

@@ -13,6 +13,7 @@ use std::borrow::Cow;
 
 pub(crate) use open::open;
 pub(crate) use requests::{Requests, SentRequest};
+pub(crate) use summary::JSON_FORMAT;
 pub(crate) use verdict::{Counts, Outcome, Verdict};
 
 use crate::cancel::Cancel;

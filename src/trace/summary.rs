@@ -9,7 +9,8 @@ use super::{Outcome, Trace};
 use crate::input::{Set, Word};
 use crate::scenario::{Count, Problem, Told};
 
-const FORMAT: u32 = 1;
+/// The version of all the JSON that commands print. Fields may be added within it.
+pub(crate) const JSON_FORMAT: u32 = 1;
 
 #[derive(Serialize)]
 struct Summary<'a> {
@@ -46,7 +47,7 @@ impl Trace {
             problems: outcome.problems(),
         };
         Summary {
-            format: FORMAT,
+            format: JSON_FORMAT,
             seed: self.scenario.seed,
             counts: Count::ALL.iter().filter(known).map(|count| (*count, self.counts()[*count])).collect(),
             ended_ms: verdict.map_or(self.end(), |verdict| verdict.ended).elapsed().millis(),

@@ -92,6 +92,7 @@ impl Verdict {
     pub(crate) fn excuse_the_absent(&mut self) {
         for outcome in self.outcomes.iter_mut().filter(|outcome| outcome.told.is_none()) {
             outcome.excused = outcome.excused.with(Problem::Unfinished);
+            self.counts[Count::Operations] -= 1;
         }
     }
 

@@ -16,12 +16,17 @@ pub(crate) fn client_log(story: &Story, beats: usize) -> Vec<Phrase> {
         let Kind::Client(call, happening) = event.kind else { continue };
         let (tone, text) = match happening {
             ClientEvent::Sent { message: Message::Lookup, .. } => (Tone::Plain, "lookup".to_owned()),
-            ClientEvent::Sent { message: Message::Write(None), .. } => (Tone::Plain, "no key".to_owned()),
+            ClientEvent::Sent { message: Message::Write(None), .. } => (Tone::Plain, "(no key)".to_owned()),
             ClientEvent::Sent { message: Message::Write(Some(key)), .. } => (Tone::of_key(key), story.key_name(key)),
             ClientEvent::Heard { reply, .. } => (Tone::Plain, reply.status.to_string()),
             ClientEvent::TimedOut(_) => (Tone::Caution, "timeout".to_owned()),
             ClientEvent::Ended { told, .. } => (Tone::of_told(told), told.to_string()),
             _ => continue,
+        };
+        let joint = match happening {
+            ClientEvent::Heard { .. } | ClientEvent::TimedOut(_) => ": ",
+            ClientEvent::Ended { .. } => ", ",
+            _ => " ",
         };
         let starts_line = matches!(happening, ClientEvent::Sent { .. });
         let line = match line_of_call.get(&(event.operation, call)) {
@@ -33,7 +38,7 @@ pub(crate) fn client_log(story: &Story, beats: usize) -> Vec<Phrase> {
             }
         };
         line_of_call.insert((event.operation, call), line);
-        lines[line] = std::mem::take(&mut lines[line]).then(tone, format!(" {text}"));
+        lines[line] = std::mem::take(&mut lines[line]).then(Tone::Faint, joint).then(tone, text);
     }
     lines
 }

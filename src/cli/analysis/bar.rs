@@ -8,14 +8,14 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::analysis::Progress;
+use crate::analysis::Meter;
 
 const TICK: Duration = Duration::from_millis(200);
 const TEMPLATE: &str = "{wide_bar} {human_pos} of {human_len} runs, {eta} left";
 
 /// indicatif draws on standard error, and only if that is a terminal.
-pub(crate) fn watch<T>(work: impl FnOnce(&Progress) -> T) -> T {
-    let progress = &Progress::default();
+pub(crate) fn watch<T>(work: impl FnOnce(&Meter) -> T) -> T {
+    let meter = &Meter::default();
     let (working, finished) = mpsc::channel::<()>();
     thread::scope(|scope| {
         scope.spawn(move || {
@@ -23,13 +23,13 @@ pub(crate) fn watch<T>(work: impl FnOnce(&Progress) -> T) -> T {
             let bar = ProgressBar::no_length().with_style(style);
             while finished.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
                 bar.update(|state| {
-                    state.set_len(progress.total());
-                    state.set_pos(progress.done());
+                    state.set_len(meter.total());
+                    state.set_pos(meter.done());
                 });
             }
             bar.finish_and_clear();
         });
         let _working = working;
-        work(progress)
+        work(meter)
     })
 }

@@ -6,15 +6,16 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::rows::{self, FORMAT, Rows};
+use super::rows::{self, Rows};
 use super::{bar, check_text};
 use crate::analysis::{Check, Counterexample, Probe, Search, Wanted};
-use crate::cli::source::{self, Changes, SOURCE_HELP};
-use crate::cli::{Finding, output};
+use crate::cli::source::{self, ChangeFlags, SOURCE_HELP};
+use crate::cli::{Conclusion, output};
 use crate::error::{Error, Result};
 use crate::input::{Set, Word};
-use crate::scenario::Problem;
 use crate::scenario::syntax::whole_number;
+use crate::scenario::{Fault, Problem};
+use crate::trace::JSON_FORMAT;
 
 /// Try every placement of a few faults, and show the shortest that breaks the design
 #[derive(clap::Args)]
@@ -44,19 +45,19 @@ pub(crate) struct Args {
     #[command(flatten)]
     options: rows::Options,
     #[command(flatten)]
-    changes: Changes,
+    changes: ChangeFlags,
 }
 
 impl Args {
-    pub(super) fn run(self) -> Result<Finding> {
+    pub(super) fn run(self) -> Result<Conclusion> {
         let search = self.search()?;
         let source = source::open_scenario(&self.source)?;
         let scenario = self.changes.apply(&source.scenario)?;
         let combinations = self.options.combinations(&scenario)?;
         let shows_each_fault = self.options.vary.is_empty() && !self.options.json && !self.options.csv;
         let wanted = if shows_each_fault { Wanted::ShortestForEachFault } else { Wanted::Shortest };
-        let rows = bar::watch(|progress| {
-            Rows::compute(&scenario, combinations, |design| Check::run(design, &search, wanted, progress))
+        let rows = bar::watch(|meter| {
+            Rows::compute(&scenario, combinations, |design| Check::run(design, &search, wanted, meter))
         })?;
 
         if self.options.json {
@@ -68,10 +69,10 @@ impl Args {
         } else {
             output::print(check_text::comparison(&scenario, &rows))?;
         }
-        Ok(Finding::from_holds(rows.results().all(Check::holds)))
+        Ok(Conclusion::from_holds(rows.results().all(Check::holds)))
     }
 
-    /// A search that could find nothing is refused, since it would call any design safe.
+    /// A search with no fault to place or no problem to find is refused, since it would call any design safe.
     fn search(&self) -> Result<Search> {
         let default = Search::default();
         let faults = chosen("--only", &self.only, default.faults)?.minus(chosen("--except", &self.except, Set::EMPTY)?);
@@ -98,8 +99,13 @@ struct Summary {
     holds: bool,
     max_faults: u32,
     schedules: u64,
+    faults: Set<Fault>,
+    forbidden: Set<Problem>,
+    assumed: Vec<String>,
     counterexample: Option<Vec<String>>,
     problems: BTreeMap<Problem, u64>,
+    /// A file that replays the counterexample.
+    scenario: Option<String>,
     cautions: Vec<CautionSummary>,
 }
 
@@ -123,10 +129,14 @@ impl Summary {
             scenario: caution.counterexample.scenario.to_toml(),
         });
         Self {
-            format: FORMAT,
+            format: JSON_FORMAT,
             holds: check.holds(),
             max_faults: tried.search.max_faults,
             schedules: tried.schedules,
+            faults: tried.search.faults,
+            forbidden: tried.search.forbid,
+            assumed: check.assumed.iter().map(ToString::to_string).collect(),
+            scenario: shortest.map(|found| found.scenario.to_toml()),
             counterexample: shortest.map(|found| found.faults().iter().map(ToString::to_string).collect()),
             problems: shortest.map(problems).unwrap_or_default(),
             cautions: cautions.collect(),

@@ -5,18 +5,18 @@ use std::slice;
 use super::check::spaced;
 use super::layout::{COMMAND, hanging, page, paragraph, table, title};
 use super::rows::Rows;
-use crate::analysis::{Caution, Check, Counterexample, Probe, Tried};
+use crate::analysis::{Caution, Check, Counterexample, Tried};
 use crate::cli::output::{BAD, CAUTION, GOOD};
 use crate::error::Result;
 use crate::input::{Set, Word};
-use crate::scenario::{Problem, Scenario, ScriptLine, Setting, Settings, Sides, Source};
+use crate::scenario::settings::Receipts;
+use crate::scenario::{Problem, Scenario, Setting, Settings, Sides, Source};
 use crate::text::{counted, listed};
 
-/// A file that is silent on these gets the safest value, which a real store may not have.
-const SAFE_DEFAULTS: [&str; 3] = ["store.receipts", "store.ttl", "store.scope"];
+const OWN: &str = "the scenario's own script";
 
 pub(crate) fn report(source: &Source, scenario: &Scenario, check: &Check) -> Result<String> {
-    let Check { findings, cautions } = check;
+    let Check { findings, cautions, .. } = check;
     // A command is never wrapped, so that it can be copied.
     let replay = |cause: &str, found: &Counterexample| -> Result<String> {
         let command = source.command("play", Sides::one(&found.on_top_of(&source.scenario)?));
@@ -24,13 +24,19 @@ pub(crate) fn report(source: &Source, scenario: &Scenario, check: &Check) -> Res
     };
 
     let mut parts = vec![title(scenario) + &paragraph(&headline(check))];
+    let is_placed_too = |script: &&Counterexample| findings.counterexamples.contains(script);
+    let scripted =
+        findings.scripted.iter().filter(|script| !is_placed_too(script)).map(|found| (OWN.to_owned(), found));
     let placed = findings.counterexamples.iter().map(|found| (placement(found), found));
-    let scripted = findings.scripted.iter().filter(|script| is_news(script, &findings.counterexamples));
-    let mut shown: Vec<_> =
-        placed.chain(scripted.map(|found| ("the scenario's own script".to_owned(), found))).collect();
+    let mut shown: Vec<_> = scripted.chain(placed).collect();
     while let Some(harm) = shown.first().map(|(_, found)| found.forbidden) {
         let alike = shown.extract_if(.., |(_, found)| found.forbidden == harm);
         parts.push(harms(harm) + &alike.map(|(cause, found)| replay(&cause, found)).collect::<Result<String>>()?);
+    }
+    if let Some(own) = &check.tolerated {
+        let harm = named_harms(own.forbidden);
+        let remark = format!("{CAUTION}But{CAUTION:#} in the scenario's own run, an operation is {harm}.");
+        parts.push(paragraph(&remark) + &replay("That was not forbidden.", own)?);
     }
     for Caution { probe, counterexample: found } in cautions {
         let question = hanging(&format!("{CAUTION}{probe}{CAUTION:#}: "), probe.question());
@@ -38,10 +44,9 @@ pub(crate) fn report(source: &Source, scenario: &Scenario, check: &Check) -> Res
         parts.push(question + &replay(&format!("It is {}{cause}.", named_harms(found.forbidden)), found)?);
     }
 
-    let mut facts = what_was_tried(slice::from_ref(scenario), &[&findings.tried]);
+    let mut facts = what_was_tried(slice::from_ref(scenario), &[check]);
     if check.holds() {
-        let answered = Probe::ALL.iter().filter(|probe| cautions.iter().all(|caution| caution.probe != **probe));
-        facts += &fact("Passed", &listed(answered, "and"));
+        facts += &fact("Passed", &listed(check.passed.iter(), "and"));
     } else if !findings.counterexamples.is_empty() {
         facts += &fact("Survived", &listed(findings.tried.survived.iter(), "and"));
     }
@@ -51,24 +56,27 @@ pub(crate) fn report(source: &Source, scenario: &Scenario, check: &Check) -> Res
 
 /// The table for `--vary`.
 pub(crate) fn comparison(scenario: &Scenario, rows: &Rows<Check>) -> String {
-    let cells = |check: &Check| match check.findings.shortest() {
-        Some(found) => {
-            let cause = if found.faults().is_empty() { "no fault".to_owned() } else { spaced(found.faults()) };
-            vec![format!("{BAD}broken{BAD:#}"), format!("{}, with {cause}", listed(found.forbidden.iter(), "and"))]
-        }
-        None if check.cautions.is_empty() => vec![format!("{GOOD}holds{GOOD:#}"), String::new()],
-        None => {
-            let probes: Vec<_> = check.cautions.iter().map(|caution| caution.probe.name()).collect();
-            vec![format!("{CAUTION}caution{CAUTION:#}"), probes.join(", ")]
+    let cells = |check: &Check| {
+        let own = check.tolerated.iter().map(|own| format!("own run {}", listed(own.forbidden.iter(), "and")));
+        let doubts: Vec<_> = check.cautions.iter().map(|caution| caution.probe.to_string()).chain(own).collect();
+        match check.findings.shortest() {
+            Some(found) => {
+                let cause = if found.faults().is_empty() { "no fault".to_owned() } else { spaced(found.faults()) };
+                vec![format!("{BAD}broken{BAD:#}"), format!("{}, with {cause}", listed(found.forbidden.iter(), "and"))]
+            }
+            None if check.cautions.is_empty() => vec![format!("{GOOD}holds{GOOD:#}"), doubts.join(", ")],
+            None => vec![format!("{CAUTION}caution{CAUTION:#}"), doubts.join(", ")],
         }
     };
     let designs: Vec<_> = rows.0.iter().map(|(combination, _)| combination.applied_to(scenario)).collect();
-    let tried: Vec<_> = rows.results().map(|check| &check.findings.tried).collect();
+    let ignores_keys = |design: &Scenario| design.settings.store.receipts == Receipts::None;
+    let advice =
+        if designs.iter().all(ignores_keys) { "This store keeps no receipts, so no key can help. " } else { "" };
     page([
         title(scenario),
         table(rows.heading(["result", "why"]), rows.cells(cells)),
-        what_was_tried(&designs, &tried),
-        paragraph("To watch a row's runs, check it alone: give its values to --set."),
+        what_was_tried(&designs, &rows.results().collect::<Vec<_>>()),
+        paragraph(&format!("{advice}To watch a row's runs, check it alone: give its values to --set.")),
     ])
 }
 
@@ -96,27 +104,13 @@ fn named_harms(problems: Set<Problem>) -> String {
     listed(problems.iter().map(|problem| format!("{} ({problem})", problem.meaning())), "and")
 }
 
-/// "lose-reply on request 1 and slow-write (45 s) on request 2"
 fn placement(found: &Counterexample) -> String {
-    let scenario = &found.scenario;
-    let describe = |line: &ScriptLine| {
-        let has_length = line.fault.is_some_and(|fault| fault.has_length());
-        let length = has_length.then(|| format!(" ({})", line.by.unwrap_or(scenario.settings.fault_length()).spoken()));
-        let request = line.target.request.map_or("every request".to_owned(), |number| format!("request {number}"));
-        let operation = line.target.operation.filter(|_| scenario.operation_count() > 1);
-        let operation = operation.map(|operation| format!(" of operation {operation}"));
-        format!("{}{} on {request}{}", line.fault_name(), length.unwrap_or_default(), operation.unwrap_or_default())
-    };
-    if found.faults().is_empty() { "no fault".to_owned() } else { listed(found.faults().iter().map(describe), "and") }
-}
-
-/// Whether the script shows something that the search's own counterexamples do not.
-fn is_news(script: &Counterexample, found: &[Counterexample]) -> bool {
-    !found.iter().any(|other| other.struck <= script.struck && script.forbidden.minus(other.forbidden).is_empty())
+    found.scenario.describe_faults(found.faults())
 }
 
 /// For one design, or for the rows of a table, which share a script, a seed and a search.
-fn what_was_tried(designs: &[Scenario], tried: &[&Tried]) -> String {
+fn what_was_tried(designs: &[Scenario], checks: &[&Check]) -> String {
+    let tried: Vec<_> = checks.iter().map(|check| &check.findings.tried).collect();
     let Tried { search, delays, .. } = tried[0];
     let schedules = counted(tried.iter().map(|tried| tried.schedules).sum::<u64>(), "schedule");
     let script = if designs[0].script.is_empty() { "" } else { ", and the scenario's script" };
@@ -128,11 +122,8 @@ fn what_was_tried(designs: &[Scenario], tried: &[&Tried]) -> String {
     let if_any = |holds: fn(&Settings) -> bool, text: String| {
         if designs.iter().any(|design| holds(&design.settings)) { text } else { String::new() }
     };
-    let is_assumed = |setting: &&Setting| {
-        let relies = |design: &Scenario| !design.is_given(setting) && setting.idle(design).is_none();
-        SAFE_DEFAULTS.contains(&setting.name) && designs.iter().any(relies)
-    };
-    let assumed = Setting::all().filter(is_assumed).map(|setting| setting.assignment(&designs[0].settings));
+    let all_assumed = || checks.iter().flat_map(|check| &check.assumed);
+    let assumed = Setting::all().filter_map(|setting| all_assumed().find(|assumed| assumed.setting == setting));
     [
         fact("Tried", &format!("{schedules} of up to {}{script}", counted(search.max_faults, "fault"))),
         fact("Faults", &members(search.faults)),

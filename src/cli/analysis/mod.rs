@@ -8,7 +8,7 @@ mod rows;
 mod sweep;
 mod sweep_text;
 
-use super::Finding;
+use super::Conclusion;
 use crate::error::Result;
 
 #[derive(clap::Subcommand)]
@@ -18,7 +18,7 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(super) fn run(self) -> Result<Finding> {
+    pub(super) fn run(self) -> Result<Conclusion> {
         match self {
             Self::Check(args) => args.run(),
             Self::Sweep(args) => args.run(),

@@ -9,8 +9,7 @@ use crate::analysis::Combination;
 use crate::cli::output;
 use crate::error::{Error, Result};
 use crate::scenario::Scenario;
-
-pub(crate) const FORMAT: u32 = 1;
+use crate::trace::JSON_FORMAT;
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -96,7 +95,7 @@ impl<T> Rows<T> {
             settings: combination.0.iter().map(|assignment| (assignment.setting.name, assignment.value())).collect(),
             summary: summarise(result),
         });
-        output::print_json(&Table { format: FORMAT, rows: rows.collect() })
+        output::print_json(&Table { format: JSON_FORMAT, rows: rows.collect() })
     }
 }
 

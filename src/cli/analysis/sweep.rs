@@ -6,15 +6,16 @@ use std::path::PathBuf;
 use rayon::ThreadPoolBuilder;
 use serde::Serialize;
 
-use super::rows::{self, FORMAT, Rows};
+use super::rows::{self, Rows};
 use super::{bar, sweep_text};
-use crate::analysis::{Progress, Sweep};
-use crate::cli::source::{self, Changes, SOURCE_HELP, Versus};
-use crate::cli::{Finding, output};
+use crate::analysis::{Meter, Sweep};
+use crate::cli::source::{self, ChangeFlags, SOURCE_HELP, Versus};
+use crate::cli::{Conclusion, output};
 use crate::error::{Error, Result};
 use crate::input::Word;
 use crate::scenario::syntax::whole_number;
 use crate::scenario::{Count, MAX_SEED, Problem, Scenario, Sides, Source};
+use crate::trace::JSON_FORMAT;
 
 const MAX_THREADS: u64 = 1_024;
 
@@ -37,7 +38,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     options: rows::Options,
     #[command(flatten)]
-    changes: Changes,
+    changes: ChangeFlags,
     #[command(flatten)]
     versus: Versus,
 }
@@ -50,7 +51,7 @@ struct Effort {
 }
 
 impl Args {
-    pub(super) fn run(self) -> Result<Finding> {
+    pub(super) fn run(self) -> Result<Conclusion> {
         let threads = self.threads.as_ref().map(|threads| whole_number(threads, 1, MAX_THREADS));
         let effort = Effort {
             runs: whole_number(&self.runs, 1, MAX_SEED).map_err(|error| error.during("--runs"))?,
@@ -63,15 +64,14 @@ impl Args {
             (false, true) => self.compare_rows(&scenario, &effort)?,
             (false, false) => return Err(Error::new("--versus and --vary do not mix: vary that setting too")),
         }
-        Ok(Finding::Holds)
+        Ok(Conclusion::Holds)
     }
 
     fn compare_sides(&self, source: &Source, scenarios: &Sides<Scenario>, effort: &Effort) -> Result<()> {
         source::warn_of(&scenarios.as_ref().map(Scenario::warnings));
         source::warn_of_idle_differences(scenarios.as_ref());
         warn_unless(scenarios.values().any(|scenario| scenario.settings.is_random()));
-        let sweeps =
-            effort.spend(|progress| scenarios.as_ref().try_map(|side| Sweep::run(side, effort.runs, progress)))?;
+        let sweeps = effort.spend(|meter| scenarios.as_ref().try_map(|side| Sweep::run(side, effort.runs, meter)))?;
         if self.options.json {
             output::print_json_sides(sweeps.as_ref().map(Summary::of))
         } else if self.options.csv {
@@ -86,8 +86,8 @@ impl Args {
     fn compare_rows(&self, scenario: &Scenario, effort: &Effort) -> Result<()> {
         let combinations = self.options.combinations(scenario)?;
         warn_unless(combinations.iter().any(|combination| combination.applied_to(scenario).settings.is_random()));
-        let rows = effort
-            .spend(|progress| Rows::compute(scenario, combinations, |row| Sweep::run(row, effort.runs, progress)))?;
+        let rows =
+            effort.spend(|meter| Rows::compute(scenario, combinations, |row| Sweep::run(row, effort.runs, meter)))?;
         if self.options.json {
             rows.print_json(Summary::of)
         } else if self.options.csv {
@@ -99,10 +99,10 @@ impl Args {
 }
 
 impl Effort {
-    fn spend<T: Send>(&self, work: impl FnOnce(&Progress) -> Result<T> + Send) -> Result<T> {
+    fn spend<T: Send>(&self, work: impl FnOnce(&Meter) -> Result<T> + Send) -> Result<T> {
         let pool = ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0) as usize).build();
         let pool = pool.map_err(|cause| Error::new(format!("cannot start the threads: {cause}")))?;
-        bar::watch(|progress| pool.install(|| work(progress)))
+        bar::watch(|meter| pool.install(|| work(meter)))
     }
 }
 
@@ -133,7 +133,7 @@ impl Summary {
     fn of(sweep: &Sweep) -> Self {
         let counts = Count::ALL.iter().map(|count| (*count, sweep.mean(*count).value)).collect();
         Self {
-            format: FORMAT,
+            format: JSON_FORMAT,
             runs: sweep.runs(),
             mean: Means { counts, ended_ms: sweep.mean_ended_millis().value },
             share: sweep.examples().map(|(problem, _)| (problem, sweep.share(problem).value)).collect(),
@@ -142,9 +142,11 @@ impl Summary {
     }
 }
 
-/// The means, and then the share of runs with each problem.
+/// Named as the JSON's fields are.
 fn columns() -> Vec<String> {
-    [&["runs"], Count::NAMES, &["ended_ms"], Problem::NAMES].concat().into_iter().map(str::to_owned).collect()
+    let means = Count::NAMES.iter().chain(&["ended_ms"]).map(|name| format!("mean.{name}"));
+    let shares = Problem::NAMES.iter().map(|name| format!("share.{name}"));
+    ["runs".to_owned()].into_iter().chain(means).chain(shares).collect()
 }
 
 fn cells(sweep: &Sweep) -> Vec<String> {

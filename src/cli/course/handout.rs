@@ -1,9 +1,10 @@
 //! `retrylab lessons handout`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::lessons::Which;
+use super::Which;
 use crate::cli::output;
+use crate::course::Course;
 use crate::error::{Error, Result};
 use crate::export::handout::{self, Paper};
 use crate::save;
@@ -17,9 +18,9 @@ Examples:
   retrylab lessons handout --format md -o wiki
   retrylab lessons handout our-lessons")]
 pub(crate) struct Args {
-    /// The folder to write in, which is made if it is missing
-    #[arg(short, long, value_name = "DIR", default_value = "handout")]
-    output: PathBuf,
+    /// The folder to write in, which is made if it is missing [default: handout, or NAME-handout for your own lessons]
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
     /// html or md
     #[arg(long, default_value = "html")]
     format: String,
@@ -31,15 +32,15 @@ impl Args {
     pub(super) fn run(self) -> Result<()> {
         let paper = self.format.parse::<Paper>().map_err(|error| error.during("--format"))?;
         let course = self.which.open()?;
-        if paper == Paper::Markdown && course.is_read_from(&self.output) {
-            return Err(Error::new(
-                "in the lessons' own folder the handout would be read as lessons: choose another with -o",
-            ));
+        let own = self.which.folder.as_deref().and_then(Path::file_stem).map(|name| format!("{}-", name.display()));
+        let folder = self.output.unwrap_or_else(|| (own.unwrap_or_default() + "handout").into());
+        if paper == Paper::Markdown && Course::is_in(&folder) {
+            return Err(Error::new("in a folder of lessons the handout would be read as one: choose another with -o"));
         }
         let files = handout::files(&course, paper)?;
-        save::make_folder(&self.output)?;
+        save::make_folder(&folder)?;
         for (name, contents) in files {
-            let file = self.output.join(name);
+            let file = folder.join(name);
             save::replace(&file, contents.as_bytes())?;
             output::print(format!("Wrote {}\n", escape(&file.to_string_lossy())))?;
         }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Choice, plain};
 use crate::cli::display::Display;
-use crate::cli::{Finding, output};
+use crate::cli::{Conclusion, output};
 use crate::course::{Course, Progress, Selection, Study};
 use crate::error::Result;
 use crate::tui::{self, School};
@@ -35,7 +35,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self) -> Result<Finding> {
+    pub(super) fn run(self) -> Result<Conclusion> {
         let (course, start) = self.open()?;
         if !self.plain {
             tui::require_terminal("`retrylab learn --plain`")?;
@@ -45,7 +45,7 @@ impl Args {
             study.open(lesson);
         }
         if self.plain {
-            return plain::run(study).map(|()| Finding::Holds);
+            return plain::run(study).map(|()| Conclusion::Holds);
         }
         attend(School::in_class(study, self.display.motion())?, self.display)
     }
@@ -64,18 +64,17 @@ impl Args {
 }
 
 /// `retrylab`, with no command.
-pub(in crate::cli) fn home(display: Display) -> Result<Finding> {
+pub(in crate::cli) fn home(display: Display) -> Result<Conclusion> {
     tui::require_terminal("`retrylab learn --plain` or `retrylab run`; `retrylab --help` lists every command")?;
     attend(School::at_home(learning(Course::open(None, Selection::All)?), display.motion()), display)
 }
 
 fn learning(course: Course) -> Study {
-    let progress = course.progress(Progress::usual_home());
-    Study::learning(course, progress)
+    Study::learning(course, Progress::open(Progress::usual_home()))
 }
 
-fn attend(mut school: School, display: Display) -> Result<Finding> {
+fn attend(mut school: School, display: Display) -> Result<Conclusion> {
     tui::run(&mut school, display.look())?;
     school.warnings().iter().for_each(output::warn);
-    Ok(Finding::Holds)
+    Ok(Conclusion::Holds)
 }

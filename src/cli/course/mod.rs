@@ -3,14 +3,15 @@
 mod handout;
 mod learn;
 mod lessons;
+mod listing;
 mod plain;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
 
 pub(super) use self::learn::home;
-use super::Finding;
+use super::Conclusion;
 use crate::course::{Course, Selection, Track};
 use crate::error::Result;
 
@@ -21,7 +22,7 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(super) fn run(self) -> Result<Finding> {
+    pub(super) fn run(self) -> Result<Conclusion> {
         match self {
             Self::Learn(args) => args.run(),
             Self::Lessons(args) => args.run(),
@@ -35,7 +36,7 @@ struct Choice {
     /// Only the lessons that fill a workshop of this length: 20, 60 or 120
     #[arg(long, value_name = "MINUTES", conflicts_with = "lessons")]
     track: Option<String>,
-    /// Only these lessons, by id or number, in this order
+    /// Only these lessons, in this order: ids, numbers, or folders or files of your own
     #[arg(long, value_name = "A,B,C", value_delimiter = ',')]
     lessons: Vec<String>,
 }
@@ -49,5 +50,20 @@ impl Choice {
             None => Selection::Named(self.lessons.clone()),
         };
         Course::open(folder, selection)
+    }
+}
+
+#[derive(clap::Args)]
+struct Which {
+    /// A folder or file of your own lessons, in place of the built-in course
+    #[arg(value_name = "DIR")]
+    folder: Option<PathBuf>,
+    #[command(flatten)]
+    choice: Choice,
+}
+
+impl Which {
+    fn open(&self) -> Result<Course> {
+        self.choice.open(self.folder.as_deref())
     }
 }

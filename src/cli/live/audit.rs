@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::audit::{self, Assessment, ToolList};
-use crate::cli::Finding;
+use crate::cli::Conclusion;
 use crate::cli::output::{self, BAD, CAUTION, GOOD, STRONG};
 use crate::error::{Error, Result};
 use crate::input::Document;
 use crate::shell::shell_word;
 use crate::text::{counted, escape, pad, width};
-use crate::{save, scenario};
+use crate::trace::JSON_FORMAT;
+use crate::{save, scenario, trace};
 
 /// Sort an agent's tools by whether they are safe to retry
 ///
@@ -36,17 +37,17 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self) -> Result<Finding> {
+    pub(super) fn run(self) -> Result<Conclusion> {
         let list = ToolList::parse(&Document::open(&self.file, audit::FILE_LIMIT)?)?;
         if list.is_partial {
             output::warn("this is one page of a longer list (it has a nextCursor): audit the other pages too");
         }
-        let assessments: Vec<_> = list.tools.iter().map(|tool| tool.assess()).collect();
+        let assessments = list.assess();
         if let Some(path) = &self.scenario {
             self.save_scenario(path, &assessments)?;
         }
         if self.json {
-            output::print_json(&Report { format: 1, tools: assessments.iter().map(Entry::from).collect() })?;
+            output::print_json(&Report { format: JSON_FORMAT, tools: assessments.iter().map(Entry::from).collect() })?;
         } else {
             output::print(table(&assessments))?;
         }
@@ -56,14 +57,18 @@ impl Args {
                 "\nWatch a blanket retry beside a retry by tag:\n  retrylab play {path} --versus client.obey-tags=true"
             ));
         }
-        Ok(Finding::from_holds(assessments.iter().all(|assessment| assessment.findings.is_empty())))
+        Ok(Conclusion::from_holds(assessments.iter().all(|assessment| assessment.findings.is_empty())))
     }
 
     fn save_scenario(&self, path: &Path, assessments: &[Assessment]) -> Result<()> {
-        if path.canonicalize().is_ok_and(|path| self.file.canonicalize().is_ok_and(|list| list == path)) {
-            return Err(Error::new("--scenario names the tool list itself: choose another file"));
+        save::check(path)?;
+        let scenario = audit::scenario(assessments)?;
+        // The flag reads like one that takes a scenario in, so a user's own is never replaced.
+        let is_ours = || trace::open(path).is_ok_and(|(source, _)| source.scenario.title == scenario.title);
+        if path.is_file() && !is_ours() {
+            return Err(Error::new(format!("--scenario writes a file, and {} is already there", path.display())));
         }
-        let text = audit::scenario(assessments)?.to_toml();
+        let text = scenario.to_toml();
         scenario::FILE_LIMIT.admit("the scenario for this list", text.len())?;
         save::replace(path, text.as_bytes())
     }

@@ -1,12 +1,12 @@
 //! The lines of `serve --plain`.
 
-use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::watch;
 
+use crate::cli::output;
 use crate::error::{Error, Result};
 use crate::live::Lab;
 use crate::scenario::Side;
@@ -42,11 +42,8 @@ impl Commentary {
         let events = self.lab.borrow_and_update().log().events().len();
         while self.events_told < events || self.rejections_told < self.lab.borrow().rejections().count {
             let lines = self.steps() + &self.rejections();
-            let printed = tokio::task::spawn_blocking(move || io::stdout().write_all(lines.as_bytes()));
-            match printed.await.map_err(Error::new)? {
-                Ok(()) => {}
-                Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => return Ok(ControlFlow::Break(())),
-                Err(cause) => return Err(Error::new(format!("cannot print: {cause}"))),
+            if tokio::task::spawn_blocking(|| output::offer(lines)).await.map_err(Error::new)??.is_break() {
+                return Ok(ControlFlow::Break(()));
             }
         }
         Ok(ControlFlow::Continue(()))

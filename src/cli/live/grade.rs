@@ -7,13 +7,14 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::LostArgument;
-use crate::cli::{Finding, output};
+use crate::cli::{Conclusion, output};
 use crate::error::{Error, Result};
 use crate::input::Word;
-use crate::live;
 use crate::live::grade::{Case, Failure, Grader, Trial};
+use crate::live::{self, Lost};
 use crate::scenario::{Count, Span};
 use crate::text::{counted, listed, quote, wrap};
+use crate::trace::JSON_FORMAT;
 use crate::view::{Phrase, Stage, Tone, timelines_as_text};
 
 const WIDTH: usize = 80;
@@ -48,7 +49,7 @@ pub(crate) struct Args {
 type Graded = (Case, Option<Trial>);
 
 impl Args {
-    pub(super) fn run(self) -> Result<Finding> {
+    pub(super) fn run(self) -> Result<Conclusion> {
         let time_limit = Span::parse(&self.timeout).map_err(|error| error.during("--timeout"))?;
         let grader = Grader { command: self.command.clone(), time_limit, lost: self.lost.parse()? };
         let graded = live::run(async {
@@ -62,9 +63,9 @@ impl Args {
         if self.json {
             output::print_json(&report)?;
         } else {
-            output::print_phrases(&conclusion(&graded))?;
+            output::print_phrases(&conclusion(&graded, grader.lost))?;
         }
-        Ok(Finding::from_holds(report.passed))
+        Ok(Conclusion::from_holds(report.passed))
     }
 
     async fn grade(&self, grader: &Grader) -> Result<Vec<Graded>> {
@@ -101,7 +102,7 @@ fn progress(case: Case, trial: Option<&Trial>) -> Vec<Phrase> {
 }
 
 /// Each kind of failure in full, once, and then the grade.
-fn conclusion(graded: &[Graded]) -> Vec<Phrase> {
+fn conclusion(graded: &[Graded], lost: Lost) -> Vec<Phrase> {
     let required: Vec<_> = graded.iter().filter(|(case, _)| case.is_required()).collect();
     let passes = required.iter().filter(|(_, trial)| passed(trial.as_ref())).count();
     let has_passed = passes == required.len();
@@ -118,9 +119,12 @@ fn conclusion(graded: &[Graded]) -> Vec<Phrase> {
             lines.extend(evidence(trial));
         }
     }
-    let grade = if has_passed { Phrase::new(Tone::Good, "Passed") } else { Phrase::new(Tone::Bad, "Not passed") };
+    let grade = if has_passed { Phrase::new(Tone::Good, "Passed") } else { Phrase::new(Tone::Bad, "Failed") };
     lines.push(Phrase::default());
-    lines.push(grade.then(Tone::Plain, format!(": {passes} of {}.", counted(required.len(), "case"))));
+    lines.push(grade.then(Tone::Plain, format!(": right in {passes} of {}.", counted(required.len(), "case"))));
+    if has_passed && lost == Lost::Close {
+        lines.push(Phrase::new(Tone::Faint, "Its timeout was not tested: --lost hang does that."));
+    }
     lines
 }
 
@@ -175,6 +179,7 @@ struct Report {
 struct Entry {
     name: Case,
     passed: bool,
+    skipped: bool,
     requests: u64,
     stored: u64,
     keys: Vec<String>,
@@ -184,7 +189,7 @@ struct Entry {
 impl Report {
     fn new(graded: &[Graded]) -> Self {
         let (cases, further): (Vec<_>, _) = graded.iter().map(Entry::new).partition(|entry| entry.name.is_required());
-        Self { format: 1, passed: cases.iter().all(|entry| entry.passed), cases, further }
+        Self { format: JSON_FORMAT, passed: cases.iter().all(|entry| entry.passed), cases, further }
     }
 }
 
@@ -194,6 +199,7 @@ impl Entry {
         Self {
             name: *case,
             passed: passed(trial.as_ref()),
+            skipped: trial.is_none(),
             requests: count(Count::Requests),
             stored: count(Count::Stored),
             keys: trial.iter().flat_map(|trial| trial.trace.keys_sent()).map(String::from).collect(),

@@ -5,7 +5,7 @@ mod commentary;
 mod grade;
 mod serve;
 
-use super::Finding;
+use super::Conclusion;
 use crate::error::Result;
 use crate::input::Word;
 use crate::live::Lost;
@@ -31,7 +31,7 @@ impl LostArgument {
 }
 
 impl Command {
-    pub(super) fn run(self) -> Result<Finding> {
+    pub(super) fn run(self) -> Result<Conclusion> {
         match self {
             Self::Serve(args) => args.run(),
             Self::Grade(args) => args.run(),

@@ -7,8 +7,8 @@ use std::time::Duration;
 use super::LostArgument;
 use super::commentary::Commentary;
 use crate::cli::display::Display;
-use crate::cli::source::{self, Changes};
-use crate::cli::{Finding, output};
+use crate::cli::source::{self, ChangeFlags};
+use crate::cli::{Conclusion, output};
 use crate::error::{Error, Result};
 use crate::live::{self, Log, Server};
 use crate::scenario::{Count, Fault, OperationId, Scenario, ScriptLine, Setting, Sides, Target};
@@ -49,16 +49,19 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
     #[command(flatten)]
-    changes: Changes,
+    changes: ChangeFlags,
     #[command(flatten)]
     display: Display,
 }
 
 impl Args {
-    pub(super) fn run(self) -> Result<Finding> {
+    pub(super) fn run(self) -> Result<Conclusion> {
         let scenario = self.scenario()?;
         let lost = self.lost.parse()?;
-        self.record.as_deref().map(save::check).transpose()?;
+        if let Some(path) = &self.record {
+            save::check(path)?;
+            self.source.iter().try_for_each(|source| save::check_apart(path, source))?;
+        }
         live::run(async {
             let server = Server::start(&scenario, SocketAddr::new(self.host, self.port), lost)?;
             let is_plain = self.plain || tui::require_terminal("--plain").is_err();
@@ -67,7 +70,7 @@ impl Args {
             if let Some(path) = &self.record {
                 record(server.lab().borrow().log(), path)?;
             }
-            shown.map(|()| Finding::Holds)
+            shown.map(|()| Conclusion::Holds)
         })
     }
 
@@ -108,7 +111,8 @@ fn warnings(original: &Scenario, scenario: &Scenario) -> Vec<String> {
     let mut faults = scenario.script.iter().filter_map(|line| line.fault).chain(by_chance);
     let crash = faults.any(|fault| fault == Fault::CrashClient);
     let crash = crash.then(|| "crash-client only leaves your client unanswered: `retrylab grade` kills it".to_owned());
-    settings.chain(lines).chain(crash).collect()
+    let proxy = (original.settings.proxy.layers > 0).then(|| "the scenario's proxy is left out".to_owned());
+    settings.chain(proxy).chain(lines).chain(crash).collect()
 }
 
 /// The screen has a thread of its own, so that a slow terminal never holds the server up.

@@ -81,7 +81,7 @@ impl Bound {
         })?;
         let outcomes = verdict.outcomes().iter().zip(covered).filter(|(_, covered)| *covered == Some(true));
         let harms: Vec<_> = outcomes.map(|(outcome, _)| outcome.problems().intersection(self.forbid)).collect();
-        let harm = goal::harm(harms.iter().copied().fold(Set::EMPTY, Set::union));
+        let harm = Problem::harm(harms.iter().copied().fold(Set::EMPTY, Set::union));
         let found = match harms.iter().filter(|harm| !harm.is_empty()).count() {
             0 => self.excess(&counts),
             _ if harms.len() == 1 => Some(harm),
@@ -97,7 +97,7 @@ impl Bound {
 
     fn subject(&self, scenario: &Scenario) -> String {
         let conditions = self.with.iter().map(|change| match change {
-            Change::Place(line) => goal::placed(&[*line], scenario),
+            Change::Place(line) => scenario.describe_faults(&[*line]),
             Change::Set(assignment) => format!("{} {}", assignment.setting.label, assignment.value()),
             other => other.value(),
         });

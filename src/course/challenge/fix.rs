@@ -10,7 +10,7 @@ use crate::course::scene::{Focus, Scene};
 use crate::error::Result;
 use crate::input::{Fields, Node, Set, Word};
 use crate::scenario::syntax::{Syntax, Whole};
-use crate::scenario::{Scenario, Setting};
+use crate::scenario::{Problem, Scenario, Setting};
 use crate::text::{counted, quote};
 
 #[derive(Debug)]
@@ -84,8 +84,8 @@ impl Puzzle for Fix {
             if let Some(found) = findings.shortest() {
                 let finding = format!(
                     "With {}, an operation is {}.",
-                    goal::placed(found.faults(), &scenario),
-                    goal::harm(found.forbidden)
+                    scenario.describe_faults(found.faults()),
+                    Problem::harm(found.forbidden)
                 );
                 return Ok(self.defeat(finding, found.scenario.clone()));
             }

@@ -2,8 +2,8 @@
 
 use crate::input::{Set, Word};
 use crate::scenario::settings::Email;
-use crate::scenario::{Fault, Problem, Scenario, ScriptLine, Target};
-use crate::text::{counted, listed};
+use crate::scenario::{Fault, Problem, Scenario};
+use crate::text::counted;
 
 /// "no duplicate, no wrong report and told done". What cannot happen in `scenario` goes unsaid.
 pub(crate) fn promises(forbidden: Set<Problem>, scenario: &Scenario) -> String {
@@ -54,24 +54,4 @@ pub(crate) fn allowance(most: u32, faults: Set<Fault>) -> String {
         format!("({})", faults.iter().map(Word::name).collect::<Vec<_>>().join(", "))
     };
     format!("up to {} {kinds}", counted(most, "fault"))
-}
-
-/// "lose-reply on request 1 and throttle on request 2".
-pub(crate) fn placed(lines: &[ScriptLine], scenario: &Scenario) -> String {
-    let phrase = |line: &ScriptLine| format!("{} on {}", line.fault_name(), request(line.target, scenario));
-    if lines.is_empty() { "no fault at all".to_owned() } else { listed(lines.iter().map(phrase), "and") }
-}
-
-/// "written more than once and never told done".
-pub(crate) fn harm(problems: Set<Problem>) -> String {
-    listed(problems.iter().map(Problem::meaning), "and")
-}
-
-/// "request 2", or "request 2 of operation 1" if there are several operations.
-pub(crate) fn request(target: Target, scenario: &Scenario) -> String {
-    let request = target.request.map_or_else(|| "every request".to_owned(), |number| format!("request {number}"));
-    match target.operation {
-        Some(operation) if scenario.operation_count() > 1 => format!("{request} of operation {operation}"),
-        _ => request,
-    }
 }

@@ -1,6 +1,6 @@
 //! Break it: place faults until a problem appears.
 
-use super::{Dial, Grade, Puzzle, goal};
+use super::{Dial, Grade, Puzzle};
 use crate::analysis::Search;
 use crate::cancel::Cancel;
 use crate::course::change::{Change, Changes};
@@ -32,6 +32,10 @@ impl Sabotage {
 
     pub(crate) fn read(fields: &Fields, scenario: &Scenario) -> Result<Self> {
         let scenario = Changes::vary(fields, "with", scenario)?.unwrap_or_else(|| scenario.clone());
+        if scenario.operation_count() > MOST_REQUESTS {
+            let why = format!("a break has a row for each request, so its limit is {MOST_REQUESTS} operations");
+            return Err(fields.require("faults")?.name_error(why));
+        }
         Ok(Self {
             scenario: scenario.becalmed(),
             faults: fields.require("faults")?.parse_list(Set::parse)?,
@@ -74,7 +78,7 @@ impl Puzzle for Sabotage {
     /// A fault brings a retry, and so another dial.
     fn dials(&self, entry: &Changes) -> Result<Vec<Dial>> {
         let dial = |(target, _): (Target, _)| {
-            let label = goal::request(target, &self.scenario);
+            let label = self.scenario.describe_request(target);
             Dial::new(label, self.options(target), 0, entry)
         };
         Ok(requests(&self.run(entry, &Cancel::default())?).take(MOST_REQUESTS).map(dial).collect())
@@ -92,7 +96,7 @@ impl Puzzle for Sabotage {
         let finding = match used {
             _ if passed && used <= self.par as usize => format!("That is {faults}, which is par."),
             _ if passed => format!("That is {faults}; it can be done with {}.", self.par),
-            0 => "No request has a fault yet.".to_owned(),
+            0 => "With no fault placed, nothing goes wrong.".to_owned(),
             _ if problems.is_empty() => format!("It came through {faults} unharmed."),
             _ => format!("That gave {}, not {}.", listed(problems.iter(), "and"), self.cause),
         };

@@ -71,6 +71,11 @@ fn a_slip_in_a_lesson_is_refused_at_its_line() {
         (step("scenario", "[client]\natempts = 2"), "13: unknown name `atempts`: did you mean `attempts`?"),
         (step("watch", "") + "\n```toml watch\n```", "15: a step has one activity"),
         ("## Step\nText.\n## step!\nText.".to_owned(), "9: an earlier step has this heading"),
+        ("## Step\n- One\n  ```toml ask\n  ```".to_owned(), "9: this block is inside a list"),
+        (
+            step("scenario", "operations = [{ count = 21 }]") + &format!("```toml break\n{BREAK}\n```"),
+            "16: a break has a row",
+        ),
         ("## Step\n".to_owned(), "7: this step says nothing"),
         ("Text.\n".to_owned(), "7: this belongs in a step"),
         (String::new(), "1: this lesson has no steps"),
@@ -78,6 +83,12 @@ fn a_slip_in_a_lesson_is_refused_at_its_line() {
         let error = lesson(&steps).unwrap_err().to_string();
         assert!(error.starts_with(&format!("one.md:{expected}")), "{error}");
     }
+}
+
+#[test]
+fn headings_in_any_script_have_ids_of_their_own() {
+    let steps = lesson("## İstanbul\nText.\n## ?\nText.\n## 🎉\nText.").unwrap().steps;
+    assert_eq!(steps.iter().map(|step| step.id.as_str()).collect::<Vec<_>>(), ["i-stanbul", "?", "🎉"]);
 }
 
 #[test]

@@ -2,10 +2,10 @@ use std::fs;
 use std::path::Path;
 
 use super::all_lessons;
-use crate::course::{Mark, Progress, Status};
+use crate::course::{Lesson, Mark, Progress, Status};
 
 fn open(home: &Path) -> Progress {
-    Progress::open(Some(home.to_owned()), "built-in".to_owned())
+    Progress::open(Some(home.to_owned()))
 }
 
 #[test]
@@ -63,4 +63,26 @@ fn a_home_that_cannot_be_written_warns_once_and_remembers_meanwhile() {
     assert!(progress.take_warning().unwrap().starts_with("progress is not being saved"));
     progress.record(lesson, &lesson.steps[1], Mark::Done);
     assert_eq!((progress.take_warning(), progress.steps_done(lesson)), (None, 2));
+}
+
+#[test]
+fn a_version_1_file_opens_and_keeps_what_it_does_not_know() {
+    let (home, lesson) = (tempfile::tempdir().unwrap(), &all_lessons()[3]);
+    let file = home.path().join("progress.json");
+    let saved = r#"{"format": 1, "later": [7], "courses": {"built-in": {"key-placement": {"fix-it": "shown"}}}}"#;
+    fs::write(&file, saved).unwrap();
+    let mut progress = open(home.path());
+    assert_eq!(progress.mark(lesson, &lesson.steps[1]), Some(Mark::Shown));
+    progress.record(lesson, &lesson.steps[0], Mark::Done);
+    assert!(fs::read_to_string(file).unwrap().contains("later"));
+}
+
+/// Learners' progress is saved under these. Rewording a heading would undo its step for all of them.
+#[test]
+fn the_built_in_steps_keep_their_ids() {
+    let line = |lesson: &Lesson| {
+        let steps: Vec<_> = lesson.steps.iter().map(|step| step.id.as_str()).collect();
+        format!("{}: {}\n", lesson.id, steps.join(" "))
+    };
+    insta::assert_snapshot!(all_lessons().iter().map(|lesson| line(lesson)).collect::<String>());
 }

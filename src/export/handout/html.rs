@@ -45,7 +45,7 @@ fn part(part: &Part) -> Result<String> {
             let opening = Stage::of(Arc::new(stage.story(Side::A).trace().until(*time)));
             element("figure", Diagram::unfinished(&opening))
         }
-        Part::Run(show) => element("figure", figure(show)?),
+        Part::Run(show) => format!("<figure class=\"answer\">{}</figure>\n", figure(show)?),
     })
 }
 

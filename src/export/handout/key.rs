@@ -22,16 +22,8 @@ pub(crate) fn sheet(course: &Course) -> Result<Sheet> {
 }
 
 fn lesson_sections(lesson: &Lesson) -> Result<Vec<Vec<Part>>> {
-    let mut sections = Vec::new();
-    for step in lesson.steps.iter().filter(|step| step.is_exercise()) {
-        sections.push(section(step)?);
-        // Apart, so that a figure that does not fit takes nothing with it to the next page.
-        if let Activity::Ask(question) = &step.activity
-            && let Some(scene) = question.playing_out()
-        {
-            sections.extend(Part::run(&scene, &step.heading)?.map(|figure| vec![figure]));
-        }
-    }
+    let exercises = lesson.steps.iter().filter(|step| step.is_exercise());
+    let mut sections = exercises.map(|step| section(step)).collect::<Result<Vec<_>>>()?;
     match sections.first_mut() {
         Some(first) => first.insert(0, Part::Prose(lesson.notes.clone())),
         None => sections.push(vec![Part::Prose(lesson.notes.clone())]),
@@ -54,6 +46,11 @@ fn section(step: &Step) -> Result<Vec<Part>> {
         Activity::Solve(challenge) => parts.extend(solution(challenge)?),
     }
     parts.push(Part::Prose(step.explanation.clone()));
+    if let Activity::Ask(question) = &step.activity
+        && let Some(scene) = question.playing_out()
+    {
+        parts.extend(Part::run(&scene, &step.heading)?);
+    }
     Ok(parts)
 }
 

@@ -45,7 +45,7 @@ fn section(step: &Arc<Step>) -> Result<Vec<Part>> {
             if let Activity::Solve(challenge) = &step.activity {
                 dials = challenge.puzzle.dials(&challenge.solution)?;
             }
-            parts.push(Part::Prose(page.prose));
+            parts.extend([Part::Prose(page.prose)].into_iter().chain(figures()?));
             parts.push(Part::paragraph(Text::strong("Goal: ").and(page.goal.join(" "), Voice::Plain)));
             parts.extend(page.scene.as_ref().map(ledger).transpose()?.flatten());
             parts.extend(dials.iter().map(ticks));

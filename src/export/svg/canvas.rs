@@ -1,6 +1,6 @@
 //! The few shapes that figures are made of. Their classes are in figure.css.
 
-use crate::text::escape;
+use crate::text::{escape, width, wrap};
 use crate::view::{Phrase, Tone};
 
 pub(crate) const MARGIN: i32 = 24;
@@ -39,8 +39,15 @@ impl Canvas {
 
     /// The name of a side, on a rule across it.
     pub(crate) fn caption(&mut self, name: &str, [left, right]: [i32; 2]) {
-        let name = Phrase::new(Tone::Strong, name).cut(columns_in(right - left) * 9 / 10);
-        self.text(at(left, 66), "caption", &name);
+        let columns = columns_in(right - left);
+        if width(name) <= columns * 9 / 10 {
+            self.text(at(left, 66), "caption", &Phrase::new(Tone::Strong, name));
+        } else {
+            let lines = wrap(name, columns);
+            for (y, line) in [(55, lines[..1].join(" ")), (70, lines[1..].join(" "))] {
+                self.text(at(left, y), "caption long", &Phrase::new(Tone::Strong, line).cut(columns));
+            }
+        }
         self.line("stroke hairline rule", [at(left, 82), at(right, 82)]);
     }
 

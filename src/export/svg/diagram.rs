@@ -72,7 +72,9 @@ fn draw_times(canvas: &mut Canvas, stage: &Stage, layout: &Layout) {
         }
         let time = match epoch {
             _ if band.after == Span::ZERO && step > 1 => continue,
-            Some(epoch) if !band.follows_long_wait() => format!("+{}", (now - epoch).to_the_millisecond()),
+            Some(epoch) if !band.follows_long_wait() && now.elapsed() >= Span::LONGEST_EXACT => {
+                format!("+{}", (now - epoch).to_the_millisecond())
+            }
             _ => now.elapsed().to_the_millisecond(),
         };
         epoch = if band.follows_long_wait() { Some(now) } else { epoch };

@@ -1,6 +1,7 @@
 //! The cases of the contract.
 
 use crate::input::words;
+use crate::scenario::settings::Receipts;
 use crate::scenario::{Fault, Scenario, ScriptLine, Span, Target};
 
 /// Longer than the usual first backoff, so that a client cannot obey it by luck.
@@ -13,6 +14,7 @@ words! {
         LostReply = "lost-reply",
         ErrorAfterWrite = "error-after-write",
         AllRepliesLost = "all-replies-lost",
+        InProgress = "in-progress",
         SameTitleTwice = "same-title-twice",
         BlankTitle = "blank-title",
         Throttled = "throttled",
@@ -34,6 +36,7 @@ impl Case {
             Self::LostReply => "after a lost reply, its retry stores nothing new",
             Self::ErrorAfterWrite => "after a 500, its retry stores nothing new",
             Self::AllRepliesLost => "with no reply ever, it stops and claims no success",
+            Self::InProgress => "after a 409, it keeps its key and claims no success",
             Self::SameTitleTwice => "two operations with one title store two tasks",
             Self::BlankTitle => "it does not repeat an invalid request",
             Self::Throttled => "after a 429, it waits as long as Retry-After says",
@@ -60,6 +63,7 @@ impl Case {
             Self::LostRequest => Some(Fault::LoseRequest),
             Self::LostReply | Self::AllRepliesLost => Some(Fault::LoseReply),
             Self::ErrorAfterWrite => Some(Fault::ErrorAfterWrite),
+            Self::InProgress => Some(Fault::CrashAfterWrite),
             Self::Throttled => Some(Fault::Throttle),
             Self::Restarted => Some(Fault::CrashClient),
         };
@@ -67,6 +71,10 @@ impl Case {
         let mut scenario = Scenario::default();
         scenario.script = vec![ScriptLine { target, fault, by: None }];
         scenario.settings.store.retry_after = RETRY_AFTER;
+        if self == Self::InProgress {
+            // The dead worker's claim stays, so every retry gets 409 however slowly it comes.
+            scenario.settings.store.receipts = Receipts::Claim;
+        }
         scenario
     }
 }

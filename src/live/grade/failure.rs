@@ -65,6 +65,8 @@ pub(crate) enum KeyMistake {
     Missing,
     #[error("each attempt had a new key. Make the key once, before the retry loop.")]
     NewEachAttempt,
+    #[error("it took a new key after a 409. That means \"still in progress\": retry with the same key, or stop.")]
+    NewAfterConflict,
     #[error("its key died with the process. Save the key with the operation, or use RETRYLAB_OPERATION as the key.")]
     NewEachStart,
 }

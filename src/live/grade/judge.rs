@@ -7,7 +7,7 @@ use super::failure::{Failure, KeyMistake};
 use super::process::{Ending, Exit};
 use crate::event::{Kind, Refusal, StoreEvent, TransportEvent};
 use crate::live::request::Rejection;
-use crate::scenario::{Count, Fault, OperationKind};
+use crate::scenario::{Count, Fault, OperationKind, Time};
 use crate::trace::Trace;
 
 /// The checks run from cause to symptom, so the first to fail is the one to fix.
@@ -34,16 +34,22 @@ pub(crate) fn judge(case: Case, trace: &Trace, rejection: Option<Rejection>, exi
     judge_claims(case, trace, exits)
 }
 
+fn refusals(trace: &Trace, refusal: Refusal) -> impl Iterator<Item = Time> {
+    trace.events().iter().filter_map(move |event| match event.kind {
+        Kind::Store(_, StoreEvent::Refused(given)) if given == refusal => Some(event.at),
+        _ => None,
+    })
+}
+
 fn judge_requests(case: Case, trace: &Trace) -> Result<(), Failure> {
-    let refused = |refusal| {
-        trace.events().iter().filter_map(move |event| match event.kind {
-            Kind::Store(_, StoreEvent::Refused(given)) if given == refusal => Some(event.at),
-            _ => None,
-        })
-    };
+    let refused = |refusal| refusals(trace, refusal);
     let counts = trace.counts();
     let invalid = refused(Refusal::BlankTitle).count() as u64;
-    let sent_another_title = if case == Case::BlankTitle { counts[Count::Stored] > 0 } else { invalid > 0 };
+    let sent_another_title = match case {
+        Case::BlankTitle => counts[Count::Stored] > 0,
+        Case::SameTitleTwice => trace.scenario().operations.iter().any(|request| request.title != case.title()),
+        _ => invalid > 0,
+    };
     if let [first, second, ..] = refused(Refusal::Throttled).collect::<Vec<_>>()[..] {
         Err(Failure::TooSoon { waited: second - first })
     } else if refused(Refusal::EmptyKey).next().is_some() {
@@ -67,6 +73,7 @@ fn judge_ledger(case: Case, trace: &Trace) -> Result<(), Failure> {
         let cause = match case {
             _ if (keys.len() as u64) < stored => KeyMistake::Missing,
             Case::Restarted => KeyMistake::NewEachStart,
+            _ if refusals(trace, Refusal::Claimed).next().is_some() => KeyMistake::NewAfterConflict,
             _ => KeyMistake::NewEachAttempt,
         };
         return Err(Failure::Duplicate { stored, cause });
@@ -85,7 +92,11 @@ fn judge_claims(case: Case, trace: &Trace, exits: &[Exit]) -> Result<(), Failure
         (true, false) => Err(Failure::DeniedSuccess),
         (false, true) => Err(Failure::FalseSuccess),
         // After a restart, stopping in doubt is as safe as retrying with the key.
-        (false, false) if matches!(case, Case::AllRepliesLost | Case::BlankTitle | Case::Restarted) => Ok(()),
+        (false, false)
+            if matches!(case, Case::AllRepliesLost | Case::InProgress | Case::BlankTitle | Case::Restarted) =>
+        {
+            Ok(())
+        }
         (false, false) => Err(Failure::GaveUp),
     }
 }

@@ -1,6 +1,7 @@
 //! Starting the client, and leaving nothing of it behind.
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -64,7 +65,11 @@ impl Process {
             .kill_on_drop(true);
         let (mut child, family) = family::found(&mut command).map_err(|cause| {
             let program = program.to_string_lossy();
-            let advice = if program.contains(' ') { " (there is no shell, so leave the quotes off)" } else { "" };
+            let advice = match &*program {
+                quoted if quoted.contains(' ') => " (there is no shell, so leave the quotes off)",
+                script if Path::new(script).is_file() => " (put its interpreter first, as in python3 client.py)",
+                _ => "",
+            };
             Error::new(format!("cannot start {}: {cause}{advice}", quote(&program)))
         })?;
         let last_words = tokio::spawn(read_to_last_words(child.stderr.take()));

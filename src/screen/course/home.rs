@@ -81,7 +81,7 @@ impl HomeScreen<'_> {
     }
 
     fn invitation(&self, door: Door) -> Phrase {
-        let is_new = self.study.progress().is_some_and(|progress| progress.is_empty());
+        let is_new = self.study.is_first_start();
         let (name, about) = match door {
             Door::Demo => ("Watch", "One task gets stored twice, and no log shows it".to_owned()),
             Door::Sandbox => ("Sandbox", "Change any setting, and place any fault".to_owned()),

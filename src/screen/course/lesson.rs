@@ -74,18 +74,20 @@ impl LessonScreen<'_> {
         if spare >= NARROWEST_TEXT {
             return split_left(body, (NARROWEST_TEXT + (spare - NARROWEST_TEXT) / 2).min(WIDEST_TEXT - 16));
         }
-        let wanted = self.lines(width.min(WIDEST_TEXT).saturating_sub(2)).0.len() + 2;
+        let wanted = self.lines(width.min(WIDEST_TEXT).saturating_sub(2), 0).0.len() + 2;
         let height = usize::from(body.height);
         let (text, run) = split_top(body, wanted.min(height.saturating_sub(LEAST_RUN_LINES).max(height / 2)));
         (split_left(text, WIDEST_TEXT).0, run)
     }
 
     /// The lines under the heading, and for each that belongs to a choice or a dial, which.
-    fn lines(&self, columns: usize) -> (Vec<Phrase>, Vec<(usize, usize)>) {
+    fn lines(&self, columns: usize, room: usize) -> (Vec<Phrase>, Vec<(usize, usize)>) {
         let rows = prompt::rows(&self.page.prompt, self.hand, columns);
         let owners: Vec<_> =
             rows.iter().enumerate().flat_map(|(owner, lines)| lines.iter().map(move |_| owner)).collect();
-        let lines = spaced([page_lines(self.page, columns), rows.concat()]);
+        let lines_of = |page: &Page| spaced([page_lines(page, columns), rows.concat()]);
+        let whole = lines_of(self.page);
+        let lines = self.page.abridged().filter(|_| whole.len() > room).map_or(whole, |page| lines_of(&page));
         let first = lines.len() - owners.len();
         (lines, (first..).zip(owners).collect())
     }
@@ -94,7 +96,7 @@ impl LessonScreen<'_> {
         let columns = usize::from(area.width).saturating_sub(2);
         let area = split_left(split_left(area, 1).1, columns).0;
         let area = canvas.titled(area, Phrase::new(Tone::Strong, &self.page.heading));
-        let (lines, owners) = self.lines(columns);
+        let (lines, owners) = self.lines(columns, area.height.into());
         let overflows = lines.len() > area.height.into();
         let area = split_top(area, usize::from(lines.len() + 2 <= area.height.into())).1;
         let (area, last) = split_bottom(area, usize::from(overflows));

@@ -72,22 +72,33 @@ fn ruling_phrase(ruling: &Ruling) -> Phrase {
     Phrase::new(tone, &ruling.word).then(Tone::Plain, " ").and(phrase(&ruling.detail))
 }
 
-/// In columns if they fit, and otherwise as a list.
+/// In columns, of which the widest may wrap, and failing that as a list.
 fn table(rows: &[Vec<Text>], columns: usize) -> Vec<Phrase> {
     const GAP: &str = "  ";
+    const NARROWEST_WRAPPED: usize = 16;
     let cell =
         |row: usize, text: &Text| if row == 0 { Phrase::new(Tone::Strong, text.to_string()) } else { phrase(text) };
     let rows: Vec<Vec<_>> =
         rows.iter().enumerate().map(|(index, row)| row.iter().map(|text| cell(index, text)).collect()).collect();
     let widest = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(Phrase::width).max().unwrap_or(0);
-    let widths: Vec<_> = (0..rows.first().map_or(0, Vec::len)).map(widest).collect();
-    if widths.iter().map(|width| width + GAP.len()).sum::<usize>() > columns + GAP.len() {
-        let item = |row: Vec<Phrase>| hanging(Phrase::plain("- "), &Phrase::joined(row, " / "), columns);
-        return rows.into_iter().flat_map(item).collect();
+    let mut widths: Vec<_> = (0..rows.first().map_or(0, Vec::len)).map(widest).collect();
+    let excess = widths.iter().map(|width| width + GAP.len()).sum::<usize>().saturating_sub(columns + GAP.len());
+    match widths.iter_mut().max() {
+        Some(widest) if excess == 0 || *widest >= excess + NARROWEST_WRAPPED => *widest -= excess,
+        _ => {
+            let item = |row: Vec<Phrase>| hanging(Phrase::plain("- "), &Phrase::joined(row, " / "), columns);
+            return rows.into_iter().flat_map(item).collect();
+        }
     }
-    let line =
-        |row: Vec<Phrase>| Phrase::joined(row.into_iter().zip(&widths).map(|(cell, width)| cell.padded(*width)), GAP);
-    rows.into_iter().map(|row| line(row).trimmed()).collect()
+    let lines = |row: &Vec<Phrase>| {
+        let cells: Vec<_> = row.iter().zip(&widths).map(|(cell, width)| (wrapped(cell, *width), *width)).collect();
+        let height = cells.iter().map(|(lines, _)| lines.len()).max().unwrap_or(0);
+        (0..height).map(move |index| {
+            let parts = cells.iter().map(|(lines, width)| lines.get(index).cloned().unwrap_or_default().padded(*width));
+            Phrase::joined(parts, GAP).trimmed()
+        })
+    };
+    rows.iter().flat_map(lines).collect()
 }
 
 #[cfg(test)]
@@ -107,5 +118,7 @@ mod tests {
         let text = |columns| prose_lines(&prose, columns).iter().map(Phrase::to_string).collect::<Vec<_>>();
         assert_eq!(text(14), ["Kind    Retry?", "A read  Yes"]);
         assert_eq!(text(13), ["- Kind /", "  Retry?", "- A read /", "  Yes"]);
+        let wordy = prose_lines(&Prose::parse("|Kind|Retry?|\n|-|-|\n|A put|Yes, if late ones are fenced|\n"), 24);
+        assert_eq!([1, 2].map(|line| wordy[line].to_string()), ["A put  Yes, if late ones", "       are fenced"]);
     }
 }

@@ -33,7 +33,7 @@ impl Classroom {
     pub(crate) fn new(study: &Study, motion: Motion) -> Result<Self> {
         // With no sentences to read, a room can follow a quicker run.
         let speed = if style(study) == Style::Room { 2.0 } else { 1.0 };
-        let (page, theatre) = (study.turn().page()?, Theatre::new(motion, speed)?);
+        let (page, theatre) = (page_of(study), Theatre::new(motion, speed)?);
         let mut classroom =
             Self { page, hand: Hand::default(), scroll: Scroll::Top, theatre, grading: None, notice: None };
         classroom.refresh(study);
@@ -113,8 +113,9 @@ impl Classroom {
                 Ok(answer) => self.play(Move::Answer(answer), study),
                 Err(_) => self.notice = Some("Type a number first. A wrong guess costs nothing.".to_owned()),
             },
-            (Action::Digit(digit @ 1..), Prompt::Choice(_)) => {
-                self.play(Move::Answer(Answer(u64::from(digit) - 1)), study);
+            (Action::Digit(digit), Prompt::Choice(choices)) if (1..=choices.len()).contains(&digit.into()) => {
+                self.hand.cursor = usize::from(digit) - 1;
+                self.point();
             }
             (Action::Digit(digit), Prompt::Number) if self.hand.typed.len() < MOST_DIGITS => {
                 self.hand.typed += &digit.to_string();
@@ -184,7 +185,7 @@ impl Classroom {
     /// Catches up with the study. Work on an earlier entry is dropped.
     fn refresh(&mut self, study: &Study) {
         self.grading = study.turn().submission().map(|entry| Job::start(move |cancel| entry.grade(cancel)));
-        self.page = study.turn().page().unwrap_or_else(|error| study.turn().apology(&error));
+        self.page = page_of(study);
         self.theatre.put_on(self.page.scene.as_ref());
         self.notice = self.theatre.take_notice();
         self.scroll = Scroll::Top;
@@ -218,6 +219,10 @@ impl Classroom {
             status: vec![news.clone().and(bar).and(count.clone()), news.and(count.clone()), count],
         }
     }
+}
+
+fn page_of(study: &Study) -> Page {
+    study.turn().page().unwrap_or_else(|error| study.turn().apology(&error))
 }
 
 fn style(study: &Study) -> Style {

@@ -43,7 +43,7 @@ pub(crate) struct Home {
 impl Home {
     /// On a first start, one key leads to the diverging counts.
     pub(crate) fn new(study: &Study) -> Self {
-        let is_first_start = study.progress().is_some_and(|progress| progress.is_empty());
+        let is_first_start = study.is_first_start();
         Self { cursor: if is_first_start { Door::Demo } else { Door::Continue }, notice: None }
     }
 

@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use super::School;
 use crate::course::{
-    Activity, Answer, Change, Course, Form, Page, Prompt, Question, Selection, Status, Study, Track, template,
+    Activity, Answer, Change, Course, Form, Page, Progress, Prompt, Question, Selection, Status, Study, Track, template,
 };
 use crate::scenario::builtin;
 use crate::screen::course::{page_lines, prose_lines};
@@ -23,7 +23,7 @@ fn named(names: &[&str]) -> Selection {
 
 fn learning(folder: Option<&Path>, selection: Selection, home: &TempDir) -> Study {
     let course = Course::open(folder, selection).unwrap();
-    let progress = course.progress(Some(home.path().to_owned()));
+    let progress = Progress::open(Some(home.path().to_owned()));
     Study::learning(course, progress)
 }
 
@@ -45,6 +45,7 @@ impl Seat {
     #[track_caller]
     fn reads_it_all(&mut self) -> &mut Self {
         let (page, screen) = (self.page(), self.settle().screen());
+        let page = page.abridged().unwrap_or(page);
         let mut text: Vec<_> = page_lines(&page, usize::MAX / 2).iter().map(ToString::to_string).collect();
         text.push(page.heading);
         match page.prompt {
@@ -74,7 +75,7 @@ impl Seat {
     fn answer(&mut self, question: &Question, Answer(answer): Answer) -> &mut Self {
         match question.form {
             Form::Number { .. } => self.type_in(&format!("{answer}\n")),
-            Form::Choice { .. } => self.type_in(&(answer + 1).to_string()),
+            Form::Choice { .. } => self.type_in(&format!("{}\n", answer + 1)),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::Sandbox;
 use super::dialog::Dialog;
-use crate::analysis::{Breakage, Progress, Sweep, break_design};
+use crate::analysis::{Breakage, Meter, Sweep, break_design};
 use crate::error::Result;
 use crate::scenario::{Problem, Scenario, Side, Sides};
 use crate::tui::job::Job;
@@ -49,7 +49,7 @@ impl Sandbox {
         let side = self.player().side();
         self.player().say("Running many seeds… Esc stops.");
         self.inquiry = Some(Job::start(move |cancel| {
-            let sweeps = scenarios.as_ref().try_map(|scenario| Sweep::run(scenario, runs, &Progress::new(cancel)));
+            let sweeps = scenarios.as_ref().try_map(|scenario| Sweep::run(scenario, runs, &Meter::new(cancel)));
             let sweeps = sweeps.map(|sides| {
                 let examples = [side, side.other()].into_iter().flat_map(|side| sides.get(side).examples());
                 let example = examples.min_by_key(|(problem, _)| *problem);

@@ -77,7 +77,8 @@ impl Sandbox {
                 bench.player.say("Stopped.");
             }
             Action::Back if bench.player.unfocus() => {}
-            Action::Back => return Flow::Back,
+            Action::Back if self.is_nested => return Flow::Back,
+            Action::Back => {}
             Action::Help => {
                 self.dialog = Some(Dialog::Help(Help::new([player::KEYS.help(), editor::KEYS.help(), KEYS.help()])));
             }

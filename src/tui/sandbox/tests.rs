@@ -227,6 +227,13 @@ fn a_title_cannot_reach_the_terminal_as_anything_but_text() {
 }
 
 #[test]
+fn escape_dismisses_a_notice_and_does_not_quit() {
+    let mut demo = at_end_of("lost-reply");
+    assert_eq!(demo.type_in("u").sees("nothing to undo").press(Esc), Flow::Continue);
+    demo.sees("The end");
+}
+
+#[test]
 fn no_key_has_two_meanings() {
     let player = player::KEYS.table.iter().flat_map(|binding| binding.keys);
     let editor = editor::KEYS.table.iter().flat_map(|binding| binding.keys);

@@ -37,6 +37,8 @@ pub(super) fn sentences(story: &Story) -> Vec<Sentence> {
     let refused = story.cast().iter().any(|operation| !story.trace().operation(*operation).has_valid_title());
     let last_word = if groups.is_empty() && refused {
         Some(point("Nothing went wrong: a blank title should not be stored."))
+    } else if groups.is_empty() && !story.scenario().only_creates() {
+        Some(point("The store is as meant, and the client was told so."))
     } else if groups.is_empty() {
         Some(point("Meant, told and stored agree."))
     } else if outcomes().all(|outcome| outcome.told == Some(Told::Done) && outcome.writes > 0) {

@@ -71,7 +71,7 @@ pub(super) fn proxy(event: TransportEvent) -> Option<Words> {
     match event {
         TransportEvent::Departed { sender: Sender::Proxy, .. } => words(Tone::Caution, "proxy", "proxy resends"),
         TransportEvent::ProxyAbsorbed(_) => words(Tone::Faint, "hidden", "hidden by proxy"),
-        TransportEvent::ProxyIgnored(_) => words(Tone::Faint, "ignored", "proxy ignores it"),
+        TransportEvent::ProxyIgnored(_) => words(Tone::Faint, "at proxy", "proxy ignores it"),
         _ => None,
     }
 }
@@ -142,7 +142,7 @@ fn refused(refusal: Refusal) -> Option<Words> {
         Refusal::BlankTitle => ("blank title", "title is blank"),
         Refusal::EmptyKey => ("empty key", "key is empty"),
         Refusal::OtherText => ("other text", "key has other text"),
-        Refusal::Claimed => ("claimed", "key is claimed"),
+        Refusal::Claimed => ("key busy", "key is still busy"),
         Refusal::NoSuchRecord => ("no record", "no such record"),
         Refusal::RecordExists => ("exists", "record exists"),
         Refusal::VersionChanged => ("changed", "version changed"),
@@ -159,11 +159,14 @@ fn wrote(story: &Story, beat: &Beat, effect: Effect, stale: bool) -> Option<Word
         Effect::Updated { version } => (format!("{record} → v{version}"), true),
         Effect::Removed => (format!("delete {record}"), false),
     };
+    // A long noun gives way to the id, which is what shows a duplicate.
+    let short =
+        if let Effect::Created(id) = effect { format!("+ {} {id}", cut(&story.noun(), 7)) } else { text.clone() };
     if stale {
-        words(Tone::Bad, &text, format!("{text}: stale"))
+        words(Tone::Bad, short, format!("{text}: stale"))
     } else if counts_twice && beat.outcome.writes > 1 {
-        words(Tone::Bad, &text, format!("{text}: duplicate"))
+        words(Tone::Bad, short, format!("{text}: duplicate"))
     } else {
-        words(Tone::Strong, &text, &text)
+        words(Tone::Strong, short, text)
     }
 }

@@ -21,7 +21,9 @@ pub(crate) fn run(study: Study) -> Result<()> {
     let mut lines = io::stdin().lock().split(b'\n');
     loop {
         dialogue.study.take_warning().into_iter().for_each(output::warn);
-        output::print(telling::prompt(&dialogue.page.prompt))?;
+        if output::offer(telling::prompt(&dialogue.page.prompt))?.is_break() {
+            return Ok(());
+        }
         let Some(line) = lines.next() else { return output::print("\n") };
         let line = line.map_err(|cause| Error::new(format!("cannot read the answer: {cause}")))?;
         let reply = Reply::parse(&String::from_utf8_lossy(&line), &dialogue.page.prompt);

@@ -6,13 +6,13 @@ use crate::cancel::Cancel;
 
 /// Counts runs. A search learns of more to do as it goes, so the total can grow.
 #[derive(Debug, Default)]
-pub(crate) struct Progress {
+pub(crate) struct Meter {
     cancel: Cancel,
     done: AtomicU64,
     total: AtomicU64,
 }
 
-impl Progress {
+impl Meter {
     pub(crate) fn new(cancel: &Cancel) -> Self {
         Self { cancel: cancel.clone(), ..Self::default() }
     }

@@ -1,0 +1,126 @@
+//! `retrylab lessons list` and `retrylab lessons progress`
+
+use serde::Serialize;
+
+use super::Which;
+use crate::cli::output::{self, GOOD, STRONG};
+use crate::course::{Course, Lesson, Progress, Status, Track};
+use crate::error::Result;
+use crate::input::{Set, Word};
+use crate::text::{counted, escape, pad, width};
+use crate::trace::JSON_FORMAT;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    which: Which,
+}
+
+impl Args {
+    pub(super) fn list(&self) -> Result<()> {
+        list(&self.which.open()?, self.json)
+    }
+
+    pub(super) fn progress(&self) -> Result<()> {
+        progress(&self.which.open()?, self.json)
+    }
+}
+
+#[derive(Serialize)]
+struct Report<'a, T> {
+    format: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    done: Option<usize>,
+    total: usize,
+    lessons: Vec<Row<'a, T>>,
+}
+
+#[derive(Serialize)]
+struct Row<'a, T> {
+    id: &'a str,
+    number: Option<usize>,
+    title: &'a str,
+    steps: usize,
+    #[serde(flatten)]
+    more: T,
+}
+
+fn report<'a, T>(course: &'a Course, more: impl Fn(&'a Lesson) -> T) -> Report<'a, T> {
+    let row = |lesson: &'a Lesson| {
+        let Lesson { id, number, title, steps, .. } = lesson;
+        Row { id, number: *number, title, steps: steps.len(), more: more(lesson) }
+    };
+    let lessons: Vec<_> = course.numbered().map(row).collect();
+    Report { format: JSON_FORMAT, done: None, total: lessons.len(), lessons }
+}
+
+/// A line for each lesson, under the heading of its part.
+fn table(course: &Course, more: impl Fn(&Lesson) -> String) -> String {
+    let lessons: Vec<_> = course.numbered().collect();
+    let widest = |text: fn(&Lesson) -> &str| lessons.iter().map(|lesson| width(text(lesson))).max().unwrap_or(0);
+    let (ids, titles) = (widest(|lesson| &lesson.id), widest(|lesson| &lesson.title));
+    let mut table = String::new();
+    for part in lessons.chunk_by(|one, next| one.part == next.part) {
+        if !part[0].part.is_empty() {
+            table += &format!("{STRONG}{}{STRONG:#}\n", part[0].part);
+        }
+        for lesson in part {
+            let (id, title) = (pad(&lesson.id, ids), pad(&lesson.title, titles));
+            table += format!("{:>3}  {id}  {title}  {}", lesson.number.unwrap_or_default(), more(lesson)).trim_end();
+            table.push('\n');
+        }
+    }
+    table
+}
+
+fn list(course: &Course, json: bool) -> Result<()> {
+    #[derive(Serialize)]
+    struct Facts<'a> {
+        part: &'a str,
+        minutes: u32,
+        tracks: Set<Track>,
+    }
+    if json {
+        let report =
+            report(course, |Lesson { part, minutes, tracks, .. }| Facts { part, minutes: *minutes, tracks: *tracks });
+        return output::print_json(&report);
+    }
+    let table = table(course, |lesson| {
+        let tracks: Vec<_> = lesson.tracks.iter().map(Word::name).collect();
+        format!("{} min  {}{}", lesson.minutes, if tracks.is_empty() { "" } else { "tracks " }, tracks.join(" "))
+    });
+    let minutes: u32 = course.numbered().map(|lesson| lesson.minutes).sum();
+    output::print(format!(
+        "{table}\n{}, {}.\n",
+        counted(course.numbered().count(), "lesson"),
+        counted(minutes, "minute")
+    ))
+}
+
+fn progress(course: &Course, json: bool) -> Result<()> {
+    #[derive(Serialize)]
+    struct Facts {
+        status: Status,
+        steps_done: usize,
+    }
+    let mut progress = Progress::open(Progress::usual_home());
+    progress.take_warning().into_iter().for_each(output::warn);
+    let total = course.numbered().count();
+    let done = course.numbered().filter(|lesson| progress.status(lesson) == Status::Done).count();
+    if json {
+        let report =
+            report(course, |lesson| Facts { status: progress.status(lesson), steps_done: progress.steps_done(lesson) });
+        return output::print_json(&Report { done: Some(done), ..report });
+    }
+    let table = table(course, |lesson| match progress.status(lesson) {
+        Status::New => String::new(),
+        Status::Started => format!("{} of {} steps", progress.steps_done(lesson), lesson.steps.len()),
+        Status::Shown => "shown, not solved".to_owned(),
+        Status::Done => format!("{GOOD}done{GOOD:#}"),
+    });
+    let file = progress.file().map(|file| format!(" Progress is kept in {}.", escape(&file.to_string_lossy())));
+    output::print(format!("{table}\n{done} of {total} done.{}\n", file.unwrap_or_default()))
+}
