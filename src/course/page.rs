@@ -4,7 +4,7 @@ use super::challenge::{Challenge, Dial, Grade};
 use super::lesson::Activity;
 use super::prose::{Prose, Text, Voice};
 use super::question::{Answer, Form, Question};
-use super::scene::Scene;
+use super::scene::{Cue, Scene};
 use super::turn::{Phase, Turn};
 use crate::error::{Error, Result};
 
@@ -116,16 +116,18 @@ impl Turn {
                     page.prompt = Prompt::Resume;
                 }
             }
+            Phase::Proposed => {
+                let entry = Text::strong(challenge.describe(&self.entry)?);
+                page.ruling = Some(Ruling::new(Mood::Neutral, "Suppose we try:", entry));
+                page.prose = Prose::of([Text::plain("Will that do?")]);
+                page.scene = scene.map(|scene| Scene { until: Cue::Start, ..scene });
+            }
             phase => {
                 page.scene = scene.map(Scene::ended);
                 if let Phase::Hinted(index) = phase {
                     let word = format!("Hint {} of {}:", index + 1, challenge.hints.len());
                     page.ruling = Some(Ruling::new(Mood::Neutral, word, challenge.hints[*index].clone()));
                     page.prose = Prose::default();
-                } else if *phase == Phase::Proposed {
-                    let entry = Text::strong(challenge.describe(&self.entry)?);
-                    page.ruling = Some(Ruling::new(Mood::Neutral, "Suppose we try:", entry));
-                    page.prose = Prose::of([Text::plain("Will that do?")]);
                 }
             }
         }

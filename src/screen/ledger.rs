@@ -6,7 +6,7 @@ use super::canvas::{Canvas, split_bottom, split_left};
 use crate::analysis::Ledger;
 use crate::scenario::{Side, Span};
 use crate::text::plural;
-use crate::view::{Phrase, Position, Stage, Tone, client_log};
+use crate::view::{Phrase, Position, Stage, Tone, client_log, lettered};
 
 pub(super) fn draw(canvas: &mut Canvas, area: Rect, stage: &Stage, side: Side, position: Position, window: Span) {
     let (story, beats) = (stage.story(side), stage.beats_told(side, position.step));
@@ -16,11 +16,12 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect, stage: &Stage, side: Side, p
     let stored = split_left(stored, 1).1;
 
     let lines = client_log(story, beats);
-    let log = canvas.titled(log, Phrase::new(Tone::Strong, format!("{side}: the client's log")));
+    let log = canvas.titled(log, Phrase::new(Tone::Strong, lettered(stage.stories(), side, "the client's log")));
     canvas.put_lines(log, latest(lines, log.height.into()));
 
     let lines = ledger.entries.iter().map(|entry| entry.phrase(window, stored.width.into())).collect();
-    let stored = canvas.titled(stored, Phrase::new(Tone::Strong, format!("{side}: {} stored", plural(&story.noun()))));
+    let title = lettered(stage.stories(), side, &format!("{} stored", plural(&story.noun())));
+    let stored = canvas.titled(stored, Phrase::new(Tone::Strong, title));
     canvas.put_lines(stored, latest(lines, stored.height.into()));
 
     let rule = Phrase::new(Tone::Faint, " Same account and text within ").then(Tone::Strong, window.spoken());

@@ -39,7 +39,7 @@ pub(crate) fn run_names(traces: Sides<&Arc<Trace>>) -> Sides<String> {
 }
 
 /// Text that belongs to a side, after its letter if there are two.
-pub(super) fn lettered<T>(sides: &Sides<T>, side: Side, text: &str) -> String {
+pub(crate) fn lettered<T>(sides: &Sides<T>, side: Side, text: &str) -> String {
     if sides.is_pair() { format!("{side} · {text}") } else { text.to_owned() }
 }
 

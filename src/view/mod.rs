@@ -24,7 +24,7 @@ mod tests;
 mod timelines;
 mod transcript;
 
-pub(crate) use caption::{captions, heading, run_names, side_names};
+pub(crate) use caption::{captions, heading, lettered, run_names, side_names};
 pub(crate) use clock::{Clock, Position};
 pub(crate) use code::{Listing, Program};
 pub(crate) use crowd::{BLOCKS, Bin, Crowd, Series};

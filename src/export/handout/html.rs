@@ -45,7 +45,10 @@ fn part(part: &Part) -> Result<String> {
             let opening = Stage::of(Arc::new(stage.story(Side::A).trace().until(*time)));
             element("figure", Diagram::unfinished(&opening))
         }
-        Part::Run(show) => format!("<figure class=\"answer\">{}</figure>\n", figure(show)?),
+        Part::Run(show) => {
+            let place = if show.traces().is_pair() || show.stage().is_none() { "wide" } else { "aside" };
+            format!("<figure class=\"answer {place}\">{}</figure>\n", figure(show)?)
+        }
     })
 }
 

@@ -40,17 +40,13 @@ fn section(step: &Step) -> Result<Vec<Part>> {
     match &step.activity {
         Activity::Read | Activity::Watch(_) => {}
         Activity::Ask(question) => {
+            parts.extend(question.playing_out().map(|scene| Part::run(&scene, &step.heading)).transpose()?.flatten());
             parts.push(Part::Prose(step.brief.split_last().1));
             parts.extend(answer(question));
         }
         Activity::Solve(challenge) => parts.extend(solution(challenge)?),
     }
     parts.push(Part::Prose(step.explanation.clone()));
-    if let Activity::Ask(question) = &step.activity
-        && let Some(scene) = question.playing_out()
-    {
-        parts.extend(Part::run(&scene, &step.heading)?);
-    }
     Ok(parts)
 }
 

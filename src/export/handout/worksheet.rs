@@ -13,7 +13,8 @@ pub(crate) fn sheet(course: &Course) -> Result<Sheet> {
     let advice = "Write each answer down before it is shown. A wrong prediction teaches more than none.";
     let mut sections = vec![vec![Part::paragraph(Text::plain(advice))]];
     for lesson in course.numbered() {
-        sections.extend(headed(lesson.name(), steps_to_print(lesson).map(section).collect::<Result<_>>()?));
+        let printed = steps_to_print(lesson).map(|step| section(lesson, step));
+        sections.extend(headed(lesson.name(), printed.collect::<Result<_>>()?));
     }
     Ok(Sheet { title: "Retries: worksheet".to_owned(), sections })
 }
@@ -25,7 +26,7 @@ fn steps_to_print(lesson: &Lesson) -> impl Iterator<Item = &Arc<Step>> {
 }
 
 /// Made from the page that a learner first sees, which is known to give nothing away.
-fn section(step: &Arc<Step>) -> Result<Vec<Part>> {
+fn section(lesson: &Lesson, step: &Arc<Step>) -> Result<Vec<Part>> {
     let page = Turn::new(step).page()?;
     let mut parts = vec![Part::Subheading(page.heading)];
     let (lead, last) = page.prose.split_last();
@@ -45,7 +46,11 @@ fn section(step: &Arc<Step>) -> Result<Vec<Part>> {
             if let Activity::Solve(challenge) = &step.activity {
                 dials = challenge.puzzle.dials(&challenge.solution)?;
             }
-            parts.extend([Part::Prose(page.prose)].into_iter().chain(figures()?));
+            parts.push(Part::Prose(page.prose));
+            // A later challenge's code has the earlier answers in it.
+            if lesson.steps.iter().find(|step| step.is_exercise()).is_some_and(|first| first.id == step.id) {
+                parts.extend(figures()?);
+            }
             parts.push(Part::paragraph(Text::strong("Goal: ").and(page.goal.join(" "), Voice::Plain)));
             parts.extend(page.scene.as_ref().map(ledger).transpose()?.flatten());
             parts.extend(dials.iter().map(ticks));

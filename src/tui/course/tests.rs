@@ -168,7 +168,7 @@ fn two_keys_present_the_hour_and_no_answer_shows_early() {
             let previous = screens.last().map_or("", String::as_str);
             assert!(!gives_the_answer || previous.contains(&turn.step().heading), "never held:\n{screen}");
         }
-        if let (Activity::Ask(_), false) = (&turn.step().activity, turn.is_settled()) {
+        if matches!(turn.step().activity, Activity::Ask(_)) && !turn.is_settled() || screen.contains("Suppose we try") {
             assert!(!screen.contains("as meant") && !screen.contains("✕ duplicate"), "{screen}");
         }
         screens.push(screen);
@@ -176,7 +176,7 @@ fn two_keys_present_the_hour_and_no_answer_shows_early() {
             break;
         }
     }
-    for shown in ["Not yet.", "Solution:", "Answer:", "Before you ship a retry"] {
+    for shown in ["Suppose we try:", "Not yet.", "Solution:", "Answer:", "Before you ship a retry"] {
         assert!(screens.iter().any(|screen| screen.contains(shown)), "{shown}");
     }
     screens.pop();
@@ -190,6 +190,21 @@ fn two_keys_present_the_hour_and_no_answer_shows_early() {
 fn the_host_can_try_the_rooms_suggestion_and_go_on() {
     let mut seat = seated(Study::presenting(Course::open(None, named(&["green-logs"])).unwrap()));
     seat.hit(Right).hit(Right).hit(Enter).sees("Solved:").hit(PageDown).sees("What on-call sees");
+}
+
+#[test]
+fn another_way_to_pass_is_told_the_lessons_own() {
+    let mut seat = seated(Study::presenting(Course::open(None, named(&["key-placement"])).unwrap()));
+    seat.type_in("2\n\n").hit(Right).hit(Enter).sees("Solved:");
+    assert!(!seat.screen().contains("The lesson's way"));
+
+    let folder = tempfile::tempdir().unwrap();
+    let text = &seat.app.study.lesson().document.text;
+    let text = text
+        .replace(r#"["none", "per-attempt", "per-call"]"#, r#"["none", "per-attempt", "per-operation", "per-call"]"#);
+    std::fs::write(folder.path().join("wider.md"), text).unwrap();
+    let mut seat = seated(Study::presenting(Course::open(Some(folder.path()), Selection::All).unwrap()));
+    seat.type_in("2\n\n").hit(Right).hit(Enter).sees("Solved:").sees("The lesson's way: key =");
 }
 
 #[test]
