@@ -60,7 +60,15 @@ impl Puzzle for Fix {
     fn goal(&self) -> Vec<String> {
         let survival = self.search.iter().map(|search| {
             let allowance = goal::allowance(search.max_faults, search.faults);
-            format!("With {allowance}: {}.", goal::promises(search.forbid, &self.scenario))
+            // The script is run too, and one that strikes every request asks more than the allowance does.
+            let lasting: Vec<_> =
+                self.scenario.script.iter().filter(|line| line.target.request.is_none()).copied().collect();
+            let or = if lasting.is_empty() {
+                String::new()
+            } else {
+                format!(", or {}", self.scenario.describe_faults(&lasting))
+            };
+            format!("With {allowance}{or}: {}.", goal::promises(search.forbid, &self.scenario))
         });
         survival.chain(self.bounds.iter().map(|bound| bound.goal(&self.scenario))).collect()
     }

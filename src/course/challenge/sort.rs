@@ -89,7 +89,13 @@ impl Sort {
     /// One tool's run, tagged as `entry` has it.
     fn alone(&self, tool: &Tool, entry: &Changes) -> Result<Scenario> {
         let mut scenario = entry.applied_to(&self.scenario)?;
-        scenario.operations = vec![scenario.operations.swap_remove(tool.id.index())];
+        let tagged = scenario.operations.swap_remove(tool.id.index());
+        let keyed = self.scenario.operations[tool.id.index()].keyed;
+        // A wrong tag makes the client withhold its key. The tool still takes one.
+        if keyed && !tagged.keyed {
+            scenario.set(&Assignment::parse("client.key=none")?);
+        }
+        scenario.operations = vec![Operation { keyed, ..tagged }];
         Ok(scenario)
     }
 

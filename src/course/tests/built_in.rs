@@ -5,6 +5,8 @@ use crate::cancel::Cancel;
 use crate::course::challenge::Challenge;
 use crate::course::change::Changes;
 use crate::course::{Activity, Answer, Change, Course, Mark, Move, Prompt, Selection, Study, Track, Turn};
+use crate::scenario::{Count, OperationId, Tag};
+use crate::trace::Trace;
 
 #[test]
 fn the_tracks_hold_the_lessons_that_are_promised() {
@@ -119,4 +121,16 @@ fn a_question_that_the_room_has_answered_is_not_revealed_again() {
     study.play(Move::Answer(Answer(0)));
     study.forward();
     assert_eq!((study.place().step, study.turn().page().unwrap().prompt), (1, Prompt::Number));
+}
+
+#[test]
+fn a_keyable_tool_tagged_idempotent_duplicates_for_want_of_the_clients_key() {
+    let course = built_in(&["tools"]);
+    let Activity::Solve(challenge) = &course.lessons()[0].steps[1].activity else { panic!("not the sort") };
+    let mut entry = challenge.solution.clone();
+    entry.add(Change::Tag(OperationId::numbered(2), Some(Tag::Idempotent)));
+    let run = challenge.puzzle.grade(&entry, &Cancel::default()).unwrap().evidence.unwrap().scenarios.a;
+    assert!(run.operations[0].keyed);
+    let trace = Trace::simulate(run).unwrap();
+    assert_eq!((trace.keys_sent().count(), trace.counts()[Count::Stored]), (0, 2));
 }

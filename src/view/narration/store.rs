@@ -124,6 +124,10 @@ fn receipt_saved(scene: Scene, key: &str, status: Status) -> Sentence {
     match scene.settings().store.receipts {
         _ if !status.is_success() => point(format!("The {status} is saved as the receipt for {key}.")),
         _ if !wrote => point("It saves a receipt for success before it has written."),
+        Receipts::Atomic if scene.settings().store.email == Email::Outbox => {
+            let committed = format!("The receipt for {key} was in the same commit.");
+            if crashed { point(committed) } else { context(committed) }
+        }
         Receipts::Atomic if crashed => point(format!("The receipt for {key} is committed with it.")),
         Receipts::Atomic => context(format!("The receipt for {key} is committed with it.")),
         _ => context(format!("Then it saves the receipt for {key}.")),
@@ -155,7 +159,7 @@ fn emailed(scene: Scene) -> &'static str {
     match scene.settings().store.email {
         _ if scene.beat.outcome.emails as usize > still_to_send + 1 => "The email goes out again.",
         Email::Inline => "An email goes out before anything is written.",
-        Email::Outbox => "Its outbox sends the email.",
+        Email::Outbox => "After the commit, its outbox sends the email.",
         Email::AfterWrite | Email::None => "Then an email goes out.",
     }
 }

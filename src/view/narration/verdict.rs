@@ -44,8 +44,9 @@ pub(super) fn sentences(story: &Story) -> Vec<Sentence> {
     } else if outcomes().all(|outcome| outcome.told == Some(Told::Done) && outcome.writes > 0) {
         Some(context("Yet the client saw success."))
     } else {
-        let is_unsure_of_a_write = outcomes().any(|outcome| outcome.told == Some(Told::Unknown) && outcome.writes > 0);
-        is_unsure_of_a_write.then(|| context("There is a write that the client does not know of."))
+        let unknown = outcomes().filter(|outcome| outcome.told == Some(Told::Unknown));
+        let writes: u32 = unknown.map(|outcome| outcome.writes).sum();
+        (writes > 0).then(|| context(format!("The client does not know of {}.", counted(writes, "write"))))
     };
     let problems = groups
         .into_iter()
