@@ -116,6 +116,7 @@ fn what_is_no_tool_list_is_refused_with_the_cause() {
         ("{\"error\": 5}", "not a tool list"),
         ("[{\"name\": \"a\"}, {\"type\": \"function\"}]", "tool 2 has no name"),
         ("[\n{\"name\": \"é\",}]", "tools.json:2"),
+        ("{\"name\": \"the user’s file\",}", "trailing comma at line 1 column 30\n"),
         ("", "tools.json"),
         (&deep, "recursion limit"),
     ] {
@@ -152,6 +153,7 @@ fn a_warning_is_not_lost_to_a_slip_or_a_namesake() {
     let misspelt = json!({"x-retry-policy": {"clasification": "unsafe"}, "annotations": {"idempotentHint": true}});
     check(misspelt, "untagged", false, &["did you mean `classification`"]);
     check(json!({"x-retry-policy": {"classification": "idempotent", "max_attempts": 1}}), "idempotent", false, &[]);
+    check(json!({"x-retry-policy": {"classification": "idempotent", "min_retries": 1}}), "idempotent", true, &[]);
     let namesakes = ["idempotent", "unsafe"].map(|class| with(tagged(class), "name", json!("b")));
     assert_eq!(audit(&json!(namesakes)).json()["tools"][0]["retry"], false);
 }

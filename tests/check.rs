@@ -125,7 +125,7 @@ fn the_json_names_the_shortest_counterexample() {
     let expected = json!({"format": 1, "holds": false, "max_faults": 2, "schedules": 3, "scenario": null,
         "faults": ["lose-request", "lose-reply"], "forbidden": ["duplicate"],
         "assumed": ["store.receipts=atomic", "store.scope=account"],
-        "counterexample": ["1.1=lose-reply"], "problems": {"duplicate": 1}, "cautions": []});
+        "counterexample": ["1.1=lose-reply"], "problems": {"duplicate": 1}, "tolerated": {}, "cautions": []});
     assert_eq!((output.status, &report), (1, &expected));
     assert_eq!(replay.json()["problems"], expected["problems"]);
 }

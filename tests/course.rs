@@ -109,6 +109,11 @@ fn own_lessons_join_built_in_ones_and_their_progress_follows_the_folder() {
     fs::rename(folder.path("ours"), folder.path("moved/ours")).unwrap();
     assert_eq!(statuses(&folder, "moved/ours"), ["started"]);
 
+    folder.run("lessons new ours");
+    assert!(folder.run("lessons check --lessons ours,moved/ours").stderr.contains("has this id"));
+    fs::copy(support::repository("lessons/reference.md"), folder.path("reference.md")).unwrap();
+    assert!(typing(&folder, "learn --plain ours --lessons reference.md", &[]).stderr.contains("names no lesson"));
+
     assert!(folder.run("lessons handout moved/ours").stdout.contains("ours-handout"));
     assert_eq!(folder.run("lessons handout --track 20 --format md -o moved/ours").status, 2);
 }

@@ -102,7 +102,7 @@ impl Policy {
         // Other fields are a team's own business, but a slip in one of these would lose a warning.
         let is_slip = |name: &&String| {
             let distances = FIELDS.map(|known| strsim::damerau_levenshtein(&letters(known), &letters(name)));
-            matches!(distances.into_iter().min(), Some(1 | 2))
+            distances.into_iter().min() == Some(1)
         };
         if let Some(slip) = fields.keys().filter(|name| name.len() < 64).find(is_slip) {
             return Err(unknown("field", slip, &FIELDS).to_string());

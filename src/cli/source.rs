@@ -100,7 +100,9 @@ pub(crate) fn open_scenario(argument: &Path) -> Result<Source> {
     recorded.as_ref().map(|recorded| scenarios_of(argument, recorded)).transpose()?;
     if let Some(b) = &source.versus {
         let flags: String = b.settings_changed_from(&source.scenario).iter().map(|it| format!(" --set {it}")).collect();
-        output::warn(format_args!("only side A of this trace is used: for side B, add{flags}"));
+        if !flags.is_empty() {
+            output::warn(format_args!("only side A of this trace is read, and side B is that with{flags}"));
+        }
     }
     Ok(source)
 }

@@ -19,7 +19,6 @@ pub(crate) mod template;
 mod tests;
 mod turn;
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -120,13 +119,20 @@ impl Course {
             Selection::Named(names) => self.named(names)?,
             Selection::Track(track) => self.lessons.iter().filter(|it| it.tracks.contains(*track)).cloned().collect(),
         };
-        if wanted.is_empty() {
+        wanted.retain(|lesson| lesson.number.is_some());
+        if wanted.is_empty() && matches!(self.selection, Selection::Track(_)) {
             return Err(Error::new("no lesson here is in that track"));
         }
-        let mut seen = BTreeSet::new();
-        wanted.retain(|lesson| lesson.number.is_some() && seen.insert((lesson.course.clone(), lesson.id.clone())));
         wanted.extend(self.lessons.last().filter(|last| last.number.is_none()).cloned());
-        Ok(wanted)
+        let mut lessons = Vec::new();
+        for lesson in wanted {
+            if !lessons.iter().any(|earlier: &Arc<Lesson>| {
+                earlier.course == lesson.course && earlier.document.name == lesson.document.name
+            }) {
+                admit(lesson, &mut lessons)?;
+            }
+        }
+        if lessons.is_empty() { Err(Error::new("that names no lesson, only a reference page")) } else { Ok(lessons) }
     }
 
     /// Lessons from elsewhere are numbered after this course's own.
@@ -163,11 +169,17 @@ fn read(path: Option<&Path>, first_number: usize) -> Result<Vec<Arc<Lesson>>> {
     for document in documents {
         let number = (!is_reference(&document)).then_some(first_number + lessons.len());
         let lesson = Lesson { course: course.clone(), ..Lesson::parse(document, number)? };
-        if let Some(twin) = lessons.iter().find(|earlier| earlier.id == lesson.id) {
-            let at = lesson.document.text.find(&format!("{}\"", lesson.id)).unwrap_or(0);
-            return Err(lesson.document.error(at..at + lesson.id.len(), format!("{} has this id", twin.document.name)));
-        }
-        lessons.push(Arc::new(lesson));
+        admit(Arc::new(lesson), &mut lessons)?;
     }
     Ok(lessons)
+}
+
+/// Two lessons of one course and id would share their progress.
+fn admit(lesson: Arc<Lesson>, lessons: &mut Vec<Arc<Lesson>>) -> Result<()> {
+    if let Some(twin) = lessons.iter().find(|earlier| earlier.id == lesson.id && earlier.course == lesson.course) {
+        let at = lesson.document.text.find(&format!("{}\"", lesson.id)).unwrap_or(0);
+        return Err(lesson.document.error(at..at + lesson.id.len(), format!("{} has this id", twin.document.name)));
+    }
+    lessons.push(lesson);
+    Ok(())
 }

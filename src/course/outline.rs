@@ -76,7 +76,7 @@ pub(crate) fn sections(document: &Document) -> Result<Vec<Section>> {
         match (sections.last_mut(), piece) {
             (Some(section), piece) => section.pieces.push(piece),
             (None, Piece::Prose(span) | Piece::Block(TomlBlock { span, .. })) => {
-                return Err(document.error(span, "a lesson starts with its title, as in `# The double charge`"));
+                return Err(document.syntax_error(span, "a lesson starts with its title, as in `# The double charge`"));
             }
         }
     }

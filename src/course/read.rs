@@ -26,7 +26,7 @@ impl Lesson {
         let document = Document::new(document.name, document.text.replace("\r\n", "\n").replace('\r', "\n"));
         let sections = outline::sections(&document)?;
         let Some((front, rest)) = sections.split_first().filter(|(front, _)| front.level == HeadingLevel::H1) else {
-            return Err(document.syntax_error(0..0, "a lesson starts with its title, as in `# The double charge`"));
+            return Err(document.error(0..0, "a lesson starts with its title, as in `# The double charge`"));
         };
         let (fields, scenario) = read_front(&document, front)?;
         let notes = fields.text("notes")?.unwrap_or_default();

@@ -33,11 +33,12 @@ fn counts(stage: &Stage) -> String {
     if !stories.a.is_live() {
         table += &row("client", &|side| score(side).account(60).to_string());
     }
-    for name in [Count::Attempts, Count::Requests, Count::Writes, Count::Replays, Count::Emails, Count::Stored] {
-        if name == Count::Stored || stories.iter().any(|(side, _)| count(side, name) > 0) {
+    for name in [Count::Attempts, Count::Requests, Count::Writes, Count::Replays, Count::Emails] {
+        if stories.iter().any(|(side, _)| count(side, name) > 0) {
             table += &row(name.name(), &|side| grouped(count(side, name)));
         }
     }
+    table += &row(Count::Stored.name(), &|side| grouped(score(side).items.len()));
     if !stories.a.is_live() {
         table += &row("verdict", &|side| score(side).judgement().to_string());
     }

@@ -83,16 +83,19 @@ impl Document {
         Error::at(&self.name, &self.text, span, message)
     }
 
-    /// As [`Self::error`], and names what pasting left on that line: it looks right, so a parser's words mystify.
+    /// As [`Self::error`], and names what pasting left there: it looks right, so a parser's words mystify.
     pub(crate) fn syntax_error(&self, span: Range<usize>, message: impl Display) -> Error {
         let (before, rest) = self.text.split_at(self.text.floor_char_boundary(span.start));
         let line = [before.rsplit('\n').next(), rest.lines().next()].into_iter().flatten().collect::<String>();
+        let end = span.end.max(span.start) - before.len();
+        let after = rest.char_indices().take_while(|(at, _)| *at <= end + 1).map(|(_, character)| character);
+        let near: String = before.chars().rev().take(2).chain(after).collect();
         let hint = match line {
             _ if line.starts_with("```") => " (this line is a Markdown fence)",
-            _ if line.contains(['\u{a0}', '\u{200b}', '\u{feff}']) => {
+            _ if near.contains(['\u{a0}', '\u{200b}', '\u{feff}']) => {
                 " (this line has a non-breaking or invisible space: use a plain one)"
             }
-            _ if line.contains(['“', '”', '‘', '’']) => " (this line has curly quotes: use straight ones)",
+            _ if near.contains(['“', '”', '‘', '’']) => " (this line has curly quotes: use straight ones)",
             _ if line.split_once('=').is_some_and(|(_, value)| is_bare_quantity(value.trim())) => {
                 " (a value with a unit goes in quotes)"
             }

@@ -47,6 +47,7 @@ fn each_mistake_gets_its_line_and_its_cause() {
         ("[client]\nmax-delay = \"1s\"\nmax_delay = \"2s\"", 3, "two spellings of one name"),
         ("[faults]\nlose-reply = 20", 2, "0.2 or \"20%\""),
         ("title = “Soil”", 1, "curly quotes"),
+        ("title = \"Soil”", 1, "curly quotes"),
         ("seed\u{a0}= 2", 1, "non-breaking"),
         ("```toml\nseed = 2\n```", 1, "Markdown fence"),
         ("title = 7", 1, "must be text in quotes"),

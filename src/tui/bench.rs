@@ -114,7 +114,8 @@ impl Bench {
         let mut scenarios = self.draft.scenarios.clone();
         change(&mut scenarios);
         if scenarios != self.draft.scenarios {
-            self.load(Draft { sourced: self.draft.sourced, ..Draft::new(self.draft.source.clone(), scenarios) });
+            let sourced = if scenarios.is_pair() { self.draft.sourced } else { Side::A };
+            self.load(Draft { sourced, ..Draft::new(self.draft.source.clone(), scenarios) });
         }
     }
 

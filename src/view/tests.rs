@@ -97,7 +97,7 @@ fn the_code_shows_the_longest_wait_only_where_it_can_apply() {
 fn a_refused_blank_title_is_not_called_agreement() {
     let stage = stage("operations = [{ title = ' ' }]", Eye::All);
     let verdict = stage.narration(Side::A, stage.clock().steps()).unwrap();
-    assert_eq!(verdict.brief(), "Nothing went wrong: a blank title should not be stored.");
+    assert_eq!(verdict.brief(), "A blank title is not stored, which is right.");
 }
 
 #[test]

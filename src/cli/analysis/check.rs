@@ -106,6 +106,7 @@ struct Summary {
     problems: BTreeMap<Problem, u64>,
     /// A file that replays the counterexample.
     scenario: Option<String>,
+    tolerated: BTreeMap<Problem, u64>,
     cautions: Vec<CautionSummary>,
 }
 
@@ -139,6 +140,7 @@ impl Summary {
             scenario: shortest.map(|found| found.scenario.to_toml()),
             counterexample: shortest.map(|found| found.faults().iter().map(ToString::to_string).collect()),
             problems: shortest.map(problems).unwrap_or_default(),
+            tolerated: check.tolerated.as_ref().map(problems).unwrap_or_default(),
             cautions: cautions.collect(),
         }
     }

@@ -24,7 +24,8 @@ pub(crate) fn report(source: &Source, scenario: &Scenario, check: &Check) -> Res
     };
 
     let mut parts = vec![title(scenario) + &paragraph(&headline(check))];
-    let is_placed_too = |script: &&Counterexample| findings.counterexamples.contains(script);
+    let is_placed_too =
+        |script: &&Counterexample| findings.counterexamples.iter().any(|found| placement(found) == placement(script));
     let scripted =
         findings.scripted.iter().filter(|script| !is_placed_too(script)).map(|found| (OWN.to_owned(), found));
     let placed = findings.counterexamples.iter().map(|found| (placement(found), found));

@@ -9,10 +9,11 @@ use crate::cli::Conclusion;
 use crate::cli::output::{self, BAD, CAUTION, GOOD, STRONG};
 use crate::error::{Error, Result};
 use crate::input::Document;
+use crate::save;
+use crate::scenario::{self, Scenario};
 use crate::shell::shell_word;
 use crate::text::{counted, escape, pad, width};
 use crate::trace::JSON_FORMAT;
-use crate::{save, scenario, trace};
 
 /// Sort an agent's tools by whether they are safe to retry
 ///
@@ -64,7 +65,10 @@ impl Args {
         save::check(path)?;
         let scenario = audit::scenario(assessments)?;
         // The flag reads like one that takes a scenario in, so a user's own is never replaced.
-        let is_ours = || trace::open(path).is_ok_and(|(source, _)| source.scenario.title == scenario.title);
+        let is_ours = || {
+            let Ok(document) = Document::open(path, scenario::FILE_LIMIT) else { return false };
+            Scenario::parse(&document).is_ok_and(|old| old.title == scenario.title && old.to_toml() == document.text)
+        };
         if path.is_file() && !is_ours() {
             return Err(Error::new(format!("--scenario writes a file, and {} is already there", path.display())));
         }

@@ -92,6 +92,12 @@ fn headings_in_any_script_have_ids_of_their_own() {
 }
 
 #[test]
+fn a_pasted_space_in_the_title_is_named() {
+    let error = Lesson::parse(Document::new("one.md", FRONT.replace("# ", "#\u{a0}")), None).unwrap_err();
+    assert!(error.to_string().contains("non-breaking"), "{error}");
+}
+
+#[test]
 fn a_newer_format_is_named_before_its_unknown_names() {
     let text = FRONT.replace("id =", "colour = 1\nformat = 2\nid =");
     let error = Lesson::parse(Document::new("one.md", text), None).unwrap_err().to_string();

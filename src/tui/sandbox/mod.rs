@@ -116,9 +116,13 @@ impl Sandbox {
         self.inquiry.is_some() || self.export.is_some()
     }
 
-    /// A job's result waits while a box is open, where it would be lost or would take the box's place.
+    /// An inquiry's result waits while a box is open, where it would be lost or would take the box's place.
     fn is_listening(&self) -> bool {
-        self.has_job() && self.dialog.is_none() && !self.editor.has_menu()
+        self.export.is_some() || self.inquiry.is_some() && !self.has_box()
+    }
+
+    fn has_box(&self) -> bool {
+        self.dialog.is_some() || self.editor.has_menu()
     }
 
     fn next_seed(&mut self) {
@@ -181,10 +185,9 @@ impl App for Sandbox {
 
     fn tick(&mut self, elapsed: Duration) {
         self.editor.bench.tick(elapsed);
-        if !self.is_listening() {
-            return;
-        }
-        if let Some(inquiry) = Job::collect(&mut self.inquiry) {
+        if !self.has_box()
+            && let Some(inquiry) = Job::collect(&mut self.inquiry)
+        {
             self.conclude(inquiry);
         }
         if let Some(rendered) = Job::collect(&mut self.export) {

@@ -138,6 +138,7 @@ fn a_saved_side_b_is_the_one_that_reloads_even_after_an_undo() {
     demo.type_in(&format!("\tkS{}\nr", file.display())).sees("A · key inside the loop").sees("B · key saved with");
     let command = demo.type_in("uu").sees("B · key before the loop").app.share_command();
     assert!(command.contains("b.toml --set client.key=per-attempt --versus client.key=per-call"), "{command}");
+    demo.type_in("vrvkr").sees("B · key from the text");
 }
 
 #[test]
@@ -146,8 +147,8 @@ fn an_export_outlives_a_search_and_a_result_waits_for_an_open_box() {
     let file = folder.path().join("run.txt");
     let mut lossy = at_end_of("lossy-link");
     lossy.type_in(&format!("e{}\nmy", file.display())).settle().sees("This command reopens");
-    lossy.type_in(" ").settle().sees("10,000 seeds").type_in(" ").settle();
     assert!(file.exists());
+    lossy.type_in(" ").settle().sees("10,000 seeds").type_in(" ");
     lossy.type_in("mk").settle().sees("The design changed during the sweep");
 }
 

@@ -36,7 +36,7 @@ pub(super) fn sentences(story: &Story) -> Vec<Sentence> {
     let outcomes = || story.cast().iter().map(|operation| verdict.outcome(*operation));
     let refused = story.cast().iter().any(|operation| !story.trace().operation(*operation).has_valid_title());
     let last_word = if groups.is_empty() && refused {
-        Some(point("Nothing went wrong: a blank title should not be stored."))
+        Some(point("A blank title is not stored, which is right."))
     } else if groups.is_empty() && !story.scenario().only_creates() {
         Some(point("The store is as meant, and the client was told so."))
     } else if groups.is_empty() {
