@@ -47,6 +47,13 @@ mod tests {
 
     use super::*;
 
+    #[test]
+    fn a_shell_reads_a_word_back_unchanged() {
+        assert_eq!(shell_word("client.key=per-call"), "client.key=per-call");
+        let word = "it's $(here); *.toml";
+        assert_eq!(shlex::split(&shell_word(word)).unwrap(), [word]);
+    }
+
     proptest! {
         #![proptest_config(crate::scenario::strategy::seeded(256))]
 

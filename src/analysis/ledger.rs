@@ -46,9 +46,12 @@ pub(crate) struct Reconciliation {
 }
 
 impl Ledger {
+    pub(crate) fn whole(trace: &Trace) -> Self {
+        Self::of(trace, &Requests::new(trace.events()), trace.events())
+    }
+
     /// The tasks that `events`, which are the trace's or the start of them, created.
-    pub(crate) fn of<'a>(trace: &'a Trace, events: impl IntoIterator<Item = &'a Event>) -> Self {
-        let requests = Requests::new(trace.events());
+    pub(crate) fn of<'a>(trace: &'a Trace, requests: &Requests, events: impl IntoIterator<Item = &'a Event>) -> Self {
         let mut wordings = BTreeMap::new();
         let mut last_written = BTreeMap::new();
         let mut written = BTreeSet::new();

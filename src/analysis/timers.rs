@@ -2,7 +2,7 @@
 
 use crate::scenario::settings::{OnUnknown, Receipts};
 use crate::scenario::{Limit, Scenario, Span};
-use crate::sim::wait_range;
+use crate::sim::possible_waits;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Timers {
@@ -27,10 +27,7 @@ impl Timers {
         let asking = (client.on_unknown == OnUnknown::Ask).then_some(client.ask_wait);
         // An update's read comes on top of its request, and has no timeout.
         let attempt = client.timeout + settings.transport.latency * 2;
-        let waits = (1..client.attempts).scan(client.delay, |previous, attempt| {
-            *previous = client.max_delay.min(*wait_range(client, attempt, *previous).end());
-            Some(*previous + asking.unwrap_or_default())
-        });
+        let waits = possible_waits(client).map(|wait| *wait.end() + asking.unwrap_or_default());
         let first_answer = asking.and(waits.clone().next()).map(|wait| attempt + wait);
         let unhurried = waits.fold(attempt, |call, wait| call + wait + attempt);
         let call = client.deadline.bound().map_or(unhurried, |deadline| deadline.min(unhurried));

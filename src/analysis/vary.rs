@@ -34,9 +34,7 @@ impl Combination {
     }
 
     pub(crate) fn applied_to(&self, scenario: &Scenario) -> Scenario {
-        let mut changed = scenario.clone();
-        self.0.iter().for_each(|assignment| changed.set(assignment));
-        changed
+        scenario.with(&self.0)
     }
 
     fn with(&self, assignment: &Assignment) -> Self {

@@ -14,7 +14,6 @@ use crate::save;
 use crate::scenario::syntax::whole_number;
 use crate::scenario::{MAX_OPERATIONS, OperationId};
 use crate::text::escape;
-use crate::trace::Trace;
 
 /// Write a run as a trace, a diagram, a page or a recording
 #[derive(clap::Args)]
@@ -63,8 +62,7 @@ impl Args {
         let format = self.format()?;
         self.check_destination(format)?;
         let (source, traces) = source::open_runs(&self.source, &self.changes, &self.versus)?;
-        source::warn_of(&traces.as_ref().map(Trace::warnings));
-        source::warn_of_idle_differences(traces.as_ref().map(Trace::scenario));
+        source::warn_of_runs(&traces);
         for (flag, is_given) in [("--size", self.size.is_some()), ("--speed", self.speed.is_some())] {
             if is_given && !format.is_recording() {
                 output::warn(format_args!("{flag} has no effect, because .{format} is not a recording"));

@@ -8,7 +8,6 @@ use super::output::{self, BAD};
 use super::source::{self, ChangeFlags, SOURCE_HELP, Versus};
 use crate::error::Result;
 use crate::text::escape;
-use crate::trace::Trace;
 use crate::view::{Eye, Show, transcript};
 
 /// Print a run as plain text, with its verdict
@@ -33,8 +32,7 @@ pub(crate) struct Args {
 impl Args {
     pub(super) fn run(self) -> Result<Conclusion> {
         let (source, traces) = source::open_runs(&self.source, &self.changes, &self.versus)?;
-        source::warn_of(&traces.as_ref().map(Trace::warnings));
-        source::warn_of_idle_differences(traces.as_ref().map(Trace::scenario));
+        source::warn_of_runs(&traces);
         let traces = traces.map(Arc::new);
         if self.json {
             output::print_json_sides(traces.as_ref().map(|trace| trace.summary()))?;

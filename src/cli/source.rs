@@ -117,6 +117,11 @@ fn scenarios_of<'a>(argument: &Path, recorded: &'a Sides<Trace>) -> Result<Sides
     })
 }
 
+pub(crate) fn warn_of_runs(traces: &Sides<Trace>) {
+    warn_of(&traces.as_ref().map(Trace::warnings));
+    warn_of_idle_differences(traces.as_ref().map(Trace::scenario));
+}
+
 /// Warns only of what has no effect on either side: the other may be why it was given.
 pub(crate) fn warn_of(warnings: &Sides<Vec<String>>) {
     let on_both = |warning: &&String| warnings.b.as_ref().is_none_or(|b| b.contains(warning));

@@ -83,9 +83,7 @@ fn find_remedy(scenario: &Scenario) -> Result<Option<(Search, Vec<Assignment>)>>
     let faults: Set<_> = [Fault::LoseRequest, Fault::LoseReply].into_iter().chain(own).collect();
     let search = Search { faults, max_faults: 1, ..Search::default() };
     let holds = |changes: &[Assignment]| -> Result<bool> {
-        let mut changed = scenario.clone();
-        changes.iter().for_each(|change| changed.set(change));
-        Ok(search.shortest(&changed, &Cancel::default())?.shortest().is_none())
+        Ok(search.shortest(&scenario.with(changes), &Cancel::default())?.shortest().is_none())
     };
     if scenario.operation_count() > MOST_OPERATIONS || holds(&[])? {
         return Ok(None);

@@ -77,7 +77,7 @@ pub(crate) fn render(
     // Only its size can keep a run from a format.
     exported.map_err(|cause| {
         let way_out =
-            if operations_in(&traces.a) > 1 { "Pick some operations with --operation N, or" } else { "Shorten it, or" };
+            if traces.a.cast().len() > 1 { "Pick some operations with --operation N, or" } else { "Shorten it, or" };
         Error::new(format!("cannot export .{format}: {cause}. {way_out} export .txt or .csv, which take any run."))
     })
 }
@@ -87,18 +87,13 @@ fn pick(trace: &Arc<Trace>, operations: &BTreeSet<OperationId>) -> Result<Arc<Tr
         return Ok(Arc::clone(trace));
     }
     let picked = trace.only(|operation| operations.contains(&operation));
-    let present: BTreeSet<_> = picked.events().iter().map(|event| event.operation).collect();
-    match operations.difference(&present).next() {
+    match operations.difference(&picked.cast()).next() {
         None => Ok(Arc::new(picked)),
         Some(absent) => Err(Error::new(format!(
             "--operation: there is no operation {absent} in this run, which has {}",
-            counted(operations_in(trace), "operation")
+            counted(trace.cast().len(), "operation")
         ))),
     }
-}
-
-fn operations_in(trace: &Trace) -> usize {
-    trace.events().iter().map(|event| event.operation).collect::<BTreeSet<_>>().len()
 }
 
 /// The timelines, for the formats that draw every step.

@@ -92,10 +92,9 @@ impl Builtin {
 
     /// The scenario beside its telling side B.
     pub(crate) fn sides(&self) -> Sides<Scenario> {
-        let mut b = self.scenario();
-        for text in self.versus {
-            b.set(&Assignment::parse(text).expect("the tests read every side B"));
-        }
-        Sides::two(self.scenario(), b)
+        let parse = |text: &&str| Assignment::parse(text).expect("the tests read every side B");
+        let a = self.scenario();
+        let b = a.with(&self.versus.iter().map(parse).collect::<Vec<_>>());
+        Sides::two(a, b)
     }
 }

@@ -114,6 +114,12 @@ impl Scenario {
         calm
     }
 
+    pub(crate) fn with(&self, changes: &[Assignment]) -> Self {
+        let mut changed = self.clone();
+        changes.iter().for_each(|change| changed.set(change));
+        changed
+    }
+
     pub(crate) fn is_given(&self, setting: &Setting) -> bool {
         self.given.contains(setting.name)
     }

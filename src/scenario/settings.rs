@@ -150,6 +150,13 @@ pub(crate) struct Store {
     pub queue: Limit<u32>,
 }
 
+impl Store {
+    /// Whether a retry can meet a server that has not seen its key.
+    pub(crate) fn spreads_receipts(&self) -> bool {
+        self.receipts_in == ReceiptsIn::Memory && self.servers > 1
+    }
+}
+
 impl Default for Store {
     fn default() -> Self {
         Self {

@@ -25,7 +25,7 @@ impl Header {
     /// The title of a run, its seed, and the position in it. `state` comes before the step.
     pub(crate) fn of_run(show: &Show, position: Position, state: Phrase) -> Self {
         let scenario = show.traces().a.scenario();
-        let seed = show.traces().a.verdict().map(|_| format!("seed {} · ", scenario.seed)).unwrap_or_default();
+        let seed = if show.traces().a.is_live() { String::new() } else { format!("seed {} · ", scenario.seed) };
         let step = format!("step {} of {} · ", position.step, show.clock().steps());
         let time = position.now.elapsed().spoken();
         let status = [seed + &step, step, String::new()]

@@ -8,7 +8,7 @@ use crate::scenario::{Limit, Span};
 /// The range from which the wait after `attempt` is drawn, before `max-delay` caps the draw.
 ///
 /// `previous` is the last wait, and `delay` at first. Only decorrelated jitter looks at it.
-pub(crate) fn wait_range(client: &Client, attempt: u32, previous: Span) -> RangeInclusive<Span> {
+pub(super) fn wait_range(client: &Client, attempt: u32, previous: Span) -> RangeInclusive<Span> {
     let wait = match client.backoff {
         Backoff::None => Span::ZERO,
         Backoff::Fixed => client.delay,
@@ -22,6 +22,15 @@ pub(crate) fn wait_range(client: &Client, attempt: u32, previous: Span) -> Range
         Jitter::Equal => wait.scaled(1, 2)..=wait,
         Jitter::Decorrelated => client.delay..=client.delay.max(previous * 3),
     }
+}
+
+/// The shortest and longest wait after each attempt but the last, over every draw of jitter.
+pub(crate) fn possible_waits(client: &Client) -> impl Iterator<Item = RangeInclusive<Span>> + Clone {
+    (1..client.attempts).scan(client.delay, |longest, attempt| {
+        let (least, most) = wait_range(client, attempt, *longest).into_inner();
+        *longest = most.min(client.max_delay);
+        Some(least.min(client.max_delay)..=*longest)
+    })
 }
 
 /// The one bucket of retry tokens that all operations share.

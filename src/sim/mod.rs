@@ -13,7 +13,7 @@ mod retry;
 mod transport;
 mod weather;
 
-pub(crate) use backoff::wait_range;
+pub(crate) use backoff::possible_waits;
 pub(crate) use transport::COPY_LAG;
 pub(crate) use weather::{Leg, Weather};
 

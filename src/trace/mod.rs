@@ -10,6 +10,7 @@ mod tests;
 mod verdict;
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 pub(crate) use open::open;
 pub(crate) use requests::{Requests, SentRequest};
@@ -101,6 +102,11 @@ impl Trace {
 
     pub(crate) fn events(&self) -> &[Event] {
         &self.events
+    }
+
+    /// The operations that take part, which in a run picked from a crowd are not all.
+    pub(crate) fn cast(&self) -> BTreeSet<OperationId> {
+        self.events.iter().map(|event| event.operation).collect()
     }
 
     pub(crate) fn key_names(&self) -> &KeyNames {

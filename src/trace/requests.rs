@@ -61,6 +61,7 @@ impl Requests {
         self.0.get(&(operation, request))
     }
 
+    /// By operation and then by number.
     pub(crate) fn iter(&self) -> impl Iterator<Item = &SentRequest> {
         self.0.values()
     }

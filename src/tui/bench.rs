@@ -40,10 +40,10 @@ impl Draft {
         Self { source, sourced: Side::A, scenarios, recorded: None }
     }
 
-    fn show(&self, cancel: &Cancel) -> Result<Show> {
+    fn show(&self, eye: Eye, cancel: &Cancel) -> Result<Show> {
         let simulate = |scenario| Trace::simulate_unless(scenario, cancel).map(Arc::new);
         let traces = self.recorded.clone().map_or_else(|| self.scenarios.clone().try_map(simulate), Ok)?;
-        Ok(Show::new(traces, Eye::All))
+        Ok(Show::new(traces, eye))
     }
 
     fn is_instant(&self) -> bool {
@@ -100,11 +100,7 @@ impl Bench {
     /// Puts one scenario in place of `side`'s. The other side follows, keeping what set it apart.
     pub(crate) fn rebased(&self, side: Side, scenario: &Scenario) -> Sides<Scenario> {
         let scenarios = &self.draft.scenarios;
-        scenarios.as_ref().map(|own| {
-            let mut follower = scenario.clone();
-            own.settings_changed_from(scenarios.get(side)).iter().for_each(|change| follower.set(change));
-            follower
-        })
+        scenarios.as_ref().map(|own| scenario.with(&own.settings_changed_from(scenarios.get(side))))
     }
 
     pub(crate) fn change(&mut self, change: impl FnOnce(&mut Sides<Scenario>)) {
@@ -158,12 +154,12 @@ impl Bench {
     }
 
     fn run(&mut self) {
-        let draft = self.draft.clone();
+        let (draft, eye) = (self.draft.clone(), self.player.eye());
         if draft.is_instant() {
             self.rerun = None;
-            self.finish(draft.show(&Cancel::default()));
+            self.finish(draft.show(eye, &Cancel::default()));
         } else {
-            self.rerun = Some(Job::start(move |cancel| draft.show(cancel)));
+            self.rerun = Some(Job::start(move |cancel| draft.show(eye, cancel)));
         }
     }
 

@@ -107,8 +107,7 @@ impl Editor {
             (Action::Key(_), _) => self.bench.player.say("The key cannot be moved here."),
             (_, None) => self.bench.player.say("No setting can be changed here."),
             (Action::Select(direction), _) => {
-                let count = self.listed.len();
-                self.cursor = (self.cursor + if direction == Forward { 1 } else { count - 1 }) % count;
+                self.cursor = direction.round(self.cursor, self.listed.len());
                 self.explain(self.listed[self.cursor]);
             }
             (Action::Change(direction), Some(setting)) => {

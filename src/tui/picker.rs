@@ -175,7 +175,7 @@ fn seen_fault(story: &Story, request: &SentRequest) -> Option<Fault> {
 fn sent(bench: &Bench) -> BTreeMap<(OperationId, u32), (&Story, &SentRequest)> {
     let Some(stage) = bench.player.show().stage() else { return BTreeMap::new() };
     let stories = [bench.player.side().other(), bench.player.side()].map(|side| stage.story(side));
-    let all = stories.into_iter().flat_map(|story| story.requests().map(move |request| (story, request)));
+    let all = stories.into_iter().flat_map(|story| story.requests().iter().map(move |request| (story, request)));
     let originals = all.filter(|(_, request)| !request.id.is_copy());
     originals.map(|(story, request)| ((request.operation, request.id.number()), (story, request))).collect()
 }

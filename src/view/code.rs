@@ -7,7 +7,7 @@ use crate::scenario::settings::{
     Backoff, Client, Email, Jitter, KeyPlacement, OnUnknown, Receipts, ReceiptsIn, Reword, Scope, Store, UnknownAs,
 };
 use crate::scenario::{Limit, Scenario, Settings, Side, Sides, Span, Told};
-use crate::sim::wait_range;
+use crate::sim::possible_waits;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Program {
@@ -192,11 +192,7 @@ fn sleep(client: &Client) -> String {
 
 fn reaches_cap(client: &Client) -> bool {
     let uncapped = Client { max_delay: client.max_delay * 2 + Span::from_micros(1), ..client.clone() };
-    let mut last = client.delay;
-    (1..client.attempts).any(|attempt| {
-        last = *wait_range(&uncapped, attempt, last).end();
-        last > client.max_delay
-    })
+    possible_waits(&uncapped).any(|wait| *wait.end() > client.max_delay)
 }
 
 fn client_spot(event: &Event) -> Option<Spot> {

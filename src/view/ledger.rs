@@ -46,7 +46,7 @@ pub(crate) fn client_log(story: &Story, beats: usize) -> Vec<Phrase> {
 impl Ledger {
     /// The tasks created in the first `beats` beats.
     pub(crate) fn new(story: &Story, beats: usize) -> Self {
-        Self::of(story.trace(), story.events_within(beats))
+        Self::of(story.trace(), story.requests(), story.events_within(beats))
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::phrase::{Phrase, Tone};
 use crate::scenario::settings::{OnUnknown, RetryOn};
 use crate::scenario::{Limit, Operation, Scenario, Span};
-use crate::sim::wait_range;
+use crate::sim::possible_waits;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Policy {
@@ -26,16 +26,13 @@ impl Policy {
         };
         let attempts = scenario.operations.iter().filter(is_retried).map(|it| it.attempts(client)).max().unwrap_or(1);
         let mut starts = vec![Span::ZERO..=Span::ZERO];
-        let mut longest_wait = client.delay;
         let (mut earliest, mut latest) = (Span::ZERO, Span::ZERO);
-        for attempt in 1..attempts {
-            let wait = wait_range(client, attempt, longest_wait);
-            longest_wait = client.max_delay.min(*wait.end());
-            earliest = earliest + client.timeout + client.max_delay.min(*wait.start());
+        for wait in possible_waits(client).take(attempts as usize - 1) {
+            earliest = earliest + client.timeout + *wait.start();
             if Limit::At(earliest) >= deadline {
                 break;
             }
-            latest = latest + client.timeout + longest_wait;
+            latest = latest + client.timeout + *wait.end();
             starts.push(earliest..=deadline.bound().map_or(latest, |deadline| latest.min(deadline)));
         }
         let uncut = latest + client.timeout;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::phrase::{Phrase, Tone};
 use super::story::Story;
 use crate::event::{Kind, Server, StoreEvent};
-use crate::scenario::settings::{Receipts, ReceiptsIn, Scope};
+use crate::scenario::settings::{Receipts, Scope};
 use crate::scenario::{Limit, Time};
 
 /// A line for each key that the store knows after `beats` beats.
@@ -39,7 +39,7 @@ pub(crate) fn receipts(story: &Story, beats: usize, now: Time) -> Vec<Phrase> {
         };
         table.insert(slot, (state, event.at + life));
     }
-    let is_spread = settings.receipts_in == ReceiptsIn::Memory && settings.servers > 1;
+    let is_spread = settings.spreads_receipts();
     let line = |((Server(server), key, _), (state, expires)): ((_, _, _), (String, Time))| {
         Phrase::new(Tone::Faint, if is_spread { format!("server {} ", server + 1) } else { String::new() })
             .then(Tone::of_key(key), story.key_name(key))

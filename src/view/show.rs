@@ -30,13 +30,7 @@ impl Show {
     }
 
     pub(crate) fn fits_timelines(trace: &Trace) -> bool {
-        let few_take_part = || {
-            let mut operations: Vec<_> = trace.events().iter().map(|event| event.operation).collect();
-            operations.sort_unstable();
-            operations.dedup();
-            operations.len() <= Self::MOST_OPERATIONS
-        };
-        trace.is_live() || trace.events().len() <= MOST_EVENTS && few_take_part()
+        trace.is_live() || trace.events().len() <= MOST_EVENTS && trace.cast().len() <= Self::MOST_OPERATIONS
     }
 
     pub(crate) fn clock(&self) -> &Clock {

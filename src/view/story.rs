@@ -30,7 +30,6 @@ pub(crate) struct Story {
     beats: Vec<Beat>,
     initial_counts: Counts,
     requests: Requests,
-    /// The operations that take part, which in a run picked from a crowd are not all.
     cast: BTreeSet<OperationId>,
     has_further_calls: bool,
     rows: Rows,
@@ -63,7 +62,7 @@ impl Story {
             beats: told.collect(),
             initial_counts,
             requests: Requests::new(events),
-            cast: events.iter().map(|event| event.operation).collect(),
+            cast: trace.cast(),
             has_further_calls: events.iter().any(|event| matches!(event.kind, Kind::Client(CallId(2..), _))),
             rows: Rows::default(),
             trace,
@@ -118,9 +117,8 @@ impl Story {
         self.requests.get(operation, request)
     }
 
-    /// Every request, by operation and then by number.
-    pub(crate) fn requests(&self) -> impl Iterator<Item = &SentRequest> {
-        self.requests.iter()
+    pub(crate) fn requests(&self) -> &Requests {
+        &self.requests
     }
 
     /// Whether its text differs from what its operation first sent.

@@ -82,8 +82,7 @@ impl Puzzle for Reconcile {
 
     fn grade(&self, entry: &Changes, cancel: &Cancel) -> Result<Grade> {
         let trace = Trace::simulate_unless(self.scenario.clone(), cancel)?;
-        let Reconciliation { caught, missed, accused } =
-            Ledger::of(&trace, trace.events()).reconcile(self.window(entry));
+        let Reconciliation { caught, missed, accused } = Ledger::whole(&trace).reconcile(self.window(entry));
         Ok(Grade {
             passed: missed <= self.may_miss && accused <= self.may_accuse,
             finding: Text::plain(format!("It caught {caught}, missed {missed} and wrongly accused {accused}.")),

@@ -91,7 +91,7 @@ fn ledger(scene: &Scene) -> Result<Option<Part>> {
         return Ok(None);
     }
     let trace = Trace::simulate(scene.scenarios.a.clone())?;
-    let entries = Ledger::of(&trace, trace.events()).entries.into_iter();
+    let entries = Ledger::whole(&trace).entries.into_iter();
     let rows = entries.map(|entry| [entry.at.elapsed().spoken(), entry.account, entry.title].map(Text::plain).into());
     let heading = ["Time", "Account", "Text"].map(Text::plain).into();
     Ok(Some(Part::block(Block::Table([heading].into_iter().chain(rows).collect()))))

@@ -36,7 +36,7 @@ impl Classroom {
         let (page, theatre) = (page_of(study), Theatre::new(motion, speed)?);
         let mut classroom =
             Self { page, hand: Hand::default(), scroll: Scroll::Top, theatre, grading: None, notice: None };
-        classroom.refresh(study);
+        classroom.take_up_page(study);
         Ok(classroom)
     }
 
@@ -184,8 +184,12 @@ impl Classroom {
 
     /// Catches up with the study. Work on an earlier entry is dropped.
     fn refresh(&mut self, study: &Study) {
-        self.grading = study.turn().submission().map(|entry| Job::start(move |cancel| entry.grade(cancel)));
         self.page = page_of(study);
+        self.take_up_page(study);
+    }
+
+    fn take_up_page(&mut self, study: &Study) {
+        self.grading = study.turn().submission().map(|entry| Job::start(move |cancel| entry.grade(cancel)));
         self.theatre.put_on(self.page.scene.as_ref());
         self.notice = self.theatre.take_notice();
         self.scroll = Scroll::Top;

@@ -59,18 +59,13 @@ impl Sandbox {
         let edit = |action| editor::KEYS.offer(&[action]);
         let own = |action| KEYS.offer(&[action]);
 
-        let mut play = watch(Watch::Play);
-        if player.is_playing() {
-            play.hint.label = "pause";
-        }
+        let play = if player.is_playing() { watch(Watch::Play).labelled("pause") } else { watch(Watch::Play) };
         let mut offers = vec![play, player::KEYS.offer(&[Watch::Step(Back), Watch::Step(Forward)])];
         if self.has_job() || player.focused().is_some() {
             offers.push(own(Action::Back));
         }
         if player.eye() == Eye::Client {
-            let mut back = watch(Watch::Eye);
-            back.hint.label = "see all";
-            offers.push(back);
+            offers.push(watch(Watch::Eye).labelled("see all"));
         }
         if let Lens::Ledger(_) = player.lens {
             offers.extend([player::KEYS.offer(&[Watch::Window(Back), Watch::Window(Forward)]), watch(Watch::Ledger)]);

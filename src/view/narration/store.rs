@@ -102,7 +102,7 @@ fn began(scene: Scene, request: RequestId, check: KeyCheck, Server(server): Serv
         KeyCheck::New if scene.beat_has(|kind| matches!(kind, Kind::Store(_, StoreEvent::Expired(..)))) => {
             "The key looks new".to_owned()
         }
-        KeyCheck::New if store.receipts_in == ReceiptsIn::Memory && store.servers > 1 => {
+        KeyCheck::New if store.spreads_receipts() => {
             format!("Server {} has no receipt for {key} in its own memory", server + 1)
         }
         KeyCheck::New => format!("The store has no receipt for {key}"),

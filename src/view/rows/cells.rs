@@ -5,7 +5,7 @@ use crate::event::{
     RequestId, Sender, Source, StoreEvent, TransportEvent,
 };
 use crate::input::Word;
-use crate::scenario::settings::{Receipts, ReceiptsIn};
+use crate::scenario::settings::Receipts;
 use crate::scenario::{Fault, Operation, Told};
 use crate::text::cut;
 use crate::view::phrase::Tone;
@@ -101,7 +101,7 @@ pub(super) fn store(story: &Story, beat: &Beat, request: RequestId, event: Store
             words(Tone::Caution, "slow work", "slow work starts")
         }
         StoreEvent::Began { key: KeyCheck::New, server, .. } => match (settings.receipts, server.0 + 1) {
-            (_, server) if settings.receipts_in == ReceiptsIn::Memory && settings.servers > 1 => {
+            (_, server) if settings.spreads_receipts() => {
                 words(Tone::Faint, format!("server {server}"), format!("new to server {server}"))
             }
             (Receipts::Claim, _) => words(Tone::Faint, "claim", "claims the key"),
