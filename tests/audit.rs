@@ -105,7 +105,10 @@ fn every_shape_of_list_gives_the_same_audit() {
 
 #[test]
 fn one_page_of_a_longer_list_is_said_to_be_so() {
-    assert!(audit(&json!({"tools": [{"name": "a"}], "nextCursor": "2"})).stderr.contains("other pages"));
+    for cursor in ["nextCursor", "next_cursor"] {
+        assert!(audit(&json!({"tools": [{"name": "a"}], cursor: "2"})).stderr.contains("other pages"));
+    }
+    assert_eq!(audit(&json!({"tools": [{"name": "a"}], "next_cursor": null})).stderr, "");
 }
 
 #[test]
@@ -117,6 +120,8 @@ fn what_is_no_tool_list_is_refused_with_the_cause() {
         ("[{\"name\": \"a\"}, {\"type\": \"function\"}]", "tool 2 has no name"),
         ("[\n{\"name\": \"é\",}]", "tools.json:2"),
         ("{\"name\": \"the user’s file\",}", "trailing comma at line 1 column 30\n"),
+        ("[{\"type\": \"custom\"}]", "tool 1 has no name"),
+        ("{\"name\": \"a\", \"name\": \"b\"}", "tool 1 has two names"),
         ("", "tools.json"),
         (&deep, "recursion limit"),
     ] {
@@ -156,4 +161,137 @@ fn a_warning_is_not_lost_to_a_slip_or_a_namesake() {
     check(json!({"x-retry-policy": {"classification": "idempotent", "min_retries": 1}}), "idempotent", true, &[]);
     let namesakes = ["idempotent", "unsafe"].map(|class| with(tagged(class), "name", json!("b")));
     assert_eq!(audit(&json!(namesakes)).json()["tools"][0]["retry"], false);
+}
+
+/// The findings of each tool in a file, none of which may be retried.
+#[track_caller]
+fn doubts(text: &str) -> Vec<String> {
+    let output = Folder::new().with("tools.json", text).run("audit tools.json --json");
+    let tools = output.json()["tools"].as_array().unwrap().clone();
+    assert!(output.status == 1 && tools.iter().all(|tool| tool["retry"] == false), "{text}: {output:?}");
+    tools.iter().map(|tool| tool["findings"][0].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn a_tool_tagged_unsafe_anywhere_is_not_retried() {
+    assert_eq!(
+        doubts(include_str!("tools/two-tags.json")),
+        ["its claims conflict: classification is both unsafe and idempotent"]
+    );
+    assert_eq!(
+        doubts(include_str!("tools/misspelt-tag.json")),
+        ["`x-retry-polcy` is not read: did you mean `x-retry-policy`?"]
+    );
+    assert_eq!(
+        doubts(include_str!("tools/other-spellings.json")),
+        ["the tag contradicts the annotations: unsafe, but idempotentHint is true"; 2]
+    );
+}
+
+#[test]
+fn a_claim_that_conflicts_or_nearly_matches_is_a_finding() {
+    for (fields, finding) in [
+        (r#""x-retry-policy": {"classification": "unsafe"}"#, "both unsafe and idempotent"),
+        (r#""xRetryPolicy": {"classification": "unsafe", "classification": "idempotent"}"#, "both"),
+        (r#""_meta": {"x-retry-policy": {"classification": "unsafe"}}, "_meta": {}"#, "both"),
+        (r#""metadata": {"acme": {"x-retry-policy": {"safe_to_retry": false}}}"#, "contradicts itself"),
+        (r#""inputSchema": {"json": {"x-retry-policy": {"classification": "unsafe"}}}"#, "both"),
+        (r#""x-retry-policy": {"max_retries": 3, "max_attempts": 1}"#, "max_retries is both 0 and 3"),
+        (r#""annotations": {"idempotentHint": false, "idempotent_hint": true}"#, "both false and true"),
+        (r#""annotations": {"idempotentHint": "false"}"#, "contradicts the annotations"),
+        (r#""annotations": {"idempotentHint": 0}"#, "not true or false"),
+        (r#""annotations": {"idempotantHint": false}"#, "mean `idempotentHint`"),
+        (r#""annotations": {"idempotent": false}"#, "mean `idempotentHint`"),
+        (r#""annotation": {"idempotentHint": false}"#, "mean `annotations`"),
+        (r#""_meta": {"com.example/retry-policy": "unsafe"}"#, "mean `x-retry-policy`"),
+        (r#""_meta": {"com.example.x-retry-policy": {}}"#, "mean `x-retry-policy`"),
+        (r#""_meta": {"safe_to_retry": false}"#, "outside an x-retry-policy"),
+        (r#""classification": "unsafe""#, "outside an x-retry-policy"),
+        (r#""x-retry-policy": {"clasificaton": "never"}"#, "mean `classification`"),
+        (r#""x-retry-policy": {"kind": "unsafe"}"#, "mean `classification`"),
+        (r#""x-retry-policy": {"retryable": false}"#, "mean `safe_to_retry`"),
+        (r#""x-retry-policy": {"max_atempts": 1}"#, "mean `max_attempts`"),
+        (r#""x-retry-policy": {"when": "never"}"#, "it has no classification"),
+    ] {
+        let found =
+            doubts(&format!(r#"{{"name": "a", {fields}, "x-retry-policy": {{"classification": "idempotent"}}}}"#));
+        assert!(found[0].contains(finding), "{fields}: {found:?}");
+    }
+}
+
+#[test]
+fn what_agrees_or_is_only_data_is_no_finding() {
+    for (field, value) in [
+        ("_meta", json!({"com.example/x-retry-policy": {"classification": "naturally-idempotent", "owner": "pay"}})),
+        ("meta", json!({"classification": "internal", "x-retry-policy": null})),
+        ("annotations", json!({"read_only_hint": null, "idempotent_hint": true, "open_world_hint": false})),
+        ("inputSchema", json!({"properties": {"retry_policy": {}, "safe_to_retry": {}}})),
+        ("outputSchema", json!({"properties": {"retry_policy": {}}})),
+        ("parameters", json!({"retry_policy": "string"})),
+    ] {
+        check(with(tagged("idempotent"), field, value), "idempotent", true, &[]);
+    }
+}
+
+#[test]
+fn only_a_parameter_counts_as_a_key() {
+    let keyable = |schema| with(tagged("keyable"), "inputSchema", schema);
+    let keyed = json!({"properties": {"idempotency_key": {}}});
+    for schema in [
+        json!({"$ref": "#/$defs/A", "$defs": {"A": keyed}}),
+        json!({"properties": {"order": {"anyOf": [{"$ref": "#/definitions/a~1b"}]}}, "definitions": {"a/b": keyed}}),
+        json!({"properties": {"entries": {"items": keyed}}}),
+        json!({"type": "string", "options": {"request_id": "string"}}),
+    ] {
+        check(keyable(schema), "keyable", true, &[]);
+    }
+    for schema in [
+        json!({"$defs": {"IdempotencyKey": {"type": "string"}}}),
+        json!({"properties": {"order": {}}, "$defs": {"Unused": keyed}}),
+        json!({"$ref": "#/$defs/A", "$defs": {"A": {"items": {"$ref": "#/$defs/A"}}, "a": keyed}}),
+        json!({"type": "object", "examples": [{"request_id": "1"}], "x-idempotency-key": true, "not": keyed}),
+        json!({"properties": {"idempotency_key": false}}),
+        json!({"order": {"default": {"request_id": "1"}}}),
+    ] {
+        check(keyable(schema), "keyable", false, &["no key"]);
+    }
+}
+
+#[test]
+fn tools_are_found_inside_each_providers_wrapping() {
+    let schema = json!({"properties": {"request_id": {}}});
+    let pay = |field, schema: &Value| with(with(tagged("keyable"), "name", json!("pay")), field, schema.clone());
+    let namespace = json!({"type": "namespace", "name": "crm", "tools": [pay("parameters", &schema), {"name": "b"}]});
+    let bedrock = json!([
+        {"toolSpec": pay("inputSchema", &json!({"json": schema}))},
+        {"cachePoint": {"type": "default"}},
+        {"systemTool": {"name": "nova_grounding"}},
+    ]);
+    let gemini = json!([{"functionDeclarations": [pay("parameters", &schema)]}, {"googleSearch": {}}]);
+    for (list, expected) in [
+        (json!({"tools": gemini, "toolConfig": {}}), "pay:true googleSearch:false"),
+        (json!({"function_declarations": [pay("parameters_json_schema", &schema)], "google_search": null}), "pay:true"),
+        (json!({"toolConfig": {"tools": bedrock}}), "pay:true nova_grounding:false"),
+        (json!([{"type": "custom", "custom": {"name": "a"}}, {"type": "custom", "name": "b"}]), "a:false b:false"),
+        (json!([namespace, {"type": "web_search"}]), "crm.pay:true crm.b:false web_search:false"),
+        (with(namespace, "_meta", tagged("unsafe")), "crm.pay:false crm.b:false"),
+    ] {
+        let report = audit(&list).json();
+        let tools = report["tools"].as_array().unwrap().iter();
+        let found: Vec<_> = tools.map(|it| format!("{}:{}", it["name"].as_str().unwrap(), it["retry"])).collect();
+        assert_eq!(found.join(" "), expected, "{list}");
+    }
+}
+
+#[test]
+fn a_long_list_says_how_to_watch_each_tool() {
+    let advice = |count: usize| {
+        let tool = |number| json!({"name": format!("tool_{number}"), "annotations": {"readOnlyHint": number != 9}});
+        let folder = Folder::new().with("tools.json", Value::from_iter((1..=count).map(tool)).to_string());
+        (folder.run("audit tools.json --scenario tools.toml").stderr, folder)
+    };
+    assert!(!advice(12).0.contains("--operation"));
+    let (text, folder) = advice(13);
+    assert!(text.contains("client.obey-tags=true --operation 9\n") && text.contains("13:tool_13"), "{text}");
+    assert!(folder.run("export tools.toml --operation 9 --format txt -o -").stdout.contains("tool_9"));
 }

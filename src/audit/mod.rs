@@ -1,15 +1,19 @@
 //! Which of an agent's tools a wrapper may retry, going only by what each says of itself.
 
+mod claims;
+mod json;
+mod list;
 mod scenario;
-mod tool;
+mod schema;
 
 use std::collections::BTreeSet;
 use std::fmt;
 
+pub(crate) use list::{FILE_LIMIT, ToolList};
 pub(crate) use scenario::scenario;
-pub(crate) use tool::{FILE_LIMIT, ToolList};
 
-use self::tool::{Hint, Policy, Tool};
+use self::claims::{Claims, Hint};
+use self::list::Tool;
 use crate::input::Word;
 use crate::scenario::Tag;
 
@@ -33,6 +37,20 @@ pub(crate) enum Finding {
     Untagged,
     /// Why the tag cannot be read.
     Unreadable(String),
+    /// Why a hint cannot be read.
+    UnreadableHint(String),
+    /// A name, in quotes, that resembles one which would have been read.
+    NearMatch {
+        written: String,
+        meant: &'static str,
+    },
+    /// One of a tag's fields, with no tag round it.
+    OutsideTag(&'static str),
+    /// One claim, made twice with different values.
+    Conflict {
+        name: &'static str,
+        values: [String; 2],
+    },
     NoKeyParameter,
     RetriesAllowed,
     SharesName,
@@ -56,11 +74,11 @@ impl ToolList {
 
 impl Tool {
     fn assess(&self) -> Assessment<'_> {
-        let (class, findings) = match &self.policy {
-            Err(cause) => (Class::Untagged, vec![Finding::Unreadable(cause.clone())]),
-            Ok(policy) => match self.tag(policy) {
+        let (class, findings) = match &self.claims {
+            Err(finding) => (Class::Untagged, vec![finding.clone()]),
+            Ok(claims) => match self.tag(claims) {
                 None => (Class::Untagged, vec![Finding::Untagged]),
-                Some(tag) => (Class::Tagged(tag), self.findings(tag, policy)),
+                Some(tag) => (Class::Tagged(tag), self.findings(tag, claims)),
             },
         };
         // A tag that is in question is no permission.
@@ -68,22 +86,22 @@ impl Tool {
         Assessment { tool: self, class, retry, findings }
     }
 
-    fn tag(&self, policy: &Policy) -> Option<Tag> {
-        let by_permission = policy.safe_to_retry.map(|safe| match (safe, self.has_key_parameter) {
+    fn tag(&self, claims: &Claims) -> Option<Tag> {
+        let by_permission = claims.safe_to_retry.map(|safe| match (safe, self.has_key_parameter) {
             (false, _) => Tag::Unsafe,
             (true, true) => Tag::Keyable,
             (true, false) => Tag::Idempotent,
         });
-        let by_hint = self.hint.map(|hint| match hint {
+        let by_hint = claims.hint().map(|hint| match hint {
             Hint::ReadOnly | Hint::Idempotent => Tag::Idempotent,
             Hint::NotIdempotent | Hint::Writes => Tag::Unsafe,
         });
-        policy.classification.or(by_permission).or(by_hint)
+        claims.classification.or(by_permission).or(by_hint)
     }
 
-    fn findings(&self, tag: Tag, policy: &Policy) -> Vec<Finding> {
-        let allows_retries = policy.safe_to_retry == Some(true) || policy.max_retries > Some(0);
-        let contradicted = self.hint.filter(|hint| {
+    fn findings(&self, tag: Tag, claims: &Claims) -> Vec<Finding> {
+        let allows_retries = claims.safe_to_retry == Some(true) || claims.max_retries > Some(0);
+        let contradicted = claims.hint().filter(|hint| {
             matches!(
                 (tag, hint),
                 (Tag::Idempotent, Hint::NotIdempotent)
@@ -94,7 +112,7 @@ impl Tool {
         let findings = [
             (tag == Tag::Keyable && !self.has_key_parameter).then_some(Finding::NoKeyParameter),
             (tag == Tag::Unsafe && allows_retries).then_some(Finding::RetriesAllowed),
-            (tag != Tag::Unsafe && policy.safe_to_retry == Some(false)).then_some(Finding::ContradictsItself(tag)),
+            (tag != Tag::Unsafe && claims.safe_to_retry == Some(false)).then_some(Finding::ContradictsItself(tag)),
             contradicted.map(|hint| Finding::ContradictsHint(tag, hint)),
         ];
         findings.into_iter().flatten().collect()
@@ -115,6 +133,12 @@ impl fmt::Display for Finding {
         match self {
             Self::Untagged => write!(formatter, "untagged, so it must not be retried: give it an x-retry-policy"),
             Self::Unreadable(cause) => write!(formatter, "its x-retry-policy cannot be read: {cause}"),
+            Self::UnreadableHint(cause) => write!(formatter, "its annotations cannot be read: {cause}"),
+            Self::NearMatch { written, meant } => write!(formatter, "{written} is not read: did you mean `{meant}`?"),
+            Self::OutsideTag(name) => write!(formatter, "{name} is not read outside an x-retry-policy"),
+            Self::Conflict { name, values: [one, other] } => {
+                write!(formatter, "its claims conflict: {name} is both {one} and {other}")
+            }
             Self::NoKeyParameter => write!(formatter, "keyable, with no key parameter such as idempotency_key"),
             Self::RetriesAllowed => write!(formatter, "retries are allowed on an unsafe tool"),
             Self::SharesName => write!(formatter, "another tool of this name must not be retried"),

@@ -1,6 +1,6 @@
 //! A tool list as a scenario: each tool is called once, and its first reply is lost.
 
-use super::tool::Hint;
+use super::claims::{Claims, Hint};
 use super::{Assessment, Class};
 use crate::error::Result;
 use crate::scenario::{Fault, MAX_TRIES, Operation, OperationKind, Scenario, ScriptLine, Tag, Target};
@@ -31,7 +31,7 @@ fn operation(assessment: &Assessment) -> Operation {
         max_attempts: tool.max_retries().map(|retries| retries.saturating_add(1).min(MAX_TRIES.into()) as u32),
         ..Operation::default()
     };
-    match (tag, tool.hint) {
+    match (tag, tool.claims.as_ref().ok().and_then(Claims::hint)) {
         (Some(Tag::Idempotent), Some(Hint::ReadOnly)) => Operation { kind: OperationKind::Read, ..call },
         (Some(Tag::Idempotent), _) => Operation { kind: OperationKind::Put, record: tool.name.clone(), ..call },
         _ => call,

@@ -12,14 +12,15 @@ use crate::input::Document;
 use crate::save;
 use crate::scenario::{self, Scenario};
 use crate::shell::shell_word;
-use crate::text::{counted, escape, pad, width};
+use crate::text::{counted, escape, pad, width, wrap};
 use crate::trace::JSON_FORMAT;
+use crate::view::Show;
 
 /// Sort an agent's tools by whether they are safe to retry
 ///
-/// Reads an MCP, OpenAI or Anthropic tool list, or one tool. A tool's class comes from its
-/// x-retry-policy or its MCP annotations, and never from its name. Exits with 1 if any tool has
-/// a finding.
+/// Reads an MCP, OpenAI, Anthropic, Gemini or Bedrock tool list, or one tool. A tool's class comes
+/// from its x-retry-policy or its MCP annotations, and never from its name. Exits with 1 if any
+/// tool has a finding.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -53,10 +54,7 @@ impl Args {
             output::print(table(&assessments))?;
         }
         if let Some(path) = &self.scenario {
-            let path = shell_word(&path.to_string_lossy());
-            output::remark(format_args!(
-                "\nWatch a blanket retry beside a retry by tag:\n  retrylab play {path} --versus client.obey-tags=true"
-            ));
+            output::remark(how_to_watch(path, &assessments));
         }
         Ok(Conclusion::from_holds(assessments.iter().all(|assessment| assessment.findings.is_empty())))
     }
@@ -76,6 +74,26 @@ impl Args {
         scenario::FILE_LIMIT.admit("the scenario for this list", text.len())?;
         save::replace(path, text.as_bytes())
     }
+}
+
+fn how_to_watch(scenario: &Path, assessments: &[Assessment]) -> String {
+    const COLUMNS: usize = 76;
+
+    let play = format!("retrylab play {} --versus client.obey-tags=true", shell_word(&scenario.to_string_lossy()));
+    let mut text = format!("\nWatch a blanket retry beside a retry by tag:\n  {play}");
+    if assessments.len() > Show::MOST_OPERATIONS {
+        // The two sides differ only on a tool that must not be retried.
+        let example = assessments.iter().position(|assessment| !assessment.retry).unwrap_or(0) + 1;
+        let numbered: Vec<_> =
+            (1..).zip(assessments).map(|(number, it)| format!("{number}:{}", escape(&it.tool.name))).collect();
+        text += &format!(
+            "\nOver {} tools play as charts, which name no tool. To watch one, give its number:\n  \
+             {play} --operation {example}\n\n  {}",
+            Show::MOST_OPERATIONS,
+            wrap(&numbered.join("  "), COLUMNS).join("\n  "),
+        );
+    }
+    text
 }
 
 fn table(assessments: &[Assessment]) -> String {
