@@ -96,15 +96,8 @@ impl Document {
                 " (this line has a non-breaking or invisible space: use a plain one)"
             }
             _ if near.contains(['“', '”', '‘', '’']) => " (this line has curly quotes: use straight ones)",
-            _ if line.split_once('=').is_some_and(|(_, value)| is_bare_quantity(value.trim())) => {
-                " (a value with a unit goes in quotes)"
-            }
             _ => "",
         };
         self.error(span, format_args!("{message}{hint}"))
     }
-}
-
-fn is_bare_quantity(value: &str) -> bool {
-    value.starts_with(|first: char| first.is_ascii_digit()) && value.ends_with(['s', 'm', 'h', 'd', '%'])
 }

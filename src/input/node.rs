@@ -7,6 +7,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::document::Document;
+use super::habit::habit;
 use super::name::{fold, unknown};
 use crate::error::{Error, Result};
 use crate::text::quote;
@@ -33,8 +34,11 @@ impl<'a> Node<'a> {
     /// The TOML that fills the bytes `span` of a document.
     pub(crate) fn embedded(document: &'a Document, span: Range<usize>) -> Result<Self> {
         let offset = span.start;
-        let table = DeTable::parse(&document.text[span]).map_err(|error| {
-            document.syntax_error(shifted(error.span().unwrap_or_default(), offset), error.message())
+        let toml = &document.text[span];
+        let table = DeTable::parse(toml).map_err(|error| {
+            let span = error.span().unwrap_or_default();
+            let message = habit(toml, span.start).unwrap_or_else(|| error.message().to_owned());
+            document.syntax_error(shifted(span, offset), message)
         })?;
         let value = DeValue::Table(table.into_inner());
         Ok(Self { document, value, name: String::new(), name_span: offset..offset, span: offset..offset, offset })

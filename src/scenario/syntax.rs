@@ -6,7 +6,7 @@ use super::fault::Chance;
 use super::settings::{RetryOn, Tokens};
 use super::time::{Limit, Span};
 use crate::error::{Error, Result};
-use crate::input::{Set, Word, fold};
+use crate::input::{Set, Word, fold, plain_number, two_readings};
 use crate::text::{grouped, listed, quote};
 
 /// How a value relates to its neighbours, and how a file spells it.
@@ -115,8 +115,16 @@ pub(crate) struct Whole(pub u32, pub u32);
 
 /// Reads a whole number from `least` to `most`.
 pub(crate) fn whole_number(text: &str, least: u64, most: u64) -> Result<u64> {
-    let digits = text.trim().replace('_', "");
     let refuse = |why: String| Err(Error::new(format!("{} {why}", quote(text))));
+    if let Some(readings) = two_readings(text, '.') {
+        return refuse(readings);
+    }
+    let digits = match plain_number(text) {
+        Ok(digits) => digits,
+        // A count has no fraction, and retrylab itself prints a thousand as 1,000.
+        Err(_) if two_readings(text, ',').is_some() => text.trim().replace(',', ""),
+        Err(why) => return refuse(why),
+    };
     match digits.parse::<f64>() {
         Ok(number) if number > most as f64 => refuse(format!("is past the limit of {}", grouped(most))),
         Ok(number) if number < least as f64 => refuse(format!("is too small: the least is {least}")),
@@ -217,12 +225,10 @@ impl Syntax for Share {
     }
 }
 
-/// Reads `0.2` or `20%`.
+/// Reads `0.2`, `0,2` or `20%`.
 pub(crate) fn fraction(text: &str) -> Option<f64> {
-    match text.trim().strip_suffix('%') {
-        Some(percent) => percent.trim().parse::<f64>().ok().map(|percent| percent / 100.0),
-        None => text.trim().parse().ok(),
-    }
+    let (number, whole) = text.trim().strip_suffix('%').map_or((text, 1.0), |percent| (percent, 100.0));
+    plain_number(number).ok()?.parse::<f64>().ok().map(|number| number / whole)
 }
 
 /// A value, or the given word for having no bound.

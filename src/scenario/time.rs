@@ -1,5 +1,7 @@
 //! Virtual time, in whole microseconds. Arithmetic saturates.
 
+mod typed;
+
 use std::fmt;
 use std::ops::{Add, Mul, Sub};
 
@@ -81,25 +83,7 @@ impl Span {
 
     /// For a moment in a run, which many durations can add up to.
     pub(crate) fn parse_unbounded(text: &str) -> Result<Self> {
-        // humantime reads `M` as months.
-        let lower = text.trim().to_lowercase();
-        let refuse = |why: &str| Error::new(format!("{} {why}", quote(text)));
-        if lower.starts_with('-') {
-            return Err(refuse("is negative, and a duration cannot be"));
-        }
-        if lower.parse::<f64>().is_ok_and(f64::is_finite) {
-            return Err(refuse(&format!("needs a unit: \"{lower}ms\" or \"{lower}s\"?")));
-        }
-        let duration = humantime::parse_duration(&lower).map_err(|cause| match cause {
-            humantime::DurationError::NumberOverflow => {
-                refuse("is finer than a microsecond or past the limit of 365 days for one duration")
-            }
-            _ => refuse("is not a duration such as \"250ms\", \"1.5s\", \"5m\" or \"24h\""),
-        })?;
-        if !duration.subsec_nanos().is_multiple_of(1_000) {
-            return Err(refuse("is finer than a microsecond"));
-        }
-        Ok(Self(duration.as_micros().try_into().unwrap_or(u64::MAX)))
+        typed::micros(text).map(Self).map_err(|why| Error::new(format!("{} {why}", quote(text))))
     }
 
     /// For labelling steps, which can be close: "14.06 s". Rounded as when spoken once that grows long.
