@@ -96,3 +96,14 @@ fn what_is_not_toml_is_refused_with_the_habit_behind_it() {
         assert_refused(&export(file, ""), cause);
     }
 }
+
+#[test]
+fn another_mistake_is_not_blamed_on_a_number() {
+    for (file, cause) in [
+        ("title = 3 little pigs", "must be quoted"),
+        ("title = \"wait = 5s", "invalid basic string"),
+        ("expect.ids = [1,2", "unclosed array"),
+    ] {
+        assert_refused(&export(file, ""), cause);
+    }
+}

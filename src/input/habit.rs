@@ -13,14 +13,22 @@ pub(super) fn habit(toml: &str, at: usize) -> Option<String> {
     if line.trim_start().starts_with(';') || line.trim_start().starts_with("//") {
         return Some("a comment starts with #".to_owned());
     }
-    let equals = toml[line_start..at].rfind('=')?;
-    let rest = line.get(equals + 1..)?.trim_start_matches([' ', '\t', '[']);
-    let value = rest.split(['#', '}', ']']).next()?.split(", ").next()?.trim();
-    if !value.trim_start_matches(['.', ',']).starts_with(|first: char| first.is_ascii_digit()) {
+    let (before, _) = toml[line_start..at].rsplit_once('=')?;
+    let is_in_text = before.matches('"').count() % 2 == 1 || before.matches('\'').count() % 2 == 1;
+    let rest = line.get(before.len() + 1..)?.trim_start();
+    let value = rest.trim_start_matches('[').split(['#', '}', ']']).next()?.split(", ").next()?.trim();
+    let number = value.trim_end_matches(|last: char| last.is_alphabetic() || last == '%');
+    if is_in_text || !number.contains(|it: char| it.is_ascii_digit()) || number.contains(['"', '\'', '“', '‘']) {
         return None;
     }
-    if value.ends_with(|last: char| last.is_alphabetic() || last == '%') {
-        return Some("a value with a unit goes in quotes".to_owned());
+    if number != value {
+        let is_one_word = !number.contains(' ') || !number.contains(char::is_alphabetic);
+        let is_quantity = is_one_word && number.starts_with(|first: char| first.is_ascii_digit() || first == '.');
+        return is_quantity.then(|| "a value with a unit goes in quotes".to_owned());
+    }
+    // In a list, a comma parts two numbers.
+    if rest.starts_with('[') {
+        return None;
     }
     match plain_number(value) {
         Ok(plain) if plain == value.replace('_', "") || value.ends_with(',') => None,
