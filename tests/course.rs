@@ -3,6 +3,7 @@
 mod support;
 
 use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::process::Stdio;
 
 use serde_json::json;
@@ -29,7 +30,7 @@ fn edit(folder: &Folder, name: &str, from: &str, to: &str) {
 #[test]
 fn the_simulator_agrees_with_all_of_the_course() {
     let output = Folder::new().run("lessons check");
-    assert_eq!((output.status, output.stderr.as_str()), (0, ""));
+    assert!(output.status == 0 && output.stderr.lines().all(|line| line.starts_with("Still checking")), "{output:?}");
     assert!(output.stdout.contains("25 lessons"), "{output:?}");
 }
 
@@ -207,6 +208,74 @@ fn markup_in_a_lesson_stays_text_in_the_handout() {
     assert!(folder.read("ours-handout/worksheet.html").contains("It &lt;script&gt;ran&lt;/script&gt; a picture, in"));
     assert!(folder.read("ours-handout/worksheet.md").contains(r"It \<script\>ran\</script\> a picture, in"));
     assert_eq!(folder.run("lessons handout ours --format md -o ours").status, 2);
+}
+
+#[test]
+fn a_hidden_block_fails_the_check_and_opens_with_a_warning() {
+    let folder = Folder::new().with("hidden.md", include_str!("lessons/hidden-block.md"));
+    let check = folder.run("lessons check hidden.md");
+    assert_eq!((check.status, check.stdout.as_str()), (1, "1 mistake in 1 lesson\n"));
+    assert!(check.stderr.contains("hidden.md:12:") && !check.stderr.contains("warning"), "{check:?}");
+    for arguments in ["learn --plain hidden.md", "lessons handout hidden.md", "lessons list hidden.md"] {
+        let output = typing(&folder, arguments, &[]);
+        assert!(output.status == 0 && output.stderr.starts_with("warning: hidden.md:12: this block"), "{output:?}");
+    }
+    let reloaded = typing(&folder, "learn --plain hidden.md", &["reload"]);
+    assert_eq!(reloaded.stderr.matches("hidden.md:12:").count(), 2);
+}
+
+#[test]
+fn a_reference_link_leaves_its_words_in_plain_text_and_on_paper() {
+    let folder = Folder::new().with("reference.md", include_str!("lessons/ref-link.md"));
+    assert!(typing(&folder, "learn --plain reference.md", &[]).stdout.contains("See the post-mortem."));
+    fs::copy(folder.path("reference.md"), folder.path("link.md")).unwrap();
+    for format in ["html", "md"] {
+        folder.run(&format!("lessons handout link.md --format {format}"));
+        assert!(folder.read(&format!("link-handout/worksheet.{format}")).contains("See the post-mortem."));
+    }
+}
+
+#[test]
+fn a_lesson_that_is_skipped_for_its_name_is_named() {
+    let (folder, lesson) = (Folder::new(), include_str!("lessons/ref-link.md"));
+    folder.run("lessons new ours");
+    for name in ["README.markdown", ".02.markdown", "01.md~", "01.md.bak"] {
+        fs::write(folder.path(&format!("ours/{name}")), lesson).unwrap();
+    }
+    fs::write(folder.path("ours/2024-log.txt"), "No lesson.").unwrap();
+    assert_eq!(folder.run("lessons check ours").status, 0);
+    for name in ["02.markdown", "03.md.txt", "04.MDX", "05.txt", "06-no-ending"] {
+        let file = folder.path(&format!("ours/{name}"));
+        fs::write(&file, lesson).unwrap();
+        for (arguments, status) in [("check ours", 1), ("check --lessons 1,ours", 1), ("list ours", 0)] {
+            let output = folder.run(&format!("lessons {arguments}"));
+            assert!(output.status == status && output.stderr.contains(&format!("{name} is skipped")), "{output:?}");
+        }
+        fs::remove_file(file).unwrap();
+    }
+    let alone = Folder::new().with("01.markdown", lesson).run("lessons check .");
+    assert!(alone.status == 2 && alone.stderr.contains("01.markdown is skipped"), "{alone:?}");
+}
+
+#[test]
+fn a_slow_check_says_what_it_is_trying() {
+    let folder = Folder::new().with("slow.md", include_str!("lessons/slow-challenge.md"));
+    let first_word = |stream: Box<dyn Read>| {
+        BufReader::new(stream).lines().map_while(Result::ok).find(|line| line.contains("Still checking"))
+    };
+    let mut author = folder.command("lessons check slow.md").stderr(Stdio::piped()).spawn().unwrap();
+    let mut learner =
+        folder.command("learn --plain slow.md").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    learner.stdin.take().unwrap().write_all(b"200\n\nper-operation\n\n").unwrap();
+    let said =
+        [first_word(Box::new(author.stderr.take().unwrap())), first_word(Box::new(learner.stdout.take().unwrap()))];
+    for mut child in [author, learner] {
+        child.kill().unwrap();
+        child.wait().unwrap();
+    }
+    let [to_author, to_learner] = said.map(Option::unwrap);
+    assert!(to_author.contains("slow.md") && to_author.contains("step 2 of 2, `Fix it`"), "{to_author}");
+    assert!(to_learner.contains("every placement of up to 2 faults on 100 operations"), "{to_learner}");
 }
 
 #[test]

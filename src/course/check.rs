@@ -11,14 +11,23 @@ use crate::scenario::{Expect, Scenario};
 use crate::text::quote;
 use crate::trace::Trace;
 
+/// The check of a lesson stops at this many, since finding each one's line costs as much as the file is long.
+pub(crate) const MOST_FLAWS: usize = 100;
+
 impl Lesson {
-    /// Everything that is wrong with it, each at its line.
-    pub(crate) fn flaws(&self) -> Vec<Error> {
-        let located = |step: &Step| {
+    /// What is wrong with it, each at its line. `on_step` is told the position of each step as its check begins.
+    pub(crate) fn check(&self, on_step: impl Fn(usize)) -> Vec<Error> {
+        let flaws = self.steps.iter().enumerate().flat_map(|(position, step)| {
+            on_step(position);
             let flaws = flaws_of(step).unwrap_or_else(|error| vec![error.to_string()]);
-            flaws.into_iter().map(|flaw| self.document.error(step.span.clone(), flaw)).collect::<Vec<_>>()
-        };
-        self.steps.iter().flat_map(|step| located(step)).collect()
+            flaws.into_iter().map(|flaw| self.document.error(step.span.clone(), flaw))
+        });
+        self.strays.iter().cloned().chain(flaws).take(MOST_FLAWS).collect()
+    }
+
+    #[cfg(test)]
+    pub(crate) fn flaws(&self) -> Vec<Error> {
+        self.check(|_| {})
     }
 }
 

@@ -7,6 +7,7 @@ use super::challenge::Challenge;
 use super::prose::{Prose, Text};
 use super::question::Question;
 use super::scene::Scene;
+use crate::error::Error;
 use crate::input::{Document, Set, words};
 
 #[derive(Debug)]
@@ -27,6 +28,8 @@ pub(crate) struct Lesson {
     pub discussion: Vec<Text>,
     /// Never empty.
     pub steps: Vec<Arc<Step>>,
+    /// What looks like a block and is not read as one. The lesson opens all the same.
+    pub strays: Vec<Error>,
     pub document: Document,
 }
 
@@ -68,6 +71,12 @@ impl Lesson {
 }
 
 impl Step {
+    /// Why checking it may be slow, as a sentence.
+    pub(crate) fn labour(&self) -> Option<String> {
+        let Activity::Solve(challenge) = &self.activity else { return None };
+        Some(format!("Trying every placement of {}.", challenge.puzzle.search_size()?))
+    }
+
     /// Whether there is anything to do but read on.
     pub(crate) fn is_exercise(&self) -> bool {
         matches!(self.activity, Activity::Ask(_) | Activity::Solve(_))

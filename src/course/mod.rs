@@ -3,6 +3,7 @@
 mod challenge;
 mod change;
 mod check;
+mod fence;
 mod folder;
 mod lesson;
 mod outline;
@@ -13,6 +14,7 @@ mod question;
 mod read;
 mod scene;
 mod slide;
+mod stray;
 mod study;
 pub(crate) mod template;
 #[cfg(test)]
@@ -25,6 +27,7 @@ use std::sync::Arc;
 use include_dir::{Dir, include_dir};
 
 pub(crate) use challenge::{Challenge, Dial, Grade};
+pub(crate) use check::MOST_FLAWS;
 pub(crate) use lesson::{Activity, Lesson, Step, Track};
 pub(crate) use page::{Mood, Page, Prompt, Ruling};
 pub(crate) use progress::{Progress, Status};
@@ -54,6 +57,8 @@ pub(crate) struct Course {
     selection: Selection,
     /// Never empty. The reference page, if there is one, is last.
     lessons: Vec<Arc<Lesson>>,
+    /// Files beside the lessons that are skipped for their names.
+    misnamed: Vec<Error>,
 }
 
 /// Which of a course's lessons are wanted. The reference page comes with any.
@@ -69,9 +74,30 @@ pub(crate) enum Selection {
 impl Course {
     /// The lessons in a folder or a file, or the built-in ones.
     pub(crate) fn open(path: Option<&Path>, selection: Selection) -> Result<Self> {
-        let mut course = Self { path: path.map(Path::to_owned), selection, lessons: read(path, 1)? };
+        let mut course =
+            Self { path: path.map(Path::to_owned), selection, lessons: read(path, 1)?, misnamed: Vec::new() };
+        let guests = match &course.selection {
+            Selection::Named(names) => names.iter().filter(|name| course.find(name).is_err()).map(Path::new).collect(),
+            Selection::All | Selection::Track(_) => Vec::new(),
+        };
+        let misnamed = path.into_iter().chain(guests).map(folder::misnamed).collect::<Result<Vec<_>>>()?;
+        course.misnamed = misnamed.concat();
         course.lessons = course.selected()?;
         Ok(course)
+    }
+
+    pub(crate) fn misnamed(&self) -> &[Error] {
+        &self.misnamed
+    }
+
+    /// The first thing that its author meant to be read, and is not.
+    pub(crate) fn warning(&self) -> Option<String> {
+        let mut unread = self.misnamed.iter().chain(self.lessons.iter().flat_map(|lesson| &lesson.strays));
+        let first = unread.next()?;
+        Some(match unread.next() {
+            Some(_) => format!("{first}. `retrylab lessons check` lists more"),
+            None => first.to_string(),
+        })
     }
 
     pub(crate) fn lessons(&self) -> &[Arc<Lesson>] {

@@ -4,23 +4,26 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag};
 
-use crate::error::Result;
-use crate::input::{Document, Word, fold, words};
+use super::fence::{BlockKind, Fence};
+use super::prose::{Links, Prose, is_comment};
+use super::stray;
+use crate::error::{Error, Result};
+use crate::input::Document;
 use crate::text::escape;
 
-words! {
-    /// The word after `toml` on a block's opening fence.
-    pub(crate) enum BlockKind as "block" {
-        Lesson = "lesson",
-        Scenario = "scenario",
-        Watch = "watch",
-        Predict = "predict",
-        Ask = "ask",
-        Break = "break",
-        Fix = "fix",
-        Sort = "sort",
-        Reconcile = "reconcile",
-    }
+const TITLE_FIRST: &str = "a lesson starts with its title, as in `# The double charge`";
+
+/// With its place in the file.
+pub(super) type Located<'a> = (Event<'a>, Range<usize>);
+
+#[derive(Debug)]
+pub(crate) struct Outline {
+    /// Under the title.
+    pub front: Section,
+    pub steps: Vec<Section>,
+    pub links: Links,
+    /// What looks like a block, and is not read as one.
+    pub strays: Vec<Error>,
 }
 
 /// A heading and all that follows it, up to the next.
@@ -34,7 +37,7 @@ pub(crate) struct Section {
 
 #[derive(Debug)]
 pub(crate) enum Piece {
-    Prose(Range<usize>),
+    Prose(Prose, Range<usize>),
     Block(TomlBlock),
 }
 
@@ -46,44 +49,102 @@ pub(crate) struct TomlBlock {
     pub contents: Range<usize>,
 }
 
-pub(crate) fn sections(document: &Document) -> Result<Vec<Section>> {
+impl Outline {
+    pub(crate) fn read(document: &Document) -> Result<Self> {
+        let start = front_matter_length(document)?;
+        let parser = Parser::new_ext(&document.text[start..], Options::ENABLE_TABLES);
+        let links = parser.reference_definitions().iter().map(|(label, _)| label).collect();
+        let events: Vec<_> =
+            parser.into_offset_iter().map(|(event, span)| (event, span.start + start..span.end + start)).collect();
+        let untitled = match start {
+            0 => TITLE_FIRST.to_owned(),
+            _ => format!("front matter is skipped, and after it {TITLE_FIRST}"),
+        };
+        let mut sections = sections(document, &events, &untitled)?.into_iter();
+        let Some(front) = sections.next().filter(|front| front.level == HeadingLevel::H1) else {
+            return Err(document.error(start..start, untitled));
+        };
+        Ok(Self { front, steps: sections.collect(), links, strays: stray::find(document, &events) })
+    }
+}
+
+/// What a wiki or a site generator keeps at the top of a file. The parser's own option would find it further down too.
+fn front_matter_length(document: &Document) -> Result<usize> {
+    let text = &document.text;
+    let start = text.len() - text.trim_start().len();
+    let mut lines = text[start..].split_inclusive('\n');
+    let opening = lines.next().unwrap_or_default();
+    let closings: &[&str] = match opening.trim_end() {
+        "---" => &["---", "..."],
+        "+++" => &["+++"],
+        _ => return Ok(0),
+    };
+    let mut length = start + opening.len();
+    for line in lines {
+        length += line.len();
+        if closings.contains(&line.trim_end()) {
+            return Ok(length);
+        }
+    }
+    Err(document.error(start..length, format!("this front matter is not closed: end it with {}", closings[0])))
+}
+
+fn sections(document: &Document, mut events: &[Located], untitled: &str) -> Result<Vec<Section>> {
     let mut sections: Vec<Section> = Vec::new();
-    let mut events = Parser::new_ext(&document.text, Options::ENABLE_TABLES).into_offset_iter().peekable();
-    while let Some((event, span)) = events.next() {
-        let inside: Vec<_> = std::iter::from_fn(|| events.next_if(|(_, inner)| inner.start < span.end)).collect();
+    while let [(event, span), ..] = events {
+        let length = first_element_length(events);
+        let (whole, span) = (&events[..length], span.clone());
+        events = &events[length..];
+        let prose = |span| Piece::Prose(whole.iter().map(|(event, _)| event.clone()).collect(), span);
         let piece = match event {
-            Event::Start(Tag::Heading { level: level @ (HeadingLevel::H1 | HeadingLevel::H2), .. }) => {
-                let heading = escape(&words_of(&inside).map(|(words, _)| words).collect::<String>()).into_owned();
+            &Event::Start(Tag::Heading { level: level @ (HeadingLevel::H1 | HeadingLevel::H2), .. }) => {
+                let heading = escape(&words_of(whole).map(|(words, _)| words).collect::<String>()).into_owned();
                 sections.push(Section { level, heading, span, pieces: Vec::new() });
                 continue;
             }
             Event::Start(Tag::HtmlBlock) if is_comment(&document.text[span.clone()]) => continue,
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) => {
-                match block_kind(&info).map_err(|error| document.error(span.clone(), error))? {
-                    Some(kind) => {
-                        let lines = words_of(&inside).map(|(_, line)| line.clone());
+                match Fence::read(info).map_err(|error| document.error(span.clone(), error))? {
+                    Fence::Block(kind) => {
+                        let lines = words_of(whole).map(|(_, line)| line.clone());
                         let contents = lines.reduce(|first, last| first.start..last.end);
                         Piece::Block(TomlBlock { kind, contents: contents.unwrap_or(span.start..span.start), span })
                     }
-                    None => Piece::Prose(span),
+                    Fence::Code | Fence::Sample => prose(span),
                 }
             }
-            _ if let Some((_, nested)) = inside.iter().find(|(event, _)| opens_block(event)) => {
+            _ if let Some((_, nested)) = whole.iter().find(|(event, _)| opens_block(event)) => {
                 return Err(document.error(nested.clone(), "this block is inside a list or a quote: unindent it"));
             }
-            _ => Piece::Prose(span),
+            _ => prose(span),
         };
         match (sections.last_mut(), piece) {
             (Some(section), piece) => section.pieces.push(piece),
-            (None, Piece::Prose(span) | Piece::Block(TomlBlock { span, .. })) => {
-                return Err(document.syntax_error(span, "a lesson starts with its title, as in `# The double charge`"));
+            (None, Piece::Prose(_, span) | Piece::Block(TomlBlock { span, .. })) => {
+                return Err(document.syntax_error(span, untitled));
             }
         }
     }
     Ok(sections)
 }
 
-fn words_of<'a>(events: &'a [(Event, Range<usize>)]) -> impl Iterator<Item = (&'a str, &'a Range<usize>)> {
+/// How many events make up the first paragraph, list or the like.
+fn first_element_length(events: &[Located]) -> usize {
+    let mut depth = 0;
+    for (index, (event, _)) in events.iter().enumerate() {
+        match event {
+            Event::Start(_) => depth += 1,
+            Event::End(_) => depth -= 1,
+            _ => {}
+        }
+        if depth == 0 {
+            return index + 1;
+        }
+    }
+    events.len()
+}
+
+fn words_of<'a>(events: &'a [Located]) -> impl Iterator<Item = (&'a str, &'a Range<usize>)> {
     events.iter().filter_map(|(event, span)| match event {
         Event::Text(words) | Event::Code(words) | Event::InlineHtml(words) => Some((&**words, span)),
         _ => None,
@@ -91,20 +152,6 @@ fn words_of<'a>(events: &'a [(Event, Range<usize>)]) -> impl Iterator<Item = (&'
 }
 
 fn opens_block(event: &Event) -> bool {
-    matches!(event, Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) if !matches!(block_kind(info), Ok(None)))
-}
-
-fn is_comment(html: &str) -> bool {
-    html.trim_start().starts_with("<!--") && html.trim_end().ends_with("-->")
-}
-
-/// `None` for a sample of code. A fence that is nearly a block is an error, or its answers would be shown as a sample.
-fn block_kind(info: &str) -> Result<Option<BlockKind>> {
-    let info = fold(info);
-    let words: Vec<_> = info.split([' ', '\t', ',', ':', '-']).filter(|word| !word.is_empty()).collect();
-    match (words.as_slice(), words.iter().find_map(|word| BlockKind::parse(word).ok())) {
-        (["toml", kind], _) => BlockKind::parse(kind).map(Some),
-        (_, Some(kind)) => Err(crate::error::Error::new(format!("open this block with ```toml {kind}"))),
-        (_, None) => Ok(None),
-    }
+    let Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) = event else { return false };
+    matches!(Fence::read(info), Ok(Fence::Block(_)) | Err(_))
 }

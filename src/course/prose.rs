@@ -1,8 +1,9 @@
 //! The part of Markdown that a lesson may use, with every character safe to show.
 
+use std::collections::HashSet;
 use std::fmt;
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{BrokenLink, Event, Options, Parser, Tag, TagEnd};
 
 use crate::text::escape;
 
@@ -36,12 +37,35 @@ pub(crate) enum Voice {
     Code,
 }
 
-impl Prose {
-    /// A link or an image leaves its words, and HTML is shown as typed: a lesson fetches nothing.
-    pub(crate) fn parse(markdown: &str) -> Self {
+/// The labels that a lesson defines, as in `[1]: https://…`, for the Markdown inside its blocks.
+#[derive(Debug, Default)]
+pub(crate) struct Links(HashSet<String>);
+
+impl<'a> FromIterator<&'a str> for Links {
+    fn from_iter<I: IntoIterator<Item = &'a str>>(labels: I) -> Self {
+        Self(labels.into_iter().map(str::to_lowercase).collect())
+    }
+}
+
+/// A link or an image leaves its words, and HTML is shown as typed: a lesson fetches nothing.
+impl<'a> FromIterator<Event<'a>> for Prose {
+    fn from_iter<I: IntoIterator<Item = Event<'a>>>(events: I) -> Self {
         let mut reader = Reader::default();
-        Parser::new_ext(markdown, Options::ENABLE_TABLES).for_each(|event| reader.take(event));
+        events.into_iter().for_each(|event| reader.take(event));
         Self(reader.blocks)
+    }
+}
+
+impl Prose {
+    #[cfg(test)]
+    pub(crate) fn parse(markdown: &str) -> Self {
+        Self::read(markdown, &Links::default())
+    }
+
+    pub(crate) fn read(markdown: &str, links: &Links) -> Self {
+        let resolve =
+            |link: BrokenLink| links.0.contains(&link.reference.to_lowercase()).then(|| ("".into(), "".into()));
+        Parser::new_with_broken_link_callback(markdown, Options::ENABLE_TABLES, Some(resolve)).collect()
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -66,13 +90,18 @@ impl Prose {
 }
 
 impl Text {
-    /// Markdown that is meant as one paragraph.
+    #[cfg(test)]
     pub(crate) fn parse(markdown: &str) -> Self {
+        Self::read(markdown, &Links::default())
+    }
+
+    /// Markdown that is meant as one paragraph.
+    pub(crate) fn read(markdown: &str, links: &Links) -> Self {
         // The word joiner keeps "1." or "- " at the start from opening a list.
         const GUARD: char = '\u{2060}';
         let line = markdown.split_whitespace().collect::<Vec<_>>().join(" ");
         let guarded = if line.starts_with(['*', '_', '`']) { line.clone() } else { format!("{GUARD}{line}") };
-        match Prose::parse(&guarded).0.pop() {
+        match Prose::read(&guarded, links).0.pop() {
             Some(Block::Paragraph(mut text)) => {
                 text.0.iter_mut().for_each(|piece| piece.words.retain(|character| character != GUARD));
                 text
@@ -112,6 +141,10 @@ impl fmt::Display for Text {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().try_for_each(|piece| formatter.write_str(&piece.words))
     }
+}
+
+pub(super) fn is_comment(html: &str) -> bool {
+    html.trim_start().starts_with("<!--") && html.trim_end().ends_with("-->")
 }
 
 #[derive(Default)]
@@ -165,6 +198,7 @@ impl Reader {
                     row.push(std::mem::take(&mut self.text));
                 }
             }
+            Event::InlineHtml(html) if is_comment(&html) => {}
             Event::Text(words) | Event::InlineHtml(words) => self.say(&words),
             Event::Html(line) => self.say(&line.replace(['\r', '\n'], " ")),
             Event::Code(words) => self.text.push(&words, Voice::Code),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::change::Changes;
-use super::prose::Text;
+use super::prose::{Links, Text};
 use super::read::read_text;
 use super::scene::{Cue, Focus, Scene};
 use crate::error::Result;
@@ -43,17 +43,21 @@ pub(crate) struct Choice {
 pub(crate) struct Answer(pub u64);
 
 impl Question {
-    pub(super) fn read_prediction(table: &Node, scenario: &Scenario) -> Result<Self> {
+    pub(super) fn read_prediction(table: &Node, scenario: &Scenario, links: &Links) -> Result<Self> {
         let by_choice = table.entries()?.iter().any(|(name, _)| name == "choices");
         let own: &[&str] = if by_choice { &["choices"] } else { &["count", "answer", "replies", "choices"] };
         let fields = table.fields(&[own, &Scene::NAMES].concat())?;
         let scene = Scene::read(&fields, scenario, Cue::Start)?;
-        let form = if by_choice { read_choices(&fields, Some(&scene.scenarios.a))? } else { read_number(&fields)? };
+        let form = if by_choice {
+            read_choices(&fields, Some(&scene.scenarios.a), links)?
+        } else {
+            read_number(&fields, links)?
+        };
         Ok(Self { scene: Some(scene), form })
     }
 
-    pub(super) fn read_reasoning(table: &Node) -> Result<Self> {
-        Ok(Self { scene: None, form: read_choices(&table.fields(&["choices"])?, None)? })
+    pub(super) fn read_reasoning(table: &Node, links: &Links) -> Result<Self> {
+        Ok(Self { scene: None, form: read_choices(&table.fields(&["choices"])?, None, links)? })
     }
 
     pub(crate) fn right_answer(&self) -> Answer {
@@ -121,7 +125,7 @@ impl Answer {
     }
 }
 
-fn read_number(fields: &Fields) -> Result<Form> {
+fn read_number(fields: &Fields, links: &Links) -> Result<Form> {
     let count = fields.require("count")?.parse(Count::parse)?;
     let Answer(answer) = fields.require("answer")?.parse(Answer::parse_number)?;
     let table = fields.require("replies")?;
@@ -129,8 +133,8 @@ fn read_number(fields: &Fields) -> Result<Form> {
     for (name, node) in table.entries()? {
         match Answer::parse_number(&name) {
             Ok(Answer(number)) if number == answer => return Err(node.name_error("this is the right answer")),
-            Ok(Answer(number)) => drop(replies.insert(number, read_text(&node)?)),
-            Err(_) if name == "other" => other = Some(read_text(&node)?),
+            Ok(Answer(number)) => drop(replies.insert(number, read_text(&node, links)?)),
+            Err(_) if name == "other" => other = Some(read_text(&node, links)?),
             Err(_) => return Err(node.name_error("a reply is named for a wrong number, or `other`")),
         }
     }
@@ -139,7 +143,7 @@ fn read_number(fields: &Fields) -> Result<Form> {
 }
 
 /// With a `scenario`, the choices make claims about it.
-fn read_choices(fields: &Fields, scenario: Option<&Scenario>) -> Result<Form> {
+fn read_choices(fields: &Fields, scenario: Option<&Scenario>, links: &Links) -> Result<Form> {
     let list = fields.require("choices")?;
     let (mut choices, mut right) = (Vec::<Choice>::new(), None);
     for node in list.items() {
@@ -155,8 +159,8 @@ fn read_choices(fields: &Fields, scenario: Option<&Scenario>) -> Result<Form> {
         }
         let reply = if is_right { fields.get("reply") } else { Some(fields.require("reply")?) };
         choices.push(Choice {
-            text: read_text(fields.require("text")?)?,
-            reply: reply.map(read_text).transpose()?,
+            text: read_text(fields.require("text")?, links)?,
+            reply: reply.map(|node| read_text(node, links)).transpose()?,
             claim,
             run: scenario.map(|scenario| Changes::vary(&fields, "with", scenario)).transpose()?.flatten(),
         });

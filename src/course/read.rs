@@ -1,13 +1,15 @@
 //! From a Markdown file to a [`Lesson`].
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use pulldown_cmark::HeadingLevel;
 
 use super::challenge::Challenge;
+use super::fence::BlockKind;
 use super::lesson::{Activity, Lesson, Step};
-use super::outline::{self, BlockKind, Piece, Section, TomlBlock};
-use super::prose::{Prose, Text};
+use super::outline::{Outline, Piece, Section, TomlBlock};
+use super::prose::{Links, Prose, Text};
 use super::question::Question;
 use super::scene::Scene;
 use crate::error::Result;
@@ -24,10 +26,13 @@ impl Lesson {
     pub(crate) fn parse(document: Document, number: Option<usize>) -> Result<Self> {
         // Markdown takes a lone carriage return for a line's end, but its parser's fences do not.
         let document = Document::new(document.name, document.text.replace("\r\n", "\n").replace('\r', "\n"));
-        let sections = outline::sections(&document)?;
-        let Some((front, rest)) = sections.split_first().filter(|(front, _)| front.level == HeadingLevel::H1) else {
-            return Err(document.error(0..0, "a lesson starts with its title, as in `# The double charge`"));
-        };
+        let outline = Outline::read(&document)?;
+        // A block that was not read is the likelier cause of whatever else is wrong.
+        Self::read(document, &outline, number).map_err(|error| outline.strays.first().cloned().unwrap_or(error))
+    }
+
+    fn read(document: Document, outline: &Outline, number: Option<usize>) -> Result<Self> {
+        let Outline { front, links, strays, .. } = outline;
         let (fields, scenario) = read_front(&document, front)?;
         let notes = fields.text("notes")?.unwrap_or_default();
         Ok(Self {
@@ -38,21 +43,22 @@ impl Lesson {
             part: escape(&fields.text("part")?.unwrap_or_default()).into_owned(),
             minutes: fields.parse("minutes", |text| Whole(1, 600).parse(text))?.unwrap_or(USUAL_MINUTES),
             tracks: fields.get("tracks").map(|tracks| tracks.parse_list(Set::parse)).transpose()?.unwrap_or_default(),
-            notes: Prose::parse(&notes),
-            discussion: fields.each("discuss", read_text)?.unwrap_or_default(),
-            steps: read_steps(&document, rest, &front.heading, scenario.unwrap_or_default())?,
+            notes: Prose::read(&notes, links),
+            discussion: fields.each("discuss", |node| read_text(node, links))?.unwrap_or_default(),
+            steps: read_steps(&document, outline, scenario.unwrap_or_default())?,
+            strays: strays.clone(),
             document,
         })
     }
 }
 
 /// A line or two of Markdown.
-pub(super) fn read_text(node: &Node) -> Result<Text> {
+pub(super) fn read_text(node: &Node, links: &Links) -> Result<Text> {
     let markdown = node.text()?;
     if markdown.trim().is_empty() {
         return Err(node.error(format!("{} is blank", quote(node.name()))));
     }
-    Ok(Text::parse(&markdown))
+    Ok(Text::read(&markdown, links))
 }
 
 /// Between the title and the first step: the lesson's own block, and perhaps a scenario.
@@ -70,7 +76,7 @@ fn read_front<'a>(document: &'a Document, front: &Section) -> Result<(Fields<'a>
             Piece::Block(block) if block.kind == BlockKind::Scenario && scenario.is_none() => {
                 scenario = Some(Scenario::read(&table_of(document, block)?)?);
             }
-            Piece::Prose(span) | Piece::Block(TomlBlock { span, .. }) if fields.is_some() => {
+            Piece::Prose(_, span) | Piece::Block(TomlBlock { span, .. }) if fields.is_some() => {
                 return Err(document.error(span.clone(), "this belongs in a step: put a `## Heading` above it"));
             }
             _ => break,
@@ -96,23 +102,19 @@ pub(super) fn slug(text: &str) -> String {
     words.collect::<Vec<_>>().join("-")
 }
 
-fn read_steps(
-    document: &Document,
-    sections: &[Section],
-    title: &str,
-    mut scenario: Scenario,
-) -> Result<Vec<Arc<Step>>> {
+fn read_steps(document: &Document, outline: &Outline, mut scenario: Scenario) -> Result<Vec<Arc<Step>>> {
     let mut steps: Vec<Arc<Step>> = Vec::new();
-    for section in sections {
+    let mut ids = HashSet::new();
+    for section in &outline.steps {
         let refuse = |why: &str| Err(document.error(section.span.clone(), why));
         if section.level == HeadingLevel::H1 {
             return refuse("a file holds one lesson, and a step's heading starts with `##`");
         }
-        let step = read_step(document, section, title, &mut scenario)?;
+        let step = read_step(document, section, outline, &mut scenario)?;
         if step.brief.is_empty() {
             return refuse("this step says nothing: write a sentence under its heading");
         }
-        if steps.iter().any(|earlier| earlier.id == step.id) {
+        if !ids.insert(step.id.clone()) {
             return refuse("an earlier step has this heading, and progress is saved by heading");
         }
         steps.push(Arc::new(step));
@@ -124,7 +126,8 @@ fn read_steps(
 }
 
 /// A scenario block changes `scenario` for this step and those after it.
-fn read_step(document: &Document, section: &Section, title: &str, scenario: &mut Scenario) -> Result<Step> {
+fn read_step(document: &Document, section: &Section, outline: &Outline, scenario: &mut Scenario) -> Result<Step> {
+    let (title, links) = (&outline.front.heading, &outline.links);
     let mut step = Step {
         id: Some(slug(&section.heading)).filter(|id| !id.is_empty()).unwrap_or_else(|| section.heading.clone()),
         heading: section.heading.clone(),
@@ -136,9 +139,9 @@ fn read_step(document: &Document, section: &Section, title: &str, scenario: &mut
     for piece in &section.pieces {
         let block = match piece {
             Piece::Block(block) => block,
-            Piece::Prose(span) => {
+            Piece::Prose(more, _) => {
                 let prose = if step.is_exercise() { &mut step.explanation } else { &mut step.brief };
-                prose.0.extend(Prose::parse(&document.text[span.clone()]).0);
+                prose.0.extend_from_slice(&more.0);
                 continue;
             }
         };
@@ -157,12 +160,12 @@ fn read_step(document: &Document, section: &Section, title: &str, scenario: &mut
                 continue;
             }
             BlockKind::Watch => Activity::Watch(Scene::read_watch(&table, scenario)?),
-            BlockKind::Predict => Activity::Ask(Question::read_prediction(&table, scenario)?),
-            BlockKind::Ask => Activity::Ask(Question::read_reasoning(&table)?),
-            BlockKind::Break => Activity::Solve(Challenge::read_break(&table, scenario)?),
-            BlockKind::Fix => Activity::Solve(Challenge::read_fix(&table, scenario)?),
-            BlockKind::Sort => Activity::Solve(Challenge::read_sort(&table, scenario)?),
-            BlockKind::Reconcile => Activity::Solve(Challenge::read_reconcile(&table, scenario)?),
+            BlockKind::Predict => Activity::Ask(Question::read_prediction(&table, scenario, links)?),
+            BlockKind::Ask => Activity::Ask(Question::read_reasoning(&table, links)?),
+            BlockKind::Break => Activity::Solve(Challenge::read_break(&table, scenario, links)?),
+            BlockKind::Fix => Activity::Solve(Challenge::read_fix(&table, scenario, links)?),
+            BlockKind::Sort => Activity::Solve(Challenge::read_sort(&table, scenario, links)?),
+            BlockKind::Reconcile => Activity::Solve(Challenge::read_reconcile(&table, scenario, links)?),
         };
         step.span = block.span.clone();
     }

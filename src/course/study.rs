@@ -18,6 +18,8 @@ pub(crate) struct Study {
     turn: Turn,
     /// Steps as they were left, so that going back does not mean doing them again.
     left: BTreeMap<Place, Turn>,
+    /// About the lessons as they were last read, until it is reported.
+    warning: Option<String>,
 }
 
 #[derive(Debug)]
@@ -49,7 +51,7 @@ impl Study {
 
     fn new(course: Course, audience: Audience) -> Self {
         let turn = Turn::new(&course.lessons()[0].steps[0]);
-        Self { course, audience, place: Place::default(), turn, left: BTreeMap::new() }
+        Self { warning: course.warning(), course, audience, place: Place::default(), turn, left: BTreeMap::new() }
     }
 
     pub(crate) fn course(&self) -> &Course {
@@ -90,9 +92,10 @@ impl Study {
         lessons.iter().position(|lesson| !self.status(lesson).is_finished()).unwrap_or(lessons.len() - 1)
     }
 
-    /// Trouble with saving that has not been reported yet.
+    /// Trouble with the lessons, or with saving, that has not been reported yet.
     pub(crate) fn take_warning(&mut self) -> Option<String> {
         match &mut self.audience {
+            _ if self.warning.is_some() => self.warning.take(),
             Audience::Learner(progress) => progress.take_warning(),
             Audience::Room(_) => None,
         }
@@ -163,6 +166,7 @@ impl Study {
         let steps = &course.lessons()[lesson].steps;
         let step = steps.iter().position(|step| step.id == self.turn.step().id);
         let place = Place { lesson, step: step.unwrap_or(self.place.step.min(steps.len() - 1)) };
+        self.warning = course.warning();
         self.course = course;
         self.restart(place);
         Ok(())

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Which;
+use super::{Which, waiting};
 use crate::cli::output;
 use crate::course::Course;
 use crate::error::{Error, Result};
@@ -37,7 +37,8 @@ impl Args {
         if paper == Paper::Markdown && Course::is_in(&folder) {
             return Err(Error::new("in a folder of lessons the handout would be read as one: choose another with -o"));
         }
-        let files = handout::files(&course, paper)?;
+        let tell = |seconds| output::remark(format_args!("Still working out the runs and answers after {seconds} s."));
+        let files = waiting::during(|| handout::files(&course, paper), tell)?;
         save::make_folder(&folder)?;
         for (name, contents) in files {
             let file = folder.join(name);

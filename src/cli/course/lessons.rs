@@ -1,18 +1,19 @@
 //! `retrylab lessons`
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use clap::Subcommand;
 use rayon::prelude::*;
 
-use super::{Which, handout, listing};
+use super::{Which, handout, listing, waiting};
 use crate::cli::Conclusion;
 use crate::cli::output::{self, BAD, GOOD};
-use crate::course::{Course, template};
-use crate::error::Result;
+use crate::course::{Course, Lesson, MOST_FLAWS, template};
+use crate::error::{Error, Result};
 use crate::scenario::{Source, builtin};
 use crate::shell::shell_word;
-use crate::text::{counted, escape};
+use crate::text::{counted, escape, grouped, quote};
 
 /// List, check, write and print lessons, and see progress
 #[derive(clap::Args)]
@@ -61,7 +62,7 @@ impl Args {
             Command::List(listing) => listing.list()?,
             Command::Progress(listing) => listing.progress()?,
             Command::Handout(args) => args.run()?,
-            Command::Check(which) => return check(&which.open()?),
+            Command::Check(which) => return check(&which.open_quietly()?),
             Command::New { folder, from } => create(&folder, from.as_deref())?,
         }
         Ok(Conclusion::Holds)
@@ -69,19 +70,35 @@ impl Args {
 }
 
 fn check(course: &Course) -> Result<Conclusion> {
-    let flaws: Vec<_> = course.lessons().par_iter().map(|lesson| lesson.flaws()).collect();
-    flaws.iter().flatten().for_each(output::report);
-    let (lessons, mistakes) = (counted(course.numbered().count(), "lesson"), flaws.iter().flatten().count());
+    let flaws: Vec<_> = course.lessons().par_iter().map(|lesson| check_lesson(lesson)).collect();
+    let at_least = if flaws.iter().any(|flaws| flaws.len() == MOST_FLAWS) { "at least " } else { "" };
+    let flaws: Vec<_> = course.misnamed().iter().chain(flaws.iter().flatten()).collect();
+    flaws.iter().copied().for_each(output::report);
+    let (lessons, mistakes) = (counted(course.numbered().count(), "lesson"), flaws.len());
     output::print(match mistakes {
         0 => format!("{GOOD}ok{GOOD:#}: the simulator agrees with every answer and solution in {lessons}\n"),
-        _ => format!("{BAD}{}{BAD:#} in {lessons}\n", counted(mistakes, "mistake")),
+        _ => format!("{BAD}{at_least}{}{BAD:#} in {lessons}\n", counted(mistakes, "mistake")),
     })?;
     Ok(Conclusion::from_holds(mistakes == 0))
 }
 
+fn check_lesson(lesson: &Lesson) -> Vec<Error> {
+    let position = AtomicUsize::new(0);
+    let tell = |seconds| {
+        let position = position.load(Ordering::Relaxed);
+        let (file, step) = (escape(&lesson.document.name), &lesson.steps[position]);
+        let place =
+            format!("step {} of {}, {}", grouped(position + 1), grouped(lesson.steps.len()), quote(&step.heading));
+        let labour = step.labour().map(|labour| format!(" {labour} Fewer of either is quicker."));
+        output::remark(format_args!("Still checking {file} after {seconds} s: {place}.{}", labour.unwrap_or_default()));
+    };
+    waiting::during(|| lesson.check(|step| position.store(step, Ordering::Relaxed)), tell)
+}
+
 fn create(folder: &Path, from: Option<&Path>) -> Result<()> {
     let source = from.map_or_else(|| Ok(Source::builtin(builtin::DEMO)), crate::cli::source::open_scenario)?;
-    let file = template::create(folder, &source.scenario)?;
+    let tell = |seconds| output::remark(format_args!("Still working out the lesson's answers after {seconds} s."));
+    let file = waiting::during(|| template::create(folder, &source.scenario), tell)?;
     let (file, folder) = (escape(&file.to_string_lossy()).into_owned(), shell_word(&folder.to_string_lossy()));
     output::print(format!(
         "Wrote {file}. Put the story in your own words, then:\n  retrylab learn {folder}\n  retrylab lessons check {folder}\n"

@@ -5,13 +5,14 @@ mod learn;
 mod lessons;
 mod listing;
 mod plain;
+mod waiting;
 
 use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
 
 pub(super) use self::learn::home;
-use super::Conclusion;
+use super::{Conclusion, output};
 use crate::course::{Course, Selection, Track};
 use crate::error::Result;
 
@@ -63,7 +64,14 @@ struct Which {
 }
 
 impl Which {
+    /// Warns of anything in it that is not read.
     fn open(&self) -> Result<Course> {
+        let course = self.open_quietly()?;
+        course.warning().into_iter().for_each(output::warn);
+        Ok(course)
+    }
+
+    fn open_quietly(&self) -> Result<Course> {
         self.choice.open(self.folder.as_deref())
     }
 }

@@ -84,6 +84,10 @@ impl Puzzle for Fix {
         Ok(Some(Scene::whole(settings.applied_to(scenario)?, self.focus)))
     }
 
+    fn search_size(&self) -> Option<String> {
+        self.search.map(|search| goal::search_size(search.max_faults, &self.scenario))
+    }
+
     fn grade(&self, entry: &Changes, cancel: &Cancel) -> Result<Grade> {
         let scenario = entry.applied_to(&self.scenario)?;
         let mut runs = self.bounds.len() as u64;
@@ -130,13 +134,14 @@ fn read_search(table: &Node) -> Result<Search> {
 fn read_dials(table: &Node, scenario: &Scenario) -> Result<Vec<Dial>> {
     let mut dials = Vec::new();
     for (name, node) in table.entries()? {
-        match node.entries() {
-            Ok(section) => {
+        // A dotted name is not tried as a table: the error would look for its line through the whole file.
+        match (!name.contains('.')).then(|| node.entries()) {
+            Some(Ok(section)) => {
                 for (short_name, list) in section {
                     dials.push(read_dial(&format!("{name}.{short_name}"), &list, scenario)?);
                 }
             }
-            Err(_) => dials.push(read_dial(&name, &node, scenario)?),
+            _ => dials.push(read_dial(&name, &node, scenario)?),
         }
     }
     if dials.is_empty() { Err(table.error("no setting is open")) } else { Ok(dials) }

@@ -46,6 +46,11 @@ const PROMISES: [(&[Problem], &str); 11] = [
     (&[Problem::Unfinished], "told done"),
 ];
 
+/// "up to 2 faults on 100 operations".
+pub(crate) fn search_size(most: u32, scenario: &Scenario) -> String {
+    format!("up to {} on {}", counted(most, "fault"), counted(scenario.operation_count(), "operation"))
+}
+
 /// "up to 2 faults (lose-request, lose-reply)".
 pub(crate) fn allowance(most: u32, faults: Set<Fault>) -> String {
     let kinds = if faults == Set::ALL {

@@ -14,7 +14,7 @@ use self::reconcile::Reconcile;
 use self::sabotage::Sabotage;
 use self::sort::Sort;
 use super::change::{Change, Changes};
-use super::prose::Text;
+use super::prose::{Links, Text};
 use super::read::read_text;
 use super::scene::Scene;
 use crate::cancel::Cancel;
@@ -50,6 +50,11 @@ pub(crate) trait Puzzle: Debug + Send + Sync {
 
     fn grade(&self, entry: &Changes, cancel: &Cancel) -> Result<Grade>;
 
+    /// The search that can make it slow, as in "up to 2 faults on 100 operations".
+    fn search_size(&self) -> Option<String> {
+        None
+    }
+
     /// What is wrong with the puzzle itself, for its author.
     fn flaws(&self) -> Result<Vec<String>> {
         Ok(Vec::new())
@@ -80,31 +85,31 @@ pub(crate) struct Grade {
 const NAMES: [&str; 3] = ["hints", "solution", "tempting"];
 
 impl Challenge {
-    pub(super) fn read_fix(table: &Node, scenario: &Scenario) -> Result<Self> {
+    pub(super) fn read_fix(table: &Node, scenario: &Scenario, links: &Links) -> Result<Self> {
         let fields = table.fields(&[&Fix::NAMES[..], &NAMES].concat())?;
         let fix = Fix::read(&fields, scenario)?;
-        let advice = Advice::read(&fields, |list| fix.read_entry(list))?;
+        let advice = Advice::read(&fields, links, |list| fix.read_entry(list))?;
         Ok(advice.about(fix.read_entry(fields.require("solution")?)?, fix))
     }
 
-    pub(super) fn read_break(table: &Node, scenario: &Scenario) -> Result<Self> {
+    pub(super) fn read_break(table: &Node, scenario: &Scenario, links: &Links) -> Result<Self> {
         let fields = table.fields(&[&Sabotage::NAMES[..], &NAMES].concat())?;
         let sabotage = Sabotage::read(&fields, scenario)?;
-        let advice = Advice::read(&fields, |list| sabotage.read_entry(list))?;
+        let advice = Advice::read(&fields, links, |list| sabotage.read_entry(list))?;
         Ok(advice.about(sabotage.read_entry(fields.require("solution")?)?, sabotage))
     }
 
-    pub(super) fn read_sort(table: &Node, scenario: &Scenario) -> Result<Self> {
+    pub(super) fn read_sort(table: &Node, scenario: &Scenario, links: &Links) -> Result<Self> {
         let fields = table.fields(&["tools", "hints", "tempting"])?;
-        let sort = Sort::read(&fields, scenario)?;
-        let advice = Advice::read(&fields, |list| sort.read_entry(list))?;
+        let sort = Sort::read(&fields, scenario, links)?;
+        let advice = Advice::read(&fields, links, |list| sort.read_entry(list))?;
         Ok(advice.about(sort.solution(), sort))
     }
 
-    pub(super) fn read_reconcile(table: &Node, scenario: &Scenario) -> Result<Self> {
+    pub(super) fn read_reconcile(table: &Node, scenario: &Scenario, links: &Links) -> Result<Self> {
         let fields = table.fields(&[&Reconcile::NAMES[..], &NAMES].concat())?;
         let reconcile = Reconcile::read(&fields, scenario)?;
-        let advice = Advice::read(&fields, |window| reconcile.read_entry(window))?;
+        let advice = Advice::read(&fields, links, |window| reconcile.read_entry(window))?;
         Ok(advice.about(reconcile.read_entry(fields.require("solution")?)?, reconcile))
     }
 
@@ -133,13 +138,16 @@ struct Advice {
 }
 
 impl Advice {
-    fn read(fields: &Fields, read_entry: impl Fn(&Node) -> Result<Changes>) -> Result<Self> {
+    fn read(fields: &Fields, links: &Links, read_entry: impl Fn(&Node) -> Result<Changes>) -> Result<Self> {
         let read_temptation = |table: &Node| {
             let fields = table.fields(&["try", "reply"])?;
-            Ok(Temptation { entry: read_entry(fields.require("try")?)?, reply: read_text(fields.require("reply")?)? })
+            Ok(Temptation {
+                entry: read_entry(fields.require("try")?)?,
+                reply: read_text(fields.require("reply")?, links)?,
+            })
         };
         Ok(Self {
-            hints: fields.each("hints", read_text)?.unwrap_or_default(),
+            hints: fields.each("hints", |node| read_text(node, links))?.unwrap_or_default(),
             temptations: fields.each("tempting", read_temptation)?.unwrap_or_default(),
         })
     }

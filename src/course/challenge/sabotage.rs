@@ -1,6 +1,6 @@
 //! Break it: place faults until a problem appears.
 
-use super::{Dial, Grade, Puzzle};
+use super::{Dial, Grade, Puzzle, goal};
 use crate::analysis::Search;
 use crate::cancel::Cancel;
 use crate::course::change::{Change, Changes};
@@ -101,6 +101,10 @@ impl Puzzle for Sabotage {
             _ => format!("That gave {}, not {}.", listed(problems.iter(), "and"), self.cause),
         };
         Ok(Grade { passed, finding: Text::plain(finding), evidence: self.scene(entry, None)? })
+    }
+
+    fn search_size(&self) -> Option<String> {
+        (self.par > 1).then(|| goal::search_size(self.par - 1, &self.scenario))
     }
 
     fn flaws(&self) -> Result<Vec<String>> {

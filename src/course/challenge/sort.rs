@@ -3,7 +3,7 @@
 use super::{Dial, Grade, Puzzle};
 use crate::cancel::Cancel;
 use crate::course::change::{Change, Changes};
-use crate::course::prose::{Text, Voice};
+use crate::course::prose::{Links, Text, Voice};
 use crate::course::read::read_text;
 use crate::course::scene::{Focus, Scene};
 use crate::error::{Error, Result};
@@ -30,12 +30,12 @@ struct Tool {
 }
 
 impl Sort {
-    pub(crate) fn read(fields: &Fields, scenario: &Scenario) -> Result<Self> {
+    pub(crate) fn read(fields: &Fields, scenario: &Scenario, links: &Links) -> Result<Self> {
         let mut sort = Self { scenario: scenario.clone(), tools: Vec::new() };
         sort.scenario.operations.clear();
         let list = fields.require("tools")?;
         for table in list.items() {
-            sort.read_tool(&table)?;
+            sort.read_tool(&table, links)?;
         }
         if sort.tools.is_empty() {
             return Err(list.error("there are no tools to sort"));
@@ -47,7 +47,7 @@ impl Sort {
         Ok(sort)
     }
 
-    fn read_tool(&mut self, table: &Node) -> Result<()> {
+    fn read_tool(&mut self, table: &Node, links: &Links) -> Result<()> {
         let fields = table.fields(&["name", "does", "kind", "keyed", "answer", "reply"])?;
         let name = fields.require("name")?.text()?;
         self.scenario.operations.push(Operation {
@@ -60,9 +60,9 @@ impl Sort {
         self.tools.push(Tool {
             id: OperationId::at_index(self.tools.len()),
             name: escape(&name).into_owned(),
-            does: read_text(fields.require("does")?)?.to_string(),
+            does: read_text(fields.require("does")?, links)?.to_string(),
             answer: fields.require("answer")?.parse(Tag::parse)?,
-            reply: read_text(fields.require("reply")?)?,
+            reply: read_text(fields.require("reply")?, links)?,
         });
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 mod authoring;
 mod built_in;
+mod markdown;
 mod saving;
 
 use std::sync::Arc;

@@ -13,7 +13,8 @@ pub(crate) fn sheet(course: &Course) -> Result<Sheet> {
     let advice = "Write each answer down before it is shown. A wrong prediction teaches more than none.";
     let mut sections = vec![vec![Part::paragraph(Text::plain(advice))]];
     for lesson in course.numbered() {
-        let printed = steps_to_print(lesson).map(|step| section(lesson, step));
+        let first_exercise = lesson.steps.iter().find(|step| step.is_exercise());
+        let printed = steps_to_print(lesson).map(|step| section(step, first_exercise));
         sections.extend(headed(lesson.name(), printed.collect::<Result<_>>()?));
     }
     Ok(Sheet { title: "Retries: worksheet".to_owned(), sections })
@@ -26,7 +27,7 @@ fn steps_to_print(lesson: &Lesson) -> impl Iterator<Item = &Arc<Step>> {
 }
 
 /// Made from the page that a learner first sees, which is known to give nothing away.
-fn section(lesson: &Lesson, step: &Arc<Step>) -> Result<Vec<Part>> {
+fn section(step: &Arc<Step>, first_exercise: Option<&Arc<Step>>) -> Result<Vec<Part>> {
     let page = Turn::new(step).page()?;
     let mut parts = vec![Part::Subheading(page.heading)];
     let (lead, last) = page.prose.split_last();
@@ -48,7 +49,7 @@ fn section(lesson: &Lesson, step: &Arc<Step>) -> Result<Vec<Part>> {
             }
             parts.push(Part::Prose(page.prose));
             // A later challenge's code has the earlier answers in it.
-            if lesson.steps.iter().find(|step| step.is_exercise()).is_some_and(|first| first.id == step.id) {
+            if first_exercise.is_some_and(|first| first.id == step.id) {
                 parts.extend(figures()?);
             }
             parts.push(Part::paragraph(Text::strong("Goal: ").and(page.goal.join(" "), Voice::Plain)));

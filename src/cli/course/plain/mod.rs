@@ -7,6 +7,7 @@ use std::io::{self, BufRead};
 use std::ops::ControlFlow;
 
 use self::reply::{HELP, Reply};
+use super::waiting;
 use crate::cancel::Cancel;
 use crate::cli::output;
 use crate::course::{Move, Page, Study};
@@ -20,7 +21,7 @@ pub(crate) fn run(study: Study) -> Result<()> {
     dialogue.arrive(true)?;
     let mut lines = io::stdin().lock().split(b'\n');
     loop {
-        dialogue.study.take_warning().into_iter().for_each(output::warn);
+        std::iter::from_fn(|| dialogue.study.take_warning()).for_each(output::warn);
         if output::offer(telling::prompt(&dialogue.page.prompt))?.is_break() {
             return Ok(());
         }
@@ -89,7 +90,11 @@ impl Dialogue {
         let only_turns_dials = moves.iter().all(|action| matches!(action, Move::Change(_) | Move::Resume));
         moves.into_iter().for_each(|action| self.study.play(action));
         if let Some(submission) = self.study.turn().submission() {
-            self.study.receive(submission.grade(&Cancel::default())?);
+            let labour = self.study.turn().step().labour().map(|labour| labour + " ").unwrap_or_default();
+            // If this cannot be printed, nor can the grade, and that is reported.
+            let tell = |seconds| drop(say(format!("Still checking after {seconds} s. {labour}Ctrl-C quits.")));
+            let grade = waiting::during(|| submission.grade(&Cancel::default()), tell)?;
+            self.study.receive(grade);
         }
         let before = std::mem::replace(&mut self.page, self.study.turn().page()?);
         let lines = if only_turns_dials {
