@@ -72,10 +72,14 @@ pub(super) fn find(document: &Document, events: &[Located]) -> Vec<Error> {
                 let why = "it is part of the HTML above it: close that, and leave a blank line";
                 strays.extend(openings(text, span, why));
                 strays.extend(unmarked_in_html(text, span));
+                if !source.contains("<pre") {
+                    strays.extend(headings(text, span, "## ", why));
+                }
             }
             Event::Start(Tag::Paragraph | Tag::Table(_) | Tag::Heading { .. }) => {
                 strays.extend(openings(text, span, FENCE_ALONE));
                 strays.extend(unmarked(source, span));
+                strays.extend(headings(text, span, "##\u{a0}", "it has a non-breaking space: use a plain one"));
             }
             // The text of a tight list's item is in no paragraph.
             Event::Start(Tag::Item) => {
@@ -124,6 +128,12 @@ fn lines<'a>(text: &'a str, span: &Range<usize>) -> impl Iterator<Item = (&'a st
 fn openings(text: &str, span: &Range<usize>, cause: &str) -> Vec<Stray> {
     let found = lines(text, span).filter(|(line, _)| opens_block(line));
     found.map(|(_, span)| Stray { span, why: format!("this block is not read, because {cause}") }).collect()
+}
+
+/// The lines of `span` that were meant to start a step, whose text would run on from the step before.
+fn headings(text: &str, span: &Range<usize>, start: &str, cause: &str) -> Vec<Stray> {
+    let found = lines(text, span).filter(|(line, _)| line.starts_with(start));
+    found.map(|(_, span)| Stray { span, why: format!("this heading is not read, because {cause}") }).collect()
 }
 
 /// Whether it ends as a block's opening fence does. A mention such as `toml fix` has a mark after it, and does not.

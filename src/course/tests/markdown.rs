@@ -19,6 +19,8 @@ fn a_block_that_is_not_read_is_a_flaw_at_its_line() {
         ("<br>\n```toml predcit\nFIELDS\n```", 12, "HTML"),
         ("<br>\n```toml\nFIELDS\n```", 12, "```toml predict"),
         ("<details>\n<summary>Try</summary>\n~~~TOML Predict\nFIELDS\n~~~\n</details>", 13, "HTML"),
+        ("<br>\n## Next\nText.", 12, "this heading is not read"),
+        ("##\u{a0}Next\n\nText.", 11, "non-breaking"),
         ("<pre>\n\n```toml watch\n```", 13, "HTML"),
         ("> <br>\n> ```toml watch\n> ```", 12, "HTML"),
         ("<!-- to do\n\n```toml predict\nFIELDS\n```", 13, "comment above it is not closed"),
