@@ -1,10 +1,13 @@
 //! Replacing a file all at once, or not at all.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
 use crate::error::{Error, Result};
+
+/// How a draft's name starts. Its writer keeps it locked, so one that is not locked has been abandoned.
+const DRAFT_PREFIX: &str = ".retrylab-draft-";
 
 /// Writes `bytes` to `path`. If that fails, whatever was there is untouched.
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
@@ -63,8 +66,8 @@ fn write_and_rename(path: &Path, bytes: &[u8]) -> io::Result<()> {
         _ => {}
     }
     let path = behind.unwrap_or_else(|_| path.to_owned());
-    // Opened as any new file is, so that its mode follows the umask.
-    let mut draft = tempfile::Builder::new().make_in(folder_of(&path), |draft| fs::File::create_new(draft))?;
+    remove_abandoned_drafts(folder_of(&path));
+    let mut draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder_of(&path), start_draft)?;
     if let Some(existing) = existing {
         draft.as_file().set_permissions(existing.permissions())?;
     }
@@ -72,6 +75,28 @@ fn write_and_rename(path: &Path, bytes: &[u8]) -> io::Result<()> {
     draft.as_file().sync_all()?;
     draft.persist(path)?;
     Ok(())
+}
+
+fn start_draft(path: &Path) -> io::Result<File> {
+    // Opened as any new file is, so that its mode follows the umask.
+    let draft = File::create_new(path)?;
+    // Where files cannot be locked, no draft is taken for abandoned either.
+    let _ = draft.lock();
+    // Another process may have removed it before it was locked. This error makes `tempfile` try a new name.
+    if path.exists() { Ok(draft) } else { Err(io::ErrorKind::AlreadyExists.into()) }
+}
+
+/// Clears up after processes that were killed as they wrote. A draft that cannot be removed does no harm.
+fn remove_abandoned_drafts(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX)
+            && entry.file_type().is_ok_and(|kind| kind.is_file())
+            && let Ok(draft) = File::open(entry.path())
+            && draft.try_lock().is_ok()
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
 }
 
 /// The temporary file's name would mean nothing to the reader.
@@ -94,6 +119,28 @@ mod tests {
         replace(&path, b"new").unwrap();
         assert_eq!(fs::read(&path).unwrap(), b"new");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn an_abandoned_draft_is_removed_but_not_one_in_use_or_another_programs() {
+        let folder = tempfile::tempdir().unwrap();
+        let paths = [".retrylab-draft-killed", ".retrylab-draft-in-use", ".tmpAb12Cd"].map(|it| folder.path().join(it));
+        fs::write(&paths[0], "half").unwrap();
+        let _in_use = start_draft(&paths[1]).unwrap();
+        fs::write(&paths[2], "theirs").unwrap();
+        replace(&folder.path().join("progress.json"), b"{}").unwrap();
+        assert_eq!(paths.map(|path| path.exists()), [false, true, true]);
+    }
+
+    #[test]
+    fn writers_in_one_folder_do_not_take_each_others_drafts() {
+        let folder = tempfile::tempdir().unwrap();
+        std::thread::scope(|scope| {
+            for path in ["a", "b", "c", "d"].map(|name| folder.path().join(name)) {
+                scope.spawn(move || (0..25).for_each(|_| replace(&path, b"text").unwrap()));
+            }
+        });
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 4);
     }
 
     #[cfg(unix)]
