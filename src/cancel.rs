@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::error::{Error, Result};
+
 /// A flag that all of its clones share.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Cancel(Arc<AtomicBool>);
@@ -14,5 +16,10 @@ impl Cancel {
 
     pub(crate) fn is_requested(&self) -> bool {
         self.0.load(Ordering::Relaxed)
+    }
+
+    /// Fails if the work is to stop.
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.is_requested() { Err(Error::new("cancelled")) } else { Ok(()) }
     }
 }

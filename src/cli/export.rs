@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::Conclusion;
 use super::output::{self, BAD};
 use super::source::{self, ChangeFlags, SOURCE_HELP, Versus};
+use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::export::{self, Format, Options, ScreenSize, Speed};
 use crate::save;
@@ -74,7 +75,7 @@ impl Args {
             size: self.size.unwrap_or_default(),
             speed: self.speed.unwrap_or_default(),
         };
-        let exported = export::render(&source, traces.map(Arc::new).as_ref(), format, &options)?;
+        let exported = export::render(&source, traces.map(Arc::new).as_ref(), format, &options, &Cancel::default())?;
         exported.warnings.iter().for_each(output::warn);
         if self.check {
             return compare(&self.output, format, &exported.bytes);

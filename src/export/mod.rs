@@ -20,6 +20,7 @@ use std::sync::Arc;
 pub(crate) use format::Format;
 pub(crate) use recording::{ScreenSize, Speed};
 
+use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::scenario::{OperationId, Sides, Source};
 use crate::text::{counted, grouped};
@@ -55,8 +56,10 @@ pub(crate) fn render(
     traces: Sides<&Arc<Trace>>,
     format: Format,
     options: &Options,
+    cancel: &Cancel,
 ) -> Result<Exported> {
     let traces = traces.try_map(|trace| pick(trace, &options.operations))?;
+    cancel.check()?;
     let show = || Show::new(traces.clone(), Eye::All);
     let command = || {
         // `play` opens one operation at a time.
@@ -71,9 +74,11 @@ pub(crate) fn render(
         Format::Html => stage(&show()).map(|stage| page::page(stage, &command()).into()),
         Format::Svg => figure(&show()).map(Exported::from),
         Format::Csv => series::table(&Crowd::new(traces.clone())).map(Exported::from),
-        Format::Gif => admit_steps(&show()).and_then(|show| recording::gif(show, options)),
-        Format::Cast => admit_steps(&show()).map(|show| recording::cast(show, options).into()),
+        Format::Gif => admit_steps(&show()).and_then(|show| recording::gif(show, options, cancel)),
+        Format::Cast => admit_steps(&show()).map(|show| recording::cast(show, options, cancel).into()),
     };
+    // A cancelled recording is cut short, and must not pass for a whole one.
+    cancel.check()?;
     // Only its size can keep a run from a format.
     exported.map_err(|cause| {
         let way_out =

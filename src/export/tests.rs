@@ -10,7 +10,21 @@ fn read(bytes: Vec<u8>) -> Result<Sides<Arc<Trace>>> {
 }
 
 fn export(traces: &Sides<Arc<Trace>>, format: Format) -> Result<Exported> {
-    render(&Source::nowhere(traces.a.scenario().clone()), traces.as_ref(), format, &Options::default())
+    export_unless(traces, format, &Cancel::default())
+}
+
+fn export_unless(traces: &Sides<Arc<Trace>>, format: Format, cancel: &Cancel) -> Result<Exported> {
+    render(&Source::nowhere(traces.a.scenario().clone()), traces.as_ref(), format, &Options::default(), cancel)
+}
+
+#[test]
+fn a_cancelled_export_gives_no_file_in_any_format() {
+    let traces = Sides::one(Arc::new(Trace::simulate(Default::default()).unwrap()));
+    let cancel = Cancel::default();
+    cancel.request();
+    for &format in Format::ALL {
+        assert_eq!(export_unless(&traces, format, &cancel).unwrap_err().to_string(), "cancelled");
+    }
 }
 
 fn runs() -> impl Strategy<Value = Sides<Arc<Trace>>> {

@@ -17,6 +17,7 @@ use ratatui::layout::{Rect, Size};
 pub(crate) use options::{ScreenSize, Speed};
 
 use super::{Exported, Options};
+use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::screen::{Canvas, Recording};
 use crate::text::{counted, quote};
@@ -35,11 +36,11 @@ struct Frame {
     marker: Option<String>,
 }
 
-pub(crate) fn gif(show: &Show, options: &Options) -> Result<Exported> {
+pub(crate) fn gif(show: &Show, options: &Options, cancel: &Cancel) -> Result<Exported> {
     let size = options.size.0;
     // A PDF or a paused image shows only the first frame, so that is the verdict. In a loop it follows itself.
     let poster = Frame { screen: screen(show, show.clock().end(), size), lasts: FRAME, marker: None };
-    let frames = iter::once(poster).chain(frames(show, options));
+    let frames = iter::once(poster).chain(frames(show, options, cancel));
     let gif::Encoded { bytes, missing } = gif::encode(size, frames).map_err(Error::new)?;
     let warning = (!missing.is_empty()).then(|| {
         format!(
@@ -51,14 +52,14 @@ pub(crate) fn gif(show: &Show, options: &Options) -> Result<Exported> {
     Ok(Exported { bytes, warnings: warning.into_iter().collect() })
 }
 
-pub(crate) fn cast(show: &Show, options: &Options) -> String {
-    cast::encode(&heading(show.traces().a.scenario()), options.size.0, frames(show, options))
+pub(crate) fn cast(show: &Show, options: &Options, cancel: &Cancel) -> String {
+    cast::encode(&heading(show.traces().a.scenario()), options.size.0, frames(show, options, cancel))
 }
 
-/// Each step at rest, then the way from it to the next, at the pace of `play`.
-fn frames(show: &Show, options: &Options) -> impl Iterator<Item = Frame> {
+/// Each step at rest, then the way from it to the next, at the pace of `play`. They end early if cancelled.
+fn frames(show: &Show, options: &Options, cancel: &Cancel) -> impl Iterator<Item = Frame> {
     let (clock, speed, size) = (show.clock(), options.speed, options.size.0);
-    (0..=clock.steps()).flat_map(move |step| {
+    let all = (0..=clock.steps()).flat_map(move |step| {
         let rest = clock.after(step);
         let dwell = match step {
             _ if clock.is_end(rest) => CLOSING,
@@ -76,7 +77,8 @@ fn frames(show: &Show, options: &Options) -> impl Iterator<Item = Frame> {
             Frame { screen: screen(show, position, size), lasts, marker: None }
         });
         iter::once(at_rest).chain(moving)
-    })
+    });
+    all.take_while(|_| !cancel.is_requested())
 }
 
 pub(super) fn screen(show: &Show, position: Position, size: Size) -> Buffer {

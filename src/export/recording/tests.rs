@@ -1,7 +1,12 @@
+use std::sync::Arc;
+
 use ratatui::style::{Color, Style};
 
 use super::font::{Font, Weight};
 use super::*;
+use crate::scenario::{Scenario, Sides};
+use crate::trace::Trace;
+use crate::view::Eye;
 
 const SIZE: Size = Size::new(8, 2);
 
@@ -61,6 +66,14 @@ fn a_terminal_sent_the_cast_shows_each_frame() {
     let expected =
         [("abcdefgh", false), ("植物に水", true), ("a植物に", false), ("a植物に", true), ("e\u{301}", false)];
     assert_eq!(shown.skip(1).take(5).collect::<Vec<_>>(), expected.map(|(text, loud)| (text.to_owned(), loud)));
+}
+
+#[test]
+fn a_recording_ends_at_the_frame_where_it_is_cancelled() {
+    let show = Show::new(Sides::one(Arc::new(Trace::simulate(Scenario::default()).unwrap())), Eye::All);
+    let (options, cancel) = (Options::default(), Cancel::default());
+    assert!(frames(&show, &options, &cancel).count() > 10);
+    assert_eq!(frames(&show, &options, &cancel).inspect(|_| cancel.request()).count(), 1);
 }
 
 #[test]

@@ -69,11 +69,12 @@ impl Sandbox {
     }
 
     fn act(&mut self, action: Action) -> Flow {
-        let selected = self.editor.selected();
+        let (selected, has_job) = (self.editor.selected(), self.has_job());
         let bench = &mut self.editor.bench;
         match action {
             Action::Quit => return Flow::Quit,
-            Action::Back if self.inquiry.take().is_some() || self.export.take().is_some() => {
+            Action::Back if has_job => {
+                (self.inquiry, self.export) = (None, None);
                 bench.player.say("Stopped.");
             }
             Action::Back if bench.player.unfocus() => {}

@@ -153,6 +153,18 @@ fn an_export_outlives_a_search_and_a_result_waits_for_an_open_box() {
 }
 
 #[test]
+fn one_escape_stops_an_export_and_a_search_together_and_nothing_is_written() {
+    let folder = tempfile::tempdir().unwrap();
+    for keys in ["run.gif\n", "run.svg\nb", "run.txt\nm"] {
+        let mut lossy = at_end_of("lossy-link");
+        lossy.type_in(&format!("e{}", folder.path().join(keys).display())).sees("working…").press(Esc);
+        assert!(!lossy.screen().contains("working…"));
+        lossy.settle().sees("Stopped.");
+    }
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+#[test]
 fn the_clients_eye_survives_changes_and_gives_nothing_away() {
     let mut demo = at_end_of("lost-reply");
     demo.type_in("ik").sees("STORED ?").type_in("a").sees("stored at the end: ? against ?").press(Esc);
