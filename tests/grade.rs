@@ -157,9 +157,7 @@ mod misbehaving {
 
     #[cfg(target_os = "linux")]
     mod leftovers {
-        use std::process::Stdio;
-
-        use rustix::process::{Pid, Signal, kill_process, test_kill_process};
+        use rustix::process::{Pid, test_kill_process};
 
         use super::*;
 
@@ -175,16 +173,17 @@ mod misbehaving {
         }
 
         #[test]
-        fn an_interrupted_grade_takes_its_client_with_it() {
-            let folder = Folder::new();
-            let mut command = folder.command("grade -- sh -c 'echo $$ >draft; mv draft client; exec sleep 60'");
-            let mut grade = command.stderr(Stdio::null()).spawn().unwrap();
-            while !folder.path("client").exists() && grade.try_wait().unwrap().is_none() {
-                thread::sleep(Duration::from_millis(10));
+        fn a_grade_that_any_signal_ends_takes_its_client_with_it() {
+            use libc::{SIGABRT, SIGALRM, SIGHUP, SIGINT, SIGPWR, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
+
+            let named = [SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGABRT, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU, SIGPWR];
+            for signal in named.into_iter().chain([libc::SIGRTMIN()]) {
+                let folder = Folder::new();
+                let client = format!("sleep 60 & echo $! >child; echo $$ >client; kill -{signal} $PPID; wait");
+                let output = folder.run(&format!("grade -- sh -c '{client}'"));
+                assert!(output.status == 2 && output.stderr.contains("interrupted"), "{signal}: {output:?}");
+                assert!(!is_alive(&folder, "client") && !is_alive(&folder, "child"), "{signal}");
             }
-            kill_process(Pid::from_child(&grade), Signal::TERM).unwrap();
-            assert_eq!(grade.wait().unwrap().code(), Some(2));
-            assert!(!is_alive(&folder, "client"));
         }
     }
 }

@@ -274,6 +274,20 @@ fn a_recording_is_saved_on_a_signal_and_opens_with_no_verdict() {
 
 #[cfg(unix)]
 #[test]
+fn no_signal_that_can_be_caught_loses_the_recording() {
+    use rustix::process::{Pid, Signal, kill_process};
+
+    for signal in [Signal::INT, Signal::HUP, Signal::QUIT, Signal::ALARM, Signal::USR1, Signal::USR2, Signal::XCPU] {
+        let mut server = Server::start("--record session.json");
+        assert_eq!(server.post("a"), Some(201));
+        kill_process(Pid::from_child(&server.process), signal).unwrap();
+        assert!(server.process.wait().unwrap().success(), "{signal:?}");
+        assert_eq!(server.folder.run("run session.json --json").json()["stored"], 1);
+    }
+}
+
+#[cfg(unix)]
+#[test]
 fn on_a_terminal_a_key_arms_a_fault_and_requests_appear_as_they_come() {
     let folder = Folder::new();
     let mut pty = support::pty::Pty::start(support::PROGRAM, "serve --port 0 --record session.json", &folder.path(""));

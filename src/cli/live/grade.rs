@@ -15,6 +15,7 @@ use crate::live::{self, Lost};
 use crate::scenario::{Count, Span};
 use crate::text::{counted, listed, quote, wrap};
 use crate::trace::JSON_FORMAT;
+use crate::tui;
 use crate::view::{Phrase, Stage, Tone, timelines_as_text};
 
 const WIDTH: usize = 80;
@@ -53,7 +54,7 @@ impl Args {
         let time_limit = Span::parse(&self.timeout).map_err(|error| error.during("--timeout"))?;
         let grader = Grader { command: self.command.clone(), time_limit, lost: self.lost.parse()? };
         let graded = live::run(async {
-            let interruption = live::interruption()?;
+            let interruption = tui::interruption().map_err(Error::new)?;
             tokio::select! {
                 graded = self.grade(&grader) => graded,
                 () = interruption => Err(Error::new("interrupted")),

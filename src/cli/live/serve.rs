@@ -126,7 +126,7 @@ async fn narrate(server: &Server) -> Result<()> {
     /// How long a reader that has stopped reading can hold up the exit.
     const LAST_CALL: Duration = Duration::from_millis(500);
 
-    let interruption = live::interruption()?;
+    let interruption = tui::interruption().map_err(Error::new)?;
     output::print(format_args!("{}\n", server.url()))?;
     let mut commentary = Commentary::new(server.lab().subscribe());
     tokio::select! {
