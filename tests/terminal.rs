@@ -48,7 +48,9 @@ fn a_scenario_can_be_piped_in_while_the_keys_still_work() {
 #[test]
 fn every_way_of_being_stopped_restores_the_terminal() {
     let folder = Folder::new();
-    for signal in [None, Some(Signal::TERM), Some(Signal::INT), Some(Signal::HUP)] {
+    for signal in
+        [Signal::TERM, Signal::INT, Signal::HUP, Signal::QUIT, Signal::USR1].map(Some).into_iter().chain([None])
+    {
         let mut pty = start(&folder, "play");
         pty.sees("q quit");
         match signal {
@@ -61,15 +63,82 @@ fn every_way_of_being_stopped_restores_the_terminal() {
 }
 
 #[test]
-fn ctrl_z_gives_the_terminal_back_until_the_program_is_continued() {
+fn sigtstp_gives_the_terminal_back_until_the_program_is_continued() {
     let folder = Folder::new();
     let mut pty = start(&folder, "play --at 1s");
-    pty.sees("STORED 2").press("\x1a").wait_until(|screen| !screen.alternate_screen());
+    send(pty.sees("STORED 2"), Signal::TSTP);
+    pty.wait_until(|screen| !screen.alternate_screen());
     let stopped = rustix::process::waitpid(Pid::from_raw(pty.id() as i32), rustix::process::WaitOptions::UNTRACED);
     assert!(stopped.unwrap().unwrap().1.stopped());
     assert!(pty.wait_until(|screen| !screen.hide_cursor()).is_restored());
     send(&pty, Signal::CONT);
     pty.sees("STORED 2").press("k").wait_until(|screen| !screen.contents().contains("STORED 2"));
+}
+
+#[test]
+fn one_ctrl_z_returns_to_the_shell_even_from_inside_a_script() {
+    let folder = Folder::new();
+    for job in
+        [format!("'{PROGRAM}' play"), format!("sh -c \"'{PROGRAM}' play; :\""), format!("'{PROGRAM}' serve --port 0")]
+    {
+        let script = format!("set -m; {job}; echo suspended; read line; fg");
+        let mut pty = Pty::start("sh", &shlex::try_join(["-c", &script]).unwrap(), &folder.path(""));
+        assert!(pty.sees("q quit").press("\x1a").sees("suspended").is_restored(), "{job}");
+        assert_eq!(pty.press("\r").sees("q quit").press("q").finish(), 0);
+    }
+}
+
+#[test]
+fn ctrl_z_is_ignored_where_no_shell_could_continue_the_program() {
+    let folder = Folder::new();
+    start(&folder, "play --at 1s").sees("q quit").press("\x1a?").sees("Keys and words");
+}
+
+#[test]
+fn a_paste_is_never_keys_and_a_prompt_takes_it_as_one_line() {
+    let folder = Folder::new();
+    let mut pty = start(&folder, "play --at 1s");
+    pty.sees("q quit").paste("See notes\r").paste(&"quit\r".repeat(20_000));
+    pty.press("S").paste("my\rnotes\r").press(".toml").sees("my notes.toml█");
+    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 0);
+    pty.press("\r").sees("Saved my notes.toml");
+}
+
+#[test]
+fn a_burst_of_keys_is_taken_to_its_end() {
+    let folder = Folder::new();
+    start(&folder, "play --at 1s").sees("q quit").press(&(END.repeat(1_000) + "?")).sees("Keys and words");
+}
+
+#[test]
+fn a_click_straight_after_a_key_lands_on_what_the_key_drew() {
+    let folder = Folder::new();
+    let mut pty = start(&folder, "play --at 1s");
+    let menu = pty.sees("q quit").press("o").sees("esc close").screen().contents();
+    let row = menu.lines().position(|line| line.contains("late-request")).unwrap() + 1;
+    pty.press("\x1b").wait_until(|screen| !screen.contents().contains("Open a scenario"));
+    pty.press(&format!("o\x1b[<0;40;{row}Mq")).sees("retrylab play late-request");
+}
+
+#[test]
+fn whatever_size_is_claimed_the_screen_is_drawn_within_500_by_200() {
+    let folder = Folder::new();
+    let ends_at = |columns: usize, rows: usize| {
+        move |screen: &vt100::Screen| {
+            let contents = screen.contents();
+            let lines: Vec<_> = contents.lines().map(str::trim_end).collect();
+            let width = lines.iter().map(|line| line.chars().count()).max();
+            width == Some(columns) && lines.get(rows - 1).is_some_and(|line| line.contains("q quit"))
+        }
+    };
+    for (claimed, drawn) in [(u16::MAX, ends_at(500, 200)), (0, ends_at(80, 24))] {
+        let script = format!("-c \"read line; exec '{PROGRAM}' play --at 1s\"");
+        let mut pty = Pty::start("sh", &script, &folder.path(""));
+        pty.emulate_size(510, 210).claim_size(claimed, claimed).press("\r").wait_until(drawn);
+        pty.claim_size(100, 30).wait_until(ends_at(100, 30));
+        pty.claim_size(claimed, claimed).wait_until(drawn);
+        assert_eq!(pty.press("q").finish(), 0);
+    }
 }
 
 /// Not its controlling terminal, so no SIGHUP comes.

@@ -12,6 +12,9 @@ pub(crate) trait App {
 
     fn handle(&mut self, input: Input) -> Flow;
 
+    /// The field that has the keys, if one does.
+    fn field(&self) -> Option<Field>;
+
     /// Lets time pass, and collects finished work.
     fn tick(&mut self, elapsed: Duration);
 
@@ -32,6 +35,15 @@ pub(crate) enum Input {
     Key(KeyCode),
     Click(Option<Target>),
     Wheel(Direction),
+}
+
+/// A place to type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Field {
+    /// Takes every character.
+    Text,
+    /// Takes digits, and leaves other characters their meaning as keys.
+    Number,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,6 +8,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::app::{App, Flow, Input};
+use super::paste::paste;
 use crate::scenario::Direction;
 use crate::screen::{Canvas, Look};
 use crate::text::width;
@@ -46,6 +47,11 @@ impl<A: App> Driver<A> {
                 character => KeyCode::Char(character),
             });
         }
+        self
+    }
+
+    pub(crate) fn paste(&mut self, text: &str) -> &mut Self {
+        paste(&mut self.app, text);
         self
     }
 

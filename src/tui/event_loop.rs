@@ -1,28 +1,34 @@
 //! Feeding an app its keys, clicks and ticks, and drawing it when something has changed.
 
 use std::io;
+use std::pin::pin;
 use std::time::Duration;
 
-use crossterm::event::{Event, EventStream, KeyCode, KeyEventKind, KeyModifiers, MouseButton, MouseEventKind};
-use futures_util::StreamExt;
 use tokio::time::Instant;
 
 use super::app::{App, Flow, Input};
+use super::interruption::interruption;
+use super::keyboard;
+use super::paste::paste;
 #[cfg(unix)]
-use super::signals::Signals;
+use super::signals::{Signals, Stop};
 use super::terminal::Terminal;
 use crate::error::{Error, Result};
-use crate::scenario::Direction;
 use crate::screen::{Canvas, Look, Target};
 
+/// While more input is waiting, the screen is drawn only this often.
+const BUSY_FRAME: Duration = Duration::from_millis(50);
+
 /// Why the loop woke up.
-#[derive(Clone, Copy)]
 pub(super) enum Wake {
     Input(Input),
+    /// At this column and row.
+    Click(u16, u16),
+    Paste(String),
     Redraw,
     Refresh,
     #[cfg(unix)]
-    Suspend,
+    Suspend(Stop),
     Leave,
 }
 
@@ -33,40 +39,58 @@ pub(crate) fn run(app: &mut impl App, look: Look) -> Result<()> {
 }
 
 async fn drive(app: &mut impl App, look: Look) -> io::Result<()> {
+    let mut interruption = pin!(interruption()?);
     let mut signals = Signals::listen()?;
     let mut terminal = Terminal::enter()?;
-    let mut events = EventStream::new();
-    let mut last_tick = Instant::now();
+    let mut keyboard = keyboard::listen();
+    let (mut last_tick, mut last_frame) = (Instant::now(), Instant::now());
     loop {
-        let mut targets = None;
-        terminal.draw(|buffer| {
-            let mut canvas = Canvas::new(buffer);
-            app.draw(&mut canvas);
-            targets = Some(canvas.finish());
-            look.apply(buffer);
-        })?;
-        let target_at = |x, y| targets.as_ref().and_then(|target_at| target_at(x, y));
-
+        if keyboard.is_empty() || last_frame.elapsed() >= BUSY_FRAME {
+            terminal.draw(|buffer| {
+                app.draw(&mut Canvas::new(buffer));
+                look.apply(buffer);
+            })?;
+            last_frame = Instant::now();
+        }
         let wake = tokio::select! {
             biased;
+            () = &mut interruption => Wake::Leave,
             wake = signals.next() => wake,
-            wake = next_event(&mut events, target_at) => wake?,
+            wake = keyboard.recv() => wake.unwrap_or(Ok(Wake::Leave))?,
             () = sleep(last_tick, app.next_tick()) => Wake::Redraw,
             () = app.news() => Wake::Redraw,
         };
+        // A click is on what was shown, so it is placed before time moves on.
+        let target = if let Wake::Click(x, y) = wake { target_at(app, &terminal, x, y) } else { None };
         app.tick(std::mem::replace(&mut last_tick, Instant::now()).elapsed());
         match wake {
             Wake::Input(input) if app.handle(input) == Flow::Continue => {}
-            Wake::Input(_) | Wake::Leave => return Ok(()),
+            Wake::Click(..) if app.handle(Input::Click(target)) == Flow::Continue => {}
+            Wake::Input(_) | Wake::Click(..) | Wake::Leave => return Ok(()),
+            Wake::Paste(text) => paste(app, &text),
             Wake::Redraw => {}
             Wake::Refresh => terminal.refresh()?,
             #[cfg(unix)]
-            Wake::Suspend => {
-                terminal.suspend()?;
+            Wake::Suspend(stop) => {
+                terminal.give_back();
+                let continued = stop.send()?;
+                // A shell's `kill` continues a stopped job so that it can end, and not to give it the terminal.
+                tokio::select! {
+                    biased;
+                    () = &mut interruption => return Ok(()),
+                    () = continued => terminal.refresh()?,
+                }
                 last_tick = Instant::now();
             }
         }
     }
+}
+
+fn target_at(app: &mut impl App, terminal: &Terminal, x: u16, y: u16) -> Option<Target> {
+    let mut buffer = terminal.blank();
+    let mut canvas = Canvas::new(&mut buffer);
+    app.draw(&mut canvas);
+    canvas.finish()(x, y)
 }
 
 async fn sleep(since: Instant, wait: Option<Duration>) {
@@ -74,34 +98,6 @@ async fn sleep(since: Instant, wait: Option<Duration>) {
         Some(wait) => tokio::time::sleep_until(since + wait).await,
         None => std::future::pending().await,
     }
-}
-
-/// Waits out whatever would change nothing, such as a moving mouse or a key's release.
-async fn next_event(events: &mut EventStream, target_at: impl Fn(u16, u16) -> Option<Target>) -> io::Result<Wake> {
-    while let Some(event) = events.next().await {
-        return Ok(match event? {
-            Event::Key(key) if key.kind != KeyEventKind::Press => continue,
-            Event::Key(key) if key.modifiers == KeyModifiers::CONTROL => match key.code {
-                KeyCode::Char('c') => Wake::Leave,
-                KeyCode::Char('l') => Wake::Refresh,
-                KeyCode::Char('h') => Wake::Input(Input::Key(KeyCode::Backspace)),
-                KeyCode::Char('j') => Wake::Input(Input::Key(KeyCode::Enter)),
-                #[cfg(unix)]
-                KeyCode::Char('z') => Wake::Suspend,
-                _ => continue,
-            },
-            Event::Key(key) => Wake::Input(Input::Key(key.code)),
-            Event::Mouse(mouse) => Wake::Input(match mouse.kind {
-                MouseEventKind::Down(MouseButton::Left) => Input::Click(target_at(mouse.column, mouse.row)),
-                MouseEventKind::ScrollUp => Input::Wheel(Direction::Back),
-                MouseEventKind::ScrollDown => Input::Wheel(Direction::Forward),
-                _ => continue,
-            }),
-            Event::Resize(..) => Wake::Redraw,
-            _ => continue,
-        });
-    }
-    Ok(Wake::Leave)
 }
 
 #[cfg(not(unix))]

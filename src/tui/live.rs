@@ -6,7 +6,7 @@ use std::time::Duration;
 use crossterm::event::KeyCode::{Char, Esc};
 use tokio::sync::watch;
 
-use super::app::{App, Flow, Input};
+use super::app::{App, Field, Flow, Input};
 use super::bindings::{Bindings, Offer, bindings};
 use super::help::Help;
 use super::menu::{Menu, Reaction};
@@ -124,6 +124,10 @@ impl App for Live {
         Flow::Continue
     }
 
+    fn field(&self) -> Option<Field> {
+        matches!(self.popup, Some(Popup::Faults(_))).then_some(Field::Text)
+    }
+
     fn tick(&mut self, _: Duration) {}
 
     fn next_tick(&self) -> Option<Duration> {
@@ -185,6 +189,13 @@ mod tests {
         driver.sees("listening").sees("The reply is lost").sees("STORED 1");
         assert!(post(&server).await);
         driver.sees("#2 + task 2").sees("STORED 2");
+    }
+
+    #[tokio::test]
+    async fn a_paste_arms_nothing_but_can_narrow_the_menu() {
+        let (_server, mut driver) = start();
+        driver.paste("l").sees("listening").type_in("f").paste("throttle\n").sees("What happens to the next");
+        driver.type_in("\n").sees("next request: throttle");
     }
 
     #[tokio::test]

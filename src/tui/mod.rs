@@ -1,4 +1,4 @@
-//! State and actions. Only `terminal` and `event_loop` know that there is a real terminal.
+//! State and actions. Only `terminal`, `keyboard`, `signals` and `event_loop` know that there is a real terminal.
 //!
 //! A [`Player`] moves through a run. A [`Bench`] adds scenarios that can be changed, an [`Editor`] the
 //! keys and menus that change them, and the [`Sandbox`] everything else.
@@ -14,8 +14,10 @@ mod event_loop;
 mod help;
 mod interruption;
 mod job;
+mod keyboard;
 mod live;
 mod menu;
+mod paste;
 mod picker;
 mod playback;
 mod player;

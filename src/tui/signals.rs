@@ -1,25 +1,22 @@
-//! The ways in which a Unix process is told to stop or to leave.
+//! Being suspended on Unix, and finding that the terminal has closed.
 
 use std::io;
 use std::sync::Arc;
 
 use rustix::event::{PollFd, PollFlags, poll};
-use rustix::process::Signal as Number;
+use rustix::process::{Signal as Number, getpgrp, getpid, getsid, kill_current_process_group, kill_process};
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::sync::Notify;
 
 use super::event_loop::Wake;
 
 pub(super) struct Signals {
-    endings: [Signal; 4],
     stop: Signal,
     hang_up: Arc<Notify>,
 }
 
 impl Signals {
     pub(crate) fn listen() -> io::Result<Self> {
-        let listen = |number: Number| signal(SignalKind::from_raw(number.as_raw()));
-        let endings = [listen(Number::TERM)?, listen(Number::INT)?, listen(Number::HUP)?, listen(Number::QUIT)?];
         // crossterm's reader spins for ever on a closed terminal, and SIGHUP does not always come.
         // Asked for no events, `poll` returns only for a hang-up or an error.
         let hang_up = Arc::new(Notify::new());
@@ -33,19 +30,44 @@ impl Signals {
                 closed.notify_one();
             }
         });
-        Ok(Self { endings, stop: listen(Number::TSTP)?, hang_up })
+        Ok(Self { stop: listen(Number::TSTP)?, hang_up })
     }
 
     pub(crate) async fn next(&mut self) -> Wake {
-        let [terminate, interrupt, hang_up, quit] = &mut self.endings;
         tokio::select! {
-            _ = self.stop.recv() => return Wake::Suspend,
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-            _ = hang_up.recv() => {}
-            _ = quit.recv() => {}
-            () = self.hang_up.notified() => {}
+            _ = self.stop.recv() => Wake::Suspend(Stop::Process),
+            () = self.hang_up.notified() => Wake::Leave,
         }
-        Wake::Leave
     }
+}
+
+/// What is to be suspended.
+#[derive(Clone, Copy)]
+pub(super) enum Stop {
+    Process,
+    /// A shell takes the terminal back only when its own child stops, and that may be a script around this program.
+    Group,
+}
+
+impl Stop {
+    /// As a terminal does, this ignores Ctrl-Z in a session's first group, which no shell is there to continue.
+    pub(super) fn for_ctrl_z() -> Option<Self> {
+        (getsid(None) != Ok(getpgrp())).then_some(Self::Group)
+    }
+
+    /// Resolves when the program is continued. Sending does not wait, since another thread may take the signal.
+    pub(super) fn send(self) -> io::Result<impl Future<Output = ()>> {
+        let mut continued = listen(Number::CONT)?;
+        match self {
+            Self::Process => kill_process(getpid(), Number::STOP)?,
+            Self::Group => kill_current_process_group(Number::STOP)?,
+        }
+        Ok(async move {
+            continued.recv().await;
+        })
+    }
+}
+
+fn listen(number: Number) -> io::Result<Signal> {
+    signal(SignalKind::from_raw(number.as_raw()))
 }

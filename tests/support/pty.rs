@@ -54,6 +54,27 @@ impl Pty {
         self
     }
 
+    /// As a terminal does, this marks the text only if the program has asked for that.
+    pub fn paste(&mut self, text: &str) -> &mut Self {
+        if self.screen().bracketed_paste() {
+            self.press(&format!("\x1b[200~{text}\x1b[201~"))
+        } else {
+            self.press(text)
+        }
+    }
+
+    /// Changes the size that the terminal claims. The emulator keeps its own.
+    pub fn claim_size(&mut self, cols: u16, rows: u16) -> &mut Self {
+        self.master.resize(PtySize { cols, rows, ..PtySize::default() }).unwrap();
+        self
+    }
+
+    /// Changes the emulator's size, and not what the terminal claims.
+    pub fn emulate_size(&mut self, columns: u16, rows: u16) -> &mut Self {
+        self.emulator.screen_mut().set_size(rows.try_into().unwrap(), columns.try_into().unwrap());
+        self
+    }
+
     pub fn screen(&self) -> &vt100::Screen {
         self.emulator.screen()
     }
@@ -90,8 +111,8 @@ impl Pty {
     /// Whether a shell would find the terminal as it left it.
     pub fn is_restored(&self) -> bool {
         let screen = self.screen();
-        let mouse_is_off = screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None;
-        !screen.alternate_screen() && !screen.hide_cursor() && mouse_is_off && modes(&*self.master) == self.first_modes
+        let is_plain = screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None && !screen.bracketed_paste();
+        !screen.alternate_screen() && !screen.hide_cursor() && is_plain && modes(&*self.master) == self.first_modes
     }
 }
 

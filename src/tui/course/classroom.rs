@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::scenario::Direction;
 use crate::screen::course::{Hand, LessonScreen, Scroll, Style};
 use crate::screen::{Canvas, Header, Target};
-use crate::tui::app::Input;
+use crate::tui::app::{Field, Input};
 use crate::tui::bindings::Offer;
 use crate::tui::job::{self, Job};
 use crate::tui::playback::Motion;
@@ -73,6 +73,10 @@ impl Classroom {
         }
         self.notice = self.theatre.take_notice();
         Request::Stay
+    }
+
+    pub(crate) fn field(&self) -> Option<Field> {
+        matches!(self.page.prompt, Prompt::Number).then_some(Field::Number)
     }
 
     pub(crate) fn tick(&mut self, elapsed: Duration, study: &mut Study) {

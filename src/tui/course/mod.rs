@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use self::classroom::Classroom;
 use self::home::Home;
-use super::app::{App, Flow, Input};
+use super::app::{App, Field, Flow, Input};
 use super::bench::Bench;
 use super::help::Help;
 use super::menu::Reaction;
@@ -147,6 +147,14 @@ impl App for School {
         let flow = self.grant(request);
         self.pass_on_warning();
         flow
+    }
+
+    fn field(&self) -> Option<Field> {
+        match (&self.help, &self.sandbox, &self.classroom) {
+            (Some(_), ..) => None,
+            (_, Some(sandbox), _) => sandbox.field(),
+            (.., classroom) => classroom.as_ref()?.field(),
+        }
     }
 
     fn tick(&mut self, elapsed: Duration) {

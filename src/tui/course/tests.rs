@@ -251,6 +251,19 @@ fn a_folder_is_reloaded_on_a_key_and_a_slip_keeps_what_was_there() {
     seat.type_in("r").sees("Not reloaded.").sees("`cuont`").sees("A long story.");
 }
 
+#[test]
+fn a_question_takes_a_pasted_number_and_no_other_paste() {
+    let home = TempDir::new().unwrap();
+    let mut seat = seated(learning(None, Selection::All, &home));
+    while !matches!(seat.page().prompt, Prompt::Number) {
+        seat.hit(PageDown);
+    }
+    let before = seat.screen();
+    assert_eq!(seat.paste("shows 2\n").paste("2.5").screen(), before);
+    seat.paste(" 4711\n").sees("4711");
+    assert!(matches!(seat.page().prompt, Prompt::Number));
+}
+
 proptest! {
     #![proptest_config(crate::scenario::strategy::seeded(12))]
 

@@ -83,7 +83,8 @@ impl Sandbox {
         let (source, traces) = (bench.draft().source.clone(), bench.player.traces().map(Arc::clone));
         let options = Options { operations: bench.player.focused().into_iter().collect(), ..Options::default() };
         self.export = Some(Job::start(move |cancel| {
-            let exported = Format::of_path(&path).and_then(|format| render(&source, traces.as_ref(), format, &options, cancel));
+            let exported =
+                Format::of_path(&path).and_then(|format| render(&source, traces.as_ref(), format, &options, cancel));
             Rendered { path, exported }
         }));
     }

@@ -14,7 +14,7 @@ use self::dialog::{Dialog, Prompt, Question};
 use self::files::Rendered;
 use self::inquiry::Inquiry;
 use self::keys::{Action, KEYS};
-use super::app::{App, Flow, Input};
+use super::app::{App, Field, Flow, Input};
 use super::bench::Bench;
 use super::editor::{self, Editor};
 use super::help::Help;
@@ -182,6 +182,14 @@ impl App for Sandbox {
             input => self.editor.handle(input),
         }
         Flow::Continue
+    }
+
+    fn field(&self) -> Option<Field> {
+        match self.dialog {
+            Some(Dialog::Prompt(_) | Dialog::Builtins(_)) => Some(Field::Text),
+            Some(Dialog::Help(_) | Dialog::Overwrite(..) | Dialog::Share(_) | Dialog::Sweeps(_)) => None,
+            None => self.editor.has_menu().then_some(Field::Text),
+        }
     }
 
     fn tick(&mut self, elapsed: Duration) {

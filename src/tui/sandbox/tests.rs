@@ -247,6 +247,29 @@ fn escape_dismisses_a_notice_and_does_not_quit() {
 }
 
 #[test]
+fn a_paste_changes_nothing_where_no_field_is_open() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("mine.toml");
+    fs::write(&file, "mine").unwrap();
+    for keys in ["", "?", "y", &format!("S{}\n", file.display())] {
+        let mut demo = at_end_of("lost-reply");
+        let before = demo.type_in(keys).screen();
+        assert_eq!(demo.paste("yes, keep it\n").screen(), before);
+    }
+    assert_eq!(fs::read_to_string(&file).unwrap(), "mine");
+}
+
+#[test]
+fn a_paste_is_typed_into_a_prompt_or_a_menu_and_waits_for_enter() {
+    let mut demo = at_end_of("lost-reply");
+    demo.type_in("S").paste("my\r\nnotes\n").sees("my notes█").paste(&"x".repeat(100_000)).sees("x█").press(Esc);
+    demo.type_in("o").paste("herd\n").sees("Open a scenario").type_in("\n").settle();
+    demo.type_in("a").paste("lease\n").sees("Every setting").type_in("\n").paste("7s\n").type_in("\n").settle();
+    let command = demo.app.share_command();
+    assert!(command.contains("play herd") && command.contains("lease=7s"), "{command}");
+}
+
+#[test]
 fn no_key_has_two_meanings() {
     let player = player::KEYS.table.iter().flat_map(|binding| binding.keys);
     let editor = editor::KEYS.table.iter().flat_map(|binding| binding.keys);
