@@ -42,7 +42,7 @@ async fn drive(app: &mut impl App, look: Look) -> io::Result<()> {
     let mut interruption = pin!(interruption()?);
     let mut signals = Signals::listen()?;
     let mut terminal = Terminal::enter()?;
-    let mut keyboard = keyboard::listen();
+    let mut keyboard = keyboard::listen()?;
     let (mut last_tick, mut last_frame) = (Instant::now(), Instant::now());
     loop {
         if keyboard.is_empty() || last_frame.elapsed() >= BUSY_FRAME {

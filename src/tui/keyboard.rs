@@ -1,5 +1,6 @@
 //! Reading the terminal's keys, clicks, pastes and changes of size.
 
+use std::time::Duration;
 use std::{io, iter, thread};
 
 use crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers, MouseButton, MouseEventKind};
@@ -13,13 +14,15 @@ use crate::scenario::Direction;
 const MOST_WAITING: usize = 1_024;
 
 /// Starts a thread that sleeps until there is input.
-pub(super) fn listen() -> Receiver<io::Result<Wake>> {
+pub(super) fn listen() -> io::Result<Receiver<io::Result<Wake>>> {
+    // crossterm starts to watch for resizes when first asked. That must be before the first frame, or one is missed.
+    event::poll(Duration::ZERO)?;
     let (sender, receiver) = mpsc::channel(MOST_WAITING);
     thread::spawn(move || {
         let mut wakes = iter::repeat_with(event::read).filter_map(|event| event.map(meaning).transpose());
         wakes.try_for_each(|wake| sender.blocking_send(wake))
     });
-    receiver
+    Ok(receiver)
 }
 
 /// `None` for whatever would change nothing, such as a moving mouse or a key's release.
