@@ -67,7 +67,7 @@ pub(crate) fn render(
         source.command("play", traces.as_ref().map(|trace| trace.scenario())) + &pick
     };
     let exported = match format {
-        Format::Json => stored::write(traces.as_ref().map(Arc::as_ref)).map(Exported::from),
+        Format::Json => stored::write_unless(traces.as_ref().map(Arc::as_ref), cancel).map(Exported::from),
         Format::Text => Ok(text(&show()).into()),
         Format::Mermaid => stage(&show()).and_then(mermaid::diagram).map(Exported::from),
         Format::Markdown => stage(&show()).and_then(|it| markdown::document(it, &command())).map(Exported::from),

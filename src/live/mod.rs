@@ -24,30 +24,3 @@ pub(crate) fn run<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     runtime.shutdown_background();
     result
 }
-
-/// Resolves on Ctrl-C, SIGTERM or SIGHUP, which from this call on no longer end the program.
-#[cfg(unix)]
-pub(crate) fn interruption() -> Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-
-    let listen = |kind| signal(kind).map_err(Error::new);
-    let mut interrupt = listen(SignalKind::interrupt())?;
-    let mut terminate = listen(SignalKind::terminate())?;
-    let mut hangup = listen(SignalKind::hangup())?;
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-            _ = hangup.recv() => {}
-        }
-    })
-}
-
-/// Resolves on Ctrl-C, which from this call on no longer ends the program.
-#[cfg(windows)]
-pub(crate) fn interruption() -> Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c().map_err(Error::new)?;
-    Ok(async move {
-        interrupt.recv().await;
-    })
-}

@@ -9,7 +9,7 @@ mod wire;
 mod write;
 
 pub(crate) use read::{looks_like_trace, read};
-pub(crate) use write::write;
+pub(crate) use write::{write, write_unless};
 
 use crate::input::SizeLimit;
 

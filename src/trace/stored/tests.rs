@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::cancel::Cancel;
 use crate::event::{CallId, Event, Key, KeyNames, Kind, Message, RequestId, Sender, TransportEvent};
 use crate::input::Document;
 use crate::scenario::{OperationId, Scenario, Sides, Span, Time, builtin, strategy};
@@ -16,6 +17,13 @@ fn demo() -> String {
 
 fn complaint(text: &str) -> String {
     read(&Document::new("run.json", text)).unwrap_err().to_string()
+}
+
+#[test]
+fn a_cancelled_write_gives_no_file() {
+    let (trace, cancel) = (Trace::simulate(builtin::DEMO.scenario()).unwrap(), Cancel::default());
+    cancel.request();
+    assert_eq!(write_unless(Sides::one(&trace), &cancel).unwrap_err().to_string(), "cancelled");
 }
 
 proptest! {

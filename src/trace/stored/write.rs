@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::value::Wire;
 use super::{FILE_LIMIT, FORMAT, MARK, wire};
+use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::event::{ClientEvent, Event, Key, Kind, TransportEvent};
 use crate::scenario::Sides;
@@ -11,6 +12,11 @@ use crate::trace::{Basis, Trace};
 
 /// Fails only for a run that would be too large to open again.
 pub(crate) fn write(traces: Sides<&Trace>) -> Result<Vec<u8>> {
+    write_unless(traces, &Cancel::default())
+}
+
+/// As [`write`], and fails as soon as it is cancelled.
+pub(crate) fn write_unless(traces: Sides<&Trace>, cancel: &Cancel) -> Result<Vec<u8>> {
     let mut file = File::default();
     file.text(&format!("{{\n  \"retrylab\": \"{MARK}\",\n  \"format\": {FORMAT}"));
     for (name, trace) in ["a", "b"].into_iter().zip(traces.values()) {
@@ -24,7 +30,9 @@ pub(crate) fn write(traces: Sides<&Trace>) -> Result<Vec<u8>> {
         file.text(",\n    \"keys\": ");
         file.value(&(0..key_count(trace)).map(|index| keys.name(Key::at_index(index))).collect::<Vec<_>>())?;
         file.text(",\n    \"events\": ");
-        file.list(trace.events().iter().map(|event| wire::Event::pack(*event, keys)))?;
+        let events = trace.events().iter().take_while(|_| !cancel.is_requested());
+        file.list(events.map(|event| wire::Event::pack(*event, keys)))?;
+        cancel.check()?;
         file.text(",\n    \"verdict\": ");
         file.value(&trace.summary())?;
         file.text("\n  }");
