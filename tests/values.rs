@@ -52,7 +52,6 @@ fn a_value_with_two_meanings_is_refused_with_the_cause() {
         ("client.timeout", "1..5s", "a stray point or comma"),
         ("client.timeout", "1,500s", "could mean 1500 or 1.5"),
         ("client.timeout", "1.000ms", "could mean 1000 or 1:"),
-        ("client.timeout", "1s 2s", "two durations"),
         ("client.timeout", "1s,5ms", "not a duration"),
         ("client.timeout", "1m30", "\"1m30s\"?"),
         ("client.timeout", "18446744073709551615s 1000ms", "365 days"),

@@ -16,7 +16,7 @@ pub(super) fn micros(text: &str) -> Result<u64, String> {
         return Err("is negative, and a duration cannot be".to_owned());
     }
     let mut rest = lower.strip_prefix('+').unwrap_or(&lower);
-    let (mut nanos, mut units) = (0_u128, Vec::new());
+    let mut nanos = 0_u128;
     loop {
         let (number, after) = rest.split_at(rest.find(char::is_alphabetic).unwrap_or(rest.len()));
         let (name, after) = after.split_at(after.find(|it: char| !it.is_alphabetic()).unwrap_or(after.len()));
@@ -37,10 +37,6 @@ pub(super) fn micros(text: &str) -> Result<u64, String> {
         {
             return Err(readings);
         }
-        if units.contains(&unit) {
-            return Err("has one unit twice, so it is two durations and not one".to_owned());
-        }
-        units.push(unit);
         nanos = nanos.saturating_add(times(&amount, unit).ok_or(TOO_FINE)?);
         rest = after;
         if rest.is_empty() {
