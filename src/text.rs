@@ -7,6 +7,9 @@ use std::ops::RangeInclusive;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
+/// Users' text is clipped to this wherever it is kept for each event, so that a long title costs only a line.
+pub(crate) const WIDEST_TEXT: usize = 500;
+
 /// Spells out the characters that a terminal or a page would obey instead of showing.
 pub(crate) fn escape(text: &str) -> Cow<'_, str> {
     if !text.chars().any(is_obeyed) {
@@ -47,6 +50,15 @@ pub(crate) fn cut(text: &str, columns: usize) -> Cow<'_, str> {
     Cow::Owned(kept + "…")
 }
 
+/// A user's text made safe and [`cut`], at a cost that does not grow with its length.
+pub(crate) fn clip(text: &str, columns: usize) -> String {
+    // Marks and joiners take no column, so this leaves room for many of them.
+    match text.char_indices().nth(16 * (columns + 1)) {
+        None => cut(&escape(text), columns).into_owned(),
+        Some((end, _)) => cut(&format!("{}…", escape(&text[..end])), columns).into_owned(),
+    }
+}
+
 /// `text` cut or padded to exactly `columns` columns.
 pub(crate) fn pad(text: &str, columns: usize) -> String {
     let text = cut(text, columns);
@@ -64,7 +76,7 @@ pub(crate) fn wrap(text: &str, columns: usize) -> Vec<Cow<'_, str>> {
 
 /// A user's own word, safe and short enough to quote in a message.
 pub(crate) fn quote(text: &str) -> String {
-    format!("`{}`", cut(&escape(text), 60))
+    format!("`{}`", clip(text, 60))
 }
 
 /// `1234567` as "1,234,567".
@@ -145,6 +157,7 @@ mod tests {
         assert_eq!(pad("植物に水", 6), "植物… ");
         assert_eq!(cut("plants", 6), "plants");
         assert_eq!(cut("plants", 0), "");
+        assert_eq!(clip(&"\x1b植".repeat(1_000), 9), r"\u{1b}植…");
     }
 
     #[test]

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::event::{CallId, Effect, Event, Kind, StoreEvent, TaskId};
 use crate::scenario::settings::Reword;
 use crate::scenario::{Span, Time};
+use crate::text::{WIDEST_TEXT, clip};
 use crate::trace::{Requests, Trace};
 
 #[derive(Clone, Debug, Default)]
@@ -73,8 +74,8 @@ impl Ledger {
             entries.push(Entry {
                 id,
                 at,
-                account: meant.account.clone(),
-                title: meant.title.clone(),
+                account: clip(&meant.account, WIDEST_TEXT),
+                title: clip(&meant.title, WIDEST_TEXT),
                 wording,
                 is_duplicate: !written.insert(operation),
                 since_its_like: its_like.map(|earlier| at - earlier),

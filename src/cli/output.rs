@@ -52,9 +52,10 @@ pub(crate) fn print_bytes(bytes: &[u8]) -> Result<()> {
 }
 
 pub(crate) fn print_json(value: &impl Serialize) -> Result<()> {
-    let mut json = serde_json::to_vec(value).map_err(Error::new)?;
-    json.push(b'\n');
-    print_bytes(&json)
+    // Streamed, because a small scenario can repeat a long key into gigabytes.
+    let mut stdout = io::BufWriter::new(io::stdout().lock());
+    let written = serde_json::to_writer(&mut stdout, value).map_err(io::Error::from);
+    finish(written.and_then(|()| writeln!(stdout)).and_then(|()| stdout.flush())).map(drop)
 }
 
 /// One side as itself, and two as `{"format": 1, "a": …, "b": …}`.

@@ -42,6 +42,9 @@ impl Args {
         if source.scenario.expect.is_some() && traces.a.scenario().expect.is_none() {
             output::remark("[expect] is not checked, because a flag has changed the scenario");
         }
+        if traces.a.scenario().expect.is_some() && traces.a.is_excerpt() {
+            output::remark("[expect] is not checked, because this trace has only some of the operations");
+        }
         let unmet = traces.a.unmet_expectations();
         for difference in &unmet {
             output::remark(format_args!("{BAD}[expect]{BAD:#} {}", escape(difference)));

@@ -38,7 +38,7 @@ fn counts(stage: &Stage) -> String {
             table += &row(name.name(), &|side| grouped(count(side, name)));
         }
     }
-    table += &row(Count::Stored.name(), &|side| grouped(score(side).items.len()));
+    table += &row(Count::Stored.name(), &|side| grouped(count(side, Count::Stored)));
     if !stories.a.is_live() {
         table += &row("verdict", &|side| score(side).judgement().to_string());
     }

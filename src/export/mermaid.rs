@@ -5,7 +5,7 @@ use std::iter;
 use super::cue::{Cue, cues};
 use crate::error::{Error, Result};
 use crate::scenario::Side;
-use crate::text::{cut, escape, grouped};
+use crate::text::{clip, grouped};
 use crate::view::{Cell, Fate, Heading, Phrase, Stage, Story, Tone, Trip, heading};
 
 /// Past this many UTF-16 units, Mermaid draws an error in place of the diagram.
@@ -96,7 +96,7 @@ fn ending(trip: &Trip) -> Option<Statement> {
 }
 
 fn message(trip: &Trip) -> String {
-    cut(&escape(&trip.label), WIDEST_LABEL).into_owned()
+    clip(&trip.label, WIDEST_LABEL)
 }
 
 fn outcome(stage: &Stage, side: Side) -> [String; 3] {

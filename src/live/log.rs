@@ -5,9 +5,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::event::{Event, Key, KeyNames, Kind, TransportEvent};
-use crate::scenario::{Operation, OperationId, OperationKind, Scenario};
+use crate::scenario::{Count, Operation, OperationId, OperationKind, Scenario};
 use crate::sim::Observer;
-use crate::trace::{Basis, Counts, Trace};
+use crate::trace::{Basis, Counts, Inventory, Trace};
 
 #[derive(Debug)]
 pub(crate) struct Log {
@@ -18,6 +18,7 @@ pub(crate) struct Log {
     keys: Vec<Arc<str>>,
     events: Vec<Event>,
     counts: Counts,
+    inventory: Inventory<Option<Arc<str>>>,
 }
 
 /// What a trace says of a request, in less room than an [`Operation`].
@@ -43,7 +44,8 @@ impl Log {
         scenario.script.clear();
         scenario.expect = None;
         scenario.title = "Requests to the live store".to_owned();
-        Self { scenario, requests: Vec::new(), keys: Vec::new(), events: Vec::new(), counts: Counts::default() }
+        let (requests, keys, events, counts) = Default::default();
+        Self { scenario, requests, keys, events, counts, inventory: Inventory::new([]) }
     }
 
     pub(super) fn add_request(&mut self, request: Arrival) -> OperationId {
@@ -58,6 +60,10 @@ impl Log {
 
     pub(super) fn add_event(&mut self, event: Event) {
         self.counts.observe(&event);
+        if let Kind::Store(_, change) = event.kind {
+            self.inventory.observe(change, self.requests[event.operation.index()].0.path.clone(), |_, _| ());
+            self.counts[Count::Stored] = self.inventory.count();
+        }
         self.events.push(event);
     }
 

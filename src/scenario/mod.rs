@@ -144,12 +144,6 @@ impl Scenario {
         calls.saturating_mul(per_call)
     }
 
-    /// Every operation in order, each with the entry that it comes from.
-    pub(crate) fn each_operation(&self) -> impl Iterator<Item = (OperationId, &Operation)> {
-        let entries = self.operations.iter().flat_map(|entry| std::iter::repeat_n(entry, entry.count as usize));
-        entries.enumerate().map(|(index, entry)| (OperationId::at_index(index), entry))
-    }
-
     /// The records that exist before the run starts.
     pub(crate) fn initial_records(&self) -> BTreeSet<&str> {
         self.operations.iter().filter(|entry| entry.needs_record()).map(|entry| entry.record.as_str()).collect()

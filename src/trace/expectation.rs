@@ -5,6 +5,10 @@ use std::fmt::Display;
 
 use super::Trace;
 use crate::scenario::Problem;
+use crate::text::clip;
+
+const WIDEST_VALUE: usize = 2_000;
+const KEYS_SHOWN_AFTER_A_WRONG_ONE: usize = 20;
 
 impl Trace {
     /// A sentence for each way in which the run differs from what its scenario expects.
@@ -12,9 +16,13 @@ impl Trace {
         let (Some(expect), Some(verdict)) = (&self.scenario.expect, self.verdict()) else {
             return Vec::new();
         };
+        if self.is_excerpt() {
+            return Vec::new();
+        }
         let mut unmet = Vec::new();
         let mut compare = |name: &dyn Display, expected: String, got: String| {
             if expected != got {
+                let [expected, got] = [expected, got].map(|value| clip(&value, WIDEST_VALUE));
                 unmet.push(format!("expected {name} = {expected}, but the run gave {got}"));
             }
         };
@@ -23,7 +31,11 @@ impl Trace {
         }
         let outcomes = verdict.outcomes().iter();
         if let Some(keys) = &expect.keys {
-            compare(&"keys", format!("{keys:?}"), format!("{:?}", self.keys_sent().collect::<Vec<_>>()));
+            // A crowd's keys can be far more text than its scenario, so reading stops at the first wrong one.
+            let right = self.keys_sent().zip(keys).take_while(|(sent, expected)| sent == *expected).count();
+            let sent: Vec<_> = self.keys_sent().take(right + KEYS_SHOWN_AFTER_A_WRONG_ONE).collect();
+            let more = if self.keys_sent().nth(sent.len()).is_some() { " and more" } else { "" };
+            compare(&"keys", format!("{keys:?}"), format!("{sent:?}{more}"));
         }
         if let Some(told) = &expect.told {
             compare(&"told", list(told), list(outcomes.clone().filter_map(|outcome| outcome.told)));

@@ -1,6 +1,7 @@
 //! A recorded run. Everything that is shown or exported is a function of one of these.
 
 mod expectation;
+mod inventory;
 mod open;
 mod requests;
 pub(crate) mod stored;
@@ -12,6 +13,7 @@ mod verdict;
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+pub(crate) use inventory::Inventory;
 pub(crate) use open::open;
 pub(crate) use requests::{Requests, SentRequest};
 pub(crate) use summary::JSON_FORMAT;
@@ -34,6 +36,8 @@ pub(crate) struct Trace {
     keys: KeyNames,
     events: Vec<Event>,
     roster: Roster,
+    /// The records that are in the store before its first event.
+    initial_records: Vec<String>,
     tally: Verdict,
 }
 
@@ -70,10 +74,23 @@ impl Trace {
 
     /// The events must be in order of time, and name only the scenario's operations.
     pub(crate) fn from_events(scenario: Scenario, basis: Basis, keys: KeyNames, events: Vec<Event>) -> Self {
-        let mut tally = Verdict::on_basis(&scenario, basis);
+        let roster = Roster::new(&scenario.operations);
+        let mut initial = scenario.initial_records();
+        if basis == Basis::Live {
+            // A live store starts empty, whatever its requests go on to delete.
+            initial.clear();
+        } else if !initial.is_empty() {
+            // Those that only absent operations touch are no part of it.
+            let entries: BTreeSet<_> = events.iter().map(|event| roster.entry_of(event.operation)).collect();
+            let present = entries.into_iter().map(|entry| &scenario.operations[entry]);
+            let touched: BTreeSet<_> = present.filter(|it| it.changes_record()).map(|it| it.record.as_str()).collect();
+            initial.retain(|record| touched.contains(record));
+        }
+        let mut tally = Verdict::starting_with(&scenario, &initial);
         events.iter().for_each(|event| tally.observe(event));
         tally.excuse_the_absent();
-        Self { roster: Roster::new(&scenario.operations), scenario, basis, keys, events, tally }
+        let initial_records = initial.into_iter().map(String::from).collect();
+        Self { roster, initial_records, scenario, basis, keys, events, tally }
     }
 
     /// The same run with only the events of some operations, which keep their numbers.
@@ -98,6 +115,20 @@ impl Trace {
 
     pub(crate) fn is_live(&self) -> bool {
         self.basis == Basis::Live
+    }
+
+    /// Whether it has only some of its scenario's operations.
+    pub(crate) fn is_excerpt(&self) -> bool {
+        self.verdict().is_some_and(|verdict| verdict.outcomes().iter().any(|outcome| outcome.told.is_none()))
+    }
+
+    pub(crate) fn initial_records(&self) -> impl Iterator<Item = &str> {
+        self.initial_records.iter().map(String::as_str)
+    }
+
+    /// To be brought to any moment, by observing the events up to it.
+    pub(crate) fn verdict_at_start(&self) -> Verdict {
+        Verdict::starting_with(&self.scenario, &self.initial_records().collect())
     }
 
     pub(crate) fn events(&self) -> &[Event] {
@@ -159,7 +190,7 @@ impl Trace {
         };
         let unsent = self.scenario.script.iter().filter(is_unsent);
         let mut warnings = self.scenario.warnings();
-        if !self.is_live() {
+        if !self.is_live() && !self.is_excerpt() {
             warnings.extend(
                 unsent.map(|line| format!("the fault {line} has no effect, because that request is never sent")),
             );

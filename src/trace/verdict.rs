@@ -1,9 +1,10 @@
 //! Meant, told and stored, set side by side. A verdict is a fold over events.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Index, IndexMut};
 
-use super::Basis;
-use crate::event::{ClientEvent, Effect, Ending, Event, Kind, Sender, StoreEvent, TaskId, TransportEvent};
+use super::Inventory;
+use crate::event::{ClientEvent, Ending, Event, Kind, Sender, StoreEvent, TaskId, TransportEvent};
 use crate::input::{Set, Word};
 use crate::scenario::settings::Email;
 use crate::scenario::{Count, OperationId, OperationKind, Problem, Scenario, Time, Told};
@@ -16,7 +17,8 @@ pub(crate) struct Verdict {
     /// When the last call ended.
     pub ended: Time,
     outcomes: Vec<Outcome>,
-    initially_stored: u64,
+    inventory: Inventory<u32>,
+    initial_inventory: Inventory<u32>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,13 +43,23 @@ pub(crate) struct Outcome {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Intent {
     kind: OperationKind,
+    /// Equal for operations on the same record.
+    record: u32,
     excused: Set<Problem>,
 }
 
 impl Verdict {
-    /// Before anything has happened.
+    /// Before anything has happened in a run of the whole scenario.
     pub(crate) fn new(scenario: &Scenario) -> Self {
-        let outcomes = scenario.each_operation().map(|(_, operation)| {
+        Self::starting_with(scenario, &scenario.initial_records())
+    }
+
+    /// Before anything has happened in a store that holds these records.
+    pub(super) fn starting_with(scenario: &Scenario, existing: &BTreeSet<&str>) -> Self {
+        let mut numbers: BTreeMap<&str, u32> = existing.iter().copied().zip(0..).collect();
+        let inventory = Inventory::new(numbers.values().map(|number| (*number, ())));
+        let mut outcomes = Vec::with_capacity(scenario.operation_count());
+        for operation in &scenario.operations {
             let excuses = [
                 (Problem::Duplicate, !matches!(operation.kind, OperationKind::Create | OperationKind::Update)),
                 (Problem::FalseSuccess, operation.kind == OperationKind::Read),
@@ -55,25 +67,14 @@ impl Verdict {
                 (Problem::Unfinished, !operation.has_valid_title()),
             ];
             let excused = excuses.into_iter().filter_map(|(problem, excused)| excused.then_some(problem)).collect();
-            Outcome::new(Intent { kind: operation.kind, excused })
-        });
-        let mut verdict = Self {
-            counts: Counts::default(),
-            ended: Time::ZERO,
-            outcomes: outcomes.collect(),
-            initially_stored: scenario.initial_records().len() as u64,
-        };
-        verdict.reset();
-        verdict
-    }
-
-    /// As [`Self::new`], but a live store starts empty, whatever its requests go on to delete.
-    pub(crate) fn on_basis(scenario: &Scenario, basis: Basis) -> Self {
-        let mut verdict = Self::new(scenario);
-        if basis == Basis::Live {
-            verdict.initially_stored = 0;
-            verdict.counts[Count::Stored] = 0;
+            let unused = numbers.len() as u32;
+            let record = *numbers.entry(&operation.record).or_insert(unused);
+            let outcome = Outcome::new(Intent { kind: operation.kind, record, excused });
+            outcomes.extend(std::iter::repeat_n(outcome, operation.count as usize));
         }
+        let (counts, initial_inventory) = (Counts::default(), inventory.clone());
+        let mut verdict = Self { counts, ended: Time::ZERO, outcomes, inventory, initial_inventory };
+        verdict.reset();
         verdict
     }
 
@@ -81,7 +82,8 @@ impl Verdict {
     pub(crate) fn reset(&mut self) {
         self.counts = Counts::default();
         self.counts[Count::Operations] = self.outcomes.len() as u64;
-        self.counts[Count::Stored] = self.initially_stored;
+        self.inventory.clone_from(&self.initial_inventory);
+        self.counts[Count::Stored] = self.inventory.count();
         self.ended = Time::ZERO;
         for outcome in &mut self.outcomes {
             *outcome = Outcome::new(outcome.intent);
@@ -135,10 +137,16 @@ impl Observer for Verdict {
         if let Kind::Client(_, ClientEvent::Ended { .. }) = event.kind {
             self.ended = event.at;
         }
-        self.outcomes[event.operation.index()].observe(event);
+        let outcome = &mut self.outcomes[event.operation.index()];
+        outcome.observe(event);
+        if let Kind::Store(_, change @ (StoreEvent::Wrote { .. } | StoreEvent::Refused(_))) = event.kind {
+            self.inventory.observe(change, outcome.intent.record, |_, _| ());
+            self.counts[Count::Stored] = self.inventory.count();
+        }
     }
 }
 
+/// Every count but `operations` and `stored`, which no single event can tell.
 impl Observer for Counts {
     #[inline(always)]
     fn observe(&mut self, event: &Event) {
@@ -150,14 +158,7 @@ impl Observer for Counts {
             }
             Kind::Store(_, StoreEvent::Replayed { .. }) => self[Count::Replays] += 1,
             Kind::Store(_, StoreEvent::Emailed) => self[Count::Emails] += 1,
-            Kind::Store(_, StoreEvent::Wrote { effect, .. }) => {
-                self[Count::Writes] += 1;
-                self[Count::Stored] = match effect {
-                    Effect::Created(_) | Effect::Added => self[Count::Stored] + 1,
-                    Effect::Removed => self[Count::Stored].saturating_sub(1),
-                    Effect::Replaced | Effect::Updated { .. } => self[Count::Stored],
-                };
-            }
+            Kind::Store(_, StoreEvent::Wrote { .. }) => self[Count::Writes] += 1,
             _ => {}
         }
     }

@@ -131,7 +131,7 @@ impl Bin {
 
 impl Series {
     fn new(trace: Arc<Trace>, bin_length: Span, count: usize) -> Self {
-        let mut verdict = Verdict::new(trace.scenario());
+        let mut verdict = trace.verdict_at_start();
         let mut starts = vec![Time::ZERO; verdict.outcomes().len()];
         let (mut bins, mut latencies) = (Vec::with_capacity(count), Vec::new());
         let (mut so_far, mut queue) = (Standing::default(), 0u64);

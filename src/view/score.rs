@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use super::phrase::{Phrase, Tone};
 use super::story::{Eye, Story};
-use crate::event::{ClientEvent, Effect, Kind, Note, StoreEvent};
+use crate::event::{ClientEvent, Effect, Kind, Note};
 use crate::input::{Set, Word};
 use crate::scenario::settings::Email;
-use crate::scenario::{Count, OperationId, Problem, Told};
-use crate::text::grouped;
+use crate::scenario::{Count, Operation, OperationId, Problem, Told};
+use crate::text::{WIDEST_TEXT, clip, grouped};
+use crate::trace::Inventory;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Score {
@@ -63,8 +64,7 @@ impl Score {
             requests: counts[Count::Requests],
             told: calls.into_values().collect(),
             journal,
-            // An operation picked from a crowd may have replaced a record that another one added.
-            stored: sees_store.then_some(items.len() as u64),
+            stored: sees_store.then_some(counts[Count::Stored]),
             emails: (sees_store && settings.store.email != Email::None).then_some(counts[Count::Emails]),
             items,
             problems: if has_verdict { certain_problems(story, beats) } else { Set::EMPTY },
@@ -171,26 +171,23 @@ fn certain_problems(story: &Story, beats: usize) -> Set<Problem> {
 }
 
 fn items(story: &Story, beats: usize) -> Vec<Item> {
-    let item = |name: &str, text: String, is_wrong| Item { name: name.to_owned(), text, is_wrong };
-    let existing = story.scenario().initial_records().into_iter().filter(|_| !story.is_live());
-    let mut records: BTreeMap<_, _> = existing.map(|name| (name, item(name, "v1".to_owned(), false))).collect();
-    let mut tasks = Vec::new();
+    let item = |name: &str, text: String, is_wrong| Item { name: clip(name, WIDEST_TEXT), text, is_wrong };
+    let existing = story.trace().initial_records().map(|name| (name, item(name, "v1".to_owned(), false)));
+    let mut inventory = Inventory::new(existing);
     for beat in &story.beats()[..beats] {
-        let operation = story.trace().operation(beat.operation);
-        let (record, title) = (operation.record.as_str(), &operation.title);
+        let Operation { record, title, .. } = story.trace().operation(beat.operation);
         let is_repeat = beat.outcome.writes > 1;
         for event in story.events_of(beat) {
-            let Kind::Store(_, StoreEvent::Wrote { effect, stale }) = event.kind else { continue };
-            match effect {
-                Effect::Created(id) => tasks.push(item(&id.to_string(), title.clone(), is_repeat)),
-                Effect::Added | Effect::Replaced => drop(records.insert(record, item(record, title.clone(), stale))),
-                Effect::Updated { version } => {
-                    records.insert(record, item(record, format!("v{version} {title}"), is_repeat));
+            let Kind::Store(_, event) = event.kind else { continue };
+            inventory.observe(event, record, |effect, stale| {
+                let title = clip(title, WIDEST_TEXT);
+                match effect {
+                    Effect::Created(id) => item(&id.to_string(), title, is_repeat),
+                    Effect::Updated { version } => item(record, format!("v{version} {title}"), is_repeat),
+                    Effect::Added | Effect::Replaced | Effect::Removed => item(record, title, stale),
                 }
-                Effect::Removed => drop(records.remove(record)),
-            }
+            });
         }
     }
-    tasks.extend(records.into_values());
-    tasks
+    inventory.into_items().collect()
 }

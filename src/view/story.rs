@@ -10,8 +10,8 @@ use crate::event::{CallId, Event, Key, Kind, Message, RequestId, TaskId};
 use crate::scenario::settings::Reword;
 use crate::scenario::{OperationId, Scenario, Time};
 use crate::sim::Observer;
-use crate::text::{cut, escape};
-use crate::trace::{Counts, Outcome, Trace, Verdict};
+use crate::text::clip;
+use crate::trace::{Counts, Outcome, Trace};
 use crate::trace::{Requests, SentRequest};
 
 /// How much of a run is seen.
@@ -49,7 +49,7 @@ pub(crate) struct Beat {
 impl Story {
     pub(crate) fn new(trace: Arc<Trace>, eye: Eye) -> Self {
         let events = trace.events();
-        let mut verdict = Verdict::on_basis(trace.scenario(), trace.basis());
+        let mut verdict = trace.verdict_at_start();
         let initial_counts = verdict.counts;
         let told = beats(events).into_iter().filter_map(|range| {
             events[range.clone()].iter().for_each(|event| verdict.observe(event));
@@ -139,12 +139,12 @@ impl Story {
             Kind::Client(call, _) => Some(call),
             Kind::Transport(request, _) | Kind::Store(request, _) => self.request(operation, request).map(|it| it.call),
         };
-        match (self.scenario().operation_count() > 1, call.filter(|_| self.has_further_calls)) {
+        match (self.cast.len() > 1, call.filter(|_| self.has_further_calls)) {
             _ if self.is_live() => format!("#{operation}"),
-            (true, Some(CallId(call))) if self.cast.len() > 1 => format!("{operation}#{call}"),
-            (_, Some(CallId(call))) => format!("#{call}"),
-            (true, None) if self.cast.len() > 1 => format!("op{operation}"),
-            (_, None) => String::new(),
+            (true, Some(CallId(call))) => format!("{operation}#{call}"),
+            (false, Some(CallId(call))) => format!("#{call}"),
+            (true, None) => format!("op{operation}"),
+            (false, None) => String::new(),
         }
     }
 
@@ -152,13 +152,13 @@ impl Story {
     pub(crate) fn key_name(&self, key: Key) -> String {
         match &*self.trace.key_names().name(key) {
             "" => "an empty key".to_owned(),
-            name if name.starts_with("key") => cut(&escape(name), 24).into_owned(),
-            name => format!("key {}", cut(&escape(name), 20)),
+            name if name.starts_with("key") => clip(name, 24),
+            name => format!("key {}", clip(name, 20)),
         }
     }
 
     pub(crate) fn noun(&self) -> String {
-        cut(&escape(&self.scenario().noun), 20).into_owned()
+        clip(&self.scenario().noun, 20)
     }
 
     /// "task 2".

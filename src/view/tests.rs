@@ -126,6 +126,18 @@ proptest! {
     }
 
     #[test]
+    fn the_count_the_list_and_the_chart_agree_on_what_is_stored(scenario in strategy::scenario(), kept in 1..8usize) {
+        let whole = Trace::simulate(scenario).unwrap();
+        let excerpt = whole.only(|operation| kept >> (operation.index() % 3) & 1 == 1);
+        for trace in [whole, excerpt].map(Arc::new) {
+            let (stage, crowd) = (Stage::of(Arc::clone(&trace)), Crowd::new(Sides::one(Arc::clone(&trace))));
+            let listed = stage.score(Side::A, stage.clock().end()).items.len() as u64;
+            let charted = crowd.side(Side::A).standing(crowd.clock().steps()).stored;
+            prop_assert_eq!([listed, charted], [trace.counts()[Count::Stored]; 2]);
+        }
+    }
+
+    #[test]
     fn every_message_lands_and_every_line_has_its_width(scenario in strategy::scenario(), width in 30..100usize) {
         let stage = Stage::of(Arc::new(Trace::simulate(scenario).unwrap()));
         prop_assert!(stage.story(Side::A).rows().trips.iter().all(|trip| trip.end.is_some()));

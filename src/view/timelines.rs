@@ -189,10 +189,8 @@ impl<'a> Timelines<'a> {
         let Some(line) = line else { return lane.finish() };
         let (made, rows) = (self.stage.story(side).rows(), line.rows.get(side));
         let now = self.position.now;
-        for trip in made.trips.iter().take_while(|trip| trip.row < rows.start).filter(|trip| now > trip.departs) {
-            if let Some((_, track)) = trip.detour().filter(|(end, _)| *end >= rows.end) {
-                lane.pass(trip, track, if line.kind == LineKind::Now { '▼' } else { '┆' });
-            }
+        for (trip, track) in made.passing(rows).into_iter().filter(|(trip, _)| now > trip.departs) {
+            lane.pass(trip, track, if line.kind == LineKind::Now { '▼' } else { '┆' });
         }
         if let Some(trip) = made.rows[rows.clone()].first().and_then(|row| row.trip).map(|trip| &made.trips[trip]) {
             match trip.detour().filter(|(end, _)| *end == rows.start) {

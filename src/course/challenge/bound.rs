@@ -67,23 +67,23 @@ impl Bound {
 
     /// How the run of `scenario`, which already has [`Self::with`], falls short, if it does.
     pub(crate) fn breach(&self, scenario: &Scenario, cancel: &Cancel) -> Result<Option<String>> {
-        let (mut verdict, mut counts) = (Verdict::new(scenario), Counts::default());
+        let mut verdict = Verdict::new(scenario);
         let mut covered = vec![None; scenario.operation_count()];
         Simulator::new(scenario, cancel)?.run(&mut |event: &Event| {
-            verdict.observe(event);
             let covered = &mut covered[event.operation.index()];
             if matches!(event.kind, Kind::Client(..)) {
                 covered.get_or_insert_with(|| self.scope.covers(event));
             }
             if *covered == Some(true) {
-                counts.observe(event);
+                verdict.observe(event);
             }
         })?;
+        verdict.excuse_the_absent();
         let outcomes = verdict.outcomes().iter().zip(covered).filter(|(_, covered)| *covered == Some(true));
         let harms: Vec<_> = outcomes.map(|(outcome, _)| outcome.problems().intersection(self.forbid)).collect();
         let harm = Problem::harm(harms.iter().copied().fold(Set::EMPTY, Set::union));
         let found = match harms.iter().filter(|harm| !harm.is_empty()).count() {
-            0 => self.excess(&counts),
+            0 => self.excess(&verdict.counts),
             _ if harms.len() == 1 => Some(harm),
             harmed => Some(format!("{} of {} {harm}", grouped(harmed), grouped(harms.len()))),
         };

@@ -7,7 +7,7 @@ use crate::event::{
 use crate::input::Word;
 use crate::scenario::settings::{Jitter, KeyPlacement};
 use crate::scenario::{OperationKind, Span, Told};
-use crate::text::{cut, escape};
+use crate::text::clip;
 
 pub(super) fn sentence(scene: Scene, call: CallId, event: ClientEvent) -> Sentence {
     match event {
@@ -48,7 +48,7 @@ fn start(scene: Scene) -> String {
     let operations = &scene.story.scenario().operations;
     let operation = scene.operation();
     let who = if operations.iter().any(|other| other.account != operation.account) {
-        format!("Account {}", cut(&escape(&operation.account), 16))
+        format!("Account {}", clip(&operation.account, 16))
     } else {
         "The user".to_owned()
     };

@@ -8,7 +8,7 @@ mod verdict;
 use super::story::{Beat, Story};
 use crate::event::{Event, Kind, RequestId};
 use crate::scenario::{Operation, Settings};
-use crate::text::{cut, escape};
+use crate::text::clip;
 use crate::trace::SentRequest;
 
 /// What one side does in one step.
@@ -102,11 +102,11 @@ impl<'a> Scene<'a> {
     }
 
     fn title(self) -> String {
-        format!("“{}”", cut(&escape(&self.operation().title), 32))
+        format!("“{}”", clip(&self.operation().title, 32))
     }
 
     fn record(self) -> String {
-        format!("record {}", cut(&escape(&self.operation().record), 16))
+        format!("record {}", clip(&self.operation().record, 16))
     }
 
     fn beat_has(self, test: impl Fn(Kind) -> bool) -> bool {

@@ -6,8 +6,12 @@ use super::cells::{self, Words};
 use super::{Cell, End, Fate, Heading, Row, Rows, Trip, Wait, WaitKind};
 use crate::event::{CallId, ClientEvent, Event, Kind, Message, Reply, RequestId, Status, StoreEvent, TransportEvent};
 use crate::scenario::{OperationId, Span};
+use crate::text::{WIDEST_TEXT, clip};
 use crate::view::phrase::Tone;
 use crate::view::story::{Eye, Story};
+
+/// More than any terminal can tell apart.
+const MOST_TRACKS: usize = 64;
 
 pub(super) struct Builder<'a> {
     story: &'a Story,
@@ -17,8 +21,6 @@ pub(super) struct Builder<'a> {
     open: Option<usize>,
     in_flight: BTreeMap<(OperationId, RequestId, Heading), usize>,
     waiting: BTreeMap<(OperationId, Waiter), usize>,
-    /// For each heading's tracks, the last row that each reaches.
-    tracks: BTreeMap<Heading, Vec<usize>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,8 +31,8 @@ enum Waiter {
 
 impl<'a> Builder<'a> {
     pub(crate) fn new(story: &'a Story) -> Self {
-        let (in_flight, waiting, tracks) = Default::default();
-        Self { story, made: Rows::default(), beat: 0, open: None, in_flight, waiting, tracks }
+        let (in_flight, waiting) = Default::default();
+        Self { story, made: Rows::default(), beat: 0, open: None, in_flight, waiting }
     }
 
     pub(crate) fn build(mut self) -> Rows {
@@ -91,14 +93,10 @@ impl<'a> Builder<'a> {
                 (Heading::ToStore, Tone::Plain, "no key".into())
             }
             TransportEvent::Departed { message: Message::Write(Some(key)), .. } => {
-                let name = self.story.trace().key_names().name(key);
+                let name = clip(&self.story.trace().key_names().name(key), WIDEST_TEXT);
                 // A bare number would pass for a status.
                 let is_bare = name.chars().all(|character| character.is_ascii_digit());
-                (
-                    Heading::ToStore,
-                    Tone::of_key(key),
-                    if is_bare { format!("key \"{name}\"") } else { name.into_owned() },
-                )
+                (Heading::ToStore, Tone::of_key(key), if is_bare { format!("key \"{name}\"") } else { name })
             }
             TransportEvent::Replied { reply: Reply { status, .. }, .. } => {
                 (Heading::ToClient, if status.is_success() { Tone::Plain } else { Tone::Caution }, status.to_string())
@@ -168,16 +166,19 @@ impl<'a> Builder<'a> {
         } else {
             let row = self.row_with(|_| false);
             self.made.rows[row].trip = Some(trip);
-            Fate::Overtaken { row, track: self.take_track(heading, start, row) }
+            Fate::Overtaken { row, track: self.take_track(trip) }
         };
         self.made.trips[trip].end = Some(End { beat: self.beat, at: event.at, fate });
     }
 
-    fn take_track(&mut self, heading: Heading, from: usize, to: usize) -> usize {
-        let tracks = self.tracks.entry(heading).or_default();
-        let track = tracks.iter().position(|busy_until| *busy_until < from).unwrap_or(tracks.len());
-        tracks.resize(tracks.len().max(track + 1), 0);
-        tracks[track] = to;
+    /// The first track that is free for the whole of a trip, or else the last, which all the rest share.
+    fn take_track(&mut self, trip: usize) -> usize {
+        let Rows { trips, tracks, .. } = &mut self.made;
+        let tracks = tracks.entry(trips[trip].heading).or_default();
+        let is_free = |track: &Vec<usize>| track.last().is_none_or(|last| trips[*last].last_row() < trips[trip].row);
+        let track = tracks.iter().position(is_free).unwrap_or(tracks.len().min(MOST_TRACKS - 1));
+        tracks.resize(tracks.len().max(track + 1), Vec::new());
+        tracks[track].push(trip);
         track
     }
 

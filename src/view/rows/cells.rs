@@ -7,7 +7,7 @@ use crate::event::{
 use crate::input::Word;
 use crate::scenario::settings::Receipts;
 use crate::scenario::{Fault, Operation, Told};
-use crate::text::cut;
+use crate::text::{WIDEST_TEXT, clip, cut};
 use crate::view::phrase::Tone;
 use crate::view::story::{Beat, Eye, Story};
 
@@ -61,9 +61,11 @@ pub(super) fn client(story: &Story, beat: &Beat, event: ClientEvent) -> Option<W
 
 /// In a live run, all that is seen of the client is what it sends.
 pub(super) fn live_client(story: &Story, beat: &Beat, event: TransportEvent) -> Option<Words> {
+    if !story.is_live() || !matches!(event, TransportEvent::Departed { sender: Sender::Client, .. }) {
+        return None;
+    }
     let operation = story.trace().operation(beat.operation);
-    let is_sent = story.is_live() && matches!(event, TransportEvent::Departed { sender: Sender::Client, .. });
-    words(Tone::Plain, operation.kind.name(), &operation.title).filter(|_| is_sent)
+    words(Tone::Plain, operation.kind.name(), clip(&operation.title, WIDEST_TEXT))
 }
 
 /// A proxy has no timeline of its own, and borrows the client's.
@@ -153,9 +155,10 @@ fn refused(refusal: Refusal) -> Option<Words> {
 
 fn wrote(story: &Story, beat: &Beat, effect: Effect, stale: bool) -> Option<Words> {
     let Operation { record, title, .. } = story.trace().operation(beat.operation);
+    let record = clip(record, WIDEST_TEXT);
     let (text, counts_twice) = match effect {
         Effect::Created(id) => (format!("+ {}", story.task_name(id)), true),
-        Effect::Added | Effect::Replaced => (format!("{record}={}", cut(title, 12)), false),
+        Effect::Added | Effect::Replaced => (format!("{record}={}", clip(title, 12)), false),
         Effect::Updated { version } => (format!("{record} → v{version}"), true),
         Effect::Removed => (format!("delete {record}"), false),
     };

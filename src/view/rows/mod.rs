@@ -3,6 +3,9 @@
 mod build;
 mod cells;
 
+use std::collections::BTreeMap;
+use std::ops::Range;
+
 use super::phrase::Tone;
 use super::story::Story;
 use crate::event::RequestId;
@@ -13,6 +16,8 @@ pub(crate) struct Rows {
     pub rows: Vec<Row>,
     pub trips: Vec<Trip>,
     pub waits: Vec<Wait>,
+    /// The overtaken trips on each track, in order of arrival.
+    tracks: BTreeMap<Heading, Vec<Vec<usize>>>,
 }
 
 #[derive(Clone, Debug)]
@@ -77,7 +82,7 @@ pub(crate) enum Fate {
 pub(crate) struct Wait {
     pub kind: WaitKind,
     /// From the beat that starts it to the one that ends it.
-    pub beats: std::ops::Range<usize>,
+    pub beats: Range<usize>,
     pub from: Time,
     pub until: Time,
 }
@@ -94,9 +99,24 @@ impl Rows {
     pub(super) fn new(story: &Story) -> Self {
         build::Builder::new(story).build()
     }
+
+    /// The overtaken trips that leave above these rows and arrive below them, with their tracks.
+    pub(crate) fn passing(&self, rows: &Range<usize>) -> Vec<(&Trip, usize)> {
+        let mut passing = Vec::new();
+        for (number, track) in self.tracks.values().flat_map(|tracks| tracks.iter().enumerate()) {
+            let next = track.get(track.partition_point(|trip| self.trips[*trip].last_row() < rows.end));
+            passing.extend(next.map(|trip| (&self.trips[*trip], number)).filter(|(trip, _)| trip.row < rows.start));
+        }
+        passing.sort_by_key(|(trip, _)| trip.row);
+        passing
+    }
 }
 
 impl Trip {
+    fn last_row(&self) -> usize {
+        self.detour().map_or(self.row, |(row, _)| row)
+    }
+
     /// The row on which it ends and its track, if it is overtaken.
     pub(crate) fn detour(&self) -> Option<(usize, usize)> {
         match self.end?.fate {
