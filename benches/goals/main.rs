@@ -14,6 +14,7 @@ mod pty;
 #[path = "../../tests/figures/published.rs"]
 mod published;
 mod report;
+mod scale;
 #[cfg(target_os = "linux")]
 mod screen;
 
@@ -29,6 +30,7 @@ const PARTS: &[Part] = &[
     ("engine", engine::measure),
     ("grading", grading::measure),
     ("export", export::measure),
+    ("scale", scale::measure),
 ];
 
 fn main() -> ExitCode {
