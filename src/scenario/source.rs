@@ -7,6 +7,7 @@ use super::{Scenario, ScriptLine, Sides};
 use crate::error::{Error, Result};
 use crate::input::unknown;
 use crate::shell::shell_word;
+use crate::text::is_obeyed;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Source {
@@ -21,7 +22,7 @@ pub(crate) struct Source {
 pub(crate) enum Place {
     Builtin(&'static str),
     File(PathBuf),
-    /// Standard input or a lesson: nothing that a command could name.
+    /// Standard input, a pipe or a lesson: nothing that a command could name.
     Nowhere,
 }
 
@@ -29,7 +30,8 @@ impl Source {
     /// The built-in scenario that an argument names. `None` if it stands for something to read.
     pub(crate) fn unless_file(argument: &Path) -> Option<Result<Self>> {
         let is_bare_name = argument.extension().is_none() && argument.components().count() == 1;
-        (is_bare_name && argument != Path::new("-") && !argument.is_file()).then(|| {
+        let is_readable = argument == Path::new("-") || (argument.exists() && !argument.is_dir());
+        (is_bare_name && !is_readable).then(|| {
             Self::named(&argument.to_string_lossy()).map_err(|error| {
                 Error::new(match argument.with_extension("toml") {
                     file if file.is_file() => format!("{error} The file here is {}.", file.display()),
@@ -39,9 +41,9 @@ impl Source {
         })
     }
 
-    /// A scenario that was read from a file, or from `-`.
+    /// A scenario that was read from a file, a pipe or `-`.
     pub(crate) fn at(argument: &Path, scenario: Scenario) -> Self {
-        let place = if argument == Path::new("-") { Place::Nowhere } else { Place::File(argument.to_owned()) };
+        let place = if is_read_once(argument) { Place::Nowhere } else { Place::File(argument.to_owned()) };
         Self { place, scenario, versus: None }
     }
 
@@ -96,6 +98,7 @@ impl Source {
             Place::Nowhere => return None,
             Place::Builtin(name) => (*name).to_owned(),
             Place::File(path) => match path.strip_prefix(".").unwrap_or(path).to_str()? {
+                unprintable if unprintable.contains(is_obeyed) => return None,
                 dashed if dashed.starts_with('-') => format!("./{dashed}"),
                 name => name.to_owned(),
             },
@@ -120,6 +123,14 @@ impl Source {
             },
         )
     }
+}
+
+/// Whether another command would find something else there, or nothing.
+fn is_read_once(argument: &Path) -> bool {
+    // These name a descriptor of this process, even when a plain file stands behind it.
+    let is_descriptor = ["-", "/dev/stdin"].map(Path::new).contains(&argument)
+        || ["/dev/fd", "/proc"].iter().any(|folder| argument.starts_with(folder));
+    is_descriptor || argument.metadata().is_ok_and(|found| !found.is_file())
 }
 
 #[cfg(test)]
