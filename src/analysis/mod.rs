@@ -1,24 +1,31 @@
 //! Many runs: the fault search and sweeps.
 
+mod breakage;
 mod check;
 mod estimate;
+mod late;
 mod ledger;
 mod meter;
 mod probe;
 mod schedule;
 mod search;
+mod seeds;
 mod sweep;
 #[cfg(test)]
 mod tests;
 mod timers;
 mod vary;
+mod walk;
 
-pub(crate) use check::{Breakage, Check, break_design};
+pub(crate) use breakage::{Breakage, break_design};
+pub(crate) use check::Check;
 pub(crate) use estimate::Estimate;
+pub(crate) use late::LateCall;
 pub(crate) use ledger::{Entry, Judgement, Ledger, Reconciliation};
 pub(crate) use meter::Meter;
-pub(crate) use probe::{Caution, Probe};
+pub(crate) use probe::Caution;
 pub(crate) use schedule::Counterexample;
-pub(crate) use search::{Search, Tried, Wanted};
+pub(crate) use search::{Search, Tried};
 pub(crate) use sweep::Sweep;
 pub(crate) use vary::Combination;
+pub(crate) use walk::Wanted;

@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 
 use super::meter::Meter;
-use super::schedule::{Counterexample, Runner};
-use super::search::{Blow, Tried};
+use super::schedule::{Counterexample, Harm, Runner};
+use super::search::Tried;
+use super::seeds::{Cost, Seeds};
 use super::timers::{Timers, just_past};
+use super::walk::Blow;
 use crate::error::Result;
-use crate::input::{Set, Word, words};
-use crate::scenario::settings::KeyPlacement;
-use crate::scenario::{Fault, Operation, OperationId, Problem, Scenario, ScriptLine, Span, Target};
+use crate::input::Set;
+use crate::scenario::settings::{KeyPlacement, Receipts};
+use crate::scenario::{Fault, Operation, OperationId, Probe, Problem, Scenario, ScriptLine, Span, Target};
 
 /// A scenario with more operations than this is probed with one of each sort.
 const FEW_OPERATIONS: usize = 6;
@@ -18,16 +20,16 @@ const FIRST_REQUESTS: u32 = 16;
 /// An operation that this many well-spaced calls cannot finish is stuck.
 const PATIENT_CALLS: u32 = 4;
 
-words! {
-    pub(crate) enum Probe as "probe" {
-        CalledAgain = "called-again",
-        CalledTwiceAtOnce = "called-twice-at-once",
-        CalledLate = "called-late",
-        SecondOperation = "second-operation",
-        SecondAccount = "second-account",
-        OutOfAttempts = "out-of-attempts",
-        Stuck = "stuck",
-    }
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Answers {
+    /// In the order of the probes.
+    pub cautions: Vec<Caution>,
+    /// The probes that arose, and were answered well.
+    pub passed: Set<Probe>,
+    /// A run that would be stuck, if a fence had not rightly refused the write.
+    pub superseded: Option<Counterexample>,
+    /// With how many seeds they were asked.
+    pub seeds: u8,
 }
 
 /// A probe's bad answer.
@@ -46,19 +48,18 @@ impl Probe {
             Self::CalledLate => "What if it is called again just after a ttl or a lease?",
             Self::SecondOperation => "What if there is a second operation with the same text?",
             Self::SecondAccount => "What if another account uses the same key?",
+            Self::OtherText => "What if a known key comes with other text?",
             Self::OutOfAttempts => "What if one fault strikes every request?",
             Self::Stuck => "What if it is called again and again after one fault?",
         }
     }
+}
 
+/// One way to ask a probe.
+struct Variant {
+    scenario: Scenario,
     /// What counts as a bad answer.
-    fn forbids(self, forbidden: Set<Problem>) -> Set<Problem> {
-        match self {
-            Self::SecondAccount => Set::EMPTY.with(Problem::Leak),
-            Self::Stuck => Set::EMPTY.with(Problem::Unfinished),
-            _ => forbidden.intersection(Problem::safety()),
-        }
-    }
+    harm: Harm,
 }
 
 /// Puts each probe to a design that has survived a search.
@@ -68,6 +69,8 @@ pub(super) struct Prober<'a> {
     tried: &'a Tried,
     blows: Vec<Blow>,
     meter: &'a Meter,
+    answers: Answers,
+    cost: Cost,
 }
 
 impl<'a> Prober<'a> {
@@ -83,44 +86,65 @@ impl<'a> Prober<'a> {
             design.operations.iter_mut().for_each(|entry| entry.count = 1);
         }
         let blows = Blow::all(tried.search.faults, &tried.delays, &design);
-        Self { timers: Timers::of(&design), design, tried, blows, meter }
+        Self {
+            timers: Timers::of(&design),
+            design,
+            tried,
+            blows,
+            meter,
+            answers: Answers::default(),
+            cost: Cost::default(),
+        }
     }
 
-    pub(crate) fn cautions(&self) -> impl Iterator<Item = Result<Caution>> {
-        let caution = |probe: &Probe| {
-            let found = self.ask(*probe).transpose()?;
-            Some(found.map(|counterexample| Caution { probe: *probe, counterexample }))
-        };
-        Probe::ALL.iter().filter_map(caution)
+    pub(crate) fn answers(mut self) -> Result<Answers> {
+        self.answers.passed = Set::ALL.iter().filter(|probe| !self.variants(*probe).is_empty()).collect();
+        self.ask_all(self.design.seed)?;
+        let seeds = Seeds::affordable(&self.design, self.cost);
+        for seed in seeds.iter().skip(1) {
+            self.ask_all(seed)?;
+        }
+        self.answers.cautions.sort_by_key(|caution| caution.probe);
+        Ok(Answers { seeds: seeds.count, ..self.answers })
     }
 
-    /// The probes that arise here, and that could have a bad answer.
-    pub(crate) fn asked(&self) -> Set<Probe> {
-        let can_fail = |probe: &Probe| !probe.forbids(self.tried.search.forbid).is_empty();
-        Set::ALL.iter().filter(can_fail).filter(|probe| !self.variants(*probe).is_empty()).collect()
+    /// Asks each probe that has had no bad answer yet.
+    fn ask_all(&mut self, seed: u64) -> Result<()> {
+        for probe in self.answers.passed.iter() {
+            if let Some(counterexample) = self.ask(probe, seed)? {
+                self.answers.passed = self.answers.passed.without(probe);
+                self.answers.cautions.push(Caution { probe, counterexample });
+            }
+        }
+        Ok(())
     }
 
     /// Tries each way of asking as it is, and then each with one more fault.
-    fn ask(&self, probe: Probe) -> Result<Option<Counterexample>> {
-        let forbid = probe.forbids(self.tried.search.forbid);
+    fn ask(&mut self, probe: Probe, seed: u64) -> Result<Option<Counterexample>> {
         let mut harmless = Vec::new();
-        for variant in self.variants(probe) {
-            let mut runner = Runner::new(&variant, forbid, self.meter.cancel())?;
-            if runner.fails(&variant.script)? {
-                return Ok(Some(runner.counterexample(&variant.script)));
+        for Variant { scenario, harm } in self.variants(probe) {
+            let mut runner = Runner::new(&scenario, harm, self.meter.cancel())?;
+            runner.reseed(seed);
+            if self.fails(probe, &mut runner, &scenario.script)? {
+                return Ok(Some(runner.counterexample(&scenario.script)));
             }
-            harmless.push((runner, variant.script));
+            harmless.push((runner, scenario.script));
+        }
+        // A fault could bring a false success of its own, for which the other text would get the blame.
+        if probe == Probe::OtherText {
+            return Ok(None);
         }
         for (mut runner, given) in harmless {
             let is_open = |target: &Target| {
                 target.request <= Some(FIRST_REQUESTS) && given.iter().all(|line| line.target != *target)
             };
-            let targets: Vec<_> = runner.requests().filter(is_open).collect();
-            self.meter.plan((targets.len() * self.blows.len()) as u64);
-            for line in targets.iter().flat_map(|target| self.blows.iter().map(|blow| blow.at(*target))) {
+            let targets = runner.requests().filter(is_open);
+            let lines: Vec<_> = targets.flat_map(|target| self.blows.iter().map(move |blow| blow.at(target))).collect();
+            self.meter.plan(lines.len() as u64);
+            for line in lines {
                 let script = [&given[..], &[line]].concat();
                 self.meter.advance(1);
-                if runner.fails(&script)? {
+                if self.fails(probe, &mut runner, &script)? {
                     return Ok(Some(runner.counterexample(&script)));
                 }
             }
@@ -128,29 +152,51 @@ impl<'a> Prober<'a> {
         Ok(None)
     }
 
-    /// The ways of asking. There are none if the question does not arise.
-    fn variants(&self, probe: Probe) -> Vec<Scenario> {
-        let (design, timers) = (&self.design, &self.timers);
+    /// Runs one script, and notes its cost and what was excused.
+    fn fails(&mut self, probe: Probe, runner: &mut Runner, script: &[ScriptLine]) -> Result<bool> {
+        let events_before = runner.cost().events;
+        let fails = runner.fails(script)?;
+        self.cost.schedules += 1;
+        self.cost.events += runner.cost().events - events_before;
+        if probe == Probe::Stuck && !fails && runner.superseded() > 0 {
+            self.answers.superseded.get_or_insert_with(|| runner.counterexample(script));
+        }
+        Ok(fails)
+    }
+
+    /// The ways of asking. There are none if the question does not arise, or could have no bad answer.
+    fn variants(&self, probe: Probe) -> Vec<Variant> {
+        let (design, timers, settings) = (&self.design, &self.timers, &self.design.settings);
         let entries = 0..design.operations.len();
         let operations = (0..design.operation_count()).map(OperationId::at_index);
+        let forbidden = self.tried.search.forbid.intersection(Problem::safety());
         match probe {
-            Probe::CalledAgain => operations.map(|operation| self.crashed(operation)).collect(),
+            Probe::CalledAgain => forbidding(forbidden, operations.map(|operation| self.crashed(operation))),
             Probe::CalledTwiceAtOnce => {
-                entries.map(|entry| self.called_again(entry, design.settings.store.work.scaled(1, 2))).collect()
+                forbidding(forbidden, entries.map(|entry| self.called_again(entry, settings.store.work.scaled(1, 2))))
             }
             Probe::CalledLate => {
                 let lives = [timers.ttl, timers.lease, timers.journal_ttl].into_iter().flatten();
-                lives.flat_map(|life| self.called_late(just_past(life + timers.call))).collect()
+                lives.flat_map(|life| self.called_late(just_past(life + timers.call), forbidden)).collect()
             }
-            Probe::SecondOperation => entries.map(|entry| self.with_twin(entry)).collect(),
-            Probe::SecondAccount if design.settings.client.key == KeyPlacement::None => Vec::new(),
-            Probe::SecondAccount => design.operations.iter().map(|entry| self.sharing_a_key(entry)).collect(),
-            Probe::OutOfAttempts => operations
-                .map(|operation| Target { operation: Some(operation), request: None })
-                .flat_map(|target| self.blows.iter().map(move |blow| blow.at(target)))
-                .map(|line| self.changed(|variant| variant.script.push(line)))
-                .collect(),
-            Probe::Stuck => vec![self.patient()],
+            Probe::SecondOperation => forbidding(forbidden, entries.map(|entry| self.with_twin(entry))),
+            Probe::SecondAccount | Probe::OtherText if settings.client.key == KeyPlacement::None => Vec::new(),
+            Probe::SecondAccount => {
+                let shared = design.operations.iter().map(|entry| self.sharing_a_key(entry, of_another_account));
+                forbidding(Set::EMPTY.with(Problem::Leak), shared)
+            }
+            Probe::OtherText if settings.store.receipts == Receipts::None || settings.proxy_drops_key() => Vec::new(),
+            Probe::OtherText => {
+                let keyed = design.operations.iter().filter(|entry| entry.takes_key() && entry.has_valid_title());
+                let shared = keyed.map(|entry| self.sharing_a_key(entry, with_other_text));
+                forbidding(Set::EMPTY.with(Problem::FalseSuccess), shared)
+            }
+            Probe::OutOfAttempts => {
+                let targets = operations.map(|operation| Target { operation: Some(operation), request: None });
+                let lines = targets.flat_map(|target| self.blows.iter().map(move |blow| blow.at(target)));
+                forbidding(forbidden, lines.map(|line| self.changed(|variant| variant.script.push(line))))
+            }
+            Probe::Stuck => vec![Variant { scenario: self.patient(), harm: Harm::Stuck }],
         }
     }
 
@@ -173,11 +219,14 @@ impl<'a> Prober<'a> {
     }
 
     /// A redelivery comes first, because flags can say it and so its command is short.
-    fn called_late(&self, offset: Span) -> impl Iterator<Item = Scenario> {
+    fn called_late(&self, offset: Span, forbidden: Set<Problem>) -> impl Iterator<Item = Variant> {
         let mut redelivered = self.crashed(OperationId::FIRST);
         redelivered.settings.caller.wait = offset;
         let repeated = (0..self.design.operations.len()).map(move |entry| self.called_again(entry, offset));
-        [redelivered].into_iter().chain(repeated)
+        [redelivered]
+            .into_iter()
+            .chain(repeated)
+            .map(move |scenario| Variant { scenario, harm: Harm::Late(forbidden, offset) })
     }
 
     fn with_twin(&self, entry: usize) -> Scenario {
@@ -185,14 +234,14 @@ impl<'a> Prober<'a> {
         self.changed(|variant| variant.operations.insert(entry + 1, twin))
     }
 
-    /// The question is about the store, so the clients are made to choose one key however they make theirs.
-    fn sharing_a_key(&self, entry: &Operation) -> Scenario {
-        let first = Operation { key: entry.key.clone().or_else(|| Some("order-1".to_owned())), ..alone(entry) };
-        let stranger = if first.account == "b" { "a" } else { "b" };
-        let second = Operation { account: stranger.to_owned(), ..first.clone() };
+    /// The question is about the store, so two operations are made to bring one key to one server.
+    fn sharing_a_key(&self, entry: &Operation, second: fn(Operation) -> Operation) -> Scenario {
+        let key = entry.key.clone().filter(|key| !key.is_empty()).unwrap_or_else(|| "order-1".to_owned());
+        let first = Operation { key: Some(key), ..alone(entry) };
         self.changed(|variant| {
             variant.settings.client.key = KeyPlacement::PerOperation;
-            variant.operations = vec![first, second];
+            variant.settings.store.servers = 1;
+            variant.operations = vec![first.clone(), second(first)];
         })
     }
 
@@ -207,6 +256,22 @@ impl<'a> Prober<'a> {
             caller.wait = caller.wait.max(longest.unwrap_or_default());
         })
     }
+}
+
+fn forbidding(problems: Set<Problem>, scenarios: impl Iterator<Item = Scenario>) -> Vec<Variant> {
+    if problems.is_empty() {
+        return Vec::new();
+    }
+    scenarios.map(|scenario| Variant { scenario, harm: Harm::Problems(problems) }).collect()
+}
+
+fn of_another_account(operation: Operation) -> Operation {
+    let stranger = if operation.account == "b" { "a" } else { "b" };
+    Operation { account: stranger.to_owned(), ..operation }
+}
+
+fn with_other_text(operation: Operation) -> Operation {
+    Operation { title: format!("{} (changed)", operation.title), ..operation }
 }
 
 /// One operation of an entry, called once, when the one before it has ended.

@@ -1,30 +1,52 @@
 //! Running one placement of faults, and keeping it if it does harm.
 
+use std::collections::BTreeSet;
+
+use super::late::{LateCall, LateCalls};
+use super::seeds::Cost;
 use crate::cancel::Cancel;
 use crate::error::Result;
-use crate::event::{Event, Kind, TransportEvent};
+use crate::event::{Event, Kind, Refusal, StoreEvent, TransportEvent};
 use crate::input::Set;
-use crate::scenario::{OperationId, Problem, Scenario, ScriptLine, Target};
+use crate::scenario::{OperationId, Problem, Scenario, ScriptLine, Span, Target};
 use crate::sim::{Observer, Simulator};
-use crate::trace::Verdict;
+use crate::trace::{Outcome, Verdict};
 
-/// A run that has a forbidden problem.
+/// A run that does harm.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Counterexample {
     /// Ready to simulate: it has no chances, and its script is the faults.
     pub scenario: Scenario,
     /// Every problem of the run, with the number of operations that have it.
     pub problems: Vec<(Problem, u64)>,
-    /// Those of them that were forbidden. Never empty.
+    /// Those of them that were forbidden.
     pub forbidden: Set<Problem>,
     /// How many requests a fault struck. One line of a script can strike many.
     pub struck: usize,
+    /// How many operations are unfinished because a fence refused them, after a later one's write.
+    pub superseded: u64,
+    /// Looked for only under [`Harm::Late`].
+    pub late_call: Option<LateCall>,
 }
 
 impl Counterexample {
     /// Each is a value for `--fault`. There are none if the design fails unaided.
     pub(crate) fn faults(&self) -> &[ScriptLine] {
         &self.scenario.script
+    }
+
+    /// Completes "It is …".
+    pub(crate) fn harm(&self) -> String {
+        match self.late_call {
+            Some(fate) if self.forbidden.is_empty() => fate.meaning().to_owned(),
+            _ => Problem::harm(self.forbidden),
+        }
+    }
+
+    /// The forbidden problems, without `unfinished` if only superseded operations have it.
+    pub(crate) fn unexcused(&self) -> Set<Problem> {
+        let is_excused = self.problems.contains(&(Problem::Unfinished, self.superseded));
+        if is_excused { self.forbidden.without(Problem::Unfinished) } else { self.forbidden }
     }
 
     /// The same run as `original` with faults added, so that a few flags can ask for it.
@@ -59,10 +81,20 @@ fn strikes(scenario: &Scenario) -> Result<Vec<Target>> {
     Ok(struck)
 }
 
+/// What makes a run a counterexample.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Harm {
+    Problems(Set<Problem>),
+    /// An operation is unfinished, and was not superseded.
+    Stuck,
+    /// One of these problems, or a call this long after its operation's first that is refused or runs again.
+    Late(Set<Problem>, Span),
+}
+
 /// Runs one scenario under script after script.
 pub(super) struct Runner {
     calm: Scenario,
-    forbid: Set<Problem>,
+    harm: Harm,
     simulator: Simulator,
     watcher: Watcher,
 }
@@ -71,33 +103,56 @@ struct Watcher {
     verdict: Verdict,
     sent: Vec<(OperationId, u32)>,
     struck: usize,
-    events: u64,
+    fenced: BTreeSet<OperationId>,
+    late_calls: Option<LateCalls>,
+    /// Of all runs so far.
+    cost: Cost,
 }
 
 impl Runner {
-    pub(crate) fn new(scenario: &Scenario, forbid: Set<Problem>, cancel: &Cancel) -> Result<Self> {
+    pub(crate) fn new(scenario: &Scenario, harm: Harm, cancel: &Cancel) -> Result<Self> {
         let calm = scenario.becalmed();
         let simulator = Simulator::new(&calm, cancel)?;
-        let watcher = Watcher { verdict: Verdict::new(&calm), sent: Vec::new(), struck: 0, events: 0 };
-        Ok(Self { calm, forbid, simulator, watcher })
+        let late_calls = match harm {
+            Harm::Late(_, after) => Some(LateCalls::new(after, calm.operation_count())),
+            Harm::Problems(_) | Harm::Stuck => None,
+        };
+        let watcher = Watcher {
+            verdict: Verdict::new(&calm),
+            sent: Vec::new(),
+            struck: 0,
+            fenced: BTreeSet::new(),
+            late_calls,
+            cost: Cost::default(),
+        };
+        Ok(Self { calm, harm, simulator, watcher })
     }
 
-    /// Runs the script, and says whether it led to a forbidden problem.
+    pub(crate) fn reseed(&mut self, seed: u64) {
+        self.calm.reseed(seed);
+        self.simulator.reseed(seed);
+    }
+
+    /// Runs the script, and says whether it did harm.
     pub(crate) fn fails(&mut self, script: &[ScriptLine]) -> Result<bool> {
-        self.watcher.verdict.reset();
-        self.watcher.sent.clear();
-        self.watcher.struck = 0;
+        self.watcher.begin_run();
         self.simulator.rescript(script);
         self.simulator.run(&mut self.watcher)?;
-        Ok(!self.forbidden().is_empty())
+        Ok(!self.forbidden().is_empty() || self.late_call().is_some())
     }
 
     /// The last run, which had this script.
     pub(crate) fn counterexample(&self, script: &[ScriptLine]) -> Counterexample {
         let mut scenario = self.calm.clone();
         scenario.script = script.to_vec();
-        let Watcher { verdict, struck, .. } = &self.watcher;
-        Counterexample { scenario, problems: verdict.problem_counts(), forbidden: self.forbidden(), struck: *struck }
+        Counterexample {
+            scenario,
+            problems: self.watcher.verdict.problem_counts(),
+            forbidden: self.forbidden(),
+            struck: self.watcher.struck,
+            superseded: self.superseded() as u64,
+            late_call: self.late_call(),
+        }
     }
 
     /// The last run's requests, in the order in which they left.
@@ -105,13 +160,46 @@ impl Runner {
         self.watcher.sent.iter().map(|(operation, request)| Target::one(*operation, *request))
     }
 
-    /// In all runs so far: a measure of the time spent that is the same on every machine.
-    pub(crate) fn events(&self) -> u64 {
-        self.watcher.events
+    /// How many of the last run's operations a fence left unfinished.
+    pub(crate) fn superseded(&self) -> usize {
+        let Watcher { verdict, fenced, .. } = &self.watcher;
+        fenced.iter().filter(|operation| is_unfinished(verdict.outcome(**operation))).count()
+    }
+
+    pub(crate) fn cost(&self) -> Cost {
+        self.watcher.cost
     }
 
     fn forbidden(&self) -> Set<Problem> {
-        self.watcher.verdict.problems().intersection(self.forbid)
+        let verdict = &self.watcher.verdict;
+        match self.harm {
+            Harm::Problems(forbid) | Harm::Late(forbid, _) => verdict.problems().intersection(forbid),
+            Harm::Stuck => {
+                let unfinished = verdict.outcomes().iter().filter(|outcome| is_unfinished(outcome)).count();
+                if unfinished > self.superseded() { Set::EMPTY.with(Problem::Unfinished) } else { Set::EMPTY }
+            }
+        }
+    }
+
+    fn late_call(&self) -> Option<LateCall> {
+        self.watcher.late_calls.as_ref()?.fate()
+    }
+}
+
+fn is_unfinished(outcome: &Outcome) -> bool {
+    outcome.problems().contains(Problem::Unfinished)
+}
+
+impl Watcher {
+    fn begin_run(&mut self) {
+        self.verdict.reset();
+        self.sent.clear();
+        self.struck = 0;
+        self.fenced.clear();
+        if let Some(late_calls) = &mut self.late_calls {
+            late_calls.reset();
+        }
+        self.cost.schedules += 1;
     }
 }
 
@@ -119,12 +207,19 @@ impl Observer for Watcher {
     #[inline(always)]
     fn observe(&mut self, event: &Event) {
         self.verdict.observe(event);
-        self.events += 1;
-        if let Kind::Transport(request, TransportEvent::Departed { fault, .. }) = event.kind
-            && !request.is_copy()
-        {
-            self.sent.push((event.operation, request.number()));
-            self.struck += usize::from(fault.is_some());
+        self.cost.events += 1;
+        if let Some(late_calls) = &mut self.late_calls {
+            late_calls.observe(event);
+        }
+        match event.kind {
+            Kind::Transport(request, TransportEvent::Departed { fault, .. }) if !request.is_copy() => {
+                self.sent.push((event.operation, request.number()));
+                self.struck += usize::from(fault.is_some());
+            }
+            Kind::Store(_, StoreEvent::Refused(Refusal::Fenced)) => {
+                self.fenced.insert(event.operation);
+            }
+            _ => {}
         }
     }
 }

@@ -1,11 +1,14 @@
 use proptest::prelude::*;
 use proptest::sample::subsequence;
 
+use super::seeds::Seeds;
 use super::*;
 use crate::cancel::Cancel;
 use crate::event::{Event, Kind, TransportEvent};
 use crate::input::{Document, Set, Word};
-use crate::scenario::{Count, Fault, OperationId, Problem, Scenario, ScriptLine, Span, Target, builtin, strategy};
+use crate::scenario::{
+    Count, Criteria, Fault, OperationId, Probe, Problem, Scenario, ScriptLine, Span, Target, builtin, strategy,
+};
 use crate::sim::{Observer, Simulator};
 use crate::trace::{Trace, Verdict};
 
@@ -52,10 +55,48 @@ fn a_stated_delay_is_the_only_one_tried() {
 
 #[test]
 fn breaking_a_design_gives_a_run_a_question_or_what_was_tried() {
-    let sentence = |text: &str| break_design(&scenario(text), &Cancel::default()).unwrap().sentence();
+    let sentence = |text: &str| break_design(&scenario(text), &Cancel::default()).unwrap().sentence;
     assert_eq!(sentence("client.key = 'none'"), "Broken by lose-reply: written more than once.");
     assert!(sentence("").starts_with(Probe::CalledAgain.question()));
     assert!(sentence("client.key = 'per-operation'").starts_with("Not broken by any placement of up to 2 faults"));
+}
+
+#[test]
+fn breaking_a_design_says_what_a_check_says_and_obeys_its_table() {
+    let breakage = |text: &str| break_design(&scenario(text), &Cancel::default()).unwrap();
+    let stops = "client = { key = 'none', on-unknown = 'stop' }\n";
+    let forgets =
+        "client.key = 'per-operation'\nstore = { ttl = '1m', fencing = true }\noperations = [{ kind = 'put' }]\n";
+    for (design, said) in [
+        (include_str!("../../tests/designs/never-finishes.toml"), "Its own run never finishes"),
+        (include_str!("../../tests/designs/fenced-webhook.toml"), "is superseded"),
+        (include_str!("../../tests/designs/holds-with-jitter.toml"), ", under seed 9: written more than once"),
+        (include_str!("../../tests/designs/long-script.toml"), "Broken by its own script"),
+        (stops, "No other fault does it"),
+        (&format!("{stops}check.except = 'duplicate-request'"), Probe::CalledAgain.question()),
+        (forgets, "Then it is run again"),
+        (&format!("{forgets}check.accept = 'called-late'"), "Accepted: called-late."),
+        ("client = { key = 'per-operation', jitter = 'full' }\ncheck.only = 'throttle'", "32 seeds, as [check] says"),
+    ] {
+        let Breakage { sentence, run } = breakage(design);
+        assert!(sentence.contains(said), "{design}\n{sentence}");
+        assert_eq!(run.is_none(), sentence.starts_with("Not broken"));
+        assert!(run.is_none_or(|run| run.check == scenario(design).check));
+    }
+}
+
+#[test]
+fn a_lessons_search_keeps_to_its_own_seed_and_ignores_the_table() {
+    assert_eq!(shortest(include_str!("../../tests/designs/holds-with-jitter.toml"), Search::default()), None);
+    assert!(shortest("client.key = 'none'\ncheck.only = 'throttle'", Search::default()).is_some());
+}
+
+#[test]
+fn costly_work_is_repeated_for_fewer_seeds() {
+    let jittery = scenario("client.jitter = 'full'\nseed = 9007199254740991");
+    let seeds = |schedules, events| Seeds::affordable(&jittery, seeds::Cost { schedules, events });
+    assert_eq!([seeds(100, 100), seeds(250_000, 100), seeds(100, u64::MAX)].map(|seeds| seeds.count), [32, 4, 1]);
+    assert!(seeds(500_000, 1).iter().eq([jittery.seed, 0]));
 }
 
 #[test]
@@ -141,25 +182,41 @@ proptest! {
     fn the_search_agrees_with_plain_enumeration(mut scenario in small_scenario(), search in few_faults()) {
         scenario.script.clear();
         let search = Search { delay: Some(scenario.settings.fault_length()), ..search };
-        for wanted in [Wanted::Shortest, Wanted::ShortestForEachFault] {
-            let findings = search.run(&scenario, wanted, &Meter::default()).unwrap();
-            prop_assert_eq!(findings.shortest().map(|found| found.faults().len()), fewest_by_enumeration(&scenario, &search));
-            if !findings.tried.survived.is_empty() {
-                prop_assert_eq!(fewest_by_enumeration(&scenario, &Search { faults: findings.tried.survived, ..search }), None);
+        let seeds = Seeds { own: scenario.seed, count: if scenario.settings.has_random_timing() { 3 } else { 1 } };
+        let fewest = |search: Search| {
+            let with_seed = |seed| {
+                let mut seeded = scenario.clone();
+                seeded.reseed(seed);
+                fewest_by_enumeration(&seeded, &search)
+            };
+            seeds.iter().filter_map(with_seed).min()
+        };
+        let expected = fewest(search);
+        for wanted in [Wanted::Shortest, Wanted::ShortestAndOnlyFault, Wanted::ShortestForEachFault] {
+            let findings = search.walk(&scenario, seeds, wanted, &Meter::default()).unwrap().conclusive().unwrap();
+            prop_assert_eq!(findings.shortest().map(|found| found.faults().len()), expected);
+            if expected.is_some() && !findings.tried.survived.is_empty() {
+                prop_assert_eq!(fewest(Search { faults: findings.tried.survived, ..search }), None);
             }
         }
     }
 
     #[test]
-    fn every_counterexample_and_caution_replays_from_its_file(scenario in small_scenario(), search in few_faults()) {
-        let Check { findings, cautions, .. } =
-            Check::run(&scenario, &search, Wanted::ShortestForEachFault, &Meter::default()).unwrap();
-        let cautioned = cautions.iter().map(|caution| &caution.counterexample);
+    fn every_counterexample_and_caution_replays_from_its_file(mut scenario in small_scenario(), search in few_faults()) {
+        // It is checked once for each seed, so it must be smaller still.
+        if scenario.settings.has_random_timing() {
+            scenario.operations.truncate(1);
+        }
+        let criteria = Criteria { only: Some(search.faults), ..Criteria::default() };
+        let Check { findings, answers, .. } =
+            Check::run(&scenario, criteria, Wanted::ShortestForEachFault, &Meter::default()).unwrap();
+        let cautioned = answers.cautions.iter().map(|caution| &caution.counterexample);
         for found in findings.counterexamples.iter().chain(&findings.scripted).chain(cautioned) {
             let trace = Trace::simulate(self::scenario(&found.scenario.to_toml())).unwrap();
             let verdict = trace.verdict().unwrap();
             prop_assert_eq!(&verdict.problem_counts(), &found.problems);
-            prop_assert!(!found.forbidden.is_empty() && found.forbidden.minus(verdict.problems()).is_empty());
+            prop_assert!(!found.forbidden.is_empty() || found.late_call.is_some());
+            prop_assert!(found.forbidden.minus(verdict.problems()).is_empty());
         }
     }
 }

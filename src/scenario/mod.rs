@@ -1,6 +1,7 @@
 //! What a run is given: operations, settings and faults. Nothing here knows how a run works.
 
 pub(crate) mod builtin;
+mod criteria;
 mod expect;
 mod fault;
 mod idle;
@@ -22,6 +23,7 @@ mod write;
 
 use std::collections::BTreeSet;
 
+pub(crate) use criteria::{Criteria, Probe};
 pub use expect::Problem;
 pub(crate) use expect::{Count, Expect, Told};
 pub(crate) use fault::{Chance, Fault};
@@ -59,6 +61,7 @@ pub(crate) struct Scenario {
     /// A later line wins over an earlier one.
     pub script: Vec<ScriptLine>,
     pub expect: Option<Expect>,
+    pub check: Criteria,
     /// The settings that were stated, as opposed to left at their defaults.
     given: BTreeSet<&'static str>,
 }
@@ -73,6 +76,7 @@ impl Default for Scenario {
             settings: Settings::default(),
             script: Vec::new(),
             expect: None,
+            check: Criteria::default(),
             given: BTreeSet::new(),
         }
     }

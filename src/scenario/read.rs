@@ -2,15 +2,15 @@
 
 use super::syntax::{Shape, Switch, Syntax, Whole, whole_number};
 use super::{
-    Count, Expect, FILE_LIMIT, FORMAT, MAX_OPERATIONS, MAX_SEED, MAX_TRIES, Operation, OperationId, OperationKind,
-    Problem, Scenario, ScriptLine, Setting, Span, Tag, Target, Told,
+    Count, Criteria, Expect, FILE_LIMIT, FORMAT, MAX_OPERATIONS, MAX_SEED, MAX_TRIES, Operation, OperationId,
+    OperationKind, Problem, Scenario, ScriptLine, Setting, Span, Tag, Target, Told,
 };
 use crate::error::{Error, Result};
 use crate::input::{Document, Node, Word, unknown};
 use crate::text::{grouped, quote};
 
 const SECTIONS: [&str; 7] = ["caller", "client", "proxy", "transport", "store", "outage", "faults"];
-const OTHER_NAMES: [&str; 7] = ["format", "title", "seed", "noun", "operations", "script", "expect"];
+const OTHER_NAMES: [&str; 8] = ["format", "title", "seed", "noun", "operations", "script", "expect", "check"];
 
 impl Scenario {
     pub(crate) fn parse(document: &Document) -> Result<Self> {
@@ -32,10 +32,11 @@ impl Scenario {
                 "seed" => scenario.seed = node.parse(Self::parse_seed)?,
                 "noun" => scenario.noun = read_noun(node)?,
                 "operations" => scenario.operations = read_operations(node)?,
+                "check" => scenario.check = read_check(node)?,
                 section if SECTIONS.contains(&section) => scenario.read_section(section, node)?,
                 // These two depend on the rest, and are read below.
                 "format" | "script" | "expect" => {}
-                _ => return Err(misplaced(name, node, &[OTHER_NAMES, SECTIONS].concat())),
+                _ => return Err(misplaced(name, node, &[&OTHER_NAMES[..], &SECTIONS].concat())),
             }
         }
         for node in entry("script").map(Node::items).unwrap_or_default() {
@@ -96,7 +97,15 @@ fn misplaced(name: &str, node: &Node, known: &[&str]) -> Error {
         None if OTHER_NAMES[..4].contains(&name) => {
             node.name_error(format!("{typed} belongs at the top of the file, before any [section]"))
         }
+        None if Criteria::NAMES.contains(&name) => node.name_error(format!("{typed} belongs under [check]")),
         None => node.name_error(unknown("name", node.name(), known)),
+    }
+}
+
+fn read_check(table: &Node) -> Result<Criteria> {
+    match table.entries()?.iter().find(|(name, _)| !Criteria::NAMES.contains(&name.as_str())) {
+        Some((name, node)) => Err(misplaced(name, node, &Criteria::NAMES)),
+        None => Criteria::read(table),
     }
 }
 

@@ -94,7 +94,7 @@ impl Source {
     fn flags_for(&self, wanted: &Scenario) -> Option<Vec<String>> {
         let original = &self.scenario;
         let name = match &self.place {
-            _ if wanted.operations != original.operations => return None,
+            _ if wanted.operations != original.operations || wanted.check != original.check => return None,
             Place::Nowhere => return None,
             Place::Builtin(name) => (*name).to_owned(),
             Place::File(path) => match path.strip_prefix(".").unwrap_or(path).to_str()? {

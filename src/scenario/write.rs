@@ -5,7 +5,7 @@ use std::fmt::Display;
 use toml::Value;
 
 use super::syntax::Shape;
-use super::{Expect, FORMAT, Operation, OperationId, Scenario, ScriptLine, Setting};
+use super::{Criteria, Expect, FORMAT, Operation, OperationId, Scenario, ScriptLine, Setting};
 use crate::text::is_obeyed;
 
 impl Scenario {
@@ -32,6 +32,9 @@ impl Scenario {
         self.script.iter().for_each(|line| file.script_line(line));
         if let Some(expect) = &self.expect {
             file.expect(expect);
+        }
+        if self.check != default.check {
+            file.check(self.check);
         }
         file.0
     }
@@ -78,6 +81,15 @@ impl File {
         self.optional("request", line.target.request);
         self.entry("fault", quoted(line.fault_name()));
         self.optional("by", line.by.map(quoted));
+    }
+
+    fn check(&mut self, criteria: Criteria) {
+        self.heading("[check]");
+        self.optional("only", criteria.only.map(|faults| quoted_list(faults.iter())));
+        self.optional("except", criteria.except.map(|faults| quoted_list(faults.iter())));
+        self.optional("forbid", criteria.forbid.map(|problems| quoted_list(problems.iter())));
+        self.optional("max-faults", criteria.max_faults);
+        self.optional("accept", criteria.accept.map(|probes| quoted_list(probes.iter())));
     }
 
     fn expect(&mut self, expect: &Expect) {

@@ -8,13 +8,12 @@ use serde::Serialize;
 
 use super::rows::{self, Rows};
 use super::{bar, check_text};
-use crate::analysis::{Check, Counterexample, Probe, Search, Wanted};
+use crate::analysis::{Caution, Check, Counterexample, LateCall, Wanted};
 use crate::cli::source::{self, ChangeFlags, SOURCE_HELP};
 use crate::cli::{Conclusion, output};
 use crate::error::{Error, Result};
 use crate::input::{Set, Word};
-use crate::scenario::syntax::whole_number;
-use crate::scenario::{Fault, Problem};
+use crate::scenario::{Criteria, Fault, Probe, Problem};
 use crate::trace::JSON_FORMAT;
 
 /// Try every placement of a few faults, and show the shortest that breaks the design
@@ -25,14 +24,17 @@ Examples:
   retrylab check lost-reply --set client.key=per-operation --max-faults 3
   retrylab check lost-reply --only lose-request,lose-reply --forbid duplicate
   retrylab check lost-reply --vary client.key=per-attempt,per-call,per-operation
+  retrylab check payment-provider --set caller.wait=1h --strict --accept called-late
 
-Exit status: 1 if there is a counterexample, in any row. Cautions do not change it.")]
+A scenario's [check] table can hold only, except, forbid, max-faults and accept. Flags win over it.
+
+Exit status: 1 if there is a counterexample, in any row. Only --strict makes a caution count.")]
 pub(crate) struct Args {
     #[arg(help = SOURCE_HELP)]
     source: PathBuf,
-    /// The most faults in one run
-    #[arg(long, value_name = "N", default_value_t = Search::default().max_faults.to_string())]
-    max_faults: String,
+    /// The most faults in one run [default: 2]
+    #[arg(long, value_name = "N")]
+    max_faults: Option<String>,
     /// Place only these faults, as in lose-request,lose-reply [default: all]
     #[arg(long, value_name = "FAULTS")]
     only: Vec<String>,
@@ -42,6 +44,12 @@ pub(crate) struct Args {
     /// The problems that break the design [default: all but unfinished]
     #[arg(long, value_name = "PROBLEMS")]
     forbid: Vec<String>,
+    /// Accept the cautions of these probes, as in called-late
+    #[arg(long, value_name = "PROBES")]
+    accept: Vec<String>,
+    /// Also exit with 1 for a caution, or if the scenario's own run never finishes
+    #[arg(long)]
+    strict: bool,
     #[command(flatten)]
     options: rows::Options,
     #[command(flatten)]
@@ -50,14 +58,14 @@ pub(crate) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Conclusion> {
-        let search = self.search()?;
         let source = source::open_scenario(&self.source)?;
         let scenario = self.changes.apply(&source.scenario)?;
+        let criteria = self.criteria(scenario.check)?;
         let combinations = self.options.combinations(&scenario)?;
         let shows_each_fault = self.options.vary.is_empty() && !self.options.json && !self.options.csv;
-        let wanted = if shows_each_fault { Wanted::ShortestForEachFault } else { Wanted::Shortest };
+        let wanted = if shows_each_fault { Wanted::ShortestForEachFault } else { Wanted::ShortestAndOnlyFault };
         let rows = bar::watch(|meter| {
-            Rows::compute(&scenario, combinations, |design| Check::run(design, &search, wanted, meter))
+            Rows::compute(&scenario, combinations, |design| Check::run(design, criteria, wanted, meter))
         })?;
 
         if self.options.json {
@@ -69,27 +77,37 @@ impl Args {
         } else {
             output::print(check_text::comparison(&scenario, &rows))?;
         }
-        Ok(Conclusion::from_holds(rows.results().all(Check::holds)))
+        let holds = if self.strict { Check::holds_strictly } else { Check::holds };
+        Ok(Conclusion::from_holds(rows.results().all(holds)))
     }
 
     /// A search with no fault to place or no problem to find is refused, since it would call any design safe.
-    fn search(&self) -> Result<Search> {
-        let default = Search::default();
-        let faults = chosen("--only", &self.only, default.faults)?.minus(chosen("--except", &self.except, Set::EMPTY)?);
-        if faults.is_empty() {
-            return Err(Error::new("--only and --except leave no fault to place"));
+    fn criteria(&self, table: Criteria) -> Result<Criteria> {
+        let max_faults = self.max_faults.as_deref().map(Criteria::parse_max_faults).transpose();
+        let flags = Criteria {
+            only: chosen("--only", &self.only)?,
+            except: chosen("--except", &self.except)?,
+            forbid: chosen("--forbid", &self.forbid)?,
+            max_faults: max_faults.map_err(|error| error.during("--max-faults"))?,
+            accept: chosen("--accept", &self.accept)?,
+        };
+        let criteria = flags.over(table);
+        if criteria.faults().is_empty() {
+            let only = if flags.only == criteria.only { "--only" } else { "the scenario's `only`" };
+            return Err(Error::new(format!("{only} and --except leave no fault to place")));
         }
-        let forbid = chosen("--forbid", &self.forbid, default.forbid)?;
-        if forbid.is_empty() {
+        if criteria.forbid == Some(Set::EMPTY) {
             return Err(Error::new("--forbid names no problem to look for"));
         }
-        let most = whole_number(&self.max_faults, 0, u32::MAX.into()).map_err(|error| error.during("--max-faults"))?;
-        Ok(Search { faults, forbid, max_faults: most as u32, delay: None })
+        Ok(criteria)
     }
 }
 
-fn chosen<W: Word>(flag: &str, lists: &[String], default: Set<W>) -> Result<Set<W>> {
-    if lists.is_empty() { Ok(default) } else { Set::parse(&lists.join(",")).map_err(|error| error.during(flag)) }
+fn chosen<W: Word>(flag: &str, lists: &[String]) -> Result<Option<Set<W>>> {
+    if lists.is_empty() {
+        return Ok(None);
+    }
+    Set::parse(&lists.join(",")).map(Some).map_err(|error| error.during(flag))
 }
 
 /// These field names are a promise.
@@ -108,6 +126,16 @@ struct Summary {
     scenario: Option<String>,
     tolerated: BTreeMap<Problem, u64>,
     cautions: Vec<CautionSummary>,
+    accepted: Vec<CautionSummary>,
+    holds_strictly: bool,
+    finishes: bool,
+    superseded: bool,
+    scripted: bool,
+    only_fault: Option<Fault>,
+    /// The counterexample's.
+    seed: Option<u64>,
+    seeds: u8,
+    probe_seeds: u8,
 }
 
 #[derive(Serialize)]
@@ -116,19 +144,43 @@ struct CautionSummary {
     problems: BTreeMap<Problem, u64>,
     /// A file that replays it.
     scenario: String,
+    late_call: Option<LateCall>,
+}
+
+impl CautionSummary {
+    fn of(Caution { probe, counterexample: found }: &Caution) -> Self {
+        Self {
+            probe: *probe,
+            problems: problems(found),
+            scenario: found.scenario.to_toml(),
+            late_call: found.late_call,
+        }
+    }
+}
+
+fn problems(found: &Counterexample) -> BTreeMap<Problem, u64> {
+    found.problems.iter().copied().collect()
 }
 
 impl Summary {
-    const COLUMNS: [&str; 6] = ["holds", "max_faults", "schedules", "counterexample", "problems", "cautions"];
+    const COLUMNS: [&str; 13] = [
+        "holds",
+        "max_faults",
+        "schedules",
+        "counterexample",
+        "problems",
+        "cautions",
+        "accepted",
+        "holds_strictly",
+        "finishes",
+        "scripted",
+        "only_fault",
+        "seed",
+        "seeds",
+    ];
 
     fn of(check: &Check) -> Self {
         let (shortest, tried) = (check.findings.shortest(), &check.findings.tried);
-        let problems = |found: &Counterexample| found.problems.iter().copied().collect();
-        let cautions = check.cautions.iter().map(|caution| CautionSummary {
-            probe: caution.probe,
-            problems: problems(&caution.counterexample),
-            scenario: caution.counterexample.scenario.to_toml(),
-        });
         Self {
             format: JSON_FORMAT,
             holds: check.holds(),
@@ -140,8 +192,17 @@ impl Summary {
             scenario: shortest.map(|found| found.scenario.to_toml()),
             counterexample: shortest.map(|found| found.faults().iter().map(ToString::to_string).collect()),
             problems: shortest.map(problems).unwrap_or_default(),
-            tolerated: check.tolerated.as_ref().map(problems).unwrap_or_default(),
-            cautions: cautions.collect(),
+            tolerated: check.tolerated().map(problems).unwrap_or_default(),
+            cautions: check.cautions().map(CautionSummary::of).collect(),
+            accepted: check.accepted().map(CautionSummary::of).collect(),
+            holds_strictly: check.holds_strictly(),
+            finishes: check.finishes(),
+            superseded: check.superseded().is_some(),
+            scripted: check.findings.is_scripted(),
+            only_fault: check.findings.only_fault(),
+            seed: shortest.map(|found| found.scenario.seed),
+            seeds: tried.seeds.count,
+            probe_seeds: check.answers.seeds,
         }
     }
 
@@ -153,6 +214,13 @@ impl Summary {
             spaced(self.counterexample.into_iter().flatten()),
             spaced(self.problems.keys()),
             spaced(self.cautions.iter().map(|caution| caution.probe)),
+            spaced(self.accepted.iter().map(|caution| caution.probe)),
+            self.holds_strictly.to_string(),
+            self.finishes.to_string(),
+            self.scripted.to_string(),
+            spaced(self.only_fault),
+            spaced(self.seed),
+            self.seeds.to_string(),
         ]
     }
 }

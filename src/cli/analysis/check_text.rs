@@ -3,20 +3,21 @@
 use std::slice;
 
 use super::check::spaced;
+use super::check_facts::{fact, what_was_tried};
 use super::layout::{COMMAND, hanging, page, paragraph, table, title};
 use super::rows::Rows;
-use crate::analysis::{Caution, Check, Counterexample, Tried};
+use crate::analysis::{Caution, Check, Counterexample};
 use crate::cli::output::{BAD, CAUTION, GOOD};
 use crate::error::Result;
-use crate::input::{Set, Word};
+use crate::input::Set;
 use crate::scenario::settings::Receipts;
-use crate::scenario::{Problem, Scenario, Setting, Settings, Sides, Source};
+use crate::scenario::{Fault, Problem, Scenario, Sides, Source};
 use crate::text::{counted, listed};
 
 const OWN: &str = "the scenario's own script";
 
 pub(crate) fn report(source: &Source, scenario: &Scenario, check: &Check) -> Result<String> {
-    let Check { findings, cautions, .. } = check;
+    let findings = &check.findings;
     // A command is never wrapped, so that it can be copied.
     let replay = |cause: &str, found: &Counterexample| -> Result<String> {
         let command = source.command("play", Sides::one(&found.on_top_of(&source.scenario)?));
@@ -24,30 +25,37 @@ pub(crate) fn report(source: &Source, scenario: &Scenario, check: &Check) -> Res
     };
 
     let mut parts = vec![title(scenario) + &paragraph(&headline(check))];
-    let is_placed_too =
-        |script: &&Counterexample| findings.counterexamples.iter().any(|found| placement(found) == placement(script));
-    let scripted =
-        findings.scripted.iter().filter(|script| !is_placed_too(script)).map(|found| (OWN.to_owned(), found));
-    let placed = findings.counterexamples.iter().map(|found| (placement(found), found));
+    let placed: Vec<_> = findings.counterexamples.iter().map(|found| (placement(check, found), found)).collect();
+    let is_placed_too = |script: &&Counterexample| placed.iter().any(|(cause, _)| *cause == placement(check, script));
+    let scripted = findings.scripted.as_ref().filter(|script| !is_placed_too(script));
+    let scripted = scripted.map(|found| (format!("{OWN}{}", timing(check, found)), found)).into_iter();
     let mut shown: Vec<_> = scripted.chain(placed).collect();
     while let Some(harm) = shown.first().map(|(_, found)| found.forbidden) {
         let alike = shown.extract_if(.., |(_, found)| found.forbidden == harm);
         parts.push(harms(harm) + &alike.map(|(cause, found)| replay(&cause, found)).collect::<Result<String>>()?);
     }
-    if let Some(own) = &check.tolerated {
-        let harm = named_harms(own.forbidden);
-        let remark = format!("{CAUTION}But{CAUTION:#} in the scenario's own run, an operation is {harm}.");
-        parts.push(paragraph(&remark) + &replay("That was not forbidden.", own)?);
+    parts.extend(how_to_leave_out(&[check]));
+    if let Some(own) = check.incident() {
+        let calm = if scenario.settings.has_chances() { ", with its chances set aside" } else { "" };
+        let remark = format!("In the scenario's own run{calm}, an operation is {}.", named_harms(own.unexcused()));
+        let strict = if check.finishes() { "" } else { ", so only --strict fails it" };
+        parts.push(paragraph(&remark) + &replay(&format!("That was not forbidden{strict}."), own)?);
     }
-    for Caution { probe, counterexample: found } in cautions {
+    for Caution { probe, counterexample: found } in check.cautions() {
         let question = hanging(&format!("{CAUTION}{probe}{CAUTION:#}: "), probe.question());
-        let cause = if found.faults().is_empty() { String::new() } else { format!(", after {}", placement(found)) };
-        parts.push(question + &replay(&format!("It is {}{cause}.", named_harms(found.forbidden)), found)?);
+        let harm = if found.forbidden.is_empty() { found.harm() } else { named_harms(found.forbidden) };
+        parts.push(question + &replay(&format!("It is {harm}{}.", circumstances(check, found)), found)?);
+    }
+    if let Some(run) = check.superseded() {
+        let remark = hanging("superseded: ", "The fence rightly refuses a write, because a later one has landed.");
+        let fate = format!("It is never told done{}, and needs no retry.", circumstances(check, run));
+        parts.push(remark + &replay(&fate, run)?);
     }
 
     let mut facts = what_was_tried(slice::from_ref(scenario), &[check]);
     if check.holds() {
-        facts += &fact("Passed", &listed(check.passed.iter(), "and"));
+        facts += &fact("Passed", &listed(check.answers.passed.iter(), "and"));
+        facts += &fact("Accepted", &listed(check.accepted().map(|caution| caution.probe), "and"));
     } else if !findings.counterexamples.is_empty() {
         facts += &fact("Survived", &listed(findings.tried.survived.iter(), "and"));
     }
@@ -57,18 +65,7 @@ pub(crate) fn report(source: &Source, scenario: &Scenario, check: &Check) -> Res
 
 /// The table for `--vary`.
 pub(crate) fn comparison(scenario: &Scenario, rows: &Rows<Check>) -> String {
-    let cells = |check: &Check| {
-        let own = check.tolerated.iter().map(|own| format!("own run {}", listed(own.forbidden.iter(), "and")));
-        let doubts: Vec<_> = check.cautions.iter().map(|caution| caution.probe.to_string()).chain(own).collect();
-        match check.findings.shortest() {
-            Some(found) => {
-                let cause = if found.faults().is_empty() { "no fault".to_owned() } else { spaced(found.faults()) };
-                vec![format!("{BAD}broken{BAD:#}"), format!("{}, with {cause}", listed(found.forbidden.iter(), "and"))]
-            }
-            None if check.cautions.is_empty() => vec![format!("{GOOD}holds{GOOD:#}"), doubts.join(", ")],
-            None => vec![format!("{CAUTION}caution{CAUTION:#}"), doubts.join(", ")],
-        }
-    };
+    let checks: Vec<_> = rows.results().collect();
     let designs: Vec<_> = rows.0.iter().map(|(combination, _)| combination.applied_to(scenario)).collect();
     let ignores_keys = |design: &Scenario| design.settings.store.receipts == Receipts::None;
     let advice =
@@ -76,24 +73,85 @@ pub(crate) fn comparison(scenario: &Scenario, rows: &Rows<Check>) -> String {
     page([
         title(scenario),
         table(rows.heading(["result", "why"]), rows.cells(cells)),
-        what_was_tried(&designs, &rows.results().collect::<Vec<_>>()),
+        how_to_leave_out(&checks).unwrap_or_default(),
+        what_was_tried(&designs, &checks),
         paragraph(&format!("{advice}To watch a row's runs, check it alone: give its values to --set.")),
     ])
 }
 
-fn headline(check: &Check) -> String {
-    let most = counted(check.findings.tried.search.max_faults, "fault");
-    match (check.findings.shortest(), check.cautions.len()) {
-        (Some(Counterexample { struck: 0, .. }), _) => format!("{BAD}Broken{BAD:#} with no fault at all."),
-        (Some(found), _) => format!("{BAD}Broken{BAD:#} by {}.", counted(found.struck, "fault")),
-        (None, 0) => format!("{GOOD}Holds{GOOD:#} as written, for up to {most}, with no caution."),
-        (None, cautions) => {
-            format!(
-                "Holds as written, for up to {most}, {CAUTION}but with {}{CAUTION:#}.",
-                counted(cautions, "caution")
-            )
-        }
+/// A row's result, and why.
+fn cells(check: &Check) -> Vec<String> {
+    if let Some(found) = check.findings.shortest() {
+        let cause = match found.faults() {
+            [] => "no fault".to_owned(),
+            _ if check.findings.is_scripted() => OWN.to_owned(),
+            faults => spaced(faults),
+        };
+        let only = if check.findings.only_fault().is_some() { "; no other fault does it" } else { "" };
+        let why = format!("{}, with {cause}{}{only}", listed(found.forbidden.iter(), "and"), timing(check, found));
+        return vec![format!("{BAD}broken{BAD:#}"), why];
     }
+    let result = if !check.finishes() {
+        format!("{BAD}unfinished{BAD:#}")
+    } else if check.holds_strictly() {
+        format!("{GOOD}holds{GOOD:#}")
+    } else {
+        format!("{CAUTION}caution{CAUTION:#}")
+    };
+    let mut remarks = Vec::new();
+    remarks.extend(check.incident().map(|own| format!("own run {}", listed(own.unexcused().iter(), "and"))));
+    remarks.extend(check.cautions().map(|caution| caution.probe.to_string()));
+    remarks.extend(check.accepted().map(|caution| format!("{} accepted", caution.probe)));
+    remarks.extend(check.superseded().map(|_| "a write is superseded".to_owned()));
+    vec![result, remarks.join(", ")]
+}
+
+fn headline(check: &Check) -> String {
+    if let Some(found) = check.findings.shortest() {
+        let faults = counted(found.struck, "fault");
+        let cause = match check.findings.only_fault() {
+            _ if found.struck == 0 => "with no fault at all".to_owned(),
+            _ if check.findings.is_scripted() => format!("by {OWN}, which places {faults}"),
+            Some(fault) => format!("by {faults}, and only by {fault}"),
+            None => format!("by {faults}"),
+        };
+        return format!("{BAD}Broken{BAD:#} {cause}{}.", timing(check, found));
+    }
+    let holds = match check.incident() {
+        Some(_) if !check.finishes() => {
+            format!("{BAD}The scenario's own run never finishes.{BAD:#} Otherwise it holds")
+        }
+        Some(own) => {
+            let harm = Problem::harm(own.unexcused());
+            format!("{CAUTION}In the scenario's own run, an operation is {harm}.{CAUTION:#} Otherwise it holds")
+        }
+        None if check.holds_strictly() => format!("{GOOD}Holds{GOOD:#}"),
+        None => "Holds".to_owned(),
+    };
+    let cautions = match (check.cautions().count(), check.accepted().count()) {
+        (0, 0) => "with no caution".to_owned(),
+        (0, accepted) => format!("with {}", counted(accepted, "accepted caution")),
+        (cautions, _) => format!("{CAUTION}but with {}{CAUTION:#}", counted(cautions, "caution")),
+    };
+    format!("{holds} as written, for up to {}, {cautions}.", counted(check.findings.tried.search.max_faults, "fault"))
+}
+
+/// For the designs that a single kind of fault breaks, if there are any.
+fn how_to_leave_out(checks: &[&Check]) -> Option<String> {
+    let faults: Set<Fault> = checks.iter().filter_map(|check| check.findings.only_fault()).collect();
+    if faults.is_empty() {
+        return None;
+    }
+    let except = checks[0].excepting(faults);
+    let names: Vec<_> = except.iter().map(|fault| format!("\"{fault}\"")).collect();
+    let advice = format!("If your system cannot have {}, leave it out.", listed(faults.iter(), "or"));
+    Some(format!(
+        "{}  With a flag:      {COMMAND}--except {except}{COMMAND:#}\n  \
+         In the scenario:  {COMMAND}[check]{COMMAND:#}\n{:20}{COMMAND}except = [{}]{COMMAND:#}\n",
+        paragraph(&advice),
+        "",
+        names.join(", ")
+    ))
 }
 
 fn harms(problems: Set<Problem>) -> String {
@@ -105,49 +163,15 @@ fn named_harms(problems: Set<Problem>) -> String {
     listed(problems.iter().map(|problem| format!("{} ({problem})", problem.meaning())), "and")
 }
 
-fn placement(found: &Counterexample) -> String {
-    found.scenario.describe_faults(found.faults())
+fn placement(check: &Check, found: &Counterexample) -> String {
+    found.scenario.describe_faults(found.faults()) + &timing(check, found)
 }
 
-/// For one design, or for the rows of a table, which share a script, a seed and a search.
-fn what_was_tried(designs: &[Scenario], checks: &[&Check]) -> String {
-    let tried: Vec<_> = checks.iter().map(|check| &check.findings.tried).collect();
-    let Tried { search, delays, .. } = tried[0];
-    let schedules = counted(tried.iter().map(|tried| tried.schedules).sum::<u64>(), "schedule");
-    let script = if designs[0].script.is_empty() { "" } else { ", and the scenario's script" };
-    let delays = if tried.iter().all(|other| other.delays == *delays) {
-        listed(delays.iter().map(|delay| delay.spoken()), "and")
-    } else {
-        "just past each row's timers".to_owned()
-    };
-    let if_any = |holds: fn(&Settings) -> bool, text: String| {
-        if designs.iter().any(|design| holds(&design.settings)) { text } else { String::new() }
-    };
-    let all_assumed = || checks.iter().flat_map(|check| &check.assumed);
-    let assumed = Setting::all().filter_map(|setting| all_assumed().find(|assumed| assumed.setting == setting));
-    [
-        fact("Tried", &format!("{schedules} of up to {}{script}", counted(search.max_faults, "fault"))),
-        fact("Faults", &members(search.faults)),
-        fact("Delays", &delays),
-        fact("Forbidden", &members(search.forbid)),
-        fact("Set aside", &if_any(Settings::has_chances, "the scenario's chances".to_owned())),
-        fact("Timing", &if_any(Settings::has_random_timing, format!("only as seed {} draws it", designs[0].seed))),
-        fact("Assumed", &listed(assumed, "and")),
-    ]
-    .concat()
+/// ", after lose-reply on request 1", or nothing if the run needs no fault and no other seed.
+fn circumstances(check: &Check, found: &Counterexample) -> String {
+    if found.faults().is_empty() { timing(check, found) } else { format!(", after {}", placement(check, found)) }
 }
 
-/// Names the set or what it lacks, whichever is shorter.
-fn members<W: Word>(set: Set<W>) -> String {
-    let [present, absent] = [set, Set::ALL.minus(set)].map(|set| set.iter().map(W::name).collect::<Vec<_>>());
-    match absent.len() {
-        0 => format!("every {}", W::NOUN),
-        few if few < present.len() => format!("every {} but {}", W::NOUN, listed(absent, "and")),
-        _ => listed(present, "and"),
-    }
-}
-
-/// Nothing, if there is nothing to say.
-fn fact(label: &str, text: &str) -> String {
-    if text.is_empty() { String::new() } else { hanging(&format!("{label:<12}"), text) }
+fn timing(check: &Check, found: &Counterexample) -> String {
+    check.findings.other_seed(found).map(|seed| format!(", under seed {seed}")).unwrap_or_default()
 }

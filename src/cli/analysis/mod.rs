@@ -2,6 +2,7 @@
 
 mod bar;
 mod check;
+mod check_facts;
 mod check_text;
 mod layout;
 mod rows;

@@ -68,12 +68,13 @@ impl Sandbox {
             }
             Inquiry::Broke(side, _, Ok(breakage)) => {
                 let name = if bench.player.traces().is_pair() { format!("Side {side}: ") } else { String::new() };
-                let mut notice = name + &breakage.sentence();
-                if let Some(counterexample) = breakage.counterexample() {
-                    let broken = bench.rebased(side, &counterexample.scenario);
+                let mut notice = name + &breakage.sentence;
+                if let Some(run) = &breakage.run {
+                    let broken = bench.rebased(side, run);
+                    let undo = if broken == bench.draft().scenarios { "" } else { ", and u undoes it" };
                     bench.player.act(Action::End);
                     bench.change(|sides| *sides = broken);
-                    notice += " This is that run: space plays it, and u undoes it.";
+                    notice += &format!(" This is that run: space plays it{undo}.");
                 }
                 bench.player.say(notice);
             }

@@ -1,0 +1,84 @@
+//! What becomes of a late call for an operation that has been written.
+//!
+//! A verdict cannot say: a put that runs twice has no problem, nor has a delete that was once told done.
+
+use crate::event::{ClientEvent, Event, Kind, Refusal, Status, StoreEvent};
+use crate::input::words;
+use crate::scenario::{Span, Time, Told};
+
+words! {
+    /// What it gets in place of the first result.
+    pub(crate) enum LateCall as "fate" {
+        RunsAgain = "runs-again",
+        Refused = "refused",
+    }
+}
+
+impl LateCall {
+    pub(crate) fn meaning(self) -> &'static str {
+        match self {
+            Self::RunsAgain => "run again, although it was already written",
+            Self::Refused => "refused, although it was already written",
+        }
+    }
+}
+
+pub(super) struct LateCalls {
+    /// A call is late this long after its operation's first.
+    after: Span,
+    operations: Vec<Progress>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Progress {
+    started: Option<Time>,
+    is_written: bool,
+    /// A late call has started since it was written.
+    is_repeated: bool,
+    /// The store has refused a request since then. That counts only if the client hears it.
+    is_refused: bool,
+    fate: Option<LateCall>,
+}
+
+impl LateCalls {
+    pub(super) fn new(after: Span, operations: usize) -> Self {
+        Self { after, operations: vec![Progress::default(); operations] }
+    }
+
+    pub(super) fn reset(&mut self) {
+        self.operations.fill(Progress::default());
+    }
+
+    pub(super) fn fate(&self) -> Option<LateCall> {
+        self.operations.iter().find_map(|operation| operation.fate)
+    }
+
+    pub(super) fn observe(&mut self, event: &Event) {
+        let operation = &mut self.operations[event.operation.index()];
+        match event.kind {
+            Kind::Client(_, ClientEvent::Called(_)) => {
+                let started = *operation.started.get_or_insert(event.at);
+                operation.is_repeated |= operation.is_written && event.at >= started + self.after;
+            }
+            Kind::Store(_, StoreEvent::Wrote { .. }) if operation.is_repeated => {
+                operation.fate = Some(LateCall::RunsAgain);
+            }
+            Kind::Store(_, StoreEvent::Wrote { .. }) => operation.is_written = true,
+            // A fence's refusal is not among these: it is right however late the call is.
+            Kind::Store(
+                _,
+                StoreEvent::Refused(Refusal::NoSuchRecord | Refusal::RecordExists | Refusal::VersionChanged),
+            ) => operation.is_refused = operation.is_repeated,
+            Kind::Client(_, ClientEvent::Heard { reply, .. })
+                if operation.is_refused && matches!(reply.status, Status::NotFound | Status::PreconditionFailed) =>
+            {
+                operation.fate.get_or_insert(LateCall::Refused);
+            }
+            // The client took the refusal to mean that the work was done, which is true.
+            Kind::Client(_, ClientEvent::Ended { told: Told::Done, .. }) => {
+                operation.fate.take_if(|fate| *fate == LateCall::Refused);
+            }
+            _ => {}
+        }
+    }
+}

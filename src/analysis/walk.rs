@@ -1,0 +1,212 @@
+//! Trying every placement of a few faults, fewest first.
+//!
+//! A fault changes nothing before its request leaves. So each schedule is a shorter one plus a fault
+//! on a later request of that shorter one's run, which reaches every schedule exactly once and never
+//! names a request that is not sent.
+
+use std::iter::successors;
+use std::ops::ControlFlow;
+
+use super::meter::Meter;
+use super::schedule::{Counterexample, Runner};
+use super::seeds::{Cost, Seeds};
+use crate::error::Result;
+use crate::input::Set;
+use crate::scenario::{Fault, Scenario, ScriptLine, Span, Target};
+
+pub(super) const MAX_SCHEDULES: u64 = 5_000_000;
+/// In all of its runs together: a few minutes' work.
+pub(super) const MAX_EVENTS: u64 = 10_000_000_000;
+/// A search that is bound to pass the limit still gets this many events in which to find something short.
+const GLANCE_EVENTS: u64 = 2_000_000;
+
+/// How many counterexamples are wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Wanted {
+    Shortest,
+    /// Goes on until a second kind of fault does harm, to learn whether the first is the only one.
+    ShortestAndOnlyFault,
+    /// A kind of fault that has one is left out of longer schedules, where it would only be padding.
+    ShortestForEachFault,
+}
+
+/// Why a walk stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum End {
+    Complete,
+    /// It has what was wanted.
+    Satisfied,
+    PastLimit,
+}
+
+/// A fault with its length, not yet aimed at a request.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Blow {
+    fault: Fault,
+    by: Option<Span>,
+}
+
+impl Blow {
+    pub(crate) fn all(faults: Set<Fault>, delays: &[Span], scenario: &Scenario) -> Vec<Self> {
+        let stated = |delay: &Span| Some(*delay).filter(|delay| *delay != scenario.settings.fault_length());
+        let lengths = |fault: Fault| if fault.has_length() { delays.iter().map(stated).collect() } else { vec![None] };
+        faults.iter().flat_map(|fault| lengths(fault).into_iter().map(move |by| Self { fault, by })).collect()
+    }
+
+    pub(crate) fn at(self, target: Target) -> ScriptLine {
+        ScriptLine { target, fault: Some(self.fault), by: self.by }
+    }
+}
+
+/// A request that the run of a harmless schedule sent after its last fault.
+#[derive(Clone, Copy)]
+struct Opening {
+    /// That schedule's last step.
+    after: Option<u32>,
+    /// The kinds of fault in that schedule.
+    faults: Set<Fault>,
+    /// Which of the walk's seeds it ran with.
+    seed: u8,
+    target: Target,
+}
+
+/// Schedules share their beginnings, so each is kept as its last line and a link.
+#[derive(Clone, Copy)]
+struct Step {
+    after: Option<u32>,
+    line: ScriptLine,
+}
+
+pub(super) struct Walk<'a> {
+    runner: Runner,
+    seeds: Seeds,
+    blows: Vec<Blow>,
+    wanted: Wanted,
+    meter: &'a Meter,
+    steps: Vec<Step>,
+    pub found: Vec<Counterexample>,
+    /// The kinds of fault in those.
+    pub harmful: Set<Fault>,
+    /// The whole search needs at least this many.
+    foreseen: u64,
+}
+
+impl<'a> Walk<'a> {
+    pub(super) fn new(runner: Runner, seeds: Seeds, blows: Vec<Blow>, wanted: Wanted, meter: &'a Meter) -> Self {
+        let (steps, found) = (Vec::new(), Vec::new());
+        Self { runner, seeds, blows, wanted, meter, steps, found, harmful: Set::EMPTY, foreseen: 0 }
+    }
+
+    pub(super) fn cost(&self) -> Cost {
+        self.runner.cost()
+    }
+
+    /// The scenario's own script, with the first seed under which it does harm.
+    pub(super) fn try_script(&mut self, script: &[ScriptLine]) -> Result<Option<Counterexample>> {
+        if script.is_empty() {
+            return Ok(None);
+        }
+        for seed in self.seeds.iter() {
+            self.runner.reseed(seed);
+            if self.runner.fails(script)? {
+                return Ok(Some(self.runner.counterexample(script)));
+            }
+        }
+        Ok(None)
+    }
+
+    pub(super) fn explore(&mut self, max_faults: u32) -> Result<End> {
+        let mut openings = Vec::new();
+        for seed in 0..self.seeds.count {
+            self.runner.reseed(self.seeds.nth(seed));
+            if self.runner.fails(&[])? {
+                self.found.push(self.runner.counterexample(&[]));
+                return Ok(End::Satisfied);
+            }
+            let opening = |target| Opening { after: None, faults: Set::EMPTY, seed, target };
+            openings.extend(self.runner.requests().map(opening));
+        }
+        let operations =
+            openings.iter().filter(|opening| opening.seed == 0 && opening.target.request == Some(1)).count();
+        self.foreseen = placements(operations as u64, self.blows.len() as u64, max_faults);
+        for depth in 1..=max_faults {
+            self.blows.retain(|blow| !self.harmful.contains(blow.fault));
+            openings.retain(|opening| opening.faults.intersection(self.harmful).is_empty());
+            if openings.is_empty() {
+                break;
+            }
+            match self.fill(&openings, depth < max_faults)? {
+                ControlFlow::Continue(next) => openings = next,
+                ControlFlow::Break(end) => return Ok(end),
+            }
+        }
+        Ok(End::Complete)
+    }
+
+    /// Tries every blow in every opening, and gives the openings that this leaves.
+    fn fill(&mut self, openings: &[Opening], goes_deeper: bool) -> Result<ControlFlow<End, Vec<Opening>>> {
+        let blows = self.blows.clone();
+        let schedules_in = |openings: &[Opening]| openings.len() as u64 * blows.len() as u64;
+        let planned = self.cost().schedules + schedules_in(openings);
+        self.meter.plan(schedules_in(openings));
+        let (mut next, mut script) = (Vec::new(), Vec::new());
+        for opening in openings {
+            self.recall(opening.after, &mut script);
+            self.runner.reseed(self.seeds.nth(opening.seed));
+            for blow in &blows {
+                if self.is_hopeless(self.foreseen.max(planned + schedules_in(&next))) {
+                    return Ok(ControlFlow::Break(End::PastLimit));
+                }
+                let (line, faults) = (blow.at(opening.target), opening.faults.with(blow.fault));
+                script.push(line);
+                self.meter.advance(1);
+                if self.runner.fails(&script)? {
+                    if !faults.minus(self.harmful).is_empty() {
+                        self.harmful = self.harmful.union(faults);
+                        self.found.push(self.runner.counterexample(&script));
+                    }
+                    if self.is_satisfied() {
+                        return Ok(ControlFlow::Break(End::Satisfied));
+                    }
+                } else if goes_deeper {
+                    let after = Some(self.steps.len() as u32);
+                    self.steps.push(Step { after: opening.after, line });
+                    let later = self.runner.requests().skip_while(|target| *target != opening.target).skip(1);
+                    next.extend(later.map(|target| Opening { after, faults, target, ..*opening }));
+                }
+                script.pop();
+            }
+        }
+        Ok(ControlFlow::Continue(next))
+    }
+
+    /// Asked after each counterexample.
+    fn is_satisfied(&self) -> bool {
+        match self.wanted {
+            Wanted::Shortest => true,
+            Wanted::ShortestAndOnlyFault => self.harmful.iter().count() > 1,
+            Wanted::ShortestForEachFault => false,
+        }
+    }
+
+    fn is_hopeless(&self, needed: u64) -> bool {
+        let Cost { schedules, events } = self.cost();
+        events > GLANCE_EVENTS && (needed > MAX_SCHEDULES || needed.saturating_mul(events / schedules) > MAX_EVENTS)
+    }
+
+    fn recall(&self, last: Option<u32>, script: &mut Vec<ScriptLine>) {
+        let step = |index: u32| self.steps[index as usize];
+        script.clear();
+        script.extend(successors(last.map(step), |later| later.after.map(step)).map(|step| step.line));
+        script.reverse();
+    }
+}
+
+/// The ways to put up to `most` blows on requests that are sent whatever happens, such as first ones.
+fn placements(requests: u64, blows: u64, most: u32) -> u64 {
+    let with_each_number = (0..requests.min(most.into())).scan(1_u64, |ways, placed| {
+        *ways = ways.saturating_mul((requests - placed) * blows) / (placed + 1);
+        Some(*ways)
+    });
+    with_each_number.fold(1, u64::saturating_add)
+}
