@@ -106,3 +106,8 @@ fn another_mistake_is_not_blamed_on_a_number() {
         assert_refused(&export(file, ""), cause);
     }
 }
+
+#[test]
+fn a_comma_in_a_list_of_values_is_not_taken_for_thousands() {
+    assert_refused(&Folder::new().run("sweep lossy-link --vary store.queue=1,000"), "a comma parts two values");
+}
