@@ -19,9 +19,9 @@ const RELEASES: [&str; 1] = ["ed5eaf2"];
 /// Fields that hold sentences for people, which may be reworded.
 const SENTENCES: [&str; 2] = ["why", "findings"];
 /// Lists that a later release may add to.
-const GROWING: [&str; 4] = ["lessons", "further", "cautions", "tracks"];
-/// Numbers that grow with the course.
-const SIZES: [&str; 2] = ["total", "steps"];
+const GROWING: [&str; 5] = ["lessons", "further", "cautions", "tracks", "assumed"];
+/// Numbers that grow with the course, or as a search looks further.
+const SIZES: [&str; 3] = ["total", "steps", "schedules"];
 
 /// A copy of each release's files, to run commands among.
 fn releases() -> impl Iterator<Item = Folder> {
