@@ -7,7 +7,7 @@ use super::schedule::{Counterexample, Harm, Runner};
 use super::search::Tried;
 use super::seeds::{Cost, Seeds};
 use super::timers::{Timers, just_past};
-use super::walk::Blow;
+use super::walk::Placement;
 use crate::error::Result;
 use crate::input::Set;
 use crate::scenario::settings::{KeyPlacement, Receipts};
@@ -67,7 +67,7 @@ pub(super) struct Prober<'a> {
     design: Scenario,
     timers: Timers,
     tried: &'a Tried,
-    blows: Vec<Blow>,
+    placements: Vec<Placement>,
     meter: &'a Meter,
     answers: Answers,
     cost: Cost,
@@ -75,7 +75,7 @@ pub(super) struct Prober<'a> {
 
 impl<'a> Prober<'a> {
     pub(crate) fn new(scenario: &Scenario, tried: &'a Tried, meter: &'a Meter) -> Self {
-        let mut design = scenario.becalmed();
+        let mut design = scenario.without_faults();
         // A store that is down writes nothing, and would pass every probe.
         design.settings.outage.lasts = Span::ZERO;
         if design.operation_count() > FEW_OPERATIONS {
@@ -85,12 +85,12 @@ impl<'a> Prober<'a> {
             });
             design.operations.iter_mut().for_each(|entry| entry.count = 1);
         }
-        let blows = Blow::all(tried.search.faults, &tried.delays, &design);
+        let placements = Placement::all(tried.search.faults, &tried.delays, &design);
         Self {
             timers: Timers::of(&design),
             design,
             tried,
-            blows,
+            placements,
             meter,
             answers: Answers::default(),
             cost: Cost::default(),
@@ -139,7 +139,8 @@ impl<'a> Prober<'a> {
                 target.request <= Some(FIRST_REQUESTS) && given.iter().all(|line| line.target != *target)
             };
             let targets = runner.requests().filter(is_open);
-            let lines: Vec<_> = targets.flat_map(|target| self.blows.iter().map(move |blow| blow.at(target))).collect();
+            let lines: Vec<_> =
+                targets.flat_map(|target| self.placements.iter().map(move |placement| placement.at(target))).collect();
             self.meter.plan(lines.len() as u64);
             for line in lines {
                 let script = [&given[..], &[line]].concat();
@@ -193,7 +194,8 @@ impl<'a> Prober<'a> {
             }
             Probe::OutOfAttempts => {
                 let targets = operations.map(|operation| Target { operation: Some(operation), request: None });
-                let lines = targets.flat_map(|target| self.blows.iter().map(move |blow| blow.at(target)));
+                let lines =
+                    targets.flat_map(|target| self.placements.iter().map(move |placement| placement.at(target)));
                 forbidding(forbidden, lines.map(|line| self.changed(|variant| variant.script.push(line))))
             }
             Probe::Stuck => vec![Variant { scenario: self.patient(), harm: Harm::Stuck }],

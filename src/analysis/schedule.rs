@@ -111,7 +111,7 @@ struct Watcher {
 
 impl Runner {
     pub(crate) fn new(scenario: &Scenario, harm: Harm, cancel: &Cancel) -> Result<Self> {
-        let calm = scenario.becalmed();
+        let calm = scenario.without_faults();
         let simulator = Simulator::new(&calm, cancel)?;
         let late_calls = match harm {
             Harm::Late(_, after) => Some(LateCalls::new(after, calm.operation_count())),

@@ -4,7 +4,7 @@ use super::meter::Meter;
 use super::schedule::{Counterexample, Harm, Runner};
 use super::seeds::{Cost, Seeds};
 use super::timers::Timers;
-use super::walk::{Blow, End, MAX_EVENTS, MAX_SCHEDULES, Walk, Wanted};
+use super::walk::{End, MAX_EVENTS, MAX_SCHEDULES, Placement, Walk, Wanted};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::input::Set;
@@ -110,7 +110,7 @@ impl Search {
             None => Timers::of(scenario).delays(),
         };
         let runner = Runner::new(scenario, Harm::Problems(self.forbid), meter.cancel())?;
-        let mut walk = Walk::new(runner, seeds, Blow::all(self.faults, &delays, scenario), wanted, meter);
+        let mut walk = Walk::new(runner, seeds, Placement::all(self.faults, &delays, scenario), wanted, meter);
         let scripted = walk.try_script(&scenario.script)?;
         let (end, cost) = (walk.explore(self.max_faults)?, walk.cost());
         let survived = if end == End::Complete { self.faults.minus(walk.harmful) } else { Set::EMPTY };

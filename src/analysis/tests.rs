@@ -127,7 +127,7 @@ fn a_sweep_is_its_runs_one_by_one() {
 
 /// The fewest faults that break the design, from every way to put up to two on the requests it could send.
 fn fewest_by_enumeration(scenario: &Scenario, search: &Search) -> Option<usize> {
-    let calm = scenario.becalmed();
+    let calm = scenario.without_faults();
     let mut simulator = Simulator::new(&calm, &Cancel::default()).unwrap();
     let mut most_requests = 0;
     let mut fails = |script: &[ScriptLine], most_requests: &mut u32| {

@@ -41,12 +41,12 @@ pub(super) enum End {
 
 /// A fault with its length, not yet aimed at a request.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Blow {
+pub(super) struct Placement {
     fault: Fault,
     by: Option<Span>,
 }
 
-impl Blow {
+impl Placement {
     pub(crate) fn all(faults: Set<Fault>, delays: &[Span], scenario: &Scenario) -> Vec<Self> {
         let stated = |delay: &Span| Some(*delay).filter(|delay| *delay != scenario.settings.fault_length());
         let lengths = |fault: Fault| if fault.has_length() { delays.iter().map(stated).collect() } else { vec![None] };
@@ -80,7 +80,7 @@ struct Step {
 pub(super) struct Walk<'a> {
     runner: Runner,
     seeds: Seeds,
-    blows: Vec<Blow>,
+    placements: Vec<Placement>,
     wanted: Wanted,
     meter: &'a Meter,
     steps: Vec<Step>,
@@ -92,9 +92,15 @@ pub(super) struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub(super) fn new(runner: Runner, seeds: Seeds, blows: Vec<Blow>, wanted: Wanted, meter: &'a Meter) -> Self {
+    pub(super) fn new(
+        runner: Runner,
+        seeds: Seeds,
+        placements: Vec<Placement>,
+        wanted: Wanted,
+        meter: &'a Meter,
+    ) -> Self {
         let (steps, found) = (Vec::new(), Vec::new());
-        Self { runner, seeds, blows, wanted, meter, steps, found, harmful: Set::EMPTY, foreseen: 0 }
+        Self { runner, seeds, placements, wanted, meter, steps, found, harmful: Set::EMPTY, foreseen: 0 }
     }
 
     pub(super) fn cost(&self) -> Cost {
@@ -128,9 +134,9 @@ impl<'a> Walk<'a> {
         }
         let operations =
             openings.iter().filter(|opening| opening.seed == 0 && opening.target.request == Some(1)).count();
-        self.foreseen = placements(operations as u64, self.blows.len() as u64, max_faults);
+        self.foreseen = placements(operations as u64, self.placements.len() as u64, max_faults);
         for depth in 1..=max_faults {
-            self.blows.retain(|blow| !self.harmful.contains(blow.fault));
+            self.placements.retain(|placement| !self.harmful.contains(placement.fault));
             openings.retain(|opening| opening.faults.intersection(self.harmful).is_empty());
             if openings.is_empty() {
                 break;
@@ -145,19 +151,19 @@ impl<'a> Walk<'a> {
 
     /// Tries every blow in every opening, and gives the openings that this leaves.
     fn fill(&mut self, openings: &[Opening], goes_deeper: bool) -> Result<ControlFlow<End, Vec<Opening>>> {
-        let blows = self.blows.clone();
-        let schedules_in = |openings: &[Opening]| openings.len() as u64 * blows.len() as u64;
+        let placements = self.placements.clone();
+        let schedules_in = |openings: &[Opening]| openings.len() as u64 * placements.len() as u64;
         let planned = self.cost().schedules + schedules_in(openings);
         self.meter.plan(schedules_in(openings));
         let (mut next, mut script) = (Vec::new(), Vec::new());
         for opening in openings {
             self.recall(opening.after, &mut script);
             self.runner.reseed(self.seeds.nth(opening.seed));
-            for blow in &blows {
+            for placement in &placements {
                 if self.is_hopeless(self.foreseen.max(planned + schedules_in(&next))) {
                     return Ok(ControlFlow::Break(End::PastLimit));
                 }
-                let (line, faults) = (blow.at(opening.target), opening.faults.with(blow.fault));
+                let (line, faults) = (placement.at(opening.target), opening.faults.with(placement.fault));
                 script.push(line);
                 self.meter.advance(1);
                 if self.runner.fails(&script)? {
@@ -203,9 +209,9 @@ impl<'a> Walk<'a> {
 }
 
 /// The ways to put up to `most` blows on requests that are sent whatever happens, such as first ones.
-fn placements(requests: u64, blows: u64, most: u32) -> u64 {
+fn placements(requests: u64, placements: u64, most: u32) -> u64 {
     let with_each_number = (0..requests.min(most.into())).scan(1_u64, |ways, placed| {
-        *ways = ways.saturating_mul((requests - placed) * blows) / (placed + 1);
+        *ways = ways.saturating_mul((requests - placed) * placements) / (placed + 1);
         Some(*ways)
     });
     with_each_number.fold(1, u64::saturating_add)

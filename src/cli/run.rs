@@ -8,7 +8,7 @@ use super::output::{self, BAD};
 use super::source::{self, ChangeFlags, SOURCE_HELP, Versus};
 use crate::error::Result;
 use crate::text::escape;
-use crate::view::{Eye, Show, transcript};
+use crate::view::{Perspective, RunView, transcript};
 
 /// Print a run as plain text, with its verdict
 #[derive(clap::Args)]
@@ -37,7 +37,7 @@ impl Args {
         if self.json {
             output::print_json_sides(traces.as_ref().map(|trace| trace.summary()))?;
         } else {
-            output::print_phrases(&transcript(&Show::new(traces.clone(), Eye::All)))?;
+            output::print_phrases(&transcript(&RunView::new(traces.clone(), Perspective::Whole)))?;
         }
         if source.scenario.expect.is_some() && traces.a.scenario().expect.is_none() {
             output::remark("[expect] is not checked, because a flag has changed the scenario");

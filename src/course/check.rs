@@ -4,7 +4,7 @@ use super::challenge::Challenge;
 use super::change::Changes;
 use super::lesson::{Activity, Lesson, Step};
 use super::question::{Choice, Form, Question};
-use super::scene::{Cue, Scene};
+use super::scene::{RunPoint, Scene};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::scenario::{Expect, Scenario};
@@ -45,7 +45,7 @@ fn flaws_of(step: &Step) -> Result<Vec<String>> {
 fn scene_flaws(scene: &Scene) -> Result<Vec<String>> {
     let traces = scene.scenarios.clone().try_map(Trace::simulate)?;
     let mut flaws: Vec<_> = traces.values().flat_map(Trace::unmet_expectations).collect();
-    if let (Cue::After(until), Some(end)) = (scene.until, traces.values().map(Trace::end).max())
+    if let (RunPoint::After(until), Some(end)) = (scene.until, traces.values().map(Trace::end).max())
         && until > end
     {
         flaws.push(format!("`until` is after the run has ended, at {}", end.elapsed()));
@@ -102,9 +102,9 @@ fn challenge_flaws(challenge: &Challenge) -> Result<Vec<String>> {
     if !solution.passed {
         flaws.push(format!("the solution does not pass. {} To see why, press s on this step.", solution.finding));
     }
-    for temptation in &challenge.temptations {
-        if grade(&temptation.entry)?.passed {
-            flaws.push(format!("the tempting wrong answer ({}) passes", challenge.describe(&temptation.entry)?));
+    for wrong_answer in &challenge.wrong_answers {
+        if grade(&wrong_answer.entry)?.passed {
+            flaws.push(format!("the tempting wrong answer ({}) passes", challenge.describe(&wrong_answer.entry)?));
         }
     }
     Ok(flaws)

@@ -35,8 +35,8 @@ pub(crate) fn lesson_files(folder: &Path) -> Result<Vec<PathBuf>> {
 pub(crate) fn misnamed(path: &Path) -> Result<Vec<Error>> {
     let mut files = if path.is_dir() { files_in(path, is_misnamed)? } else { Vec::new() };
     files.sort();
-    let advice = "a lesson's name ends in .md, so rename it or move it out of the folder";
-    Ok(files.iter().map(|file| Error::new(format!("{} is skipped: {advice}", file.display()))).collect())
+    let guidance = "a lesson's name ends in .md, so rename it or move it out of the folder";
+    Ok(files.iter().map(|file| Error::new(format!("{} is skipped: {guidance}", file.display()))).collect())
 }
 
 fn files_in(folder: &Path, is_wanted: fn(&Path) -> bool) -> Result<Vec<PathBuf>> {

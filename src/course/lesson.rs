@@ -72,7 +72,7 @@ impl Lesson {
 
 impl Step {
     /// Why checking it may be slow, as a sentence.
-    pub(crate) fn labour(&self) -> Option<String> {
+    pub(crate) fn why_slow(&self) -> Option<String> {
         let Activity::Solve(challenge) = &self.activity else { return None };
         Some(format!("Trying every placement of {}.", challenge.puzzle.search_size()?))
     }

@@ -29,15 +29,15 @@ use include_dir::{Dir, include_dir};
 pub(crate) use challenge::{Challenge, Dial, Grade};
 pub(crate) use check::MOST_FLAWS;
 pub(crate) use lesson::{Activity, Lesson, Step, Track};
-pub(crate) use page::{Mood, Page, Prompt, Ruling};
-pub(crate) use progress::{Progress, Status};
+pub(crate) use page::{Feedback, Mood, Page, Prompt};
+pub(crate) use progress::{LessonStatus, Progress};
 pub(crate) use prose::{Block, Prose, Text, Voice};
 pub(crate) use question::{Answer, Question};
-pub(crate) use scene::{Cue, Focus, Scene};
+pub(crate) use scene::{RunPoint, Scene, SceneView};
 pub(crate) use study::Study;
 pub(crate) use turn::{Move, Turn};
 #[cfg(test)]
-pub(crate) use {change::Change, progress::Mark, question::Form};
+pub(crate) use {change::Change, progress::Completion, question::Form};
 
 use crate::error::{Error, Result};
 use crate::input::{Document, fold, unknown};

@@ -4,14 +4,14 @@ use super::challenge::{Challenge, Dial, Grade};
 use super::lesson::Activity;
 use super::prose::{Prose, Text, Voice};
 use super::question::{Answer, Form, Question};
-use super::scene::{Cue, Scene};
+use super::scene::{RunPoint, Scene};
 use super::turn::{Phase, Turn};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Page {
     pub heading: String,
-    pub ruling: Option<Ruling>,
+    pub feedback: Option<Feedback>,
     pub prose: Prose,
     pub goal: Vec<String>,
     pub prompt: Prompt,
@@ -20,7 +20,7 @@ pub(crate) struct Page {
 
 /// The word on what the learner just did.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Ruling {
+pub(crate) struct Feedback {
     pub mood: Mood,
     pub word: String,
     pub detail: Text,
@@ -63,29 +63,29 @@ impl Turn {
 
     /// In place of a page whose run is past a limit.
     pub(crate) fn apology(&self, error: &Error) -> Page {
-        let ruling = Ruling::new(Mood::Bad, "This step cannot be played:", Text::plain(error.to_string()));
-        Page { ruling: Some(ruling), ..self.brief() }
+        let feedback = Feedback::new(Mood::Bad, "This step cannot be played:", Text::plain(error.to_string()));
+        Page { feedback: Some(feedback), ..self.brief() }
     }
 
     fn brief(&self) -> Page {
         let (heading, prose) = (self.step.heading.clone(), self.step.brief.clone());
-        Page { heading, ruling: None, prose, goal: Vec::new(), prompt: Prompt::Continue, scene: None }
+        Page { heading, feedback: None, prose, goal: Vec::new(), prompt: Prompt::Continue, scene: None }
     }
 
     fn answered(&self, question: &Question, answer: Answer, page: Page) -> Page {
         let right = question.wording(question.right_answer());
         let reply = question.reply(answer).cloned();
-        let (ruling, remarks) = if self.shown {
-            (Ruling::new(Mood::Neutral, "Answer:", right), vec![reply])
+        let (feedback, remarks) = if self.shown {
+            (Feedback::new(Mood::Neutral, "Answer:", right), vec![reply])
         } else if answer == question.right_answer() {
-            (Ruling::new(Mood::Good, "Right:", right), vec![reply])
+            (Feedback::new(Mood::Good, "Right:", right), vec![reply])
         } else {
             let said =
                 Text::plain(format!("You said “{}”. ", question.wording(answer))).then(&reply.unwrap_or_default());
-            (Ruling::new(Mood::Bad, "Not quite.", said), vec![Some(Text::strong("Answer: ").then(&right))])
+            (Feedback::new(Mood::Bad, "Not quite.", said), vec![Some(Text::strong("Answer: ").then(&right))])
         };
         let prose = Prose::of(remarks.into_iter().flatten()).then(&self.step.explanation);
-        Page { ruling: Some(ruling), prose, scene: question.playing_out(), ..page }
+        Page { feedback: Some(feedback), prose, scene: question.playing_out(), ..page }
     }
 
     fn solved(&self, challenge: &Challenge, grade: &Grade, page: Page) -> Result<Page> {
@@ -93,13 +93,13 @@ impl Turn {
         // With no run beside them, the dials are too many to list in a sentence.
         let entry = if working_scene.is_some() { challenge.describe(&self.entry)? + ". " } else { String::new() };
         let (mood, word) = if self.shown { (Mood::Neutral, "Solution:") } else { (Mood::Good, "Solved:") };
-        let ruling = Ruling::new(mood, word, Text::default().and(entry, Voice::Strong).then(&grade.finding));
+        let feedback = Feedback::new(mood, word, Text::default().and(entry, Voice::Strong).then(&grade.finding));
         let scene = grade.evidence.clone().or(working_scene);
         // The explanation is about the lesson's own solution.
         let is_another_way = challenge.solution.iter().any(|change| !self.entry.contains(change));
         let own = is_another_way.then(|| challenge.describe(&challenge.solution)).transpose()?;
         let own = own.map(|own| Text::plain("The lesson's way: ").and(own + ".", Voice::Strong));
-        Ok(Page { ruling: Some(ruling), prose: Prose::of(own).then(&self.step.explanation), scene, ..page })
+        Ok(Page { feedback: Some(feedback), prose: Prose::of(own).then(&self.step.explanation), scene, ..page })
     }
 
     fn working(&self, challenge: &Challenge, page: Page) -> Result<Page> {
@@ -109,7 +109,7 @@ impl Turn {
         match &self.phase {
             Phase::Open => page.scene = scene,
             Phase::Graded(grade) => {
-                page.ruling = Some(Ruling::new(Mood::Bad, "Not yet.", grade.finding.clone()));
+                page.feedback = Some(Feedback::new(Mood::Bad, "Not yet.", grade.finding.clone()));
                 page.prose = Prose::of(challenge.reply_to(&self.entry)?.cloned());
                 page.scene.clone_from(&grade.evidence);
                 if scene.is_none() {
@@ -118,15 +118,15 @@ impl Turn {
             }
             Phase::Proposed => {
                 let entry = Text::strong(challenge.describe(&self.entry)?);
-                page.ruling = Some(Ruling::new(Mood::Neutral, "Suppose we try:", entry));
+                page.feedback = Some(Feedback::new(Mood::Neutral, "Suppose we try:", entry));
                 page.prose = Prose::of([Text::plain("Will that do?")]);
-                page.scene = scene.map(|scene| Scene { until: Cue::Start, ..scene });
+                page.scene = scene.map(|scene| Scene { until: RunPoint::Start, ..scene });
             }
             phase => {
                 page.scene = scene.map(Scene::ended);
                 if let Phase::Hinted(index) = phase {
                     let word = format!("Hint {} of {}:", index + 1, challenge.hints.len());
-                    page.ruling = Some(Ruling::new(Mood::Neutral, word, challenge.hints[*index].clone()));
+                    page.feedback = Some(Feedback::new(Mood::Neutral, word, challenge.hints[*index].clone()));
                     page.prose = Prose::default();
                 }
             }
@@ -138,7 +138,7 @@ impl Turn {
 impl Page {
     /// For a small screen: a defeat can go without the goal, since it says which part was missed.
     pub(crate) fn abridged(&self) -> Option<Self> {
-        let is_defeat = self.ruling.as_ref().is_some_and(|ruling| ruling.mood == Mood::Bad);
+        let is_defeat = self.feedback.as_ref().is_some_and(|feedback| feedback.mood == Mood::Bad);
         is_defeat.then(|| Self { goal: Vec::new(), ..self.clone() })
     }
 }
@@ -151,7 +151,7 @@ fn asking(question: &Question, page: Page) -> Page {
     Page { prompt, scene: question.setting_out(), ..page }
 }
 
-impl Ruling {
+impl Feedback {
     fn new(mood: Mood, word: impl Into<String>, detail: Text) -> Self {
         Self { mood, word: word.into(), detail }
     }

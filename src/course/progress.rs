@@ -20,14 +20,14 @@ const FILE_LIMIT: SizeLimit = SizeLimit { of: "a progress file", mebibytes: 16 }
 
 words! {
     /// How a step was finished. Later variants outrank earlier ones.
-    pub(crate) enum Mark as "mark" {
+    pub(crate) enum Completion as "mark" {
         Shown = "shown",
         Done = "done",
     }
 }
 
 words! {
-    pub(crate) enum Status as "status" {
+    pub(crate) enum LessonStatus as "status" {
         New = "new",
         Started = "started",
         /// Finished, but with an answer that was shown and not found.
@@ -47,7 +47,7 @@ pub(crate) struct Progress {
 }
 
 /// By course, then by lesson id, then by step id.
-type Marks = BTreeMap<String, BTreeMap<String, BTreeMap<String, Mark>>>;
+type Marks = BTreeMap<String, BTreeMap<String, BTreeMap<String, Completion>>>;
 
 #[derive(Serialize, Deserialize)]
 struct Saved {
@@ -58,7 +58,7 @@ struct Saved {
     rest: serde_json::Map<String, serde_json::Value>,
 }
 
-impl Status {
+impl LessonStatus {
     pub(crate) fn is_finished(self) -> bool {
         self >= Self::Shown
     }
@@ -91,7 +91,7 @@ impl Progress {
         self.marks.contains_key(&lesson.course)
     }
 
-    pub(crate) fn mark(&self, lesson: &Lesson, step: &Step) -> Option<Mark> {
+    pub(crate) fn mark(&self, lesson: &Lesson, step: &Step) -> Option<Completion> {
         self.marks.get(&lesson.course)?.get(&lesson.id)?.get(&step.id).copied()
     }
 
@@ -103,16 +103,16 @@ impl Progress {
         lesson.steps.iter().filter_map(|step| self.mark(lesson, step)).count()
     }
 
-    pub(crate) fn status(&self, lesson: &Lesson) -> Status {
+    pub(crate) fn status(&self, lesson: &Lesson) -> LessonStatus {
         match lesson.steps.iter().map(|step| self.mark(lesson, step)).min().flatten() {
-            Some(Mark::Done) => Status::Done,
-            Some(Mark::Shown) => Status::Shown,
-            None if self.steps_done(lesson) > 0 => Status::Started,
-            None => Status::New,
+            Some(Completion::Done) => LessonStatus::Done,
+            Some(Completion::Shown) => LessonStatus::Shown,
+            None if self.steps_done(lesson) > 0 => LessonStatus::Started,
+            None => LessonStatus::New,
         }
     }
 
-    pub(crate) fn record(&mut self, lesson: &Lesson, step: &Step, mark: Mark) {
+    pub(crate) fn record(&mut self, lesson: &Lesson, step: &Step, mark: Completion) {
         if self.mark(lesson, step) < Some(mark) {
             raise(&mut self.marks, [&lesson.course, &lesson.id, &step.id], mark);
             self.save();
@@ -165,7 +165,7 @@ impl Saved {
     }
 }
 
-fn raise(marks: &mut Marks, [course, lesson, step]: [&String; 3], mark: Mark) {
+fn raise(marks: &mut Marks, [course, lesson, step]: [&String; 3], mark: Completion) {
     let steps = marks.entry(course.clone()).or_default().entry(lesson.clone()).or_default();
     let best = steps.entry(step.clone()).or_insert(mark);
     *best = mark.max(*best);

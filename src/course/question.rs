@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::change::Changes;
 use super::prose::{Links, Text};
 use super::read::read_text;
-use super::scene::{Cue, Focus, Scene};
+use super::scene::{RunPoint, Scene, SceneView};
 use crate::error::Result;
 use crate::input::{Fields, Node, Word};
 use crate::scenario::syntax::{Switch, Syntax, whole_number};
@@ -47,7 +47,7 @@ impl Question {
         let by_choice = table.entries()?.iter().any(|(name, _)| name == "choices");
         let own: &[&str] = if by_choice { &["choices"] } else { &["count", "answer", "replies", "choices"] };
         let fields = table.fields(&[own, &Scene::NAMES].concat())?;
-        let scene = Scene::read(&fields, scenario, Cue::Start)?;
+        let scene = Scene::read(&fields, scenario, RunPoint::Start)?;
         let form = if by_choice {
             read_choices(&fields, Some(&scene.scenarios.a), links)?
         } else {
@@ -94,7 +94,8 @@ impl Question {
 
     /// What there is to see while the question is open. A side B would give the answer away.
     pub(crate) fn setting_out(&self) -> Option<Scene> {
-        let scene = self.scene.clone().filter(|scene| (scene.until, scene.focus) != (Cue::Start, Focus::Timelines))?;
+        let scene =
+            self.scene.clone().filter(|scene| (scene.until, scene.view) != (RunPoint::Start, SceneView::Timelines))?;
         Some(Scene { scenarios: Sides::one(scene.scenarios.a), ..scene })
     }
 
@@ -102,13 +103,13 @@ impl Question {
     pub(crate) fn playing_out(&self) -> Option<Scene> {
         let scene = self.scene.clone()?;
         if let Some(run) = self.choice(self.right_answer()).and_then(|choice| choice.run.clone()) {
-            return Some(Scene::whole(run, scene.focus));
+            return Some(Scene::whole(run, scene.view));
         }
-        let (from, focus) = match scene.focus {
-            Focus::ClientLog => (Cue::Start, Focus::Timelines),
-            focus => (scene.until, focus),
+        let (from, view) = match scene.view {
+            SceneView::ClientLog => (RunPoint::Start, SceneView::Timelines),
+            view => (scene.until, view),
         };
-        Some(Scene { from, until: Cue::End, focus, ..scene })
+        Some(Scene { from, until: RunPoint::End, view, ..scene })
     }
 
     fn choice(&self, answer: Answer) -> Option<&Choice> {

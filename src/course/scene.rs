@@ -9,16 +9,16 @@ use crate::scenario::{Scenario, Sides, Span, Time};
 pub(crate) struct Scene {
     pub scenarios: Sides<Scenario>,
     /// Where the playing starts.
-    pub from: Cue,
+    pub from: RunPoint,
     /// Nothing later may be seen.
-    pub until: Cue,
-    pub focus: Focus,
+    pub until: RunPoint,
+    pub view: SceneView,
     /// Set when the ledger is to be seen as a reconciliation job with this window sees it.
     pub window: Option<Span>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Cue {
+pub(crate) enum RunPoint {
     /// Before anything has happened.
     Start,
     /// After all that happens at this time.
@@ -28,7 +28,7 @@ pub(crate) enum Cue {
 
 words! {
     /// What is shown of a run.
-    pub(crate) enum Focus as "view" {
+    pub(crate) enum SceneView as "view" {
         Timelines = "timelines",
         /// Only what the client can see.
         ClientLog = "client-log",
@@ -44,39 +44,39 @@ impl Scene {
     pub(super) const NAMES: [&str; 4] = ["with", "versus", "until", "show"];
 
     /// All of one run.
-    pub(crate) fn whole(scenario: Scenario, focus: Focus) -> Self {
-        Self { scenarios: Sides::one(scenario), from: Cue::Start, until: Cue::End, focus, window: None }
+    pub(crate) fn whole(scenario: Scenario, view: SceneView) -> Self {
+        Self { scenarios: Sides::one(scenario), from: RunPoint::Start, until: RunPoint::End, view, window: None }
     }
 
     pub(super) fn read_watch(table: &Node, scenario: &Scenario) -> Result<Self> {
         let fields = table.fields(&[&Self::NAMES[..], &["from"]].concat())?;
-        let from = fields.parse("from", Cue::parse)?.unwrap_or(Cue::Start);
-        let scene = Self { from, ..Self::read(&fields, scenario, Cue::End)? };
+        let from = fields.parse("from", RunPoint::parse)?.unwrap_or(RunPoint::Start);
+        let scene = Self { from, ..Self::read(&fields, scenario, RunPoint::End)? };
         if scene.from > scene.until {
             return Err(fields.require("from")?.error("`from` is later than `until`"));
         }
         Ok(scene)
     }
 
-    pub(super) fn read(fields: &Fields, scenario: &Scenario, usual_end: Cue) -> Result<Self> {
+    pub(super) fn read(fields: &Fields, scenario: &Scenario, usual_end: RunPoint) -> Result<Self> {
         let a = Changes::vary(fields, "with", scenario)?.unwrap_or_else(|| scenario.clone());
         let b = Changes::vary(fields, "versus", &a)?;
         Ok(Self {
             scenarios: Sides { a, b },
-            from: Cue::Start,
-            until: fields.parse("until", Cue::parse)?.unwrap_or(usual_end),
-            focus: fields.parse("show", Focus::parse)?.unwrap_or(Focus::Timelines),
+            from: RunPoint::Start,
+            until: fields.parse("until", RunPoint::parse)?.unwrap_or(usual_end),
+            view: fields.parse("show", SceneView::parse)?.unwrap_or(SceneView::Timelines),
             window: None,
         })
     }
 
     /// Only how it ends, with no playing.
     pub(crate) fn ended(self) -> Self {
-        Self { from: Cue::End, until: Cue::End, ..self }
+        Self { from: RunPoint::End, until: RunPoint::End, ..self }
     }
 }
 
-impl Cue {
+impl RunPoint {
     fn parse(text: &str) -> Result<Self> {
         Span::parse_unbounded(text).map(|span| Self::After(Time::ZERO + span))
     }

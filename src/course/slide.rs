@@ -9,7 +9,7 @@ use super::turn::{Move, Phase, Turn};
 pub(crate) enum Slide {
     Posed,
     /// The dials are set to the wrong answer that the room is likely to give.
-    Tempted,
+    Proposed,
     /// That answer is graded.
     Defeated,
     Revealed,
@@ -22,23 +22,23 @@ impl Slide {
             Activity::Read | Activity::Watch(_) => &[Self::Posed],
             Activity::Ask(_) => &[Self::Posed, Self::Revealed],
             // The way things stand is a wrong answer too.
-            Activity::Solve(challenge) if challenge.temptations.is_empty() => {
+            Activity::Solve(challenge) if challenge.wrong_answers.is_empty() => {
                 &[Self::Posed, Self::Defeated, Self::Revealed]
             }
-            Activity::Solve(_) => &[Self::Posed, Self::Tempted, Self::Defeated, Self::Revealed],
+            Activity::Solve(_) => &[Self::Posed, Self::Proposed, Self::Defeated, Self::Revealed],
         }
     }
 
     /// The step, played up to this slide.
     pub(crate) fn of(self, step: &Arc<Step>) -> Turn {
         let mut turn = Turn::new(step);
-        if let (Self::Tempted | Self::Defeated, Activity::Solve(challenge)) = (self, &step.activity) {
-            let changes = challenge.temptations.iter().take(1).flat_map(|temptation| temptation.entry.iter());
+        if let (Self::Proposed | Self::Defeated, Activity::Solve(challenge)) = (self, &step.activity) {
+            let changes = challenge.wrong_answers.iter().take(1).flat_map(|wrong_answer| wrong_answer.entry.iter());
             changes.for_each(|change| turn.play(Move::Change(change.clone())));
         }
         match self {
             Self::Posed => {}
-            Self::Tempted => turn.phase = Phase::Proposed,
+            Self::Proposed => turn.phase = Phase::Proposed,
             Self::Defeated => turn.play(Move::Submit),
             Self::Revealed => turn.play(Move::ShowSolution),
         }

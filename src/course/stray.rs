@@ -8,7 +8,7 @@ use super::check::MOST_FLAWS;
 use super::fence::{BlockKind, Fence};
 use super::outline::Located;
 use super::prose::is_comment;
-use super::scene::{Focus, Scene};
+use super::scene::{Scene, SceneView};
 use crate::error::Error;
 use crate::input::{Document, Node, Word, fold};
 use crate::scenario::{Count, Scenario};
@@ -201,7 +201,7 @@ fn kind_by_fields(toml: &str) -> Option<BlockKind> {
         Some(BlockKind::Sort)
     } else if let Some((kind, _)) = TELLING_NAMES.iter().find(|(_, names)| names.iter().all(|name| has(name))) {
         Some(*kind)
-    } else if has("versus") || is_word("show", |word| Focus::parse(word).is_ok()) || is_scene(&table) {
+    } else if has("versus") || is_word("show", |word| SceneView::parse(word).is_ok()) || is_scene(&table) {
         Some(BlockKind::Watch)
     } else if item_has("script", "fault") || (has("operations") || has("noun")) && Scenario::read(&table).is_ok() {
         Some(BlockKind::Scenario)

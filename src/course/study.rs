@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Course;
 use super::challenge::Grade;
 use super::lesson::Lesson;
-use super::progress::{Progress, Status};
+use super::progress::{LessonStatus, Progress};
 use super::slide::Slide;
 use super::turn::{Move, Turn};
 use crate::error::Result;
@@ -14,10 +14,10 @@ use crate::error::Result;
 pub(crate) struct Study {
     course: Course,
     audience: Audience,
-    place: Place,
+    place: Bookmark,
     turn: Turn,
     /// Steps as they were left, so that going back does not mean doing them again.
-    left: BTreeMap<Place, Turn>,
+    left: BTreeMap<Bookmark, Turn>,
     /// About the lessons as they were last read, until it is reported.
     warning: Option<String>,
 }
@@ -31,7 +31,7 @@ enum Audience {
 
 /// Positions in the course, from 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Place {
+pub(crate) struct Bookmark {
     pub lesson: usize,
     pub step: usize,
 }
@@ -51,7 +51,7 @@ impl Study {
 
     fn new(course: Course, audience: Audience) -> Self {
         let turn = Turn::new(&course.lessons()[0].steps[0]);
-        Self { warning: course.warning(), course, audience, place: Place::default(), turn, left: BTreeMap::new() }
+        Self { warning: course.warning(), course, audience, place: Bookmark::default(), turn, left: BTreeMap::new() }
     }
 
     pub(crate) fn course(&self) -> &Course {
@@ -62,7 +62,7 @@ impl Study {
         &self.course.lessons()[self.place.lesson]
     }
 
-    pub(crate) fn place(&self) -> Place {
+    pub(crate) fn place(&self) -> Bookmark {
         self.place
     }
 
@@ -82,8 +82,8 @@ impl Study {
         self.progress().is_some_and(|progress| !progress.has_begun(&self.course.lessons()[0]))
     }
 
-    pub(crate) fn status(&self, lesson: &Lesson) -> Status {
-        self.progress().map_or(Status::New, |progress| progress.status(lesson))
+    pub(crate) fn status(&self, lesson: &Lesson) -> LessonStatus {
+        self.progress().map_or(LessonStatus::New, |progress| progress.status(lesson))
     }
 
     /// The lesson to go on with: the first that is unfinished, or else the last.
@@ -104,7 +104,7 @@ impl Study {
     /// Opens a lesson afresh: where it was left, or at its start if it was finished.
     pub(crate) fn open(&mut self, lesson: usize) {
         let step = self.progress().and_then(|progress| progress.first_undone(&self.course.lessons()[lesson]));
-        self.restart(Place { lesson, step: step.unwrap_or(0) });
+        self.restart(Bookmark { lesson, step: step.unwrap_or(0) });
     }
 
     pub(crate) fn play(&mut self, action: Move) {
@@ -128,11 +128,11 @@ impl Study {
             return true;
         }
         self.record();
-        let Place { lesson, step } = self.place;
+        let Bookmark { lesson, step } = self.place;
         let next = if step + 1 < self.lesson().steps.len() {
-            Place { lesson, step: step + 1 }
+            Bookmark { lesson, step: step + 1 }
         } else if lesson + 1 < self.course.lessons().len() {
-            Place { lesson: lesson + 1, step: 0 }
+            Bookmark { lesson: lesson + 1, step: 0 }
         } else {
             return false;
         };
@@ -148,11 +148,11 @@ impl Study {
                 self.strike(slide - 1);
                 return true;
             }
-            (_, Place { lesson: 0, step: 0 }) => return false,
-            (_, Place { lesson, step: 0 }) => {
-                Place { lesson: lesson - 1, step: self.course.lessons()[lesson - 1].steps.len() - 1 }
+            (_, Bookmark { lesson: 0, step: 0 }) => return false,
+            (_, Bookmark { lesson, step: 0 }) => {
+                Bookmark { lesson: lesson - 1, step: self.course.lessons()[lesson - 1].steps.len() - 1 }
             }
-            (_, Place { lesson, step }) => Place { lesson, step: step - 1 },
+            (_, Bookmark { lesson, step }) => Bookmark { lesson, step: step - 1 },
         };
         self.go(previous);
         self.strike(Slide::all(self.turn.step()).len() - 1);
@@ -165,21 +165,21 @@ impl Study {
         let lesson = course.lessons().iter().position(|lesson| lesson.id == self.lesson().id).unwrap_or(0);
         let steps = &course.lessons()[lesson].steps;
         let step = steps.iter().position(|step| step.id == self.turn.step().id);
-        let place = Place { lesson, step: step.unwrap_or(self.place.step.min(steps.len() - 1)) };
+        let place = Bookmark { lesson, step: step.unwrap_or(self.place.step.min(steps.len() - 1)) };
         self.warning = course.warning();
         self.course = course;
         self.restart(place);
         Ok(())
     }
 
-    fn restart(&mut self, place: Place) {
+    fn restart(&mut self, place: Bookmark) {
         self.left.clear();
         self.place = place;
         self.turn = Turn::new(&self.lesson().steps[place.step]);
         self.strike(0);
     }
 
-    fn go(&mut self, place: Place) {
+    fn go(&mut self, place: Bookmark) {
         let fresh = || Turn::new(&self.course.lessons()[place.lesson].steps[place.step]);
         let turn = self.left.remove(&place).unwrap_or_else(fresh);
         self.left.insert(std::mem::replace(&mut self.place, place), std::mem::replace(&mut self.turn, turn));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::challenge::{Challenge, Grade};
 use super::change::{Change, Changes};
 use super::lesson::{Activity, Step};
-use super::progress::Mark;
+use super::progress::Completion;
 use super::question::Answer;
 use super::scene::Scene;
 use crate::cancel::Cancel;
@@ -132,8 +132,8 @@ impl Turn {
     }
 
     /// What it has earned. A wrong prediction earns as much as a right one: making it is the exercise.
-    pub(crate) fn mark(&self) -> Option<Mark> {
-        self.is_settled().then_some(if self.shown { Mark::Shown } else { Mark::Done })
+    pub(crate) fn mark(&self) -> Option<Completion> {
+        self.is_settled().then_some(if self.shown { Completion::Shown } else { Completion::Done })
     }
 }
 

@@ -10,9 +10,9 @@ pub(crate) struct CallId(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ClientEvent {
     Called(Cause),
-    JournalRead(Note),
+    JournalRead(JournalNote),
     /// What the journal says after this call wrote to it, or withdrew from it.
-    Noted(Note),
+    Noted(JournalNote),
     /// Counted from 1 within the call.
     Attempted {
         number: u32,
@@ -66,7 +66,7 @@ pub(crate) enum Cause {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Note {
+pub(crate) enum JournalNote {
     Absent,
     Unknown,
     Confirmed,

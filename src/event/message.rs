@@ -59,17 +59,17 @@ impl Message {
 pub(crate) struct Reply {
     pub status: Status,
     pub id: Option<TaskId>,
-    pub source: Source,
+    pub source: ReplySource,
 }
 
 impl Reply {
     pub(crate) const fn fresh(status: Status, id: Option<TaskId>) -> Self {
-        Self { status, id, source: Source::Fresh }
+        Self { status, id, source: ReplySource::Fresh }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Source {
+pub(crate) enum ReplySource {
     Fresh,
     Receipt,
     AnotherAccountsReceipt,

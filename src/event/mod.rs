@@ -6,10 +6,10 @@ mod message;
 mod store;
 mod transport;
 
-pub(crate) use client::{CallId, Cause, ClientEvent, Cutoff, Ending, Note, Pause};
+pub(crate) use client::{CallId, Cause, ClientEvent, Cutoff, Ending, JournalNote, Pause};
 pub(crate) use key::{Key, KeyNames};
-pub(crate) use message::{Finding, Message, Reply, RequestId, Source, Status, TaskId};
-pub(crate) use store::{Breakdown, Effect, Expiry, KeyCheck, Moment, Origin, Refusal, Server, StoreEvent};
+pub(crate) use message::{Finding, Message, Reply, ReplySource, RequestId, Status, TaskId};
+pub(crate) use store::{Breakdown, Expiry, KeyCheck, Moment, Origin, Refusal, Server, StoreEvent, WriteEffect};
 pub(crate) use transport::{Sender, TransportEvent};
 
 use crate::scenario::{OperationId, Time};

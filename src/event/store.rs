@@ -47,7 +47,7 @@ pub(crate) enum StoreEvent {
     },
     /// `stale`: it landed on top of a write by an operation that started later.
     Wrote {
-        effect: Effect,
+        effect: WriteEffect,
         stale: bool,
     },
     /// A read's work is done.
@@ -115,7 +115,7 @@ pub(crate) enum KeyCheck {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Effect {
+pub(crate) enum WriteEffect {
     Created(TaskId),
     Added,
     Replaced,
@@ -123,7 +123,7 @@ pub(crate) enum Effect {
     Removed,
 }
 
-impl Effect {
+impl WriteEffect {
     pub(crate) const fn id(self) -> Option<TaskId> {
         match self {
             Self::Created(id) => Some(id),

@@ -1,6 +1,6 @@
 //! A story's rows regrouped by beat, which is the order in which a diagram draws them.
 
-use crate::view::{Cell, Story, Trip};
+use crate::view::{Cell, SideView, Trip};
 
 /// What one beat adds to a diagram: messages end, then words are written, then messages leave.
 #[derive(Clone, Debug, Default)]
@@ -12,9 +12,9 @@ pub(crate) struct Cue<'a> {
 }
 
 /// One for each of the story's beats.
-pub(crate) fn cues(story: &Story) -> Vec<Cue<'_>> {
-    let made = story.rows();
-    let mut cues = vec![Cue::default(); story.beats().len()];
+pub(crate) fn cues(side: &SideView) -> Vec<Cue<'_>> {
+    let made = side.rows();
+    let mut cues = vec![Cue::default(); side.beats().len()];
     for row in &made.rows {
         row.client.iter().for_each(|cell| cues[cell.beat].client.push(cell));
         row.store.iter().for_each(|cell| cues[cell.beat].store.push(cell));

@@ -5,53 +5,53 @@ use crate::error::Result;
 use crate::input::Word;
 use crate::scenario::{Count, Side};
 use crate::text::{fence_for, grouped};
-use crate::view::{Stage, heading};
+use crate::view::{TimelineView, heading};
 
-pub(crate) fn document(stage: &Stage, command: &str) -> Result<String> {
+pub(crate) fn document(view: &TimelineView, command: &str) -> Result<String> {
     let parts = [
-        format!("# {}\n", plain(&heading(stage.stories().a.scenario()))),
-        fenced("mermaid", &mermaid::diagram(stage)?),
-        counts(stage),
+        format!("# {}\n", plain(&heading(view.sides().a.scenario()))),
+        fenced("mermaid", &mermaid::diagram(view)?),
+        counts(view),
         "## Step by step\n".to_owned(),
-        steps(stage),
+        steps(view),
         "## Watch it\n".to_owned(),
         fenced("sh", &format!("{command}\n")),
     ];
     Ok(parts.join("\n"))
 }
 
-fn counts(stage: &Stage) -> String {
-    let stories = stage.stories();
-    let score = |side| stage.score(side, stage.clock().end());
+fn counts(view: &TimelineView) -> String {
+    let sides = view.sides();
+    let score = |side| view.score(side, view.clock().end());
     let row = |name: &str, cell: &dyn Fn(Side) -> String| {
-        let cells: String = stories.iter().map(|(side, _)| format!(" {} |", plain(&cell(side)))).collect();
+        let cells: String = sides.iter().map(|(side, _)| format!(" {} |", plain(&cell(side)))).collect();
         format!("| {name} |{cells}\n")
     };
-    let count = |side, count: Count| stage.story(side).trace().counts()[count];
+    let count = |side, count: Count| view.side(side).trace().counts()[count];
 
-    let mut table = row("", &|side| stage.name(side)) + &"|---".repeat(stories.iter().count() + 1) + "|\n";
-    if !stories.a.is_live() {
+    let mut table = row("", &|side| view.name(side)) + &"|---".repeat(sides.iter().count() + 1) + "|\n";
+    if !sides.a.is_live() {
         table += &row("client", &|side| score(side).account(60).to_string());
     }
     for name in [Count::Attempts, Count::Requests, Count::Writes, Count::Replays, Count::Emails] {
-        if stories.iter().any(|(side, _)| count(side, name) > 0) {
+        if sides.iter().any(|(side, _)| count(side, name) > 0) {
             table += &row(name.name(), &|side| grouped(count(side, name)));
         }
     }
     table += &row(Count::Stored.name(), &|side| grouped(count(side, Count::Stored)));
-    if !stories.a.is_live() {
+    if !sides.a.is_live() {
         table += &row("verdict", &|side| score(side).judgement().to_string());
     }
     table
 }
 
-fn steps(stage: &Stage) -> String {
+fn steps(view: &TimelineView) -> String {
     let mut table = "| Step | Time | What happens |\n|--:|--:|---|\n".to_owned();
-    for step in 1..=stage.clock().steps() {
-        let said = stage.voices(step).into_iter().map(|(side, narration)| {
+    for step in 1..=view.clock().steps() {
+        let said = view.narrations(step).into_iter().map(|(side, narration)| {
             side.map(|side| format!("**{side}:** ")).unwrap_or_default() + &plain(&narration.tagged())
         });
-        let time = stage.clock().after(step).now.elapsed().to_the_millisecond().replace(' ', "&nbsp;");
+        let time = view.clock().after(step).now.elapsed().to_the_millisecond().replace(' ', "&nbsp;");
         table += &format!("| {step} | {time} | {} |\n", said.collect::<Vec<_>>().join("<br>"));
     }
     table

@@ -6,7 +6,7 @@ use super::cue::{Cue, cues};
 use crate::error::{Error, Result};
 use crate::scenario::Side;
 use crate::text::{clip, grouped};
-use crate::view::{Cell, Fate, Heading, Phrase, Stage, Story, Tone, Trip, heading};
+use crate::view::{Cell, Fate, Heading, Phrase, SideView, TimelineView, Tone, Trip, heading};
 
 /// Past this many UTF-16 units, Mermaid draws an error in place of the diagram.
 const MOST_CHARACTERS: usize = 50_000;
@@ -18,16 +18,16 @@ const GOOD_TINT: &str = "rgba(46, 160, 67, 0.18)";
 const BAD_TINT: &str = "rgba(248, 81, 73, 0.18)";
 const PLAIN_TINT: &str = "rgba(128, 128, 128, 0.12)";
 
-pub(crate) fn diagram(stage: &Stage) -> Result<String> {
-    let title = label(&heading(stage.stories().a.scenario()));
+pub(crate) fn diagram(view: &TimelineView) -> Result<String> {
+    let title = label(&heading(view.sides().a.scenario()));
     let mut lines = vec![format!("title {title}")];
     lines.extend(["C as Client", "T as Transport", "S as Store"].map(|name| format!("participant {name}")));
-    for (side, story) in stage.stories().iter() {
-        if stage.stories().is_pair() {
-            lines.push(format!("Note over C,S: {}", label(&stage.name(side))));
+    for (side, side_view) in view.sides().iter() {
+        if view.sides().is_pair() {
+            lines.push(format!("Note over C,S: {}", label(&view.name(side))));
         }
-        lines.extend(timeline(story));
-        lines.extend(outcome(stage, side));
+        lines.extend(timeline(side_view));
+        lines.extend(outcome(view, side));
     }
     let diagram: String = lines.iter().map(|line| format!("    {line}\n")).collect();
     let diagram = format!("sequenceDiagram\n{diagram}");
@@ -44,10 +44,10 @@ pub(crate) fn diagram(stage: &Stage) -> Result<String> {
 /// A statement without its label, and the label's words.
 type Statement = (&'static str, String);
 
-fn timeline(story: &Story) -> Vec<String> {
+fn timeline(side_view: &SideView) -> Vec<String> {
     let mut lines = Vec::new();
     let mut last_time = None;
-    for (beat, cue) in story.beats().iter().zip(cues(story)) {
+    for (beat, cue) in side_view.beats().iter().zip(cues(side_view)) {
         for (statement, words) in statements(&cue) {
             let is_later = last_time.replace(beat.at) != Some(beat.at);
             let time = if is_later { format!("{} · ", beat.at.elapsed().to_the_millisecond()) } else { String::new() };
@@ -99,8 +99,8 @@ fn message(trip: &Trip) -> String {
     clip(&trip.label, WIDEST_LABEL)
 }
 
-fn outcome(stage: &Stage, side: Side) -> [String; 3] {
-    let score = stage.score(side, stage.clock().end());
+fn outcome(view: &TimelineView, side: Side) -> [String; 3] {
+    let score = view.score(side, view.clock().end());
     let headline = Phrase::joined([Phrase::plain(score.headline()), score.judgement()], " ");
     let items = score.ledger(MOST_ITEMS).into_iter().map(|item| item.cut(WIDEST_LABEL));
     let lines = iter::once(headline).chain([score.account(WIDEST_LABEL)]).chain(items);

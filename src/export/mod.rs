@@ -25,7 +25,7 @@ use crate::error::{Error, Result};
 use crate::scenario::{OperationId, Sides, Source};
 use crate::text::{counted, grouped};
 use crate::trace::{Trace, stored};
-use crate::view::{Crowd, Eye, Show, Stage, timelines_as_text, transcript};
+use crate::view::{Crowd, Perspective, RunView, TimelineView, timelines_as_text, transcript};
 
 /// The most steps in a diagram, a page or a recording.
 const MOST_STEPS: usize = 1_000;
@@ -60,7 +60,7 @@ pub(crate) fn render(
 ) -> Result<Exported> {
     let traces = traces.try_map(|trace| pick(trace, &options.operations))?;
     cancel.check()?;
-    let show = || Show::new(traces.clone(), Eye::All);
+    let run = || RunView::new(traces.clone(), Perspective::Whole);
     let command = || {
         // `play` opens one operation at a time.
         let pick = options.operations.first().map(|operation| format!(" --operation {operation}")).unwrap_or_default();
@@ -68,21 +68,24 @@ pub(crate) fn render(
     };
     let exported = match format {
         Format::Json => stored::write_unless(traces.as_ref().map(Arc::as_ref), cancel).map(Exported::from),
-        Format::Text => Ok(text(&show()).into()),
-        Format::Mermaid => stage(&show()).and_then(mermaid::diagram).map(Exported::from),
-        Format::Markdown => stage(&show()).and_then(|it| markdown::document(it, &command())).map(Exported::from),
-        Format::Html => stage(&show()).map(|stage| page::page(stage, &command()).into()),
-        Format::Svg => figure(&show()).map(Exported::from),
+        Format::Text => Ok(text(&run()).into()),
+        Format::Mermaid => timelines(&run()).and_then(mermaid::diagram).map(Exported::from),
+        Format::Markdown => timelines(&run()).and_then(|it| markdown::document(it, &command())).map(Exported::from),
+        Format::Html => timelines(&run()).map(|view| page::page(view, &command()).into()),
+        Format::Svg => figure(&run()).map(Exported::from),
         Format::Csv => series::table(&Crowd::new(traces.clone())).map(Exported::from),
-        Format::Gif => admit_steps(&show()).and_then(|show| recording::gif(show, options, cancel)),
-        Format::Cast => admit_steps(&show()).map(|show| recording::cast(show, options, cancel).into()),
+        Format::Gif => admit_steps(&run()).and_then(|run| recording::gif(run, options, cancel)),
+        Format::Cast => admit_steps(&run()).map(|run| recording::cast(run, options, cancel).into()),
     };
     // A cancelled recording is cut short, and must not pass for a whole one.
     cancel.check()?;
     // Only its size can keep a run from a format.
     exported.map_err(|cause| {
-        let way_out =
-            if traces.a.cast().len() > 1 { "Pick some operations with --operation N, or" } else { "Shorten it, or" };
+        let way_out = if traces.a.operations().len() > 1 {
+            "Pick some operations with --operation N, or"
+        } else {
+            "Shorten it, or"
+        };
         Error::new(format!("cannot export .{format}: {cause}. {way_out} export .txt or .csv, which take any run."))
     })
 }
@@ -92,39 +95,39 @@ fn pick(trace: &Arc<Trace>, operations: &BTreeSet<OperationId>) -> Result<Arc<Tr
         return Ok(Arc::clone(trace));
     }
     let picked = trace.only(|operation| operations.contains(&operation));
-    match operations.difference(&picked.cast()).next() {
+    match operations.difference(&picked.operations()).next() {
         None => Ok(Arc::new(picked)),
         Some(absent) => Err(Error::new(format!(
             "--operation: there is no operation {absent} in this run, which has {}",
-            counted(trace.cast().len(), "operation")
+            counted(trace.operations().len(), "operation")
         ))),
     }
 }
 
 /// The timelines, for the formats that draw every step.
-fn stage(show: &Show) -> Result<&Stage> {
-    let stage = show.stage().ok_or_else(|| Error::new("this run is a crowd, with too much in it for timelines"))?;
-    admit_steps(show).map(|_| stage)
+fn timelines(run: &RunView) -> Result<&TimelineView> {
+    let view = run.timelines().ok_or_else(|| Error::new("this run is a crowd, with too much in it for timelines"))?;
+    admit_steps(run).map(|_| view)
 }
 
-fn admit_steps(show: &Show) -> Result<&Show> {
-    match show.clock().steps() {
-        ..=MOST_STEPS => Ok(show),
+fn admit_steps(run: &RunView) -> Result<&RunView> {
+    match run.clock().steps() {
+        ..=MOST_STEPS => Ok(run),
         steps => {
             Err(Error::new(format!("this run has {} steps, and the limit is {}", grouped(steps), grouped(MOST_STEPS))))
         }
     }
 }
 
-fn text(show: &Show) -> String {
-    let lines = show.stage().map_or_else(|| transcript(show), timelines_as_text);
+fn text(run: &RunView) -> String {
+    let lines = run.timelines().map_or_else(|| transcript(run), timelines_as_text);
     lines.iter().map(|line| format!("{line}\n")).collect()
 }
 
 /// An SVG of the timelines, or of a crowd's charts. It has no ids, so a page can hold several.
-pub(crate) fn figure(show: &Show) -> Result<String> {
-    match show {
-        Show::Timelines(_) => stage(show).map(|stage| svg::Diagram::new(stage).svg),
-        Show::Crowd(crowd) => Ok(svg::charts(crowd)),
+pub(crate) fn figure(run: &RunView) -> Result<String> {
+    match run {
+        RunView::Timelines(_) => timelines(run).map(|view| svg::Diagram::new(view).svg),
+        RunView::Crowd(crowd) => Ok(svg::charts(crowd)),
     }
 }

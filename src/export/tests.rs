@@ -37,19 +37,19 @@ proptest! {
 
     #[test]
     fn a_trace_read_back_gives_the_same_screens(traces in runs(), place in any::<prop::sample::Index>()) {
-        let reopened = Show::new(read(export(&traces, Format::Json).unwrap().bytes).unwrap(), Eye::All);
-        let original = Show::new(traces, Eye::All);
+        let reopened = RunView::new(read(export(&traces, Format::Json).unwrap().bytes).unwrap(), Perspective::Whole);
+        let original = RunView::new(traces, Perspective::Whole);
         let clock = original.clock();
         let between = clock.toward_next(clock.after(place.index(clock.steps())), 0.5);
         for position in [between, clock.end()] {
-            let [before, after] = [&original, &reopened].map(|show| recording::screen(show, position, Size::new(100, 30)));
+            let [before, after] = [&original, &reopened].map(|run| recording::screen(run, position, Size::new(100, 30)));
             prop_assert_eq!(before, after);
         }
     }
 
     #[test]
     fn no_shape_in_a_diagram_is_inside_out(traces in runs()) {
-        let figure = figure(&Show::new(traces, Eye::All)).unwrap();
+        let figure = figure(&RunView::new(traces, Perspective::Whole)).unwrap();
         prop_assert!(!figure.contains("=\"-") && !figure.contains('\x1b'));
     }
 }
@@ -81,9 +81,9 @@ proptest! {
         match read(file.to_string().into()) {
             Err(error) => prop_assert!(error.to_string().starts_with("run.json is damaged"), "{error}"),
             Ok(traces) => {
-                let show = Show::new(traces.clone(), Eye::All);
-for step in (1..show.clock().steps()).step_by(7) {
-recording::screen(&show, show.clock().toward_next(show.clock().after(step), 0.5), Size::new(80, 24));
+                let run = RunView::new(traces.clone(), Perspective::Whole);
+for step in (1..run.clock().steps()).step_by(7) {
+recording::screen(&run, run.clock().toward_next(run.clock().after(step), 0.5), Size::new(80, 24));
 }
 for format in Format::ALL.iter().filter(|format| !format.is_recording()) {
                     prop_assert!(export(&traces, *format).is_ok(), "{format}");

@@ -90,9 +90,9 @@ impl Log {
 
     /// Some events, after the earlier ones of the same requests. Requests and keys keep their numbers.
     pub(crate) fn excerpt(&self, range: Range<usize>) -> Trace {
-        let cast: BTreeSet<_> = self.events[range.clone()].iter().map(|event| event.operation).collect();
-        let start = cast.first().map_or(range.start, |first| self.requests[first.index()].1);
-        let of_cast = self.events[start..range.end].iter().filter(|event| cast.contains(&event.operation));
+        let operations: BTreeSet<_> = self.events[range.clone()].iter().map(|event| event.operation).collect();
+        let start = operations.first().map_or(range.start, |first| self.requests[first.index()].1);
+        let of_cast = self.events[start..range.end].iter().filter(|event| operations.contains(&event.operation));
         let events: Vec<_> = of_cast.copied().collect();
 
         let mut keys = vec![String::new(); self.keys.len()];
@@ -104,15 +104,15 @@ impl Log {
             }
         }
         let mut scenario = self.scenario.clone();
-        scenario.operations = self.entries(&cast);
+        scenario.operations = self.entries(&operations);
         Trace::from_events(scenario, Basis::Live, KeyNames::new(keys), events)
     }
 
     /// One stand-in entry fills each gap in the cast.
-    fn entries(&self, cast: &BTreeSet<OperationId>) -> Vec<Operation> {
+    fn entries(&self, operations: &BTreeSet<OperationId>) -> Vec<Operation> {
         let mut entries = Vec::new();
         let mut next = 0;
-        for request in cast {
+        for request in operations {
             if request.index() > next {
                 entries.push(Operation { count: (request.index() - next) as u32, ..Operation::default() });
             }

@@ -2,7 +2,7 @@
 
 mod contents;
 pub(crate) mod grade;
-mod lab;
+mod live_store;
 mod log;
 mod network;
 mod request;
@@ -11,7 +11,7 @@ mod server;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use lab::Lab;
+pub(crate) use live_store::LiveStore;
 pub(crate) use log::Log;
 pub(crate) use server::{Lost, Server};
 

@@ -9,7 +9,7 @@ use hyper::{HeaderMap, Method, StatusCode};
 use serde_json::Value;
 
 use crate::scenario::OperationKind;
-use crate::store::Text;
+use crate::store::Fingerprint;
 use crate::text::grouped;
 
 pub(crate) const MAX_BODY: usize = 1 << 20;
@@ -22,7 +22,7 @@ pub(crate) struct Submission {
     pub action: Action,
     pub title: Box<str>,
     pub key: Option<Arc<str>>,
-    pub text: Text,
+    pub text: Fingerprint,
 }
 
 #[derive(Clone, Debug)]
@@ -54,7 +54,7 @@ pub(crate) enum Rejection {
     Method,
     #[error("the only thing under /_lab/ is GET /_lab/ledger")]
     NoSuchPage,
-    #[error("the store has had its limit of {} requests: restart it", grouped(super::lab::MAX_REQUESTS))]
+    #[error("the store has had its limit of {} requests: restart it", grouped(super::live_store::MAX_REQUESTS))]
     OutOfRequests,
     #[error("the store has had its limit of {} MiB in PUT bodies: restart it", super::contents::MAX_BYTES >> 20)]
     OutOfRoom,
@@ -99,7 +99,7 @@ impl Submission {
             action,
             title: title[..title.floor_char_boundary(MAX_NAME)].into(),
             key: key(&head.headers)?.map(Arc::from),
-            text: Text(text.finish()),
+            text: Fingerprint(text.finish()),
         })
     }
 }

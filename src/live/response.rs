@@ -7,10 +7,10 @@ use hyper::header::{self, HeaderValue};
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use super::lab::Lab;
+use super::live_store::LiveStore;
 use super::network::Answer;
 use super::request::Rejection;
-use crate::event::{Refusal, Source, Status};
+use crate::event::{Refusal, ReplySource, Status};
 use crate::scenario::{Count, OperationId};
 use crate::trace::JSON_FORMAT;
 
@@ -20,21 +20,21 @@ const JSON: &str = "application/json";
 /// The ledger counts everything, and lists this many of the latest tasks.
 const TASKS_LISTED: usize = 1_000;
 
-pub(crate) fn answer(lab: &Lab, answer: Answer) -> Response {
+pub(crate) fn answer(store: &LiveStore, answer: Answer) -> Response {
     let Answer { reply, refusal, content } = answer;
     let status = StatusCode::from_u16(reply.status.code()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
     let mut response = match (content, reply.id) {
         _ if !reply.status.is_success() => problem(status, refusal.map_or("the store failed", detail)),
         (Some(content), _) if serde_json::from_slice::<IgnoredAny>(&content).is_ok() => respond(status, JSON, content),
         (Some(content), _) => respond(status, "text/plain; charset=utf-8", content),
-        (None, Some(id)) => respond(status, JSON, line(&task(lab, id.0.get() as usize, lab.contents().maker(id)))),
+        (None, Some(id)) => respond(status, JSON, line(&task(store, id.0.get() as usize, store.contents().maker(id)))),
         (None, None) => respond(status, JSON, line(&json!({}))),
     };
-    if reply.source != Source::Fresh {
+    if reply.source != ReplySource::Fresh {
         response.headers_mut().insert("idempotent-replayed", HeaderValue::from_static("true"));
     }
     if reply.status == Status::TooManyRequests {
-        let seconds = lab.log().scenario().settings.store.retry_after.micros().div_ceil(1_000_000);
+        let seconds = store.log().scenario().settings.store.retry_after.micros().div_ceil(1_000_000);
         response.headers_mut().insert(header::RETRY_AFTER, seconds.into());
     }
     response
@@ -53,8 +53,8 @@ pub(crate) fn rejection(rejection: Rejection) -> Response {
     response
 }
 
-pub(crate) fn ledger(lab: &Lab) -> Response {
-    let (counts, makers) = (lab.log().counts(), lab.contents().makers());
+pub(crate) fn ledger(store: &LiveStore) -> Response {
+    let (counts, makers) = (store.log().counts(), store.contents().makers());
     let latest = makers.iter().enumerate().skip(makers.len().saturating_sub(TASKS_LISTED));
     let ledger = json!({
         "format": JSON_FORMAT,
@@ -63,13 +63,13 @@ pub(crate) fn ledger(lab: &Lab) -> Response {
         "stored": counts[Count::Stored],
         "replays": counts[Count::Replays],
         "emails": counts[Count::Emails],
-        "tasks": latest.map(|(index, maker)| task(lab, index + 1, *maker)).collect::<Vec<_>>(),
+        "tasks": latest.map(|(index, maker)| task(store, index + 1, *maker)).collect::<Vec<_>>(),
     });
     respond(StatusCode::OK, JSON, line(&ledger))
 }
 
-fn task(lab: &Lab, id: usize, maker: OperationId) -> Value {
-    json!({"id": id, "title": lab.log().title(maker)})
+fn task(store: &LiveStore, id: usize, maker: OperationId) -> Value {
+    json!({"id": id, "title": store.log().title(maker)})
 }
 
 /// What a real server would say. A 500 says nothing, least of all whether it wrote.

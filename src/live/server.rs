@@ -1,4 +1,4 @@
-//! The sockets and the clock around a [`Lab`].
+//! The sockets and the clock around a [`LiveStore`].
 
 use std::error::Error as _;
 use std::io::ErrorKind;
@@ -18,7 +18,7 @@ use tokio::sync::{Semaphore, watch};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout, timeout_at};
 
-use super::lab::Lab;
+use super::live_store::LiveStore;
 use super::request::{MAX_BODY, Rejection, Submission};
 use super::response::{self, Response};
 use crate::error::{Error, Result};
@@ -45,13 +45,13 @@ words! {
 #[derive(Debug)]
 pub(crate) struct Server {
     address: SocketAddr,
-    lab: watch::Sender<Lab>,
+    store: watch::Sender<LiveStore>,
     _tasks: JoinSet<()>,
 }
 
 /// What every connection shares.
-struct Door {
-    lab: watch::Sender<Lab>,
+struct Shared {
+    store: watch::Sender<LiveStore>,
     lost: Lost,
     large_bodies: Semaphore,
 }
@@ -74,12 +74,12 @@ impl Server {
             }
             _ => Error::new(format!("cannot listen on {wanted}: {cause}")),
         })?;
-        let lab = watch::Sender::new(Lab::new(scenario));
-        let door = Door { lab: lab.clone(), lost, large_bodies: Semaphore::new(LARGE_BODIES_AT_ONCE) };
+        let store = watch::Sender::new(LiveStore::new(scenario));
+        let shared = Shared { store: store.clone(), lost, large_bodies: Semaphore::new(LARGE_BODIES_AT_ONCE) };
         let mut tasks = JoinSet::new();
-        tasks.spawn(accept(listener, Arc::new(door)));
-        tasks.spawn(keep_time(lab.clone()));
-        Ok(Self { address, lab, _tasks: tasks })
+        tasks.spawn(accept(listener, Arc::new(shared)));
+        tasks.spawn(keep_time(store.clone()));
+        Ok(Self { address, store, _tasks: tasks })
     }
 
     pub(crate) fn url(&self) -> String {
@@ -87,8 +87,8 @@ impl Server {
     }
 
     /// The lab, to read, change or wait on.
-    pub(crate) fn lab(&self) -> &watch::Sender<Lab> {
-        &self.lab
+    pub(crate) fn store(&self) -> &watch::Sender<LiveStore> {
+        &self.store
     }
 }
 
@@ -101,28 +101,28 @@ fn listen(wanted: SocketAddr) -> io::Result<(TcpListener, SocketAddr)> {
     Ok((socket.listen(MAX_CONNECTIONS)?, address))
 }
 
-async fn keep_time(lab: watch::Sender<Lab>) {
-    let mut changes = lab.subscribe();
+async fn keep_time(store: watch::Sender<LiveStore>) {
+    let mut changes = store.subscribe();
     loop {
         let due = changes.borrow_and_update().next_due();
         match due {
             None => drop(changes.changed().await),
             Some(due) => {
                 if timeout_at(due.into(), changes.changed()).await.is_err() {
-                    lab.send_modify(|lab| lab.advance(Instant::now()));
+                    store.send_modify(|store| store.advance(Instant::now()));
                 }
             }
         }
     }
 }
 
-async fn accept(listener: TcpListener, door: Arc<Door>) {
+async fn accept(listener: TcpListener, shared: Arc<Shared>) {
     let mut connections = JoinSet::new();
     loop {
         tokio::select! {
             Some(_) = connections.join_next() => {}
             accepted = listener.accept(), if connections.len() < MAX_CONNECTIONS as usize => match accepted {
-                Ok((stream, _)) => drop(connections.spawn(Arc::clone(&door).serve(stream))),
+                Ok((stream, _)) => drop(connections.spawn(Arc::clone(&shared).serve(stream))),
                 // Out of file descriptors, most likely, until some connection ends.
                 Err(_) => sleep(Duration::from_millis(50)).await,
             },
@@ -130,7 +130,7 @@ async fn accept(listener: TcpListener, door: Arc<Door>) {
     }
 }
 
-impl Door {
+impl Shared {
     async fn serve(self: Arc<Self>, mut stream: TcpStream) {
         // With half-close allowed, hyper does not cancel a handler whose client has left.
         let mut connection = http1::Builder::new()
@@ -166,18 +166,20 @@ impl Door {
 
     async fn respond(&self, request: Request<Incoming>) -> Result<Response, NoAnswer> {
         if request.method() == Method::GET && request.uri().path() == "/_lab/ledger" {
-            return Ok(response::ledger(&self.lab.borrow()));
+            return Ok(response::ledger(&self.store.borrow()));
         }
         let mut submitted = Err(Rejection::Malformed);
         let read = self.read(request).await;
-        self.lab.send_modify(|lab| {
-            submitted = read.and_then(|submission| lab.submit(Instant::now(), submission));
+        self.store.send_modify(|store| {
+            submitted = read.and_then(|submission| store.submit(Instant::now(), submission));
             if let Err(rejection) = submitted {
-                lab.note_rejection(rejection);
+                store.note_rejection(rejection);
             }
         });
         match submitted {
-            Ok(answer) => answer.await.map(|answer| response::answer(&self.lab.borrow(), answer)).map_err(|_| NoAnswer),
+            Ok(answer) => {
+                answer.await.map(|answer| response::answer(&self.store.borrow(), answer)).map_err(|_| NoAnswer)
+            }
             Err(rejection) => Ok(response::rejection(rejection)),
         }
     }
@@ -197,7 +199,7 @@ impl Door {
     }
 
     fn note(&self, rejection: Rejection) {
-        self.lab.send_modify(|lab| lab.note_rejection(rejection));
+        self.store.send_modify(|store| store.note_rejection(rejection));
     }
 }
 

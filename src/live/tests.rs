@@ -9,9 +9,9 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
 
-use super::lab::MAX_REQUESTS;
+use super::live_store::MAX_REQUESTS;
 use super::request::{Rejection, Submission};
-use super::{Lab, Lost, Server};
+use super::{LiveStore, Lost, Server};
 use crate::event::{Event, Key, Kind, Message, Origin, Refusal, RequestId, StoreEvent, TransportEvent};
 use crate::scenario::settings::Reword;
 use crate::scenario::{Count, Fault, Operation, OperationId, OperationKind, Scenario, ScriptLine, Span, Target};
@@ -94,7 +94,7 @@ async fn send(server: &Server, operation: &Operation, key: Option<&str>) -> Opti
     stream.write_all(request.as_bytes()).await.unwrap();
     let mut response = String::new();
     stream.read_to_string(&mut response).await.unwrap();
-    server.lab().subscribe().wait_for(|lab| lab.next_due().is_none()).await.unwrap();
+    server.store().subscribe().wait_for(|store| store.next_due().is_none()).await.unwrap();
     response.split(' ').nth(1).map(|status| status.parse().unwrap())
 }
 
@@ -113,7 +113,7 @@ async fn check_over_http(simulated: Trace) {
         let status = send(&server, simulated.operation(*operation), exchange.key.as_deref()).await;
         assert_eq!(status, exchange.status, "{title}");
     }
-    let live = server.lab().borrow().log().trace();
+    let live = server.store().borrow().log().trace();
     let unnumbered = |exchanges: Vec<(_, Exchange)>| exchanges.into_iter().map(|(_, it)| it).collect::<Vec<_>>();
     assert_eq!(unnumbered(exchanges(&live)), unnumbered(expected), "{title}");
     assert_eq!(simulated.unmet_expectations(), [""; 0], "{title}");
@@ -139,36 +139,36 @@ fn submission(request: hyper::http::request::Builder, body: &[u8]) -> Submission
 
 #[test]
 fn a_full_lab_refuses_rather_than_forgets() {
-    let (mut lab, now) = (Lab::new(&Scenario::default()), Instant::now());
+    let (mut store, now) = (LiveStore::new(&Scenario::default()), Instant::now());
     let put = submission(Request::put("/a"), &vec![b'a'; 1 << 20]);
-    assert!((0..32).all(|_| lab.submit(now, put.clone()).is_ok()));
-    assert_eq!(lab.submit(now, put).unwrap_err(), Rejection::OutOfRoom);
+    assert!((0..32).all(|_| store.submit(now, put.clone()).is_ok()));
+    assert_eq!(store.submit(now, put).unwrap_err(), Rejection::OutOfRoom);
 
     let post = submission(Request::post("/tasks"), b"");
-    assert!((32..MAX_REQUESTS).all(|_| lab.submit(now, post.clone()).is_ok()));
-    assert_eq!(lab.submit(now, post).unwrap_err(), Rejection::OutOfRequests);
+    assert!((32..MAX_REQUESTS).all(|_| store.submit(now, post.clone()).is_ok()));
+    assert_eq!(store.submit(now, post).unwrap_err(), Rejection::OutOfRequests);
 }
 
 #[test]
 fn an_armed_fault_strikes_the_next_request_only() {
-    let (mut lab, now) = (Lab::new(&Scenario::default()), Instant::now());
-    lab.arm(Some(Fault::LoseReply));
+    let (mut store, now) = (LiveStore::new(&Scenario::default()), Instant::now());
+    store.arm(Some(Fault::LoseReply));
     for _ in 0..2 {
-        lab.submit(now, submission(Request::post("/tasks"), b"")).unwrap();
+        store.submit(now, submission(Request::post("/tasks"), b"")).unwrap();
     }
-    let faults: Vec<_> = exchanges(&lab.log().trace()).iter().map(|(_, exchange)| exchange.fault).collect();
+    let faults: Vec<_> = exchanges(&store.log().trace()).iter().map(|(_, exchange)| exchange.fault).collect();
     assert_eq!(faults, [Some(Fault::LoseReply), None]);
 }
 
 #[test]
 fn in_an_excerpt_requests_keep_their_numbers_titles_and_keys() {
-    let (mut lab, now) = (Lab::new(&Scenario::default()), Instant::now());
+    let (mut store, now) = (LiveStore::new(&Scenario::default()), Instant::now());
     for name in ["a", "b", "c"] {
-        lab.submit(now, submission(Request::post(format!("/{name}")).header("idempotency-key", name), b"")).unwrap();
+        store.submit(now, submission(Request::post(format!("/{name}")).header("idempotency-key", name), b"")).unwrap();
     }
-    lab.advance(lab.next_due().unwrap());
-    let end = lab.log().events().len();
-    let excerpt = lab.log().excerpt(end - 1..end);
+    store.advance(store.next_due().unwrap());
+    let end = store.log().events().len();
+    let excerpt = store.log().excerpt(end - 1..end);
     let third = OperationId::numbered(3);
     assert!(excerpt.events().iter().all(|event| event.operation == third));
     assert_eq!(excerpt.operation(third).title, "POST /c");

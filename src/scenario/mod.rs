@@ -111,7 +111,7 @@ impl Scenario {
     }
 
     /// The same design, with no fault left to chance or to a script.
-    pub(crate) fn becalmed(&self) -> Self {
+    pub(crate) fn without_faults(&self) -> Self {
         let mut calm = Self { script: Vec::new(), expect: None, ..self.clone() };
         calm.settings.faults.chances = fault::Chances::default();
         calm.given.retain(|name| name.strip_prefix("faults.").is_none_or(|name| !Fault::NAMES.contains(&name)));

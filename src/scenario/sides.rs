@@ -44,7 +44,7 @@ impl<T> Sides<T> {
     }
 
     /// The sides that there are, to map over.
-    pub(crate) fn sides(&self) -> Sides<Side> {
+    pub(crate) fn each(&self) -> Sides<Side> {
         Sides { a: Side::A, b: self.is_pair().then_some(Side::B) }
     }
 

@@ -2,9 +2,9 @@
 
 use ratatui::layout::Rect;
 
-use super::canvas::{Canvas, Target, split_left};
+use super::canvas::{Canvas, Click, split_left};
 use super::score::{badge, highlight_badge};
-use crate::view::{Phrase, Position, Show, Tone};
+use crate::view::{Phrase, Position, RunView, Tone};
 
 pub(crate) struct Header {
     pub title: String,
@@ -23,10 +23,10 @@ pub(crate) struct Footer<'a>(pub &'a [Hint]);
 
 impl Header {
     /// The title of a run, its seed, and the position in it. `state` comes before the step.
-    pub(crate) fn of_run(show: &Show, position: Position, state: Phrase) -> Self {
-        let scenario = show.traces().a.scenario();
-        let seed = if show.traces().a.is_live() { String::new() } else { format!("seed {} · ", scenario.seed) };
-        let step = format!("step {} of {} · ", position.step, show.clock().steps());
+    pub(crate) fn of_run(run: &RunView, position: Position, state: Phrase) -> Self {
+        let scenario = run.traces().a.scenario();
+        let seed = if run.traces().a.is_live() { String::new() } else { format!("seed {} · ", scenario.seed) };
+        let step = format!("step {} of {} · ", position.step, run.clock().steps());
         let time = position.now.elapsed().spoken();
         let status = [seed + &step, step, String::new()]
             .map(|lead| state.clone().then(Tone::Faint, lead).then(Tone::Strong, &time));
@@ -64,7 +64,7 @@ impl Footer<'_> {
         for (index, hint) in hints {
             let (own, rest) = split_left(area, hint.width());
             canvas.put(own, 0, hint.trimmed());
-            canvas.on_click(own, Target::Hint(index));
+            canvas.on_click(own, Click::Hint(index));
             area = rest;
         }
     }

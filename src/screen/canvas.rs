@@ -9,17 +9,17 @@ use crate::view::{Phrase, Tone};
 
 pub(crate) struct Canvas<'a> {
     buffer: &'a mut Buffer,
-    targets: Vec<(Rect, Target)>,
+    targets: Vec<(Rect, Click)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Target {
+pub(crate) enum Click {
     Side(Side),
     Step(usize),
     Request(scenario::Target),
     Setting(&'static Setting),
     /// An entry of a menu or a list, by its index.
-    Entry(usize),
+    Item(usize),
     /// A hint in the footer, by its index.
     Hint(usize),
     /// The inside of a popup, where a click does nothing.
@@ -83,12 +83,12 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    pub(crate) fn on_click(&mut self, area: Rect, target: Target) {
+    pub(crate) fn on_click(&mut self, area: Rect, target: Click) {
         self.targets.push((area, target));
     }
 
     /// What is drawn last is on top.
-    pub(crate) fn finish(self) -> impl Fn(u16, u16) -> Option<Target> + use<> {
+    pub(crate) fn finish(self) -> impl Fn(u16, u16) -> Option<Click> + use<> {
         let targets = self.targets;
         move |x, y| targets.iter().rev().find(|(area, _)| area.contains(Position { x, y })).map(|(_, target)| *target)
     }

@@ -4,22 +4,22 @@ use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, scroll_to};
 use crate::scenario::Side;
-use crate::view::{Eye, Listing, Phrase, Position, Program, Show, Tone, receipts};
+use crate::view::{Listing, Perspective, Phrase, Position, Program, RunView, Tone, receipts};
 
 #[derive(Clone, Copy)]
 pub(crate) struct CodePane<'a> {
-    pub show: &'a Show,
+    pub run: &'a RunView,
     pub position: Position,
     pub side: Side,
 }
 
 impl CodePane<'_> {
     pub(crate) fn draw(self, canvas: &mut Canvas, area: Rect, program: Program) {
-        let listing = Listing::new(program, &self.show.traces().get(self.side).scenario().settings);
+        let listing = Listing::new(program, &self.run.traces().get(self.side).scenario().settings);
         let running = self
-            .show
-            .stage()
-            .and_then(|stage| listing.running(stage.story(self.side), stage.beats_told(self.side, self.position.step)));
+            .run
+            .timelines()
+            .and_then(|view| listing.running(view.side(self.side), view.beats_shown(self.side, self.position.step)));
         let area = canvas.titled(area, self.title(if program == Program::Client { "client" } else { "store" }));
         let first = running.map_or(0, |running| (running + 1).saturating_sub(area.height.into()));
         let line = |(index, line): (usize, &Phrase)| {
@@ -30,18 +30,21 @@ impl CodePane<'_> {
 
     pub(crate) fn draw_receipts(self, canvas: &mut Canvas, area: Rect) {
         let area = canvas.titled(area, self.title("receipts"));
-        let Some(stage) = self.show.stage() else { return };
-        let story = stage.story(self.side);
-        let mut lines = receipts(story, stage.beats_told(self.side, self.position.step), self.position.now);
+        let Some(view) = self.run.timelines() else { return };
+        let side_view = view.side(self.side);
+        let mut lines = receipts(side_view, view.beats_shown(self.side, self.position.step), self.position.now);
         if lines.is_empty() {
-            lines.push(Phrase::new(Tone::Faint, if story.eye() == Eye::All { "none" } else { "out of sight" }));
+            lines.push(Phrase::new(
+                Tone::Faint,
+                if side_view.perspective() == Perspective::Whole { "none" } else { "out of sight" },
+            ));
         }
         let first = scroll_to(lines.len() - 1, lines.len(), area.height.into());
         canvas.put_lines(area, lines.into_iter().skip(first).map(|line| Phrase::blank(2).and(line)));
     }
 
     pub(super) fn title(self, name: &str) -> Phrase {
-        let side = if self.show.traces().is_pair() { format!(" {}", self.side) } else { String::new() };
+        let side = if self.run.traces().is_pair() { format!(" {}", self.side) } else { String::new() };
         Phrase::plain(format!("{name}{side}"))
     }
 }

@@ -2,7 +2,7 @@
 
 use ratatui::layout::Rect;
 
-use super::canvas::{Canvas, Target, row, split_bottom, split_left, split_top};
+use super::canvas::{Canvas, Click, row, split_bottom, split_left, split_top};
 use super::chart::{Chart, Column};
 use super::score::{badge, highlight_badge};
 use crate::scenario::{Side, Span, Time};
@@ -45,7 +45,7 @@ pub(super) fn draw(canvas: &mut Canvas, gutter: Rect, sides: &[(Side, Rect)], cr
         canvas.put(split_bottom(area, 1).1, 0, axis(crowd, crowd.side(side), width));
         for column in 0..width {
             let step = ((column + 1) * crowd.clock().steps()).div_ceil(width);
-            canvas.on_click(split_left(split_left(area, column).1, 1).0, Target::Step(step));
+            canvas.on_click(split_left(split_left(area, column).1, 1).0, Click::Step(step));
         }
     }
 }

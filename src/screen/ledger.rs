@@ -3,24 +3,24 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, split_bottom, split_left};
-use crate::analysis::Ledger;
+use crate::analysis::StoredTasks;
 use crate::scenario::{Side, Span};
 use crate::text::plural;
-use crate::view::{Phrase, Position, Stage, Tone, client_log, lettered};
+use crate::view::{Phrase, Position, TimelineView, Tone, client_log, lettered};
 
-pub(super) fn draw(canvas: &mut Canvas, area: Rect, stage: &Stage, side: Side, position: Position, window: Span) {
-    let (story, beats) = (stage.story(side), stage.beats_told(side, position.step));
-    let ledger = Ledger::new(story, beats);
+pub(super) fn draw(canvas: &mut Canvas, area: Rect, view: &TimelineView, side: Side, position: Position, window: Span) {
+    let (side_view, beats) = (view.side(side), view.beats_shown(side, position.step));
+    let ledger = StoredTasks::new(side_view, beats);
     let (lists, job) = split_bottom(area, 1);
     let (log, stored) = split_left(lists, usize::from(lists.width) * 9 / 20);
     let stored = split_left(stored, 1).1;
 
-    let lines = client_log(story, beats);
-    let log = canvas.titled(log, Phrase::new(Tone::Strong, lettered(stage.stories(), side, "the client's log")));
+    let lines = client_log(side_view, beats);
+    let log = canvas.titled(log, Phrase::new(Tone::Strong, lettered(view.sides(), side, "the client's log")));
     canvas.put_lines(log, latest(lines, log.height.into()));
 
     let lines = ledger.entries.iter().map(|entry| entry.phrase(window, stored.width.into())).collect();
-    let title = lettered(stage.stories(), side, &format!("{} stored", plural(&story.noun())));
+    let title = lettered(view.sides(), side, &format!("{} stored", plural(&side_view.noun())));
     let stored = canvas.titled(stored, Phrase::new(Tone::Strong, title));
     canvas.put_lines(stored, latest(lines, stored.height.into()));
 

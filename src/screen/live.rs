@@ -9,12 +9,12 @@ use super::{score, timelines};
 use crate::input::Word;
 use crate::scenario::{Count, Fault, Side};
 use crate::trace::Counts;
-use crate::view::{Phrase, Score, Stage, Timelines, Tone};
+use crate::view::{Phrase, Score, TimelineView, Timelines, Tone};
 
 pub(crate) struct Live<'a> {
     pub url: &'a str,
     /// The latest requests only.
-    pub stage: &'a Stage,
+    pub view: &'a TimelineView,
     /// Of every request.
     pub counts: &'a Counts,
     pub armed: Option<Fault>,
@@ -39,7 +39,7 @@ impl Live<'_> {
         let (gutter, lanes) = split_left(split_bottom(body, gap).0, Timelines::GUTTER);
 
         self.header().draw(canvas, header);
-        timelines::draw(canvas, gutter, &[(Side::A, lanes)], self.stage, self.stage.clock().end());
+        timelines::draw(canvas, gutter, &[(Side::A, lanes)], self.view, self.view.clock().end());
         score::draw(canvas, split_left(score, Timelines::GUTTER).1, &self.score());
         self.draw_words(canvas, split_left(words, 1).1);
         canvas.put(notice, 0, Phrase::new(Tone::Caution, format!(" {}", self.notice.unwrap_or_default())));
@@ -55,7 +55,7 @@ impl Live<'_> {
     }
 
     fn score(&self) -> Score {
-        let latest = self.stage.score(Side::A, self.stage.clock().end());
+        let latest = self.view.score(Side::A, self.view.clock().end());
         Score {
             requests: self.counts[Count::Requests],
             stored: Some(self.counts[Count::Stored]),
@@ -66,7 +66,7 @@ impl Live<'_> {
 
     /// Steps pass too quickly to be read one at a time, so as many stay as there is room for.
     fn draw_words(&self, canvas: &mut Canvas, area: Rect) {
-        let (columns, room, steps) = (area.width.into(), area.height.into(), self.stage.clock().steps());
+        let (columns, room, steps) = (area.width.into(), area.height.into(), self.view.clock().steps());
         if steps == 0 {
             let example = format!(r#"curl --retry 2 --json '{{"title": "Water"}}' {}/tasks"#, self.url);
             let mut lines =
@@ -75,7 +75,7 @@ impl Live<'_> {
             return canvas.put_lines(area, lines);
         }
         let mut lines = Vec::new();
-        for (step, said) in (1..=steps).rev().filter_map(|step| Some((step, self.stage.narration(Side::A, step)?))) {
+        for (step, said) in (1..=steps).rev().filter_map(|step| Some((step, self.view.narration(Side::A, step)?))) {
             let tone = if step == steps { Tone::Plain } else { Tone::Faint };
             let earlier = prose(tone, &format!("{} {}", said.tag, said.brief()), columns);
             if step < steps && lines.len() + earlier.len() > room {

@@ -24,12 +24,12 @@ mod sweep;
 mod timelines;
 
 pub(crate) use bars::{Header, Hint};
-pub(crate) use canvas::{Canvas, Target};
+pub(crate) use canvas::{Canvas, Click};
 pub(crate) use glossary::glossary;
 pub(crate) use live::Live;
 pub(crate) use look::{Colour, Glyphs, Look};
-pub(crate) use popup::{Entry, MenuPopup, TextPopup, draw_copyable, prose};
-pub(crate) use run::{Lens, RunPane};
-pub(crate) use sandbox::{Drawer, Recording, Sandbox};
+pub(crate) use popup::{MenuItem, MenuPopup, TextPopup, draw_copyable, prose};
+pub(crate) use run::{MainPane, RunPane};
+pub(crate) use sandbox::{Recording, Sandbox, SidePane};
 pub(crate) use settings::SettingsPane;
 pub(crate) use sweep::sweep_lines;

@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use super::canvas::{Canvas, split_left, split_top};
 use crate::scenario::{Side, Sides};
 use crate::text::{counted, wrap};
-use crate::view::{Phrase, Position, Show, Tone};
+use crate::view::{Phrase, Position, RunView, Tone};
 
 /// Text is hard to read in lines longer than this.
 const LONGEST_LINE: usize = 120;
@@ -13,13 +13,13 @@ const LONGEST_LINE: usize = 120;
 /// One side's words, from the fullest to the briefest. No side means the only one, or both.
 type Voice = (Option<Side>, [String; 2]);
 
-pub(super) fn draw(canvas: &mut Canvas, area: Rect, show: &Show, position: Position) {
-    let voices = voices(show, position.step);
-    let is_pair = show.traces().is_pair() && position.step > 0;
+pub(super) fn draw(canvas: &mut Canvas, area: Rect, run: &RunView, position: Position) {
+    let narrations = narrations(run, position.step);
+    let is_pair = run.traces().is_pair() && position.step > 0;
     let (labels, text) = split_left(area, if is_pair { 5 } else { 1 });
     let columns = usize::from(text.width.saturating_sub(1)).min(LONGEST_LINE);
-    let room = usize::from(area.height) / voices.len().max(1);
-    for (index, (side, [full, brief])) in voices.iter().enumerate() {
+    let room = usize::from(area.height) / narrations.len().max(1);
+    for (index, (side, [full, brief])) in narrations.iter().enumerate() {
         let lines =
             Some(wrap(full, columns)).filter(|lines| lines.len() <= room).unwrap_or_else(|| wrap(brief, columns));
         let label = side.map_or_else(|| " A B".to_owned(), |side| format!("   {side}"));
@@ -44,27 +44,30 @@ fn put_within(canvas: &mut Canvas, area: Rect, lines: &[impl AsRef<str>]) {
     canvas.put_lines(area, lines.iter().enumerate().map(phrase));
 }
 
-fn voices(show: &Show, step: usize) -> Vec<Voice> {
-    match show {
-        _ if step == 0 => vec![(None, [opening(show), opening(show)])],
-        Show::Timelines(stage) => {
+fn narrations(run: &RunView, step: usize) -> Vec<Voice> {
+    match run {
+        _ if step == 0 => vec![(None, [opening(run), opening(run)])],
+        RunView::Timelines(view) => {
             let tagged = |tag: &str, text| if tag.is_empty() { text } else { format!("{tag}: {text}") };
-            let voices = stage.voices(step).into_iter();
-            voices.map(|(side, said)| (side, [said.full(), said.brief()].map(|text| tagged(&said.tag, text)))).collect()
+            let narrations = view.narrations(step).into_iter();
+            narrations
+                .map(|(side, said)| (side, [said.full(), said.brief()].map(|text| tagged(&said.tag, text))))
+                .collect()
         }
-        Show::Crowd(crowd) => {
+        RunView::Crowd(crowd) => {
             let voice = |(side, _)| (Some(side), [crowd.narration(side, step), crowd.narration(side, step)]);
             crowd.sides().iter().map(voice).collect()
         }
     }
 }
 
-fn opening(show: &Show) -> String {
-    let traces = show.traces();
+fn opening(run: &RunView) -> String {
+    let traces = run.traces();
     if traces.a.is_live() {
         return "No request has arrived yet.".to_owned();
     }
-    let meant = show.stage().map_or(traces.a.scenario().operation_count(), |stage| stage.story(Side::A).cast().len());
+    let meant =
+        run.timelines().map_or(traces.a.scenario().operation_count(), |view| view.side(Side::A).operations().len());
     let sides = match traces.map(|trace| &trace.scenario().settings) {
         Sides { b: None, .. } => "",
         Sides { a, b: Some(b) } if a.faults == b.faults && a.outage == b.outage => {

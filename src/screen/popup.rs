@@ -2,7 +2,7 @@
 
 use ratatui::layout::Rect;
 
-use super::canvas::{Canvas, Target, row, scroll_to, split_bottom, split_left, split_top};
+use super::canvas::{Canvas, Click, row, scroll_to, split_bottom, split_left, split_top};
 use crate::shell::continued;
 use crate::text::wrap;
 use crate::view::{Phrase, Tone};
@@ -18,7 +18,7 @@ pub(crate) struct TextPopup<'a> {
 
 pub(crate) struct MenuPopup<'a> {
     pub title: &'a str,
-    pub entries: &'a [&'a Entry],
+    pub entries: &'a [&'a MenuItem],
     pub cursor: usize,
     /// What has been typed.
     pub typed: &'a str,
@@ -26,7 +26,7 @@ pub(crate) struct MenuPopup<'a> {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Entry {
+pub(crate) struct MenuItem {
     pub line: Phrase,
     pub help: String,
 }
@@ -65,7 +65,7 @@ impl MenuPopup<'_> {
         for (line, (index, entry)) in self.entries.iter().enumerate().skip(first).enumerate().take(list.height.into()) {
             let cursor = Phrase::new(Tone::Caution, if index == self.cursor { "▸ " } else { "  " });
             canvas.put(list, line, cursor.and(entry.line.clone()));
-            canvas.on_click(row(list, line), Target::Entry(index));
+            canvas.on_click(row(list, line), Click::Item(index));
         }
         if self.entries.is_empty() {
             canvas.put(list, 0, Phrase::new(Tone::Faint, "  Nothing matches."));
@@ -87,7 +87,7 @@ fn frame(canvas: &mut Canvas, (columns, lines): (usize, usize), title: &str, key
     let area = split_top(split_top(screen, (usize::from(screen.height) - height) / 2).1, height).0;
     let area = split_left(split_left(area, (usize::from(screen.width) - width) / 2).1, width).0;
     canvas.clear(area);
-    canvas.on_click(area, Target::Popup);
+    canvas.on_click(area, Click::Popup);
 
     let edge = |[left, right]: [&str; 2], label: Phrase| {
         let label = Phrase::plain(format!("{left}─ ")).and(label.cut(width.saturating_sub(6))).then(Tone::Plain, " ");
@@ -109,7 +109,7 @@ pub(crate) fn draw_copyable(canvas: &mut Canvas, title: &str, command: &str) {
     let top = usize::from(screen.height).saturating_sub(lines.len() + 4) / 2;
     let area = split_top(split_top(screen, top).1, lines.len() + 4).0;
     canvas.clear(area);
-    canvas.on_click(area, Target::Popup);
+    canvas.on_click(area, Click::Popup);
     let (inside, bottom) = split_bottom(canvas.titled(area, Phrase::plain(title)), 1);
     canvas.put_lines(split_top(inside, 1).1, lines.iter().map(|line| Phrase::new(Tone::Strong, line)));
     canvas.titled(bottom, Phrase::new(Tone::Faint, "hold shift to select it · any key closes"));

@@ -2,26 +2,26 @@
 
 use ratatui::layout::Rect;
 
-use super::canvas::{Canvas, Target, halves, split_bottom, split_left, split_top};
+use super::canvas::{Canvas, Click, halves, split_bottom, split_left, split_top};
 use super::{crowd, ledger, narration, score, timelines};
 use crate::scenario::{Side, Span};
 use crate::text::grouped;
-use crate::view::{Phrase, Position, Show, Timelines, Tone, run_names};
+use crate::view::{Phrase, Position, RunView, Timelines, Tone, run_names};
 
 #[derive(Clone, Copy)]
 pub(crate) struct RunPane<'a> {
-    pub show: &'a Show,
+    pub run: &'a RunView,
     pub position: Position,
     /// The side that keys act on, if any do.
     pub selected: Option<Side>,
-    pub lens: Lens,
+    pub lens: MainPane,
     pub counts: Counts,
     /// Shown in place of the narration.
     pub notice: Option<&'a str>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Lens {
+pub(crate) enum MainPane {
     #[default]
     Timelines,
     /// With the window of the reconciliation job.
@@ -37,14 +37,14 @@ pub(crate) enum Counts {
 }
 
 impl<'a> RunPane<'a> {
-    pub(crate) fn new(show: &'a Show, position: Position) -> Self {
-        Self { show, position, selected: None, lens: Lens::default(), counts: Counts::Fitted, notice: None }
+    pub(crate) fn new(run: &'a RunView, position: Position) -> Self {
+        Self { run, position, selected: None, lens: MainPane::default(), counts: Counts::Fitted, notice: None }
     }
 
     pub(crate) fn draw(self, canvas: &mut Canvas, area: Rect) {
-        let lines = match (self.show, area.height) {
+        let lines = match (self.run, area.height) {
             (_, ..10) => 1,
-            (Show::Crowd(_), ..28) if self.notice.is_none() => 2,
+            (RunView::Crowd(_), ..28) if self.notice.is_none() => 2,
             (_, ..14) => 2,
             (_, 14..) => 4,
         };
@@ -57,40 +57,42 @@ impl<'a> RunPane<'a> {
     pub(crate) fn draw_narration(self, canvas: &mut Canvas, area: Rect) {
         match self.notice {
             Some(notice) => narration::draw_notice(canvas, area, notice),
-            None => narration::draw(canvas, area, self.show, self.position),
+            None => narration::draw(canvas, area, self.run, self.position),
         }
     }
 
     /// All but the narration.
     pub(crate) fn draw_picture(self, canvas: &mut Canvas, area: Rect) {
-        let (score_lines, gap) = match (self.show, area.height) {
+        let (score_lines, gap) = match (self.run, area.height) {
             (_, ..7) => (1, 0),
             (_, ..10) => (2, 0),
-            (Show::Timelines(_), 13..21) if self.counts == Counts::Large && self.lens == Lens::Timelines => (5, 0),
-            (Show::Timelines(_), ..15) | (Show::Crowd(_), ..20) => (3, 0),
-            (Show::Timelines(_), 21..) => (5, 1),
+            (RunView::Timelines(_), 13..21) if self.counts == Counts::Large && self.lens == MainPane::Timelines => {
+                (5, 0)
+            }
+            (RunView::Timelines(_), ..15) | (RunView::Crowd(_), ..20) => (3, 0),
+            (RunView::Timelines(_), 21..) => (5, 1),
             (_, 15..) => (3, 1),
         };
         let (upper, scores) = split_bottom(area, score_lines);
         let (titles, body) = split_top(split_bottom(upper, gap).0, 1);
-        self.columns(area).into_iter().for_each(|(side, area)| canvas.on_click(area, Target::Side(side)));
+        self.columns(area).into_iter().for_each(|(side, area)| canvas.on_click(area, Click::Side(side)));
         self.draw_titles(canvas, titles);
 
         let (gutter, step) = (split_left(body, Timelines::GUTTER).0, self.position.step);
-        match (self.show, self.lens) {
-            (Show::Timelines(stage), Lens::Timelines) => {
-                timelines::draw(canvas, gutter, &self.columns(body), stage, self.position);
+        match (self.run, self.lens) {
+            (RunView::Timelines(view), MainPane::Timelines) => {
+                timelines::draw(canvas, gutter, &self.columns(body), view, self.position);
             }
-            (Show::Timelines(stage), Lens::Ledger(window)) => {
-                ledger::draw(canvas, body, stage, self.selected.unwrap_or_default(), self.position, window);
+            (RunView::Timelines(view), MainPane::Ledger(window)) => {
+                ledger::draw(canvas, body, view, self.selected.unwrap_or_default(), self.position, window);
             }
-            (Show::Crowd(crowd), _) => crowd::draw(canvas, gutter, &self.columns(body), crowd, step),
+            (RunView::Crowd(crowd), _) => crowd::draw(canvas, gutter, &self.columns(body), crowd, step),
         }
         for (side, area) in self.columns(scores) {
             let area = split_left(area, usize::from(area.width.saturating_sub(1))).0;
-            match self.show {
-                Show::Timelines(stage) => score::draw(canvas, area, &stage.score(side, self.position)),
-                Show::Crowd(crowd) => crowd::draw_score(canvas, area, crowd.side(side), step),
+            match self.run {
+                RunView::Timelines(view) => score::draw(canvas, area, &view.score(side, self.position)),
+                RunView::Crowd(crowd) => crowd::draw_score(canvas, area, crowd.side(side), step),
             }
         }
     }
@@ -99,7 +101,7 @@ impl<'a> RunPane<'a> {
     pub(super) fn columns(self, area: Rect) -> Vec<(Side, Rect)> {
         let area = split_left(area, Timelines::GUTTER).1;
         let (left, right) = halves(area);
-        if self.show.traces().is_pair() && usize::from(left.width) >= Timelines::NARROWEST_SIDE {
+        if self.run.traces().is_pair() && usize::from(left.width) >= Timelines::NARROWEST_SIDE {
             vec![(Side::A, left), (Side::B, Rect { width: left.width, ..right })]
         } else {
             vec![(self.selected.unwrap_or_default(), area)]
@@ -107,7 +109,7 @@ impl<'a> RunPane<'a> {
     }
 
     fn draw_titles(self, canvas: &mut Canvas, area: Rect) {
-        let traces = self.show.traces();
+        let traces = self.run.traces();
         let names = run_names(traces);
         let columns = self.columns(area);
         for &(side, area) in &columns {
@@ -122,12 +124,12 @@ impl<'a> RunPane<'a> {
 
     /// All that shows of a side that there is no room for.
     fn count_of(self, side: Side) -> Phrase {
-        let (tone, count) = match self.show {
-            Show::Timelines(stage) => {
-                let score = stage.score(side, self.position);
+        let (tone, count) = match self.run {
+            RunView::Timelines(view) => {
+                let score = view.score(side, self.position);
                 (score.tone(), score.stored.map_or_else(|| "?".to_owned(), grouped))
             }
-            Show::Crowd(crowd) => (Tone::Strong, grouped(crowd.side(side).standing(self.position.step).stored)),
+            RunView::Crowd(crowd) => (Tone::Strong, grouped(crowd.side(side).standing(self.position.step).stored)),
         };
         Phrase::new(Tone::Faint, " · ").then(tone, format!("{side} STORED {count}"))
     }

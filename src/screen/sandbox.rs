@@ -9,7 +9,7 @@ use super::policy;
 use super::run::RunPane;
 use super::settings::SettingsPane;
 use crate::scenario::Side;
-use crate::view::{Phrase, Position, Program, Show};
+use crate::view::{Phrase, Position, Program, RunView};
 
 const SIDEBAR_WIDTH: usize = 42;
 
@@ -17,13 +17,13 @@ pub(crate) struct Sandbox<'a> {
     pub header: Header,
     pub run: RunPane<'a>,
     pub settings: SettingsPane<'a>,
-    pub drawer: Drawer,
+    pub side_pane: SidePane,
     pub hints: &'a [Hint],
 }
 
 /// What sits beside the settings on a screen too small for everything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Drawer {
+pub(crate) enum SidePane {
     Code(Program),
     Receipts,
     Policy,
@@ -33,7 +33,7 @@ pub(crate) enum Drawer {
 
 /// The screen as a recording shows it: with both sides' code, and nothing to press.
 pub(crate) struct Recording<'a> {
-    pub show: &'a Show,
+    pub run: &'a RunView,
     pub position: Position,
 }
 
@@ -41,7 +41,7 @@ impl Sandbox<'_> {
     pub(crate) fn draw(self, canvas: &mut Canvas) {
         let (header, rest) = split_top(canvas.area(), 1);
         let (body, footer) = split_bottom(rest, 1);
-        if self.drawer == Drawer::Shut || body.height < 16 {
+        if self.side_pane == SidePane::Shut || body.height < 16 {
             self.run.draw(canvas, body);
         } else if body.width >= 150 && body.height >= 34 {
             self.draw_wide(canvas, body);
@@ -53,15 +53,15 @@ impl Sandbox<'_> {
     }
 
     fn draw_compact(&self, canvas: &mut Canvas, area: Rect) {
-        let lines = (usize::from(area.height) * 3 / 10).min(12) - usize::from(self.run.show.stage().is_none());
+        let lines = (usize::from(area.height) * 3 / 10).min(12) - usize::from(self.run.run.timelines().is_none());
         let (run, below) = split_bottom(area, lines);
         self.run.draw(canvas, run);
-        let (drawer, settings) = if area.width >= 60 { halves(below) } else { (Rect::ZERO, below) };
+        let (side_pane, settings) = if area.width >= 60 { halves(below) } else { (Rect::ZERO, below) };
         let code = self.code(self.selected());
-        match self.drawer {
-            Drawer::Code(program) => code.draw(canvas, drawer, program),
-            Drawer::Receipts => code.draw_receipts(canvas, drawer),
-            Drawer::Policy | Drawer::Shut => self.draw_policy(canvas, drawer),
+        match self.side_pane {
+            SidePane::Code(program) => code.draw(canvas, side_pane, program),
+            SidePane::Receipts => code.draw_receipts(canvas, side_pane),
+            SidePane::Policy | SidePane::Shut => self.draw_policy(canvas, side_pane),
         }
         self.settings.draw(canvas, settings, code.title("settings"));
     }
@@ -75,7 +75,7 @@ impl Sandbox<'_> {
         self.settings.draw_explanation(canvas, split_top(about, 1).1);
         self.draw_policy(canvas, policy);
 
-        let (run, below) = split_bottom(main, if self.run.show.stage().is_some() { 14 } else { 0 });
+        let (run, below) = split_bottom(main, if self.run.run.timelines().is_some() { 14 } else { 0 });
         self.run.draw(canvas, run);
         for (side, area) in self.run.columns(below) {
             let code = self.code(side);
@@ -97,24 +97,24 @@ impl Sandbox<'_> {
     }
 
     fn code(&self, side: Side) -> CodePane<'_> {
-        CodePane { show: self.run.show, position: self.run.position, side }
+        CodePane { run: self.run.run, position: self.run.position, side }
     }
 }
 
 impl Recording<'_> {
     pub(crate) fn draw(self, canvas: &mut Canvas) {
-        let Self { show, position } = self;
+        let Self { run, position } = self;
         let (header, body) = split_top(canvas.area(), 1);
-        Header::of_run(show, position, Phrase::default()).draw(canvas, header);
-        let (run, code) = split_bottom(body, if show.stage().is_some() && body.height >= 22 { 6 } else { 0 });
-        let pane = RunPane::new(show, position);
-        pane.draw(canvas, run);
+        Header::of_run(run, position, Phrase::default()).draw(canvas, header);
+        let (picture, code) = split_bottom(body, if run.timelines().is_some() && body.height >= 22 { 6 } else { 0 });
+        let pane = RunPane::new(run, position);
+        pane.draw(canvas, picture);
 
-        let traces = show.traces();
+        let traces = run.traces();
         let program =
             if traces.a.is_live() { Program::Store } else { Program::telling(traces.map(|trace| trace.scenario())) };
         for (side, area) in pane.columns(code) {
-            CodePane { show, position, side }.draw(canvas, area, program);
+            CodePane { run, position, side }.draw(canvas, area, program);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use ratatui::layout::Rect;
 
-use super::canvas::{Canvas, Target, row, scroll_to, split_left};
+use super::canvas::{Canvas, Click, row, scroll_to, split_left};
 use super::popup::prose;
 use crate::scenario::syntax::Shape;
 use crate::scenario::{Scenario, Setting};
@@ -30,7 +30,7 @@ impl SettingsPane<'_> {
                 line,
                 cursor.and(Self::line(setting, self.scenario, usize::from(area.width).saturating_sub(2))),
             );
-            canvas.on_click(row(area, line), Target::Setting(setting));
+            canvas.on_click(row(area, line), Click::Setting(setting));
         }
     }
 

@@ -8,7 +8,7 @@ use crate::scenario::{OperationId, Told};
 
 /// How far one operation has got.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Progress {
+pub(super) struct OperationState {
     pub start_order: u32,
     pub attempts: u32,
     pub requests: u32,
@@ -48,7 +48,7 @@ impl<O: Observer> Run<'_, O> {
         }
     }
 
-    pub(super) fn progress(&mut self, operation: OperationId) -> &mut Progress {
+    pub(super) fn progress(&mut self, operation: OperationId) -> &mut OperationState {
         &mut self.operations[operation.index()]
     }
 }

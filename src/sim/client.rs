@@ -5,11 +5,11 @@
 use std::ops::{Index, IndexMut};
 
 use super::agenda::Timer;
+use super::draws::Leg;
 use super::journal::Share;
 use super::keys::{Held, Wording};
-use super::weather::Leg;
 use super::{Observer, Run};
-use crate::event::{CallId, Cause, ClientEvent, Ending, Finding, Kind, Message, Note, RequestId, TaskId};
+use crate::event::{CallId, Cause, ClientEvent, Ending, Finding, JournalNote, Kind, Message, RequestId, TaskId};
 use crate::scenario::settings::OnUnknown;
 use crate::scenario::{OperationId, OperationKind, Span, Time};
 use crate::store::{Ledger, Ticket};
@@ -92,12 +92,12 @@ impl<O: Observer> Run<'_, O> {
         let operation = self.calls[call].operation;
         let (note, id) = self.operations[operation.index()].journal.read(self.now);
         self.log(call, ClientEvent::JournalRead(note));
-        self.calls[call].in_doubt = note == Note::Unknown;
+        self.calls[call].in_doubt = note == JournalNote::Unknown;
         match note {
-            Note::Confirmed => self.succeed(call, id, Ending::Confirmed),
-            Note::Unknown if self.remedy(call) == OnUnknown::Stop => self.give_up(call, Ending::Blocked),
-            Note::Unknown if self.would_reach_deadline(call, Span::ZERO) => self.give_up(call, Ending::Deadline),
-            Note::Unknown | Note::Absent => self.attempt(call),
+            JournalNote::Confirmed => self.succeed(call, id, Ending::Confirmed),
+            JournalNote::Unknown if self.remedy(call) == OnUnknown::Stop => self.give_up(call, Ending::Blocked),
+            JournalNote::Unknown if self.would_reach_deadline(call, Span::ZERO) => self.give_up(call, Ending::Deadline),
+            JournalNote::Unknown | JournalNote::Absent => self.attempt(call),
         }
     }
 
@@ -154,20 +154,20 @@ impl<O: Observer> Run<'_, O> {
         if client.journal
             && journal.note_unknown(&mut self.calls[call].journal_share, self.now, self.now + client.journal_ttl)
         {
-            self.log(call, ClientEvent::Noted(Note::Unknown));
+            self.log(call, ClientEvent::Noted(JournalNote::Unknown));
         }
         if self.plan.entry(operation).kind != OperationKind::Update {
             return self.send_write(call);
         }
         self.log(call, ClientEvent::Reading);
-        let trip = self.weather.trip(operation, draw, Leg::ReadOut);
+        let trip = self.draws.trip(operation, draw, Leg::ReadOut);
         self.agenda.schedule(self.now + trip, Timer::ReadArrives(call));
     }
 
     pub(super) fn read_arrives(&mut self, call: CallRef, ledger: &Ledger) {
         let state = &mut self.calls[call];
         state.version_read = ledger.version(self.plan.entry(state.operation).record);
-        let trip = self.weather.trip(state.operation, state.draw, Leg::ReadBack);
+        let trip = self.draws.trip(state.operation, state.draw, Leg::ReadBack);
         self.agenda.schedule(self.now + trip, Timer::ReadReturns(call));
     }
 

@@ -1,6 +1,6 @@
 //! The client's durable note about one operation.
 
-use crate::event::{Note, TaskId};
+use crate::event::{JournalNote, TaskId};
 use crate::scenario::Time;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,11 +26,11 @@ enum State {
 pub(super) struct Share(u32);
 
 impl Journal {
-    pub(crate) fn read(&self, now: Time) -> (Note, Option<TaskId>) {
+    pub(crate) fn read(&self, now: Time) -> (JournalNote, Option<TaskId>) {
         match self.live(now) {
-            State::Absent => (Note::Absent, None),
-            State::Unknown { .. } => (Note::Unknown, None),
-            State::Confirmed(id) => (Note::Confirmed, id),
+            State::Absent => (JournalNote::Absent, None),
+            State::Unknown { .. } => (JournalNote::Unknown, None),
+            State::Confirmed(id) => (JournalNote::Confirmed, id),
         }
     }
 

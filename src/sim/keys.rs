@@ -1,6 +1,6 @@
 //! Where a key is made decides how long it lives: that is all that a placement is.
 
-use super::plan::{Entry, Plan};
+use super::plan::{EntryPlan, Plan};
 use crate::event::Key;
 use crate::scenario::OperationId;
 use crate::scenario::settings::{Client, KeyPlacement, Reword};
@@ -42,7 +42,7 @@ impl Keys {
         &mut self,
         client: &Client,
         operation: OperationId,
-        entry: &Entry,
+        entry: &EntryPlan,
         held: &mut Held,
     ) -> Option<Key> {
         let mut throwaway = None;

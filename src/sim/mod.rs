@@ -6,20 +6,20 @@ mod agenda;
 mod backoff;
 mod caller;
 mod client;
+mod draws;
 mod journal;
 mod keys;
 mod plan;
 mod retry;
 mod transport;
-mod weather;
 
 pub(crate) use backoff::possible_waits;
+pub(crate) use draws::{Draws, Leg};
 pub(crate) use transport::COPY_LAG;
-pub(crate) use weather::{Leg, Weather};
 
 use self::agenda::{Agenda, Timer};
 use self::backoff::Budget;
-use self::caller::Progress;
+use self::caller::OperationState;
 use self::client::{Calls, Phase};
 use self::keys::Keys;
 use self::plan::Plan;
@@ -68,10 +68,10 @@ impl From<Stopped> for Error {
 pub(crate) struct Simulator {
     plan: Plan,
     store: Store,
-    weather: Weather,
+    draws: Draws,
     agenda: Agenda,
     keys: Keys,
-    operations: Vec<Progress>,
+    operations: Vec<OperationState>,
     calls: Calls,
     flights: Flights,
     cancel: Cancel,
@@ -91,7 +91,7 @@ impl Simulator {
         Ok(Self {
             store: Store::new(&plan.settings, plan.existing_records.clone()),
             plan,
-            weather: Weather::new(scenario),
+            draws: Draws::new(scenario),
             agenda: Agenda::default(),
             keys: Keys::default(),
             operations: Vec::new(),
@@ -103,17 +103,17 @@ impl Simulator {
     }
 
     pub(crate) fn reseed(&mut self, seed: u64) {
-        self.weather.reseed(seed);
+        self.draws.reseed(seed);
     }
 
     /// Replaces the scenario's script.
     pub(crate) fn rescript(&mut self, script: &[ScriptLine]) {
-        self.weather.rescript(script);
+        self.draws.rescript(script);
     }
 
     /// Runs from the start until nothing is left to happen.
     pub(crate) fn run(&mut self, observer: &mut impl Observer) -> Result<(), Stopped> {
-        let Self { plan, store, weather, agenda, keys, operations, calls, flights, cancel, max_events } = self;
+        let Self { plan, store, draws, agenda, keys, operations, calls, flights, cancel, max_events } = self;
         store.reset();
         agenda.clear();
         for (at, operation) in &plan.timed_starts {
@@ -121,7 +121,7 @@ impl Simulator {
         }
         keys.reset(plan);
         operations.clear();
-        operations.resize(plan.operation_count(), Progress::default());
+        operations.resize(plan.operation_count(), OperationState::default());
         calls.clear();
         flights.clear();
         let mut run = Run {
@@ -130,7 +130,7 @@ impl Simulator {
             operations_started: 0,
             events: 0,
             plan,
-            weather,
+            draws,
             agenda,
             keys,
             operations,
@@ -159,10 +159,10 @@ struct Run<'a, O> {
     operations_started: u32,
     events: u64,
     plan: &'a Plan,
-    weather: &'a mut Weather,
+    draws: &'a mut Draws,
     agenda: &'a mut Agenda,
     keys: &'a mut Keys,
-    operations: &'a mut [Progress],
+    operations: &'a mut [OperationState],
     calls: &'a mut Calls,
     flights: &'a mut Flights,
     observer: &'a mut O,

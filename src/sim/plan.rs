@@ -17,13 +17,13 @@ pub(super) struct Plan {
     pub empty_key: Option<Key>,
     /// The most requests that the proxies together make of one attempt.
     pub proxy_tries: u64,
-    entries: Vec<Entry>,
+    entries: Vec<EntryPlan>,
     operations: Vec<Planned>,
 }
 
 /// What the operations of one `[[operations]]` entry have in common.
 #[derive(Debug)]
-pub(super) struct Entry {
+pub(super) struct EntryPlan {
     pub kind: OperationKind,
     pub record: Record,
     pub account: Account,
@@ -77,7 +77,7 @@ impl Plan {
             }
             let record = Record(number(&mut records, operation.record.as_str()));
             let named_record = (operation.kind != OperationKind::Create).then_some(record.0);
-            plan.entries.push(Entry {
+            plan.entries.push(EntryPlan {
                 kind: operation.kind,
                 record,
                 account: Account(number(&mut accounts, &operation.account)),
@@ -102,7 +102,7 @@ impl Plan {
         self.entries.len()
     }
 
-    pub(crate) fn entry(&self, operation: OperationId) -> &Entry {
+    pub(crate) fn entry(&self, operation: OperationId) -> &EntryPlan {
         &self.entries[self.operations[operation.index()].entry as usize]
     }
 

@@ -4,7 +4,7 @@ use super::agenda::Timer;
 use super::backoff::wait_range;
 use super::client::{Call, CallRef, Phase};
 use super::{Observer, Run};
-use crate::event::{ClientEvent, Cutoff, Ending, Message, Note, Pause, Reply, Source, Status, TaskId};
+use crate::event::{ClientEvent, Cutoff, Ending, JournalNote, Message, Pause, Reply, ReplySource, Status, TaskId};
 use crate::scenario::settings::{OnUnknown, RetryOn, UnknownAs};
 use crate::scenario::{OperationKind, Span, Time, Told};
 use crate::store::Ticket;
@@ -24,9 +24,9 @@ impl<O: Observer> Run<'_, O> {
             (Message::Lookup, Status::NotFound) => self.found_nothing(call),
             (_, status) if status.is_success() => {
                 let ending = match reply.source {
-                    Source::Fresh => Ending::Succeeded,
-                    Source::Receipt => Ending::Replayed,
-                    Source::AnotherAccountsReceipt => Ending::Leaked,
+                    ReplySource::Fresh => Ending::Succeeded,
+                    ReplySource::Receipt => Ending::Replayed,
+                    ReplySource::AnotherAccountsReceipt => Ending::Leaked,
                 };
                 self.succeed(call, reply.id, ending);
             }
@@ -86,8 +86,7 @@ impl<O: Observer> Run<'_, O> {
             return Err(Ending::Stopped);
         }
 
-        let backoff =
-            self.weather.jitter(operation, draw, wait_range(client, attempt, last_wait)).min(client.max_delay);
+        let backoff = self.draws.jitter(operation, draw, wait_range(client, attempt, last_wait)).min(client.max_delay);
         self.calls[call].last_wait = backoff;
         let told_to_wait = failure == RetryOn::Throttled && client.obey_retry_after;
         let (wait, pause) = if told_to_wait && settings.store.retry_after > backoff {
@@ -117,7 +116,7 @@ impl<O: Observer> Run<'_, O> {
         if client.journal && ending != Ending::Confirmed {
             let expires = self.now + client.journal_ttl;
             self.progress(self.calls[call].operation).journal.confirm(id, expires);
-            self.log(call, ClientEvent::Noted(Note::Confirmed));
+            self.log(call, ClientEvent::Noted(JournalNote::Confirmed));
         }
         self.calls[call].in_doubt = false;
         self.end(call, Told::Done, id, ending);
@@ -129,7 +128,7 @@ impl<O: Observer> Run<'_, O> {
             && let Some(share) = journal_share
             && self.operations[operation.index()].journal.withdraw(share, self.now)
         {
-            self.log(call, ClientEvent::Noted(Note::Absent));
+            self.log(call, ClientEvent::Noted(JournalNote::Absent));
         }
         let honest = self.plan.settings.client.unknown_as == UnknownAs::Unknown;
         self.end(call, if in_doubt && honest { Told::Unknown } else { Told::Failed }, None, ending);

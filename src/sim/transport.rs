@@ -7,12 +7,12 @@ use std::ops::{Index, IndexMut};
 
 use super::agenda::Timer;
 use super::client::{Call, CallRef};
+use super::draws::Leg;
 use super::keys::Wording;
-use super::weather::Leg;
 use super::{Observer, Run};
 use crate::event::{Kind, Message, Refusal, Reply, RequestId, Sender, Status, StoreEvent, TransportEvent};
 use crate::scenario::{Fault, OperationId, OperationKind, Span, Time};
-use crate::store::{self, Body, Change, Host, KeyUse, Request, Text, Ticket, Write};
+use crate::store::{self, Body, Change, Fingerprint, Host, KeyUse, Request, Ticket, Write};
 
 /// How long after a request the network's copy of it arrives.
 pub(crate) const COPY_LAG: Span = Span::from_millis(1);
@@ -99,8 +99,8 @@ impl<O: Observer> Run<'_, O> {
         progress.requests += 1;
         let number = progress.requests;
         flight.id = RequestId::numbered(number);
-        (flight.fault, flight.fault_length) = self.weather.fault(flight.operation, number);
-        let trip = self.weather.trip(flight.operation, number, Leg::Request) + flight.delay(Fault::DelayRequest);
+        (flight.fault, flight.fault_length) = self.draws.fault(flight.operation, number);
+        let trip = self.draws.trip(flight.operation, number, Leg::Request) + flight.delay(Fault::DelayRequest);
 
         if self.has_proxy() {
             let timeout = Timer::ProxyTimeout(self.flights.next_ticket());
@@ -150,7 +150,7 @@ impl<O: Observer> Run<'_, O> {
                         OperationKind::Read => Change::Read,
                     },
                     key,
-                    text: Text(u64::from(entry.text) << 32 | u64::from(flight.wording.0)),
+                    text: Fingerprint(u64::from(entry.text) << 32 | u64::from(flight.wording.0)),
                     flaw: blank_title.or(key_is_empty.then_some(Refusal::EmptyKey)),
                     start_order: self.operations[flight.operation.index()].start_order,
                 })
@@ -230,8 +230,7 @@ impl<O: Observer> Host for Run<'_, O> {
             return self.note(ticket, TransportEvent::ReplyDiscarded(reply));
         }
         flight.reply = Some(reply);
-        let trip =
-            self.weather.trip(flight.operation, flight.id.number(), Leg::Reply) + flight.delay(Fault::DelayReply);
+        let trip = self.draws.trip(flight.operation, flight.id.number(), Leg::Reply) + flight.delay(Fault::DelayReply);
         if flight.fault == Some(Fault::LoseReply) {
             self.agenda.schedule(self.now + trip.scaled(1, 2), Timer::ReplyLost(ticket));
         } else {

@@ -6,7 +6,9 @@ use super::ledger::Accepted;
 use super::receipts::{Receipt, Search, Slot, State};
 use super::request::{Body, Change, Host, KeyUse, Request, Timer, Write};
 use super::{Store, refuse};
-use crate::event::{Breakdown, Finding, KeyCheck, Moment, Refusal, Reply, Server, Source, Status, StoreEvent, TaskId};
+use crate::event::{
+    Breakdown, Finding, KeyCheck, Moment, Refusal, Reply, ReplySource, Server, Status, StoreEvent, TaskId,
+};
 use crate::scenario::settings::{Email, Receipts, ReceiptsIn, Scope};
 use crate::scenario::{Fault, Limit, Span};
 
@@ -126,8 +128,11 @@ impl Store {
             _ if self.settings.compare && receipt.text != job.write.text => refuse(request, Refusal::OtherText, host),
             State::Claimed { .. } => refuse(request, Refusal::Claimed, host),
             State::Saved { status, id } => {
-                let source =
-                    if receipt.account == request.account { Source::Receipt } else { Source::AnotherAccountsReceipt };
+                let source = if receipt.account == request.account {
+                    ReplySource::Receipt
+                } else {
+                    ReplySource::AnotherAccountsReceipt
+                };
                 let reply = Reply { status, id, source };
                 host.report(request.ticket, StoreEvent::Replayed { reply, saved_for: receipt.origin });
                 host.reply(request.ticket, reply);

@@ -4,14 +4,14 @@ use std::iter::successors;
 use std::num::NonZeroU32;
 
 use super::request::{Change, Record, Write};
-use crate::event::{Effect, Finding, Origin, Refusal, TaskId};
+use crate::event::{Finding, Origin, Refusal, TaskId, WriteEffect};
 use crate::scenario::{Span, Time};
 
 #[derive(Debug, Default)]
 pub(crate) struct Ledger {
     created: u32,
     records: Vec<RecordState>,
-    entries: Vec<Entry>,
+    entries: Vec<Written>,
     /// For each origin, its latest entry.
     latest: Vec<Option<u32>>,
 }
@@ -25,7 +25,7 @@ struct RecordState {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Entry {
+struct Written {
     at: Time,
     id: Option<TaskId>,
     /// The same origin's entry before this one.
@@ -35,7 +35,7 @@ struct Entry {
 /// A write that the ledger would accept.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Accepted {
-    pub effect: Effect,
+    pub effect: WriteEffect,
     pub stale: bool,
 }
 
@@ -73,33 +73,33 @@ impl Ledger {
             |record, effect| Ok(Some(Accepted { effect, stale: write.start_order < self.state(record).newest }));
         match write.change {
             Change::Read => Ok(None),
-            Change::Create => fresh(Effect::Created(TaskId(NonZeroU32::MIN.saturating_add(self.created)))),
-            Change::Put(record) if self.state(record).exists => blind(record, Effect::Replaced),
+            Change::Create => fresh(WriteEffect::Created(TaskId(NonZeroU32::MIN.saturating_add(self.created)))),
+            Change::Put(record) if self.state(record).exists => blind(record, WriteEffect::Replaced),
             Change::Insert(record) if self.state(record).exists => Err(Refusal::RecordExists),
-            Change::Put(record) | Change::Insert(record) => blind(record, Effect::Added),
-            Change::Delete(record) if self.state(record).exists => blind(record, Effect::Removed),
+            Change::Put(record) | Change::Insert(record) => blind(record, WriteEffect::Added),
+            Change::Delete(record) if self.state(record).exists => blind(record, WriteEffect::Removed),
             Change::Delete(_) => Err(Refusal::NoSuchRecord),
             Change::Update { record, version_read } => match self.version(record) {
                 None => Err(Refusal::NoSuchRecord),
-                Some(version) if Some(version) == version_read => fresh(Effect::Updated { version: version + 1 }),
+                Some(version) if Some(version) == version_read => fresh(WriteEffect::Updated { version: version + 1 }),
                 Some(_) => Err(Refusal::VersionChanged),
             },
         }
     }
 
-    pub(super) fn commit(&mut self, write: &Write, effect: Effect, origin: Origin, now: Time) {
+    pub(super) fn commit(&mut self, write: &Write, effect: WriteEffect, origin: Origin, now: Time) {
         match write.change {
             Change::Read => {}
             Change::Create => self.created += 1,
             Change::Put(record) | Change::Insert(record) | Change::Delete(record) | Change::Update { record, .. } => {
                 let state = grown(&mut self.records, record.0 as usize);
-                state.exists = effect != Effect::Removed;
+                state.exists = effect != WriteEffect::Removed;
                 state.version += 1;
                 state.newest = state.newest.max(write.start_order);
             }
         }
         let earlier = grown(&mut self.latest, origin.0.index()).replace(self.entries.len() as u32);
-        self.entries.push(Entry { at: now, id: effect.id(), earlier });
+        self.entries.push(Written { at: now, id: effect.id(), earlier });
     }
 
     fn state(&self, record: Record) -> RecordState {

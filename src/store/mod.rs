@@ -11,7 +11,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 pub(crate) use ledger::Ledger;
-pub(crate) use request::{Account, Body, Change, Host, KeyUse, Record, Request, Text, Ticket, Timer, Write};
+pub(crate) use request::{Account, Body, Change, Fingerprint, Host, KeyUse, Record, Request, Ticket, Timer, Write};
 use rustc_hash::{FxHashMap, FxHashSet};
 use slab::Slab;
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::request::{Account, Text, Ticket};
+use super::request::{Account, Fingerprint, Ticket};
 use crate::event::{Expiry, Key, Origin, Server, Status, TaskId};
 use crate::scenario::Time;
 
@@ -24,7 +24,7 @@ impl Slot {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Receipt {
-    pub text: Text,
+    pub text: Fingerprint,
     pub origin: Origin,
     pub account: Account,
     pub state: State,

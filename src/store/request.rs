@@ -32,7 +32,7 @@ pub(crate) struct Record(pub u32);
 
 /// Equal for two requests exactly when they say the same thing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Text(pub u64);
+pub(crate) struct Fingerprint(pub u64);
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Request {
@@ -56,7 +56,7 @@ pub(crate) enum Body {
 pub(crate) struct Write {
     pub change: Change,
     pub key: KeyUse,
-    pub text: Text,
+    pub text: Fingerprint,
     /// What validation will find wrong with it.
     pub flaw: Option<Refusal>,
     /// Higher for an operation that started later.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::event::{Effect, Refusal, StoreEvent};
+use crate::event::{Refusal, StoreEvent, WriteEffect};
 
 /// The tasks and the records, by `Name`, that the events so far leave in the store.
 ///
@@ -21,12 +21,14 @@ impl<Name: Ord, Item> Inventory<Name, Item> {
 
     /// Follows an event of an operation on `record`. `item` describes a write, and is told if it was stale.
     #[inline(always)]
-    pub(crate) fn observe(&mut self, event: StoreEvent, record: Name, item: impl FnOnce(Effect, bool) -> Item) {
+    pub(crate) fn observe(&mut self, event: StoreEvent, record: Name, item: impl FnOnce(WriteEffect, bool) -> Item) {
         match event {
-            StoreEvent::Wrote { effect: Effect::Removed, .. } | StoreEvent::Refused(Refusal::NoSuchRecord) => {
+            StoreEvent::Wrote { effect: WriteEffect::Removed, .. } | StoreEvent::Refused(Refusal::NoSuchRecord) => {
                 self.records.remove(&record);
             }
-            StoreEvent::Wrote { effect: effect @ Effect::Created(_), stale } => self.tasks.push(item(effect, stale)),
+            StoreEvent::Wrote { effect: effect @ WriteEffect::Created(_), stale } => {
+                self.tasks.push(item(effect, stale))
+            }
             StoreEvent::Wrote { effect, stale } => {
                 self.records.insert(record, item(effect, stale));
             }

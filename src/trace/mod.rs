@@ -136,7 +136,7 @@ impl Trace {
     }
 
     /// The operations that take part, which in a run picked from a crowd are not all.
-    pub(crate) fn cast(&self) -> BTreeSet<OperationId> {
+    pub(crate) fn operations(&self) -> BTreeSet<OperationId> {
         self.events.iter().map(|event| event.operation).collect()
     }
 

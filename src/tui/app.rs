@@ -5,7 +5,7 @@ use std::time::Duration;
 use crossterm::event::KeyCode;
 
 use crate::scenario::Direction;
-use crate::screen::{Canvas, Target};
+use crate::screen::{Canvas, Click};
 
 pub(crate) trait App {
     fn draw(&mut self, canvas: &mut Canvas);
@@ -33,7 +33,7 @@ pub(crate) trait App {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Input {
     Key(KeyCode),
-    Click(Option<Target>),
+    Click(Option<Click>),
     Wheel(Direction),
 }
 

@@ -10,7 +10,7 @@ use crate::cancel::Cancel;
 use crate::error::Result;
 use crate::scenario::{Assignment, Scenario, ScriptLine, Side, Sides, Source};
 use crate::trace::Trace;
-use crate::view::{Eye, Show};
+use crate::view::{Perspective, RunView};
 
 /// A rerun of up to this many requests is over before a thread could have started.
 const INSTANT_REQUESTS: u64 = 500;
@@ -20,7 +20,7 @@ pub(crate) struct Bench {
     draft: Draft,
     /// What the player shows, while a later draft is still being run.
     shown: Draft,
-    rerun: Option<Job<Result<Show>>>,
+    rerun: Option<Job<Result<RunView>>>,
     done: Vec<Draft>,
     undone: Vec<Draft>,
 }
@@ -40,10 +40,10 @@ impl Draft {
         Self { source, sourced: Side::A, scenarios, recorded: None }
     }
 
-    fn show(&self, eye: Eye, cancel: &Cancel) -> Result<Show> {
+    fn show(&self, perspective: Perspective, cancel: &Cancel) -> Result<RunView> {
         let simulate = |scenario| Trace::simulate_unless(scenario, cancel).map(Arc::new);
         let traces = self.recorded.clone().map_or_else(|| self.scenarios.clone().try_map(simulate), Ok)?;
-        Ok(Show::new(traces, eye))
+        Ok(RunView::new(traces, perspective))
     }
 
     fn is_instant(&self) -> bool {
@@ -154,16 +154,16 @@ impl Bench {
     }
 
     fn run(&mut self) {
-        let (draft, eye) = (self.draft.clone(), self.player.eye());
+        let (draft, perspective) = (self.draft.clone(), self.player.perspective());
         if draft.is_instant() {
             self.rerun = None;
-            self.finish(draft.show(eye, &Cancel::default()));
+            self.finish(draft.show(perspective, &Cancel::default()));
         } else {
-            self.rerun = Some(Job::start(move |cancel| draft.show(eye, cancel)));
+            self.rerun = Some(Job::start(move |cancel| draft.show(perspective, cancel)));
         }
     }
 
-    fn finish(&mut self, show: Result<Show>) {
+    fn finish(&mut self, show: Result<RunView>) {
         match show {
             Ok(show) => {
                 self.shown = self.draft.clone();

@@ -9,7 +9,7 @@ use super::picker::{Pick, Picker};
 use crate::input::Set;
 use crate::scenario::Direction::{self, Back, Forward};
 use crate::scenario::{self, Assignment, Fault, Setting};
-use crate::screen::{Canvas, SettingsPane, Target};
+use crate::screen::{Canvas, Click, SettingsPane};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Action {
@@ -87,8 +87,8 @@ impl Editor {
         }
         match input {
             Input::Key(key) if let Some(action) = KEYS.action(key) => self.act(action),
-            Input::Click(Some(Target::Request(request))) if !self.faults.is_empty() => self.pick_fault(request),
-            Input::Click(Some(Target::Setting(setting))) => {
+            Input::Click(Some(Click::Request(request))) if !self.faults.is_empty() => self.pick_fault(request),
+            Input::Click(Some(Click::Setting(setting))) => {
                 self.select(setting);
                 self.act(Action::Values);
             }

@@ -14,7 +14,7 @@ use super::paste::paste;
 use super::signals::{Signals, Stop};
 use super::terminal::Terminal;
 use crate::error::{Error, Result};
-use crate::screen::{Canvas, Look, Target};
+use crate::screen::{Canvas, Click, Look};
 
 /// While more input is waiting, the screen is drawn only this often.
 const BUSY_FRAME: Duration = Duration::from_millis(50);
@@ -86,7 +86,7 @@ async fn drive(app: &mut impl App, look: Look) -> io::Result<()> {
     }
 }
 
-fn target_at(app: &mut impl App, terminal: &Terminal, x: u16, y: u16) -> Option<Target> {
+fn target_at(app: &mut impl App, terminal: &Terminal, x: u16, y: u16) -> Option<Click> {
     let mut buffer = terminal.blank();
     let mut canvas = Canvas::new(&mut buffer);
     app.draw(&mut canvas);

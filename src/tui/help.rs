@@ -5,7 +5,7 @@ use crossterm::event::KeyCode;
 use super::app::Input;
 use super::menu::Reaction;
 use crate::scenario::Direction;
-use crate::screen::{Canvas, Target, TextPopup, glossary};
+use crate::screen::{Canvas, Click, TextPopup, glossary};
 use crate::text::wrap;
 use crate::view::{Phrase, Tone};
 
@@ -34,7 +34,7 @@ impl Help {
             Input::Key(KeyCode::PageDown | KeyCode::Right | KeyCode::Char(' ')) => self.scroll.saturating_add(PAGE),
             Input::Key(KeyCode::Home) => 0,
             Input::Key(KeyCode::End) => usize::MAX,
-            Input::Click(Some(Target::Popup)) => self.scroll,
+            Input::Click(Some(Click::Popup)) => self.scroll,
             Input::Key(_) | Input::Click(_) => return Reaction::Close,
         };
         Reaction::Stay

@@ -12,11 +12,11 @@ use super::help::Help;
 use super::menu::{Menu, Reaction};
 use super::picker::fault_menu;
 use crate::input::Set;
-use crate::live::{Lab, Log, Server};
+use crate::live::{LiveStore, Log, Server};
 use crate::scenario::Fault;
-use crate::screen::{self, Canvas, Target};
+use crate::screen::{self, Canvas, Click};
 use crate::trace::Trace;
-use crate::view::Stage;
+use crate::view::TimelineView;
 
 /// Enough to fill the tallest screen.
 const EVENTS_SHOWN: usize = 600;
@@ -41,8 +41,8 @@ const KEYS: Bindings<Action> = bindings! { "The live store":
 
 pub(crate) struct Live {
     url: String,
-    lab: watch::Sender<Lab>,
-    changes: watch::Receiver<Lab>,
+    store: watch::Sender<LiveStore>,
+    changes: watch::Receiver<LiveStore>,
     popup: Option<Popup>,
 }
 
@@ -53,11 +53,11 @@ enum Popup {
 
 impl Live {
     pub(crate) fn new(server: &Server) -> Self {
-        Self { url: server.url(), lab: server.lab().clone(), changes: server.lab().subscribe(), popup: None }
+        Self { url: server.url(), store: server.store().clone(), changes: server.store().subscribe(), popup: None }
     }
 
     fn act(&mut self, action: Action) -> Flow {
-        let armed = self.lab.borrow().armed();
+        let armed = self.store.borrow().armed();
         match action {
             Action::Arm(fault) => self.arm(Some(fault).filter(|_| armed != Some(fault))),
             Action::Choose => self.popup = Some(Popup::Faults(faults(armed))),
@@ -68,7 +68,7 @@ impl Live {
     }
 
     fn arm(&self, fault: Option<Fault>) {
-        self.lab.send_modify(|lab| lab.arm(fault));
+        self.store.send_modify(|store| store.arm(fault));
     }
 
     /// Returns the popup if it stays open.
@@ -89,22 +89,15 @@ impl Live {
 impl App for Live {
     fn draw(&mut self, canvas: &mut Canvas) {
         // The server waits while the lab is borrowed, so the drawing comes after.
-        let lab = self.changes.borrow_and_update();
-        let (latest, counts, armed) = (latest(lab.log()), *lab.log().counts(), lab.armed());
-        let notice = lab.rejections().since(0);
-        drop(lab);
+        let store = self.changes.borrow_and_update();
+        let (latest, counts, armed) = (latest(store.log()), *store.log().counts(), store.armed());
+        let notice = store.rejections().since(0);
+        drop(store);
 
         let hints: Vec<_> = offers().map(|offer| offer.hint).collect();
-        let stage = Stage::of(latest);
-        screen::Live {
-            url: &self.url,
-            stage: &stage,
-            counts: &counts,
-            armed,
-            notice: notice.as_deref(),
-            hints: &hints,
-        }
-        .draw(canvas);
+        let stage = TimelineView::of(latest);
+        screen::Live { url: &self.url, view: &stage, counts: &counts, armed, notice: notice.as_deref(), hints: &hints }
+            .draw(canvas);
         match &mut self.popup {
             Some(Popup::Faults(menu)) => menu.draw(canvas, "↑↓ move · enter choose · esc close"),
             Some(Popup::Help(help)) => help.draw(canvas),
@@ -116,7 +109,7 @@ impl App for Live {
         match (self.popup.take(), input) {
             (Some(popup), _) => self.popup = self.answer(popup, input),
             (None, Input::Key(key)) if let Some(action) = KEYS.action(key) => return self.act(action),
-            (None, Input::Click(Some(Target::Hint(index)))) if let Some(offer) = offers().nth(index) => {
+            (None, Input::Click(Some(Click::Hint(index)))) if let Some(offer) = offers().nth(index) => {
                 return self.handle(Input::Key(offer.key));
             }
             (None, _) => {}

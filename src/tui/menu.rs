@@ -4,13 +4,13 @@ use crossterm::event::KeyCode;
 
 use super::app::Input;
 use crate::scenario::Direction;
-use crate::screen::{Canvas, Entry, MenuPopup, Target};
+use crate::screen::{Canvas, Click, MenuItem, MenuPopup};
 
 const PAGE: usize = 10;
 
 pub(crate) struct Menu<T> {
     pub title: String,
-    pub choices: Vec<(Entry, T)>,
+    pub choices: Vec<(MenuItem, T)>,
     /// Among the choices that match what is typed.
     cursor: usize,
     typed: String,
@@ -25,7 +25,7 @@ pub(crate) enum Reaction {
 
 impl<T> Menu<T> {
     /// The cursor starts on the last choice that `is_current`.
-    pub(crate) fn new(title: impl Into<String>, choices: Vec<(Entry, T)>, is_current: impl Fn(&T) -> bool) -> Self {
+    pub(crate) fn new(title: impl Into<String>, choices: Vec<(MenuItem, T)>, is_current: impl Fn(&T) -> bool) -> Self {
         let cursor = choices.iter().rposition(|(_, choice)| is_current(choice)).unwrap_or(0);
         Self { title: title.into(), choices, cursor, typed: String::new() }
     }
@@ -54,11 +54,11 @@ impl<T> Menu<T> {
                 self.typed.push(character);
                 0
             }
-            Input::Click(Some(Target::Entry(index))) => {
+            Input::Click(Some(Click::Item(index))) => {
                 self.cursor = index;
                 return Reaction::Accept;
             }
-            Input::Key(_) | Input::Click(Some(Target::Popup)) => self.cursor,
+            Input::Key(_) | Input::Click(Some(Click::Popup)) => self.cursor,
             Input::Click(_) => return Reaction::Close,
         };
         Reaction::Stay
@@ -69,7 +69,7 @@ impl<T> Menu<T> {
         MenuPopup { title: &self.title, entries: &entries, cursor: self.cursor, typed: &self.typed, keys }.draw(canvas);
     }
 
-    fn matches(&self) -> impl Iterator<Item = &(Entry, T)> {
+    fn matches(&self) -> impl Iterator<Item = &(MenuItem, T)> {
         let plain = |text: &str| text.to_lowercase().replace(['-', '_', '.'], " ");
         let wanted = plain(&self.typed);
         self.choices.iter().filter(move |(entry, _)| plain(&entry.line.to_string()).contains(&wanted))

@@ -10,10 +10,10 @@ use super::menu::{Menu, Reaction};
 use crate::error::Error;
 use crate::input::{Set, Word};
 use crate::scenario::{Assignment, Count, Direction, Fault, OperationId, Scenario, ScriptLine, Setting, Target};
-use crate::screen::{Canvas, Entry, SettingsPane};
+use crate::screen::{Canvas, MenuItem, SettingsPane};
 use crate::text::{grouped, listed};
 use crate::trace::SentRequest;
-use crate::view::{Eye, Phrase, Story, Tone};
+use crate::view::{Perspective, Phrase, SideView, Tone};
 
 pub(super) enum Picker {
     Request(Menu<Target>),
@@ -41,13 +41,13 @@ impl Picker {
         requests.sort_by_key(|(_, (_, request))| request.at);
         let now = bench.player.position().now;
         let latest = requests.iter().rfind(|(_, (_, request))| request.at <= now).map(|(target, _)| *target);
-        let choice = |((operation, number), (story, request)): (_, (&Story, &SentRequest))| {
-            let fault = seen_fault(story, request).map_or("", Word::name);
+        let choice = |((operation, number), (side_view, request)): (_, (&SideView, &SentRequest))| {
+            let fault = seen_fault(side_view, request).map_or("", Word::name);
             let line = Phrase::plain(format!("operation {operation}, request {number}")).padded(28);
             let line = line.then(Tone::Faint, format!("{:>9}  ", request.at.elapsed().spoken())).then(Tone::Bad, fault);
-            let title = &story.trace().operation(operation).title;
+            let title = &side_view.trace().operation(operation).title;
             let help = format!("Attempt {} of call {}, for “{title}”.", request.attempt, request.call.0);
-            (Entry { line, help }, Target::one(operation, number))
+            (MenuItem { line, help }, Target::one(operation, number))
         };
         let choices: Vec<_> = requests.into_iter().map(choice).collect();
         let is_latest =
@@ -58,8 +58,8 @@ impl Picker {
 
     pub(crate) fn faults(bench: &Bench, target: Target, allowed: Set<Fault>) -> Self {
         let request = target.operation.zip(target.request);
-        let current =
-            request.and_then(|request| sent(bench).get(&request).and_then(|(story, sent)| seen_fault(story, sent)));
+        let current = request
+            .and_then(|request| sent(bench).get(&request).and_then(|(side_view, sent)| seen_fault(side_view, sent)));
         let title =
             request.map(|(operation, number)| format!("What happens to request {number} of operation {operation}?"));
         let usual = bench.scenario().settings.fault_length().spoken();
@@ -79,7 +79,7 @@ impl Picker {
         }
         let choice = |value: String| {
             let line = Phrase::new(if value == current { Tone::Strong } else { Tone::Plain }, &value);
-            (Entry { line, help: setting.explain(scenario) }, value)
+            (MenuItem { line, help: setting.explain(scenario) }, value)
         };
         let choices = values.into_iter().map(choice).collect();
         Self::Value(setting, Menu::new(setting.name, choices, |value| *value == current))
@@ -127,9 +127,9 @@ impl Picker {
             Self::Value(_, menu) => menu.draw(canvas, "↑↓ move, or type a value · enter choose · esc close"),
             Self::Setting(menu) => {
                 let traces = bench.player.traces();
-                let stored = traces.values().map(|trace| match bench.player.eye() {
-                    Eye::All => grouped(trace.counts()[Count::Stored]),
-                    Eye::Client => "?".to_owned(),
+                let stored = traces.values().map(|trace| match bench.player.perspective() {
+                    Perspective::Whole => grouped(trace.counts()[Count::Stored]),
+                    Perspective::Client => "?".to_owned(),
                 });
                 let side = if traces.is_pair() { format!(" of side {}", bench.player.side()) } else { String::new() };
                 menu.title = format!("Every setting{side} · stored at the end: {}", listed(stored, "against"));
@@ -153,29 +153,30 @@ pub(super) fn fault_menu(
         let line =
             if fault == current { Phrase::new(Tone::Strong, format!("{name} •")) } else { Phrase::plain(name) };
         let help = meaning.to_owned() + &fault.filter(|fault| fault.has_length()).map(&length).unwrap_or_default();
-        (Entry { line: line.padded(21).then(Tone::Faint, meaning), help }, fault)
+        (MenuItem { line: line.padded(21).then(Tone::Faint, meaning), help }, fault)
     };
     let choices = [None].into_iter().chain(allowed.iter().map(Some)).map(choice).collect();
     Menu::new(title, choices, |fault| *fault == current)
 }
 
-fn setting_choices(scenario: &Scenario) -> Vec<(Entry, &'static Setting)> {
+fn setting_choices(scenario: &Scenario) -> Vec<(MenuItem, &'static Setting)> {
     let choice = |setting: &'static Setting| {
         let line = SettingsPane::line(setting, scenario, 42).padded(43).then(Tone::Faint, setting.name);
-        (Entry { line, help: setting.explain(scenario) }, setting)
+        (MenuItem { line, help: setting.explain(scenario) }, setting)
     };
     Setting::all().map(choice).collect()
 }
 
-fn seen_fault(story: &Story, request: &SentRequest) -> Option<Fault> {
-    request.fault.filter(|_| story.eye() == Eye::All)
+fn seen_fault(side_view: &SideView, request: &SentRequest) -> Option<Fault> {
+    request.fault.filter(|_| side_view.perspective() == Perspective::Whole)
 }
 
 /// The selected side's account of a request wins.
-fn sent(bench: &Bench) -> BTreeMap<(OperationId, u32), (&Story, &SentRequest)> {
-    let Some(stage) = bench.player.show().stage() else { return BTreeMap::new() };
-    let stories = [bench.player.side().other(), bench.player.side()].map(|side| stage.story(side));
-    let all = stories.into_iter().flat_map(|story| story.requests().iter().map(move |request| (story, request)));
+fn sent(bench: &Bench) -> BTreeMap<(OperationId, u32), (&SideView, &SentRequest)> {
+    let Some(stage) = bench.player.show().timelines() else { return BTreeMap::new() };
+    let sides = [bench.player.side().other(), bench.player.side()].map(|side| stage.side(side));
+    let all =
+        sides.into_iter().flat_map(|side_view| side_view.requests().iter().map(move |request| (side_view, request)));
     let originals = all.filter(|(_, request)| !request.id.is_copy());
-    originals.map(|(story, request)| ((request.operation, request.id.number()), (story, request))).collect()
+    originals.map(|(side_view, request)| ((request.operation, request.id.number()), (side_view, request))).collect()
 }

@@ -11,10 +11,10 @@ use super::playback::{Motion, Playback};
 use crate::error::{Error, Result};
 use crate::scenario::Direction::{self, Back, Forward};
 use crate::scenario::{OperationId, Side, Sides, Span};
-use crate::screen::{Header, Lens, RunPane, Target};
+use crate::screen::{Click, Header, MainPane, RunPane};
 use crate::text::counted;
 use crate::trace::Trace;
-use crate::view::{Eye, Phrase, Position, Show, Tone};
+use crate::view::{Perspective, Phrase, Position, RunView, Tone};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Action {
@@ -25,7 +25,7 @@ pub(crate) enum Action {
     Parting,
     Speed(Direction),
     OtherSide,
-    Eye,
+    Perspective,
     Ledger,
     Window(Direction),
     NextProblem,
@@ -41,7 +41,7 @@ pub(crate) const KEYS: Bindings<Action> = bindings! { "Watch":
     [Char('-')] => Action::Speed(Back), "speed", "Play more slowly.";
     [Char('+'), Char('=')] => Action::Speed(Forward), "speed", "Play faster.";
     [Tab] => Action::OtherSide, "side", "Select the other side.";
-    [Char('i')] => Action::Eye, "client's eye", "See only what the client sees.";
+    [Char('i')] => Action::Perspective, "client's eye", "See only what the client sees.";
     [Char('l')] => Action::Ledger, "ledger", "Set the client's log beside what was stored.";
     [Char('W')] => Action::Window(Back), "window", "In the ledger, shorten the reconciliation window.";
     [Char('w')] => Action::Window(Forward), "window", "In the ledger, lengthen it.";
@@ -52,31 +52,39 @@ pub(crate) const KEYS: Bindings<Action> = bindings! { "Watch":
 const WINDOWS: [u64; 9] = [100, 1_000, 10_000, 60_000, 300_000, 3_600_000, 21_600_000, 86_400_000, 604_800_000];
 
 pub(crate) struct Player {
-    show: Show,
+    show: RunView,
     playback: Playback,
-    eye: Eye,
+    perspective: Perspective,
     /// Set while one operation of a crowd is on the timelines.
     focus: Option<Focus>,
     side: Side,
-    pub lens: Lens,
+    pub lens: MainPane,
     /// Stands in for the narration until the next key.
     pub notice: Option<String>,
 }
 
 struct Focus {
     operation: OperationId,
-    crowd: Show,
+    crowd: RunView,
     position: Position,
 }
 
 impl Player {
     pub(crate) fn new(traces: Sides<Arc<Trace>>, motion: Motion) -> Self {
-        let (show, playback) = (Show::new(traces, Eye::All), Playback::new(motion));
-        Self { show, playback, eye: Eye::All, focus: None, side: Side::A, lens: Lens::default(), notice: None }
+        let (show, playback) = (RunView::new(traces, Perspective::Whole), Playback::new(motion));
+        Self {
+            show,
+            playback,
+            perspective: Perspective::Whole,
+            focus: None,
+            side: Side::A,
+            lens: MainPane::default(),
+            notice: None,
+        }
     }
 
     /// What is on screen.
-    pub(crate) fn show(&self) -> &Show {
+    pub(crate) fn show(&self) -> &RunView {
         &self.show
     }
 
@@ -93,8 +101,8 @@ impl Player {
         if self.show.traces().is_pair() { self.side } else { Side::A }
     }
 
-    pub(crate) fn eye(&self) -> Eye {
-        self.eye
+    pub(crate) fn perspective(&self) -> Perspective {
+        self.perspective
     }
 
     pub(crate) fn focused(&self) -> Option<OperationId> {
@@ -128,14 +136,14 @@ impl Player {
     }
 
     /// Shows a changed run, and keeps the learner's place in it.
-    pub(crate) fn replace(&mut self, mut show: Show) {
+    pub(crate) fn replace(&mut self, mut show: RunView) {
         if let Some(Focus { operation, crowd, position }) = self.focus.take()
             && let Ok(picked) = self.pick(&show, operation)
         {
             let position = show.clock().matching(crowd.clock(), position);
             self.focus = Some(Focus { operation, crowd: std::mem::replace(&mut show, picked), position });
         }
-        let show = show.through(self.eye).unwrap_or(show);
+        let show = show.seen_from(self.perspective).unwrap_or(show);
         self.carry_over_to(show);
         self.adjust_view();
     }
@@ -167,9 +175,9 @@ impl Player {
         self.side = side;
     }
 
-    pub(crate) fn set_eye(&mut self, eye: Eye) {
-        self.eye = eye;
-        if let Some(show) = self.show.through(eye) {
+    pub(crate) fn set_perspective(&mut self, perspective: Perspective) {
+        self.perspective = perspective;
+        if let Some(show) = self.show.seen_from(perspective) {
             self.carry_over_to(show);
         }
     }
@@ -206,8 +214,8 @@ impl Player {
         match input {
             Input::Key(key) => KEYS.action(key).into_iter().for_each(|action| self.act(action)),
             Input::Wheel(direction) => self.act(Action::Step(direction)),
-            Input::Click(Some(Target::Step(step))) => self.seek_step(step),
-            Input::Click(Some(Target::Side(side))) => self.side = side,
+            Input::Click(Some(Click::Step(step))) => self.seek_step(step),
+            Input::Click(Some(Click::Side(side))) => self.side = side,
             Input::Click(_) => {}
         }
     }
@@ -232,17 +240,21 @@ impl Player {
             },
             Action::Speed(direction) => self.playback.change_speed(direction),
             Action::OtherSide => self.side = self.side().other(),
-            Action::Eye | Action::Ledger | Action::Window(_) if self.show.stage().is_none() => {
+            Action::Perspective | Action::Ledger | Action::Window(_) if self.show.timelines().is_none() => {
                 self.say("That is for timelines: n opens an operation with a problem, and g any other.");
             }
-            Action::Eye | Action::Ledger | Action::Window(_) if self.traces().a.is_live() => {
+            Action::Perspective | Action::Ledger | Action::Window(_) if self.traces().a.is_live() => {
                 self.say("The store cannot see a real client's log.");
             }
-            Action::Eye => {
-                self.lens = Lens::Timelines;
-                self.set_eye(if self.eye == Eye::All { Eye::Client } else { Eye::All });
+            Action::Perspective => {
+                self.lens = MainPane::Timelines;
+                self.set_perspective(if self.perspective == Perspective::Whole {
+                    Perspective::Client
+                } else {
+                    Perspective::Whole
+                });
             }
-            Action::Ledger if self.lens != Lens::Timelines => self.lens = Lens::Timelines,
+            Action::Ledger if self.lens != MainPane::Timelines => self.lens = MainPane::Timelines,
             Action::Ledger | Action::Window(_) => self.open_ledger(action),
             Action::NextProblem => self.open_next_problem(),
         }
@@ -254,35 +266,35 @@ impl Player {
 
     fn open_ledger(&mut self, action: Action) {
         let mut windows = WINDOWS.map(Span::from_millis).into_iter();
-        self.lens = Lens::Ledger(match (self.lens, action) {
-            (Lens::Ledger(now), Action::Window(Forward)) => windows.find(|window| *window > now).unwrap_or(now),
-            (Lens::Ledger(now), _) => windows.rfind(|window| *window < now).unwrap_or(now),
-            (Lens::Timelines, _) => Span::from_secs(60),
+        self.lens = MainPane::Ledger(match (self.lens, action) {
+            (MainPane::Ledger(now), Action::Window(Forward)) => windows.find(|window| *window > now).unwrap_or(now),
+            (MainPane::Ledger(now), _) => windows.rfind(|window| *window < now).unwrap_or(now),
+            (MainPane::Timelines, _) => Span::from_secs(60),
         });
-        if self.eye == Eye::Client {
-            self.set_eye(Eye::All);
+        if self.perspective == Perspective::Client {
+            self.set_perspective(Perspective::Whole);
         }
     }
 
-    fn whole(&self) -> &Show {
+    fn whole(&self) -> &RunView {
         self.focus.as_ref().map_or(&self.show, |focus| &focus.crowd)
     }
 
-    fn carry_over_to(&mut self, show: Show) {
+    fn carry_over_to(&mut self, show: RunView) {
         self.playback.carry_over(show.clock().matching(self.show.clock(), self.position()));
         self.show = show;
     }
 
     /// Timelines keep the eye and the ledger. Charts have neither.
     fn adjust_view(&mut self) {
-        if self.show.stage().is_none() {
-            (self.eye, self.lens) = (Eye::All, Lens::Timelines);
+        if self.show.timelines().is_none() {
+            (self.perspective, self.lens) = (Perspective::Whole, MainPane::Timelines);
         }
-        self.set_eye(self.eye);
+        self.set_perspective(self.perspective);
     }
 
     fn open_next_problem(&mut self) {
-        if self.focus.is_none() && self.show.stage().is_some() {
+        if self.focus.is_none() && self.show.timelines().is_some() {
             return self.say("That is for crowds: here every operation is already on the timelines.");
         }
         let from = self.focused().map_or(OperationId::FIRST, |last| OperationId::at_index(last.index() + 1));
@@ -292,7 +304,7 @@ impl Player {
         }
     }
 
-    fn pick(&self, crowd: &Show, operation: OperationId) -> Result<Show> {
+    fn pick(&self, crowd: &RunView, operation: OperationId) -> Result<RunView> {
         let count = crowd.traces().a.scenario().operation_count();
         if operation.index() >= count {
             return Err(Error::new(format!(
@@ -301,9 +313,9 @@ impl Player {
             )));
         }
         let traces = crowd.traces().map(|trace| Arc::new(trace.only(|it| it == operation)));
-        if !traces.values().all(|trace| Show::fits_timelines(trace)) {
+        if !traces.values().all(|trace| RunView::fits_timelines(trace)) {
             return Err(Error::new(format!("Operation {operation} has too many events for timelines.")));
         }
-        Ok(Show::new(traces, self.eye))
+        Ok(RunView::new(traces, self.perspective))
     }
 }

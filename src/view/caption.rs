@@ -27,7 +27,7 @@ pub(crate) fn captions(sides: Sides<&Scenario>) -> Sides<String> {
 /// "A · key inside the loop".
 pub(crate) fn side_names(scenarios: Sides<&Scenario>) -> Sides<String> {
     let captions = captions(scenarios);
-    captions.sides().map(|side| lettered(&captions, side, captions.get(side)))
+    captions.each().map(|side| lettered(&captions, side, captions.get(side)))
 }
 
 /// As [`side_names`], but a real client's settings are not known.

@@ -1,8 +1,8 @@
 //! The client's loop and the store's handler as code, generated from the settings.
 
 use super::phrase::{Phrase, Tone};
-use super::story::Story;
-use crate::event::{ClientEvent, Ending, Event, Kind, Message, Note, Refusal, StoreEvent, TransportEvent};
+use super::side::SideView;
+use crate::event::{ClientEvent, Ending, Event, JournalNote, Kind, Message, Refusal, StoreEvent, TransportEvent};
 use crate::scenario::settings::{
     Backoff, Client, Email, Jitter, KeyPlacement, OnUnknown, Receipts, ReceiptsIn, Reword, Scope, Store, UnknownAs,
 };
@@ -64,11 +64,11 @@ impl Listing {
     }
 
     /// The line that is running after `beats` beats.
-    pub(crate) fn running(&self, story: &Story, beats: usize) -> Option<usize> {
-        let mut latest_first = story.events_within(beats).rev();
+    pub(crate) fn running(&self, side: &SideView, beats: usize) -> Option<usize> {
+        let mut latest_first = side.events_within(beats).rev();
         let spot = match self.program {
             Program::Client => latest_first.find_map(client_spot),
-            Program::Store => story.beats()[..beats].last().and_then(|beat| story.events_of(beat).find_map(store_spot)),
+            Program::Store => side.beats()[..beats].last().and_then(|beat| side.events_of(beat).find_map(store_spot)),
         }?;
         let line_of = |spot| self.lines.iter().position(|line| line.0 == Some(spot));
         line_of(spot).or_else(|| line_of(if self.program == Program::Client { Spot::GiveUp } else { Spot::Write }))
@@ -198,7 +198,7 @@ fn reaches_cap(client: &Client) -> bool {
 fn client_spot(event: &Event) -> Option<Spot> {
     let Kind::Client(_, event) = event.kind else { return None };
     Some(match event {
-        ClientEvent::JournalRead(Note::Confirmed) | ClientEvent::Ended { ending: Ending::Confirmed, .. } => {
+        ClientEvent::JournalRead(JournalNote::Confirmed) | ClientEvent::Ended { ending: Ending::Confirmed, .. } => {
             Spot::Journal
         }
         ClientEvent::Sent { message: Message::Lookup, .. }

@@ -3,21 +3,21 @@
 use std::collections::BTreeMap;
 
 use super::phrase::{Phrase, Tone};
-use super::story::Story;
-use crate::analysis::{Entry, Judgement, Ledger, Reconciliation};
+use super::side::SideView;
+use crate::analysis::{Judgement, Reconciliation, StoredTask, StoredTasks};
 use crate::event::{ClientEvent, Kind, Message};
 use crate::scenario::Span;
 
 /// A line for each attempt in the first `beats` beats: its key, its answer, and how its call ended.
-pub(crate) fn client_log(story: &Story, beats: usize) -> Vec<Phrase> {
+pub(crate) fn client_log(side: &SideView, beats: usize) -> Vec<Phrase> {
     let mut lines: Vec<Phrase> = Vec::new();
     let mut line_of_call = BTreeMap::new();
-    for event in story.events_within(beats) {
+    for event in side.events_within(beats) {
         let Kind::Client(call, happening) = event.kind else { continue };
         let (tone, text) = match happening {
             ClientEvent::Sent { message: Message::Lookup, .. } => (Tone::Plain, "lookup".to_owned()),
             ClientEvent::Sent { message: Message::Write(None), .. } => (Tone::Plain, "(no key)".to_owned()),
-            ClientEvent::Sent { message: Message::Write(Some(key)), .. } => (Tone::of_key(key), story.key_name(key)),
+            ClientEvent::Sent { message: Message::Write(Some(key)), .. } => (Tone::of_key(key), side.key_name(key)),
             ClientEvent::Heard { reply, .. } => (Tone::Plain, reply.status.to_string()),
             ClientEvent::TimedOut(_) => (Tone::Caution, "timeout".to_owned()),
             ClientEvent::Ended { told, .. } => (Tone::of_told(told), told.to_string()),
@@ -32,7 +32,7 @@ pub(crate) fn client_log(story: &Story, beats: usize) -> Vec<Phrase> {
         let line = match line_of_call.get(&(event.operation, call)) {
             Some(line) if !starts_line => *line,
             _ => {
-                let lead = format!("{:>8} {}", event.at.elapsed().spoken(), story.tag(event));
+                let lead = format!("{:>8} {}", event.at.elapsed().spoken(), side.tag(event));
                 lines.push(Phrase::new(Tone::Faint, lead.trim_end()));
                 lines.len() - 1
             }
@@ -43,14 +43,14 @@ pub(crate) fn client_log(story: &Story, beats: usize) -> Vec<Phrase> {
     lines
 }
 
-impl Ledger {
+impl StoredTasks {
     /// The tasks created in the first `beats` beats.
-    pub(crate) fn new(story: &Story, beats: usize) -> Self {
-        Self::of(story.trace(), story.requests(), story.events_within(beats))
+    pub(crate) fn new(side: &SideView, beats: usize) -> Self {
+        Self::of(side.trace(), side.requests(), side.events_within(beats))
     }
 }
 
-impl Entry {
+impl StoredTask {
     /// Its id, time, text and what the job makes of it, `columns` wide.
     pub(crate) fn phrase(&self, window: Span, columns: usize) -> Phrase {
         let (tone, judgement) = match self.judge(window) {

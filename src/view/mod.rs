@@ -1,7 +1,7 @@
 //! A trace at a moment: rows, counts and sentences, with no terminal or file format in mind.
 //!
-//! One side's events are grouped into beats, which make its [`Story`]. A [`Stage`] sets one or two
-//! stories on one [`Clock`]. Runs too large for that are a [`Crowd`], and a [`Show`] is either.
+//! One side's events are grouped into beats, which make its [`SideView`]. A [`TimelineView`] sets one or two
+//! stories on one [`Clock`]. Runs too large for that are a [`Crowd`], and a [`RunView`] is either.
 
 mod beat;
 mod caption;
@@ -15,12 +15,12 @@ mod phrase;
 mod policy;
 mod receipts;
 mod rows;
+mod run;
 mod score;
-mod show;
-mod stage;
-mod story;
+mod side;
 #[cfg(test)]
 mod tests;
+mod timeline_view;
 mod timelines;
 mod transcript;
 
@@ -33,11 +33,11 @@ pub(crate) use phrase::{Phrase, Tone};
 pub(crate) use policy::Policy;
 pub(crate) use receipts::receipts;
 pub(crate) use rows::{Cell, Fate, Heading, Trip, WaitKind};
+pub(crate) use run::RunView;
 pub(crate) use score::{Item, Score};
-pub(crate) use show::Show;
-pub(crate) use stage::Stage;
-pub(crate) use story::{Beat, Eye, Story};
+pub(crate) use side::{Beat, Perspective, SideView};
+pub(crate) use timeline_view::TimelineView;
 pub(crate) use timelines::{LONG_WAIT, Timelines};
 pub(crate) use transcript::{narrated, timelines_as_text, transcript};
 
-pub(crate) use crate::analysis::{Judgement, Ledger};
+pub(crate) use crate::analysis::{Judgement, StoredTasks};

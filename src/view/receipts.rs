@@ -3,17 +3,17 @@
 use std::collections::BTreeMap;
 
 use super::phrase::{Phrase, Tone};
-use super::story::Story;
+use super::side::SideView;
 use crate::event::{Kind, Server, StoreEvent};
 use crate::scenario::settings::{Receipts, Scope};
 use crate::scenario::{Limit, Time};
 
 /// A line for each key that the store knows after `beats` beats.
-pub(crate) fn receipts(story: &Story, beats: usize, now: Time) -> Vec<Phrase> {
-    let settings = &story.scenario().settings.store;
+pub(crate) fn receipts(side: &SideView, beats: usize, now: Time) -> Vec<Phrase> {
+    let settings = &side.scenario().settings.store;
     let mut servers = BTreeMap::new();
     let mut table = BTreeMap::new();
-    for event in story.events_within(beats) {
+    for event in side.events_within(beats) {
         let Kind::Store(request, happening) = event.kind else { continue };
         if let StoreEvent::Began { server, .. } = happening {
             servers.insert((event.operation, request), server);
@@ -21,15 +21,15 @@ pub(crate) fn receipts(story: &Story, beats: usize, now: Time) -> Vec<Phrase> {
         if let StoreEvent::Wiped(wiped) = happening {
             table.retain(|(server, _, _), _| *server != wiped);
         }
-        let Some(key) = story.request(event.operation, request).and_then(|it| it.message.key()) else { continue };
-        let account = (settings.scope == Scope::Account).then_some(&story.trace().operation(event.operation).account);
+        let Some(key) = side.request(event.operation, request).and_then(|it| it.message.key()) else { continue };
+        let account = (settings.scope == Scope::Account).then_some(&side.trace().operation(event.operation).account);
         let slot = (servers.get(&(event.operation, request)).copied().unwrap_or_default(), key, account);
         let (state, life) = match happening {
             StoreEvent::Claimed if settings.receipts == Receipts::Claim => ("claimed".to_owned(), settings.lease),
             StoreEvent::Claimed => ("claimed".to_owned(), Limit::Unlimited),
             StoreEvent::ReceiptSaved { status, id: None } => (status.to_string(), settings.ttl),
             StoreEvent::ReceiptSaved { status, id: Some(id) } => {
-                (format!("{status} {}", story.task_name(id)), settings.ttl)
+                (format!("{status} {}", side.task_name(id)), settings.ttl)
             }
             StoreEvent::Released => {
                 table.remove(&slot);
@@ -42,7 +42,7 @@ pub(crate) fn receipts(story: &Story, beats: usize, now: Time) -> Vec<Phrase> {
     let is_spread = settings.spreads_receipts();
     let line = |((Server(server), key, _), (state, expires)): ((_, _, _), (String, Time))| {
         Phrase::new(Tone::Faint, if is_spread { format!("server {} ", server + 1) } else { String::new() })
-            .then(Tone::of_key(key), story.key_name(key))
+            .then(Tone::of_key(key), side.key_name(key))
             .then(Tone::Plain, format!(" → {state}"))
             .then(Tone::Caution, if now >= expires { " (expired)" } else { "" })
     };

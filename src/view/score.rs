@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::phrase::{Phrase, Tone};
-use super::story::{Eye, Story};
-use crate::event::{ClientEvent, Effect, Kind, Note};
+use super::side::{Perspective, SideView};
+use crate::event::{ClientEvent, JournalNote, Kind, WriteEffect};
 use crate::input::{Set, Word};
 use crate::scenario::settings::Email;
 use crate::scenario::{Count, Operation, OperationId, Problem, Told};
@@ -19,7 +19,7 @@ pub(crate) struct Score {
     /// What each call so far was told, if it has ended.
     pub told: Vec<Option<Told>>,
     /// The note that the journal last showed, if there is a journal.
-    pub journal: Option<Note>,
+    pub journal: Option<JournalNote>,
     /// `None` through the client's eye.
     pub stored: Option<u64>,
     /// `None` if the store sends none.
@@ -41,13 +41,13 @@ pub(crate) struct Item {
 }
 
 impl Score {
-    pub(super) fn new(story: &Story, beats: usize) -> Self {
-        let settings = &story.scenario().settings;
-        let counts = story.counts_after(beats);
-        let sees_store = story.eye() == Eye::All;
+    pub(super) fn new(side: &SideView, beats: usize) -> Self {
+        let settings = &side.scenario().settings;
+        let counts = side.counts_after(beats);
+        let sees_store = side.perspective() == Perspective::Whole;
         let mut calls = BTreeMap::new();
-        let mut journal = settings.client.journal.then_some(Note::Absent);
-        for event in story.events_within(beats) {
+        let mut journal = settings.client.journal.then_some(JournalNote::Absent);
+        for event in side.events_within(beats) {
             match event.kind {
                 Kind::Client(call, ClientEvent::Called(_)) => drop(calls.insert((event.operation, call), None)),
                 Kind::Client(call, ClientEvent::Ended { told, .. }) => {
@@ -57,18 +57,18 @@ impl Score {
                 _ => {}
             }
         }
-        let items = if sees_store { items(story, beats) } else { Vec::new() };
-        let has_verdict = sees_store && !story.is_live();
+        let items = if sees_store { items(side, beats) } else { Vec::new() };
+        let has_verdict = sees_store && !side.is_live();
         Self {
-            meant: (!story.is_live()).then(|| story.cast().len()),
+            meant: (!side.is_live()).then(|| side.operations().len()),
             requests: counts[Count::Requests],
             told: calls.into_values().collect(),
             journal,
             stored: sees_store.then_some(counts[Count::Stored]),
             emails: (sees_store && settings.store.email != Email::None).then_some(counts[Count::Emails]),
             items,
-            problems: if has_verdict { certain_problems(story, beats) } else { Set::EMPTY },
-            is_final: has_verdict && beats == story.beats().len(),
+            problems: if has_verdict { certain_problems(side, beats) } else { Set::EMPTY },
+            is_final: has_verdict && beats == side.beats().len(),
         }
     }
 
@@ -114,9 +114,9 @@ impl Score {
     pub(crate) fn journal_note(&self) -> Phrase {
         let (tone, note) = match self.journal {
             None => return Phrase::default(),
-            Some(Note::Absent) => (Tone::Plain, "ABSENT"),
-            Some(Note::Unknown) => (Tone::Caution, "UNKNOWN"),
-            Some(Note::Confirmed) => (Tone::Good, "CONFIRMED"),
+            Some(JournalNote::Absent) => (Tone::Plain, "ABSENT"),
+            Some(JournalNote::Unknown) => (Tone::Caution, "UNKNOWN"),
+            Some(JournalNote::Confirmed) => (Tone::Good, "CONFIRMED"),
         };
         Phrase::new(Tone::Faint, "journal ").then(tone, note)
     }
@@ -160,8 +160,8 @@ pub(super) fn judgement(tone: Tone, problems: impl Iterator<Item = String>) -> P
     }
 }
 
-fn certain_problems(story: &Story, beats: usize) -> Set<Problem> {
-    let (told, to_come) = story.beats().split_at(beats);
+fn certain_problems(side: &SideView, beats: usize) -> Set<Problem> {
+    let (told, to_come) = side.beats().split_at(beats);
     let outcomes: BTreeMap<OperationId, _> = told.iter().map(|beat| (beat.operation, beat.outcome)).collect();
     let of_each = outcomes.into_iter().map(|(operation, outcome)| {
         let is_over = to_come.iter().all(|beat| beat.operation != operation);
@@ -170,21 +170,21 @@ fn certain_problems(story: &Story, beats: usize) -> Set<Problem> {
     of_each.fold(Set::EMPTY, Set::union)
 }
 
-fn items(story: &Story, beats: usize) -> Vec<Item> {
+fn items(side: &SideView, beats: usize) -> Vec<Item> {
     let item = |name: &str, text: String, is_wrong| Item { name: clip(name, WIDEST_TEXT), text, is_wrong };
-    let existing = story.trace().initial_records().map(|name| (name, item(name, "v1".to_owned(), false)));
+    let existing = side.trace().initial_records().map(|name| (name, item(name, "v1".to_owned(), false)));
     let mut inventory = Inventory::new(existing);
-    for beat in &story.beats()[..beats] {
-        let Operation { record, title, .. } = story.trace().operation(beat.operation);
+    for beat in &side.beats()[..beats] {
+        let Operation { record, title, .. } = side.trace().operation(beat.operation);
         let is_repeat = beat.outcome.writes > 1;
-        for event in story.events_of(beat) {
+        for event in side.events_of(beat) {
             let Kind::Store(_, event) = event.kind else { continue };
             inventory.observe(event, record, |effect, stale| {
                 let title = clip(title, WIDEST_TEXT);
                 match effect {
-                    Effect::Created(id) => item(&id.to_string(), title, is_repeat),
-                    Effect::Updated { version } => item(record, format!("v{version} {title}"), is_repeat),
-                    Effect::Added | Effect::Replaced | Effect::Removed => item(record, title, stale),
+                    WriteEffect::Created(id) => item(&id.to_string(), title, is_repeat),
+                    WriteEffect::Updated { version } => item(record, format!("v{version} {title}"), is_repeat),
+                    WriteEffect::Added | WriteEffect::Replaced | WriteEffect::Removed => item(record, title, stale),
                 }
             });
         }

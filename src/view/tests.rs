@@ -8,13 +8,13 @@ use crate::scenario::{Assignment, Count, Scenario, Side, Sides, Span, builtin, s
 use crate::text::wrap;
 use crate::trace::Trace;
 
-fn show(sides: Sides<Scenario>, eye: Eye) -> Show {
-    Show::new(sides.map(|scenario| Arc::new(Trace::simulate(scenario).unwrap())), eye)
+fn show(sides: Sides<Scenario>, perspective: Perspective) -> RunView {
+    RunView::new(sides.map(|scenario| Arc::new(Trace::simulate(scenario).unwrap())), perspective)
 }
 
-fn stage(file: &str, eye: Eye) -> Stage {
+fn timelines(file: &str, perspective: Perspective) -> TimelineView {
     let scenario = Scenario::parse(&crate::input::Document::new("test", file)).unwrap();
-    Stage::new(Sides::one(Arc::new(Trace::simulate(scenario).unwrap())), eye)
+    TimelineView::new(Sides::one(Arc::new(Trace::simulate(scenario).unwrap())), perspective)
 }
 
 fn text(lines: &[Phrase]) -> String {
@@ -23,17 +23,17 @@ fn text(lines: &[Phrase]) -> String {
 
 #[test]
 fn the_lost_reply_reads_as_a_story() {
-    insta::assert_snapshot!(text(&transcript(&show(builtin::DEMO.sides(), Eye::All))));
+    insta::assert_snapshot!(text(&transcript(&show(builtin::DEMO.sides(), Perspective::Whole))));
 }
 
 #[test]
 fn through_the_clients_eye_a_lost_request_and_a_lost_reply_look_alike() {
-    let seen = |fault: &str, eye| {
+    let seen = |fault: &str, perspective| {
         let file = format!("client.attempts = 1\nscript = [{{ request = 1, fault = '{fault}' }}]");
-        text(&transcript(&Show::Timelines(Box::new(stage(&file, eye)))))
+        text(&transcript(&RunView::Timelines(Box::new(timelines(&file, perspective)))))
     };
-    assert_eq!(seen("lose-request", Eye::Client), seen("lose-reply", Eye::Client));
-    assert_ne!(seen("lose-request", Eye::All), seen("lose-reply", Eye::All));
+    assert_eq!(seen("lose-request", Perspective::Client), seen("lose-reply", Perspective::Client));
+    assert_ne!(seen("lose-request", Perspective::Whole), seen("lose-reply", Perspective::Whole));
 }
 
 #[test]
@@ -42,10 +42,10 @@ fn a_reconciliation_job_trades_misses_for_accusations() {
         operations = [{ at = '0s' }, { at = '1m' }, { title = 'Feed the cat', at = '2m', again = ['1h'] }]
         script = [{ operation = 1, request = 1, fault = 'lose-reply' }]";
     let reconcile = |file: &str, seconds| {
-        let stage = stage(file, Eye::All);
-        let story = stage.story(Side::A);
+        let view = timelines(file, Perspective::Whole);
+        let side_view = view.side(Side::A);
         let Reconciliation { caught, missed, accused } =
-            Ledger::new(story, story.beats().len()).reconcile(Span::from_secs(seconds));
+            StoredTasks::new(side_view, side_view.beats().len()).reconcile(Span::from_secs(seconds));
         (caught, missed, accused)
     };
     assert_eq!(reconcile(file, 1), (1, 1, 0));
@@ -55,7 +55,9 @@ fn a_reconciliation_job_trades_misses_for_accusations() {
 
 #[test]
 fn a_crowds_series_add_up_to_its_verdict() {
-    let Show::Crowd(crowd) = show(builtin::named("herd").unwrap().sides(), Eye::All) else { panic!("not a crowd") };
+    let RunView::Crowd(crowd) = show(builtin::named("herd").unwrap().sides(), Perspective::Whole) else {
+        panic!("not a crowd")
+    };
     let end = crowd.clock().steps();
     assert_eq!(crowd.sides().as_ref().map(|series| series.standing(end).stored), Sides::two(20, 60));
     for series in crowd.sides().values() {
@@ -76,17 +78,17 @@ fn a_part_of_a_crowd_has_only_its_own_problems() {
 fn crowds_part_at_their_first_difference_even_if_no_chart_shows_it() {
     let a = builtin::named("herd").unwrap().scenario();
     let mut b = a.clone();
-    assert_eq!(show(Sides::two(a.clone(), b.clone()), Eye::All).parting(), None);
+    assert_eq!(show(Sides::two(a.clone(), b.clone()), Perspective::Whole).parting(), None);
     b.set(&Assignment::parse("client.key=none").unwrap());
-    assert_eq!(show(Sides::two(a, b), Eye::All).parting(), Some(1));
+    assert_eq!(show(Sides::two(a, b), Perspective::Whole).parting(), Some(1));
 }
 
 #[test]
 fn the_code_shows_the_longest_wait_only_where_it_can_apply() {
     let code = |attempts| {
         let file = format!("[client]\nbackoff = 'exponential'\nmax-delay = '400ms'\nattempts = {attempts}");
-        let stage = stage(&file, Eye::All);
-        let listing = Listing::new(Program::Client, &stage.story(Side::A).scenario().settings);
+        let view = timelines(&file, Perspective::Whole);
+        let listing = Listing::new(Program::Client, &view.side(Side::A).scenario().settings);
         text(&listing.lines().cloned().collect::<Vec<_>>())
     };
     assert!(code(4).contains("sleep(100ms * 2^(attempt-1))"));
@@ -95,16 +97,16 @@ fn the_code_shows_the_longest_wait_only_where_it_can_apply() {
 
 #[test]
 fn a_refused_blank_title_is_not_called_agreement() {
-    let stage = stage("operations = [{ title = ' ' }]", Eye::All);
-    let verdict = stage.narration(Side::A, stage.clock().steps()).unwrap();
+    let view = timelines("operations = [{ title = ' ' }]", Perspective::Whole);
+    let verdict = view.narration(Side::A, view.clock().steps()).unwrap();
     assert_eq!(verdict.brief(), "A blank title is not stored, which is right.");
 }
 
 #[test]
 fn every_step_of_every_built_in_scenario_can_be_told_in_two_lines() {
     for builtin in builtin::ALL.iter().filter(|builtin| builtin.scenario().operation_count() < 10) {
-        let Show::Timelines(stage) = show(builtin.sides(), Eye::All) else { continue };
-        for (_, narration) in (1..=stage.clock().steps()).flat_map(|step| stage.voices(step)) {
+        let RunView::Timelines(view) = show(builtin.sides(), Perspective::Whole) else { continue };
+        for (_, narration) in (1..=view.clock().steps()).flat_map(|step| view.narrations(step)) {
             let text = format!("{} {}", narration.tag, narration.brief());
             assert!(wrap(&text, 75).len() <= 2, "{}: {text}", builtin.name);
         }
@@ -116,11 +118,11 @@ proptest! {
 
     #[test]
     fn every_event_has_a_sentence(scenario in strategy::scenario()) {
-        let story = Story::new(Arc::new(Trace::simulate(scenario).unwrap()), Eye::All);
-        let told: Vec<_> = story.beats().iter().flat_map(|beat| story.events_of(beat).map(move |it| (beat, it))).collect();
-        prop_assert_eq!(told.len(), story.trace().events().len());
+        let side_view = SideView::new(Arc::new(Trace::simulate(scenario).unwrap()), Perspective::Whole);
+        let told: Vec<_> = side_view.beats().iter().flat_map(|beat| side_view.events_of(beat).map(move |it| (beat, it))).collect();
+        prop_assert_eq!(told.len(), side_view.trace().events().len());
         for (beat, event) in told {
-            let sentence = narration::sentence(&story, beat, event).text;
+            let sentence = narration::sentence(&side_view, beat, event).text;
             prop_assert!(sentence.starts_with(char::is_uppercase) && sentence.ends_with('.'), "{sentence}");
         }
     }
@@ -130,8 +132,8 @@ proptest! {
         let whole = Trace::simulate(scenario).unwrap();
         let excerpt = whole.only(|operation| kept >> (operation.index() % 3) & 1 == 1);
         for trace in [whole, excerpt].map(Arc::new) {
-            let (stage, crowd) = (Stage::of(Arc::clone(&trace)), Crowd::new(Sides::one(Arc::clone(&trace))));
-            let listed = stage.score(Side::A, stage.clock().end()).items.len() as u64;
+            let (view, crowd) = (TimelineView::of(Arc::clone(&trace)), Crowd::new(Sides::one(Arc::clone(&trace))));
+            let listed = view.score(Side::A, view.clock().end()).items.len() as u64;
             let charted = crowd.side(Side::A).standing(crowd.clock().steps()).stored;
             prop_assert_eq!([listed, charted], [trace.counts()[Count::Stored]; 2]);
         }
@@ -139,12 +141,12 @@ proptest! {
 
     #[test]
     fn every_message_lands_and_every_line_has_its_width(scenario in strategy::scenario(), width in 30..100usize) {
-        let stage = Stage::of(Arc::new(Trace::simulate(scenario).unwrap()));
-        prop_assert!(stage.story(Side::A).rows().trips.iter().all(|trip| trip.end.is_some()));
-        let clock = stage.clock();
-        let stored = stage.story(Side::A).trace().counts()[Count::Stored];
-        prop_assert_eq!(stage.score(Side::A, clock.end()).stored, Some(stored));
-        let timelines = Timelines::new(&stage, clock.toward_next(clock.after(clock.steps() / 2), 0.5));
+        let view = TimelineView::of(Arc::new(Trace::simulate(scenario).unwrap()));
+        prop_assert!(view.side(Side::A).rows().trips.iter().all(|trip| trip.end.is_some()));
+        let clock = view.clock();
+        let stored = view.side(Side::A).trace().counts()[Count::Stored];
+        prop_assert_eq!(view.score(Side::A, clock.end()).stored, Some(stored));
+        let timelines = Timelines::new(&view, clock.toward_next(clock.after(clock.steps() / 2), 0.5));
         for line in 0..timelines.len().min(40) {
             prop_assert_eq!(timelines.line(line, Side::A, width).width(), width);
         }

@@ -6,8 +6,8 @@ use super::clock::Position;
 use super::lane::Lane;
 use super::phrase::{Phrase, Tone};
 use super::rows::{Cell, Row, Trip, Wait, WaitKind};
-use super::stage::Stage;
-use super::story::{Eye, Story};
+use super::side::{Perspective, SideView};
+use super::timeline_view::TimelineView;
 use crate::scenario::{Side, Sides, Span, Time};
 use crate::text::width;
 
@@ -15,7 +15,7 @@ use crate::text::width;
 pub(crate) const LONG_WAIT: Span = Span::from_secs(10);
 
 pub(crate) struct Timelines<'a> {
-    stage: &'a Stage,
+    view: &'a TimelineView,
     position: Position,
     lines: Vec<Line>,
 }
@@ -51,19 +51,19 @@ impl<'a> Timelines<'a> {
     pub(crate) const GUTTER: usize = 7;
     pub(crate) const NARROWEST_SIDE: usize = 30;
 
-    pub(crate) fn new(stage: &'a Stage, position: Position) -> Self {
+    pub(crate) fn new(view: &'a TimelineView, position: Position) -> Self {
         let mut lines: Vec<Line> = Vec::new();
-        let mut next = stage.stories().as_ref().map(|_| 0..0);
+        let mut next = view.sides().as_ref().map(|_| 0..0);
         let (mut epoch, mut last) = (None, Time::ZERO);
         for step in 1..=position.step {
-            let at = stage.clock().after(step).now;
+            let at = view.clock().after(step).now;
             loop {
                 let before = next.clone().map(|rows| rows.end..rows.end);
                 next = before.clone();
-                for (side, story) in stage.stories().iter() {
+                for (side, side_view) in view.sides().iter() {
                     let rows = next.get_mut(side);
-                    let is_due = |row: &Row| row.beat < stage.beats_told(side, step);
-                    rows.end += usize::from(story.rows().rows.get(rows.end).is_some_and(is_due));
+                    let is_due = |row: &Row| row.beat < view.beats_shown(side, step);
+                    rows.end += usize::from(side_view.rows().rows.get(rows.end).is_some_and(is_due));
                 }
                 if next == before {
                     break;
@@ -76,16 +76,16 @@ impl<'a> Timelines<'a> {
                 lines.push(Line { kind: LineKind::Rows, step, at, epoch, rows: next.clone() });
             }
         }
-        if !stage.clock().is_end(position) && position.step > 0 {
+        if !view.clock().is_end(position) && position.step > 0 {
             let rows = next.map(|rows| rows.end..rows.end);
             lines.push(Line { kind: LineKind::Now, step: position.step, at: position.now, epoch, rows });
         }
-        Self { stage, position, lines }
+        Self { view, position, lines }
     }
 
     /// With a line of air between rows, if the whole run would still fit in `room` lines.
     pub(crate) fn spread_over(mut self, room: usize) -> Self {
-        if 2 * Self::new(self.stage, self.stage.clock().end()).len() < room {
+        if 2 * Self::new(self.view, self.view.clock().end()).len() < room {
             let with_air = |line: Line| {
                 let rows = line.rows.clone().map(|rows| rows.start..rows.start);
                 [Line { kind: LineKind::Space, rows, ..line.clone() }, line]
@@ -106,7 +106,7 @@ impl<'a> Timelines<'a> {
 
     /// The message drawn on a line.
     pub(crate) fn trip_on(&self, line: usize, side: Side) -> Option<&'a Trip> {
-        let made = self.stage.story(side).rows();
+        let made = self.view.side(side).rows();
         made.rows[self.lines.get(line)?.rows.get(side).clone()].first()?.trip.map(|trip| &made.trips[trip])
     }
 
@@ -121,7 +121,7 @@ impl<'a> Timelines<'a> {
             return Phrase::blank(Self::GUTTER);
         };
         let first_after_parting = self
-            .stage
+            .view
             .parting()
             .and_then(|parting| self.lines.iter().position(|line| line.kind == LineKind::Rows && line.step >= parting));
         let millis = |span: Span| span.micros() / 1_000;
@@ -139,8 +139,8 @@ impl<'a> Timelines<'a> {
     }
 
     pub(crate) fn headings(&self, width: usize) -> Phrase {
-        let story = self.stage.story(Side::A);
-        if story.eye() == Eye::Client {
+        let side_view = self.view.side(Side::A);
+        if side_view.perspective() == Perspective::Client {
             return Phrase::new(Tone::Faint, "THE CLIENT'S LOG").padded(width);
         }
         let columns = Columns::within(width);
@@ -150,14 +150,14 @@ impl<'a> Timelines<'a> {
 
     /// One side of one line, `width` wide. Past the last line there are only the lifelines.
     pub(crate) fn line(&self, index: usize, side: Side, width: usize) -> Phrase {
-        let story = self.stage.story(side);
-        let beats = self.stage.beats_told(side, self.position.step);
-        let columns = match story.eye() {
-            Eye::All => Columns::within(width),
-            Eye::Client => Columns { client: width, lane: 0, store: 0 },
+        let side_view = self.view.side(side);
+        let beats = self.view.beats_shown(side, self.position.step);
+        let columns = match side_view.perspective() {
+            Perspective::Whole => Columns::within(width),
+            Perspective::Client => Columns { client: width, lane: 0, store: 0 },
         };
         let line = self.lines.get(index);
-        let row = line.and_then(|line| story.rows().rows[line.rows.get(side).clone()].first());
+        let row = line.and_then(|line| side_view.rows().rows[line.rows.get(side).clone()].first());
         let cell = |cell: Option<&Cell>, width| {
             cell.filter(|cell| cell.beat < beats).map(|cell| cell.phrase(width)).unwrap_or_default()
         };
@@ -169,15 +169,15 @@ impl<'a> Timelines<'a> {
                 (Phrase::first_fitting(choices.map(later), columns.client), Phrase::default())
             }
             Some(LineKind::Now) => (
-                self.countdown(story, beats, |kind| kind != WaitKind::Work, columns.client),
-                self.countdown(story, beats, |kind| kind == WaitKind::Work, columns.store),
+                self.countdown(side_view, beats, |kind| kind != WaitKind::Work, columns.client),
+                self.countdown(side_view, beats, |kind| kind == WaitKind::Work, columns.store),
             ),
             _ => (
                 cell(row.and_then(|row| row.client.as_ref()), columns.client),
                 cell(row.and_then(|row| row.store.as_ref()), columns.store),
             ),
         };
-        if story.eye() == Eye::Client {
+        if side_view.perspective() == Perspective::Client {
             return client.padded(width);
         }
         let lane = self.lane(line, side, columns.lane);
@@ -187,7 +187,7 @@ impl<'a> Timelines<'a> {
     fn lane(&self, line: Option<&Line>, side: Side, width: usize) -> Phrase {
         let mut lane = Lane::new(width);
         let Some(line) = line else { return lane.finish() };
-        let (made, rows) = (self.stage.story(side).rows(), line.rows.get(side));
+        let (made, rows) = (self.view.side(side).rows(), line.rows.get(side));
         let now = self.position.now;
         for (trip, track) in made.passing(rows).into_iter().filter(|(trip, _)| now > trip.departs) {
             lane.pass(trip, track, if line.kind == LineKind::Now { '▼' } else { '┆' });
@@ -195,16 +195,16 @@ impl<'a> Timelines<'a> {
         if let Some(trip) = made.rows[rows.clone()].first().and_then(|row| row.trip).map(|trip| &made.trips[trip]) {
             match trip.detour().filter(|(end, _)| *end == rows.start) {
                 Some((_, track)) => lane.arrive(trip, track),
-                None => lane.depart(trip, self.stage.beats_told(side, self.position.step), now),
+                None => lane.depart(trip, self.view.beats_shown(side, self.position.step), now),
             }
         }
         lane.finish()
     }
 
     /// The running wait that will end first, as a bar that empties.
-    fn countdown(&self, story: &Story, beats: usize, wanted: fn(WaitKind) -> bool, columns: usize) -> Phrase {
+    fn countdown(&self, side_view: &SideView, beats: usize, wanted: fn(WaitKind) -> bool, columns: usize) -> Phrase {
         let is_running = |wait: &&Wait| wanted(wait.kind) && wait.beats.start < beats && beats <= wait.beats.end;
-        let Some(wait) = story.rows().waits.iter().filter(is_running).min_by_key(|wait| wait.until) else {
+        let Some(wait) = side_view.rows().waits.iter().filter(is_running).min_by_key(|wait| wait.until) else {
             return Phrase::default();
         };
         let (tone, short, long) = match wait.kind {

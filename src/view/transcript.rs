@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use super::caption::{heading, lettered, run_names};
 use super::crowd::{BLOCKS, Bin, Crowd, Series};
 use super::phrase::{Phrase, Tone};
-use super::show::Show;
-use super::stage::Stage;
+use super::run::RunView;
+use super::timeline_view::TimelineView;
 use super::timelines::Timelines;
 use crate::input::Word;
 use crate::scenario::{Count, Problem, Side, Sides};
@@ -16,38 +16,38 @@ const WIDTH: usize = 80;
 const CHART_WIDTH: usize = 56;
 
 /// The heading, the timelines and every step's sentence; or for a crowd, a screenful of figures.
-pub(crate) fn transcript(show: &Show) -> Vec<Phrase> {
-    let trace = show.traces().a;
+pub(crate) fn transcript(run: &RunView) -> Vec<Phrase> {
+    let trace = run.traces().a;
     let seed = format!("  seed {}", trace.scenario().seed);
     let seed = if trace.is_live() { "" } else { &seed };
     let mut lines =
         vec![Phrase::new(Tone::Strong, heading(trace.scenario())).then(Tone::Faint, seed), Phrase::default()];
-    match show {
-        Show::Timelines(stage) => {
-            lines.extend(timelines_as_text(stage));
+    match run {
+        RunView::Timelines(view) => {
+            lines.extend(timelines_as_text(view));
             lines.push(Phrase::default());
-            lines.extend(narrated(stage, 1..=stage.clock().steps()));
+            lines.extend(narrated(view, 1..=view.clock().steps()));
         }
-        Show::Crowd(crowd) => lines.extend(summary(crowd)),
+        RunView::Crowd(crowd) => lines.extend(summary(crowd)),
     }
     lines.into_iter().map(Phrase::trimmed).collect()
 }
 
 /// The finished timelines with their counts, at most 80 columns wide.
-pub(crate) fn timelines_as_text(stage: &Stage) -> Vec<Phrase> {
-    let end = stage.clock().end();
-    let timelines = Timelines::new(stage, end);
-    let stories = stage.stories();
-    let width = if stories.is_pair() { 36 } else { 68 };
+pub(crate) fn timelines_as_text(view: &TimelineView) -> Vec<Phrase> {
+    let end = view.clock().end();
+    let timelines = Timelines::new(view, end);
+    let sides = view.sides();
+    let width = if sides.is_pair() { 36 } else { 68 };
     let across = |gutter: Phrase, part: &dyn Fn(Side) -> Phrase| {
-        gutter.and(Phrase::joined(stories.iter().map(|(side, _)| part(side).padded(width)), " ")).trimmed()
+        gutter.and(Phrase::joined(sides.iter().map(|(side, _)| part(side).padded(width)), " ")).trimmed()
     };
     let blank = || Phrase::blank(Timelines::GUTTER);
-    let scores = Sides { a: stage.score(Side::A, end), b: stories.is_pair().then(|| stage.score(Side::B, end)) };
+    let scores = Sides { a: view.score(Side::A, end), b: sides.is_pair().then(|| view.score(Side::B, end)) };
 
     let mut lines = Vec::new();
-    if !stories.a.is_live() {
-        lines.push(across(blank(), &|side| Phrase::new(Tone::Strong, stage.name(side))));
+    if !sides.a.is_live() {
+        lines.push(across(blank(), &|side| Phrase::new(Tone::Strong, view.name(side))));
     }
     lines.push(across(Timelines::gutter_heading(), &|_| timelines.headings(width)));
     lines.extend((0..timelines.len()).map(|it| across(timelines.gutter(it), &|side| timelines.line(it, side, width))));
@@ -64,14 +64,14 @@ pub(crate) fn timelines_as_text(stage: &Stage) -> Vec<Phrase> {
 }
 
 /// What is said in each of these steps, with its time.
-pub(crate) fn narrated(stage: &Stage, steps: RangeInclusive<usize>) -> Vec<Phrase> {
+pub(crate) fn narrated(view: &TimelineView, steps: RangeInclusive<usize>) -> Vec<Phrase> {
     let mut lines = Vec::new();
     for step in steps {
-        let mut time = stage.clock().after(step).now.elapsed().spoken();
-        for (voice, narration) in stage.voices(step) {
+        let mut time = view.clock().after(step).now.elapsed().spoken();
+        for (voice, narration) in view.narrations(step) {
             let text = narration.tagged();
             let mut voice = voice.map_or("", |side| if side == Side::A { "A" } else { "B" });
-            let margin = if stage.stories().is_pair() { 2 } else { 0 };
+            let margin = if view.sides().is_pair() { 2 } else { 0 };
             for line in wrap(&text, WIDTH - 10 - margin) {
                 let lead = Phrase::new(Tone::Faint, format!("{:>8}  ", std::mem::take(&mut time)));
                 let lead = lead.then(Tone::Strong, format!("{:margin$}", std::mem::take(&mut voice)));

@@ -89,8 +89,11 @@ fn check_lesson(lesson: &Lesson) -> Vec<Error> {
         let (file, step) = (escape(&lesson.document.name), &lesson.steps[position]);
         let place =
             format!("step {} of {}, {}", grouped(position + 1), grouped(lesson.steps.len()), quote(&step.heading));
-        let labour = step.labour().map(|labour| format!(" {labour} Fewer of either is quicker."));
-        output::remark(format_args!("Still checking {file} after {seconds} s: {place}.{}", labour.unwrap_or_default()));
+        let why_slow = step.why_slow().map(|why_slow| format!(" {why_slow} Fewer of either is quicker."));
+        output::remark(format_args!(
+            "Still checking {file} after {seconds} s: {place}.{}",
+            why_slow.unwrap_or_default()
+        ));
     };
     waiting::during(|| lesson.check(|step| position.store(step, Ordering::Relaxed)), tell)
 }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Which;
 use crate::cli::output::{self, GOOD, STRONG};
-use crate::course::{Course, Lesson, Progress, Status, Track};
+use crate::course::{Course, Lesson, LessonStatus, Progress, Track};
 use crate::error::Result;
 use crate::input::{Set, Word};
 use crate::text::{counted, escape, pad, width};
@@ -103,23 +103,23 @@ fn list(course: &Course, json: bool) -> Result<()> {
 fn progress(course: &Course, json: bool) -> Result<()> {
     #[derive(Serialize)]
     struct Facts {
-        status: Status,
+        status: LessonStatus,
         steps_done: usize,
     }
     let mut progress = Progress::open(Progress::usual_home());
     progress.take_warning().into_iter().for_each(output::warn);
     let total = course.numbered().count();
-    let done = course.numbered().filter(|lesson| progress.status(lesson) == Status::Done).count();
+    let done = course.numbered().filter(|lesson| progress.status(lesson) == LessonStatus::Done).count();
     if json {
         let report =
             report(course, |lesson| Facts { status: progress.status(lesson), steps_done: progress.steps_done(lesson) });
         return output::print_json(&Report { done: Some(done), ..report });
     }
     let table = table(course, |lesson| match progress.status(lesson) {
-        Status::New => String::new(),
-        Status::Started => format!("{} of {} steps", progress.steps_done(lesson), lesson.steps.len()),
-        Status::Shown => "shown, not solved".to_owned(),
-        Status::Done => format!("{GOOD}done{GOOD:#}"),
+        LessonStatus::New => String::new(),
+        LessonStatus::Started => format!("{} of {} steps", progress.steps_done(lesson), lesson.steps.len()),
+        LessonStatus::Shown => "shown, not solved".to_owned(),
+        LessonStatus::Done => format!("{GOOD}done{GOOD:#}"),
     });
     let file = progress.file().map(|file| format!(" Progress is kept in {}.", escape(&file.to_string_lossy())));
     output::print(format!("{table}\n{done} of {total} done.{}\n", file.unwrap_or_default()))

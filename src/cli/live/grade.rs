@@ -16,7 +16,7 @@ use crate::scenario::{Count, Span};
 use crate::text::{counted, listed, quote, wrap};
 use crate::trace::JSON_FORMAT;
 use crate::tui;
-use crate::view::{Phrase, Stage, Tone, timelines_as_text};
+use crate::view::{Phrase, TimelineView, Tone, timelines_as_text};
 
 const WIDTH: usize = 80;
 const NOT_RUN: &str = "Not run, since the client cannot get through the quiet case.";
@@ -156,7 +156,7 @@ fn evidence(Trial { trace, exit, .. }: &Trial) -> Vec<Phrase> {
             .push(Phrase::new(Tone::Faint, "keys sent").then(Tone::Plain, if keys.is_empty() { "  none" } else { "" }));
         lines.extend(keys.iter().map(|key| Phrase::plain(format!("  {key}"))));
         lines.push(Phrase::default());
-        lines.extend(timelines_as_text(&Stage::of(Arc::new(shown))));
+        lines.extend(timelines_as_text(&TimelineView::of(Arc::new(shown))));
     }
     let said: Vec<_> = exit.last_words.split(['\r', '\n']).filter(|line| !line.trim().is_empty()).collect();
     if !said.is_empty() {

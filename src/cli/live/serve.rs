@@ -68,7 +68,7 @@ impl Args {
             let shown = if is_plain { narrate(&server).await } else { watch(&server, self.display.look()).await };
             // Whatever went wrong with showing them, the requests are worth keeping.
             if let Some(path) = &self.record {
-                record(server.lab().borrow().log(), path)?;
+                record(server.store().borrow().log(), path)?;
             }
             shown.map(|()| Conclusion::Holds)
         })
@@ -128,7 +128,7 @@ async fn narrate(server: &Server) -> Result<()> {
 
     let interruption = tui::interruption().map_err(Error::new)?;
     output::print(format_args!("{}\n", server.url()))?;
-    let mut commentary = Commentary::new(server.lab().subscribe());
+    let mut commentary = Commentary::new(server.store().subscribe());
     tokio::select! {
         ended = commentary.follow() => ended,
         () = interruption => tokio::time::timeout(LAST_CALL, commentary.catch_up()).await.map_or(Ok(()), |it| it.map(drop)),

@@ -6,7 +6,7 @@ use crate::analysis::Search;
 use crate::cancel::Cancel;
 use crate::course::change::{Change, Changes};
 use crate::course::prose::Text;
-use crate::course::scene::{Focus, Scene};
+use crate::course::scene::{Scene, SceneView};
 use crate::error::Result;
 use crate::input::{Fields, Node, Set, Word};
 use crate::scenario::syntax::{Syntax, Whole};
@@ -20,7 +20,7 @@ pub(crate) struct Fix {
     dials: Vec<Dial>,
     search: Option<Search>,
     bounds: Vec<Bound>,
-    focus: Focus,
+    view: SceneView,
 }
 
 impl Fix {
@@ -32,7 +32,7 @@ impl Fix {
             dials: read_dials(fields.require("open")?, &scenario)?,
             search: fields.get("survive").map(read_search).transpose()?,
             bounds: fields.each("bounds", |table| Bound::read(table, &scenario))?.unwrap_or_default(),
-            focus: fields.parse("show", Focus::parse)?.unwrap_or(Focus::Timelines),
+            view: fields.parse("show", SceneView::parse)?.unwrap_or(SceneView::Timelines),
             scenario,
         };
         if fix.bounds.is_empty() {
@@ -52,7 +52,7 @@ impl Fix {
     }
 
     fn defeat(&self, finding: String, run: Scenario) -> Grade {
-        Grade { passed: false, finding: Text::plain(finding), evidence: Some(Scene::whole(run, self.focus)) }
+        Grade { passed: false, finding: Text::plain(finding), evidence: Some(Scene::whole(run, self.view)) }
     }
 }
 
@@ -81,7 +81,7 @@ impl Puzzle for Fix {
         let scenario = evidence.map_or(&self.scenario, |evidence| &evidence.scenarios.a);
         // Every dial is set, because the evidence still has the settings that it defeated.
         let settings: Changes = self.dials(entry)?.iter().map(|dial| dial.setting().clone()).collect();
-        Ok(Some(Scene::whole(settings.applied_to(scenario)?, self.focus)))
+        Ok(Some(Scene::whole(settings.applied_to(scenario)?, self.view)))
     }
 
     fn search_size(&self) -> Option<String> {

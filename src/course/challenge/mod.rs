@@ -1,17 +1,17 @@
 //! Challenges. Whatever the puzzle, the learner turns some dials and asks for a grade.
 
 mod bound;
+mod breaking;
 mod fix;
 mod goal;
 mod reconcile;
-mod sabotage;
 mod sort;
 
 use std::fmt::Debug;
 
+use self::breaking::Break;
 use self::fix::Fix;
 use self::reconcile::Reconcile;
-use self::sabotage::Sabotage;
 use self::sort::Sort;
 use super::change::{Change, Changes};
 use super::prose::{Links, Text};
@@ -29,11 +29,11 @@ pub(crate) struct Challenge {
     pub hints: Vec<Text>,
     pub solution: Changes,
     /// The wrong answers that people give. A presenter plays the first.
-    pub temptations: Vec<Temptation>,
+    pub wrong_answers: Vec<WrongAnswer>,
 }
 
 #[derive(Debug)]
-pub(crate) struct Temptation {
+pub(crate) struct WrongAnswer {
     pub entry: Changes,
     pub reply: Text,
 }
@@ -88,37 +88,37 @@ impl Challenge {
     pub(super) fn read_fix(table: &Node, scenario: &Scenario, links: &Links) -> Result<Self> {
         let fields = table.fields(&[&Fix::NAMES[..], &NAMES].concat())?;
         let fix = Fix::read(&fields, scenario)?;
-        let advice = Advice::read(&fields, links, |list| fix.read_entry(list))?;
-        Ok(advice.about(fix.read_entry(fields.require("solution")?)?, fix))
+        let guidance = Guidance::read(&fields, links, |list| fix.read_entry(list))?;
+        Ok(guidance.about(fix.read_entry(fields.require("solution")?)?, fix))
     }
 
     pub(super) fn read_break(table: &Node, scenario: &Scenario, links: &Links) -> Result<Self> {
-        let fields = table.fields(&[&Sabotage::NAMES[..], &NAMES].concat())?;
-        let sabotage = Sabotage::read(&fields, scenario)?;
-        let advice = Advice::read(&fields, links, |list| sabotage.read_entry(list))?;
-        Ok(advice.about(sabotage.read_entry(fields.require("solution")?)?, sabotage))
+        let fields = table.fields(&[&Break::NAMES[..], &NAMES].concat())?;
+        let puzzle = Break::read(&fields, scenario)?;
+        let guidance = Guidance::read(&fields, links, |list| puzzle.read_entry(list))?;
+        Ok(guidance.about(puzzle.read_entry(fields.require("solution")?)?, puzzle))
     }
 
     pub(super) fn read_sort(table: &Node, scenario: &Scenario, links: &Links) -> Result<Self> {
         let fields = table.fields(&["tools", "hints", "tempting"])?;
         let sort = Sort::read(&fields, scenario, links)?;
-        let advice = Advice::read(&fields, links, |list| sort.read_entry(list))?;
-        Ok(advice.about(sort.solution(), sort))
+        let guidance = Guidance::read(&fields, links, |list| sort.read_entry(list))?;
+        Ok(guidance.about(sort.solution(), sort))
     }
 
     pub(super) fn read_reconcile(table: &Node, scenario: &Scenario, links: &Links) -> Result<Self> {
         let fields = table.fields(&[&Reconcile::NAMES[..], &NAMES].concat())?;
         let reconcile = Reconcile::read(&fields, scenario)?;
-        let advice = Advice::read(&fields, links, |window| reconcile.read_entry(window))?;
-        Ok(advice.about(reconcile.read_entry(fields.require("solution")?)?, reconcile))
+        let guidance = Guidance::read(&fields, links, |window| reconcile.read_entry(window))?;
+        Ok(guidance.about(reconcile.read_entry(fields.require("solution")?)?, reconcile))
     }
 
     /// What the author has to say about exactly this wrong entry.
     pub(crate) fn reply_to(&self, entry: &Changes) -> Result<Option<&Text>> {
         let dials = self.puzzle.dials(entry)?;
-        for temptation in &self.temptations {
-            if self.puzzle.dials(&temptation.entry)? == dials {
-                return Ok(Some(&temptation.reply));
+        for wrong_answer in &self.wrong_answers {
+            if self.puzzle.dials(&wrong_answer.entry)? == dials {
+                return Ok(Some(&wrong_answer.reply));
             }
         }
         Ok(None)
@@ -132,28 +132,28 @@ impl Challenge {
     }
 }
 
-struct Advice {
+struct Guidance {
     hints: Vec<Text>,
-    temptations: Vec<Temptation>,
+    wrong_answers: Vec<WrongAnswer>,
 }
 
-impl Advice {
+impl Guidance {
     fn read(fields: &Fields, links: &Links, read_entry: impl Fn(&Node) -> Result<Changes>) -> Result<Self> {
-        let read_temptation = |table: &Node| {
+        let read_wrong_answer = |table: &Node| {
             let fields = table.fields(&["try", "reply"])?;
-            Ok(Temptation {
+            Ok(WrongAnswer {
                 entry: read_entry(fields.require("try")?)?,
                 reply: read_text(fields.require("reply")?, links)?,
             })
         };
         Ok(Self {
             hints: fields.each("hints", |node| read_text(node, links))?.unwrap_or_default(),
-            temptations: fields.each("tempting", read_temptation)?.unwrap_or_default(),
+            wrong_answers: fields.each("tempting", read_wrong_answer)?.unwrap_or_default(),
         })
     }
 
     fn about(self, solution: Changes, puzzle: impl Puzzle + 'static) -> Challenge {
-        Challenge { puzzle: Box::new(puzzle), hints: self.hints, solution, temptations: self.temptations }
+        Challenge { puzzle: Box::new(puzzle), hints: self.hints, solution, wrong_answers: self.wrong_answers }
     }
 }
 

@@ -1,11 +1,11 @@
 //! Find them afterwards: choose a reconciliation job's window.
 
 use super::{Dial, Grade, Puzzle};
-use crate::analysis::{Ledger, Reconciliation};
+use crate::analysis::{Reconciliation, StoredTasks};
 use crate::cancel::Cancel;
 use crate::course::change::{Change, Changes};
 use crate::course::prose::Text;
-use crate::course::scene::{Focus, Scene};
+use crate::course::scene::{Scene, SceneView};
 use crate::error::Result;
 use crate::input::{Fields, Node};
 use crate::scenario::syntax::{Syntax, Whole};
@@ -76,13 +76,13 @@ impl Puzzle for Reconcile {
     }
 
     fn scene(&self, entry: &Changes, _: Option<&Scene>) -> Result<Option<Scene>> {
-        let scene = Scene::whole(self.scenario.clone(), Focus::Timelines).ended();
+        let scene = Scene::whole(self.scenario.clone(), SceneView::Timelines).ended();
         Ok(Some(Scene { window: Some(self.window(entry)), ..scene }))
     }
 
     fn grade(&self, entry: &Changes, cancel: &Cancel) -> Result<Grade> {
         let trace = Trace::simulate_unless(self.scenario.clone(), cancel)?;
-        let Reconciliation { caught, missed, accused } = Ledger::whole(&trace).reconcile(self.window(entry));
+        let Reconciliation { caught, missed, accused } = StoredTasks::whole(&trace).reconcile(self.window(entry));
         Ok(Grade {
             passed: missed <= self.may_miss && accused <= self.may_accuse,
             finding: Text::plain(format!("It caught {caught}, missed {missed} and wrongly accused {accused}.")),

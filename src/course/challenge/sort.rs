@@ -5,7 +5,7 @@ use crate::cancel::Cancel;
 use crate::course::change::{Change, Changes};
 use crate::course::prose::{Links, Text, Voice};
 use crate::course::read::read_text;
-use crate::course::scene::{Focus, Scene};
+use crate::course::scene::{Scene, SceneView};
 use crate::error::{Error, Result};
 use crate::input::{Fields, Node, Word, unknown};
 use crate::scenario::syntax::{Switch, Syntax};
@@ -146,7 +146,7 @@ impl Puzzle for Sort {
             }
             (None, None) => (score.and("Each now loses a reply.", Voice::Plain), entry.applied_to(&self.scenario)?),
         };
-        Ok(Grade { passed: wrong.is_empty(), finding, evidence: Some(Scene::whole(run, Focus::Timelines)) })
+        Ok(Grade { passed: wrong.is_empty(), finding, evidence: Some(Scene::whole(run, SceneView::Timelines)) })
     }
 
     fn flaws(&self) -> Result<Vec<String>> {

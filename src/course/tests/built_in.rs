@@ -4,7 +4,7 @@ use super::{all_lessons, built_in};
 use crate::cancel::Cancel;
 use crate::course::challenge::Challenge;
 use crate::course::change::Changes;
-use crate::course::{Activity, Answer, Change, Course, Mark, Move, Prompt, Selection, Study, Track, Turn};
+use crate::course::{Activity, Answer, Change, Completion, Course, Move, Prompt, Selection, Study, Track, Turn};
 use crate::scenario::{Count, OperationId, Tag};
 use crate::trace::Trace;
 
@@ -32,9 +32,9 @@ fn every_challenge_has_these_goals_defeats_and_passing_choices() {
             let Activity::Solve(challenge) = &step.activity else { continue };
             writeln!(report, "\n{} / {}", lesson.name(), step.heading).unwrap();
             challenge.puzzle.goal().iter().for_each(|goal| writeln!(report, "  goal   {goal}").unwrap());
-            for temptation in &challenge.temptations {
-                let finding = challenge.puzzle.grade(&temptation.entry, &Cancel::default()).unwrap().finding;
-                writeln!(report, "  defeat {finding} | {}", temptation.reply).unwrap();
+            for wrong_answer in &challenge.wrong_answers {
+                let finding = challenge.puzzle.grade(&wrong_answer.entry, &Cancel::default()).unwrap().finding;
+                writeln!(report, "  defeat {finding} | {}", wrong_answer.reply).unwrap();
             }
             let entries = every_entry(challenge);
             for entry in &entries {
@@ -94,14 +94,14 @@ fn hints_come_in_stages_and_a_solution_that_was_shown_is_not_solved() {
     let mut turn = key_challenge();
     for expected in [Some("Hint 1 of 2:"), Some("Hint 2 of 2:"), None, Some("Hint 1 of 2:")] {
         turn.play(Move::Hint);
-        assert_eq!(turn.page().unwrap().ruling.map(|ruling| ruling.word).as_deref(), expected);
+        assert_eq!(turn.page().unwrap().feedback.map(|feedback| feedback.word).as_deref(), expected);
     }
     let mut solving = turn.clone();
     solving.play(Move::Change(Change::parse("client.key=per-call").unwrap()));
     solving.play(Move::Submit);
-    assert_eq!(graded(solving).mark(), Some(Mark::Done));
+    assert_eq!(graded(solving).mark(), Some(Completion::Done));
     turn.play(Move::ShowSolution);
-    assert_eq!(graded(turn).mark(), Some(Mark::Shown));
+    assert_eq!(graded(turn).mark(), Some(Completion::Shown));
 }
 
 #[test]

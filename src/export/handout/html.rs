@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::export::figure;
 use crate::export::svg::{Diagram, xml};
 use crate::scenario::Side;
-use crate::view::Stage;
+use crate::view::TimelineView;
 
 const STYLE: &str = include_str!("sheet.css");
 
@@ -41,13 +41,13 @@ fn part(part: &Part) -> Result<String> {
             format!("<p class=\"ticks\">{label}{boxes}</p>\n")
         }
         Part::Room(lines) => "<p class=\"room\"></p>\n".repeat(*lines),
-        Part::Opening(stage, time) => {
-            let opening = Stage::of(Arc::new(stage.story(Side::A).trace().until(*time)));
+        Part::Opening(view, time) => {
+            let opening = TimelineView::of(Arc::new(view.side(Side::A).trace().until(*time)));
             element("figure", Diagram::unfinished(&opening))
         }
-        Part::Run(show) => {
-            let place = if show.traces().is_pair() || show.stage().is_none() { "wide" } else { "aside" };
-            format!("<figure class=\"answer {place}\">{}</figure>\n", figure(show)?)
+        Part::Run(run) => {
+            let place = if run.traces().is_pair() || run.timelines().is_none() { "wide" } else { "aside" };
+            format!("<figure class=\"answer {place}\">{}</figure>\n", figure(run)?)
         }
     })
 }

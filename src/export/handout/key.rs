@@ -60,11 +60,12 @@ fn answer(question: &Question) -> [Part; 2] {
 
 fn solution(challenge: &Challenge) -> Result<[Part; 2]> {
     let mut remarks: Vec<_> = challenge.hints.iter().map(|hint| Text::plain("Hint: ").then(hint)).collect();
-    for temptation in &challenge.temptations {
-        let tried = challenge.describe(&temptation.entry)?;
-        let finding = challenge.puzzle.grade(&temptation.entry, &Cancel::default())?.finding;
-        remarks
-            .push(Text::plain(format!("To “{tried}”: ")).then(&finding).and(" ", Voice::Plain).then(&temptation.reply));
+    for wrong_answer in &challenge.wrong_answers {
+        let tried = challenge.describe(&wrong_answer.entry)?;
+        let finding = challenge.puzzle.grade(&wrong_answer.entry, &Cancel::default())?.finding;
+        remarks.push(
+            Text::plain(format!("To “{tried}”: ")).then(&finding).and(" ", Voice::Plain).then(&wrong_answer.reply),
+        );
     }
     let solution = Text::strong("Solution: ").and(challenge.describe(&challenge.solution)?, Voice::Plain);
     Ok([Part::paragraph(solution), Part::block(Block::List(remarks))])

@@ -1,11 +1,11 @@
 //! A sheet as Markdown, with its diagrams as text.
 
 use super::{Part, Sheet};
-use crate::course::{Block, Cue, Text, Voice};
+use crate::course::{Block, RunPoint, Text, Voice};
 use crate::export::markdown::{fenced, plain};
 use crate::export::text as drawn;
 use crate::scenario::{Side, Time};
-use crate::view::{Stage, Timelines};
+use crate::view::{TimelineView, Timelines};
 
 const DIAGRAM_WIDTH: usize = 56;
 /// Bare lifelines, to draw the rest of a run on.
@@ -26,13 +26,13 @@ fn paragraphs(part: &Part) -> Vec<String> {
             vec![format!("{}{boxes}\n", text(label)).trim_start().to_owned()]
         }
         Part::Room(lines) => vec!["\\_".repeat(40) + "\n"; *lines],
-        Part::Opening(stage, time) => vec![fenced("text", &opening(stage, *time))],
-        Part::Run(show) => vec![fenced("text", &drawn(show))],
+        Part::Opening(view, time) => vec![fenced("text", &opening(view, *time))],
+        Part::Run(run) => vec![fenced("text", &drawn(run))],
     }
 }
 
-fn opening(stage: &Stage, time: Time) -> String {
-    let timelines = Timelines::new(stage, Cue::After(time).position(stage.clock()));
+fn opening(view: &TimelineView, time: Time) -> String {
+    let timelines = Timelines::new(view, RunPoint::After(time).position(view.clock()));
     let lines = (0..timelines.len() + SPARE_LINES)
         .map(|it| timelines.gutter(it).and(timelines.line(it, Side::A, DIAGRAM_WIDTH)));
     let headings = Timelines::gutter_heading().and(timelines.headings(DIAGRAM_WIDTH));

@@ -9,7 +9,7 @@ use crate::course::{Block, Course, Lesson, Prose, Scene, Text};
 use crate::error::Result;
 use crate::input::words;
 use crate::scenario::Time;
-use crate::view::{Show, Stage};
+use crate::view::{RunView, TimelineView};
 
 /// A run with more steps than this would fill a page by itself, and is left to the screen.
 const MOST_STEPS: usize = 24;
@@ -36,8 +36,8 @@ enum Part {
     /// So many lines to write on.
     Room(usize),
     /// A run, of which nothing after this time is shown, for the reader to finish.
-    Opening(Box<Stage>, Time),
-    Run(Show),
+    Opening(Box<TimelineView>, Time),
+    Run(RunView),
 }
 
 /// Each file's name and contents. The reference page is apart from the worksheet, because it answers it.
@@ -72,7 +72,7 @@ impl Part {
     fn run(scene: &Scene, title: &str) -> Result<Option<Self>> {
         let mut scene = scene.clone();
         scene.scenarios.values_mut().for_each(|scenario| title.clone_into(&mut scenario.title));
-        let suits_a_page = |show: &Show| show.stage().is_none() || show.clock().steps() <= MOST_STEPS;
+        let suits_a_page = |run: &RunView| run.timelines().is_none() || run.clock().steps() <= MOST_STEPS;
         Ok(Some(scene.show()?).filter(suits_a_page).map(Self::Run))
     }
 }

@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use super::{MOST_STEPS, Part, Sheet, headed};
-use crate::course::{Activity, Block, Course, Cue, Dial, Lesson, Prompt, Scene, Step, Text, Turn, Voice};
+use crate::course::{Activity, Block, Course, Dial, Lesson, Prompt, RunPoint, Scene, Step, Text, Turn, Voice};
 use crate::error::Result;
 use crate::scenario::Side;
 use crate::trace::Trace;
-use crate::view::{Eye, Ledger, Listing, Phrase, Show, client_log};
+use crate::view::{Listing, Perspective, Phrase, RunView, StoredTasks, client_log};
 
 pub(crate) fn sheet(course: &Course) -> Result<Sheet> {
-    let advice = "Write each answer down before it is shown. A wrong prediction teaches more than none.";
-    let mut sections = vec![vec![Part::paragraph(Text::plain(advice))]];
+    let guidance = "Write each answer down before it is shown. A wrong prediction teaches more than none.";
+    let mut sections = vec![vec![Part::paragraph(Text::plain(guidance))]];
     for lesson in course.numbered() {
         let first_exercise = lesson.steps.iter().find(|step| step.is_exercise());
         let printed = steps_to_print(lesson).map(|step| section(step, first_exercise));
@@ -73,14 +73,14 @@ fn figures(scene: &Scene) -> Result<Vec<Part>> {
         |lines: &mut dyn Iterator<Item = &Phrase>| Part::block(Block::Code(lines.map(Phrase::to_string).collect()));
     let scenario = &scene.scenarios.a;
     let code = scene.program().map(|program| lines(&mut Listing::new(program, &scenario.settings).lines()));
-    let Cue::After(time) = scene.until else { return Ok(code.into_iter().collect()) };
-    let show = scene.show()?;
-    let step = scene.until.position(show.clock()).step;
-    let run = match show {
-        Show::Timelines(stage) if scene.eye() == Eye::Client => {
-            Some(lines(&mut client_log(stage.story(Side::A), stage.beats_told(Side::A, step)).iter()))
+    let RunPoint::After(time) = scene.until else { return Ok(code.into_iter().collect()) };
+    let run = scene.show()?;
+    let step = scene.until.position(run.clock()).step;
+    let run = match run {
+        RunView::Timelines(view) if scene.perspective() == Perspective::Client => {
+            Some(lines(&mut client_log(view.side(Side::A), view.beats_shown(Side::A, step)).iter()))
         }
-        Show::Timelines(stage) if step <= MOST_STEPS => Some(Part::Opening(stage, time)),
+        RunView::Timelines(view) if step <= MOST_STEPS => Some(Part::Opening(view, time)),
         _ => None,
     };
     Ok(code.into_iter().chain(run).collect())
@@ -92,7 +92,7 @@ fn ledger(scene: &Scene) -> Result<Option<Part>> {
         return Ok(None);
     }
     let trace = Trace::simulate(scene.scenarios.a.clone())?;
-    let entries = Ledger::whole(&trace).entries.into_iter();
+    let entries = StoredTasks::whole(&trace).entries.into_iter();
     let rows = entries.map(|entry| [entry.at.elapsed().spoken(), entry.account, entry.title].map(Text::plain).into());
     let heading = ["Time", "Account", "Text"].map(Text::plain).into();
     Ok(Some(Part::block(Block::Table([heading].into_iter().chain(rows).collect()))))

@@ -2,15 +2,15 @@
 
 use super::svg::{Diagram, spans, xml};
 use crate::scenario::Side;
-use crate::view::{Phrase, Stage, heading};
+use crate::view::{Phrase, TimelineView, heading};
 
-pub(crate) fn page(stage: &Stage, command: &str) -> String {
-    let Diagram { svg: figure, reaches, parting } = Diagram::new(stage);
-    let steps: String = reaches.iter().zip(1..).map(|(reach, number)| step(stage, number, *reach)).collect();
+pub(crate) fn page(view: &TimelineView, command: &str) -> String {
+    let Diagram { svg: figure, reaches, parting } = Diagram::new(view);
+    let steps: String = reaches.iter().zip(1..).map(|(reach, number)| step(view, number, *reach)).collect();
     let parting = parting.map(|step| format!(r#"<button id="parting" value="{step}">◆ Where they part</button>"#));
     let page = format!(
         include_str!("page.html"),
-        title = xml(&heading(stage.stories().a.scenario())),
+        title = xml(&heading(view.sides().a.scenario())),
         style = include_str!("page.css"),
         figure = figure,
         steps = steps,
@@ -23,21 +23,21 @@ pub(crate) fn page(stage: &Stage, command: &str) -> String {
     page.replace("\r\n", "\n")
 }
 
-fn step(stage: &Stage, step: usize, reach: i32) -> String {
-    let time = stage.clock().after(step).now.elapsed().to_the_millisecond();
-    let said = stage.voices(step).into_iter().map(|(side, narration)| {
+fn step(view: &TimelineView, step: usize, reach: i32) -> String {
+    let time = view.clock().after(step).now.elapsed().to_the_millisecond();
+    let said = view.narrations(step).into_iter().map(|(side, narration)| {
         format!("<p>{}{}</p>", side.map(|side| format!("<b>{side}</b> ")).unwrap_or_default(), xml(&narration.tagged()))
     });
-    let scores: String = stage.sides().values().map(|side| score(stage, *side, step)).collect();
+    let scores: String = view.sides().each().values().map(|side| score(view, *side, step)).collect();
     format!(
         "<li data-reach=\"{reach}\" data-time=\"{time}\"><div class=\"scores\">{scores}</div><div class=\"said\">{}</div></li>\n",
         said.collect::<String>()
     )
 }
 
-fn score(stage: &Stage, side: Side, step: usize) -> String {
-    let score = stage.score(side, stage.clock().after(step));
-    let name = if stage.stories().is_pair() { format!("<b>{side}</b> ") } else { String::new() };
+fn score(view: &TimelineView, side: Side, step: usize) -> String {
+    let score = view.score(side, view.clock().after(step));
+    let name = if view.sides().is_pair() { format!("<b>{side}</b> ") } else { String::new() };
     let facts =
         [Phrase::new(score.tone(), score.headline()), score.judgement(), score.account(40), score.journal_note()];
     let facts = Phrase::joined(facts.into_iter().filter(|fact| !fact.is_empty()), "  ");

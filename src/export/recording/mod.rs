@@ -21,7 +21,7 @@ use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::screen::{Canvas, Recording};
 use crate::text::{counted, quote};
-use crate::view::{Position, Show, heading};
+use crate::view::{Position, RunView, heading};
 
 /// How long each frame lasts while messages travel.
 const FRAME: Duration = Duration::from_millis(50);
@@ -36,11 +36,11 @@ struct Frame {
     marker: Option<String>,
 }
 
-pub(crate) fn gif(show: &Show, options: &Options, cancel: &Cancel) -> Result<Exported> {
+pub(crate) fn gif(run: &RunView, options: &Options, cancel: &Cancel) -> Result<Exported> {
     let size = options.size.0;
     // A PDF or a paused image shows only the first frame, so that is the verdict. In a loop it follows itself.
-    let poster = Frame { screen: screen(show, show.clock().end(), size), lasts: FRAME, marker: None };
-    let frames = iter::once(poster).chain(frames(show, options, cancel));
+    let poster = Frame { screen: screen(run, run.clock().end(), size), lasts: FRAME, marker: None };
+    let frames = iter::once(poster).chain(frames(run, options, cancel));
     let gif::Encoded { bytes, missing } = gif::encode(size, frames).map_err(Error::new)?;
     let warning = (!missing.is_empty()).then(|| {
         format!(
@@ -52,13 +52,13 @@ pub(crate) fn gif(show: &Show, options: &Options, cancel: &Cancel) -> Result<Exp
     Ok(Exported { bytes, warnings: warning.into_iter().collect() })
 }
 
-pub(crate) fn cast(show: &Show, options: &Options, cancel: &Cancel) -> String {
-    cast::encode(&heading(show.traces().a.scenario()), options.size.0, frames(show, options, cancel))
+pub(crate) fn cast(run: &RunView, options: &Options, cancel: &Cancel) -> String {
+    cast::encode(&heading(run.traces().a.scenario()), options.size.0, frames(run, options, cancel))
 }
 
 /// Each step at rest, then the way from it to the next, at the pace of `play`. They end early if cancelled.
-fn frames(show: &Show, options: &Options, cancel: &Cancel) -> impl Iterator<Item = Frame> {
-    let (clock, speed, size) = (show.clock(), options.speed, options.size.0);
+fn frames(run: &RunView, options: &Options, cancel: &Cancel) -> impl Iterator<Item = Frame> {
+    let (clock, speed, size) = (run.clock(), options.speed, options.size.0);
     let all = (0..=clock.steps()).flat_map(move |step| {
         let rest = clock.after(step);
         let dwell = match step {
@@ -67,22 +67,22 @@ fn frames(show: &Show, options: &Options, cancel: &Cancel) -> impl Iterator<Item
             _ => clock.dwell(),
         };
         let marker = (step > 0).then(|| format!("step {step} at {}", rest.now.elapsed().to_the_millisecond()));
-        let at_rest = Frame { screen: screen(show, rest, size), lasts: speed.apply(dwell), marker };
+        let at_rest = Frame { screen: screen(run, rest, size), lasts: speed.apply(dwell), marker };
 
         // A slow recording has longer frames, and not more of them.
         let lasts = speed.apply(FRAME).max(FRAME);
         let count = speed.apply(clock.travel(rest)).div_duration_f64(lasts).round() as u32;
         let moving = (1..=count).map(move |frame| {
             let position = clock.toward_next(rest, f64::from(frame) / f64::from(count + 1));
-            Frame { screen: screen(show, position, size), lasts, marker: None }
+            Frame { screen: screen(run, position, size), lasts, marker: None }
         });
         iter::once(at_rest).chain(moving)
     });
     all.take_while(|_| !cancel.is_requested())
 }
 
-pub(super) fn screen(show: &Show, position: Position, size: Size) -> Buffer {
+pub(super) fn screen(run: &RunView, position: Position, size: Size) -> Buffer {
     let mut buffer = Buffer::empty(Rect::from(size));
-    Recording { show, position }.draw(&mut Canvas::new(&mut buffer));
+    Recording { run, position }.draw(&mut Canvas::new(&mut buffer));
     buffer
 }

@@ -6,7 +6,7 @@ use super::font::{Font, Weight};
 use super::*;
 use crate::scenario::{Scenario, Sides};
 use crate::trace::Trace;
-use crate::view::Eye;
+use crate::view::Perspective;
 
 const SIZE: Size = Size::new(8, 2);
 
@@ -70,10 +70,10 @@ fn a_terminal_sent_the_cast_shows_each_frame() {
 
 #[test]
 fn a_recording_ends_at_the_frame_where_it_is_cancelled() {
-    let show = Show::new(Sides::one(Arc::new(Trace::simulate(Scenario::default()).unwrap())), Eye::All);
+    let run = RunView::new(Sides::one(Arc::new(Trace::simulate(Scenario::default()).unwrap())), Perspective::Whole);
     let (options, cancel) = (Options::default(), Cancel::default());
-    assert!(frames(&show, &options, &cancel).count() > 10);
-    assert_eq!(frames(&show, &options, &cancel).inspect(|_| cancel.request()).count(), 1);
+    assert!(frames(&run, &options, &cancel).count() > 10);
+    assert_eq!(frames(&run, &options, &cancel).inspect(|_| cancel.request()).count(), 1);
 }
 
 #[test]

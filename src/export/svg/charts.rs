@@ -1,7 +1,7 @@
 //! A crowd as charts over time. Both sides have the same scales, so that heights can be compared.
 
 use super::canvas::{Canvas, LINE, MARGIN, Point, at};
-use super::outcome::{Outcome, draw_outcomes};
+use super::outcome::{ResultCard, draw_outcomes};
 use crate::scenario::{Side, Time};
 use crate::text::grouped;
 use crate::view::{Bin, Crowd, Phrase, Series, Tone, heading, side_names};
@@ -65,7 +65,7 @@ pub(crate) fn charts(crowd: &Crowd) -> String {
     let scenarios = crowd.sides().as_ref().map(|series| series.trace().scenario());
     let (title, names) = (heading(scenarios.a), side_names(scenarios));
     let width = if scenarios.is_pair() { 420 } else { 700 };
-    let spans = scenarios.sides().map(|side| {
+    let spans = scenarios.each().map(|side| {
         let left = MARGIN + AXIS + side as i32 * (width + AXIS + 16);
         [left, left + width]
     });
@@ -94,12 +94,12 @@ pub(crate) fn charts(crowd: &Crowd) -> String {
     canvas.finish(at(whole_width, bottom + MARGIN), &title, &format!("Charts of requests over time.{endings}"))
 }
 
-fn outcome(crowd: &Crowd, side: Side, columns: usize) -> Outcome {
+fn outcome(crowd: &Crowd, side: Side, columns: usize) -> ResultCard {
     let (series, end) = (crowd.side(side), crowd.clock().steps());
     let standing = series.standing(end);
     let count = |(name, count)| Phrase::new(Tone::Faint, format!("{name} ")).then(Tone::Strong, grouped(count));
     let counts = [("meant", standing.meant), ("requests", standing.requests), ("stored", standing.stored)];
-    Outcome {
+    ResultCard {
         tone: series.judgement(end).0,
         headline: format!("DONE {}", grouped(standing.done)),
         facts: vec![Phrase::joined(counts.map(count), "  "), series.latency(end, columns)],

@@ -2,10 +2,10 @@
 
 use super::canvas::{Canvas, LINE, MARGIN, at, width_of};
 use super::layout::{GUTTER, Layout};
-use super::outcome::{Outcome, draw_outcomes};
+use super::outcome::{ResultCard, draw_outcomes};
 use super::timeline::{Timeline, draw_wait};
 use crate::scenario::{Side, Span};
-use crate::view::{Phrase, Stage, Tone, WaitKind, heading};
+use crate::view::{Phrase, TimelineView, Tone, WaitKind, heading};
 
 const MOST_ITEMS: usize = 12;
 
@@ -18,38 +18,38 @@ pub(crate) struct Diagram {
 }
 
 impl Diagram {
-    pub(crate) fn new(stage: &Stage) -> Self {
-        let layout = Layout::new(stage);
-        let title = heading(stage.stories().a.scenario());
+    pub(crate) fn new(view: &TimelineView) -> Self {
+        let layout = Layout::new(view);
+        let title = heading(view.sides().a.scenario());
         let spans = layout.sides.as_ref().map(|column| [column.left, column.right]);
-        let mut canvas = draw_run(stage, &layout, &title);
+        let mut canvas = draw_run(view, &layout, &title);
         let mut bottom = layout.bottom + LINE / 2;
-        canvas.during_step(stage.clock().steps(), |canvas| {
-            bottom = draw_outcomes(canvas, spans, bottom, |side, columns| outcome(stage, side, columns));
+        canvas.during_step(view.clock().steps(), |canvas| {
+            bottom = draw_outcomes(canvas, spans, bottom, |side, columns| outcome(view, side, columns));
         });
-        draw_legend(&mut canvas, stage, layout.parting, bottom + LINE + 2);
+        draw_legend(&mut canvas, view, layout.parting, bottom + LINE + 2);
 
-        let svg = canvas.finish(at(layout.width, bottom + LINE + MARGIN), &title, &description(stage));
+        let svg = canvas.finish(at(layout.width, bottom + LINE + MARGIN), &title, &description(view));
         Self { svg, reaches: layout.bands.iter().map(|band| band.end()).collect(), parting: layout.parting }
     }
 
     /// The start of a run, with no verdict, and bare lifelines below it to draw the rest on.
-    pub(crate) fn unfinished(stage: &Stage) -> String {
-        let mut layout = Layout::new(stage);
+    pub(crate) fn unfinished(view: &TimelineView) -> String {
+        let mut layout = Layout::new(view);
         layout.bottom += 6 * LINE;
         let title = "So far. Draw what happens next.";
-        draw_run(stage, &layout, title).finish(at(layout.width, layout.bottom + MARGIN), title, "A sequence diagram.")
+        draw_run(view, &layout, title).finish(at(layout.width, layout.bottom + MARGIN), title, "A sequence diagram.")
     }
 }
 
-fn draw_run(stage: &Stage, layout: &Layout, title: &str) -> Canvas {
-    let timelines = stage.sides().map(|side| Timeline::new(layout, layout.sides.get(side), stage.story(side)));
+fn draw_run(view: &TimelineView, layout: &Layout, title: &str) -> Canvas {
+    let timelines = view.sides().each().map(|side| Timeline::new(layout, layout.sides.get(side), view.side(side)));
 
     let mut canvas = Canvas::default();
     canvas.title(title, layout.width);
-    draw_times(&mut canvas, stage, layout);
+    draw_times(&mut canvas, view, layout);
     for (side, column) in layout.sides.iter() {
-        canvas.caption(&stage.name(side), [column.left, column.right]);
+        canvas.caption(&view.name(side), [column.left, column.right]);
         timelines.get(side).draw_lifelines(&mut canvas);
     }
     canvas.group(r#"class="durations""#, |canvas| timelines.values().for_each(|it| it.draw_durations(canvas)));
@@ -58,12 +58,12 @@ fn draw_run(stage: &Stage, layout: &Layout, title: &str) -> Canvas {
     canvas
 }
 
-fn draw_times(canvas: &mut Canvas, stage: &Stage, layout: &Layout) {
+fn draw_times(canvas: &mut Canvas, view: &TimelineView, layout: &Layout) {
     let (left, right) = (MARGIN + GUTTER, layout.width - MARGIN);
     // After a long wait the milliseconds would be rounded away, so times count from its end.
     let mut epoch = None;
     for (band, step) in layout.bands.iter().zip(1..) {
-        let now = stage.clock().after(step).now;
+        let now = view.clock().after(step).now;
         if layout.parting == Some(step) {
             canvas.during_step(step, |canvas| {
                 canvas.rectangle("wash caution", at(MARGIN - 12, band.y - LINE / 2), at(right, band.end()), 4);
@@ -102,10 +102,10 @@ fn draw_long_waits(canvas: &mut Canvas, layout: &Layout) {
     }
 }
 
-fn outcome(stage: &Stage, side: Side, columns: usize) -> Outcome {
-    let score = stage.score(side, stage.clock().end());
-    let verdict = stage.narration(side, stage.clock().steps()).filter(|_| score.is_final);
-    Outcome {
+fn outcome(view: &TimelineView, side: Side, columns: usize) -> ResultCard {
+    let score = view.score(side, view.clock().end());
+    let verdict = view.narration(side, view.clock().steps()).filter(|_| score.is_final);
+    ResultCard {
         tone: score.tone(),
         headline: score.headline(),
         facts: vec![score.judgement(), score.account(columns), score.journal_note()],
@@ -114,8 +114,8 @@ fn outcome(stage: &Stage, side: Side, columns: usize) -> Outcome {
     }
 }
 
-fn draw_legend(canvas: &mut Canvas, stage: &Stage, parting: Option<usize>, y: i32) {
-    let waits = || stage.stories().values().flat_map(|story| &story.rows().waits);
+fn draw_legend(canvas: &mut Canvas, view: &TimelineView, parting: Option<usize>, y: i32) {
+    let waits = || view.sides().values().flat_map(|side_view| &side_view.rows().waits);
     let meanings = [
         (WaitKind::Timeout, "awaiting a reply"),
         (WaitKind::Sleep, "sleeping"),
@@ -136,10 +136,10 @@ fn draw_legend(canvas: &mut Canvas, stage: &Stage, parting: Option<usize>, y: i3
 }
 
 /// The whole narration, as the figure's text alternative.
-fn description(stage: &Stage) -> String {
+fn description(view: &TimelineView) -> String {
     let mut sentences = vec!["A sequence diagram.".to_owned()];
-    sentences.extend(stage.sides().values().map(|side| format!("{}.", stage.name(*side))));
-    for (side, narration) in (1..=stage.clock().steps()).flat_map(|step| stage.voices(step)) {
+    sentences.extend(view.sides().each().values().map(|side| format!("{}.", view.name(*side))));
+    for (side, narration) in (1..=view.clock().steps()).flat_map(|step| view.narrations(step)) {
         sentences.push(side.map(|side| format!("{side}: ")).unwrap_or_default() + &narration.tagged());
     }
     sentences.join(" ")

@@ -1,9 +1,9 @@
 //! Where everything in a diagram goes. Time runs down, and both sides share it.
 
 use super::canvas::{LINE, MARGIN, width_of};
-use super::script::{Entry, Notes, Script};
+use super::script::{BeatWords, Notes, Script};
 use crate::scenario::{Side, Sides, Span};
-use crate::view::{LONG_WAIT, Stage};
+use crate::view::{LONG_WAIT, TimelineView};
 
 /// Where the lifelines begin.
 pub(crate) const TOP: i32 = 112;
@@ -41,19 +41,20 @@ pub(crate) struct Band {
 }
 
 impl Layout {
-    pub(crate) fn new(stage: &Stage) -> Self {
-        let scripts = stage.sides().map(|side| Script::new(stage, side));
+    pub(crate) fn new(view: &TimelineView) -> Self {
+        let scripts = view.sides().each().map(|side| Script::new(view, side));
         let entries = || scripts.values().flat_map(|script| &script.entries);
-        let widest =
-            |notes: fn(&Entry) -> &Notes| entries().flat_map(|it| &notes(it).lines).map(width_of).fold(80, i32::max);
+        let widest = |notes: fn(&BeatWords) -> &Notes| {
+            entries().flat_map(|it| &notes(it).lines).map(width_of).fold(80, i32::max)
+        };
         let clearance = |of: fn(&Script) -> i32| scripts.values().map(of).max().unwrap_or(0);
         let client = widest(|entry| &entry.client) + clearance(|script| script.client_clearance);
         let store = widest(|entry| &entry.store) + clearance(|script| script.store_clearance);
         let least = if scripts.is_pair() { 170 } else { 260 };
         let lane = entries().flat_map(|entry| &entry.messages).map(|it| 2 * (width_of(it) + 44)).fold(least, i32::max);
 
-        let parting = parting(stage, &scripts);
-        let bands = bands(stage, &scripts);
+        let parting = parting(view, &scripts);
+        let bands = bands(view, &scripts);
         let mut next = MARGIN + GUTTER;
         let sides = scripts.map(|script| {
             let left = next;
@@ -81,26 +82,26 @@ impl Band {
     }
 }
 
-fn parting(stage: &Stage, scripts: &Sides<Script>) -> Option<usize> {
-    let words = |side, step| scripts.get(side).entries[stage.beats_in(side, step)].iter().flat_map(Entry::words);
-    (stage.parting()?..=stage.clock().steps()).find(|step| !words(Side::A, *step).eq(words(Side::B, *step)))
+fn parting(view: &TimelineView, scripts: &Sides<Script>) -> Option<usize> {
+    let words = |side, step| scripts.get(side).entries[view.beats_in(side, step)].iter().flat_map(BeatWords::words);
+    (view.parting()?..=view.clock().steps()).find(|step| !words(Side::A, *step).eq(words(Side::B, *step)))
 }
 
-fn bands(stage: &Stage, scripts: &Sides<Script>) -> Vec<Band> {
+fn bands(view: &TimelineView, scripts: &Sides<Script>) -> Vec<Band> {
     let mut last = Band { y: TOP, lines: 1, after: Span::ZERO };
-    let mut last_time = stage.clock().after(1).now;
+    let mut last_time = view.clock().after(1).now;
     let band = |step| {
-        let entries = scripts.iter().flat_map(|(side, script)| &script.entries[stage.beats_in(side, step)]);
-        let lines = entries.map(Entry::height).max().unwrap_or(0);
+        let entries = scripts.iter().flat_map(|(side, script)| &script.entries[view.beats_in(side, step)]);
+        let lines = entries.map(BeatWords::height).max().unwrap_or(0);
         if lines == 0 {
             return Band { y: last.end() - LINE / 2, lines, after: Span::ZERO };
         }
-        let now = stage.clock().after(step).now;
+        let now = view.clock().after(step).now;
         let after = now - std::mem::replace(&mut last_time, now);
         last = Band { y: last.y + last.lines * LINE + gap(after), lines, after };
         last
     };
-    (1..=stage.clock().steps()).map(band).collect()
+    (1..=view.clock().steps()).map(band).collect()
 }
 
 /// Longer waits look longer, but a day and a millisecond both have to fit.

@@ -11,7 +11,7 @@ const HEADLINE: i32 = 30;
 const SLIP: i32 = 28;
 const BETWEEN_PARTS: i32 = 6;
 
-pub(crate) struct Outcome {
+pub(crate) struct ResultCard {
     pub tone: Tone,
     pub headline: String,
     /// On one line if they fit.
@@ -27,10 +27,10 @@ pub(crate) fn draw_outcomes(
     canvas: &mut Canvas,
     spans: Sides<[i32; 2]>,
     top: i32,
-    outcome: impl Fn(Side, usize) -> Outcome,
+    outcome: impl Fn(Side, usize) -> ResultCard,
 ) -> i32 {
     let columns = columns_in(spans.a[1] - spans.a[0] - 2 * PADDING);
-    let outcomes = spans.sides().map(|side| outcome(side, columns));
+    let outcomes = spans.each().map(|side| outcome(side, columns));
     let mut contents = Canvas::default();
     let ends = outcomes.iter().map(|(side, outcome)| outcome.draw(&mut contents, *spans.get(side), top, columns));
     let bottom = ends.max().unwrap_or(top) + PADDING - 2;
@@ -41,7 +41,7 @@ pub(crate) fn draw_outcomes(
     bottom
 }
 
-impl Outcome {
+impl ResultCard {
     /// Returns where its last line ends.
     fn draw(&self, canvas: &mut Canvas, [left, right]: [i32; 2], top: i32, columns: usize) -> i32 {
         let (x, mut y) = (left + PADDING, top + PADDING);

@@ -3,7 +3,7 @@
 use crate::event::{ClientEvent, Ending, Event, Kind, StoreEvent};
 use crate::export::cue::{Cue, cues};
 use crate::scenario::Side;
-use crate::view::{Beat, Cell, Phrase, Stage, Story, Tone, Trip, WaitKind};
+use crate::view::{Beat, Cell, Phrase, SideView, TimelineView, Tone, Trip, WaitKind};
 
 /// Waits that overlap get bars side by side, this far apart.
 const TRACK: i32 = 9;
@@ -15,7 +15,7 @@ const WIDEST_MESSAGE: usize = 24;
 
 pub(crate) struct Script {
     /// One for each beat.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<BeatWords>,
     /// For each of the story's waits, how far its bar is from its lifeline.
     pub offsets: Vec<i32>,
     /// From each lifeline to its words.
@@ -23,7 +23,7 @@ pub(crate) struct Script {
     pub store_clearance: i32,
 }
 
-pub(crate) struct Entry {
+pub(crate) struct BeatWords {
     pub step: usize,
     pub client: Notes,
     pub store: Notes,
@@ -43,15 +43,16 @@ pub(crate) struct Notes {
 }
 
 impl Script {
-    pub(crate) fn new(stage: &Stage, side: Side) -> Self {
-        let story = stage.story(side);
-        let steps = (1..=stage.clock().steps()).flat_map(|step| stage.beats_in(side, step).map(move |_| step));
-        let beats = steps.zip(story.beats()).zip(cues(story));
-        let mut entries: Vec<_> = beats.map(|((step, beat), cue)| Entry::new(story, step, beat, &cue)).collect();
+    pub(crate) fn new(view: &TimelineView, side: Side) -> Self {
+        let side_view = view.side(side);
+        let steps = (1..=view.clock().steps()).flat_map(|step| view.beats_in(side, step).map(move |_| step));
+        let beats = steps.zip(side_view.beats()).zip(cues(side_view));
+        let mut entries: Vec<_> =
+            beats.map(|((step, beat), cue)| BeatWords::new(side_view, step, beat, &cue)).collect();
 
         let (mut client, mut store) = (Tracks::default(), Tracks::default());
         let mut offsets = Vec::new();
-        for wait in &story.rows().waits {
+        for wait in &side_view.rows().waits {
             let is_work = wait.kind == WaitKind::Work;
             let offset = if is_work { &mut store } else { &mut client }.take(wait.beats.start, wait.beats.end);
             offsets.push(offset);
@@ -61,7 +62,7 @@ impl Script {
                 if is_work { &mut entry.store } else { &mut entry.client }.offset = offset;
             }
             if wait.kind == WaitKind::Sleep && wait.until > wait.from {
-                let tag = story.tag(&story.trace().events()[story.beats()[wait.beats.start].events.start]);
+                let tag = side_view.tag(&side_view.trace().events()[side_view.beats()[wait.beats.start].events.start]);
                 let sleep = format!("{tag} sleep {}", (wait.until - wait.from).spoken());
                 entries[wait.beats.start].client.lines.push(Phrase::new(Tone::Faint, sleep.trim_start()));
             }
@@ -70,12 +71,12 @@ impl Script {
     }
 }
 
-impl Entry {
-    fn new(story: &Story, step: usize, beat: &Beat, cue: &Cue) -> Self {
+impl BeatWords {
+    fn new(side_view: &SideView, step: usize, beat: &Beat, cue: &Cue) -> Self {
         let notes = |cells: &[&Cell]| Notes {
             lines: cells.iter().map(|cell| cell.phrase(WIDEST_NOTE)).collect(),
             offset: 0,
-            end_in_crash: story.events_of(beat).any(is_crash),
+            end_in_crash: side_view.events_of(beat).any(is_crash),
         };
         let last_note = cue.client.len().max(cue.store.len()).saturating_sub(1) as i32;
         Self {

@@ -3,7 +3,7 @@
 use super::canvas::{Canvas, LINE, Point, at, class_of, width_of};
 use super::layout::{Column, Layout, TOP};
 use super::script::{Notes, message};
-use crate::view::{Fate, Heading, Phrase, Story, Tone, Trip, WaitKind};
+use crate::view::{Fate, Heading, Phrase, SideView, Tone, Trip, WaitKind};
 
 /// Half the width of a bar on a lifeline, which is where arrows stop.
 const BAR: i32 = 3;
@@ -11,7 +11,7 @@ const BAR: i32 = 3;
 pub(crate) struct Timeline<'a> {
     layout: &'a Layout,
     column: &'a Column,
-    story: &'a Story,
+    side: &'a SideView,
     arrows: Vec<Arrow<'a>>,
 }
 
@@ -24,9 +24,9 @@ struct Arrow<'a> {
 }
 
 impl<'a> Timeline<'a> {
-    pub(crate) fn new(layout: &'a Layout, column: &'a Column, story: &'a Story) -> Self {
-        let mut timeline = Self { layout, column, story, arrows: Vec::new() };
-        let made = story.rows();
+    pub(crate) fn new(layout: &'a Layout, column: &'a Column, side: &'a SideView) -> Self {
+        let mut timeline = Self { layout, column, side, arrows: Vec::new() };
+        let made = side.rows();
         let beat_of = |trip: &Trip| made.rows[trip.row].beat;
         for together in made.trips.chunk_by(|a, b| beat_of(a) == beat_of(b)) {
             for (trip, nth) in together.iter().zip(0..) {
@@ -50,7 +50,7 @@ impl<'a> Timeline<'a> {
         let tip = match trip.end {
             Some(end) if end.fate == Fate::Lost => at(from + (to - from) * 2 / 3, self.y(end.beat)),
             Some(end) => at(to, self.y(end.beat)),
-            None if self.story.is_live() => at(to, tail.y + LINE / 3),
+            None if self.side.is_live() => at(to, tail.y + LINE / 3),
             // The run was cut short with this message still on its way.
             None => at(from + (to - from) * 2 / 3, tail.y + LINE / 3),
         };
@@ -74,7 +74,7 @@ impl<'a> Timeline<'a> {
 
     /// Whatever takes time, which a page uncovers as time passes.
     pub(crate) fn draw_durations(&self, canvas: &mut Canvas) {
-        for (wait, offset) in self.story.rows().waits.iter().zip(&self.column.script.offsets) {
+        for (wait, offset) in self.side.rows().waits.iter().zip(&self.column.script.offsets) {
             let x = if wait.kind == WaitKind::Work { self.column.store + offset } else { self.column.client - offset };
             draw_wait(canvas, wait.kind, at(x, self.y(wait.beats.start)), self.y(wait.beats.end));
         }

@@ -11,8 +11,8 @@ use std::time::{Duration, SystemTime};
 pub(crate) use case::Case;
 pub(crate) use failure::Failure;
 
-use self::process::{Ending, Errand, Exit, Process};
-use super::{Lab, Lost, Server};
+use self::process::{Ending, Exit, Invocation, Process};
+use super::{LiveStore, Lost, Server};
 use crate::error::Result;
 use crate::scenario::{Count, Span};
 use crate::trace::Trace;
@@ -42,42 +42,42 @@ impl Grader {
         let server = Server::start(&case.scenario(), Server::PRIVATE, self.lost)?;
         let url = format!("{}/tasks", server.url());
         let stamp = stamp();
-        let errand =
-            |number| Errand { url: url.clone(), title: case.title(), operation: format!("op{number}-{stamp}") };
+        let invocation =
+            |number| Invocation { url: url.clone(), title: case.title(), operation: format!("op{number}-{stamp}") };
         let mut exits = Vec::new();
         let last = match case {
             Case::SameTitleTwice => {
-                exits.push(self.start(&server, &errand(1), MAX_REQUESTS).await?);
-                errand(2)
+                exits.push(self.start(&server, &invocation(1), MAX_REQUESTS).await?);
+                invocation(2)
             }
             Case::Restarted => {
-                self.start(&server, &errand(1), 0).await?;
-                errand(1)
+                self.start(&server, &invocation(1), 0).await?;
+                invocation(1)
             }
-            _ => errand(1),
+            _ => invocation(1),
         };
         let exit = self.start(&server, &last, MAX_REQUESTS).await?;
         exits.push(exit.clone());
-        let lab = server.lab().borrow();
-        let trace = lab.log().trace();
-        let failure = judge::judge(case, &trace, lab.rejections().latest, &exits).err();
+        let store = server.store().borrow();
+        let trace = store.log().trace();
+        let failure = judge::judge(case, &trace, store.rejections().latest, &exits).err();
         Ok(Trial { trace, exit, failure })
     }
 
     /// Runs the client until it exits, runs out of time or sends more than `allowance` requests.
-    async fn start(&self, server: &Server, errand: &Errand, allowance: u64) -> Result<Exit> {
-        let requests = |lab: &Lab| lab.log().counts()[Count::Requests];
-        let mut lab = server.lab().subscribe();
-        let before = requests(&lab.borrow());
-        let mut process = Process::start(&self.command, errand)?;
+    async fn start(&self, server: &Server, invocation: &Invocation, allowance: u64) -> Result<Exit> {
+        let requests = |store: &LiveStore| store.log().counts()[Count::Requests];
+        let mut store = server.store().subscribe();
+        let before = requests(&store.borrow());
+        let mut process = Process::start(&self.command, invocation)?;
         let ending = tokio::select! {
             ending = process.wait() => ending?,
-            _ = lab.wait_for(|lab| requests(lab) - before > allowance) => Ending::Flooded,
+            _ = store.wait_for(|store| requests(store) - before > allowance) => Ending::Flooded,
             () = tokio::time::sleep(Duration::from_micros(self.time_limit.micros())) => Ending::TimedOut(self.time_limit),
         };
         let exit = process.stop(ending).await;
         // What it left in flight still counts.
-        let _ = lab.wait_for(|lab| lab.next_due().is_none()).await;
+        let _ = store.wait_for(|store| store.next_due().is_none()).await;
         Ok(exit)
     }
 }

@@ -18,7 +18,7 @@ const LAST_WORDS: usize = 2_000;
 
 /// One operation, as the client is told of it.
 #[derive(Debug)]
-pub(crate) struct Errand {
+pub(crate) struct Invocation {
     pub url: String,
     pub title: &'static str,
     pub operation: String,
@@ -43,13 +43,14 @@ pub(crate) enum Ending {
 /// A running client. Dropping it kills it, and all that it has started.
 pub(crate) struct Process {
     child: Child,
-    family: family::Family,
+    family: family::ProcessGroup,
     last_words: JoinHandle<Vec<u8>>,
 }
 
 impl Process {
-    pub(crate) fn start(words: &[OsString], errand: &Errand) -> Result<Self> {
-        let facts = [("url", errand.url.as_str()), ("title", errand.title), ("operation", &errand.operation)];
+    pub(crate) fn start(words: &[OsString], invocation: &Invocation) -> Result<Self> {
+        let facts =
+            [("url", invocation.url.as_str()), ("title", invocation.title), ("operation", &invocation.operation)];
         let fill = |word: &OsString| {
             let replace = |word: String, (name, value): &(&str, &str)| word.replace(&format!("{{{name}}}"), value);
             word.to_str().map_or_else(|| word.clone(), |word| facts.iter().fold(word.to_owned(), replace).into())
@@ -115,23 +116,23 @@ mod family {
     use tokio::process::{Child, Command};
 
     /// A process and its descendants, all killed when this is dropped.
-    pub(crate) struct Family {
+    pub(crate) struct ProcessGroup {
         group: Option<Pid>,
         /// Children that this program had before, as it can after a shell's `exec`.
         strangers: Vec<Pid>,
     }
 
-    pub(crate) fn found(command: &mut Command) -> io::Result<(Child, Family)> {
+    pub(crate) fn found(command: &mut Command) -> io::Result<(Child, ProcessGroup)> {
         // A descendant that leaves the group then becomes our own child when its parent dies.
         #[cfg(target_os = "linux")]
         let _ = rustix::process::set_child_subreaper(Some(getpid()));
         let strangers = children();
         let child = command.process_group(0).spawn()?;
         let group = child.id().and_then(|id| Pid::from_raw(id.cast_signed()));
-        Ok((child, Family { group, strangers }))
+        Ok((child, ProcessGroup { group, strangers }))
     }
 
-    impl Drop for Family {
+    impl Drop for ProcessGroup {
         fn drop(&mut self) {
             if let Some(group) = self.group {
                 let _ = kill_process_group(group, Signal::KILL);
@@ -159,9 +160,9 @@ mod family {
 mod family {
     use tokio::process::{Child, Command};
 
-    pub(crate) struct Family;
+    pub(crate) struct ProcessGroup;
 
-    pub(crate) fn found(command: &mut Command) -> std::io::Result<(Child, Family)> {
-        Ok((command.spawn()?, Family))
+    pub(crate) fn found(command: &mut Command) -> std::io::Result<(Child, ProcessGroup)> {
+        Ok((command.spawn()?, ProcessGroup))
     }
 }

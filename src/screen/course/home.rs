@@ -2,9 +2,9 @@
 
 use ratatui::layout::Rect;
 
-use crate::course::{Lesson, Status, Study};
+use crate::course::{Lesson, LessonStatus, Study};
 use crate::screen::bars::{Footer, Header, Hint};
-use crate::screen::canvas::{Canvas, Target, halves, row, scroll_to, split_bottom, split_left, split_top};
+use crate::screen::canvas::{Canvas, Click, halves, row, scroll_to, split_bottom, split_left, split_top};
 use crate::screen::narration::draw_notice;
 use crate::view::{Phrase, Tone};
 
@@ -13,7 +13,7 @@ const NARROWEST_PAIR: u16 = 76;
 
 /// Something that the home screen leads to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Door {
+pub(crate) enum Destination {
     Demo,
     Continue,
     Sandbox,
@@ -23,17 +23,17 @@ pub(crate) enum Door {
 
 pub(crate) struct HomeScreen<'a> {
     pub study: &'a Study,
-    pub cursor: Door,
+    pub cursor: Destination,
     pub notice: Option<&'a str>,
     pub hints: &'a [Hint],
 }
 
-type Row = (Option<Door>, Phrase);
+type Row = (Option<Destination>, Phrase);
 
-impl Door {
+impl Destination {
     const ABOVE_THE_LESSONS: [Self; 3] = [Self::Demo, Self::Continue, Self::Sandbox];
 
-    /// In the order in which they are listed, which a click's [`Target::Entry`] counts in.
+    /// In the order in which they are listed, which a click's [`Click::Item`] counts in.
     pub(crate) fn all(study: &Study) -> Vec<Self> {
         Self::ABOVE_THE_LESSONS.into_iter().chain((0..study.course().lessons().len()).map(Self::Lesson)).collect()
     }
@@ -41,9 +41,10 @@ impl Door {
     /// The lesson that is level with this one, when the list is in two columns.
     pub(crate) fn across(self, study: &Study) -> Self {
         let rows = listing(study);
-        let (half, here) = (rows.len().div_ceil(2), rows.iter().position(|(door, _)| *door == Some(self)));
+        let (half, here) =
+            (rows.len().div_ceil(2), rows.iter().position(|(destination, _)| *destination == Some(self)));
         let level = here.map(|here| if here < half { (here + half).min(rows.len() - 1) } else { here - half });
-        level.and_then(|level| rows[level..].iter().find_map(|(door, _)| *door)).unwrap_or(self)
+        level.and_then(|level| rows[level..].iter().find_map(|(destination, _)| *destination)).unwrap_or(self)
     }
 }
 
@@ -53,8 +54,12 @@ impl HomeScreen<'_> {
         let (body, footer) = split_bottom(rest, 1);
         let body = split_left(split_left(body, usize::from(body.width).saturating_sub(WIDEST) / 2).1, WIDEST).0;
         let (body, notice) = split_bottom(body, if self.notice.is_some() { 2 } else { 0 });
-        let (doors, lessons) = split_top(split_top(body, usize::from(body.height >= 22)).1, 4);
-        self.draw_rows(canvas, doors, &Door::ABOVE_THE_LESSONS.map(|door| (Some(door), self.invitation(door))));
+        let (destinations, lessons) = split_top(split_top(body, usize::from(body.height >= 22)).1, 4);
+        self.draw_rows(
+            canvas,
+            destinations,
+            &Destination::ABOVE_THE_LESSONS.map(|destination| (Some(destination), self.invitation(destination))),
+        );
 
         let rows = listing(self.study);
         if rows.len() > lessons.height.into() && lessons.width >= NARROWEST_PAIR {
@@ -71,7 +76,7 @@ impl HomeScreen<'_> {
 
     fn header(&self) -> Header {
         let course = self.study.course();
-        let done = course.numbered().filter(|lesson| self.study.status(lesson) == Status::Done).count();
+        let done = course.numbered().filter(|lesson| self.study.status(lesson) == LessonStatus::Done).count();
         let status = match self.study.progress() {
             Some(_) => format!("{done} of {} done", course.numbered().count()),
             None => "presenting".to_owned(),
@@ -80,32 +85,32 @@ impl HomeScreen<'_> {
         Header { title, status: vec![Phrase::new(Tone::Faint, status)] }
     }
 
-    fn invitation(&self, door: Door) -> Phrase {
+    fn invitation(&self, destination: Destination) -> Phrase {
         let is_new = self.study.is_first_start();
-        let (name, about) = match door {
-            Door::Demo => ("Watch", "One task gets stored twice, and no log shows it".to_owned()),
-            Door::Sandbox => ("Sandbox", "Change any setting, and place any fault".to_owned()),
+        let (name, about) = match destination {
+            Destination::Demo => ("Watch", "One task gets stored twice, and no log shows it".to_owned()),
+            Destination::Sandbox => ("Sandbox", "Change any setting, and place any fault".to_owned()),
             _ => (if is_new { "Start" } else { "Continue" }, self.study.lesson().name()),
         };
         Phrase::new(Tone::Strong, name).padded(10).then(Tone::Plain, about)
     }
 
     fn draw_rows(&self, canvas: &mut Canvas, area: Rect, rows: &[Row]) {
-        let doors = Door::all(self.study);
-        let selected = rows.iter().position(|(door, _)| *door == Some(self.cursor));
+        let destinations = Destination::all(self.study);
+        let selected = rows.iter().position(|(destination, _)| *destination == Some(self.cursor));
         let first = scroll_to(selected.unwrap_or(0), rows.len(), area.height.into());
-        for (line, (door, text)) in rows.iter().skip(first).enumerate() {
-            let Some(entry) = doors.iter().position(|known| Some(*known) == *door) else {
+        for (line, (destination, text)) in rows.iter().skip(first).enumerate() {
+            let Some(entry) = destinations.iter().position(|known| Some(*known) == *destination) else {
                 canvas.put(area, line, Phrase::blank(1).and(text.clone()));
                 continue;
             };
-            let is_selected = *door == Some(self.cursor);
+            let is_selected = *destination == Some(self.cursor);
             canvas.put(
                 area,
                 line,
                 Phrase::new(Tone::Caution, if is_selected { " ▸ " } else { "   " }).and(text.clone()),
             );
-            canvas.on_click(row(area, line), Target::Entry(entry));
+            canvas.on_click(row(area, line), Click::Item(entry));
         }
     }
 }
@@ -118,7 +123,7 @@ fn listing(study: &Study) -> Vec<Row> {
         if !lesson.part.is_empty() && std::mem::replace(&mut part, &lesson.part) != lesson.part {
             rows.push((None, Phrase::new(Tone::OddKey, part)));
         }
-        rows.push((Some(Door::Lesson(position)), entry(study, lesson)));
+        rows.push((Some(Destination::Lesson(position)), entry(study, lesson)));
     }
     rows
 }
@@ -128,9 +133,9 @@ fn entry(study: &Study, lesson: &Lesson) -> Phrase {
     let steps_done = study.progress().map_or(0, |progress| progress.steps_done(lesson));
     let name = Phrase::new(Tone::Faint, format!("{number:>2} ")).then(Tone::Plain, &lesson.title);
     match study.status(lesson) {
-        Status::New => name,
-        Status::Started => name.then(Tone::Caution, format!(" {steps_done}/{}", lesson.steps.len())),
-        Status::Shown => name.then(Tone::Caution, " shown"),
-        Status::Done => name.then(Tone::Good, " ✓"),
+        LessonStatus::New => name,
+        LessonStatus::Started => name.then(Tone::Caution, format!(" {steps_done}/{}", lesson.steps.len())),
+        LessonStatus::Shown => name.then(Tone::Caution, " shown"),
+        LessonStatus::Done => name.then(Tone::Good, " ✓"),
     }
 }

@@ -2,15 +2,15 @@
 
 use ratatui::layout::Rect;
 
-use super::prompt::{self, Hand};
+use super::prompt::{self, AnswerInput};
 use super::prose::{page_lines, spaced};
 use crate::course::{Page, Scene};
 use crate::screen::bars::{Footer, Header, Hint};
-use crate::screen::canvas::{Canvas, Target, row, scroll_to, split_bottom, split_left, split_top};
+use crate::screen::canvas::{Canvas, Click, row, scroll_to, split_bottom, split_left, split_top};
 use crate::screen::code::CodePane;
 use crate::screen::narration::draw_notice;
 use crate::screen::run::{Counts, RunPane};
-use crate::view::{Eye, Listing, Phrase, Timelines, Tone};
+use crate::view::{Listing, Perspective, Phrase, Timelines, Tone};
 
 /// With a margin on each side.
 const NARROWEST_TEXT: usize = 36;
@@ -21,7 +21,7 @@ const LEAST_RUN_LINES: usize = 11;
 pub(crate) struct LessonScreen<'a> {
     pub header: Header,
     pub page: &'a Page,
-    pub hand: &'a Hand,
+    pub input: &'a AnswerInput,
     /// The page's run, once it is ready.
     pub run: Option<RunPane<'a>>,
     pub notice: Option<&'a str>,
@@ -82,7 +82,7 @@ impl LessonScreen<'_> {
 
     /// The lines under the heading, and for each that belongs to a choice or a dial, which.
     fn lines(&self, columns: usize, room: usize) -> (Vec<Phrase>, Vec<(usize, usize)>) {
-        let rows = prompt::rows(&self.page.prompt, self.hand, columns);
+        let rows = prompt::rows(&self.page.prompt, self.input, columns);
         let owners: Vec<_> =
             rows.iter().enumerate().flat_map(|(owner, lines)| lines.iter().map(move |_| owner)).collect();
         let lines_of = |page: &Page| spaced([page_lines(page, columns), rows.concat()]);
@@ -107,7 +107,7 @@ impl LessonScreen<'_> {
                 (pages % lines.len().div_ceil(room).max(1) * room).min(lines.len().saturating_sub(room))
             }
             Scroll::Cursor => {
-                let line = owners.iter().rfind(|(_, owner)| *owner == self.hand.cursor).map_or(0, |(line, _)| *line);
+                let line = owners.iter().rfind(|(_, owner)| *owner == self.input.cursor).map_or(0, |(line, _)| *line);
                 scroll_to(line, lines.len(), room)
             }
         };
@@ -115,7 +115,7 @@ impl LessonScreen<'_> {
         canvas.put(last, 0, Phrase::new(Tone::Caution, more));
         canvas.put_lines(area, lines.into_iter().skip(first));
         for (line, owner) in owners.into_iter().filter(|(line, _)| *line >= first) {
-            canvas.on_click(row(area, line - first), Target::Entry(owner));
+            canvas.on_click(row(area, line - first), Click::Item(owner));
         }
     }
 
@@ -125,7 +125,8 @@ impl LessonScreen<'_> {
         let code_lines = listing.map_or(0, |listing| (listing.lines().len() + 1).min(height.saturating_sub(15)));
         let (area, code) = split_bottom(area, if code_lines >= 4 { code_lines } else { 0 });
         // What is said of a client's log would answer the question that is asked about it.
-        let is_narrated = self.style == Style::Desk && scene.window.is_none() && scene.eye() == Eye::All;
+        let is_narrated =
+            self.style == Style::Desk && scene.window.is_none() && scene.perspective() == Perspective::Whole;
         let spoken_lines = match area.height {
             _ if !is_narrated && self.notice.is_none() => 0,
             ..12 => 2,
@@ -139,7 +140,7 @@ impl LessonScreen<'_> {
         pane.draw_narration(canvas, words);
         if let Some(program) = scene.program() {
             let side = pane.selected.unwrap_or_default();
-            CodePane { show: pane.show, position: pane.position, side }.draw(canvas, code, program);
+            CodePane { run: pane.run, position: pane.position, side }.draw(canvas, code, program);
         }
     }
 }

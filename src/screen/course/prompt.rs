@@ -7,18 +7,18 @@ use crate::view::{Phrase, Tone};
 
 /// What the learner is pointing at, and has typed.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Hand {
+pub(crate) struct AnswerInput {
     pub cursor: usize,
     pub typed: String,
 }
 
 /// The lines of each choice or dial, or of the one place to type.
-pub(super) fn rows(prompt: &Prompt, hand: &Hand, columns: usize) -> Vec<Vec<Phrase>> {
-    let pointer = |index| Phrase::new(Tone::Caution, if index == hand.cursor { "▸ " } else { "  " });
+pub(super) fn rows(prompt: &Prompt, input: &AnswerInput, columns: usize) -> Vec<Vec<Phrase>> {
+    let pointer = |index| Phrase::new(Tone::Caution, if index == input.cursor { "▸ " } else { "  " });
     match prompt {
         Prompt::Continue | Prompt::Resume => Vec::new(),
         Prompt::Number => {
-            vec![vec![pointer(0).then(Tone::Plain, "Type a number: ").then(Tone::Strong, format!("{}_", hand.typed))]]
+            vec![vec![pointer(0).then(Tone::Plain, "Type a number: ").then(Tone::Strong, format!("{}_", input.typed))]]
         }
         Prompt::Choice(choices) => {
             let lead = |index| pointer(index).then(Tone::Strong, format!("{} ", index + 1));
@@ -30,7 +30,7 @@ pub(super) fn rows(prompt: &Prompt, hand: &Hand, columns: usize) -> Vec<Vec<Phra
                 let leads = [pointer(index), Phrase::blank(2)];
                 leads
                     .into_iter()
-                    .zip(layout.lines(dial, index == hand.cursor))
+                    .zip(layout.lines(dial, index == input.cursor))
                     .map(|(lead, line)| lead.and(line))
                     .collect()
             };

@@ -1,17 +1,17 @@
 //! A lesson's text as lines of a given width.
 
-use crate::course::{Block, Mood, Page, Prose, Ruling, Text, Voice};
+use crate::course::{Block, Feedback, Mood, Page, Prose, Text, Voice};
 use crate::text::wrap;
 use crate::view::{Phrase, Tone};
 
 /// All that a page says above its prompt, with a blank line between its parts.
 pub(crate) fn page_lines(page: &Page, columns: usize) -> Vec<Phrase> {
-    let ruling = page.ruling.iter().map(|ruling| wrapped(&ruling_phrase(ruling), columns));
+    let feedback = page.feedback.iter().map(|feedback| wrapped(&feedback_phrase(feedback), columns));
     let goal = page.goal.iter().enumerate().flat_map(|(index, goal)| {
         let lead = if index == 0 { "Goal: " } else { "And: " };
         wrapped(&Phrase::new(Tone::Caution, lead).then(Tone::Plain, goal), columns)
     });
-    spaced(ruling.chain([prose_lines(&page.prose, columns), goal.collect()]))
+    spaced(feedback.chain([prose_lines(&page.prose, columns), goal.collect()]))
 }
 
 pub(crate) fn prose_lines(prose: &Prose, columns: usize) -> Vec<Phrase> {
@@ -63,13 +63,13 @@ pub(crate) fn wrapped(phrase: &Phrase, columns: usize) -> Vec<Phrase> {
     wrap(&words, columns).iter().map(|line| toned(line)).collect()
 }
 
-fn ruling_phrase(ruling: &Ruling) -> Phrase {
-    let tone = match ruling.mood {
+fn feedback_phrase(feedback: &Feedback) -> Phrase {
+    let tone = match feedback.mood {
         Mood::Good => Tone::Good,
         Mood::Bad => Tone::Bad,
         Mood::Neutral => Tone::Caution,
     };
-    Phrase::new(tone, &ruling.word).then(Tone::Plain, " ").and(phrase(&ruling.detail))
+    Phrase::new(tone, &feedback.word).then(Tone::Plain, " ").and(phrase(&feedback.detail))
 }
 
 /// In columns, of which the widest may wrap, and failing that as a list.

@@ -2,30 +2,30 @@
 
 use std::sync::Arc;
 
-use crate::course::{Cue, Focus, Scene};
+use crate::course::{RunPoint, Scene, SceneView};
 use crate::error::Result;
 use crate::trace::Trace;
-use crate::view::{Clock, Eye, Position, Program, Show};
+use crate::view::{Clock, Perspective, Position, Program, RunView};
 
 impl Scene {
-    pub(crate) fn show(&self) -> Result<Show> {
-        Ok(Show::new(self.scenarios.clone().try_map(Trace::simulate)?.map(Arc::new), self.eye()))
+    pub(crate) fn show(&self) -> Result<RunView> {
+        Ok(RunView::new(self.scenarios.clone().try_map(Trace::simulate)?.map(Arc::new), self.perspective()))
     }
 
-    pub(crate) fn eye(&self) -> Eye {
-        if self.focus == Focus::ClientLog { Eye::Client } else { Eye::All }
+    pub(crate) fn perspective(&self) -> Perspective {
+        if self.view == SceneView::ClientLog { Perspective::Client } else { Perspective::Whole }
     }
 
     pub(crate) fn program(&self) -> Option<Program> {
-        match self.focus {
-            Focus::ClientCode => Some(Program::Client),
-            Focus::StoreCode => Some(Program::Store),
-            Focus::Timelines | Focus::ClientLog => None,
+        match self.view {
+            SceneView::ClientCode => Some(Program::Client),
+            SceneView::StoreCode => Some(Program::Store),
+            SceneView::Timelines | SceneView::ClientLog => None,
         }
     }
 }
 
-impl Cue {
+impl RunPoint {
     pub(crate) fn position(self, clock: &Clock) -> Position {
         match self {
             Self::Start => Position::default(),

@@ -44,15 +44,15 @@ struct OfRequest<E> {
 pub(crate) struct Reply {
     status: Code,
     id: Option<Id>,
-    source: Source,
+    source: ReplySource,
 }
 
 wire_enum! {
     #[serde(tag = "event")]
     enum Client for ClientEvent {
         Called { cause: Cause } = [ClientEvent::Called(cause)],
-        JournalRead { note: Note } = [ClientEvent::JournalRead(note)],
-        Noted { note: Note } = [ClientEvent::Noted(note)],
+        JournalRead { note: JournalNote } = [ClientEvent::JournalRead(note)],
+        Noted { note: JournalNote } = [ClientEvent::Noted(note)],
         Attempted { attempt: Number } = [ClientEvent::Attempted { number: attempt }],
         Asking { wait_us: Micros } = [ClientEvent::Asking { wait: wait_us }],
         Asked { finding: Finding } = [ClientEvent::Asked(finding)],
@@ -95,7 +95,7 @@ wire_enum! {
         Claimed = [StoreEvent::Claimed],
         Released = [StoreEvent::Released],
         ReceiptSaved { status: Code, id: Option<Id> } = [StoreEvent::ReceiptSaved { status, id }],
-        Wrote { effect: Effect, stale: Flag } = [StoreEvent::Wrote { effect, stale }],
+        Wrote { effect: WriteEffect, stale: Flag } = [StoreEvent::Wrote { effect, stale }],
         Read = [StoreEvent::Read],
         Emailed = [StoreEvent::Emailed],
         EmailDropped = [StoreEvent::EmailDropped],
@@ -119,12 +119,12 @@ wire_enum! {
     }
 
     #[serde(tag = "type")]
-    enum Effect for event::Effect {
-        Created { id: Id } = [event::Effect::Created(id)],
-        Added = [event::Effect::Added],
-        Replaced = [event::Effect::Replaced],
-        Updated { version: Number } = [event::Effect::Updated { version }],
-        Removed = [event::Effect::Removed],
+    enum WriteEffect for event::WriteEffect {
+        Created { id: Id } = [event::WriteEffect::Created(id)],
+        Added = [event::WriteEffect::Added],
+        Replaced = [event::WriteEffect::Replaced],
+        Updated { version: Number } = [event::WriteEffect::Updated { version }],
+        Removed = [event::WriteEffect::Removed],
     }
 
     enum Breakdown for event::Breakdown {
@@ -143,7 +143,7 @@ macro_rules! wire_words {
 
 wire_words! {
     Cause { First, Rerun, Again }
-    Note { Absent, Unknown, Confirmed }
+    JournalNote { Absent, Unknown, Confirmed }
     Cutoff { Timeout, Deadline }
     Pause { Backoff, RetryAfter }
     Ending {
@@ -151,7 +151,7 @@ wire_words! {
         Deadline, BudgetSpent, Crashed
     }
     Sender { Client, Proxy, Network }
-    Source { Fresh, Receipt, AnotherAccountsReceipt }
+    ReplySource { Fresh, Receipt, AnotherAccountsReceipt }
     Refusal {
         Outage, QueueFull, Throttled, BlankTitle, EmptyKey, OtherText, Claimed, NoSuchRecord, RecordExists,
         VersionChanged, Fenced

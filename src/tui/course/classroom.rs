@@ -5,11 +5,11 @@ use std::time::Duration;
 use super::Request;
 use super::keys::{self, Action};
 use super::theatre::Theatre;
-use crate::course::{Answer, Grade, Move, Page, Prompt, Status, Study};
+use crate::course::{Answer, Grade, LessonStatus, Move, Page, Prompt, Study};
 use crate::error::Result;
 use crate::scenario::Direction;
-use crate::screen::course::{Hand, LessonScreen, Scroll, Style};
-use crate::screen::{Canvas, Header, Target};
+use crate::screen::course::{AnswerInput, LessonScreen, Scroll, Style};
+use crate::screen::{Canvas, Click, Header};
 use crate::tui::app::{Field, Input};
 use crate::tui::bindings::Offer;
 use crate::tui::job::{self, Job};
@@ -21,7 +21,7 @@ const MOST_DIGITS: usize = 9;
 
 pub(crate) struct Classroom {
     page: Page,
-    hand: Hand,
+    input: AnswerInput,
     scroll: Scroll,
     theatre: Theatre,
     grading: Option<Job<Result<Grade>>>,
@@ -35,7 +35,7 @@ impl Classroom {
         let speed = if style(study) == Style::Room { 2.0 } else { 1.0 };
         let (page, theatre) = (page_of(study), Theatre::new(motion, speed)?);
         let mut classroom =
-            Self { page, hand: Hand::default(), scroll: Scroll::Top, theatre, grading: None, notice: None };
+            Self { page, input: AnswerInput::default(), scroll: Scroll::Top, theatre, grading: None, notice: None };
         classroom.take_up_page(study);
         Ok(classroom)
     }
@@ -45,7 +45,7 @@ impl Classroom {
         let screen = LessonScreen {
             header: self.header(study),
             page: &self.page,
-            hand: &self.hand,
+            input: &self.input,
             run: self.theatre.pane(),
             notice: self.notice.as_deref(),
             style: style(study),
@@ -61,11 +61,11 @@ impl Classroom {
                 return self.act(action, study);
             }
             Input::Key(key) => keys::watching(key).into_iter().for_each(|action| self.theatre.act(action)),
-            Input::Click(Some(Target::Hint(index))) if let Some(offer) = self.offers(study).get(index) => {
+            Input::Click(Some(Click::Hint(index))) if let Some(offer) = self.offers(study).get(index) => {
                 return self.handle(Input::Key(offer.key), study);
             }
-            Input::Click(Some(Target::Entry(index))) => {
-                self.hand.cursor = index;
+            Input::Click(Some(Click::Item(index))) => {
+                self.input.cursor = index;
                 let is_dial = matches!(self.page.prompt, Prompt::Dials(_));
                 return self.act(if is_dial { Action::Change(Direction::Forward) } else { Action::Confirm }, study);
             }
@@ -112,23 +112,23 @@ impl Classroom {
             (Action::Confirm, Prompt::Continue) => return self.turn(Direction::Forward, study),
             (Action::Confirm, Prompt::Resume) => self.play(Move::Resume, study),
             (Action::Confirm, Prompt::Dials(_)) => self.play(Move::Submit, study),
-            (Action::Confirm, Prompt::Choice(_)) => self.play(Move::Answer(Answer(self.hand.cursor as u64)), study),
-            (Action::Confirm, Prompt::Number) => match Answer::parse_number(&self.hand.typed) {
+            (Action::Confirm, Prompt::Choice(_)) => self.play(Move::Answer(Answer(self.input.cursor as u64)), study),
+            (Action::Confirm, Prompt::Number) => match Answer::parse_number(&self.input.typed) {
                 Ok(answer) => self.play(Move::Answer(answer), study),
                 Err(_) => self.notice = Some("Type a number first. A wrong guess costs nothing.".to_owned()),
             },
             (Action::Digit(digit), Prompt::Choice(choices)) if (1..=choices.len()).contains(&digit.into()) => {
-                self.hand.cursor = usize::from(digit) - 1;
+                self.input.cursor = usize::from(digit) - 1;
                 self.point();
             }
-            (Action::Digit(digit), Prompt::Number) if self.hand.typed.len() < MOST_DIGITS => {
-                self.hand.typed += &digit.to_string();
+            (Action::Digit(digit), Prompt::Number) if self.input.typed.len() < MOST_DIGITS => {
+                self.input.typed += &digit.to_string();
                 self.scroll = Scroll::Cursor;
             }
-            (Action::Erase, _) => drop(self.hand.typed.pop()),
+            (Action::Erase, _) => drop(self.input.typed.pop()),
             (Action::Select(direction), Prompt::Choice(choices)) => self.select(direction, choices.len()),
             (Action::Select(direction), Prompt::Dials(dials)) => self.select(direction, dials.len()),
-            (Action::Change(direction), Prompt::Dials(dials)) if let Some(dial) = dials.get(self.hand.cursor) => {
+            (Action::Change(direction), Prompt::Dials(dials)) if let Some(dial) = dials.get(self.input.cursor) => {
                 self.play(Move::Change(dial.turned(direction)), study);
                 self.point();
             }
@@ -162,13 +162,13 @@ impl Classroom {
                 return Request::Stay;
             }
         }
-        self.hand = Hand::default();
+        self.input = AnswerInput::default();
         self.refresh(study);
         Request::Stay
     }
 
     fn select(&mut self, direction: Direction, count: usize) {
-        self.hand.cursor = direction.round(self.hand.cursor, count.max(1));
+        self.input.cursor = direction.round(self.input.cursor, count.max(1));
         self.point();
     }
 
@@ -176,7 +176,7 @@ impl Classroom {
     fn point(&mut self) {
         self.scroll = Scroll::Cursor;
         if let Prompt::Dials(dials) = &self.page.prompt {
-            let meaning = dials.get(self.hand.cursor).and_then(|dial| dial.setting().meaning());
+            let meaning = dials.get(self.input.cursor).and_then(|dial| dial.setting().meaning());
             self.notice = self.notice.take().or(meaning.map(str::to_owned));
         }
     }
@@ -198,9 +198,9 @@ impl Classroom {
         self.notice = self.theatre.take_notice();
         self.scroll = Scroll::Top;
         match &self.page.prompt {
-            Prompt::Dials(dials) => self.hand.cursor = self.hand.cursor.min(dials.len().saturating_sub(1)),
+            Prompt::Dials(dials) => self.input.cursor = self.input.cursor.min(dials.len().saturating_sub(1)),
             Prompt::Resume => {}
-            Prompt::Continue | Prompt::Number | Prompt::Choice(_) => self.hand = Hand::default(),
+            Prompt::Continue | Prompt::Number | Prompt::Choice(_) => self.input = AnswerInput::default(),
         }
     }
 
@@ -211,7 +211,7 @@ impl Classroom {
     fn header(&self, study: &Study) -> Header {
         let (lesson, place) = (study.lesson(), study.place());
         let previous = place.lesson.checked_sub(1).map(|previous| &study.course().lessons()[previous]);
-        let news = match previous.filter(|previous| place.step == 0 && study.status(previous) == Status::Done) {
+        let news = match previous.filter(|previous| place.step == 0 && study.status(previous) == LessonStatus::Done) {
             _ if self.grading.is_some() => Phrase::new(Tone::Caution, "checking…  "),
             _ if self.theatre.is_busy() => Phrase::new(Tone::Caution, "running…  "),
             Some(previous) => {

@@ -2,7 +2,7 @@
 
 use crossterm::event::KeyCode::{self, Backspace, Char, Down, Enter, Esc, Left, PageDown, PageUp, Right, Up};
 
-use crate::course::{Cue, Focus, Page, Prompt, Study};
+use crate::course::{Page, Prompt, RunPoint, SceneView, Study};
 use crate::scenario::Direction::{self, Back, Forward};
 use crate::tui::bindings::{Bindings, Offer, bindings};
 use crate::tui::help::Help;
@@ -49,8 +49,15 @@ const KEYS: Bindings<Action> = bindings! { "Lesson":
 };
 
 /// The player's keys that a lesson has too.
-const WATCHING: [Watch; 7] =
-    [Watch::Play, Watch::Start, Watch::End, Watch::Speed(Back), Watch::Speed(Forward), Watch::OtherSide, Watch::Eye];
+const WATCHING: [Watch; 7] = [
+    Watch::Play,
+    Watch::Start,
+    Watch::End,
+    Watch::Speed(Back),
+    Watch::Speed(Forward),
+    Watch::OtherSide,
+    Watch::Perspective,
+];
 
 pub(crate) fn action(key: KeyCode, prompt: &Prompt) -> Option<Action> {
     match (key, KEYS.action(key)) {
@@ -100,8 +107,8 @@ pub(crate) fn offers(page: &Page, study: &Study, is_playing: bool) -> Vec<Offer>
             offers.extend([own(Action::Hint), own(Action::Solution)]);
         }
     }
-    if page.scene.as_ref().is_some_and(|scene| scene.focus == Focus::ClientLog && scene.until == Cue::End) {
-        offers.push(player::KEYS.offer(&[Watch::Eye]).labelled("look behind it"));
+    if page.scene.as_ref().is_some_and(|scene| scene.view == SceneView::ClientLog && scene.until == RunPoint::End) {
+        offers.push(player::KEYS.offer(&[Watch::Perspective]).labelled("look behind it"));
     }
     if !study.course().is_built_in() {
         offers.push(own(Action::Reload));

@@ -21,7 +21,7 @@ use crate::course::Study;
 use crate::error::Result;
 use crate::scenario::{Source, builtin};
 use crate::screen::Canvas;
-use crate::screen::course::Door;
+use crate::screen::course::Destination;
 
 pub(crate) struct School {
     study: Study,
@@ -37,7 +37,7 @@ pub(crate) struct School {
 /// What a screen asks of the school.
 enum Request {
     Stay,
-    Enter(Door),
+    Enter(Destination),
     Sandbox(Box<Bench>),
     Help(Help),
     Leave,
@@ -56,7 +56,7 @@ impl School {
 
     pub(crate) fn in_class(study: Study, motion: Motion) -> Result<Self> {
         let mut school = Self::at_home(study, motion);
-        school.enter(Door::Continue)?;
+        school.enter(Destination::Continue)?;
         school.home.notice.take().into_iter().for_each(|warning| school.say(warning));
         Ok(school)
     }
@@ -66,21 +66,21 @@ impl School {
         &self.warnings
     }
 
-    fn enter(&mut self, door: Door) -> Result<()> {
+    fn enter(&mut self, destination: Destination) -> Result<()> {
         let sandbox = |builtin: &builtin::Builtin| {
             Bench::simulate(Source::builtin(builtin), builtin.sides(), self.motion).map(Sandbox::nested)
         };
-        match door {
-            Door::Demo => self.sandbox.insert(sandbox(builtin::DEMO)?).player().play_until(usize::MAX),
-            Door::Sandbox => self.sandbox = Some(sandbox(builtin::PLAYGROUND)?),
-            Door::Lesson(lesson) => {
+        match destination {
+            Destination::Demo => self.sandbox.insert(sandbox(builtin::DEMO)?).player().play_until(usize::MAX),
+            Destination::Sandbox => self.sandbox = Some(sandbox(builtin::PLAYGROUND)?),
+            Destination::Lesson(lesson) => {
                 self.study.open(lesson);
-                return self.enter(Door::Continue);
+                return self.enter(Destination::Continue);
             }
-            Door::Continue => self.classroom = Some(Classroom::new(&self.study, self.motion)?),
+            Destination::Continue => self.classroom = Some(Classroom::new(&self.study, self.motion)?),
         }
-        if door != Door::Sandbox {
-            self.home.cursor = Door::Continue;
+        if destination != Destination::Sandbox {
+            self.home.cursor = Destination::Continue;
         }
         Ok(())
     }
@@ -88,7 +88,7 @@ impl School {
     fn grant(&mut self, request: Request) -> Flow {
         match request {
             Request::Stay => {}
-            Request::Enter(door) => self.enter(door).unwrap_or_else(|error| self.say(error.to_string())),
+            Request::Enter(destination) => self.enter(destination).unwrap_or_else(|error| self.say(error.to_string())),
             Request::Sandbox(bench) => self.sandbox = Some(Sandbox::nested(*bench)),
             Request::Help(help) => self.help = Some(help),
             Request::Leave => self.classroom = None,

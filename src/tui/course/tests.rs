@@ -8,7 +8,8 @@ use tempfile::TempDir;
 
 use super::School;
 use crate::course::{
-    Activity, Answer, Change, Course, Form, Page, Progress, Prompt, Question, Selection, Status, Study, Track, template,
+    Activity, Answer, Change, Course, Form, LessonStatus, Page, Progress, Prompt, Question, Selection, Study, Track,
+    template,
 };
 use crate::scenario::builtin;
 use crate::screen::course::{page_lines, prose_lines};
@@ -116,8 +117,8 @@ impl Seat {
                 for _ in &challenge.hints {
                     self.type_in("h").reads_it_all().sees("Hint");
                 }
-                for temptation in challenge.temptations.iter().take(most_mistakes) {
-                    self.submit(temptation.entry.iter()).reads_it_all().sees("Not yet.").afresh();
+                for wrong_answer in challenge.wrong_answers.iter().take(most_mistakes) {
+                    self.submit(wrong_answer.entry.iter()).reads_it_all().sees("Not yet.").afresh();
                 }
                 self.submit(challenge.solution.iter()).reads_it_all().sees("Solved:");
             }
@@ -134,7 +135,7 @@ fn play_to_the_end(folder: Option<&Path>, selection: Selection, most_mistakes: u
     }
     seat.sees("That is the end of the course.");
     let saved = learning(folder, selection, &home);
-    assert!(saved.course().lessons().iter().all(|lesson| saved.status(lesson) == Status::Done));
+    assert!(saved.course().lessons().iter().all(|lesson| saved.status(lesson) == LessonStatus::Done));
 }
 
 #[test]

@@ -3,15 +3,15 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::course::{Cue, Scene};
+use crate::course::{RunPoint, Scene};
 use crate::error::Result;
 use crate::scenario::{Scenario, Sides, Source};
-use crate::screen::{Lens, RunPane};
+use crate::screen::{MainPane, RunPane};
 use crate::tui::app::Input;
 use crate::tui::bench::{Bench, Draft};
 use crate::tui::playback::Motion;
 use crate::tui::player::Action;
-use crate::view::Eye;
+use crate::view::Perspective;
 
 /// A scene with more steps than this is played faster, so that it takes no longer.
 const LEISURELY_STEPS: usize = 14;
@@ -77,7 +77,7 @@ impl Theatre {
         let last = scene.until.position(player.show().clock()).step;
         match action {
             // What is hidden may be the answer.
-            Action::Eye if scene.eye() == Eye::Client && scene.until != Cue::End => {
+            Action::Perspective if scene.perspective() == Perspective::Client && scene.until != RunPoint::End => {
                 player.say("Only the client's log can be seen for now.");
             }
             Action::Play if !player.is_playing() => {
@@ -116,10 +116,10 @@ impl Theatre {
         let has_arrived = |scene: &&Scene| !self.bench.is_busy() && scene.scenarios == self.bench.draft().scenarios;
         let Some(scene) = self.scene.as_ref().filter(|_| !self.is_cued).filter(has_arrived) else { return };
         let player = &mut self.bench.player;
-        player.set_eye(scene.eye());
-        player.lens = scene.window.map_or(Lens::Timelines, Lens::Ledger);
+        player.set_perspective(scene.perspective());
+        player.lens = scene.window.map_or(MainPane::Timelines, MainPane::Ledger);
         let [from, until] = [scene.from, scene.until].map(|cue| cue.position(player.show().clock()));
-        let steps = if player.show().stage().is_some() { until.step - from.step } else { 0 };
+        let steps = if player.show().timelines().is_some() { until.step - from.step } else { 0 };
         let haste = steps.div_ceil(LEISURELY_STEPS).next_power_of_two().min(FASTEST);
         player.set_speed(if haste > 1 { self.speed.max(haste as f64) } else { self.speed });
         player.seek(from);
@@ -128,7 +128,7 @@ impl Theatre {
     }
 
     fn hold_back(&mut self) {
-        let until = self.scene.as_ref().map_or(Cue::End, |scene| scene.until);
+        let until = self.scene.as_ref().map_or(RunPoint::End, |scene| scene.until);
         let last = until.position(self.bench.player.show().clock());
         if self.bench.player.position() > last {
             self.bench.player.seek(last);

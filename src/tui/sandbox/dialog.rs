@@ -8,7 +8,7 @@ use super::Sandbox;
 use super::inquiry::Sweeps;
 use crate::scenario::builtin::{self, Builtin};
 use crate::scenario::{MAX_OPERATIONS, OperationId, Place, Source, syntax};
-use crate::screen::{Canvas, Entry, Target, TextPopup, draw_copyable, prose, sweep_lines};
+use crate::screen::{Canvas, Click, MenuItem, TextPopup, draw_copyable, prose, sweep_lines};
 use crate::text::grouped;
 use crate::tui::app::Input;
 use crate::tui::help::Help;
@@ -43,7 +43,7 @@ impl Dialog {
     pub(crate) fn builtins(current: &Source) -> Self {
         let choice = |builtin: &'static Builtin| {
             let line = Phrase::plain(builtin.name).padded(19).then(Tone::Faint, heading(&builtin.scenario()));
-            (Entry { line, help: builtin.about.to_owned() }, builtin)
+            (MenuItem { line, help: builtin.about.to_owned() }, builtin)
         };
         let choices = builtin::ALL.iter().map(choice).collect();
         Self::Builtins(Menu::new("Open a scenario", choices, |builtin| current.place == Place::Builtin(builtin.name)))
@@ -123,7 +123,7 @@ impl Sandbox {
         let reaction = match (&mut dialog, input) {
             (Dialog::Help(help), _) => help.handle(input),
             (Dialog::Builtins(menu), _) => menu.handle(input),
-            (_, Input::Click(Some(Target::Popup)) | Input::Wheel(_)) => Reaction::Stay,
+            (_, Input::Click(Some(Click::Popup)) | Input::Wheel(_)) => Reaction::Stay,
             (Dialog::Prompt(_) | Dialog::Sweeps(_), Input::Key(KeyCode::Enter)) => Reaction::Accept,
             (Dialog::Overwrite(..), Input::Key(KeyCode::Char('y' | 'Y'))) => Reaction::Accept,
             (Dialog::Prompt(prompt), Input::Key(key)) if key != KeyCode::Esc => {

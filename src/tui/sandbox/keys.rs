@@ -4,11 +4,11 @@ use crossterm::event::KeyCode::{Char, Esc};
 
 use super::Sandbox;
 use crate::scenario::Direction::{Back, Forward};
-use crate::screen::Lens;
+use crate::screen::MainPane;
 use crate::tui::bindings::{Bindings, Offer, bindings};
 use crate::tui::editor::{self, Action as Edit};
 use crate::tui::player::{self, Action as Watch};
-use crate::view::Eye;
+use crate::view::Perspective;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Action {
@@ -18,7 +18,7 @@ pub(super) enum Action {
     Copy,
     Break,
     Sweep,
-    Drawer,
+    SidePane,
     Zoom,
     Operation,
     Open,
@@ -38,7 +38,7 @@ pub(super) const KEYS: Bindings<Action> = bindings! { "Sandbox":
     [Char('x')] => Action::Copy, "copy", "Give the other side the selected setting too.";
     [Char('b')] => Action::Break, "break", "Break this design: find the fewest faults that it cannot survive.";
     [Char('m')] => Action::Sweep, "many seeds", "Run many seeds, and see how often it goes wrong.";
-    [Char('c')] => Action::Drawer, "code", "Show the client, the store, its receipts or the retry policy.";
+    [Char('c')] => Action::SidePane, "code", "Show the client, the store, its receipts or the retry policy.";
     [Char('z')] => Action::Zoom, "zoom", "Give the run the whole screen.";
     [Char('g')] => Action::Operation, "go to", "Open one operation by its number.";
     [Char('o')] => Action::Open, "open", "Open a built-in scenario.";
@@ -64,21 +64,21 @@ impl Sandbox {
         if self.has_job() || player.focused().is_some() {
             offers.push(own(Action::Back));
         }
-        if player.eye() == Eye::Client {
-            offers.push(watch(Watch::Eye).labelled("see all"));
+        if player.perspective() == Perspective::Client {
+            offers.push(watch(Watch::Perspective).labelled("see all"));
         }
-        if let Lens::Ledger(_) = player.lens {
+        if let MainPane::Ledger(_) = player.lens {
             offers.extend([player::KEYS.offer(&[Watch::Window(Back), Watch::Window(Forward)]), watch(Watch::Ledger)]);
         }
         let change = editor::KEYS.offer(&[Edit::Change(Back), Edit::Change(Forward)]);
-        if player.show().stage().is_none() || player.focused().is_some() {
+        if player.show().timelines().is_none() || player.focused().is_some() {
             offers.extend([watch(Watch::NextProblem), change, own(Action::Operation)]);
         } else {
             offers.extend([edit(Edit::Key(Forward)), edit(Edit::Fault), change]);
         }
         offers.push(if player.traces().is_pair() { watch(Watch::OtherSide) } else { own(Action::Versus) });
         offers.extend([own(Action::Break), own(Action::Seed), own(Action::EverySetting), edit(Edit::Undo)]);
-        offers.extend((player.eye() == Eye::All).then(|| watch(Watch::Eye)));
+        offers.extend((player.perspective() == Perspective::Whole).then(|| watch(Watch::Perspective)));
         offers.extend([own(Action::Sweep), own(Action::Open), own(Action::Export), own(Action::Share)]);
         offers.extend([own(Action::Help), own(if self.is_nested { Action::Back } else { Action::Quit })]);
         offers

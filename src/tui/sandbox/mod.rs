@@ -22,8 +22,8 @@ use super::job::{self, Job};
 use super::player::{self, Player};
 use crate::input::Set;
 use crate::scenario::{MAX_SEED, Scenario, Setting, Side, Sides};
-use crate::screen::{self, Canvas, Drawer, Target};
-use crate::view::{Phrase, Program, Show, Tone};
+use crate::screen::{self, Canvas, Click, SidePane};
+use crate::view::{Phrase, Program, RunView, Tone};
 
 /// After the settings that a scenario states, the ones that a learner most often wants.
 const EVERYDAY_SETTINGS: [&str; 7] = [
@@ -38,7 +38,7 @@ const EVERYDAY_SETTINGS: [&str; 7] = [
 
 pub(crate) struct Sandbox {
     editor: Editor,
-    drawer: Drawer,
+    side_pane: SidePane,
     dialog: Option<Dialog>,
     inquiry: Option<Job<Inquiry>>,
     export: Option<Job<Rendered>>,
@@ -49,10 +49,10 @@ pub(crate) struct Sandbox {
 impl Sandbox {
     pub(crate) fn new(bench: Bench) -> Self {
         let listed = telling_settings(&bench.draft().scenarios);
-        let drawer = first_drawer(&bench);
+        let side_pane = first_side_pane(&bench);
         Self {
             editor: Editor::new(bench, listed, Set::ALL),
-            drawer,
+            side_pane,
             dialog: None,
             inquiry: None,
             export: None,
@@ -91,9 +91,9 @@ impl Sandbox {
                     (selected.map(|it| it.assignment(&bench.scenario().settings)), bench.player.side().other());
                 bench.change(|sides| change.iter().for_each(|change| sides.get_mut(other).set(change)));
             }
-            Action::Drawer => self.drawer = next_drawer(self.drawer),
-            Action::Zoom if self.drawer == Drawer::Shut => self.drawer = first_drawer(bench),
-            Action::Zoom => self.drawer = Drawer::Shut,
+            Action::SidePane => self.side_pane = next_side_pane(self.side_pane),
+            Action::Zoom if self.side_pane == SidePane::Shut => self.side_pane = first_side_pane(bench),
+            Action::Zoom => self.side_pane = SidePane::Shut,
             Action::Operation => self.dialog = Some(Dialog::Prompt(Prompt::new(Question::Operation, ""))),
             Action::Break | Action::Sweep | Action::Save if bench.player.traces().a.is_live() => {
                 bench.player.say("This is a recording of a real client, so there is no design to try or save.");
@@ -138,7 +138,7 @@ impl Sandbox {
     /// Sets the panes up for a scenario that has just been opened.
     fn start_afresh(&mut self) {
         let scenarios = &self.editor.bench.draft().scenarios;
-        self.drawer = first_drawer(&self.editor.bench);
+        self.side_pane = first_side_pane(&self.editor.bench);
         self.editor.list(telling_settings(scenarios));
     }
 }
@@ -155,7 +155,7 @@ impl App for Sandbox {
             header,
             run: player.pane(),
             settings: self.editor.pane(),
-            drawer: self.drawer,
+            side_pane: self.side_pane,
             hints: &hints,
         }
         .draw(canvas);
@@ -172,7 +172,7 @@ impl App for Sandbox {
         }
         match input {
             _ if self.editor.has_menu() => self.editor.handle(input),
-            Input::Click(Some(Target::Hint(index))) if let Some(offer) = self.offers().get(index) => {
+            Input::Click(Some(Click::Hint(index))) if let Some(offer) = self.offers().get(index) => {
                 return self.handle(Input::Key(offer.key));
             }
             Input::Key(key) if let Some(action) = KEYS.action(key) => {
@@ -223,23 +223,23 @@ fn telling_settings(sides: &Sides<Scenario>) -> Vec<&'static Setting> {
     listed
 }
 
-fn first_drawer(bench: &Bench) -> Drawer {
+fn first_side_pane(bench: &Bench) -> SidePane {
     let sides = &bench.draft().scenarios;
     if bench.player.traces().a.is_live() {
         // A real client's code is not ours to show.
-        Drawer::Code(Program::Store)
-    } else if sides.a.operation_count() > Show::MOST_OPERATIONS {
-        Drawer::Policy
+        SidePane::Code(Program::Store)
+    } else if sides.a.operation_count() > RunView::MOST_OPERATIONS {
+        SidePane::Policy
     } else {
-        Drawer::Code(Program::telling(sides.as_ref()))
+        SidePane::Code(Program::telling(sides.as_ref()))
     }
 }
 
-fn next_drawer(drawer: Drawer) -> Drawer {
-    match drawer {
-        Drawer::Code(Program::Client) => Drawer::Code(Program::Store),
-        Drawer::Code(Program::Store) => Drawer::Receipts,
-        Drawer::Receipts => Drawer::Policy,
-        Drawer::Policy | Drawer::Shut => Drawer::Code(Program::Client),
+fn next_side_pane(side_pane: SidePane) -> SidePane {
+    match side_pane {
+        SidePane::Code(Program::Client) => SidePane::Code(Program::Store),
+        SidePane::Code(Program::Store) => SidePane::Receipts,
+        SidePane::Receipts => SidePane::Policy,
+        SidePane::Policy | SidePane::Shut => SidePane::Code(Program::Client),
     }
 }

@@ -1,7 +1,7 @@
 //! The command that reopens what is on screen.
 
 use super::Sandbox;
-use crate::view::Eye;
+use crate::view::Perspective;
 
 impl Sandbox {
     pub(crate) fn share_command(&self) -> String {
@@ -12,7 +12,8 @@ impl Sandbox {
         }
         let position = player.position();
         // Several steps can fall at one instant, and `--at` takes them all.
-        let at_says_it = player.eye() == Eye::Client || player.show().clock().at(position.now) == position;
+        let at_says_it =
+            player.perspective() == Perspective::Client || player.show().clock().at(position.now) == position;
         command
             + &if at_says_it {
                 format!(" --at {}", position.now.elapsed())

@@ -1,60 +1,62 @@
 //! The client's sentences. They say only what the client could know.
 
-use super::{Scene, Sentence, aside, context, point};
+use super::{Sentence, Telling, aside, context, point};
 use crate::event::{
-    CallId, Cause, ClientEvent, Cutoff, Ending, Finding, Message, Note, Pause, Reply, RequestId, Status, TaskId,
+    CallId, Cause, ClientEvent, Cutoff, Ending, Finding, JournalNote, Message, Pause, Reply, RequestId, Status, TaskId,
 };
 use crate::input::Word;
 use crate::scenario::settings::{Jitter, KeyPlacement};
 use crate::scenario::{OperationKind, Span, Told};
 use crate::text::clip;
 
-pub(super) fn sentence(scene: Scene, call: CallId, event: ClientEvent) -> Sentence {
+pub(super) fn sentence(telling: Telling, call: CallId, event: ClientEvent) -> Sentence {
     match event {
-        ClientEvent::Called(Cause::First) => context(start(scene)),
+        ClientEvent::Called(Cause::First) => context(start(telling)),
         ClientEvent::Called(Cause::Rerun) => context("Not told done, the caller starts a new call."),
         ClientEvent::Called(Cause::Again) => context("The same operation is called again."),
-        ClientEvent::JournalRead(Note::Absent) => aside("The journal has no note, so the call goes ahead."),
-        ClientEvent::JournalRead(Note::Unknown) => point("The journal says UNKNOWN: an earlier call may have written."),
-        ClientEvent::JournalRead(Note::Confirmed) => point("The journal says CONFIRMED."),
-        ClientEvent::Noted(Note::Unknown) => point("The journal notes UNKNOWN."),
-        ClientEvent::Noted(Note::Confirmed) => context("The journal notes CONFIRMED."),
-        ClientEvent::Noted(Note::Absent) => context("The UNKNOWN note is withdrawn."),
+        ClientEvent::JournalRead(JournalNote::Absent) => aside("The journal has no note, so the call goes ahead."),
+        ClientEvent::JournalRead(JournalNote::Unknown) => {
+            point("The journal says UNKNOWN: an earlier call may have written.")
+        }
+        ClientEvent::JournalRead(JournalNote::Confirmed) => point("The journal says CONFIRMED."),
+        ClientEvent::Noted(JournalNote::Unknown) => point("The journal notes UNKNOWN."),
+        ClientEvent::Noted(JournalNote::Confirmed) => context("The journal notes CONFIRMED."),
+        ClientEvent::Noted(JournalNote::Absent) => context("The UNKNOWN note is withdrawn."),
         ClientEvent::Attempted { number } => aside(format!("Attempt {number} begins.")),
         ClientEvent::Asking { wait } => {
             point(format!("In doubt, the client asks a person to read the ledger, which takes {}.", wait.spoken()))
         }
-        ClientEvent::Asked(Finding::Found(id)) => point(format!("The person finds {}.", the_write(scene, id))),
+        ClientEvent::Asked(Finding::Found(id)) => point(format!("The person finds {}.", the_write(telling, id))),
         ClientEvent::Asked(_) => point("The person finds no write."),
-        ClientEvent::Reading => point(format!("The client first reads the version of {}.", scene.record())),
+        ClientEvent::Reading => point(format!("The client first reads the version of {}.", telling.record())),
         ClientEvent::Read { version: Some(version) } => point(format!("It reads version {version}.")),
         ClientEvent::Read { version: None } => point("It finds the record gone."),
-        ClientEvent::Sent { request, message, .. } => point(sent(scene, call, request, message)),
-        ClientEvent::Heard { request, reply } => point(heard(scene, request, reply)),
+        ClientEvent::Sent { request, message, .. } => point(sent(telling, call, request, message)),
+        ClientEvent::Heard { request, reply } => point(heard(telling, request, reply)),
         ClientEvent::Ignored { reply, .. } => {
             point(format!("A {} comes back, but this attempt is over and nobody is listening.", reply.status))
         }
         ClientEvent::TimedOut(Cutoff::Timeout) => point(format!(
             "No answer in {}. The client cannot tell whether the store did the work.",
-            scene.settings().client.timeout.spoken()
+            telling.settings().client.timeout.spoken()
         )),
         ClientEvent::TimedOut(Cutoff::Deadline) => point("The call's deadline comes before any answer."),
-        ClientEvent::Waiting { wait, pause } => point(waiting(scene, wait, pause)),
-        ClientEvent::Ended { told, id, ending, in_doubt } => point(ended(scene, told, id, ending, in_doubt)),
+        ClientEvent::Waiting { wait, pause } => point(waiting(telling, wait, pause)),
+        ClientEvent::Ended { told, id, ending, in_doubt } => point(ended(telling, told, id, ending, in_doubt)),
     }
 }
 
-fn start(scene: Scene) -> String {
-    let operations = &scene.story.scenario().operations;
-    let operation = scene.operation();
+fn start(telling: Telling) -> String {
+    let operations = &telling.side.scenario().operations;
+    let operation = telling.operation();
     let who = if operations.iter().any(|other| other.account != operation.account) {
         format!("Account {}", clip(&operation.account, 16))
     } else {
         "The user".to_owned()
     };
-    let (title, record) = (scene.title(), scene.record());
+    let (title, record) = (telling.title(), telling.record());
     match operation.kind {
-        OperationKind::Create => format!("{who} means one {}: {title}.", scene.story.noun()),
+        OperationKind::Create => format!("{who} means one {}: {title}.", telling.side.noun()),
         OperationKind::Put => format!("{who} means to set {record} to {title}."),
         OperationKind::Insert => format!("{who} means to add {record}: {title}."),
         OperationKind::Delete => format!("{who} means to delete {record}."),
@@ -63,18 +65,18 @@ fn start(scene: Scene) -> String {
     }
 }
 
-fn sent(scene: Scene, call: CallId, request: RequestId, message: Message) -> String {
-    let client = &scene.settings().client;
-    let (attempt, used_by) = scene.request(request).map_or((1, None), |it| (it.attempt, it.key_used_by));
+fn sent(telling: Telling, call: CallId, request: RequestId, message: Message) -> String {
+    let client = &telling.settings().client;
+    let (attempt, used_by) = telling.request(request).map_or((1, None), |it| (it.attempt, it.key_used_by));
     let key = match message {
         Message::Lookup => return format!("In doubt, attempt {attempt} first asks whether the write is there."),
         Message::Write(None) => return format!("Attempt {attempt} goes out with no key."),
-        Message::Write(Some(key)) => scene.story.key_name(key),
+        Message::Write(Some(key)) => telling.side.key_name(key),
     };
     let is_repeat = call > CallId(1) || attempt > 1;
-    let is_reworded = scene.request(request).is_some_and(|request| scene.story.is_reworded(request));
+    let is_reworded = telling.request(request).is_some_and(|request| telling.side.is_reworded(request));
     let about = match (used_by, client.key) {
-        (Some(user), _) if user == scene.event.operation => " again".to_owned(),
+        (Some(user), _) if user == telling.event.operation => " again".to_owned(),
         (Some(user), _) => format!(", which operation {user} has already used"),
         (None, KeyPlacement::PerAttempt) if is_repeat => ": made inside the loop, the key is new each time".to_owned(),
         (None, KeyPlacement::PerAttempt) => ", made inside the loop".to_owned(),
@@ -88,12 +90,12 @@ fn sent(scene: Scene, call: CallId, request: RequestId, message: Message) -> Str
     format!("Attempt {attempt} sends {key}{about}{}.", if is_reworded { ", with the text reworded" } else { "" })
 }
 
-fn heard(scene: Scene, request: RequestId, reply: Reply) -> String {
-    let is_lookup = scene.request(request).is_some_and(|request| request.message == Message::Lookup);
+fn heard(telling: Telling, request: RequestId, reply: Reply) -> String {
+    let is_lookup = telling.request(request).is_some_and(|request| request.message == Message::Lookup);
     match (reply.status, reply.id) {
-        (Status::Ok, id) if is_lookup => format!("The lookup found {}.", the_write(scene, id)),
+        (Status::Ok, id) if is_lookup => format!("The lookup found {}.", the_write(telling, id)),
         (Status::NotFound, _) if is_lookup => "The lookup found nothing, so the client takes it as not written.".into(),
-        (status, Some(id)) => format!("The client hears {status}, with {}.", scene.story.task_name(id)),
+        (status, Some(id)) => format!("The client hears {status}, with {}.", telling.side.task_name(id)),
         (Status::Conflict, _) => "The client hears 409: the work may be under way.".to_owned(),
         (status, _) if status.leaves_doubt() => {
             format!("The client hears {status}, which does not say whether the work was done.")
@@ -102,18 +104,18 @@ fn heard(scene: Scene, request: RequestId, reply: Reply) -> String {
     }
 }
 
-fn waiting(scene: Scene, wait: Span, pause: Pause) -> String {
+fn waiting(telling: Telling, wait: Span, pause: Pause) -> String {
     match pause {
         _ if wait == Span::ZERO => "It will try again at once.".to_owned(),
         Pause::RetryAfter => format!("It will wait {}, as Retry-After asks.", wait.spoken()),
-        Pause::Backoff if scene.settings().client.jitter == Jitter::None => {
+        Pause::Backoff if telling.settings().client.jitter == Jitter::None => {
             format!("It will try again in {}.", wait.spoken())
         }
         Pause::Backoff => format!("It will try again in {}, drawn at random.", wait.spoken()),
     }
 }
 
-fn ended(scene: Scene, told: Told, id: Option<TaskId>, ending: Ending, in_doubt: bool) -> String {
+fn ended(telling: Telling, told: Told, id: Option<TaskId>, ending: Ending, in_doubt: bool) -> String {
     let report = match told {
         Told::Failed if in_doubt => "reports failed, though it cannot know that".to_owned(),
         told => format!("reports {}", told.name()),
@@ -121,7 +123,7 @@ fn ended(scene: Scene, told: Told, id: Option<TaskId>, ending: Ending, in_doubt:
     match ending {
         Ending::Succeeded | Ending::Replayed | Ending::Leaked => format!("It {report}."),
         Ending::Found => format!("The call {report}, and sends no write."),
-        Ending::Confirmed => format!("The call {report} with {}, and sends nothing.", the_write(scene, id)),
+        Ending::Confirmed => format!("The call {report} with {}, and sends nothing.", the_write(telling, id)),
         Ending::AcceptedAlready => format!("It takes that as the work of its own earlier attempt, and {report}."),
         Ending::NotRetried => format!("That is not on its list to retry, so it {report}."),
         Ending::OutOfAttempts => format!("Out of attempts, it {report}."),
@@ -133,6 +135,6 @@ fn ended(scene: Scene, told: Told, id: Option<TaskId>, ending: Ending, in_doubt:
     }
 }
 
-fn the_write(scene: Scene, id: Option<TaskId>) -> String {
-    id.map_or_else(|| "the earlier write".to_owned(), |id| scene.story.task_name(id))
+fn the_write(telling: Telling, id: Option<TaskId>) -> String {
+    id.map_or_else(|| "the earlier write".to_owned(), |id| telling.side.task_name(id))
 }

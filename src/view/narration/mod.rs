@@ -5,7 +5,7 @@ mod store;
 mod transport;
 mod verdict;
 
-use super::story::{Beat, Story};
+use super::side::{Beat, SideView};
 use crate::event::{Event, Kind, RequestId};
 use crate::scenario::{Operation, Settings};
 use crate::text::clip;
@@ -35,14 +35,14 @@ enum Weight {
 }
 
 impl Narration {
-    pub(super) fn of_beat(story: &Story, beat: &Beat) -> Self {
-        let events = story.events_of(beat);
-        let tag = events.clone().next().map(|event| story.tag(event)).unwrap_or_default();
-        Self { tag, sentences: events.map(|event| sentence(story, beat, event)).collect() }
+    pub(super) fn of_beat(side: &SideView, beat: &Beat) -> Self {
+        let events = side.events_of(beat);
+        let tag = events.clone().next().map(|event| side.tag(event)).unwrap_or_default();
+        Self { tag, sentences: events.map(|event| sentence(side, beat, event)).collect() }
     }
 
-    pub(super) fn verdict(story: &Story) -> Self {
-        Self { tag: String::new(), sentences: verdict::sentences(story) }
+    pub(super) fn verdict(side: &SideView) -> Self {
+        Self { tag: String::new(), sentences: verdict::sentences(side) }
     }
 
     pub(crate) fn full(&self) -> String {
@@ -65,40 +65,40 @@ impl Narration {
     }
 }
 
-pub(super) fn sentence(story: &Story, beat: &Beat, event: &Event) -> Sentence {
-    let scene = Scene { story, beat, event };
+pub(super) fn sentence(side: &SideView, beat: &Beat, event: &Event) -> Sentence {
+    let telling = Telling { side, beat, event };
     match event.kind {
-        Kind::Client(call, event) => client::sentence(scene, call, event),
-        Kind::Transport(request, event) => transport::sentence(scene, request, event),
-        Kind::Store(request, event) => store::sentence(scene, request, event),
+        Kind::Client(call, event) => client::sentence(telling, call, event),
+        Kind::Transport(request, event) => transport::sentence(telling, request, event),
+        Kind::Store(request, event) => store::sentence(telling, request, event),
     }
 }
 
 /// An event with what surrounds it.
 #[derive(Clone, Copy)]
-struct Scene<'a> {
-    story: &'a Story,
+struct Telling<'a> {
+    side: &'a SideView,
     beat: &'a Beat,
     event: &'a Event,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> Telling<'a> {
     fn settings(self) -> &'a Settings {
-        &self.story.scenario().settings
+        &self.side.scenario().settings
     }
 
     fn operation(self) -> &'a Operation {
-        self.story.trace().operation(self.event.operation)
+        self.side.trace().operation(self.event.operation)
     }
 
     fn request(self, request: RequestId) -> Option<&'a SentRequest> {
-        self.story.request(self.event.operation, request)
+        self.side.request(self.event.operation, request)
     }
 
     /// The name of the key that the store sees on a request.
     fn key(self, request: RequestId) -> String {
         let key = self.request(request).and_then(|request| request.message.key());
-        key.map_or_else(|| "the key".to_owned(), |key| self.story.key_name(key))
+        key.map_or_else(|| "the key".to_owned(), |key| self.side.key_name(key))
     }
 
     fn title(self) -> String {
@@ -110,7 +110,7 @@ impl<'a> Scene<'a> {
     }
 
     fn beat_has(self, test: impl Fn(Kind) -> bool) -> bool {
-        self.story.events_of(self.beat).any(|event| test(event.kind))
+        self.side.events_of(self.beat).any(|event| test(event.kind))
     }
 }
 

@@ -1,40 +1,40 @@
 //! The store's sentences.
 
-use super::{Scene, Sentence, aside, context, point};
+use super::{Sentence, Telling, aside, context, point};
 use crate::event::{
-    Breakdown, Effect, Expiry, Finding, KeyCheck, Kind, Moment, Origin, Refusal, Reply, RequestId, Server, Source,
-    Status, StoreEvent,
+    Breakdown, Expiry, Finding, KeyCheck, Kind, Moment, Origin, Refusal, Reply, ReplySource, RequestId, Server, Status,
+    StoreEvent, WriteEffect,
 };
 use crate::scenario::settings::{Email, Receipts, ReceiptsIn};
 use crate::scenario::{Fault, OperationKind, Span};
 use crate::text::counted;
 
-pub(super) fn sentence(scene: Scene, request: RequestId, event: StoreEvent) -> Sentence {
-    let store = &scene.settings().store;
-    let key = scene.key(request);
+pub(super) fn sentence(telling: Telling, request: RequestId, event: StoreEvent) -> Sentence {
+    let store = &telling.settings().store;
+    let key = telling.key(request);
     match event {
-        StoreEvent::Arrived => arrived(scene, request),
+        StoreEvent::Arrived => arrived(telling, request),
         StoreEvent::Queued { ahead: 0 } => point("No worker can take the request, so it waits, first in the queue."),
         StoreEvent::Queued { ahead } => {
             point(format!("No worker can take the request, so it waits behind {}.", counted(ahead, "other")))
         }
         StoreEvent::Dequeued { waited } => point(format!("A worker takes it after {} in the queue.", waited.spoken())),
-        StoreEvent::Refused(refusal) => point(format!("{}: {}.", refused(scene, &key, refusal), refusal.status())),
+        StoreEvent::Refused(refusal) => point(format!("{}: {}.", refused(telling, &key, refusal), refusal.status())),
         StoreEvent::Expired(Expiry::Receipt, _) => point(format!("The receipt for {key} has expired.")),
         StoreEvent::Expired(Expiry::Lease, _) => point(format!("The claim on {key} has outlived its lease.")),
-        StoreEvent::Replayed { reply, saved_for } => point(replayed(scene, &key, reply, saved_for)),
+        StoreEvent::Replayed { reply, saved_for } => point(replayed(telling, &key, reply, saved_for)),
         StoreEvent::Looked(Finding::Found(_)) => point("The lookup finds this operation's write: 200."),
         StoreEvent::Looked(Finding::Absent) => point("The lookup finds no write yet for this operation: 404."),
         StoreEvent::Looked(Finding::Lagging) => point("The write is there, but too new for a lookup to see: 404."),
-        StoreEvent::Began { key: check, server, work } => point(began(scene, request, check, server, work)),
+        StoreEvent::Began { key: check, server, work } => point(began(telling, request, check, server, work)),
         StoreEvent::Claimed if store.receipts == Receipts::Atomic => aside("Its transaction holds the key."),
         StoreEvent::Claimed => context("It claims the key, to keep others out."),
         StoreEvent::Released if store.receipts == Receipts::Atomic => context("The claim is rolled back."),
         StoreEvent::Released => context("It gives up its claim."),
-        StoreEvent::ReceiptSaved { status, .. } => receipt_saved(scene, &key, status),
-        StoreEvent::Wrote { effect, stale } => point(wrote(scene, effect, stale)),
+        StoreEvent::ReceiptSaved { status, .. } => receipt_saved(telling, &key, status),
+        StoreEvent::Wrote { effect, stale } => point(wrote(telling, effect, stale)),
         StoreEvent::Read => point("The store reads, changes nothing, and answers 200."),
-        StoreEvent::Emailed => point(emailed(scene)),
+        StoreEvent::Emailed => point(emailed(telling)),
         StoreEvent::EmailDropped => point("The provider knows the email's key, and drops the repeat."),
         StoreEvent::EmailUnconfirmed => point("Its confirmation is lost, so the outbox resends."),
         StoreEvent::Failed(Breakdown::Error(Moment::BeforeWrite)) => point("The work fails before the write: 500."),
@@ -42,23 +42,23 @@ pub(super) fn sentence(scene: Scene, request: RequestId, event: StoreEvent) -> S
         StoreEvent::Failed(Breakdown::EmailUnconfirmed) => {
             point("The email has gone, but its confirmation is lost. The store gives up without writing: 500.")
         }
-        StoreEvent::Crashed(moment) => point(crashed(scene, request, moment)),
+        StoreEvent::Crashed(moment) => point(crashed(telling, request, moment)),
         StoreEvent::Wiped(_) => point("The receipts in its memory are gone."),
     }
 }
 
-fn arrived(scene: Scene, request: RequestId) -> Sentence {
-    match scene.request(request) {
+fn arrived(telling: Telling, request: RequestId) -> Sentence {
+    match telling.request(request) {
         _ if request.is_copy() => point("The copy arrives."),
         Some(late) if late.fault == Some(Fault::DelayRequest) => {
-            point(format!("The held request arrives, {} after it left.", (scene.event.at - late.at).spoken()))
+            point(format!("The held request arrives, {} after it left.", (telling.event.at - late.at).spoken()))
         }
         _ => aside("The request arrives."),
     }
 }
 
-fn refused(scene: Scene, key: &str, refusal: Refusal) -> String {
-    let record = scene.record();
+fn refused(telling: Telling, key: &str, refusal: Refusal) -> String {
+    let record = telling.record();
     match refusal {
         Refusal::Outage => "The store is down".to_owned(),
         Refusal::QueueFull => "No worker can take the request, and there is no room to wait".to_owned(),
@@ -74,13 +74,13 @@ fn refused(scene: Scene, key: &str, refusal: Refusal) -> String {
     }
 }
 
-fn replayed(scene: Scene, key: &str, reply: Reply, Origin(saved_for): Origin) -> String {
-    let answer = reply.id.map_or_else(|| reply.status.to_string(), |id| scene.story.task_name(id));
+fn replayed(telling: Telling, key: &str, reply: Reply, Origin(saved_for): Origin) -> String {
+    let answer = reply.id.map_or_else(|| reply.status.to_string(), |id| telling.side.task_name(id));
     match reply.source {
-        Source::AnotherAccountsReceipt => {
+        ReplySource::AnotherAccountsReceipt => {
             format!("The receipt for {key} is another account's, and the store hands over its {answer}.")
         }
-        _ if saved_for != scene.event.operation && !scene.story.is_live() => {
+        _ if saved_for != telling.event.operation && !telling.side.is_live() => {
             format!(
                 "The receipt for {key} is operation {saved_for}'s. The store replays its {answer} and writes nothing."
             )
@@ -88,18 +88,18 @@ fn replayed(scene: Scene, key: &str, reply: Reply, Origin(saved_for): Origin) ->
         _ if !reply.status.is_success() => {
             format!("The receipt for {key} holds a {answer}, so the store replays that.")
         }
-        _ if scene.beat.outcome.writes == 0 && !scene.story.is_live() => {
+        _ if telling.beat.outcome.writes == 0 && !telling.side.is_live() => {
             format!("The receipt for {key} says {answer}, so the store replays that, though nothing has been written.")
         }
         _ => format!("The store has a receipt for {key}, so it answers with {answer} again and writes nothing."),
     }
 }
 
-fn began(scene: Scene, request: RequestId, check: KeyCheck, Server(server): Server, work: Span) -> String {
-    let store = &scene.settings().store;
-    let key = scene.key(request);
+fn began(telling: Telling, request: RequestId, check: KeyCheck, Server(server): Server, work: Span) -> String {
+    let store = &telling.settings().store;
+    let key = telling.key(request);
     let reason = match check {
-        KeyCheck::New if scene.beat_has(|kind| matches!(kind, Kind::Store(_, StoreEvent::Expired(..)))) => {
+        KeyCheck::New if telling.beat_has(|kind| matches!(kind, Kind::Store(_, StoreEvent::Expired(..)))) => {
             "The key looks new".to_owned()
         }
         KeyCheck::New if store.spreads_receipts() => {
@@ -107,24 +107,24 @@ fn began(scene: Scene, request: RequestId, check: KeyCheck, Server(server): Serv
         }
         KeyCheck::New => format!("The store has no receipt for {key}"),
         KeyCheck::NoKey => "With no key, the store cannot tell a repeat from a new request".to_owned(),
-        KeyCheck::Unkeyed if scene.operation().kind == OperationKind::Read => "A read needs no key".to_owned(),
+        KeyCheck::Unkeyed if telling.operation().kind == OperationKind::Read => "A read needs no key".to_owned(),
         KeyCheck::Unkeyed => "This endpoint takes no key".to_owned(),
         KeyCheck::NoReceipts => format!("The store keeps no receipts and ignores {key}"),
     };
-    if scene.request(request).is_some_and(|request| request.fault == Some(Fault::SlowWrite)) {
+    if telling.request(request).is_some_and(|request| request.fault == Some(Fault::SlowWrite)) {
         format!("{reason}, so work starts. It is slow, and will take {}.", work.spoken())
     } else {
         format!("{reason}, so work starts.")
     }
 }
 
-fn receipt_saved(scene: Scene, key: &str, status: Status) -> Sentence {
-    let wrote = scene.beat_has(|kind| matches!(kind, Kind::Store(_, StoreEvent::Wrote { .. })));
-    let crashed = scene.beat_has(|kind| matches!(kind, Kind::Store(_, StoreEvent::Crashed(_))));
-    match scene.settings().store.receipts {
+fn receipt_saved(telling: Telling, key: &str, status: Status) -> Sentence {
+    let wrote = telling.beat_has(|kind| matches!(kind, Kind::Store(_, StoreEvent::Wrote { .. })));
+    let crashed = telling.beat_has(|kind| matches!(kind, Kind::Store(_, StoreEvent::Crashed(_))));
+    match telling.settings().store.receipts {
         _ if !status.is_success() => point(format!("The {status} is saved as the receipt for {key}.")),
         _ if !wrote => point("It saves a receipt for success before it has written."),
-        Receipts::Atomic if scene.settings().store.email == Email::Outbox => {
+        Receipts::Atomic if telling.settings().store.email == Email::Outbox => {
             let committed = format!("The receipt for {key} was in the same commit.");
             if crashed { point(committed) } else { context(committed) }
         }
@@ -134,39 +134,40 @@ fn receipt_saved(scene: Scene, key: &str, status: Status) -> Sentence {
     }
 }
 
-fn wrote(scene: Scene, effect: Effect, stale: bool) -> String {
-    let (record, repeat) = (scene.record(), scene.beat.outcome.writes > 1);
+fn wrote(telling: Telling, effect: WriteEffect, stale: bool) -> String {
+    let (record, repeat) = (telling.record(), telling.beat.outcome.writes > 1);
     let write = match effect {
-        Effect::Created(id) => format!("writes {}", scene.story.task_name(id)),
-        Effect::Added | Effect::Replaced => format!("sets {record} to {}", scene.title()),
-        Effect::Updated { version } => format!("updates {record} to version {version}"),
-        Effect::Removed => format!("deletes {record}"),
+        WriteEffect::Created(id) => format!("writes {}", telling.side.task_name(id)),
+        WriteEffect::Added | WriteEffect::Replaced => format!("sets {record} to {}", telling.title()),
+        WriteEffect::Updated { version } => format!("updates {record} to version {version}"),
+        WriteEffect::Removed => format!("deletes {record}"),
     };
     let remark = match effect {
         _ if stale => ", undoing a later operation's write",
-        Effect::Created(_) if repeat => ": a duplicate, since this operation was already written",
-        Effect::Updated { .. } if repeat => ": the one update is applied again",
+        WriteEffect::Created(_) if repeat => ": a duplicate, since this operation was already written",
+        WriteEffect::Updated { .. } if repeat => ": the one update is applied again",
         _ if repeat => " again",
         _ => "",
     };
     format!("The store {write}{remark}.")
 }
 
-fn emailed(scene: Scene) -> &'static str {
-    let events = scene.story.events_of(scene.beat);
-    let later = events.skip_while(|event| !std::ptr::eq(*event, scene.event)).skip(1);
+fn emailed(telling: Telling) -> &'static str {
+    let events = telling.side.events_of(telling.beat);
+    let later = events.skip_while(|event| !std::ptr::eq(*event, telling.event)).skip(1);
     let still_to_send = later.filter(|event| matches!(event.kind, Kind::Store(_, StoreEvent::Emailed))).count();
-    match scene.settings().store.email {
-        _ if scene.beat.outcome.emails as usize > still_to_send + 1 => "The email goes out again.",
+    match telling.settings().store.email {
+        _ if telling.beat.outcome.emails as usize > still_to_send + 1 => "The email goes out again.",
         Email::Inline => "An email goes out before anything is written.",
         Email::Outbox => "After the commit, its outbox sends the email.",
         Email::AfterWrite | Email::None => "Then an email goes out.",
     }
 }
 
-fn crashed(scene: Scene, request: RequestId, moment: Moment) -> String {
-    let store = &scene.settings().store;
-    let has_key = scene.operation().takes_key() && scene.request(request).is_some_and(|it| it.message.key().is_some());
+fn crashed(telling: Telling, request: RequestId, moment: Moment) -> String {
+    let store = &telling.settings().store;
+    let has_key =
+        telling.operation().takes_key() && telling.request(request).is_some_and(|it| it.message.key().is_some());
     let left = match (store.receipts, moment) {
         _ if !has_key || store.receipts_in == ReceiptsIn::Memory => "",
         (Receipts::Claim, _) => " Its claim stays.",

@@ -1,20 +1,22 @@
 //! The transport's sentences.
 
-use super::{Scene, Sentence, aside, context, point};
+use super::{Sentence, Telling, aside, context, point};
 use crate::event::{Kind, Message, Reply, RequestId, Sender, StoreEvent, TransportEvent};
 use crate::scenario::{Fault, Span};
 
-pub(super) fn sentence(scene: Scene, request: RequestId, event: TransportEvent) -> Sentence {
+pub(super) fn sentence(telling: Telling, request: RequestId, event: TransportEvent) -> Sentence {
     match event {
         TransportEvent::Departed { sender: Sender::Network, .. } => point("The network makes a copy of the request."),
-        TransportEvent::Departed { message, .. } if scene.story.is_live() => point(match message {
-            Message::Write(Some(_)) => format!("A request for {} comes with {}.", scene.title(), scene.key(request)),
-            Message::Write(None) | Message::Lookup => format!("A request for {} comes with no key.", scene.title()),
+        TransportEvent::Departed { message, .. } if telling.side.is_live() => point(match message {
+            Message::Write(Some(_)) => {
+                format!("A request for {} comes with {}.", telling.title(), telling.key(request))
+            }
+            Message::Write(None) | Message::Lookup => format!("A request for {} comes with no key.", telling.title()),
         }),
-        TransportEvent::Departed { sender, fault, trip, .. } => departed(scene, request, sender, fault, trip),
+        TransportEvent::Departed { sender, fault, trip, .. } => departed(telling, request, sender, fault, trip),
         TransportEvent::RequestLost => point("The request is lost on the way. The store never hears of it."),
-        TransportEvent::Replied { reply, trip } => replied(scene, request, reply, trip),
-        TransportEvent::ReplyLost => point(if has_written(scene, request) {
+        TransportEvent::Replied { reply, trip } => replied(telling, request, reply, trip),
+        TransportEvent::ReplyLost => point(if has_written(telling, request) {
             "The reply is lost on the way back. The write is done, and the client does not know."
         } else {
             "The reply is lost on the way back."
@@ -25,13 +27,13 @@ pub(super) fn sentence(scene: Scene, request: RequestId, event: TransportEvent) 
             point(format!("A {} reaches the proxy, which has stopped waiting for it.", reply.status))
         }
         TransportEvent::ProxyTimedOut => {
-            point(format!("The proxy hears nothing for {}.", scene.settings().proxy_timeout().spoken()))
+            point(format!("The proxy hears nothing for {}.", telling.settings().proxy_timeout().spoken()))
         }
     }
 }
 
-fn departed(scene: Scene, request: RequestId, sender: Sender, fault: Option<Fault>, trip: Span) -> Sentence {
-    let key_is_dropped = scene.request(request).is_some_and(|it| it.client_key != it.message.key());
+fn departed(telling: Telling, request: RequestId, sender: Sender, fault: Option<Fault>, trip: Span) -> Sentence {
+    let key_is_dropped = telling.request(request).is_some_and(|it| it.client_key != it.message.key());
     let news = [
         (sender == Sender::Proxy).then(|| "It sends the request again, and the client is not told.".to_owned()),
         (sender == Sender::Client && key_is_dropped).then(|| "The proxy drops the key.".to_owned()),
@@ -43,10 +45,10 @@ fn departed(scene: Scene, request: RequestId, sender: Sender, fault: Option<Faul
     }
 }
 
-fn replied(scene: Scene, request: RequestId, reply: Reply, trip: Span) -> Sentence {
-    if scene.request(request).is_some_and(|request| request.fault == Some(Fault::DelayReply)) {
+fn replied(telling: Telling, request: RequestId, reply: Reply, trip: Span) -> Sentence {
+    if telling.request(request).is_some_and(|request| request.fault == Some(Fault::DelayReply)) {
         point(format!("The network holds its {} for {}.", reply.status, trip.spoken()))
-    } else if scene.beat_has(|kind| matches!(kind, Kind::Store(_, StoreEvent::Wrote { .. })))
+    } else if telling.beat_has(|kind| matches!(kind, Kind::Store(_, StoreEvent::Wrote { .. })))
         && reply.status.is_success()
     {
         context(format!("It answers {}.", reply.status))
@@ -55,9 +57,9 @@ fn replied(scene: Scene, request: RequestId, reply: Reply, trip: Span) -> Senten
     }
 }
 
-fn has_written(scene: Scene, request: RequestId) -> bool {
-    let earlier = &scene.story.trace().events()[..scene.beat.events.start];
-    let own = earlier.iter().rev().filter(|event| event.operation == scene.event.operation);
+fn has_written(telling: Telling, request: RequestId) -> bool {
+    let earlier = &telling.side.trace().events()[..telling.beat.events.start];
+    let own = earlier.iter().rev().filter(|event| event.operation == telling.event.operation);
     let at_the_store = own.filter_map(|event| match event.kind {
         Kind::Store(id, event) if id == request => Some(event),
         _ => None,

@@ -4,18 +4,19 @@ use super::{Sentence, context, point};
 use crate::input::Word;
 use crate::scenario::{Count, OperationId, Problem, Told};
 use crate::text::{counted, listed};
-use crate::view::story::{Eye, Story};
+use crate::view::side::{Perspective, SideView};
 
-pub(super) fn sentences(story: &Story) -> Vec<Sentence> {
-    let Some(verdict) = story.trace().verdict() else { return Vec::new() };
-    let having = |test: &dyn Fn(OperationId) -> bool| story.cast().iter().copied().filter(|it| test(*it)).collect();
+pub(super) fn sentences(side: &SideView) -> Vec<Sentence> {
+    let Some(verdict) = side.trace().verdict() else { return Vec::new() };
+    let having =
+        |test: &dyn Fn(OperationId) -> bool| side.operations().iter().copied().filter(|it| test(*it)).collect();
     let who = |operations: Vec<OperationId>| match operations.len() {
-        _ if story.scenario().operation_count() == 1 => "The operation was".to_owned(),
+        _ if side.scenario().operation_count() == 1 => "The operation was".to_owned(),
         1 => format!("Operation {} was", operations[0]),
         2..=4 => format!("Operations {} were", listed(operations, "and")),
         many => format!("{many} operations were"),
     };
-    if story.eye() == Eye::Client {
+    if side.perspective() == Perspective::Client {
         let reports = Told::ALL.iter().rev().filter_map(|told| {
             let operations: Vec<_> = having(&|operation| verdict.outcome(operation).told == Some(*told));
             (!operations.is_empty()).then(|| point(format!("{} told {}.", who(operations), told.name())))
@@ -33,11 +34,11 @@ pub(super) fn sentences(story: &Story) -> Vec<Sentence> {
             None => groups.push((operations, vec![problem.meaning()])),
         }
     }
-    let outcomes = || story.cast().iter().map(|operation| verdict.outcome(*operation));
-    let refused = story.cast().iter().any(|operation| !story.trace().operation(*operation).has_valid_title());
+    let outcomes = || side.operations().iter().map(|operation| verdict.outcome(*operation));
+    let refused = side.operations().iter().any(|operation| !side.trace().operation(*operation).has_valid_title());
     let last_word = if groups.is_empty() && refused {
         Some(point("A blank title is not stored, which is right."))
-    } else if groups.is_empty() && !story.scenario().only_creates() {
+    } else if groups.is_empty() && !side.scenario().only_creates() {
         Some(point("The store is as meant, and the client was told so."))
     } else if groups.is_empty() {
         Some(point("Meant, told and stored agree."))
@@ -51,15 +52,15 @@ pub(super) fn sentences(story: &Story) -> Vec<Sentence> {
     let problems = groups
         .into_iter()
         .map(|(operations, meanings)| point(format!("{} {}.", who(operations), meanings.join(", and "))));
-    [context(tally(story))].into_iter().chain(problems).chain(last_word).collect()
+    [context(tally(side))].into_iter().chain(problems).chain(last_word).collect()
 }
 
-fn tally(story: &Story) -> String {
-    let counts = story.trace().counts();
-    let done = if story.scenario().only_creates() {
-        format!("{} stored", counted(counts[Count::Stored], &story.noun()))
+fn tally(side: &SideView) -> String {
+    let counts = side.trace().counts();
+    let done = if side.scenario().only_creates() {
+        format!("{} stored", counted(counts[Count::Stored], &side.noun()))
     } else {
         counted(counts[Count::Writes], "write")
     };
-    format!("The end: {}, {done}.", counted(story.cast().len(), "operation"))
+    format!("The end: {}, {done}.", counted(side.operations().len(), "operation"))
 }

@@ -8,13 +8,13 @@ use crate::event::{CallId, ClientEvent, Event, Kind, Message, Reply, RequestId, 
 use crate::scenario::{OperationId, Span};
 use crate::text::{WIDEST_TEXT, clip};
 use crate::view::phrase::Tone;
-use crate::view::story::{Eye, Story};
+use crate::view::side::{Perspective, SideView};
 
 /// More than any terminal can tell apart.
 const MOST_TRACKS: usize = 64;
 
 pub(super) struct Builder<'a> {
-    story: &'a Story,
+    side: &'a SideView,
     made: Rows,
     beat: usize,
     /// The row that this beat last touched, if it may take more.
@@ -30,16 +30,16 @@ enum Waiter {
 }
 
 impl<'a> Builder<'a> {
-    pub(crate) fn new(story: &'a Story) -> Self {
+    pub(crate) fn new(side: &'a SideView) -> Self {
         let (in_flight, waiting) = Default::default();
-        Self { story, made: Rows::default(), beat: 0, open: None, in_flight, waiting }
+        Self { side, made: Rows::default(), beat: 0, open: None, in_flight, waiting }
     }
 
     pub(crate) fn build(mut self) -> Rows {
-        let story = self.story;
-        for (index, beat) in story.beats().iter().enumerate() {
+        let side = self.side;
+        for (index, beat) in side.beats().iter().enumerate() {
             (self.beat, self.open) = (index, None);
-            for event in story.events_of(beat) {
+            for event in side.events_of(beat) {
                 match event.kind {
                     Kind::Client(call, happening) => self.client(event, call, happening),
                     Kind::Transport(request, happening) => self.transport(event, request, happening),
@@ -70,7 +70,7 @@ impl<'a> Builder<'a> {
             ClientEvent::Ignored { .. } => {}
             _ => self.stop_waiting(event, waiter),
         }
-        self.note(event, cells::client(self.story, &self.story.beats()[self.beat], happening), |row| &mut row.client);
+        self.note(event, cells::client(self.side, &self.side.beats()[self.beat], happening), |row| &mut row.client);
     }
 
     fn transport(&mut self, event: &Event, request: RequestId, happening: TransportEvent) {
@@ -82,7 +82,7 @@ impl<'a> Builder<'a> {
             TransportEvent::ReplyLost => self.lose(event, request, Heading::ToClient),
             _ => {}
         }
-        let sent = cells::live_client(self.story, &self.story.beats()[self.beat], happening);
+        let sent = cells::live_client(self.side, &self.side.beats()[self.beat], happening);
         self.note(event, sent.or(cells::proxy(happening)), |row| &mut row.client);
         let (heading, tone, label) = match happening {
             TransportEvent::Departed { .. } if request.is_copy() => (Heading::ToStore, Tone::Caution, "copy".into()),
@@ -93,7 +93,7 @@ impl<'a> Builder<'a> {
                 (Heading::ToStore, Tone::Plain, "no key".into())
             }
             TransportEvent::Departed { message: Message::Write(Some(key)), .. } => {
-                let name = clip(&self.story.trace().key_names().name(key), WIDEST_TEXT);
+                let name = clip(&self.side.trace().key_names().name(key), WIDEST_TEXT);
                 // A bare number would pass for a status.
                 let is_bare = name.chars().all(|character| character.is_ascii_digit());
                 (Heading::ToStore, Tone::of_key(key), if is_bare { format!("key \"{name}\"") } else { name })
@@ -123,19 +123,18 @@ impl<'a> Builder<'a> {
                 self.stop_waiting(event, waiter);
             }
         }
-        let words = cells::store(self.story, &self.story.beats()[self.beat], request, happening);
+        let words = cells::store(self.side, &self.side.beats()[self.beat], request, happening);
         self.note(event, words, |row| &mut row.store);
     }
 
     fn is_seen_whole(&self) -> bool {
-        self.story.eye() == Eye::All
+        self.side.perspective() == Perspective::Whole
     }
 
     fn note(&mut self, event: &Event, words: Option<Words>, place: fn(&mut Row) -> &mut Option<Cell>) {
         let Some((tone, short, long)) = words else { return };
         let row = self.row_with(|row| place(row).is_none());
-        *place(&mut self.made.rows[row]) =
-            Some(Cell { beat: self.beat, tag: self.story.tag(event), tone, short, long });
+        *place(&mut self.made.rows[row]) = Some(Cell { beat: self.beat, tag: self.side.tag(event), tone, short, long });
     }
 
     /// The open row if it has the room, or else a new one.

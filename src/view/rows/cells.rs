@@ -1,15 +1,15 @@
 //! The few words that stand for an event on a timeline.
 
 use crate::event::{
-    Breakdown, ClientEvent, Cutoff, Effect, Ending, Expiry, Finding, KeyCheck, Kind, Message, Moment, Note, Refusal,
-    RequestId, Sender, Source, StoreEvent, TransportEvent,
+    Breakdown, ClientEvent, Cutoff, Ending, Expiry, Finding, JournalNote, KeyCheck, Kind, Message, Moment, Refusal,
+    ReplySource, RequestId, Sender, StoreEvent, TransportEvent, WriteEffect,
 };
 use crate::input::Word;
 use crate::scenario::settings::Receipts;
 use crate::scenario::{Fault, Operation, Told};
 use crate::text::{WIDEST_TEXT, clip, cut};
 use crate::view::phrase::Tone;
-use crate::view::story::{Beat, Eye, Story};
+use crate::view::side::{Beat, Perspective, SideView};
 
 /// A tone, words for a narrow column, and words for a wide one.
 pub(super) type Words = (Tone, String, String);
@@ -18,11 +18,11 @@ fn words(tone: Tone, short: impl Into<String>, long: impl Into<String>) -> Optio
     Some((tone, short.into(), long.into()))
 }
 
-pub(super) fn client(story: &Story, beat: &Beat, event: ClientEvent) -> Option<Words> {
-    let is_log = story.eye() == Eye::Client;
+pub(super) fn client(side: &SideView, beat: &Beat, event: ClientEvent) -> Option<Words> {
+    let is_log = side.perspective() == Perspective::Client;
     match event {
-        ClientEvent::JournalRead(Note::Unknown) => words(Tone::Caution, "UNKNOWN", "journal: UNKNOWN"),
-        ClientEvent::JournalRead(Note::Confirmed) => words(Tone::Good, "CONFIRMED", "journal: CONFIRMED"),
+        ClientEvent::JournalRead(JournalNote::Unknown) => words(Tone::Caution, "UNKNOWN", "journal: UNKNOWN"),
+        ClientEvent::JournalRead(JournalNote::Confirmed) => words(Tone::Good, "CONFIRMED", "journal: CONFIRMED"),
         ClientEvent::Asking { .. } => words(Tone::Plain, "ask", "asks a person"),
         ClientEvent::Asked(Finding::Found(_)) => words(Tone::Plain, "found", "person: found"),
         ClientEvent::Asked(_) => words(Tone::Plain, "absent", "person: absent"),
@@ -30,16 +30,16 @@ pub(super) fn client(story: &Story, beat: &Beat, event: ClientEvent) -> Option<W
             words(Tone::Plain, format!("read v{version}"), format!("reads version {version}"))
         }
         ClientEvent::Sent { request, message, .. } => {
-            let request = story.request(beat.operation, request)?;
+            let request = side.request(beat.operation, request)?;
             let attempt = request.attempt;
             let what = match message {
-                _ if !is_log && story.is_reworded(request) => {
+                _ if !is_log && side.is_reworded(request) => {
                     return words(Tone::Caution, "reworded", format!("attempt {attempt}, reworded"));
                 }
                 _ if !is_log => String::new(),
                 Message::Lookup => " sends a lookup".to_owned(),
                 Message::Write(None) => " sends no key".to_owned(),
-                Message::Write(Some(key)) => format!(" sends {}", story.key_name(key)),
+                Message::Write(Some(key)) => format!(" sends {}", side.key_name(key)),
             };
             let tone = message.key().filter(|_| is_log).map_or(Tone::Plain, Tone::of_key);
             words(tone, format!("try {attempt}{what}"), format!("attempt {attempt}{what}"))
@@ -52,7 +52,7 @@ pub(super) fn client(story: &Story, beat: &Beat, event: ClientEvent) -> Option<W
         ClientEvent::TimedOut(Cutoff::Deadline) => words(Tone::Caution, "deadline", "deadline"),
         ClientEvent::Ended { ending: Ending::Crashed, .. } => words(Tone::Bad, "CRASH", "client crashes"),
         ClientEvent::Ended { told, id, .. } => {
-            let id = id.filter(|_| told == Told::Done).map(|id| format!(": {}", story.task_name(id)));
+            let id = id.filter(|_| told == Told::Done).map(|id| format!(": {}", side.task_name(id)));
             words(Tone::of_told(told), told.name(), format!("told {}{}", told.name(), id.unwrap_or_default()))
         }
         _ => None,
@@ -60,11 +60,11 @@ pub(super) fn client(story: &Story, beat: &Beat, event: ClientEvent) -> Option<W
 }
 
 /// In a live run, all that is seen of the client is what it sends.
-pub(super) fn live_client(story: &Story, beat: &Beat, event: TransportEvent) -> Option<Words> {
-    if !story.is_live() || !matches!(event, TransportEvent::Departed { sender: Sender::Client, .. }) {
+pub(super) fn live_client(side: &SideView, beat: &Beat, event: TransportEvent) -> Option<Words> {
+    if !side.is_live() || !matches!(event, TransportEvent::Departed { sender: Sender::Client, .. }) {
         return None;
     }
-    let operation = story.trace().operation(beat.operation);
+    let operation = side.trace().operation(beat.operation);
     words(Tone::Plain, operation.kind.name(), clip(&operation.title, WIDEST_TEXT))
 }
 
@@ -78,8 +78,8 @@ pub(super) fn proxy(event: TransportEvent) -> Option<Words> {
     }
 }
 
-pub(super) fn store(story: &Story, beat: &Beat, request: RequestId, event: StoreEvent) -> Option<Words> {
-    let settings = &story.scenario().settings.store;
+pub(super) fn store(side: &SideView, beat: &Beat, request: RequestId, event: StoreEvent) -> Option<Words> {
+    let settings = &side.scenario().settings.store;
     match event {
         StoreEvent::Queued { ahead } => words(Tone::Caution, "queued", format!("queued behind {ahead}")),
         StoreEvent::Refused(refusal) => refused(refusal),
@@ -87,10 +87,11 @@ pub(super) fn store(story: &Story, beat: &Beat, request: RequestId, event: Store
         StoreEvent::Expired(Expiry::Lease, _) => words(Tone::Caution, "lease over", "lease is over"),
         StoreEvent::Replayed { reply, saved_for } => {
             let is_own = saved_for.0 == beat.operation && beat.outcome.writes > 0;
-            let is_right = reply.source == Source::Receipt && reply.status.is_success() && (is_own || story.is_live());
+            let is_right =
+                reply.source == ReplySource::Receipt && reply.status.is_success() && (is_own || side.is_live());
             let tone = if is_right { Tone::Good } else { Tone::Bad };
             match reply.id {
-                Some(id) => words(tone, format!("replay {id}"), format!("replays {}", story.task_name(id))),
+                Some(id) => words(tone, format!("replay {id}"), format!("replays {}", side.task_name(id))),
                 None => words(tone, "replay", format!("replays {}", reply.status)),
             }
         }
@@ -98,7 +99,7 @@ pub(super) fn store(story: &Story, beat: &Beat, request: RequestId, event: Store
         StoreEvent::Looked(Finding::Absent) => words(Tone::Plain, "not found", "no write found"),
         StoreEvent::Looked(Finding::Lagging) => words(Tone::Caution, "not seen", "too new to see"),
         StoreEvent::Began { .. }
-            if story.request(beat.operation, request).is_some_and(|it| it.fault == Some(Fault::SlowWrite)) =>
+            if side.request(beat.operation, request).is_some_and(|it| it.fault == Some(Fault::SlowWrite)) =>
         {
             words(Tone::Caution, "slow work", "slow work starts")
         }
@@ -118,11 +119,11 @@ pub(super) fn store(story: &Story, beat: &Beat, request: RequestId, event: Store
         }
         // Whether the receipt outlives a crash is the whole story there.
         StoreEvent::ReceiptSaved { .. }
-            if story.events_of(beat).any(|it| matches!(it.kind, Kind::Store(_, StoreEvent::Crashed(_)))) =>
+            if side.events_of(beat).any(|it| matches!(it.kind, Kind::Store(_, StoreEvent::Crashed(_)))) =>
         {
             words(Tone::Good, "+ receipt", "+ receipt")
         }
-        StoreEvent::Wrote { effect, stale } => wrote(story, beat, effect, stale),
+        StoreEvent::Wrote { effect, stale } => wrote(side, beat, effect, stale),
         StoreEvent::Read => words(Tone::Plain, "read", "reads"),
         StoreEvent::Emailed if beat.outcome.emails > 1 => words(Tone::Bad, "+ email", "+ email"),
         StoreEvent::Emailed => words(Tone::Strong, "+ email", "+ email"),
@@ -153,18 +154,18 @@ fn refused(refusal: Refusal) -> Option<Words> {
     words(Tone::Caution, short, long)
 }
 
-fn wrote(story: &Story, beat: &Beat, effect: Effect, stale: bool) -> Option<Words> {
-    let Operation { record, title, .. } = story.trace().operation(beat.operation);
+fn wrote(side: &SideView, beat: &Beat, effect: WriteEffect, stale: bool) -> Option<Words> {
+    let Operation { record, title, .. } = side.trace().operation(beat.operation);
     let record = clip(record, WIDEST_TEXT);
     let (text, counts_twice) = match effect {
-        Effect::Created(id) => (format!("+ {}", story.task_name(id)), true),
-        Effect::Added | Effect::Replaced => (format!("{record}={}", clip(title, 12)), false),
-        Effect::Updated { version } => (format!("{record} → v{version}"), true),
-        Effect::Removed => (format!("delete {record}"), false),
+        WriteEffect::Created(id) => (format!("+ {}", side.task_name(id)), true),
+        WriteEffect::Added | WriteEffect::Replaced => (format!("{record}={}", clip(title, 12)), false),
+        WriteEffect::Updated { version } => (format!("{record} → v{version}"), true),
+        WriteEffect::Removed => (format!("delete {record}"), false),
     };
     // A long noun gives way to the id, which is what shows a duplicate.
     let short =
-        if let Effect::Created(id) = effect { format!("+ {} {id}", cut(&story.noun(), 7)) } else { text.clone() };
+        if let WriteEffect::Created(id) = effect { format!("+ {} {id}", cut(&side.noun(), 7)) } else { text.clone() };
     if stale {
         words(Tone::Bad, short, format!("{text}: stale"))
     } else if counts_twice && beat.outcome.writes > 1 {

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::phrase::Tone;
-use super::story::Story;
+use super::side::SideView;
 use crate::event::RequestId;
 use crate::scenario::{OperationId, Time};
 
@@ -96,8 +96,8 @@ pub(crate) enum WaitKind {
 }
 
 impl Rows {
-    pub(super) fn new(story: &Story) -> Self {
-        build::Builder::new(story).build()
+    pub(super) fn new(side: &SideView) -> Self {
+        build::Builder::new(side).build()
     }
 
     /// The overtaken trips that leave above these rows and arrive below them, with their tracks.

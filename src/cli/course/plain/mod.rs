@@ -90,16 +90,16 @@ impl Dialogue {
         let only_turns_dials = moves.iter().all(|action| matches!(action, Move::Change(_) | Move::Resume));
         moves.into_iter().for_each(|action| self.study.play(action));
         if let Some(submission) = self.study.turn().submission() {
-            let labour = self.study.turn().step().labour().map(|labour| labour + " ").unwrap_or_default();
+            let why_slow = self.study.turn().step().why_slow().map(|why_slow| why_slow + " ").unwrap_or_default();
             // If this cannot be printed, nor can the grade, and that is reported.
-            let tell = |seconds| drop(say(format!("Still checking after {seconds} s. {labour}Ctrl-C quits.")));
+            let tell = |seconds| drop(say(format!("Still checking after {seconds} s. {why_slow}Ctrl-C quits.")));
             let grade = waiting::during(|| submission.grade(&Cancel::default()), tell)?;
             self.study.receive(grade);
         }
         let before = std::mem::replace(&mut self.page, self.study.turn().page()?);
         let lines = if only_turns_dials {
             telling::adjustment(&self.page, &before)
-        } else if self.page == before && self.page.ruling.is_none() {
+        } else if self.page == before && self.page.feedback.is_none() {
             vec![Phrase::plain("There is none for this step.")]
         } else {
             telling::outcome(&self.page)?

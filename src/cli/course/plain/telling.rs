@@ -1,11 +1,14 @@
 //! A page in sentences, with nothing drawn, so that a screen reader can say all of it.
 
-use crate::course::{Cue, Dial, Page, Prompt, Prose, Scene};
+use crate::course::{Dial, Page, Prompt, Prose, RunPoint, Scene};
 use crate::error::Result;
 use crate::scenario::{Side, Span};
 use crate::screen::course::{hanging, page_lines, phrase, prose_lines, spaced};
 use crate::text::{grouped, listed};
-use crate::view::{Crowd, Eye, Judgement, Ledger, Listing, Phrase, Show, Stage, Tone, captions, client_log, narrated};
+use crate::view::{
+    Crowd, Judgement, Listing, Perspective, Phrase, RunView, StoredTasks, TimelineView, Tone, captions, client_log,
+    narrated,
+};
 
 const WIDTH: usize = 80;
 /// How many moments of a crowd's run are told.
@@ -34,7 +37,7 @@ pub(crate) fn whole(page: &Page) -> Result<Vec<Phrase>> {
 /// What came of an answer, a check or a hint.
 pub(crate) fn outcome(page: &Page) -> Result<Vec<Phrase>> {
     let page = Page { goal: Vec::new(), ..page.clone() };
-    let is_news = page.scene.as_ref().is_some_and(|scene| scene.from != Cue::End || scene.window.is_some());
+    let is_news = page.scene.as_ref().is_some_and(|scene| scene.from != RunPoint::End || scene.window.is_some());
     Ok(spaced([page_lines(&page, WIDTH), if is_news { run(&page)? } else { Vec::new() }]))
 }
 
@@ -79,14 +82,14 @@ fn code(page: &Page) -> Vec<Phrase> {
 
 fn run(page: &Page) -> Result<Vec<Phrase>> {
     let Some(scene) = &page.scene else { return Ok(Vec::new()) };
-    let show = scene.show()?;
-    let [from, until] = [scene.from, scene.until].map(|cue| cue.position(show.clock()).step);
+    let run = scene.show()?;
+    let [from, until] = [scene.from, scene.until].map(|cue| cue.position(run.clock()).step);
     let title = match (scene.from, scene.until) {
-        (_, Cue::Start) => return Ok(Vec::new()),
+        (_, RunPoint::Start) => return Ok(Vec::new()),
         _ if scene.window.is_some() => "The ledger:",
-        _ if scene.eye() == Eye::Client => "The client's log:",
-        (Cue::Start, Cue::End) => "The run:",
-        (Cue::Start, _) => "The run so far:",
+        _ if scene.perspective() == Perspective::Client => "The client's log:",
+        (RunPoint::Start, RunPoint::End) => "The run:",
+        (RunPoint::Start, _) => "The run so far:",
         _ => "The run goes on:",
     };
     let mut lines = vec![Phrase::plain(title)];
@@ -94,35 +97,35 @@ fn run(page: &Page) -> Result<Vec<Phrase>> {
     if names.b.as_ref().is_some_and(|b| *b != names.a) {
         lines.extend(names.iter().map(|(side, name)| Phrase::plain(format!("  Side {side}: {name}."))));
     }
-    lines.extend(match (&show, scene.window) {
-        (Show::Timelines(stage), Some(window)) => ledger(stage, window),
+    lines.extend(match (&run, scene.window) {
+        (RunView::Timelines(view), Some(window)) => ledger(view, window),
         // The bare lines, since a sentence about them would answer the question.
-        (Show::Timelines(stage), None) if scene.eye() == Eye::Client => {
-            client_log(stage.story(Side::A), stage.beats_told(Side::A, until))
+        (RunView::Timelines(view), None) if scene.perspective() == Perspective::Client => {
+            client_log(view.side(Side::A), view.beats_shown(Side::A, until))
         }
-        (Show::Timelines(stage), None) => {
-            [narrated(stage, (from + 1).min(until)..=until), counts(stage, until)].concat()
+        (RunView::Timelines(view), None) => {
+            [narrated(view, (from + 1).min(until)..=until), counts(view, until)].concat()
         }
-        (Show::Crowd(crowd), _) => glimpses(crowd, from, until),
+        (RunView::Crowd(crowd), _) => glimpses(crowd, from, until),
     });
     Ok(lines.into_iter().map(Phrase::trimmed).collect())
 }
 
-fn counts(stage: &Stage, step: usize) -> Vec<Phrase> {
+fn counts(view: &TimelineView, step: usize) -> Vec<Phrase> {
     let line = |(side, _): (Side, _)| {
-        let score = stage.score(side, stage.clock().after(step));
+        let score = view.score(side, view.clock().after(step));
         let stored = score.stored.map_or_else(|| "out of sight".to_owned(), grouped);
         let emails = score.emails.map(|emails| format!("  emails {emails}")).unwrap_or_default();
-        let name = if stage.stories().is_pair() { format!("Side {side}") } else { "Counts".to_owned() };
+        let name = if view.sides().is_pair() { format!("Side {side}") } else { "Counts".to_owned() };
         let counts = format!("{}  stored {stored}{emails}", score.account(WIDTH));
         Phrase::plain(format!("{name}: {}.", counts.replace("  ", "; ").replace('…', "nothing yet")))
     };
-    stage.stories().iter().map(line).collect()
+    view.sides().iter().map(line).collect()
 }
 
-fn ledger(stage: &Stage, window: Span) -> Vec<Phrase> {
-    let story = stage.story(Side::A);
-    let entries = Ledger::new(story, story.beats().len()).entries.into_iter().map(|entry| {
+fn ledger(view: &TimelineView, window: Span) -> Vec<Phrase> {
+    let side_view = view.side(Side::A);
+    let entries = StoredTasks::new(side_view, side_view.beats().len()).entries.into_iter().map(|entry| {
         let judgement = match entry.judge(window) {
             Judgement::Kept => "meant",
             Judgement::Caught => "a duplicate, caught",

@@ -12,7 +12,7 @@ use super::network::{Answer, Flight, Network};
 use super::request::{Rejection, Submission};
 use crate::event::{Key, Refusal};
 use crate::scenario::{Fault, OperationId, OperationKind, Scenario, Span, Time};
-use crate::sim::{Leg, Weather};
+use crate::sim::{Draws, Leg};
 use crate::store::{KeyUse, Store, Write};
 use crate::text::grouped;
 
@@ -20,11 +20,11 @@ use crate::text::grouped;
 pub(crate) const MAX_REQUESTS: u32 = 100_000;
 
 #[derive(Debug)]
-pub(crate) struct Lab {
+pub(crate) struct LiveStore {
     store: Store,
     network: Network,
     /// To the weather, all that arrives is one operation, whose requests are numbered as they come.
-    weather: Weather,
+    draws: Draws,
     armed: Option<Fault>,
     keys: HashMap<Arc<str>, Key>,
     requests: u32,
@@ -51,12 +51,12 @@ impl Rejections {
     }
 }
 
-impl Lab {
+impl LiveStore {
     pub(crate) fn new(scenario: &Scenario) -> Self {
         Self {
             store: Store::new(&scenario.settings, Vec::new()),
             network: Network::new(Log::new(scenario)),
-            weather: Weather::new(scenario),
+            draws: Draws::new(scenario),
             armed: None,
             keys: HashMap::new(),
             requests: 0,
@@ -94,7 +94,7 @@ impl Lab {
             start_order: self.requests,
         };
         let (fault, fault_length) = self.fault();
-        let trips = [Leg::Request, Leg::Reply].map(|leg| self.weather.trip(OperationId::FIRST, self.requests, leg));
+        let trips = [Leg::Request, Leg::Reply].map(|leg| self.draws.trip(OperationId::FIRST, self.requests, leg));
         let flight = Flight::new(write, intent, fault, fault_length, trips);
         Ok(self.network.send(arrival, flight))
     }
@@ -141,7 +141,7 @@ impl Lab {
     fn fault(&mut self) -> (Option<Fault>, Span) {
         match self.armed.take() {
             Some(fault) => (Some(fault), self.log().scenario().settings.fault_length()),
-            None => self.weather.fault(OperationId::FIRST, self.requests),
+            None => self.draws.fault(OperationId::FIRST, self.requests),
         }
     }
 

@@ -5,7 +5,7 @@ use crate::analysis::Search;
 use crate::cancel::Cancel;
 use crate::course::change::{Change, Changes};
 use crate::course::prose::Text;
-use crate::course::scene::{Focus, Scene};
+use crate::course::scene::{Scene, SceneView};
 use crate::error::Result;
 use crate::event::{Kind, TransportEvent};
 use crate::input::{Fields, Node, Set, Word};
@@ -17,17 +17,17 @@ use crate::trace::Trace;
 const MOST_REQUESTS: usize = 20;
 
 #[derive(Debug)]
-pub(crate) struct Sabotage {
+pub(crate) struct Break {
     /// With no faults of its own.
     scenario: Scenario,
     faults: Set<Fault>,
     cause: Problem,
     /// As many faults as the solution has.
     par: u32,
-    focus: Focus,
+    view: SceneView,
 }
 
-impl Sabotage {
+impl Break {
     pub(crate) const NAMES: [&str; 4] = ["with", "show", "faults", "cause"];
 
     pub(crate) fn read(fields: &Fields, scenario: &Scenario) -> Result<Self> {
@@ -37,11 +37,11 @@ impl Sabotage {
             return Err(fields.require("faults")?.name_error(why));
         }
         Ok(Self {
-            scenario: scenario.becalmed(),
+            scenario: scenario.without_faults(),
             faults: fields.require("faults")?.parse_list(Set::parse)?,
             cause: fields.require("cause")?.parse(Problem::parse)?,
             par: fields.require("solution")?.items().len() as u32,
-            focus: fields.parse("show", Focus::parse)?.unwrap_or(Focus::Timelines),
+            view: fields.parse("show", SceneView::parse)?.unwrap_or(SceneView::Timelines),
         })
     }
 
@@ -70,7 +70,7 @@ impl Sabotage {
     }
 }
 
-impl Puzzle for Sabotage {
+impl Puzzle for Break {
     fn goal(&self) -> Vec<String> {
         vec![format!("An operation is {}. Par: {}.", self.cause.meaning(), counted(self.par, "fault"))]
     }
@@ -85,7 +85,7 @@ impl Puzzle for Sabotage {
     }
 
     fn scene(&self, entry: &Changes, _: Option<&Scene>) -> Result<Option<Scene>> {
-        Ok(Some(Scene::whole(entry.applied_to(&self.scenario)?, self.focus)))
+        Ok(Some(Scene::whole(entry.applied_to(&self.scenario)?, self.view)))
     }
 
     fn grade(&self, entry: &Changes, cancel: &Cancel) -> Result<Grade> {

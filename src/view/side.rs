@@ -16,21 +16,21 @@ use crate::trace::{Requests, SentRequest};
 
 /// How much of a run is seen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Eye {
+pub(crate) enum Perspective {
     #[default]
-    All,
+    Whole,
     /// Only what the client's own log would show.
     Client,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Story {
+pub(crate) struct SideView {
     trace: Arc<Trace>,
-    eye: Eye,
+    perspective: Perspective,
     beats: Vec<Beat>,
     initial_counts: Counts,
     requests: Requests,
-    cast: BTreeSet<OperationId>,
+    operations: BTreeSet<OperationId>,
     has_further_calls: bool,
     rows: Rows,
 }
@@ -46,8 +46,8 @@ pub(crate) struct Beat {
     pub outcome: Outcome,
 }
 
-impl Story {
-    pub(crate) fn new(trace: Arc<Trace>, eye: Eye) -> Self {
+impl SideView {
+    pub(crate) fn new(trace: Arc<Trace>, perspective: Perspective) -> Self {
         let events = trace.events();
         let mut verdict = trace.verdict_at_start();
         let initial_counts = verdict.counts;
@@ -55,20 +55,20 @@ impl Story {
             events[range.clone()].iter().for_each(|event| verdict.observe(event));
             let Event { at, operation, kind } = events[range.start];
             let outcome = *verdict.outcome(operation);
-            eye.sees(kind).then_some(Beat { at, operation, events: range, counts: verdict.counts, outcome })
+            perspective.sees(kind).then_some(Beat { at, operation, events: range, counts: verdict.counts, outcome })
         });
-        let mut story = Self {
-            eye,
+        let mut side = Self {
+            perspective,
             beats: told.collect(),
             initial_counts,
             requests: Requests::new(events),
-            cast: trace.cast(),
+            operations: trace.operations(),
             has_further_calls: events.iter().any(|event| matches!(event.kind, Kind::Client(CallId(2..), _))),
             rows: Rows::default(),
             trace,
         };
-        story.rows = Rows::new(&story);
-        story
+        side.rows = Rows::new(&side);
+        side
     }
 
     pub(crate) fn trace(&self) -> &Arc<Trace> {
@@ -79,8 +79,8 @@ impl Story {
         self.trace.scenario()
     }
 
-    pub(crate) fn eye(&self) -> Eye {
-        self.eye
+    pub(crate) fn perspective(&self) -> Perspective {
+        self.perspective
     }
 
     pub(crate) fn is_live(&self) -> bool {
@@ -95,13 +95,13 @@ impl Story {
         &self.rows
     }
 
-    pub(crate) fn cast(&self) -> &BTreeSet<OperationId> {
-        &self.cast
+    pub(crate) fn operations(&self) -> &BTreeSet<OperationId> {
+        &self.operations
     }
 
     /// The events of one beat that the eye sees.
     pub(crate) fn events_of(&self, beat: &Beat) -> impl DoubleEndedIterator<Item = &Event> + Clone {
-        self.trace.events()[beat.events.clone()].iter().filter(|event| self.eye.sees(event.kind))
+        self.trace.events()[beat.events.clone()].iter().filter(|event| self.perspective.sees(event.kind))
     }
 
     /// The events of the first `beats` beats.
@@ -139,7 +139,7 @@ impl Story {
             Kind::Client(call, _) => Some(call),
             Kind::Transport(request, _) | Kind::Store(request, _) => self.request(operation, request).map(|it| it.call),
         };
-        match (self.cast.len() > 1, call.filter(|_| self.has_further_calls)) {
+        match (self.operations.len() > 1, call.filter(|_| self.has_further_calls)) {
             _ if self.is_live() => format!("#{operation}"),
             (true, Some(CallId(call))) => format!("{operation}#{call}"),
             (false, Some(CallId(call))) => format!("#{call}"),
@@ -167,8 +167,8 @@ impl Story {
     }
 }
 
-impl Eye {
+impl Perspective {
     fn sees(self, kind: Kind) -> bool {
-        self == Self::All || matches!(kind, Kind::Client(..))
+        self == Self::Whole || matches!(kind, Kind::Client(..))
     }
 }

@@ -5,19 +5,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::event::{CallId, Effect, Event, Kind, StoreEvent, TaskId};
+use crate::event::{CallId, Event, Kind, StoreEvent, TaskId, WriteEffect};
 use crate::scenario::settings::Reword;
 use crate::scenario::{Span, Time};
 use crate::text::{WIDEST_TEXT, clip};
 use crate::trace::{Requests, Trace};
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Ledger {
-    pub entries: Vec<Entry>,
+pub(crate) struct StoredTasks {
+    pub entries: Vec<StoredTask>,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Entry {
+pub(crate) struct StoredTask {
     pub id: TaskId,
     pub at: Time,
     pub account: String,
@@ -46,7 +46,7 @@ pub(crate) struct Reconciliation {
     pub accused: usize,
 }
 
-impl Ledger {
+impl StoredTasks {
     pub(crate) fn whole(trace: &Trace) -> Self {
         Self::of(trace, &Requests::new(trace.events()), trace.events())
     }
@@ -58,7 +58,7 @@ impl Ledger {
         let mut written = BTreeSet::new();
         let mut entries = Vec::new();
         for &Event { at, operation, kind } in events {
-            let Kind::Store(request, StoreEvent::Wrote { effect: Effect::Created(id), .. }) = kind else {
+            let Kind::Store(request, StoreEvent::Wrote { effect: WriteEffect::Created(id), .. }) = kind else {
                 continue;
             };
             let (call, attempt) = requests.get(operation, request).map_or((CallId(1), 1), |it| (it.call, it.attempt));
@@ -71,7 +71,7 @@ impl Ledger {
             let wording = author.map(|author| *wordings.entry(author).or_insert(fresh));
             let meant = trace.operation(operation);
             let its_like = last_written.insert((&meant.account, &meant.title, wording), at);
-            entries.push(Entry {
+            entries.push(StoredTask {
                 id,
                 at,
                 account: clip(&meant.account, WIDEST_TEXT),
@@ -94,7 +94,7 @@ impl Ledger {
     }
 }
 
-impl Entry {
+impl StoredTask {
     pub(crate) fn judge(&self, window: Span) -> Judgement {
         match (self.since_its_like.is_some_and(|since| since <= window), self.is_duplicate) {
             (false, false) => Judgement::Kept,

@@ -32,7 +32,7 @@ pub(crate) enum Leg {
 const JITTER_WORD: usize = 17;
 
 #[derive(Debug)]
-pub(crate) struct Weather {
+pub(crate) struct Draws {
     seed: u64,
     chances: Vec<(Fault, Chance)>,
     fault_length: Span,
@@ -43,9 +43,9 @@ pub(crate) struct Weather {
     page: [[u8; 4]; PAGE_WORDS],
 }
 
-impl Weather {
+impl Draws {
     pub(crate) fn new(scenario: &Scenario) -> Self {
-        let mut weather = Self {
+        let mut draws = Self {
             seed: scenario.seed,
             chances: scenario.settings.faults.chances.possible().collect(),
             fault_length: scenario.settings.fault_length(),
@@ -54,8 +54,8 @@ impl Weather {
             page_held: None,
             page: [[0; 4]; PAGE_WORDS],
         };
-        weather.rescript(&scenario.script);
-        weather
+        draws.rescript(&scenario.script);
+        draws
     }
 
     pub(crate) fn reseed(&mut self, seed: u64) {

@@ -4,45 +4,45 @@ use std::sync::Arc;
 
 use super::clock::Clock;
 use super::crowd::Crowd;
-use super::stage::Stage;
-use super::story::{Eye, Story};
+use super::side::{Perspective, SideView};
+use super::timeline_view::TimelineView;
 use crate::scenario::Sides;
 use crate::trace::Trace;
 
 const MOST_EVENTS: usize = 20_000;
 
 #[derive(Clone, Debug)]
-pub(crate) enum Show {
-    Timelines(Box<Stage>),
+pub(crate) enum RunView {
+    Timelines(Box<TimelineView>),
     Crowd(Box<Crowd>),
 }
 
-impl Show {
+impl RunView {
     /// Any more are a crowd.
     pub(crate) const MOST_OPERATIONS: usize = 12;
 
-    pub(crate) fn new(traces: Sides<Arc<Trace>>, eye: Eye) -> Self {
+    pub(crate) fn new(traces: Sides<Arc<Trace>>, perspective: Perspective) -> Self {
         if traces.values().all(|trace| Self::fits_timelines(trace)) {
-            Self::Timelines(Box::new(Stage::new(traces, eye)))
+            Self::Timelines(Box::new(TimelineView::new(traces, perspective)))
         } else {
             Self::Crowd(Box::new(Crowd::new(traces)))
         }
     }
 
     pub(crate) fn fits_timelines(trace: &Trace) -> bool {
-        trace.is_live() || trace.events().len() <= MOST_EVENTS && trace.cast().len() <= Self::MOST_OPERATIONS
+        trace.is_live() || trace.events().len() <= MOST_EVENTS && trace.operations().len() <= Self::MOST_OPERATIONS
     }
 
     pub(crate) fn clock(&self) -> &Clock {
         match self {
-            Self::Timelines(stage) => stage.clock(),
+            Self::Timelines(view) => view.clock(),
             Self::Crowd(crowd) => crowd.clock(),
         }
     }
 
     pub(crate) fn traces(&self) -> Sides<&Arc<Trace>> {
         match self {
-            Self::Timelines(stage) => stage.stories().as_ref().map(Story::trace),
+            Self::Timelines(view) => view.sides().as_ref().map(SideView::trace),
             Self::Crowd(crowd) => crowd.sides().as_ref().map(|series| series.trace()),
         }
     }
@@ -50,19 +50,20 @@ impl Show {
     /// The first step at which the two sides differ.
     pub(crate) fn parting(&self) -> Option<usize> {
         match self {
-            Self::Timelines(stage) => stage.parting(),
+            Self::Timelines(view) => view.parting(),
             Self::Crowd(crowd) => crowd.parting(),
         }
     }
 
     /// The same timelines through another eye. `None` if that would change nothing.
-    pub(crate) fn through(&self, eye: Eye) -> Option<Self> {
-        (self.stage()?.stories().a.eye() != eye).then(|| Self::new(self.traces().map(Arc::clone), eye))
+    pub(crate) fn seen_from(&self, perspective: Perspective) -> Option<Self> {
+        (self.timelines()?.sides().a.perspective() != perspective)
+            .then(|| Self::new(self.traces().map(Arc::clone), perspective))
     }
 
-    pub(crate) fn stage(&self) -> Option<&Stage> {
+    pub(crate) fn timelines(&self) -> Option<&TimelineView> {
         match self {
-            Self::Timelines(stage) => Some(stage),
+            Self::Timelines(view) => Some(view),
             Self::Crowd(_) => None,
         }
     }
