@@ -21,6 +21,7 @@ mod audit;
 mod cancel;
 mod cli;
 mod course;
+mod direction;
 mod error;
 mod event;
 mod export;

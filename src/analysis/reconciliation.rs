@@ -5,8 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::event::{CallId, Event, Kind, StoreEvent, TaskId, WriteEffect};
-use crate::scenario::settings::Reword;
+use crate::event::{Event, Kind, StoreEvent, TaskId, WriteEffect};
 use crate::scenario::{Span, Time};
 use crate::text::{WIDEST_TEXT, clip};
 use crate::trace::{Requests, Trace};
@@ -61,12 +60,8 @@ impl StoredTasks {
             let Kind::Store(request, StoreEvent::Wrote { effect: WriteEffect::Created(id), .. }) = kind else {
                 continue;
             };
-            let (call, attempt) = requests.get(operation, request).map_or((CallId(1), 1), |it| (it.call, it.attempt));
-            let author = match trace.scenario().settings.client.reword {
-                Reword::Never => None,
-                Reword::PerCall => Some((operation, call, 1)),
-                Reword::PerAttempt => Some((operation, call, attempt)),
-            };
+            let reword = trace.scenario().settings.client.reword;
+            let author = requests.get(operation, request).and_then(|sent| Some((operation, sent.wording(reword)?)));
             let fresh = wordings.len() + 1;
             let wording = author.map(|author| *wordings.entry(author).or_insert(fresh));
             let meant = trace.operation(operation);

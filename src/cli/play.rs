@@ -3,13 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::Conclusion;
 use super::display::Display;
-use super::output;
 use super::source::{self, ChangeFlags, SOURCE_HELP, Versus};
+use super::{Conclusion, output};
 use crate::error::Result;
 use crate::scenario::{OperationId, Source, Span, Time, builtin};
-use crate::trace::Trace;
+use crate::trace::{Fact, Trace};
 use crate::tui::{self, Bench, Draft, Motion, Sandbox};
 
 /// Watch a run on its three timelines, and change it as it plays
@@ -77,7 +76,7 @@ impl Args {
 
         let traces = traces.map(Arc::new);
         let is_as_given = self.source.is_some() && self.changes.is_empty() && self.versus.is_empty();
-        let only_a_trace_says_it = traces.is_pair() || traces.a.is_live();
+        let only_a_trace_says_it = traces.is_pair() || !traces.a.knows(Fact::Design);
         let draft = Draft {
             recorded: (is_as_given && only_a_trace_says_it).then(|| traces.clone()),
             ..Draft::new(source, traces.as_ref().map(|trace| trace.scenario().clone()))

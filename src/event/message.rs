@@ -63,6 +63,13 @@ pub(crate) struct Reply {
 }
 
 impl Reply {
+    /// What a proxy answers when it has heard nothing. The store never says it.
+    pub(crate) const PROXY_TIMEOUT: Self = Self::fresh(Status::GatewayTimeout, None);
+
+    pub(crate) fn is_from_proxy(self) -> bool {
+        self.status == Self::PROXY_TIMEOUT.status
+    }
+
     pub(crate) const fn fresh(status: Status, id: Option<TaskId>) -> Self {
         Self { status, id, source: ReplySource::Fresh }
     }

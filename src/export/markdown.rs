@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::input::Word;
 use crate::scenario::{Count, Side};
 use crate::text::{fence_for, grouped};
+use crate::trace::Fact;
 use crate::view::{TimelineView, heading};
 
 pub(crate) fn document(view: &TimelineView, command: &str) -> Result<String> {
@@ -30,7 +31,7 @@ fn counts(view: &TimelineView) -> String {
     let count = |side, count: Count| view.side(side).trace().counts()[count];
 
     let mut table = row("", &|side| view.name(side)) + &"|---".repeat(sides.iter().count() + 1) + "|\n";
-    if !sides.a.is_live() {
+    if sides.a.knows(Fact::Client) {
         table += &row("client", &|side| score(side).account(60).to_string());
     }
     for name in [Count::Attempts, Count::Requests, Count::Writes, Count::Replays, Count::Emails] {
@@ -39,7 +40,7 @@ fn counts(view: &TimelineView) -> String {
         }
     }
     table += &row(Count::Stored.name(), &|side| grouped(count(side, Count::Stored)));
-    if !sides.a.is_live() {
+    if sides.a.knows(Fact::Intent) {
         table += &row("verdict", &|side| score(side).judgement().to_string());
     }
     table

@@ -30,7 +30,7 @@ pub(crate) use fault::{Chance, Fault};
 pub(crate) use operation::{Operation, OperationId, OperationKind, Roster, Tag};
 pub(crate) use read::{check_format, read_expect};
 pub(crate) use script::{ScriptLine, Target};
-pub(crate) use setting::{Assignment, Direction, Setting};
+pub(crate) use setting::{Assignment, Setting};
 pub(crate) use settings::Settings;
 pub(crate) use sides::{Side, Sides};
 pub(crate) use source::{Place, Source};

@@ -7,6 +7,7 @@ use super::idle::Reason;
 use super::settings::Settings;
 use super::syntax::{Shape, Syntax};
 use super::table::SETTINGS;
+use crate::direction::Direction;
 use crate::error::{Error, Result};
 use crate::input::{fold, unknown};
 use crate::text::quote;
@@ -19,22 +20,6 @@ pub(crate) struct Setting {
     pub help: &'static str,
     pub(super) field: &'static dyn Access,
     pub(super) idle: fn(&Scenario) -> Option<Reason>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Direction {
-    Back,
-    Forward,
-}
-
-impl Direction {
-    /// The position next to `here` among `count`, going round.
-    pub(crate) fn round(self, here: usize, count: usize) -> usize {
-        match self {
-            Self::Back => (here + count - 1) % count,
-            Self::Forward => (here + 1) % count,
-        }
-    }
 }
 
 impl Setting {
@@ -57,6 +42,10 @@ impl Setting {
 
     pub(crate) fn section(&self) -> &'static str {
         self.name.split_once('.').map_or("", |(section, _)| section)
+    }
+
+    pub(crate) fn is_about_faults(&self) -> bool {
+        self.section() == "faults"
     }
 
     /// Its name within its section.
@@ -82,7 +71,7 @@ impl Setting {
         self.field.describe()
     }
 
-    /// Every choice, or for an amount the round values that the arrow keys visit.
+    /// Every choice, or for an amount some round values.
     pub(crate) fn ladder(&self) -> Vec<String> {
         self.field.ladder()
     }

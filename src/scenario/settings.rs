@@ -155,6 +155,16 @@ impl Store {
     pub(crate) fn spreads_receipts(&self) -> bool {
         self.receipts_in == ReceiptsIn::Memory && self.servers > 1
     }
+
+    /// How long a claim blocks others. A transaction's lasts as long as the transaction.
+    pub(crate) fn claim_lasts(&self) -> Limit<Span> {
+        if self.receipts == Receipts::Claim { self.lease } else { Limit::Unlimited }
+    }
+
+    /// The account that a receipt is filed under, unless all accounts share one scope.
+    pub(crate) fn receipt_owner<A>(&self, account: A) -> Option<A> {
+        (self.scope == Scope::Account).then_some(account)
+    }
 }
 
 impl Default for Store {
@@ -249,6 +259,17 @@ words! {
         Never = "never",
         PerCall = "per-call",
         PerAttempt = "per-attempt",
+    }
+}
+
+impl Reword {
+    /// The attempt of its call that wrote the text which `attempt` sends. `None` for the operation's own text.
+    pub(crate) fn worded_in(self, attempt: u32) -> Option<u32> {
+        match self {
+            Self::Never => None,
+            Self::PerCall => Some(1),
+            Self::PerAttempt => Some(attempt),
+        }
     }
 }
 

@@ -1,13 +1,12 @@
 //! Every setting, once. This table feeds files, `--set`, the settings pane and the reference.
 
-use super::MAX_TRIES;
 use super::fault::Fault;
-use super::idle;
 use super::setting::{Field, Setting};
 use super::settings::{
     Backoff, Email, Jitter, KeyPlacement, OnUnknown, OutageMode, Receipts, ReceiptsIn, Reword, Scope, UnknownAs,
 };
 use super::syntax::{Duration, Failures, Odds, OrAuto, OrNoLimit, Share, Switch, Whole, one_of};
+use super::{MAX_TRIES, idle};
 
 const FOREVER: OrNoLimit<Duration> = OrNoLimit(Duration, "forever");
 

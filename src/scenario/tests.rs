@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::direction::Direction;
 use crate::input::Document;
 
 fn parse(text: &str) -> Result<Scenario> {

@@ -35,6 +35,11 @@ impl Time {
         self.0
     }
 
+    /// Whether something that lasts until this time is over by `now`.
+    pub(crate) fn has_passed(self, now: Self) -> bool {
+        now >= self && self != Self::NEVER
+    }
+
     /// How long the run has lasted by now.
     pub(crate) const fn elapsed(self) -> Span {
         Span(self.0)

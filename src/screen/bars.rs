@@ -4,6 +4,7 @@ use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Click, split_left};
 use super::score::{badge, highlight_badge};
+use crate::trace::Fact;
 use crate::view::{Phrase, Position, RunView, Tone};
 
 pub(crate) struct Header {
@@ -25,7 +26,8 @@ impl Header {
     /// The title of a run, its seed, and the position in it. `state` comes before the step.
     pub(crate) fn of_run(run: &RunView, position: Position, state: Phrase) -> Self {
         let scenario = run.traces().a.scenario();
-        let seed = if run.traces().a.is_live() { String::new() } else { format!("seed {} · ", scenario.seed) };
+        let seed =
+            if !run.traces().a.knows(Fact::Design) { String::new() } else { format!("seed {} · ", scenario.seed) };
         let step = format!("step {} of {} · ", position.step, run.clock().steps());
         let time = position.now.elapsed().spoken();
         let status = [seed + &step, step, String::new()]

@@ -5,6 +5,7 @@ use ratatui::layout::Rect;
 use super::canvas::{Canvas, split_left, split_top};
 use crate::scenario::{Side, Sides};
 use crate::text::{counted, wrap};
+use crate::trace::Fact;
 use crate::view::{Phrase, Position, RunView, Tone};
 
 /// Text is hard to read in lines longer than this.
@@ -63,7 +64,7 @@ fn narrations(run: &RunView, step: usize) -> Vec<Voice> {
 
 fn opening(run: &RunView) -> String {
     let traces = run.traces();
-    if traces.a.is_live() {
+    if !traces.a.knows(Fact::Intent) {
         return "No request has arrived yet.".to_owned();
     }
     let meant =

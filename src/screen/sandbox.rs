@@ -9,6 +9,7 @@ use super::policy;
 use super::run::RunPane;
 use super::settings::SettingsPane;
 use crate::scenario::Side;
+use crate::trace::Fact;
 use crate::view::{Phrase, Position, Program, RunView};
 
 const SIDEBAR_WIDTH: usize = 42;
@@ -111,8 +112,11 @@ impl Recording<'_> {
         pane.draw(canvas, picture);
 
         let traces = run.traces();
-        let program =
-            if traces.a.is_live() { Program::Store } else { Program::telling(traces.map(|trace| trace.scenario())) };
+        let program = if !traces.a.knows(Fact::Client) {
+            Program::Store
+        } else {
+            Program::telling(traces.map(|trace| trace.scenario()))
+        };
         for (side, area) in pane.columns(code) {
             CodePane { run, position, side }.draw(canvas, area, program);
         }

@@ -178,9 +178,9 @@ impl<O: Observer> Run<'_, O> {
 
     fn send_write(&mut self, call: CallRef) {
         let client = &self.plan.settings.client;
-        let Call { operation, held, .. } = &mut self.calls[call];
+        let Call { operation, attempt, held, .. } = &mut self.calls[call];
         let key = self.keys.key(client, *operation, self.plan.entry(*operation), held);
-        let wording = self.keys.wording(client.reword, held);
+        let wording = self.keys.wording(client.reword, *attempt, held);
         self.send(call, Message::Write(key), wording);
     }
 

@@ -65,6 +65,6 @@ impl Journal {
     }
 
     fn live(&self, now: Time) -> State {
-        if now < self.expires || self.expires == Time::NEVER { self.state } else { State::Absent }
+        if self.expires.has_passed(now) { State::Absent } else { self.state }
     }
 }

@@ -13,7 +13,9 @@ pub(super) struct Wording(pub u32);
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Held {
     key: Option<Key>,
-    wording: Option<Wording>,
+    wording: Wording,
+    /// The attempt that made that wording.
+    worded_in: Option<u32>,
 }
 
 #[derive(Debug, Default)]
@@ -61,15 +63,12 @@ impl Keys {
         }))
     }
 
-    pub(crate) fn wording(&mut self, reword: Reword, held: &mut Held) -> Wording {
-        let mut fresh = || {
+    pub(crate) fn wording(&mut self, reword: Reword, attempt: u32, held: &mut Held) -> Wording {
+        let worded_in = reword.worded_in(attempt);
+        if held.worded_in != worded_in {
             self.wordings += 1;
-            Wording(self.wordings)
-        };
-        match reword {
-            Reword::Never => Wording::default(),
-            Reword::PerCall => *held.wording.get_or_insert_with(fresh),
-            Reword::PerAttempt => fresh(),
+            (held.wording, held.worded_in) = (Wording(self.wordings), worded_in);
         }
+        held.wording
     }
 }

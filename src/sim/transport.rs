@@ -10,7 +10,7 @@ use super::client::{Call, CallRef};
 use super::draws::Leg;
 use super::keys::Wording;
 use super::{Observer, Run};
-use crate::event::{Kind, Message, Refusal, Reply, RequestId, Sender, Status, StoreEvent, TransportEvent};
+use crate::event::{Kind, Message, Refusal, Reply, RequestId, Sender, StoreEvent, TransportEvent};
 use crate::scenario::{Fault, OperationId, OperationKind, Span, Time};
 use crate::store::{self, Body, Change, Fingerprint, Host, KeyUse, Request, Ticket, Write};
 
@@ -185,7 +185,7 @@ impl<O: Observer> Run<'_, O> {
         if self.proxy_has_tries_left(ticket) {
             self.resend(ticket);
         } else {
-            self.hear(ticket, Reply::fresh(Status::GatewayTimeout, None));
+            self.hear(ticket, Reply::PROXY_TIMEOUT);
         }
     }
 

@@ -9,7 +9,7 @@ use super::{Store, refuse};
 use crate::event::{
     Breakdown, Finding, KeyCheck, Moment, Refusal, Reply, ReplySource, Server, Status, StoreEvent, TaskId,
 };
-use crate::scenario::settings::{Email, Receipts, ReceiptsIn, Scope};
+use crate::scenario::settings::{Email, Receipts, ReceiptsIn};
 use crate::scenario::{Fault, Limit, Span};
 
 /// A request that a worker is busy with.
@@ -38,7 +38,7 @@ impl Store {
             KeyUse::Unkeyed => (KeyCheck::Unkeyed, None),
             KeyUse::Keyed(_) if self.settings.receipts == Receipts::None => (KeyCheck::NoReceipts, None),
             KeyUse::Keyed(key) => {
-                let account = (self.settings.scope == Scope::Account).then_some(request.account);
+                let account = self.settings.receipt_owner(request.account);
                 (KeyCheck::New, Some(Slot { server, account, key }))
             }
         };
@@ -53,8 +53,7 @@ impl Store {
         match self.settings.receipts {
             Receipts::None | Receipts::AfterWrite => {}
             Receipts::BeforeWrite => self.save_receipt(&job, write.change.success(), None, host),
-            Receipts::Claim => self.claim(&job, self.settings.lease, host),
-            Receipts::Atomic => self.claim(&job, Limit::Unlimited, host),
+            Receipts::Claim | Receipts::Atomic => self.claim(&job, host),
         }
         if self.emails(&job) == Email::Inline {
             self.send_email(&job, host);
@@ -181,8 +180,14 @@ impl Store {
         }
     }
 
-    fn claim(&mut self, job: &Job, lease: Limit<Span>, host: &mut impl Host) {
-        self.file(job, State::Claimed { by: job.request.ticket }, lease, StoreEvent::Claimed, host);
+    fn claim(&mut self, job: &Job, host: &mut impl Host) {
+        self.file(
+            job,
+            State::Claimed { by: job.request.ticket },
+            self.settings.claim_lasts(),
+            StoreEvent::Claimed,
+            host,
+        );
     }
 
     fn save_receipt(&mut self, job: &Job, status: Status, id: Option<TaskId>, host: &mut impl Host) {

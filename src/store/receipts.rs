@@ -73,7 +73,7 @@ impl Receipts {
         let receipts = self.of(slot.server);
         match receipts.get(&slot.name()).copied() {
             None => Search::Unknown,
-            Some(receipt) if now < receipt.expires || receipt.expires == Time::NEVER => Search::Live(receipt),
+            Some(receipt) if !receipt.expires.has_passed(now) => Search::Live(receipt),
             Some(receipt) => {
                 receipts.remove(&slot.name());
                 Search::Expired(match receipt.state {

@@ -27,7 +27,7 @@ impl<Name: Ord, Item> Inventory<Name, Item> {
                 self.records.remove(&record);
             }
             StoreEvent::Wrote { effect: effect @ WriteEffect::Created(_), stale } => {
-                self.tasks.push(item(effect, stale))
+                self.tasks.push(item(effect, stale));
             }
             StoreEvent::Wrote { effect, stale } => {
                 self.records.insert(record, item(effect, stale));

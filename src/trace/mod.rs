@@ -29,6 +29,7 @@ use crate::text::grouped;
 /// A run of at most this many requests is far from the limit on events.
 const SURELY_SMALL: u64 = 500_000;
 
+/// Every event of one run, with the scenario that it is a run of.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Trace {
     scenario: Scenario,
@@ -48,6 +49,28 @@ pub(crate) enum Basis {
     /// Real HTTP, which cannot see operations. Each request stands as an operation of its own, with
     /// its title and kind, and there are no client events and no verdict.
     Live,
+}
+
+/// Something that a trace may or may not know, since a server cannot see all that a simulator can.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fact {
+    /// Which requests belong to one operation, and so whether any is a duplicate.
+    Intent,
+    /// What the client did and heard, and the code that it ran.
+    Client,
+    /// The settings and the seed that would give the same run again.
+    Design,
+    /// That nothing is left to happen.
+    End,
+}
+
+impl Basis {
+    fn knows(self, fact: Fact) -> bool {
+        match (self, fact) {
+            (Self::Simulated, _) => true,
+            (Self::Live, Fact::Intent | Fact::Client | Fact::Design | Fact::End) => false,
+        }
+    }
 }
 
 impl Trace {
@@ -113,8 +136,8 @@ impl Trace {
         self.basis
     }
 
-    pub(crate) fn is_live(&self) -> bool {
-        self.basis == Basis::Live
+    pub(crate) fn knows(&self, fact: Fact) -> bool {
+        self.basis.knows(fact)
     }
 
     /// Whether it has only some of its scenario's operations.
@@ -152,9 +175,9 @@ impl Trace {
         &self.tally.counts
     }
 
-    /// `None` for a live trace, where nobody knows what was meant.
+    /// `None` if nobody knows what was meant.
     pub(crate) fn verdict(&self) -> Option<&Verdict> {
-        (!self.is_live()).then_some(&self.tally)
+        self.knows(Fact::Intent).then_some(&self.tally)
     }
 
     /// The time of the last event.
@@ -190,7 +213,7 @@ impl Trace {
         };
         let unsent = self.scenario.script.iter().filter(is_unsent);
         let mut warnings = self.scenario.warnings();
-        if !self.is_live() && !self.is_excerpt() {
+        if self.knows(Fact::Design) && !self.is_excerpt() {
             warnings.extend(
                 unsent.map(|line| format!("the fault {line} has no effect, because that request is never sent")),
             );

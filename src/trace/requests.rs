@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::event::{CallId, ClientEvent, Event, Key, Kind, Message, RequestId, Sender, TransportEvent};
+use crate::scenario::settings::Reword;
 use crate::scenario::{Fault, OperationId, Time};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +24,14 @@ pub(crate) struct SentRequest {
     pub key_used_by: Option<OperationId>,
 }
 
+impl SentRequest {
+    /// The call and attempt that wrote its text, if the client rewords. Equal only for requests that say the same.
+    pub(crate) fn wording(&self, reword: Reword) -> Option<(CallId, u32)> {
+        Some((self.call, reword.worded_in(self.attempt)?)).filter(|_| self.message != Message::Lookup)
+    }
+}
+
+/// Every request of a run.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Requests(BTreeMap<(OperationId, RequestId), SentRequest>);
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crossterm::event::KeyCode;
 
-use crate::scenario::Direction;
+use crate::direction::Direction;
 use crate::screen::{Canvas, Click};
 
 pub(crate) trait App {

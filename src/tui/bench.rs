@@ -9,7 +9,7 @@ use super::player::Player;
 use crate::cancel::Cancel;
 use crate::error::Result;
 use crate::scenario::{Assignment, Scenario, ScriptLine, Side, Sides, Source};
-use crate::trace::Trace;
+use crate::trace::{Fact, Trace};
 use crate::view::{Perspective, RunView};
 
 /// A rerun of up to this many requests is over before a thread could have started.
@@ -79,9 +79,9 @@ impl Bench {
     /// Changes the selected side. Both get a change to the faults, so that they stay comparable.
     pub(crate) fn assign(&mut self, assignment: &Assignment) {
         let side = self.player.side();
-        self.change(|scenarios| match assignment.setting.section() {
-            "faults" => scenarios.values_mut().for_each(|scenario| scenario.set(assignment)),
-            _ => scenarios.get_mut(side).set(assignment),
+        self.change(|scenarios| match assignment.setting.is_about_faults() {
+            true => scenarios.values_mut().for_each(|scenario| scenario.set(assignment)),
+            false => scenarios.get_mut(side).set(assignment),
         });
     }
 
@@ -104,7 +104,7 @@ impl Bench {
     }
 
     pub(crate) fn change(&mut self, change: impl FnOnce(&mut Sides<Scenario>)) {
-        if self.player.traces().a.is_live() {
+        if !self.player.traces().a.knows(Fact::Design) {
             return self.player.say("This is a recording of a real client, so it cannot be changed.");
         }
         let mut scenarios = self.draft.scenarios.clone();

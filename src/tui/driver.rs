@@ -9,7 +9,7 @@ use ratatui::layout::Rect;
 
 use super::app::{App, Flow, Input};
 use super::paste::paste;
-use crate::scenario::Direction;
+use crate::direction::Direction;
 use crate::screen::{Canvas, Look};
 use crate::text::width;
 

@@ -6,8 +6,8 @@ use super::app::Input;
 use super::bench::Bench;
 use super::bindings::{Bindings, bindings};
 use super::picker::{Pick, Picker};
+use crate::direction::Direction::{self, Back, Forward};
 use crate::input::Set;
-use crate::scenario::Direction::{self, Back, Forward};
 use crate::scenario::{self, Assignment, Fault, Setting};
 use crate::screen::{Canvas, Click, SettingsPane};
 

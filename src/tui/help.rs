@@ -4,7 +4,7 @@ use crossterm::event::KeyCode;
 
 use super::app::Input;
 use super::menu::Reaction;
-use crate::scenario::Direction;
+use crate::direction::Direction;
 use crate::screen::{Canvas, Click, TextPopup, glossary};
 use crate::text::wrap;
 use crate::view::{Phrase, Tone};

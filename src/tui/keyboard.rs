@@ -8,7 +8,7 @@ use tokio::sync::mpsc::{self, Receiver};
 
 use super::app::Input;
 use super::event_loop::Wake;
-use crate::scenario::Direction;
+use crate::direction::Direction;
 
 /// Past this many, input waits in the terminal.
 const MOST_WAITING: usize = 1_024;

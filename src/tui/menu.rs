@@ -3,7 +3,7 @@
 use crossterm::event::KeyCode;
 
 use super::app::Input;
-use crate::scenario::Direction;
+use crate::direction::Direction;
 use crate::screen::{Canvas, Click, MenuItem, MenuPopup};
 
 const PAGE: usize = 10;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::scenario::Direction;
+use crate::direction::Direction;
 use crate::view::{Clock, Position};
 
 const FRAME: Duration = Duration::from_millis(33);
@@ -62,11 +62,7 @@ impl Playback {
     }
 
     pub(crate) fn change_speed(&mut self, direction: Direction) {
-        let next = match direction {
-            Direction::Forward => SPEEDS.into_iter().find(|speed| *speed > self.speed),
-            Direction::Back => SPEEDS.into_iter().rfind(|speed| *speed < self.speed),
-        };
-        self.speed = next.unwrap_or(self.speed);
+        self.speed = direction.next_among(SPEEDS, &self.speed).unwrap_or(self.speed);
     }
 
     pub(crate) fn tick(&mut self, clock: &Clock, elapsed: Duration) {

@@ -8,12 +8,12 @@ use crossterm::event::KeyCode::{Char, End, Home, Left, PageDown, PageUp, Right, 
 use super::app::Input;
 use super::bindings::{Bindings, bindings};
 use super::playback::{Motion, Playback};
+use crate::direction::Direction::{self, Back, Forward};
 use crate::error::{Error, Result};
-use crate::scenario::Direction::{self, Back, Forward};
 use crate::scenario::{OperationId, Side, Sides, Span};
 use crate::screen::{Click, Header, MainPane, RunPane};
 use crate::text::counted;
-use crate::trace::Trace;
+use crate::trace::{Fact, Trace};
 use crate::view::{Perspective, Phrase, Position, RunView, Tone};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -243,7 +243,7 @@ impl Player {
             Action::Perspective | Action::Ledger | Action::Window(_) if self.show.timelines().is_none() => {
                 self.say("That is for timelines: n opens an operation with a problem, and g any other.");
             }
-            Action::Perspective | Action::Ledger | Action::Window(_) if self.traces().a.is_live() => {
+            Action::Perspective | Action::Ledger | Action::Window(_) if !self.traces().a.knows(Fact::Client) => {
                 self.say("The store cannot see a real client's log.");
             }
             Action::Perspective => {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::scenario::settings::KeyPlacement;
 use crate::scenario::{Scenario, Setting, Side, Sides};
 use crate::text::escape;
-use crate::trace::Trace;
+use crate::trace::{Fact, Trace};
 
 pub(crate) fn heading(scenario: &Scenario) -> String {
     match scenario.title.trim() {
@@ -32,7 +32,7 @@ pub(crate) fn side_names(scenarios: Sides<&Scenario>) -> Sides<String> {
 
 /// As [`side_names`], but a real client's settings are not known.
 pub(crate) fn run_names(traces: Sides<&Arc<Trace>>) -> Sides<String> {
-    if traces.a.is_live() {
+    if !traces.a.knows(Fact::Design) {
         return traces.map(|_| "a real client".to_owned());
     }
     side_names(traces.map(|trace| trace.scenario()))

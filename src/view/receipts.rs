@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use super::phrase::{Phrase, Tone};
 use super::side::SideView;
 use crate::event::{Kind, Server, StoreEvent};
-use crate::scenario::settings::{Receipts, Scope};
-use crate::scenario::{Limit, Time};
+use crate::scenario::Time;
 
 /// A line for each key that the store knows after `beats` beats.
 pub(crate) fn receipts(side: &SideView, beats: usize, now: Time) -> Vec<Phrase> {
@@ -22,11 +21,10 @@ pub(crate) fn receipts(side: &SideView, beats: usize, now: Time) -> Vec<Phrase> 
             table.retain(|(server, _, _), _| *server != wiped);
         }
         let Some(key) = side.request(event.operation, request).and_then(|it| it.message.key()) else { continue };
-        let account = (settings.scope == Scope::Account).then_some(&side.trace().operation(event.operation).account);
+        let account = settings.receipt_owner(&side.trace().operation(event.operation).account);
         let slot = (servers.get(&(event.operation, request)).copied().unwrap_or_default(), key, account);
         let (state, life) = match happening {
-            StoreEvent::Claimed if settings.receipts == Receipts::Claim => ("claimed".to_owned(), settings.lease),
-            StoreEvent::Claimed => ("claimed".to_owned(), Limit::Unlimited),
+            StoreEvent::Claimed => ("claimed".to_owned(), settings.claim_lasts()),
             StoreEvent::ReceiptSaved { status, id: None } => (status.to_string(), settings.ttl),
             StoreEvent::ReceiptSaved { status, id: Some(id) } => {
                 (format!("{status} {}", side.task_name(id)), settings.ttl)
@@ -44,7 +42,7 @@ pub(crate) fn receipts(side: &SideView, beats: usize, now: Time) -> Vec<Phrase> 
         Phrase::new(Tone::Faint, if is_spread { format!("server {} ", server + 1) } else { String::new() })
             .then(Tone::of_key(key), side.key_name(key))
             .then(Tone::Plain, format!(" → {state}"))
-            .then(Tone::Caution, if now >= expires { " (expired)" } else { "" })
+            .then(Tone::Caution, if expires.has_passed(now) { " (expired)" } else { "" })
     };
     table.into_iter().map(line).collect()
 }

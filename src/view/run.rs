@@ -7,7 +7,7 @@ use super::crowd::Crowd;
 use super::side::{Perspective, SideView};
 use super::timeline_view::TimelineView;
 use crate::scenario::Sides;
-use crate::trace::Trace;
+use crate::trace::{Fact, Trace};
 
 const MOST_EVENTS: usize = 20_000;
 
@@ -30,7 +30,8 @@ impl RunView {
     }
 
     pub(crate) fn fits_timelines(trace: &Trace) -> bool {
-        trace.is_live() || trace.events().len() <= MOST_EVENTS && trace.operations().len() <= Self::MOST_OPERATIONS
+        !trace.knows(Fact::Intent)
+            || trace.events().len() <= MOST_EVENTS && trace.operations().len() <= Self::MOST_OPERATIONS
     }
 
     pub(crate) fn clock(&self) -> &Clock {

@@ -9,7 +9,7 @@ use crate::input::{Set, Word};
 use crate::scenario::settings::Email;
 use crate::scenario::{Count, Operation, OperationId, Problem, Told};
 use crate::text::{WIDEST_TEXT, clip, grouped};
-use crate::trace::Inventory;
+use crate::trace::{Fact, Inventory};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Score {
@@ -58,9 +58,9 @@ impl Score {
             }
         }
         let items = if sees_store { items(side, beats) } else { Vec::new() };
-        let has_verdict = sees_store && !side.is_live();
+        let has_verdict = sees_store && side.knows(Fact::Intent);
         Self {
-            meant: (!side.is_live()).then(|| side.operations().len()),
+            meant: (side.knows(Fact::Intent)).then(|| side.operations().len()),
             requests: counts[Count::Requests],
             told: calls.into_values().collect(),
             journal,

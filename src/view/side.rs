@@ -6,13 +6,11 @@ use std::sync::Arc;
 
 use super::beat::beats;
 use super::rows::Rows;
-use crate::event::{CallId, Event, Key, Kind, Message, RequestId, TaskId};
-use crate::scenario::settings::Reword;
+use crate::event::{CallId, Event, Key, Kind, RequestId, TaskId};
 use crate::scenario::{OperationId, Scenario, Time};
 use crate::sim::Observer;
 use crate::text::clip;
-use crate::trace::{Counts, Outcome, Trace};
-use crate::trace::{Requests, SentRequest};
+use crate::trace::{Counts, Fact, Outcome, Requests, SentRequest, Trace};
 
 /// How much of a run is seen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -83,8 +81,8 @@ impl SideView {
         self.perspective
     }
 
-    pub(crate) fn is_live(&self) -> bool {
-        self.trace.is_live()
+    pub(crate) fn knows(&self, fact: Fact) -> bool {
+        self.trace.knows(fact)
     }
 
     pub(crate) fn beats(&self) -> &[Beat] {
@@ -123,13 +121,7 @@ impl SideView {
 
     /// Whether its text differs from what its operation first sent.
     pub(crate) fn is_reworded(&self, request: &SentRequest) -> bool {
-        let is_later_call = request.call > CallId(1);
-        request.message != Message::Lookup
-            && match self.scenario().settings.client.reword {
-                Reword::Never => false,
-                Reword::PerCall => is_later_call,
-                Reword::PerAttempt => is_later_call || request.attempt > 1,
-            }
+        request.wording(self.scenario().settings.client.reword).is_some_and(|wording| wording > (CallId(1), 1))
     }
 
     /// Whose event this is: `op2`, `#2` for a second call, or `2#1`. Empty if there is only one of each.
@@ -140,7 +132,7 @@ impl SideView {
             Kind::Transport(request, _) | Kind::Store(request, _) => self.request(operation, request).map(|it| it.call),
         };
         match (self.operations.len() > 1, call.filter(|_| self.has_further_calls)) {
-            _ if self.is_live() => format!("#{operation}"),
+            _ if !self.knows(Fact::Intent) => format!("#{operation}"),
             (true, Some(CallId(call))) => format!("{operation}#{call}"),
             (false, Some(CallId(call))) => format!("#{call}"),
             (true, None) => format!("op{operation}"),

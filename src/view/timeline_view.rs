@@ -9,7 +9,7 @@ use super::narration::Narration;
 use super::score::Score;
 use super::side::{Perspective, SideView};
 use crate::scenario::{Side, Sides, Time};
-use crate::trace::Trace;
+use crate::trace::{Fact, Trace};
 
 #[derive(Clone, Debug)]
 pub(crate) struct TimelineView {
@@ -35,7 +35,7 @@ impl TimelineView {
             times.push(at);
         }
         // The verdict gets a step of its own. A live run is never over.
-        if !sides.a.is_live() {
+        if sides.a.knows(Fact::End) {
             told.push(next);
             times.push(times.last().copied().unwrap_or(Time::ZERO));
         }
@@ -87,7 +87,7 @@ impl TimelineView {
     /// What the side does in this step, which may be nothing. The last step gives the verdict.
     pub(crate) fn narration(&self, side: Side, step: usize) -> Option<Narration> {
         let side_view = self.side(side);
-        if step == self.clock.steps() && !side_view.is_live() {
+        if step == self.clock.steps() && side_view.knows(Fact::End) {
             return Some(Narration::verdict(side_view));
         }
         self.beats_in(side, step).next().map(|beat| Narration::of_beat(side_view, &side_view.beats()[beat]))

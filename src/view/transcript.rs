@@ -11,6 +11,7 @@ use super::timelines::Timelines;
 use crate::input::Word;
 use crate::scenario::{Count, Problem, Side, Sides};
 use crate::text::{grouped, wrap};
+use crate::trace::Fact;
 
 const WIDTH: usize = 80;
 const CHART_WIDTH: usize = 56;
@@ -19,7 +20,7 @@ const CHART_WIDTH: usize = 56;
 pub(crate) fn transcript(run: &RunView) -> Vec<Phrase> {
     let trace = run.traces().a;
     let seed = format!("  seed {}", trace.scenario().seed);
-    let seed = if trace.is_live() { "" } else { &seed };
+    let seed = if !trace.knows(Fact::Design) { "" } else { &seed };
     let mut lines =
         vec![Phrase::new(Tone::Strong, heading(trace.scenario())).then(Tone::Faint, seed), Phrase::default()];
     match run {
@@ -46,7 +47,7 @@ pub(crate) fn timelines_as_text(view: &TimelineView) -> Vec<Phrase> {
     let scores = Sides { a: view.score(Side::A, end), b: sides.is_pair().then(|| view.score(Side::B, end)) };
 
     let mut lines = Vec::new();
-    if !sides.a.is_live() {
+    if sides.a.knows(Fact::Design) {
         lines.push(across(blank(), &|side| Phrase::new(Tone::Strong, view.name(side))));
     }
     lines.push(across(Timelines::gutter_heading(), &|_| timelines.headings(width)));

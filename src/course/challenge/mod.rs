@@ -18,9 +18,10 @@ use super::prose::{Links, Text};
 use super::read::read_text;
 use super::scene::Scene;
 use crate::cancel::Cancel;
+use crate::direction::Direction;
 use crate::error::Result;
 use crate::input::{Fields, Node};
-use crate::scenario::{Direction, Scenario};
+use crate::scenario::Scenario;
 
 #[derive(Debug)]
 pub(crate) struct Challenge {

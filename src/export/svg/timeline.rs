@@ -3,6 +3,7 @@
 use super::canvas::{Canvas, LINE, Point, at, class_of, width_of};
 use super::layout::{Column, Layout, TOP};
 use super::script::{Notes, message};
+use crate::trace::Fact;
 use crate::view::{Fate, Heading, Phrase, SideView, Tone, Trip, WaitKind};
 
 /// Half the width of a bar on a lifeline, which is where arrows stop.
@@ -50,7 +51,7 @@ impl<'a> Timeline<'a> {
         let tip = match trip.end {
             Some(end) if end.fate == Fate::Lost => at(from + (to - from) * 2 / 3, self.y(end.beat)),
             Some(end) => at(to, self.y(end.beat)),
-            None if self.side.is_live() => at(to, tail.y + LINE / 3),
+            None if !self.side.knows(Fact::Client) => at(to, tail.y + LINE / 3),
             // The run was cut short with this message still on its way.
             None => at(from + (to - from) * 2 / 3, tail.y + LINE / 3),
         };

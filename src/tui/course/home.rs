@@ -4,7 +4,7 @@ use crossterm::event::KeyCode::{Char, Down, Enter, Left, PageDown, Right, Up};
 
 use super::Request;
 use crate::course::Study;
-use crate::scenario::Direction::{self, Back, Forward};
+use crate::direction::Direction::{self, Back, Forward};
 use crate::screen::course::{Destination, HomeScreen};
 use crate::screen::{Canvas, Click};
 use crate::tui::app::Input;

@@ -3,7 +3,7 @@
 use crossterm::event::KeyCode::{self, Backspace, Char, Down, Enter, Esc, Left, PageDown, PageUp, Right, Up};
 
 use crate::course::{Page, Prompt, RunPoint, SceneView, Study};
-use crate::scenario::Direction::{self, Back, Forward};
+use crate::direction::Direction::{self, Back, Forward};
 use crate::tui::bindings::{Bindings, Offer, bindings};
 use crate::tui::help::Help;
 use crate::tui::player::{self, Action as Watch};

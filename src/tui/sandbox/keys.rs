@@ -3,7 +3,7 @@
 use crossterm::event::KeyCode::{Char, Esc};
 
 use super::Sandbox;
-use crate::scenario::Direction::{Back, Forward};
+use crate::direction::Direction::{Back, Forward};
 use crate::screen::MainPane;
 use crate::tui::bindings::{Bindings, Offer, bindings};
 use crate::tui::editor::{self, Action as Edit};

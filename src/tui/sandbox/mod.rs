@@ -23,6 +23,7 @@ use super::player::{self, Player};
 use crate::input::Set;
 use crate::scenario::{MAX_SEED, Scenario, Setting, Side, Sides};
 use crate::screen::{self, Canvas, Click, SidePane};
+use crate::trace::Fact;
 use crate::view::{Phrase, Program, RunView, Tone};
 
 /// After the settings that a scenario states, the ones that a learner most often wants.
@@ -95,7 +96,7 @@ impl Sandbox {
             Action::Zoom if self.side_pane == SidePane::Shut => self.side_pane = first_side_pane(bench),
             Action::Zoom => self.side_pane = SidePane::Shut,
             Action::Operation => self.dialog = Some(Dialog::Prompt(Prompt::new(Question::Operation, ""))),
-            Action::Break | Action::Sweep | Action::Save if bench.player.traces().a.is_live() => {
+            Action::Break | Action::Sweep | Action::Save if !bench.player.traces().a.knows(Fact::Design) => {
                 bench.player.say("This is a recording of a real client, so there is no design to try or save.");
             }
             Action::Break => self.start_breaking(),
@@ -225,7 +226,7 @@ fn telling_settings(sides: &Sides<Scenario>) -> Vec<&'static Setting> {
 
 fn first_side_pane(bench: &Bench) -> SidePane {
     let sides = &bench.draft().scenarios;
-    if bench.player.traces().a.is_live() {
+    if !bench.player.traces().a.knows(Fact::Client) {
         // A real client's code is not ours to show.
         SidePane::Code(Program::Store)
     } else if sides.a.operation_count() > RunView::MOST_OPERATIONS {

@@ -8,6 +8,7 @@ use crate::event::{
 use crate::scenario::settings::{Email, Receipts, ReceiptsIn};
 use crate::scenario::{Fault, OperationKind, Span};
 use crate::text::counted;
+use crate::trace::Fact;
 
 pub(super) fn sentence(telling: Telling, request: RequestId, event: StoreEvent) -> Sentence {
     let store = &telling.settings().store;
@@ -80,7 +81,7 @@ fn replayed(telling: Telling, key: &str, reply: Reply, Origin(saved_for): Origin
         ReplySource::AnotherAccountsReceipt => {
             format!("The receipt for {key} is another account's, and the store hands over its {answer}.")
         }
-        _ if saved_for != telling.event.operation && !telling.side.is_live() => {
+        _ if saved_for != telling.event.operation && telling.side.knows(Fact::Intent) => {
             format!(
                 "The receipt for {key} is operation {saved_for}'s. The store replays its {answer} and writes nothing."
             )
@@ -88,7 +89,7 @@ fn replayed(telling: Telling, key: &str, reply: Reply, Origin(saved_for): Origin
         _ if !reply.status.is_success() => {
             format!("The receipt for {key} holds a {answer}, so the store replays that.")
         }
-        _ if telling.beat.outcome.writes == 0 && !telling.side.is_live() => {
+        _ if telling.beat.outcome.writes == 0 && telling.side.knows(Fact::Intent) => {
             format!("The receipt for {key} says {answer}, so the store replays that, though nothing has been written.")
         }
         _ => format!("The store has a receipt for {key}, so it answers with {answer} again and writes nothing."),

@@ -3,11 +3,12 @@
 use super::{Sentence, Telling, aside, context, point};
 use crate::event::{Kind, Message, Reply, RequestId, Sender, StoreEvent, TransportEvent};
 use crate::scenario::{Fault, Span};
+use crate::trace::Fact;
 
 pub(super) fn sentence(telling: Telling, request: RequestId, event: TransportEvent) -> Sentence {
     match event {
         TransportEvent::Departed { sender: Sender::Network, .. } => point("The network makes a copy of the request."),
-        TransportEvent::Departed { message, .. } if telling.side.is_live() => point(match message {
+        TransportEvent::Departed { message, .. } if !telling.side.knows(Fact::Client) => point(match message {
             Message::Write(Some(_)) => {
                 format!("A request for {} comes with {}.", telling.title(), telling.key(request))
             }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::cells::{self, Words};
 use super::{Cell, End, Fate, Heading, Row, Rows, Trip, Wait, WaitKind};
-use crate::event::{CallId, ClientEvent, Event, Kind, Message, Reply, RequestId, Status, StoreEvent, TransportEvent};
+use crate::event::{CallId, ClientEvent, Event, Kind, Message, Reply, RequestId, StoreEvent, TransportEvent};
 use crate::scenario::{OperationId, Span};
 use crate::text::{WIDEST_TEXT, clip};
 use crate::view::phrase::Tone;
@@ -54,10 +54,10 @@ impl<'a> Builder<'a> {
         let waiter = Waiter::Call(call);
         match happening {
             // A 504 is the proxy's own answer, and crossed no lane.
-            ClientEvent::Heard { reply: Reply { status: Status::GatewayTimeout, .. }, .. } if self.is_seen_whole() => {
+            ClientEvent::Heard { reply, .. } if reply.is_from_proxy() && self.is_seen_whole() => {
                 self.note(event, Some((Tone::Caution, "504".into(), "504 from proxy".into())), |row| &mut row.client);
             }
-            ClientEvent::Ignored { reply: Reply { status: Status::GatewayTimeout, .. }, .. } => return,
+            ClientEvent::Ignored { reply, .. } if reply.is_from_proxy() => return,
             ClientEvent::Heard { request, .. } | ClientEvent::Ignored { request, .. } => {
                 self.land(event, request, Heading::ToClient);
             }

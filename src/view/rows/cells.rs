@@ -8,6 +8,7 @@ use crate::input::Word;
 use crate::scenario::settings::Receipts;
 use crate::scenario::{Fault, Operation, Told};
 use crate::text::{WIDEST_TEXT, clip, cut};
+use crate::trace::Fact;
 use crate::view::phrase::Tone;
 use crate::view::side::{Beat, Perspective, SideView};
 
@@ -61,7 +62,7 @@ pub(super) fn client(side: &SideView, beat: &Beat, event: ClientEvent) -> Option
 
 /// In a live run, all that is seen of the client is what it sends.
 pub(super) fn live_client(side: &SideView, beat: &Beat, event: TransportEvent) -> Option<Words> {
-    if !side.is_live() || !matches!(event, TransportEvent::Departed { sender: Sender::Client, .. }) {
+    if side.knows(Fact::Client) || !matches!(event, TransportEvent::Departed { sender: Sender::Client, .. }) {
         return None;
     }
     let operation = side.trace().operation(beat.operation);
@@ -87,8 +88,9 @@ pub(super) fn store(side: &SideView, beat: &Beat, request: RequestId, event: Sto
         StoreEvent::Expired(Expiry::Lease, _) => words(Tone::Caution, "lease over", "lease is over"),
         StoreEvent::Replayed { reply, saved_for } => {
             let is_own = saved_for.0 == beat.operation && beat.outcome.writes > 0;
-            let is_right =
-                reply.source == ReplySource::Receipt && reply.status.is_success() && (is_own || side.is_live());
+            let is_right = reply.source == ReplySource::Receipt
+                && reply.status.is_success()
+                && (is_own || !side.knows(Fact::Intent));
             let tone = if is_right { Tone::Good } else { Tone::Bad };
             match reply.id {
                 Some(id) => words(tone, format!("replay {id}"), format!("replays {}", side.task_name(id))),
