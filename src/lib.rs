@@ -27,6 +27,7 @@ mod event;
 mod export;
 mod input;
 mod live;
+mod phrase;
 mod save;
 mod scenario;
 mod screen;

@@ -8,10 +8,10 @@ use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
 use crate::error::{Error, Result};
+use crate::phrase::{Phrase, Tone};
 use crate::scenario::Sides;
 use crate::text::escape;
 use crate::trace::JSON_FORMAT;
-use crate::view::{Phrase, Tone};
 
 pub(crate) const STRONG: Style = Style::new().bold();
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();

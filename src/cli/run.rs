@@ -7,8 +7,9 @@ use super::Conclusion;
 use super::output::{self, BAD};
 use super::source::{self, ChangeFlags, SOURCE_HELP, Versus};
 use crate::error::Result;
+use crate::screen::transcript;
 use crate::text::escape;
-use crate::view::{Perspective, RunView, transcript};
+use crate::view::{Perspective, RunView};
 
 /// Print a run as plain text, with its verdict
 #[derive(clap::Args)]

@@ -32,7 +32,7 @@ fn counts(view: &TimelineView) -> String {
 
     let mut table = row("", &|side| view.name(side)) + &"|---".repeat(sides.iter().count() + 1) + "|\n";
     if sides.a.knows(Fact::Client) {
-        table += &row("client", &|side| score(side).account(60).to_string());
+        table += &row("client", &|side| score(side).account().within(60).to_string());
     }
     for name in [Count::Attempts, Count::Requests, Count::Writes, Count::Replays, Count::Emails] {
         if sides.iter().any(|(side, _)| count(side, name) > 0) {

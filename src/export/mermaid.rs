@@ -2,14 +2,15 @@
 
 use std::iter;
 
-use super::cue::{Cue, cues};
 use crate::error::{Error, Result};
+use crate::phrase::{Phrase, Tone};
 use crate::scenario::Side;
 use crate::text::{clip, grouped};
-use crate::view::{Cell, Fate, Heading, Phrase, SideView, TimelineView, Tone, Trip, heading};
+use crate::view::{Fate, Lane, LaneId, Role, SideView, Timeline, TimelineView, Trip, heading};
 
 /// Past this many UTF-16 units, Mermaid draws an error in place of the diagram.
 const MOST_CHARACTERS: usize = 50_000;
+const TRANSPORT: &str = "T";
 const MOST_ITEMS: usize = 8;
 const WIDEST_LABEL: usize = 60;
 
@@ -21,13 +22,21 @@ const PLAIN_TINT: &str = "rgba(128, 128, 128, 0.12)";
 pub(crate) fn diagram(view: &TimelineView) -> Result<String> {
     let title = label(&heading(view.sides().a.scenario()));
     let mut lines = vec![format!("title {title}")];
-    lines.extend(["C as Client", "T as Transport", "S as Store"].map(|name| format!("participant {name}")));
+    let timeline = view.side(Side::A).timeline();
+    let (asking, answering): (Vec<_>, Vec<_>) = timeline.lanes().partition(|(_, lane)| lane.role.asks());
+    let participant =
+        |(id, lane): (LaneId, &Lane)| format!("participant {} as {}", name_of(timeline, id), label(&lane.name));
+    lines.extend(asking.into_iter().map(participant));
+    lines.push(format!("participant {TRANSPORT} as Transport"));
+    lines.extend(answering.into_iter().map(participant));
+    let across =
+        format!("Note over {},{}", name_of(timeline, LaneId(0)), name_of(timeline, LaneId(timeline.lanes().len() - 1)));
     for (side, side_view) in view.sides().iter() {
         if view.sides().is_pair() {
-            lines.push(format!("Note over C,S: {}", label(&view.name(side))));
+            lines.push(format!("{across}: {}", label(&view.name(side))));
         }
-        lines.extend(timeline(side_view));
-        lines.extend(outcome(view, side));
+        lines.extend(steps(side_view));
+        lines.extend(outcome(view, side, &across));
     }
     let diagram: String = lines.iter().map(|line| format!("    {line}\n")).collect();
     let diagram = format!("sequenceDiagram\n{diagram}");
@@ -42,13 +51,26 @@ pub(crate) fn diagram(view: &TimelineView) -> Result<String> {
 }
 
 /// A statement without its label, and the label's words.
-type Statement = (&'static str, String);
+type Statement = (String, String);
 
-fn timeline(side_view: &SideView) -> Vec<String> {
+/// A participant's id: its role's initial, and a number if another lane to its left has that role.
+fn name_of(timeline: &Timeline, lane: LaneId) -> String {
+    let role = timeline[lane].role;
+    let initial = match role {
+        Role::Client => "C",
+        Role::Store => "S",
+    };
+    match timeline.lanes().take(lane.0).filter(|(_, other)| other.role == role).count() {
+        0 => initial.to_owned(),
+        earlier => format!("{initial}{}", earlier + 1),
+    }
+}
+
+fn steps(side: &SideView) -> Vec<String> {
     let mut lines = Vec::new();
     let mut last_time = None;
-    for (beat, cue) in side_view.beats().iter().zip(cues(side_view)) {
-        for (statement, words) in statements(&cue) {
+    for (index, beat) in side.beats().iter().enumerate() {
+        for (statement, words) in statements(side.timeline(), index) {
             let is_later = last_time.replace(beat.at) != Some(beat.at);
             let time = if is_later { format!("{} · ", beat.at.elapsed().to_the_millisecond()) } else { String::new() };
             lines.push(format!("{statement}: {}", label(&(time + &words))));
@@ -57,60 +79,55 @@ fn timeline(side_view: &SideView) -> Vec<String> {
     lines
 }
 
-fn statements(cue: &Cue) -> Vec<Statement> {
-    let words = |cells: &[&Cell]| {
-        let words = Phrase::joined(cells.iter().map(|cell| cell.phrase(WIDEST_LABEL)), ", ");
-        (!words.is_empty()).then(|| words.to_string())
-    };
-    let mut statements: Vec<_> = cue.ended.iter().filter_map(|trip| ending(trip)).collect();
-    let mut departures: Vec<_> = cue.departed.iter().map(|trip| departure(trip)).collect();
-    // "attempt 2" reads best on the arrow of the request that it sends.
-    match (words(&cue.client), departures.first_mut()) {
-        (Some(words), Some((_, message))) => *message = format!("{words} · {message}"),
-        (words, _) => statements.extend(words.map(|words| ("Note over C", words))),
+/// What one beat adds: messages end, then words are written, then messages leave.
+fn statements(timeline: &Timeline, beat: usize) -> Vec<Statement> {
+    let mut statements = Vec::new();
+    for trip in timeline.ends(beat).filter(|trip| trip.fate() == Some(Fate::Overtaken)) {
+        statements.push((format!("{TRANSPORT}{}>>{}", shaft(trip), name_of(timeline, trip.to)), message(trip)));
     }
-    statements.extend(words(&cue.store).map(|words| ("Note over S", words)));
+    let mut departures: Vec<_> = timeline.departures(beat).map(|trip| departure(timeline, trip)).collect();
+    for (id, lane) in timeline.lanes() {
+        let words = Phrase::joined(timeline.notes(beat, id).map(|note| note.words.within(WIDEST_LABEL)), ", ");
+        match departures.first_mut() {
+            _ if words.is_empty() => {}
+            // "attempt 2" reads best on the arrow of the request that it sends.
+            Some((_, message)) if lane.role == Role::Client => *message = format!("{words} · {message}"),
+            _ => statements.push((format!("Note over {}", name_of(timeline, id)), words.to_string())),
+        }
+    }
     statements.extend(departures);
     statements
 }
 
-fn departure(trip: &Trip) -> Statement {
-    let (arrow, remark) = match (trip.heading, trip.end.map(|end| end.fate)) {
-        (Heading::ToStore, None | Some(Fate::Arrived)) => ("C->>S", ""),
-        (Heading::ToStore, Some(Fate::Overtaken { .. })) => ("C->>T", ""),
-        (Heading::ToStore, Some(Fate::Lost)) => ("C-xT", " (lost)"),
-        (Heading::ToClient, None | Some(Fate::Arrived)) => ("S-->>C", ""),
-        (Heading::ToClient, Some(Fate::Overtaken { .. })) => ("S-->>T", ""),
-        (Heading::ToClient, Some(Fate::Lost)) => ("S--xT", " (lost)"),
+fn departure(timeline: &Timeline, trip: &Trip) -> Statement {
+    let (tip, remark) = match trip.fate() {
+        None | Some(Fate::Arrived) => (format!(">>{}", name_of(timeline, trip.to)), ""),
+        Some(Fate::Overtaken) => (format!(">>{TRANSPORT}"), ""),
+        Some(Fate::Lost) => (format!("x{TRANSPORT}"), " (lost)"),
     };
-    (arrow, message(trip) + remark)
+    (format!("{}{}{tip}", name_of(timeline, trip.from), shaft(trip)), message(trip) + remark)
 }
 
-/// The second half of a trip during which other things happened.
-fn ending(trip: &Trip) -> Option<Statement> {
-    let arrow = match trip.heading {
-        Heading::ToStore => "T->>S",
-        Heading::ToClient => "T-->>C",
-    };
-    trip.detour().map(|_| (arrow, message(trip)))
+fn shaft(trip: &Trip) -> &'static str {
+    if trip.is_reply() { "--" } else { "-" }
 }
 
 fn message(trip: &Trip) -> String {
     clip(&trip.label, WIDEST_LABEL)
 }
 
-fn outcome(view: &TimelineView, side: Side) -> [String; 3] {
+fn outcome(view: &TimelineView, side: Side, across: &str) -> [String; 3] {
     let score = view.score(side, view.clock().end());
     let headline = Phrase::joined([Phrase::plain(score.headline()), score.judgement()], " ");
     let items = score.ledger(MOST_ITEMS).into_iter().map(|item| item.cut(WIDEST_LABEL));
-    let lines = iter::once(headline).chain([score.account(WIDEST_LABEL)]).chain(items);
+    let lines = iter::once(headline).chain([score.account().within(WIDEST_LABEL)]).chain(items);
     let lines: Vec<_> = lines.map(|line| label(&line.to_string())).collect();
     let tint = match score.tone() {
         Tone::Good => GOOD_TINT,
         Tone::Bad => BAD_TINT,
         _ => PLAIN_TINT,
     };
-    [format!("rect {tint}"), format!("    Note over C,S: {}", lines.join("<br>")), "end".to_owned()]
+    [format!("rect {tint}"), format!("    {across}: {}", lines.join("<br>")), "end".to_owned()]
 }
 
 /// Text as Mermaid's numbered entities, wherever it would be read as anything but text.

@@ -2,7 +2,6 @@
 //!
 //! Nothing here reads a clock or the environment, so the same run always gives the same bytes.
 
-mod cue;
 mod format;
 pub(crate) mod handout;
 mod markdown;
@@ -23,9 +22,10 @@ pub(crate) use recording::{ScreenSize, Speed};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::scenario::{OperationId, Sides, Source};
+use crate::screen::{timelines_as_text, transcript};
 use crate::text::{counted, grouped};
 use crate::trace::{Trace, stored};
-use crate::view::{Crowd, Perspective, RunView, TimelineView, timelines_as_text, transcript};
+use crate::view::{Crowd, Perspective, RunView, TimelineView};
 
 /// The most steps in a diagram, a page or a recording.
 const MOST_STEPS: usize = 1_000;

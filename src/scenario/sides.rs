@@ -77,6 +77,10 @@ impl<T> Sides<T> {
         Sides { a: change(self.a), b: self.b.map(change) }
     }
 
+    pub(crate) fn map_each<U>(self, mut change: impl FnMut(Side, T) -> U) -> Sides<U> {
+        Sides { a: change(Side::A, self.a), b: self.b.map(|b| change(Side::B, b)) }
+    }
+
     pub(crate) fn try_map<U, E>(self, mut change: impl FnMut(T) -> Result<U, E>) -> Result<Sides<U>, E> {
         Ok(Sides { a: change(self.a)?, b: self.b.map(change).transpose()? })
     }

@@ -4,13 +4,14 @@ use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Click, split_left};
 use super::score::{badge, highlight_badge};
+use crate::phrase::{Phrase, Tone, Wordings};
 use crate::trace::Fact;
-use crate::view::{Phrase, Position, RunView, Tone};
+use crate::view::{Position, RunView};
 
 pub(crate) struct Header {
     pub title: String,
-    /// Ways to say where things stand, from the longest to the shortest.
-    pub status: Vec<Phrase>,
+    /// Where things stand.
+    pub status: Wordings,
 }
 
 /// A key and what it does.
@@ -39,7 +40,7 @@ impl Header {
         let name = "retrylab";
         let title = badge(name, Tone::Strong).then(Tone::Strong, format!(" {}", self.title));
         let width = usize::from(area.width);
-        let status = Phrase::first_fitting(self.status, width.saturating_sub(title.width().min(width / 2) + 2));
+        let status = self.status.within(width.saturating_sub(title.width().min(width / 2) + 2));
         canvas.put(
             area,
             0,

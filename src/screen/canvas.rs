@@ -4,8 +4,8 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use ratatui::style::{Color, Modifier, Style};
 
+use crate::phrase::{Phrase, Tone};
 use crate::scenario::{self, Setting, Side};
-use crate::view::{Phrase, Tone};
 
 pub(crate) struct Canvas<'a> {
     buffer: &'a mut Buffer,

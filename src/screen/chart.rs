@@ -3,7 +3,10 @@
 use ratatui::layout::Rect;
 
 use super::canvas::Canvas;
-use crate::view::{BLOCKS, Phrase, Tone};
+use crate::phrase::{Phrase, Tone};
+
+/// A chart's cell, by how many eighths of it are filled.
+pub(super) const BLOCKS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Column {

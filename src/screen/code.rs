@@ -3,8 +3,9 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, scroll_to};
+use crate::phrase::{Phrase, Tone};
 use crate::scenario::Side;
-use crate::view::{Listing, Perspective, Phrase, Position, Program, RunView, Tone, receipts};
+use crate::view::{Listing, Perspective, Position, Program, RunView, receipts};
 
 #[derive(Clone, Copy)]
 pub(crate) struct CodePane<'a> {

@@ -5,9 +5,10 @@ use ratatui::layout::Rect;
 use super::canvas::{Canvas, Click, row, split_bottom, split_left, split_top};
 use super::chart::{Chart, Column};
 use super::score::{badge, highlight_badge};
+use crate::phrase::{Phrase, Tone, Wordings};
 use crate::scenario::{Side, Span, Time};
 use crate::text::grouped;
-use crate::view::{Bin, Crowd, Phrase, Series, Tone};
+use crate::view::{Bin, Crowd, Series};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Measure {
@@ -56,8 +57,11 @@ pub(super) fn draw_score(canvas: &mut Canvas, area: Rect, series: &Series, step:
     let headline = format!("STORED {}", grouped(standing.stored));
     let account = Phrase::new(Tone::Faint, "meant ").then(Tone::Strong, grouped(standing.meant));
     let account = account.then(Tone::Faint, "  told done ").then(Tone::Plain, grouped(standing.done));
-    let lines =
-        [badge(&headline, tone).then(tone, " ").and(judgement), account, series.latency(step, area.width.into())];
+    let lines = [
+        badge(&headline, tone).then(tone, " ").and(judgement),
+        account,
+        series.latency(step).within(area.width.into()),
+    ];
     canvas.put_lines(area, lines);
     highlight_badge(canvas, area, &headline);
 }
@@ -89,7 +93,7 @@ impl Measure {
 
     fn columns(self, crowd: &Crowd, series: &Series, width: usize) -> Vec<Column> {
         let each =
-            |value: fn(&Bin) -> u64, scale: f64| series.columns(width, value).into_iter().map(move |it| it * scale);
+            |value: fn(&Bin) -> u64, scale: f64| series.resampled(width, value).into_iter().map(move |it| it * scale);
         let (base, other) = match self {
             Self::Requests => (each(|bin| bin.first_requests, crowd.rate(1)), each(|bin| bin.retries, crowd.rate(1))),
             Self::Successes => (each(|bin| bin.successes, crowd.rate(1)), each(|_| 0, 0.0)),
@@ -127,7 +131,7 @@ impl Measure {
                     Phrase::plain("requests/s").and(keys.clone()).and(limit)
                 };
                 let capacity = compact(capacity.unwrap_or_default());
-                Phrase::first_fitting([with(format!("capacity {capacity}")), with("capacity".into())], columns)
+                Wordings::from([with(format!("capacity {capacity}")), with("capacity".into())]).within(columns)
             }
             Self::Successes => Phrase::plain("told done/s"),
             Self::Queue => Phrase::plain("queue"),

@@ -7,9 +7,11 @@ use super::canvas::{Canvas, split_bottom, split_left, split_top};
 use super::popup::prose;
 use super::{score, timelines};
 use crate::input::Word;
+use crate::phrase::{Phrase, Tone};
 use crate::scenario::{Count, Fault, Side};
+use crate::screen::timelines::GUTTER;
 use crate::trace::Counts;
-use crate::view::{Phrase, Score, TimelineView, Timelines, Tone};
+use crate::view::{Score, TimelineView};
 
 pub(crate) struct Live<'a> {
     pub url: &'a str,
@@ -36,11 +38,11 @@ impl Live<'_> {
         let (body, notice) = split_bottom(body, self.notice.iter().count());
         let (body, words) = split_bottom(body, word_lines);
         let (body, score) = split_bottom(split_bottom(body, gap).0, score_lines);
-        let (gutter, lanes) = split_left(split_bottom(body, gap).0, Timelines::GUTTER);
+        let (gutter, lanes) = split_left(split_bottom(body, gap).0, GUTTER);
 
         self.header().draw(canvas, header);
         timelines::draw(canvas, gutter, &[(Side::A, lanes)], self.view, self.view.clock().end());
-        score::draw(canvas, split_left(score, Timelines::GUTTER).1, &self.score());
+        score::draw(canvas, split_left(score, GUTTER).1, &self.score());
         self.draw_words(canvas, split_left(words, 1).1);
         canvas.put(notice, 0, Phrase::new(Tone::Caution, format!(" {}", self.notice.unwrap_or_default())));
         Footer(self.hints).draw(canvas, footer);
@@ -49,7 +51,7 @@ impl Live<'_> {
     fn header(&self) -> Header {
         let status = match self.armed {
             Some(fault) => ["next request: ", ""].map(|lead| Phrase::plain(lead).then(Tone::Bad, fault.name())).into(),
-            None => vec![Phrase::new(Tone::Faint, "listening")],
+            None => Phrase::new(Tone::Faint, "listening").into(),
         };
         Header { title: self.url.to_owned(), status }
     }

@@ -22,10 +22,12 @@ mod score;
 mod settings;
 mod sweep;
 mod timelines;
+mod transcript;
 
 pub(crate) use bars::{Header, Hint};
 pub(crate) use canvas::{Canvas, Click};
 pub(crate) use glossary::glossary;
+pub(crate) use ledger::client_log;
 pub(crate) use live::Live;
 pub(crate) use look::{Colour, Glyphs, Look};
 pub(crate) use popup::{MenuItem, MenuPopup, TextPopup, draw_copyable, prose};
@@ -33,3 +35,5 @@ pub(crate) use run::{MainPane, RunPane};
 pub(crate) use sandbox::{Recording, Sandbox, SidePane};
 pub(crate) use settings::SettingsPane;
 pub(crate) use sweep::sweep_lines;
+pub(crate) use timelines::TimelineLines;
+pub(crate) use transcript::{narrated, timelines_as_text, transcript};

@@ -3,10 +3,11 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, split_left, split_top};
+use crate::phrase::{Phrase, Tone};
 use crate::scenario::{Side, Sides};
 use crate::text::{counted, wrap};
 use crate::trace::Fact;
-use crate::view::{Phrase, Position, RunView, Tone};
+use crate::view::{Position, RunView};
 
 /// Text is hard to read in lines longer than this.
 const LONGEST_LINE: usize = 120;

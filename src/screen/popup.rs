@@ -3,9 +3,9 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Click, row, scroll_to, split_bottom, split_left, split_top};
+use crate::phrase::{Phrase, Tone};
 use crate::shell::continued;
 use crate::text::wrap;
-use crate::view::{Phrase, Tone};
 
 pub(crate) struct TextPopup<'a> {
     pub title: &'a str,

@@ -4,9 +4,11 @@ use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Click, halves, split_bottom, split_left, split_top};
 use super::{crowd, ledger, narration, score, timelines};
+use crate::phrase::{Phrase, Tone};
 use crate::scenario::{Side, Span};
+use crate::screen::timelines::GUTTER;
 use crate::text::grouped;
-use crate::view::{Phrase, Position, RunView, Timelines, Tone, run_names};
+use crate::view::{Position, RunView, run_names};
 
 #[derive(Clone, Copy)]
 pub(crate) struct RunPane<'a> {
@@ -78,7 +80,7 @@ impl<'a> RunPane<'a> {
         self.columns(area).into_iter().for_each(|(side, area)| canvas.on_click(area, Click::Side(side)));
         self.draw_titles(canvas, titles);
 
-        let (gutter, step) = (split_left(body, Timelines::GUTTER).0, self.position.step);
+        let (gutter, step) = (split_left(body, GUTTER).0, self.position.step);
         match (self.run, self.lens) {
             (RunView::Timelines(view), MainPane::Timelines) => {
                 timelines::draw(canvas, gutter, &self.columns(body), view, self.position);
@@ -99,9 +101,9 @@ impl<'a> RunPane<'a> {
 
     /// The sides that there is room for, each with its share of `area` right of the gutter.
     pub(super) fn columns(self, area: Rect) -> Vec<(Side, Rect)> {
-        let area = split_left(area, Timelines::GUTTER).1;
+        let area = split_left(area, GUTTER).1;
         let (left, right) = halves(area);
-        if self.run.traces().is_pair() && usize::from(left.width) >= Timelines::NARROWEST_SIDE {
+        if self.run.traces().is_pair() && usize::from(left.width) >= timelines::narrowest_side(self.run) {
             vec![(Side::A, left), (Side::B, Rect { width: left.width, ..right })]
         } else {
             vec![(self.selected.unwrap_or_default(), area)]

@@ -8,9 +8,10 @@ use super::code::CodePane;
 use super::policy;
 use super::run::RunPane;
 use super::settings::SettingsPane;
+use crate::phrase::Phrase;
 use crate::scenario::Side;
 use crate::trace::Fact;
-use crate::view::{Phrase, Position, Program, RunView};
+use crate::view::{Position, Program, RunView};
 
 const SIDEBAR_WIDTH: usize = 42;
 

@@ -4,8 +4,9 @@ use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, row, split_left};
 use super::digits::{self, Size};
+use crate::phrase::{Phrase, Tone};
 use crate::text::width;
-use crate::view::{Item, Phrase, Score, Tone};
+use crate::view::{Item, Score};
 
 /// The least room that is left for words beside the large number.
 const WORDS_WIDTH: usize = 24;
@@ -21,14 +22,21 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect, score: &Score) {
     let columns = usize::from(words.width);
     let mut lines = Lines { columns, lines: vec![badge(&score.headline(), score.tone())] };
     lines.add_beside(score.judgement(), " ");
-    lines.add(score.account(columns));
+    lines.add(score.account().within(columns));
     lines.add_beside(score.journal_note(), "  ");
     match usize::from(words.height).saturating_sub(lines.lines.len()) {
         room if score.items.len() <= room => lines.lines.extend(score.items.iter().map(Item::phrase)),
-        _ => lines.add(score.shelf(columns)),
+        _ => lines.add(shelf(score, columns)),
     }
     canvas.put_lines(words, lines.lines);
     highlight_badge(canvas, words, &score.headline());
+}
+
+/// The stored things in a row, with their text as long as it can be.
+pub(super) fn shelf(score: &Score, columns: usize) -> Phrase {
+    let each = (columns + 1) / score.items.len().max(1);
+    let item = |item: &Item| if each > 8 { item.phrase().cut(each - 1) } else { item.mark() };
+    Phrase::joined(score.items.iter().take(columns).map(item), " ").cut(columns)
 }
 
 pub(super) fn badge(text: &str, tone: Tone) -> Phrase {

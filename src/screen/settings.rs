@@ -4,9 +4,9 @@ use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Click, row, scroll_to, split_left};
 use super::popup::prose;
+use crate::phrase::{Phrase, Tone};
 use crate::scenario::syntax::Shape;
 use crate::scenario::{Scenario, Setting};
-use crate::view::{Phrase, Tone};
 
 const LABEL_WIDTH: usize = 16;
 

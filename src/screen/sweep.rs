@@ -2,9 +2,9 @@
 
 use crate::analysis::Sweep;
 use crate::input::Word;
+use crate::phrase::{Phrase, Tone};
 use crate::scenario::{Problem, Side, Sides};
 use crate::text::{percent, ranged};
-use crate::view::{Phrase, Tone};
 
 const MOST_BARS: u64 = 10;
 const LABEL_WIDTH: usize = 16;

@@ -5,9 +5,9 @@ use crossterm::event::KeyCode;
 use super::app::Input;
 use super::menu::Reaction;
 use crate::direction::Direction;
+use crate::phrase::{Phrase, Tone};
 use crate::screen::{Canvas, Click, TextPopup, glossary};
 use crate::text::wrap;
-use crate::view::{Phrase, Tone};
 
 const TERM_WIDTH: usize = 16;
 const PAGE: usize = 15;

@@ -10,11 +10,12 @@ use super::menu::{Menu, Reaction};
 use crate::direction::Direction;
 use crate::error::Error;
 use crate::input::{Set, Word};
+use crate::phrase::{Phrase, Tone};
 use crate::scenario::{Assignment, Count, Fault, OperationId, Scenario, ScriptLine, Setting, Target};
 use crate::screen::{Canvas, MenuItem, SettingsPane};
 use crate::text::{grouped, listed};
 use crate::trace::SentRequest;
-use crate::view::{Perspective, Phrase, SideView, Tone};
+use crate::view::{Perspective, SideView};
 
 pub(super) enum Picker {
     Request(Menu<Target>),

@@ -10,11 +10,12 @@ use super::bindings::{Bindings, bindings};
 use super::playback::{Motion, Playback};
 use crate::direction::Direction::{self, Back, Forward};
 use crate::error::{Error, Result};
+use crate::phrase::{Phrase, Tone};
 use crate::scenario::{OperationId, Side, Sides, Span};
 use crate::screen::{Click, Header, MainPane, RunPane};
 use crate::text::counted;
 use crate::trace::{Fact, Trace};
-use crate::view::{Perspective, Phrase, Position, RunView, Tone};
+use crate::view::{Perspective, Position, RunView};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Action {
@@ -248,11 +249,7 @@ impl Player {
             }
             Action::Perspective => {
                 self.lens = MainPane::Timelines;
-                self.set_perspective(if self.perspective == Perspective::Whole {
-                    Perspective::Client
-                } else {
-                    Perspective::Whole
-                });
+                self.set_perspective(self.perspective.other());
             }
             Action::Ledger if self.lens != MainPane::Timelines => self.lens = MainPane::Timelines,
             Action::Ledger | Action::Window(_) => self.open_ledger(action),

@@ -3,6 +3,20 @@
 use std::ops::Range;
 
 use crate::event::{CallId, ClientEvent, Ending, Event, Kind, RequestId, Sender, TransportEvent};
+use crate::scenario::{OperationId, Time};
+use crate::trace::{Counts, Outcome};
+
+/// The events that one actor causes at one instant, and how things stand after them.
+#[derive(Clone, Debug)]
+pub(crate) struct Beat {
+    pub at: Time,
+    pub operation: OperationId,
+    /// Its place among the trace's events.
+    pub events: Range<usize>,
+    /// The run's counts, and its operation's outcome, after it.
+    pub counts: Counts,
+    pub outcome: Outcome,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Actor {

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::course::RunPoint;
 use crate::scenario::{Span, Time};
 
 /// Everything that is shown is a function of a run and one of these.
@@ -13,6 +14,7 @@ pub(crate) struct Position {
     pub now: Time,
 }
 
+/// The time of each step of a run.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Clock {
     times: Vec<Time>,
@@ -53,6 +55,15 @@ impl Clock {
     /// With every step up to and at that time taken.
     pub(crate) fn at(&self, time: Time) -> Position {
         Position { step: self.times.partition_point(|step| *step <= time), now: time.min(self.end().now) }
+    }
+
+    pub(crate) fn at_point(&self, point: RunPoint) -> Position {
+        match point {
+            RunPoint::Start => Position::default(),
+            // The last step is the verdict, which only the end gives away.
+            RunPoint::After(time) => self.after(self.at(time).step.min(self.steps().saturating_sub(1))),
+            RunPoint::End => self.end(),
+        }
     }
 
     /// A `fraction` of the way in time from `from` to its next step, which is not yet taken.

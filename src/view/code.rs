@@ -1,8 +1,9 @@
 //! The client's loop and the store's handler as code, generated from the settings.
 
-use super::phrase::{Phrase, Tone};
 use super::side::SideView;
+use crate::course::{Scene, SceneView};
 use crate::event::{ClientEvent, Ending, Event, JournalNote, Kind, Message, Refusal, StoreEvent, TransportEvent};
+use crate::phrase::{Phrase, Tone};
 use crate::scenario::settings::{
     Backoff, Client, Email, Jitter, KeyPlacement, OnUnknown, Receipts, ReceiptsIn, Reword, Scope, Store, UnknownAs,
 };
@@ -16,6 +17,7 @@ pub(crate) enum Program {
     Store,
 }
 
+/// A program as lines of code.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Listing {
     lines: Vec<(Option<Spot>, Phrase)>,
@@ -42,6 +44,15 @@ enum Spot {
 }
 
 impl Program {
+    /// The one that a lesson's scene asks for, if any.
+    pub(crate) fn of(scene: &Scene) -> Option<Self> {
+        match scene.view {
+            SceneView::ClientCode => Some(Self::Client),
+            SceneView::StoreCode => Some(Self::Store),
+            SceneView::Timelines | SceneView::ClientLog => None,
+        }
+    }
+
     /// The one in which the sides differ.
     pub(crate) fn telling(sides: Sides<&Scenario>) -> Self {
         let (a, b) = (&sides.a.settings, &sides.get(Side::B).settings);

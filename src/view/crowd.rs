@@ -4,19 +4,18 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::clock::{Clock, Pace};
-use super::phrase::{Phrase, Tone};
 use super::score::judgement;
 use crate::event::{CallId, ClientEvent, Kind, RequestId, Sender, StoreEvent, TransportEvent};
+use crate::phrase::{Phrase, Tone, Wordings};
 use crate::scenario::{Count, Limit, Problem, Side, Sides, Span, Time, Told};
 use crate::sim::Observer;
 use crate::text::{counted, grouped};
 use crate::trace::{Outcome, Trace, Verdict};
+use crate::view::tone;
 
 const MOST_BINS: u64 = 120;
 
-/// A chart's cell, by how many eighths of it are filled.
-pub(crate) const BLOCKS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
-
+/// One side or two of a large run, on one scale of time.
 #[derive(Clone, Debug)]
 pub(crate) struct Crowd {
     sides: Sides<Series>,
@@ -24,6 +23,7 @@ pub(crate) struct Crowd {
     clock: Clock,
 }
 
+/// One side of a crowd, bin by bin.
 #[derive(Clone, Debug)]
 pub(crate) struct Series {
     trace: Arc<Trace>,
@@ -33,6 +33,7 @@ pub(crate) struct Series {
     problem_counts: Vec<(Problem, u64)>,
 }
 
+/// What happened in one stretch of time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Bin {
     /// Requests that were their operation's first, and all others.
@@ -188,16 +189,16 @@ impl Series {
         &self.bins
     }
 
-    /// The mean of `value` over the stretch of time that each of `count` columns covers.
-    pub(crate) fn columns(&self, count: usize, value: impl Fn(&Bin) -> u64) -> Vec<f64> {
+    /// The mean of `value` over the stretch of time that each of `count` equal slices covers.
+    pub(crate) fn resampled(&self, count: usize, value: impl Fn(&Bin) -> u64) -> Vec<f64> {
         let bins = self.bins.len();
-        // In units that both a bin and a column are a whole number of.
-        let overlap = |bin: usize, column: usize| {
-            ((bin + 1) * count).min((column + 1) * bins).saturating_sub((bin * count).max(column * bins))
+        // In units that both a bin and a slice are a whole number of.
+        let overlap = |bin: usize, slice: usize| {
+            ((bin + 1) * count).min((slice + 1) * bins).saturating_sub((bin * count).max(slice * bins))
         };
-        let mean = |column: usize| {
-            let covered = column * bins / count..((column + 1) * bins).div_ceil(count);
-            covered.map(|bin| value(&self.bins[bin]) as f64 * overlap(bin, column) as f64).sum::<f64>() / bins as f64
+        let mean = |slice: usize| {
+            let covered = slice * bins / count..((slice + 1) * bins).div_ceil(count);
+            covered.map(|bin| value(&self.bins[bin]) as f64 * overlap(bin, slice) as f64).sum::<f64>() / bins as f64
         };
         (0..count).map(mean).collect()
     }
@@ -233,15 +234,15 @@ impl Series {
         })
     }
 
-    /// "p50 50 ms  p90 …", in as much detail as fits.
-    pub(crate) fn latency(&self, step: usize, columns: usize) -> Phrase {
-        let Some(percentiles) = self.percentiles(step) else { return Phrase::new(Tone::Faint, "none done yet") };
+    /// "p50 50 ms  p90 …", with a lead and without.
+    pub(crate) fn latency(&self, step: usize) -> Wordings {
+        let Some(percentiles) = self.percentiles(step) else { return Phrase::new(Tone::Faint, "none done yet").into() };
         let part = |(percent, span): (u8, Span)| {
             Phrase::new(Tone::Faint, format!("p{percent} ")).then(Tone::Plain, span.spoken().replace(' ', ""))
         };
         let all = Phrase::joined(percentiles.map(part), "  ");
-        let choices = [Phrase::new(Tone::Faint, "time to done  ").and(all.clone()), all];
-        Phrase::first_fitting(choices.into_iter().chain([Phrase::joined(percentiles.map(part), " ")]), columns)
+        [Phrase::new(Tone::Faint, "time to done  ").and(all.clone()), all, Phrase::joined(percentiles.map(part), " ")]
+            .into()
     }
 
     /// "✕ 40 unfinished", "✓ as meant", or nothing yet.
@@ -250,7 +251,7 @@ impl Series {
         let is_final = step == self.bins.len();
         let certain = if is_final { self.problem_counts() } else { &duplicates };
         let certain = certain.iter().filter(|(_, count)| *count > 0);
-        let tone = Tone::of_verdict(certain.clone().map(|(problem, _)| *problem).collect(), is_final);
+        let tone = tone::of_verdict(certain.clone().map(|(problem, _)| *problem).collect(), is_final);
         (tone, judgement(tone, certain.map(|(problem, count)| format!("{} {problem}", grouped(count)))))
     }
 

@@ -2,7 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use super::phrase::{Phrase, Tone};
 use crate::scenario::settings::{OnUnknown, RetryOn};
 use crate::scenario::{Limit, Operation, Scenario, Span};
 use crate::sim::possible_waits;
@@ -13,7 +12,7 @@ pub(crate) struct Policy {
     pub starts: Vec<RangeInclusive<Span>>,
     /// The longest that one call can keep a user waiting, 429s, lookups and asking aside.
     pub longest: Span,
-    timeout: Span,
+    pub timeout: Span,
 }
 
 impl Policy {
@@ -41,22 +40,6 @@ impl Policy {
             longest: deadline.bound().map_or(uncut, |deadline| uncut.min(deadline)),
             timeout: client.timeout,
         }
-    }
-
-    /// One attempt on an axis that ends at the longest wait: `░` where it may start, `█` its latest run.
-    pub(crate) fn bar(&self, attempt: usize, columns: usize) -> Phrase {
-        let Some((earliest, latest)) = self.starts.get(attempt).map(|start| (*start.start(), *start.end())) else {
-            return Phrase::default();
-        };
-        let column = |span: Span| {
-            (Span::from_micros(columns as u64).scaled(span.micros(), self.longest.micros()).micros() as usize)
-                .min(columns)
-        };
-        let run_from = column(latest).min(columns.saturating_sub(1));
-        let from = column(earliest).min(run_from);
-        let until = column(latest + self.timeout).max(run_from + 1);
-        let bar = Phrase::blank(from).then(Tone::Caution, "░".repeat(run_from - from));
-        bar.then(Tone::OddKey, "█".repeat(until - run_from)).padded(columns)
     }
 
     /// "300 ms" or "200 ms–300 ms".

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::phrase::{Phrase, Tone};
 use super::side::SideView;
 use crate::event::{Kind, Server, StoreEvent};
+use crate::phrase::{Phrase, Tone};
 use crate::scenario::Time;
+use crate::view::tone;
 
 /// A line for each key that the store knows after `beats` beats.
 pub(crate) fn receipts(side: &SideView, beats: usize, now: Time) -> Vec<Phrase> {
@@ -40,7 +41,7 @@ pub(crate) fn receipts(side: &SideView, beats: usize, now: Time) -> Vec<Phrase> 
     let is_spread = settings.spreads_receipts();
     let line = |((Server(server), key, _), (state, expires)): ((_, _, _), (String, Time))| {
         Phrase::new(Tone::Faint, if is_spread { format!("server {} ", server + 1) } else { String::new() })
-            .then(Tone::of_key(key), side.key_name(key))
+            .then(tone::of_key(key), side.key_name(key))
             .then(Tone::Plain, format!(" → {state}"))
             .then(Tone::Caution, if expires.has_passed(now) { " (expired)" } else { "" })
     };

@@ -6,11 +6,14 @@ use super::clock::Clock;
 use super::crowd::Crowd;
 use super::side::{Perspective, SideView};
 use super::timeline_view::TimelineView;
+use crate::course::Scene;
+use crate::error::Result;
 use crate::scenario::Sides;
 use crate::trace::{Fact, Trace};
 
 const MOST_EVENTS: usize = 20_000;
 
+/// One side of a run or two, ready to be shown at any position.
 #[derive(Clone, Debug)]
 pub(crate) enum RunView {
     Timelines(Box<TimelineView>),
@@ -27,6 +30,11 @@ impl RunView {
         } else {
             Self::Crowd(Box::new(Crowd::new(traces)))
         }
+    }
+
+    /// Runs a lesson's scene.
+    pub(crate) fn of(scene: &Scene) -> Result<Self> {
+        Ok(Self::new(scene.scenarios.clone().try_map(Trace::simulate)?.map(Arc::new), Perspective::of(scene)))
     }
 
     pub(crate) fn fits_timelines(trace: &Trace) -> bool {
@@ -56,7 +64,7 @@ impl RunView {
         }
     }
 
-    /// The same timelines through another eye. `None` if that would change nothing.
+    /// The same timelines from another perspective. `None` if that would change nothing.
     pub(crate) fn seen_from(&self, perspective: Perspective) -> Option<Self> {
         (self.timelines()?.sides().a.perspective() != perspective)
             .then(|| Self::new(self.traces().map(Arc::clone), perspective))

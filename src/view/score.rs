@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use super::phrase::{Phrase, Tone};
 use super::side::{Perspective, SideView};
 use crate::event::{ClientEvent, JournalNote, Kind, WriteEffect};
 use crate::input::{Set, Word};
+use crate::phrase::{Phrase, Tone, Wordings};
 use crate::scenario::settings::Email;
 use crate::scenario::{Count, Operation, OperationId, Problem, Told};
 use crate::text::{WIDEST_TEXT, clip, grouped};
 use crate::trace::{Fact, Inventory};
+use crate::view::tone;
 
+/// What was meant, told and stored on one side, so far.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Score {
     /// `None` in a live run, where nobody knows.
@@ -20,7 +22,7 @@ pub(crate) struct Score {
     pub told: Vec<Option<Told>>,
     /// The note that the journal last showed, if there is a journal.
     pub journal: Option<JournalNote>,
-    /// `None` through the client's eye.
+    /// `None` from the client's perspective.
     pub stored: Option<u64>,
     /// `None` if the store sends none.
     pub emails: Option<u64>,
@@ -73,7 +75,7 @@ impl Score {
     }
 
     pub(crate) fn tone(&self) -> Tone {
-        Tone::of_verdict(self.problems, self.is_final)
+        tone::of_verdict(self.problems, self.is_final)
     }
 
     /// "STORED 2", and the emails beside it.
@@ -88,13 +90,13 @@ impl Score {
         judgement(self.tone(), self.problems.iter().map(|problem| problem.to_string()))
     }
 
-    /// "meant 1  told unknown, done", in as much detail as fits.
-    pub(crate) fn account(&self, columns: usize) -> Phrase {
+    /// "meant 1  told unknown, done", call by call or in totals.
+    pub(crate) fn account(&self) -> Wordings {
         let Some(meant) = self.meant else {
-            return Phrase::new(Tone::Faint, "requests ").then(Tone::Plain, grouped(self.requests));
+            return Phrase::new(Tone::Faint, "requests ").then(Tone::Plain, grouped(self.requests)).into();
         };
         let word = |told: Option<Told>, prefix: String| match told {
-            Some(told) => Phrase::new(Tone::of_told(told), prefix + told.name()),
+            Some(told) => Phrase::new(tone::of_told(told), prefix + told.name()),
             None => Phrase::new(Tone::Faint, prefix + "…"),
         };
         let each = self.told.iter().map(|told| word(*told, String::new()));
@@ -108,7 +110,7 @@ impl Score {
             Phrase::new(Tone::Faint, "meant ").then(Tone::Strong, grouped(meant)).then(Tone::Faint, "  told ").and(told)
         };
         let each = line(Phrase::joined(each, ", "));
-        Phrase::first_fitting([each.clone(), line(Phrase::joined(totals, ", ")), each], columns)
+        [each.clone(), line(Phrase::joined(totals, ", ")), each].into()
     }
 
     pub(crate) fn journal_note(&self) -> Phrase {
@@ -131,13 +133,6 @@ impl Score {
         };
         shown.iter().map(line).chain(rest).collect()
     }
-
-    /// The stored things in a row, with their text as long as it can be.
-    pub(crate) fn shelf(&self, columns: usize) -> Phrase {
-        let each = (columns + 1) / self.items.len().max(1);
-        let item = |item: &Item| if each > 8 { item.phrase().cut(each - 1) } else { item.mark() };
-        Phrase::joined(self.items.iter().take(columns).map(item), " ").cut(columns)
-    }
 }
 
 impl Item {
@@ -145,7 +140,7 @@ impl Item {
         self.mark().then(if self.is_wrong { Tone::Bad } else { Tone::Plain }, format!(" {}", self.text))
     }
 
-    fn mark(&self) -> Phrase {
+    pub(crate) fn mark(&self) -> Phrase {
         let (tone, mark) = if self.is_wrong { (Tone::Bad, '▲') } else { (Tone::Strong, '■') };
         Phrase::new(tone, format!("{mark}{}", self.name))
     }
@@ -161,8 +156,8 @@ pub(super) fn judgement(tone: Tone, problems: impl Iterator<Item = String>) -> P
 }
 
 fn certain_problems(side: &SideView, beats: usize) -> Set<Problem> {
-    let (told, to_come) = side.beats().split_at(beats);
-    let outcomes: BTreeMap<OperationId, _> = told.iter().map(|beat| (beat.operation, beat.outcome)).collect();
+    let (shown, to_come) = side.beats().split_at(beats);
+    let outcomes: BTreeMap<OperationId, _> = shown.iter().map(|beat| (beat.operation, beat.outcome)).collect();
     let of_each = outcomes.into_iter().map(|(operation, outcome)| {
         let is_over = to_come.iter().all(|beat| beat.operation != operation);
         if is_over { outcome.problems() } else { outcome.lasting_problems() }

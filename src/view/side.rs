@@ -1,16 +1,17 @@
 //! One side's run, cut into beats.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 use std::sync::Arc;
 
-use super::beat::beats;
-use super::rows::Rows;
+use super::beat::{Beat, beats};
+use super::timeline::Timeline;
+use crate::analysis::StoredTasks;
+use crate::course::{Scene, SceneView};
 use crate::event::{CallId, Event, Key, Kind, RequestId, TaskId};
-use crate::scenario::{OperationId, Scenario, Time};
+use crate::scenario::{OperationId, Scenario};
 use crate::sim::Observer;
 use crate::text::clip;
-use crate::trace::{Counts, Fact, Outcome, Requests, SentRequest, Trace};
+use crate::trace::{Counts, Fact, Requests, SentRequest, Trace};
 
 /// How much of a run is seen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,6 +22,7 @@ pub(crate) enum Perspective {
     Client,
 }
 
+/// One side's run as it is seen: its beats, and what they draw.
 #[derive(Clone, Debug)]
 pub(crate) struct SideView {
     trace: Arc<Trace>,
@@ -30,18 +32,7 @@ pub(crate) struct SideView {
     requests: Requests,
     operations: BTreeSet<OperationId>,
     has_further_calls: bool,
-    rows: Rows,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Beat {
-    pub at: Time,
-    pub operation: OperationId,
-    /// Its place among the trace's events.
-    pub events: Range<usize>,
-    /// The run's counts, and its operation's outcome, after it.
-    pub counts: Counts,
-    pub outcome: Outcome,
+    timeline: Timeline,
 }
 
 impl SideView {
@@ -49,7 +40,7 @@ impl SideView {
         let events = trace.events();
         let mut verdict = trace.verdict_at_start();
         let initial_counts = verdict.counts;
-        let told = beats(events).into_iter().filter_map(|range| {
+        let seen = beats(events).into_iter().filter_map(|range| {
             events[range.clone()].iter().for_each(|event| verdict.observe(event));
             let Event { at, operation, kind } = events[range.start];
             let outcome = *verdict.outcome(operation);
@@ -57,15 +48,15 @@ impl SideView {
         });
         let mut side = Self {
             perspective,
-            beats: told.collect(),
+            beats: seen.collect(),
             initial_counts,
             requests: Requests::new(events),
             operations: trace.operations(),
             has_further_calls: events.iter().any(|event| matches!(event.kind, Kind::Client(CallId(2..), _))),
-            rows: Rows::default(),
+            timeline: Timeline::default(),
             trace,
         };
-        side.rows = Rows::new(&side);
+        side.timeline = Timeline::new(&side);
         side
     }
 
@@ -89,15 +80,15 @@ impl SideView {
         &self.beats
     }
 
-    pub(crate) fn rows(&self) -> &Rows {
-        &self.rows
+    pub(crate) fn timeline(&self) -> &Timeline {
+        &self.timeline
     }
 
     pub(crate) fn operations(&self) -> &BTreeSet<OperationId> {
         &self.operations
     }
 
-    /// The events of one beat that the eye sees.
+    /// The events of one beat that are seen.
     pub(crate) fn events_of(&self, beat: &Beat) -> impl DoubleEndedIterator<Item = &Event> + Clone {
         self.trace.events()[beat.events.clone()].iter().filter(|event| self.perspective.sees(event.kind))
     }
@@ -117,6 +108,11 @@ impl SideView {
 
     pub(crate) fn requests(&self) -> &Requests {
         &self.requests
+    }
+
+    /// The tasks created in the first `beats` beats.
+    pub(crate) fn stored_tasks(&self, beats: usize) -> StoredTasks {
+        StoredTasks::of(&self.trace, &self.requests, self.events_within(beats))
     }
 
     /// Whether its text differs from what its operation first sent.
@@ -160,6 +156,14 @@ impl SideView {
 }
 
 impl Perspective {
+    pub(crate) fn of(scene: &Scene) -> Self {
+        if scene.view == SceneView::ClientLog { Self::Client } else { Self::Whole }
+    }
+
+    pub(crate) fn other(self) -> Self {
+        if self == Self::Whole { Self::Client } else { Self::Whole }
+    }
+
     fn sees(self, kind: Kind) -> bool {
         self == Self::Whole || matches!(kind, Kind::Client(..))
     }

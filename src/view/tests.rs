@@ -4,7 +4,9 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::analysis::Reconciliation;
+use crate::phrase::Phrase;
 use crate::scenario::{Assignment, Count, Scenario, Side, Sides, Span, builtin, strategy};
+use crate::screen::{TimelineLines, transcript};
 use crate::text::wrap;
 use crate::trace::Trace;
 
@@ -45,7 +47,7 @@ fn a_reconciliation_job_trades_misses_for_accusations() {
         let view = timelines(file, Perspective::Whole);
         let side_view = view.side(Side::A);
         let Reconciliation { caught, missed, accused } =
-            StoredTasks::new(side_view, side_view.beats().len()).reconcile(Span::from_secs(seconds));
+            side_view.stored_tasks(side_view.beats().len()).reconcile(Span::from_secs(seconds));
         (caught, missed, accused)
     };
     assert_eq!(reconcile(file, 1), (1, 1, 0));
@@ -62,7 +64,7 @@ fn a_crowds_series_add_up_to_its_verdict() {
     assert_eq!(crowd.sides().as_ref().map(|series| series.standing(end).stored), Sides::two(20, 60));
     for series in crowd.sides().values() {
         assert_eq!(series.bins().iter().map(Bin::requests).sum::<u64>(), series.standing(end).requests);
-        let mean = series.columns(7, Bin::requests).iter().sum::<f64>() / 7.0;
+        let mean = series.resampled(7, Bin::requests).iter().sum::<f64>() / 7.0;
         assert!((mean * end as f64 - series.standing(end).requests as f64).abs() < 1e-6);
     }
 }
@@ -142,11 +144,11 @@ proptest! {
     #[test]
     fn every_message_lands_and_every_line_has_its_width(scenario in strategy::scenario(), width in 30..100usize) {
         let view = TimelineView::of(Arc::new(Trace::simulate(scenario).unwrap()));
-        prop_assert!(view.side(Side::A).rows().trips.iter().all(|trip| trip.end.is_some()));
+        prop_assert!(view.side(Side::A).timeline().trips().iter().all(|trip| trip.end.is_some()));
         let clock = view.clock();
         let stored = view.side(Side::A).trace().counts()[Count::Stored];
         prop_assert_eq!(view.score(Side::A, clock.end()).stored, Some(stored));
-        let timelines = Timelines::new(&view, clock.toward_next(clock.after(clock.steps() / 2), 0.5));
+        let timelines = TimelineLines::new(&view, clock.toward_next(clock.after(clock.steps() / 2), 0.5));
         for line in 0..timelines.len().min(40) {
             prop_assert_eq!(timelines.line(line, Side::A, width).width(), width);
         }

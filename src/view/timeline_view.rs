@@ -1,4 +1,4 @@
-//! One or two stories on one clock.
+//! One or two sides on one clock.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -11,35 +11,36 @@ use super::side::{Perspective, SideView};
 use crate::scenario::{Side, Sides, Time};
 use crate::trace::{Fact, Trace};
 
+/// A run that is small enough to follow step by step. In each step, each side shows at most one beat.
 #[derive(Clone, Debug)]
 pub(crate) struct TimelineView {
     sides: Sides<SideView>,
     clock: Clock,
-    /// For each number of steps taken, from none, how many beats each side has told.
-    told: Vec<Sides<usize>>,
+    /// For each number of steps taken, from none, how many beats each side has shown.
+    shown: Vec<Sides<usize>>,
     parting: Option<usize>,
 }
 
 impl TimelineView {
     pub(crate) fn new(traces: Sides<Arc<Trace>>, perspective: Perspective) -> Self {
         let sides = traces.map(|trace| SideView::new(trace, perspective));
-        let mut told = vec![sides.as_ref().map(|_| 0)];
+        let mut shown = vec![sides.as_ref().map(|_| 0)];
         let mut times = Vec::new();
-        let mut next = told[0];
+        let mut next = shown[0];
         let upcoming = |next: Sides<usize>, side| sides.get(side).beats().get(*next.get(side)).map(|beat| beat.at);
         while let Some(at) = sides.iter().filter_map(|(side, _)| upcoming(next, side)).min() {
             for (side, _) in sides.iter() {
                 *next.get_mut(side) += usize::from(upcoming(next, side) == Some(at));
             }
-            told.push(next);
+            shown.push(next);
             times.push(at);
         }
         // The verdict gets a step of its own. A live run is never over.
         if sides.a.knows(Fact::End) {
-            told.push(next);
+            shown.push(next);
             times.push(times.last().copied().unwrap_or(Time::ZERO));
         }
-        let mut view = Self { sides, clock: Clock::new(times, Pace::Narrated), told, parting: None };
+        let mut view = Self { sides, clock: Clock::new(times, Pace::Narrated), shown, parting: None };
         view.parting = (1..=view.clock.steps()).find(|step| view.sides_differ_at(*step));
         view
     }
@@ -70,9 +71,9 @@ impl TimelineView {
         self.parting
     }
 
-    /// How many of a side's beats have been told after `step` steps.
+    /// How many of a side's beats have been shown after `step` steps.
     pub(crate) fn beats_shown(&self, side: Side, step: usize) -> usize {
-        *self.told[step.min(self.clock.steps())].get(side)
+        *self.shown[step.min(self.clock.steps())].get(side)
     }
 
     /// The side's beat in one step, if it has one.

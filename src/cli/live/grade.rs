@@ -12,11 +12,13 @@ use crate::error::{Error, Result};
 use crate::input::Word;
 use crate::live::grade::{Case, Failure, Grader, Trial};
 use crate::live::{self, Lost};
+use crate::phrase::{Phrase, Tone};
 use crate::scenario::{Count, Span};
+use crate::screen::timelines_as_text;
 use crate::text::{counted, listed, quote, wrap};
 use crate::trace::JSON_FORMAT;
 use crate::tui;
-use crate::view::{Phrase, TimelineView, Tone, timelines_as_text};
+use crate::view::TimelineView;
 
 const WIDTH: usize = 80;
 const NOT_RUN: &str = "Not run, since the client cannot get through the quiet case.";

@@ -5,7 +5,8 @@ use crate::course::{Block, RunPoint, Text, Voice};
 use crate::export::markdown::{fenced, plain};
 use crate::export::text as drawn;
 use crate::scenario::{Side, Time};
-use crate::view::{TimelineView, Timelines};
+use crate::screen::TimelineLines;
+use crate::view::TimelineView;
 
 const DIAGRAM_WIDTH: usize = 56;
 /// Bare lifelines, to draw the rest of a run on.
@@ -32,10 +33,10 @@ fn paragraphs(part: &Part) -> Vec<String> {
 }
 
 fn opening(view: &TimelineView, time: Time) -> String {
-    let timelines = Timelines::new(view, RunPoint::After(time).position(view.clock()));
+    let timelines = TimelineLines::new(view, view.clock().at_point(RunPoint::After(time)));
     let lines = (0..timelines.len() + SPARE_LINES)
         .map(|it| timelines.gutter(it).and(timelines.line(it, Side::A, DIAGRAM_WIDTH)));
-    let headings = Timelines::gutter_heading().and(timelines.headings(DIAGRAM_WIDTH));
+    let headings = TimelineLines::gutter_heading().and(timelines.headings(Side::A, DIAGRAM_WIDTH));
     [headings].into_iter().chain(lines).map(|line| format!("{}\n", line.trimmed())).collect()
 }
 

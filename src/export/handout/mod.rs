@@ -73,7 +73,7 @@ impl Part {
         let mut scene = scene.clone();
         scene.scenarios.values_mut().for_each(|scenario| title.clone_into(&mut scenario.title));
         let suits_a_page = |run: &RunView| run.timelines().is_none() || run.clock().steps() <= MOST_STEPS;
-        Ok(Some(scene.show()?).filter(suits_a_page).map(Self::Run))
+        Ok(Some(RunView::of(&scene)?).filter(suits_a_page).map(Self::Run))
     }
 }
 

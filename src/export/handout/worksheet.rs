@@ -3,11 +3,14 @@
 use std::sync::Arc;
 
 use super::{MOST_STEPS, Part, Sheet, headed};
+use crate::analysis::StoredTasks;
 use crate::course::{Activity, Block, Course, Dial, Lesson, Prompt, RunPoint, Scene, Step, Text, Turn, Voice};
 use crate::error::Result;
+use crate::phrase::Phrase;
 use crate::scenario::Side;
+use crate::screen::client_log;
 use crate::trace::Trace;
-use crate::view::{Listing, Perspective, Phrase, RunView, StoredTasks, client_log};
+use crate::view::{Listing, Perspective, Program, RunView};
 
 pub(crate) fn sheet(course: &Course) -> Result<Sheet> {
     let guidance = "Write each answer down before it is shown. A wrong prediction teaches more than none.";
@@ -72,12 +75,12 @@ fn figures(scene: &Scene) -> Result<Vec<Part>> {
     let lines =
         |lines: &mut dyn Iterator<Item = &Phrase>| Part::block(Block::Code(lines.map(Phrase::to_string).collect()));
     let scenario = &scene.scenarios.a;
-    let code = scene.program().map(|program| lines(&mut Listing::new(program, &scenario.settings).lines()));
+    let code = Program::of(scene).map(|program| lines(&mut Listing::new(program, &scenario.settings).lines()));
     let RunPoint::After(time) = scene.until else { return Ok(code.into_iter().collect()) };
-    let run = scene.show()?;
-    let step = scene.until.position(run.clock()).step;
+    let run = RunView::of(scene)?;
+    let step = run.clock().at_point(scene.until).step;
     let run = match run {
-        RunView::Timelines(view) if scene.perspective() == Perspective::Client => {
+        RunView::Timelines(view) if Perspective::of(scene) == Perspective::Client => {
             Some(lines(&mut client_log(view.side(Side::A), view.beats_shown(Side::A, step)).iter()))
         }
         RunView::Timelines(view) if step <= MOST_STEPS => Some(Part::Opening(view, time)),

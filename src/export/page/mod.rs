@@ -1,8 +1,9 @@
 //! One self-contained page, in which a reader steps through the diagram. Without scripts it shows all.
 
 use super::svg::{Diagram, spans, xml};
+use crate::phrase::Phrase;
 use crate::scenario::Side;
-use crate::view::{Phrase, TimelineView, heading};
+use crate::view::{TimelineView, heading};
 
 pub(crate) fn page(view: &TimelineView, command: &str) -> String {
     let Diagram { svg: figure, reaches, parting } = Diagram::new(view);
@@ -38,8 +39,12 @@ fn step(view: &TimelineView, step: usize, reach: i32) -> String {
 fn score(view: &TimelineView, side: Side, step: usize) -> String {
     let score = view.score(side, view.clock().after(step));
     let name = if view.sides().is_pair() { format!("<b>{side}</b> ") } else { String::new() };
-    let facts =
-        [Phrase::new(score.tone(), score.headline()), score.judgement(), score.account(40), score.journal_note()];
+    let facts = [
+        Phrase::new(score.tone(), score.headline()),
+        score.judgement(),
+        score.account().within(40),
+        score.journal_note(),
+    ];
     let facts = Phrase::joined(facts.into_iter().filter(|fact| !fact.is_empty()), "  ");
     format!("<p>{name}{}</p>", spans("span", &facts))
 }

@@ -1,7 +1,7 @@
 //! The few shapes that figures are made of. Their classes are in figure.css.
 
+use crate::phrase::{Phrase, Tone};
 use crate::text::{escape, width, wrap};
-use crate::view::{Phrase, Tone};
 
 pub(crate) const MARGIN: i32 = 24;
 /// From one line of text to the next.

@@ -2,9 +2,10 @@
 
 use super::canvas::{Canvas, LINE, MARGIN, Point, at};
 use super::outcome::{ResultCard, draw_outcomes};
+use crate::phrase::{Phrase, Tone};
 use crate::scenario::{Side, Time};
 use crate::text::grouped;
-use crate::view::{Bin, Crowd, Phrase, Series, Tone, heading, side_names};
+use crate::view::{Bin, Crowd, Series, heading, side_names};
 
 const AXIS: i32 = 48;
 const FIRST_CHART: i32 = 126;
@@ -102,7 +103,7 @@ fn outcome(crowd: &Crowd, side: Side, columns: usize) -> ResultCard {
     ResultCard {
         tone: series.judgement(end).0,
         headline: format!("DONE {}", grouped(standing.done)),
-        facts: vec![Phrase::joined(counts.map(count), "  "), series.latency(end, columns)],
+        facts: vec![Phrase::joined(counts.map(count), "  "), series.latency(end).within(columns)],
         ledger: Vec::new(),
         sentence: crowd.narration(side, end),
     }

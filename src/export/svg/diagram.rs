@@ -3,9 +3,10 @@
 use super::canvas::{Canvas, LINE, MARGIN, at, width_of};
 use super::layout::{GUTTER, Layout};
 use super::outcome::{ResultCard, draw_outcomes};
-use super::timeline::{Timeline, draw_wait};
+use super::timeline::{SideFigure, draw_wait};
+use crate::phrase::{Phrase, Tone};
 use crate::scenario::{Side, Span};
-use crate::view::{Phrase, TimelineView, Tone, WaitKind, heading};
+use crate::view::{TimelineView, WaitKind, heading};
 
 const MOST_ITEMS: usize = 12;
 
@@ -43,7 +44,7 @@ impl Diagram {
 }
 
 fn draw_run(view: &TimelineView, layout: &Layout, title: &str) -> Canvas {
-    let timelines = view.sides().each().map(|side| Timeline::new(layout, layout.sides.get(side), view.side(side)));
+    let timelines = view.sides().each().map(|side| SideFigure::new(layout, layout.sides.get(side), view.side(side)));
 
     let mut canvas = Canvas::default();
     canvas.title(title, layout.width);
@@ -81,7 +82,7 @@ fn draw_times(canvas: &mut Canvas, view: &TimelineView, layout: &Layout) {
         canvas.during_step(step, |canvas| {
             canvas.text(at(left - 10, band.y), "end small faint", &Phrase::plain(time));
             for column in layout.sides.values() {
-                canvas.line("stroke hairline grid", [at(column.client, band.y), at(column.store, band.y)]);
+                canvas.line("stroke hairline grid", column.span().map(|x| at(x, band.y)));
             }
         });
     }
@@ -92,7 +93,7 @@ fn draw_long_waits(canvas: &mut Canvas, layout: &Layout) {
         let (y, words) = (band.y - 2 * LINE, Phrase::new(Tone::Caution, format!("{} later", band.after.spoken())));
         canvas.during_step(step, |canvas| {
             for column in layout.sides.values() {
-                let (middle, half) = ((column.client + column.store) / 2, width_of(&words) / 2 + 6);
+                let (middle, half) = (column.span().iter().sum::<i32>() / 2, width_of(&words) / 2 + 6);
                 for ends in [[column.left, middle - half], [middle + half, column.right]] {
                     canvas.line("stroke hairline dashed caution", ends.map(|x| at(x, y)));
                 }
@@ -108,14 +109,14 @@ fn outcome(view: &TimelineView, side: Side, columns: usize) -> ResultCard {
     ResultCard {
         tone: score.tone(),
         headline: score.headline(),
-        facts: vec![score.judgement(), score.account(columns), score.journal_note()],
+        facts: vec![score.judgement(), score.account().within(columns), score.journal_note()],
         ledger: score.ledger(MOST_ITEMS),
         sentence: verdict.map(|verdict| verdict.full()).unwrap_or_default(),
     }
 }
 
 fn draw_legend(canvas: &mut Canvas, view: &TimelineView, parting: Option<usize>, y: i32) {
-    let waits = || view.sides().values().flat_map(|side_view| &side_view.rows().waits);
+    let waits = || view.sides().values().flat_map(|side_view| side_view.timeline().waits());
     let meanings = [
         (WaitKind::Timeout, "awaiting a reply"),
         (WaitKind::Sleep, "sleeping"),

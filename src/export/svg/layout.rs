@@ -1,9 +1,11 @@
 //! Where everything in a diagram goes. Time runs down, and both sides share it.
 
+use std::collections::BTreeMap;
+
 use super::canvas::{LINE, MARGIN, width_of};
-use super::script::{BeatWords, Notes, Script};
+use super::script::{BeatWords, Script};
 use crate::scenario::{Side, Sides, Span};
-use crate::view::{LONG_WAIT, TimelineView};
+use crate::view::{LONG_WAIT, LaneId, TimelineView};
 
 /// Where the lifelines begin.
 pub(crate) const TOP: i32 = 112;
@@ -24,8 +26,8 @@ pub(crate) struct Layout {
 /// One side's place across the page, and what it writes there.
 pub(crate) struct Column {
     pub left: i32,
-    pub client: i32,
-    pub store: i32,
+    /// Where each lane runs.
+    pub lanes: Vec<i32>,
     pub right: i32,
     pub script: Script,
 }
@@ -43,24 +45,38 @@ pub(crate) struct Band {
 impl Layout {
     pub(crate) fn new(view: &TimelineView) -> Self {
         let scripts = view.sides().each().map(|side| Script::new(view, side));
-        let entries = || scripts.values().flat_map(|script| &script.entries);
-        let widest = |notes: fn(&BeatWords) -> &Notes| {
-            entries().flat_map(|it| &notes(it).lines).map(width_of).fold(80, i32::max)
-        };
-        let clearance = |of: fn(&Script) -> i32| scripts.values().map(of).max().unwrap_or(0);
-        let client = widest(|entry| &entry.client) + clearance(|script| script.client_clearance);
-        let store = widest(|entry| &entry.store) + clearance(|script| script.store_clearance);
-        let least = if scripts.is_pair() { 170 } else { 260 };
-        let lane = entries().flat_map(|entry| &entry.messages).map(|it| 2 * (width_of(it) + 44)).fold(least, i32::max);
+        // Lanes with one role get the same room on both sides, so that the sides look alike.
+        let (mut widest, mut clearance) = (BTreeMap::new(), BTreeMap::new());
+        let mut wire = if scripts.is_pair() { 170 } else { 260 };
+        for (side, script) in scripts.iter() {
+            for (LaneId(index), lane) in view.side(side).timeline().lanes() {
+                let lines = script.entries.iter().flat_map(|entry| &entry.notes[index].lines);
+                let widest = widest.entry(lane.role).or_insert(80);
+                *widest = lines.map(width_of).fold(*widest, i32::max);
+                let clearance = clearance.entry(lane.role).or_insert(0);
+                *clearance = script.clearances[index].max(*clearance);
+            }
+            let labels = script.entries.iter().flat_map(|entry| &entry.messages);
+            wire = labels.map(|label| 2 * (width_of(label) + 44)).fold(wire, i32::max);
+        }
 
         let parting = parting(view, &scripts);
         let bands = bands(view, &scripts);
         let mut next = MARGIN + GUTTER;
-        let sides = scripts.map(|script| {
-            let left = next;
-            let right = left + client + lane + store;
-            next = right + BETWEEN_SIDES;
-            Column { left, client: left + client, store: right - store, right, script }
+        let sides = scripts.map_each(|side, script| {
+            let roles = view.side(side).timeline().lanes().map(|(_, lane)| lane.role);
+            let (left, mut lanes) = (next, Vec::new());
+            // `next` is where the words of the lanes so far end.
+            for role in roles {
+                let room = widest[&role] + clearance[&role];
+                let clear_of_words = if role.asks() { next + room } else { next };
+                let x = lanes.last().map_or(clear_of_words, |last: &i32| clear_of_words.max(last + wire));
+                lanes.push(x);
+                next = if role.asks() { x } else { x + room };
+            }
+            let right = next;
+            next += BETWEEN_SIDES;
+            Column { left, lanes, right, script }
         });
         let bottom = bands.last().map_or(TOP, |band| band.end()) + LINE / 2;
         Self { sides, bands, parting, width: next - BETWEEN_SIDES + MARGIN, bottom }
@@ -68,6 +84,13 @@ impl Layout {
 
     pub(crate) fn band(&self, step: usize) -> Band {
         self.bands[step - 1]
+    }
+}
+
+impl Column {
+    /// Its first lane and its last.
+    pub(crate) fn span(&self) -> [i32; 2] {
+        [self.lanes[0], self.lanes[self.lanes.len() - 1]]
     }
 }
 

@@ -1,9 +1,9 @@
 //! The card under each side: how the run ended, what is in the store, and why.
 
 use super::canvas::{Canvas, LINE, at, class_of, columns_in};
+use crate::phrase::{Phrase, Tone};
 use crate::scenario::{Side, Sides};
 use crate::text::wrap;
-use crate::view::{Phrase, Tone};
 
 const PADDING: i32 = 14;
 const HEADLINE: i32 = 30;

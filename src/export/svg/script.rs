@@ -1,9 +1,9 @@
 //! What one side of a diagram says in each beat, before it is given a place on the page.
 
 use crate::event::{ClientEvent, Ending, Event, Kind, StoreEvent};
-use crate::export::cue::{Cue, cues};
+use crate::phrase::{Phrase, Tone};
 use crate::scenario::Side;
-use crate::view::{Beat, Cell, Phrase, SideView, TimelineView, Tone, Trip, WaitKind};
+use crate::view::{LaneId, SideView, TimelineView, Trip, WaitKind};
 
 /// Waits that overlap get bars side by side, this far apart.
 const TRACK: i32 = 9;
@@ -16,17 +16,16 @@ const WIDEST_MESSAGE: usize = 24;
 pub(crate) struct Script {
     /// One for each beat.
     pub entries: Vec<BeatWords>,
-    /// For each of the story's waits, how far its bar is from its lifeline.
+    /// For each of the side's waits, how far its bar is from its lane.
     pub offsets: Vec<i32>,
-    /// From each lifeline to its words.
-    pub client_clearance: i32,
-    pub store_clearance: i32,
+    /// From each lane to its words.
+    pub clearances: Vec<i32>,
 }
 
 pub(crate) struct BeatWords {
     pub step: usize,
-    pub client: Notes,
-    pub store: Notes,
+    /// For each lane.
+    pub notes: Vec<Notes>,
     /// The labels of the messages that leave, a line each from `departure_line` down.
     pub messages: Vec<Phrase>,
     pub departure_line: i32,
@@ -44,60 +43,59 @@ pub(crate) struct Notes {
 
 impl Script {
     pub(crate) fn new(view: &TimelineView, side: Side) -> Self {
-        let side_view = view.side(side);
-        let steps = (1..=view.clock().steps()).flat_map(|step| view.beats_in(side, step).map(move |_| step));
-        let beats = steps.zip(side_view.beats()).zip(cues(side_view));
-        let mut entries: Vec<_> =
-            beats.map(|((step, beat), cue)| BeatWords::new(side_view, step, beat, &cue)).collect();
+        let steps = (1..=view.clock().steps()).flat_map(|step| view.beats_in(side, step).map(move |beat| (step, beat)));
+        let side = view.side(side);
+        let mut entries: Vec<_> = steps.map(|(step, beat)| BeatWords::new(side, step, beat)).collect();
 
-        let (mut client, mut store) = (Tracks::default(), Tracks::default());
+        let mut tracks: Vec<_> = side.timeline().lanes().map(|_| Tracks::default()).collect();
         let mut offsets = Vec::new();
-        for wait in &side_view.rows().waits {
-            let is_work = wait.kind == WaitKind::Work;
-            let offset = if is_work { &mut store } else { &mut client }.take(wait.beats.start, wait.beats.end);
+        for wait in side.timeline().waits() {
+            let LaneId(lane) = wait.lane;
+            let offset = tracks[lane].take(wait.beats.start, wait.beats.end);
             offsets.push(offset);
             for beat in [wait.beats.start, wait.beats.end] {
                 let Some(entry) = entries.get_mut(beat) else { continue };
                 entry.is_anchor = true;
-                if is_work { &mut entry.store } else { &mut entry.client }.offset = offset;
+                entry.notes[lane].offset = offset;
             }
             if wait.kind == WaitKind::Sleep && wait.until > wait.from {
-                let tag = side_view.tag(&side_view.trace().events()[side_view.beats()[wait.beats.start].events.start]);
+                let tag = side.tag(&side.trace().events()[side.beats()[wait.beats.start].events.start]);
                 let sleep = format!("{tag} sleep {}", (wait.until - wait.from).spoken());
-                entries[wait.beats.start].client.lines.push(Phrase::new(Tone::Faint, sleep.trim_start()));
+                entries[wait.beats.start].notes[lane].lines.push(Phrase::new(Tone::Faint, sleep.trim_start()));
             }
         }
-        Self { entries, offsets, client_clearance: client.clearance(), store_clearance: store.clearance() }
+        Self { entries, offsets, clearances: tracks.iter().map(Tracks::clearance).collect() }
     }
 }
 
 impl BeatWords {
-    fn new(side_view: &SideView, step: usize, beat: &Beat, cue: &Cue) -> Self {
-        let notes = |cells: &[&Cell]| Notes {
-            lines: cells.iter().map(|cell| cell.phrase(WIDEST_NOTE)).collect(),
+    fn new(side: &SideView, step: usize, beat: usize) -> Self {
+        let timeline = side.timeline();
+        let notes = timeline.lanes().map(|(lane, _)| Notes {
+            lines: timeline.notes(beat, lane).map(|note| note.words.within(WIDEST_NOTE)).collect(),
             offset: 0,
-            end_in_crash: side_view.events_of(beat).any(is_crash),
-        };
-        let last_note = cue.client.len().max(cue.store.len()).saturating_sub(1) as i32;
-        Self {
-            step,
-            client: notes(&cue.client),
-            store: notes(&cue.store),
-            messages: cue.departed.iter().map(|trip| message(trip)).collect(),
-            // A line down, or an answer's label would lie on the arrow that it answers.
-            departure_line: last_note.max(i32::from(!cue.ended.is_empty())),
-            is_anchor: !cue.ended.is_empty(),
-        }
+            end_in_crash: side.events_of(&side.beats()[beat]).any(is_crash),
+        });
+        let ends_a_trip = timeline.ends(beat).next().is_some();
+        let messages = timeline.departures(beat).map(message).collect();
+        let mut words = Self { step, notes: notes.collect(), messages, departure_line: 0, is_anchor: ends_a_trip };
+        // A line down, or an answer's label would lie on the arrow that it answers.
+        words.departure_line = (words.note_lines() - 1).max(ends_a_trip.into());
+        words
+    }
+
+    pub(crate) fn note_lines(&self) -> i32 {
+        self.notes.iter().map(|notes| notes.lines.len() as i32).max().unwrap_or(0)
     }
 
     /// In lines. 0 if it shows nothing.
     pub(crate) fn height(&self) -> i32 {
         let departures = if self.messages.is_empty() { 0 } else { self.departure_line + self.messages.len() as i32 };
-        departures.max(self.client.lines.len().max(self.store.lines.len()) as i32).max(self.is_anchor.into())
+        departures.max(self.note_lines()).max(self.is_anchor.into())
     }
 
     pub(crate) fn words(&self) -> impl Iterator<Item = &Phrase> {
-        self.client.lines.iter().chain(&self.store.lines).chain(&self.messages)
+        self.notes.iter().flat_map(|notes| &notes.lines).chain(&self.messages)
     }
 }
 

@@ -3,13 +3,14 @@
 use super::canvas::{Canvas, LINE, Point, at, class_of, width_of};
 use super::layout::{Column, Layout, TOP};
 use super::script::{Notes, message};
+use crate::phrase::{Phrase, Tone};
 use crate::trace::Fact;
-use crate::view::{Fate, Heading, Phrase, SideView, Tone, Trip, WaitKind};
+use crate::view::{Fate, LaneId, SideView, Trip, WaitKind};
 
 /// Half the width of a bar on a lifeline, which is where arrows stop.
 const BAR: i32 = 3;
 
-pub(crate) struct Timeline<'a> {
+pub(crate) struct SideFigure<'a> {
     layout: &'a Layout,
     column: &'a Column,
     side: &'a SideView,
@@ -24,14 +25,12 @@ struct Arrow<'a> {
     last_step: usize,
 }
 
-impl<'a> Timeline<'a> {
+impl<'a> SideFigure<'a> {
     pub(crate) fn new(layout: &'a Layout, column: &'a Column, side: &'a SideView) -> Self {
         let mut timeline = Self { layout, column, side, arrows: Vec::new() };
-        let made = side.rows();
-        let beat_of = |trip: &Trip| made.rows[trip.row].beat;
-        for together in made.trips.chunk_by(|a, b| beat_of(a) == beat_of(b)) {
-            for (trip, nth) in together.iter().zip(0..) {
-                timeline.arrows.push(timeline.arrow(trip, beat_of(trip), nth));
+        for beat in 0..side.beats().len() {
+            for (trip, nth) in side.timeline().departures(beat).zip(0..) {
+                timeline.arrows.push(timeline.arrow(trip, beat, nth));
             }
         }
         timeline
@@ -41,12 +40,9 @@ impl<'a> Timeline<'a> {
     fn arrow(&self, trip: &'a Trip, beat: usize, nth: i32) -> Arrow<'a> {
         let entries = &self.column.script.entries;
         let last_beat = trip.end.map_or(beat, |end| end.beat);
-        let client = |beat: usize| self.column.client - entries[beat].client.offset + BAR + 1;
-        let store = |beat: usize| self.column.store + entries[beat].store.offset - BAR - 1;
-        let (from, to) = match trip.heading {
-            Heading::ToStore => (client(beat), store(last_beat)),
-            Heading::ToClient => (store(beat), client(last_beat)),
-        };
+        let onward = if trip.is_reply() { -1 } else { 1 };
+        let bar = |lane: LaneId, beat: usize| self.beside(lane, entries[beat].notes[lane.0].offset);
+        let (from, to) = (bar(trip.from, beat) + onward * (BAR + 1), bar(trip.to, last_beat) - onward * (BAR + 1));
         let tail = at(from, self.y(beat) + (entries[beat].departure_line + nth) * LINE);
         let tip = match trip.end {
             Some(end) if end.fate == Fate::Lost => at(from + (to - from) * 2 / 3, self.y(end.beat)),
@@ -63,24 +59,38 @@ impl<'a> Timeline<'a> {
         self.column.script.entries.get(beat).map_or(self.layout.bottom, |entry| self.layout.band(entry.step).y)
     }
 
+    /// Which way a lane's words and bars go from it: -1 for left.
+    fn outward(&self, lane: LaneId) -> i32 {
+        if self.side.timeline()[lane].role.asks() { -1 } else { 1 }
+    }
+
+    fn beside(&self, lane: LaneId, distance: i32) -> i32 {
+        self.column.lanes[lane.0] + self.outward(lane) * distance
+    }
+
     pub(crate) fn draw_lifelines(&self, canvas: &mut Canvas) {
-        let Column { client, store, .. } = *self.column;
-        for (x, name) in [(client, "CLIENT"), ((client + store) / 2, "TRANSPORT"), (store, "STORE")] {
+        let lanes = &self.column.lanes;
+        let mut names: Vec<_> =
+            self.side.timeline().lanes().map(|(id, lane)| (lanes[id.0], lane.name.to_uppercase())).collect();
+        if let [left, right] = lanes[..] {
+            names.insert(1, ((left + right) / 2, "TRANSPORT".to_owned()));
+        }
+        for (x, name) in names {
             canvas.text(at(x, TOP - 12), "lane middle faint", &Phrase::plain(name));
         }
-        for x in [client, store] {
+        for &x in lanes {
             canvas.line("stroke rule", [at(x, TOP), at(x, self.layout.bottom)]);
         }
     }
 
     /// Whatever takes time, which a page uncovers as time passes.
     pub(crate) fn draw_durations(&self, canvas: &mut Canvas) {
-        for (wait, offset) in self.side.rows().waits.iter().zip(&self.column.script.offsets) {
-            let x = if wait.kind == WaitKind::Work { self.column.store + offset } else { self.column.client - offset };
+        for (wait, offset) in self.side.timeline().waits().iter().zip(&self.column.script.offsets) {
+            let x = self.beside(wait.lane, *offset);
             draw_wait(canvas, wait.kind, at(x, self.y(wait.beats.start)), self.y(wait.beats.end));
         }
         for Arrow { trip, tail, tip, .. } in &self.arrows {
-            let dash = if trip.heading == Heading::ToClient { " dashed" } else { "" };
+            let dash = if trip.is_reply() { " dashed" } else { "" };
             canvas.line(&format!("stroke {}{dash}", class_of(trip.tone)), [*tail, *tip]);
         }
     }
@@ -93,12 +103,13 @@ impl<'a> Timeline<'a> {
         for arrow in &self.arrows {
             canvas.during_step(arrow.first_step, |canvas| arrow.draw_label(canvas));
         }
-        let Column { client, store, ref script, .. } = *self.column;
-        for entry in script.entries.iter().filter(|entry| entry.client.lines.len() + entry.store.lines.len() > 0) {
+        let Column { lanes, script, .. } = self.column;
+        for entry in script.entries.iter().filter(|entry| entry.note_lines() > 0) {
             let y = self.layout.band(entry.step).y;
             canvas.during_step(entry.step, |canvas| {
-                draw_notes(canvas, &entry.client, at(client, y), -script.client_clearance);
-                draw_notes(canvas, &entry.store, at(store, y), script.store_clearance);
+                for (lane, notes) in entry.notes.iter().enumerate() {
+                    draw_notes(canvas, notes, at(lanes[lane], y), self.outward(LaneId(lane)) * script.clearances[lane]);
+                }
             });
         }
     }

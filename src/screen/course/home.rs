@@ -3,10 +3,10 @@
 use ratatui::layout::Rect;
 
 use crate::course::{Lesson, LessonStatus, Study};
+use crate::phrase::{Phrase, Tone};
 use crate::screen::bars::{Footer, Header, Hint};
 use crate::screen::canvas::{Canvas, Click, halves, row, scroll_to, split_bottom, split_left, split_top};
 use crate::screen::narration::draw_notice;
-use crate::view::{Phrase, Tone};
 
 const WIDEST: usize = 96;
 const NARROWEST_PAIR: u16 = 76;
@@ -82,7 +82,7 @@ impl HomeScreen<'_> {
             None => "presenting".to_owned(),
         };
         let title = "Learn what a retry really does".to_owned();
-        Header { title, status: vec![Phrase::new(Tone::Faint, status)] }
+        Header { title, status: Phrase::new(Tone::Faint, status).into() }
     }
 
     fn invitation(&self, destination: Destination) -> Phrase {

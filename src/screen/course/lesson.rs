@@ -5,15 +5,19 @@ use ratatui::layout::Rect;
 use super::prompt::{self, AnswerInput};
 use super::prose::{page_lines, spaced};
 use crate::course::{Page, Scene};
+use crate::phrase::{Phrase, Tone};
 use crate::screen::bars::{Footer, Header, Hint};
 use crate::screen::canvas::{Canvas, Click, row, scroll_to, split_bottom, split_left, split_top};
 use crate::screen::code::CodePane;
 use crate::screen::narration::draw_notice;
 use crate::screen::run::{Counts, RunPane};
-use crate::view::{Listing, Perspective, Phrase, Timelines, Tone};
+use crate::screen::timelines::GUTTER;
+use crate::view::{Listing, Perspective, Program};
 
 /// With a margin on each side.
 const NARROWEST_TEXT: usize = 36;
+/// What a side of a run wants before any is spared for text beside it.
+const SIDE_WIDTH: usize = 37;
 const WIDEST_TEXT: usize = 80;
 /// What is left to a run that has text above it.
 const LEAST_RUN_LINES: usize = 11;
@@ -70,7 +74,7 @@ impl LessonScreen<'_> {
             return split_bottom(column, if self.notice.is_some() { 3 } else { 0 });
         };
         let sides = if scene.scenarios.is_pair() || scene.window.is_some() { 2 } else { 1 };
-        let spare = width.saturating_sub(Timelines::GUTTER + sides * (Timelines::NARROWEST_SIDE + 7));
+        let spare = width.saturating_sub(GUTTER + sides * SIDE_WIDTH);
         if spare >= NARROWEST_TEXT {
             return split_left(body, (NARROWEST_TEXT + (spare - NARROWEST_TEXT) / 2).min(WIDEST_TEXT - 16));
         }
@@ -121,12 +125,12 @@ impl LessonScreen<'_> {
 
     fn draw_run(&self, canvas: &mut Canvas, area: Rect, pane: RunPane, scene: &Scene) {
         let height = usize::from(area.height);
-        let listing = scene.program().map(|program| Listing::new(program, &scene.scenarios.a.settings));
+        let listing = Program::of(scene).map(|program| Listing::new(program, &scene.scenarios.a.settings));
         let code_lines = listing.map_or(0, |listing| (listing.lines().len() + 1).min(height.saturating_sub(15)));
         let (area, code) = split_bottom(area, if code_lines >= 4 { code_lines } else { 0 });
         // What is said of a client's log would answer the question that is asked about it.
         let is_narrated =
-            self.style == Style::Desk && scene.window.is_none() && scene.perspective() == Perspective::Whole;
+            self.style == Style::Desk && scene.window.is_none() && Perspective::of(scene) == Perspective::Whole;
         let spoken_lines = match area.height {
             _ if !is_narrated && self.notice.is_none() => 0,
             ..12 => 2,
@@ -138,7 +142,7 @@ impl LessonScreen<'_> {
         let pane = RunPane { counts, notice: self.notice, ..pane };
         pane.draw_picture(canvas, split_bottom(picture, usize::from(spoken_lines == 4)).0);
         pane.draw_narration(canvas, words);
-        if let Some(program) = scene.program() {
+        if let Some(program) = Program::of(scene) {
             let side = pane.selected.unwrap_or_default();
             CodePane { run: pane.run, position: pane.position, side }.draw(canvas, code, program);
         }

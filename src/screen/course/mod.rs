@@ -4,7 +4,6 @@ mod home;
 mod lesson;
 mod prompt;
 mod prose;
-mod scene;
 
 pub(crate) use home::{Destination, HomeScreen};
 pub(crate) use lesson::{LessonScreen, Scroll, Style};

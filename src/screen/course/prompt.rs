@@ -2,8 +2,8 @@
 
 use super::prose::{hanging, phrase};
 use crate::course::{Dial, Prompt};
+use crate::phrase::{Phrase, Tone, Wordings};
 use crate::text::width;
-use crate::view::{Phrase, Tone};
 
 /// What the learner is pointing at, and has typed.
 #[derive(Clone, Debug, Default)]
@@ -67,7 +67,7 @@ impl Layout {
             Some(label) if is_selected => {
                 let line = label.and(value);
                 let place = format!(" {}/{}", dial.chosen + 1, dial.options.len());
-                vec![Phrase::first_fitting([line.clone().then(Tone::Faint, place), line], self.columns)]
+                vec![Wordings::from([line.clone().then(Tone::Faint, place), line]).within(self.columns)]
             }
             Some(label) => vec![label.and(value)],
             None => vec![plain, value],

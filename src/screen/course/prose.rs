@@ -1,8 +1,8 @@
 //! A lesson's text as lines of a given width.
 
 use crate::course::{Block, Feedback, Mood, Page, Prose, Text, Voice};
+use crate::phrase::{Phrase, Tone};
 use crate::text::wrap;
-use crate::view::{Phrase, Tone};
 
 /// All that a page says above its prompt, with a blank line between its parts.
 pub(crate) fn page_lines(page: &Page, columns: usize) -> Vec<Phrase> {

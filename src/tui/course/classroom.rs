@@ -8,6 +8,7 @@ use super::theatre::Theatre;
 use crate::course::{Answer, Grade, LessonStatus, Move, Page, Prompt, Study};
 use crate::direction::Direction;
 use crate::error::Result;
+use crate::phrase::{Phrase, Tone};
 use crate::screen::course::{AnswerInput, LessonScreen, Scroll, Style};
 use crate::screen::{Canvas, Click, Header};
 use crate::tui::app::{Field, Input};
@@ -15,7 +16,6 @@ use crate::tui::bindings::Offer;
 use crate::tui::job::{self, Job};
 use crate::tui::playback::Motion;
 use crate::tui::player::Action as Watch;
-use crate::view::{Phrase, Tone};
 
 const MOST_DIGITS: usize = 9;
 
@@ -224,7 +224,7 @@ impl Classroom {
         let bar = Phrase::new(Tone::OddKey, "▰".repeat(step)).then(Tone::Faint, "▱".repeat(steps - step) + " ");
         Header {
             title: lesson.name(),
-            status: vec![news.clone().and(bar).and(count.clone()), news.and(count.clone()), count],
+            status: [news.clone().and(bar).and(count.clone()), news.and(count.clone()), count].into(),
         }
     }
 }

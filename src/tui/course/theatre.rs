@@ -74,10 +74,10 @@ impl Theatre {
     pub(crate) fn act(&mut self, action: Action) {
         let Some(scene) = self.scene.as_ref().filter(|_| self.is_cued) else { return };
         let player = &mut self.bench.player;
-        let last = scene.until.position(player.show().clock()).step;
+        let last = player.show().clock().at_point(scene.until).step;
         match action {
             // What is hidden may be the answer.
-            Action::Perspective if scene.perspective() == Perspective::Client && scene.until != RunPoint::End => {
+            Action::Perspective if Perspective::of(scene) == Perspective::Client && scene.until != RunPoint::End => {
                 player.say("Only the client's log can be seen for now.");
             }
             Action::Play if !player.is_playing() => {
@@ -116,9 +116,9 @@ impl Theatre {
         let has_arrived = |scene: &&Scene| !self.bench.is_busy() && scene.scenarios == self.bench.draft().scenarios;
         let Some(scene) = self.scene.as_ref().filter(|_| !self.is_cued).filter(has_arrived) else { return };
         let player = &mut self.bench.player;
-        player.set_perspective(scene.perspective());
+        player.set_perspective(Perspective::of(scene));
         player.lens = scene.window.map_or(MainPane::Timelines, MainPane::Ledger);
-        let [from, until] = [scene.from, scene.until].map(|cue| cue.position(player.show().clock()));
+        let [from, until] = [scene.from, scene.until].map(|cue| player.show().clock().at_point(cue));
         let steps = if player.show().timelines().is_some() { until.step - from.step } else { 0 };
         let haste = steps.div_ceil(LEISURELY_STEPS).next_power_of_two().min(FASTEST);
         player.set_speed(if haste > 1 { self.speed.max(haste as f64) } else { self.speed });
@@ -129,7 +129,7 @@ impl Theatre {
 
     fn hold_back(&mut self) {
         let until = self.scene.as_ref().map_or(RunPoint::End, |scene| scene.until);
-        let last = until.position(self.bench.player.show().clock());
+        let last = self.bench.player.show().clock().at_point(until);
         if self.bench.player.position() > last {
             self.bench.player.seek(last);
         }

@@ -6,6 +6,7 @@ use crossterm::event::KeyCode;
 
 use super::Sandbox;
 use super::inquiry::Sweeps;
+use crate::phrase::{Phrase, Tone};
 use crate::scenario::builtin::{self, Builtin};
 use crate::scenario::{MAX_OPERATIONS, OperationId, Place, Source, syntax};
 use crate::screen::{Canvas, Click, MenuItem, TextPopup, draw_copyable, prose, sweep_lines};
@@ -14,7 +15,7 @@ use crate::tui::app::Input;
 use crate::tui::help::Help;
 use crate::tui::menu::{Menu, Reaction};
 use crate::tui::player::Action;
-use crate::view::{Phrase, Tone, heading};
+use crate::view::heading;
 
 pub(super) enum Dialog {
     Help(Help),

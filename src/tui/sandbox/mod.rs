@@ -21,10 +21,11 @@ use super::help::Help;
 use super::job::{self, Job};
 use super::player::{self, Player};
 use crate::input::Set;
+use crate::phrase::{Phrase, Tone};
 use crate::scenario::{MAX_SEED, Scenario, Setting, Side, Sides};
 use crate::screen::{self, Canvas, Click, SidePane};
 use crate::trace::Fact;
-use crate::view::{Phrase, Program, RunView, Tone};
+use crate::view::{Program, RunView};
 
 /// After the settings that a scenario states, the ones that a learner most often wants.
 const EVERYDAY_SETTINGS: [&str; 7] = [
@@ -149,7 +150,7 @@ impl App for Sandbox {
         let player = &self.editor.bench.player;
         let mut header = player.header();
         if self.editor.bench.is_busy() || self.has_job() {
-            header.status = vec![Phrase::new(Tone::Caution, "working…")];
+            header.status = Phrase::new(Tone::Caution, "working…").into();
         }
         let hints: Vec<_> = self.offers().into_iter().map(|offer| offer.hint).collect();
         screen::Sandbox {

@@ -5,7 +5,8 @@ mod store;
 mod transport;
 mod verdict;
 
-use super::side::{Beat, SideView};
+use super::beat::Beat;
+use super::side::SideView;
 use crate::event::{Event, Kind, RequestId};
 use crate::scenario::{Operation, Settings};
 use crate::text::clip;

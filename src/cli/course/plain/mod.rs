@@ -12,8 +12,8 @@ use crate::cancel::Cancel;
 use crate::cli::output;
 use crate::course::{Move, Page, Study};
 use crate::error::{Error, Result};
+use crate::phrase::{Phrase, Tone};
 use crate::scenario::Source;
-use crate::view::{Phrase, Tone};
 
 pub(crate) fn run(study: Study) -> Result<()> {
     say("Type help for the commands, or quit to stop. Progress is saved after each step.")?;

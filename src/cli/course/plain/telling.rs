@@ -1,14 +1,14 @@
 //! A page in sentences, with nothing drawn, so that a screen reader can say all of it.
 
+use crate::analysis::Judgement;
 use crate::course::{Dial, Page, Prompt, Prose, RunPoint, Scene};
 use crate::error::Result;
+use crate::phrase::{Phrase, Tone};
 use crate::scenario::{Side, Span};
 use crate::screen::course::{hanging, page_lines, phrase, prose_lines, spaced};
+use crate::screen::{client_log, narrated};
 use crate::text::{grouped, listed};
-use crate::view::{
-    Crowd, Judgement, Listing, Perspective, Phrase, RunView, StoredTasks, TimelineView, Tone, captions, client_log,
-    narrated,
-};
+use crate::view::{Crowd, Listing, Perspective, Program, RunView, TimelineView, captions};
 
 const WIDTH: usize = 80;
 /// How many moments of a crowd's run are told.
@@ -74,7 +74,7 @@ fn setting(dial: &Dial) -> Phrase {
 }
 
 fn code(page: &Page) -> Vec<Phrase> {
-    let listing = |scene: &Scene| Some(Listing::new(scene.program()?, &scene.scenarios.a.settings));
+    let listing = |scene: &Scene| Some(Listing::new(Program::of(scene)?, &scene.scenarios.a.settings));
     let Some(listing) = page.scene.as_ref().and_then(listing) else { return Vec::new() };
     let lines = listing.lines().map(|line| Phrase::blank(2).and(line.clone()));
     [Phrase::plain("The code:")].into_iter().chain(lines).collect()
@@ -82,12 +82,12 @@ fn code(page: &Page) -> Vec<Phrase> {
 
 fn run(page: &Page) -> Result<Vec<Phrase>> {
     let Some(scene) = &page.scene else { return Ok(Vec::new()) };
-    let run = scene.show()?;
-    let [from, until] = [scene.from, scene.until].map(|cue| cue.position(run.clock()).step);
+    let run = RunView::of(scene)?;
+    let [from, until] = [scene.from, scene.until].map(|cue| run.clock().at_point(cue).step);
     let title = match (scene.from, scene.until) {
         (_, RunPoint::Start) => return Ok(Vec::new()),
         _ if scene.window.is_some() => "The ledger:",
-        _ if scene.perspective() == Perspective::Client => "The client's log:",
+        _ if Perspective::of(scene) == Perspective::Client => "The client's log:",
         (RunPoint::Start, RunPoint::End) => "The run:",
         (RunPoint::Start, _) => "The run so far:",
         _ => "The run goes on:",
@@ -100,7 +100,7 @@ fn run(page: &Page) -> Result<Vec<Phrase>> {
     lines.extend(match (&run, scene.window) {
         (RunView::Timelines(view), Some(window)) => ledger(view, window),
         // The bare lines, since a sentence about them would answer the question.
-        (RunView::Timelines(view), None) if scene.perspective() == Perspective::Client => {
+        (RunView::Timelines(view), None) if Perspective::of(scene) == Perspective::Client => {
             client_log(view.side(Side::A), view.beats_shown(Side::A, until))
         }
         (RunView::Timelines(view), None) => {
@@ -117,7 +117,7 @@ fn counts(view: &TimelineView, step: usize) -> Vec<Phrase> {
         let stored = score.stored.map_or_else(|| "out of sight".to_owned(), grouped);
         let emails = score.emails.map(|emails| format!("  emails {emails}")).unwrap_or_default();
         let name = if view.sides().is_pair() { format!("Side {side}") } else { "Counts".to_owned() };
-        let counts = format!("{}  stored {stored}{emails}", score.account(WIDTH));
+        let counts = format!("{}  stored {stored}{emails}", score.account().within(WIDTH));
         Phrase::plain(format!("{name}: {}.", counts.replace("  ", "; ").replace('…', "nothing yet")))
     };
     view.sides().iter().map(line).collect()
@@ -125,7 +125,7 @@ fn counts(view: &TimelineView, step: usize) -> Vec<Phrase> {
 
 fn ledger(view: &TimelineView, window: Span) -> Vec<Phrase> {
     let side_view = view.side(Side::A);
-    let entries = StoredTasks::new(side_view, side_view.beats().len()).entries.into_iter().map(|entry| {
+    let entries = side_view.stored_tasks(side_view.beats().len()).entries.into_iter().map(|entry| {
         let judgement = match entry.judge(window) {
             Judgement::Kept => "meant",
             Judgement::Caught => "a duplicate, caught",

@@ -2,16 +2,15 @@
 
 use std::ops::RangeInclusive;
 
-use super::caption::{heading, lettered, run_names};
-use super::crowd::{BLOCKS, Bin, Crowd, Series};
-use super::phrase::{Phrase, Tone};
-use super::run::RunView;
-use super::timeline_view::TimelineView;
-use super::timelines::Timelines;
+use super::chart::BLOCKS;
+use super::score::shelf;
+use super::timelines::{GUTTER, TimelineLines};
 use crate::input::Word;
+use crate::phrase::{Phrase, Tone};
 use crate::scenario::{Count, Problem, Side, Sides};
 use crate::text::{grouped, wrap};
 use crate::trace::Fact;
+use crate::view::{Bin, Crowd, RunView, Series, TimelineView, heading, lettered, run_names};
 
 const WIDTH: usize = 80;
 const CHART_WIDTH: usize = 56;
@@ -37,28 +36,28 @@ pub(crate) fn transcript(run: &RunView) -> Vec<Phrase> {
 /// The finished timelines with their counts, at most 80 columns wide.
 pub(crate) fn timelines_as_text(view: &TimelineView) -> Vec<Phrase> {
     let end = view.clock().end();
-    let timelines = Timelines::new(view, end);
+    let timelines = TimelineLines::new(view, end);
     let sides = view.sides();
     let width = if sides.is_pair() { 36 } else { 68 };
     let across = |gutter: Phrase, part: &dyn Fn(Side) -> Phrase| {
         gutter.and(Phrase::joined(sides.iter().map(|(side, _)| part(side).padded(width)), " ")).trimmed()
     };
-    let blank = || Phrase::blank(Timelines::GUTTER);
+    let blank = || Phrase::blank(GUTTER);
     let scores = Sides { a: view.score(Side::A, end), b: sides.is_pair().then(|| view.score(Side::B, end)) };
 
     let mut lines = Vec::new();
     if sides.a.knows(Fact::Design) {
         lines.push(across(blank(), &|side| Phrase::new(Tone::Strong, view.name(side))));
     }
-    lines.push(across(Timelines::gutter_heading(), &|_| timelines.headings(width)));
+    lines.push(across(TimelineLines::gutter_heading(), &|side| timelines.headings(side, width)));
     lines.extend((0..timelines.len()).map(|it| across(timelines.gutter(it), &|side| timelines.line(it, side, width))));
     lines.push(Phrase::default());
     let footer = [
         across(blank(), &|side| Phrase::new(scores.get(side).tone(), scores.get(side).headline())),
         across(blank(), &|side| scores.get(side).judgement()),
-        across(blank(), &|side| scores.get(side).account(width)),
+        across(blank(), &|side| scores.get(side).account().within(width)),
         across(blank(), &|side| scores.get(side).journal_note()),
-        across(blank(), &|side| scores.get(side).shelf(width - 1)),
+        across(blank(), &|side| shelf(scores.get(side), width - 1)),
     ];
     lines.extend(footer.into_iter().filter(|line| !line.is_empty()));
     lines
@@ -106,7 +105,7 @@ fn summary(crowd: &Crowd) -> Vec<Phrase> {
             count => Phrase::new(Tone::Bad, grouped(count)),
         }));
     }
-    lines.push(row("time to done", &|side| crowd.side(side).latency(end.step, 31)));
+    lines.push(row("time to done", &|side| crowd.side(side).latency(end.step).within(31)));
     lines.push(row("last call ended", &|side| {
         Phrase::plain(crowd.side(side).trace().verdict().map(|it| it.ended.elapsed().spoken()).unwrap_or_default())
     }));
@@ -115,7 +114,7 @@ fn summary(crowd: &Crowd) -> Vec<Phrase> {
     let charts =
         [("requests", Bin::requests as fn(&Bin) -> u64), ("done", |bin| bin.successes), ("queue", |bin| bin.queue)];
     for (label, value) in charts {
-        let columns = sides.as_ref().map(|series| series.columns(CHART_WIDTH, value));
+        let columns = sides.as_ref().map(|series| series.resampled(CHART_WIDTH, value));
         let peak = columns.values().flatten().copied().fold(0.0, f64::max);
         for (side, columns) in columns.iter().filter(|_| peak > 0.0) {
             let most = crowd.side(side).bins().iter().map(value).max().unwrap_or(0);

@@ -2,11 +2,9 @@
 
 use std::fmt;
 
-use crate::event::Key;
-use crate::input::Set;
-use crate::scenario::{Problem, Told};
 use crate::text::{cut, escape, width};
 
+/// The role of some text, which a screen or a page turns into a colour and a weight.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Tone {
     #[default]
@@ -21,30 +19,7 @@ pub(crate) enum Tone {
     EvenKey,
 }
 
-impl Tone {
-    pub(crate) fn of_key(key: Key) -> Self {
-        if key.index().is_multiple_of(2) { Self::OddKey } else { Self::EvenKey }
-    }
-
-    /// Good or bad only once that is certain.
-    pub(crate) fn of_verdict(certain: Set<Problem>, is_final: bool) -> Self {
-        match certain {
-            _ if !certain.intersection(Problem::safety()).is_empty() => Self::Bad,
-            _ if !certain.is_empty() => Self::Caution,
-            _ if is_final => Self::Good,
-            _ => Self::Strong,
-        }
-    }
-
-    pub(crate) fn of_told(told: Told) -> Self {
-        match told {
-            Told::Done => Self::Good,
-            Told::Unknown => Self::Caution,
-            Told::Failed => Self::Bad,
-        }
-    }
-}
-
+/// Safe text in parts, each with a [`Tone`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Phrase(Vec<(Tone, String)>);
 
@@ -115,18 +90,6 @@ impl Phrase {
         cut.and(Self::blank(padding))
     }
 
-    /// The first of `choices` that fits, or else the last, cut.
-    pub(crate) fn first_fitting(choices: impl IntoIterator<Item = Self>, columns: usize) -> Self {
-        let mut last = Self::default();
-        for choice in choices {
-            if choice.width() <= columns {
-                return choice;
-            }
-            last = choice;
-        }
-        last.cut(columns)
-    }
-
     pub(crate) fn trimmed(mut self) -> Self {
         while let Some((_, last)) = self.0.last_mut() {
             last.truncate(last.trim_end().len());
@@ -136,6 +99,30 @@ impl Phrase {
             self.0.pop();
         }
         self
+    }
+}
+
+/// Ways to say one thing, from the fullest to the briefest, for whoever knows the room to choose among.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Wordings(Vec<Phrase>);
+
+impl Wordings {
+    /// The first that fits, or else the last, cut.
+    pub(crate) fn within(&self, columns: usize) -> Phrase {
+        let fitting = self.0.iter().find(|phrase| phrase.width() <= columns);
+        fitting.or(self.0.last()).cloned().unwrap_or_default().cut(columns)
+    }
+}
+
+impl From<Phrase> for Wordings {
+    fn from(only: Phrase) -> Self {
+        Self(vec![only])
+    }
+}
+
+impl<const N: usize> From<[Phrase; N]> for Wordings {
+    fn from(phrases: [Phrase; N]) -> Self {
+        Self(phrases.into())
     }
 }
 

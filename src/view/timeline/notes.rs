@@ -1,22 +1,59 @@
-//! The few words that stand for an event on a timeline.
+//! The few words that stand for an event or a message on a timeline.
 
 use crate::event::{
     Breakdown, ClientEvent, Cutoff, Ending, Expiry, Finding, JournalNote, KeyCheck, Kind, Message, Moment, Refusal,
-    ReplySource, RequestId, Sender, StoreEvent, TransportEvent, WriteEffect,
+    Reply, ReplySource, RequestId, Sender, StoreEvent, TransportEvent, WriteEffect,
 };
 use crate::input::Word;
+use crate::phrase::{Phrase, Tone, Wordings};
 use crate::scenario::settings::Receipts;
 use crate::scenario::{Fault, Operation, Told};
 use crate::text::{WIDEST_TEXT, clip, cut};
 use crate::trace::Fact;
-use crate::view::phrase::Tone;
-use crate::view::side::{Beat, Perspective, SideView};
+use crate::view::beat::Beat;
+use crate::view::side::{Perspective, SideView};
+use crate::view::tone;
 
-/// A tone, words for a narrow column, and words for a wide one.
-pub(super) type Words = (Tone, String, String);
+/// What a note says, in brief and in full.
+pub(super) struct Words {
+    tone: Tone,
+    short: String,
+    long: String,
+}
+
+impl Words {
+    /// After the tag that says whose they are, while there is room for that.
+    pub(super) fn tagged(self, tag: &str) -> Wordings {
+        let tag = if tag.is_empty() { String::new() } else { format!("{tag} ") };
+        let tagged = |text: &str| Phrase::new(Tone::Faint, &tag).then(self.tone, text);
+        [tagged(&self.long), tagged(&self.short), Phrase::new(self.tone, &self.short)].into()
+    }
+}
 
 fn words(tone: Tone, short: impl Into<String>, long: impl Into<String>) -> Option<Words> {
-    Some((tone, short.into(), long.into()))
+    Some(Words { tone, short: short.into(), long: long.into() })
+}
+
+pub(super) fn request_label(side: &SideView, request: RequestId, message: Message) -> (Tone, String) {
+    match message {
+        _ if request.is_copy() => (Tone::Caution, "copy".to_owned()),
+        Message::Lookup => (Tone::Plain, "lookup".to_owned()),
+        Message::Write(None) => (Tone::Plain, "no key".to_owned()),
+        Message::Write(Some(key)) => {
+            let name = clip(&side.trace().key_names().name(key), WIDEST_TEXT);
+            // A bare number would pass for a status.
+            let is_bare = name.chars().all(|character| character.is_ascii_digit());
+            (tone::of_key(key), if is_bare { format!("key \"{name}\"") } else { name })
+        }
+    }
+}
+
+pub(super) fn reply_label(reply: Reply) -> (Tone, String) {
+    (if reply.status.is_success() { Tone::Plain } else { Tone::Caution }, reply.status.to_string())
+}
+
+pub(super) fn proxy_answer(reply: Reply) -> Words {
+    Words { tone: Tone::Caution, short: reply.status.to_string(), long: format!("{} from proxy", reply.status) }
 }
 
 pub(super) fn client(side: &SideView, beat: &Beat, event: ClientEvent) -> Option<Words> {
@@ -42,7 +79,7 @@ pub(super) fn client(side: &SideView, beat: &Beat, event: ClientEvent) -> Option
                 Message::Write(None) => " sends no key".to_owned(),
                 Message::Write(Some(key)) => format!(" sends {}", side.key_name(key)),
             };
-            let tone = message.key().filter(|_| is_log).map_or(Tone::Plain, Tone::of_key);
+            let tone = message.key().filter(|_| is_log).map_or(Tone::Plain, tone::of_key);
             words(tone, format!("try {attempt}{what}"), format!("attempt {attempt}{what}"))
         }
         ClientEvent::Heard { reply, .. } if is_log => {
@@ -54,24 +91,20 @@ pub(super) fn client(side: &SideView, beat: &Beat, event: ClientEvent) -> Option
         ClientEvent::Ended { ending: Ending::Crashed, .. } => words(Tone::Bad, "CRASH", "client crashes"),
         ClientEvent::Ended { told, id, .. } => {
             let id = id.filter(|_| told == Told::Done).map(|id| format!(": {}", side.task_name(id)));
-            words(Tone::of_told(told), told.name(), format!("told {}{}", told.name(), id.unwrap_or_default()))
+            words(tone::of_told(told), told.name(), format!("told {}{}", told.name(), id.unwrap_or_default()))
         }
         _ => None,
     }
 }
 
-/// In a live run, all that is seen of the client is what it sends.
-pub(super) fn live_client(side: &SideView, beat: &Beat, event: TransportEvent) -> Option<Words> {
-    if side.knows(Fact::Client) || !matches!(event, TransportEvent::Departed { sender: Sender::Client, .. }) {
-        return None;
-    }
-    let operation = side.trace().operation(beat.operation);
-    words(Tone::Plain, operation.kind.name(), clip(&operation.title, WIDEST_TEXT))
-}
-
-/// A proxy has no timeline of its own, and borrows the client's.
-pub(super) fn proxy(event: TransportEvent) -> Option<Words> {
+/// A proxy has no lane of its own, and borrows the client's.
+pub(super) fn transport(side: &SideView, beat: &Beat, event: TransportEvent) -> Option<Words> {
     match event {
+        // All that is seen of a real client is what it sends.
+        TransportEvent::Departed { sender: Sender::Client, .. } if !side.knows(Fact::Client) => {
+            let operation = side.trace().operation(beat.operation);
+            words(Tone::Plain, operation.kind.name(), clip(&operation.title, WIDEST_TEXT))
+        }
         TransportEvent::Departed { sender: Sender::Proxy, .. } => words(Tone::Caution, "proxy", "proxy resends"),
         TransportEvent::ProxyAbsorbed(_) => words(Tone::Faint, "hidden", "hidden by proxy"),
         TransportEvent::ProxyIgnored(_) => words(Tone::Faint, "at proxy", "proxy ignores it"),

@@ -1,0 +1,28 @@
+//! The tone in which each thing is shown, wherever it is shown.
+
+use crate::event::Key;
+use crate::input::Set;
+use crate::phrase::Tone;
+use crate::scenario::{Problem, Told};
+
+pub(crate) fn of_key(key: Key) -> Tone {
+    if key.index().is_multiple_of(2) { Tone::OddKey } else { Tone::EvenKey }
+}
+
+/// Good or bad only once that is certain.
+pub(crate) fn of_verdict(certain: Set<Problem>, is_final: bool) -> Tone {
+    match certain {
+        _ if !certain.intersection(Problem::safety()).is_empty() => Tone::Bad,
+        _ if !certain.is_empty() => Tone::Caution,
+        _ if is_final => Tone::Good,
+        _ => Tone::Strong,
+    }
+}
+
+pub(crate) fn of_told(told: Told) -> Tone {
+    match told {
+        Told::Done => Tone::Good,
+        Told::Unknown => Tone::Caution,
+        Told::Failed => Tone::Bad,
+    }
+}
