@@ -18,6 +18,10 @@ impl Cancel {
         self.0.load(Ordering::Relaxed)
     }
 
+    pub(crate) fn is_shared_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     /// Fails if the work is to stop.
     pub(crate) fn check(&self) -> Result<()> {
         if self.is_requested() { Err(Error::new("cancelled")) } else { Ok(()) }

@@ -17,6 +17,7 @@
 
 mod analysis;
 mod api;
+mod app;
 mod audit;
 mod cancel;
 mod cli;
@@ -25,12 +26,14 @@ mod direction;
 mod error;
 mod event;
 mod export;
+mod files;
 mod input;
 mod live;
 mod phrase;
-mod save;
+mod runner;
 mod scenario;
 mod screen;
+mod share;
 mod shell;
 mod sim;
 mod store;

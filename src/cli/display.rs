@@ -1,7 +1,7 @@
 //! The arguments of every command that takes the whole screen.
 
+use crate::app::Motion;
 use crate::screen::{Colour, Glyphs, Look};
-use crate::tui::Motion;
 
 #[derive(clap::Args, Clone, Copy, Default)]
 #[command(next_help_heading = "Display")]

@@ -11,7 +11,7 @@ use super::source::{self, ChangeFlags, SOURCE_HELP, Versus};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::export::{self, Format, Options, ScreenSize, Speed};
-use crate::save;
+use crate::files::save;
 use crate::scenario::syntax::whole_number;
 use crate::scenario::{MAX_OPERATIONS, OperationId};
 use crate::text::escape;

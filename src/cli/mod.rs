@@ -84,7 +84,7 @@ impl Command {
 /// Runs the `retrylab` program with this process's arguments.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    crate::save::survive_size_limits();
+    crate::files::save::survive_size_limits();
     match cli.command.map_or_else(|| course::home(cli.display), Command::run) {
         Ok(Conclusion::Holds) => ExitCode::SUCCESS,
         Ok(Conclusion::DoesNotHold) => ExitCode::from(1),
@@ -97,9 +97,9 @@ pub fn main() -> ExitCode {
 
 /// The sandbox that a `play` command line opens.
 #[cfg(test)]
-pub(crate) fn sandbox_for(command_line: &[String]) -> crate::tui::Sandbox {
+pub(crate) fn sandbox_for(command_line: &[String]) -> crate::app::App {
     match Cli::parse_from(command_line).command {
-        Some(Command::Play(args)) => args.sandbox().unwrap(),
+        Some(Command::Play(args)) => args.app().unwrap(),
         _ => panic!("not a play command: {command_line:?}"),
     }
 }

@@ -6,10 +6,12 @@ use std::sync::Arc;
 use super::display::Display;
 use super::source::{self, ChangeFlags, SOURCE_HELP, Versus};
 use super::{Conclusion, output};
+use crate::app::{App, Experiment, Model, Motion, PlayerCommand, Revision};
 use crate::error::Result;
+use crate::runner::Runner;
 use crate::scenario::{OperationId, Source, Span, Time, builtin};
 use crate::trace::{Fact, Trace};
-use crate::tui::{self, Bench, Draft, Motion, Sandbox};
+use crate::tui::{self, FullScreen};
 
 /// Watch a run on its three timelines, and change it as it plays
 #[derive(clap::Args)]
@@ -40,30 +42,34 @@ pub(crate) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Conclusion> {
-        let mut sandbox = self.sandbox()?;
+        let mut screen = FullScreen::new(Runner::new(self.app()?));
         tui::require_terminal("`retrylab run`")?;
-        tui::run(&mut sandbox, self.display.look())?;
-        output::print_parting_command(&sandbox.share_command());
+        tui::run(&mut screen, self.display.look())?;
+        if let Model::Sandbox(sandbox) = screen.runner.app().model() {
+            output::print_parting_command(&sandbox.share_command());
+        }
         Ok(Conclusion::Holds)
     }
 
-    pub(super) fn sandbox(&self) -> Result<Sandbox> {
+    pub(super) fn app(&self) -> Result<App> {
         let at = self.at.as_deref().map(Span::parse_unbounded).transpose().map_err(|error| error.during("--at"))?;
-        let mut sandbox = Sandbox::new(self.bench()?);
-        let player = sandbox.player();
+        let mut experiment = self.experiment()?;
+        let player = &mut experiment.player;
         if let Some(number) = self.operation {
-            player.focus_on(OperationId::numbered(number)).map_err(|error| error.during("--operation"))?;
+            player.open_operation(OperationId::numbered(number)).map_err(|error| error.during("--operation"))?;
         }
         match (at, self.step) {
-            (Some(at), _) => player.seek(player.show().clock().at(Time::ZERO + at)),
-            (_, Some(step)) => player.seek_step(step),
-            _ if self.display.motion() == Motion::Animated => player.play_until(usize::MAX),
+            (Some(at), _) => player.seek(player.run().clock().at(Time::ZERO + at)),
+            (_, Some(step)) => player.apply(PlayerCommand::GoToStep(step)),
+            _ if self.display.motion() == Motion::Animated && self.operation.is_none() => {
+                player.apply(PlayerCommand::Play);
+            }
             _ => {}
         }
-        Ok(sandbox)
+        Ok(App::with_sandbox(experiment))
     }
 
-    fn bench(&self) -> Result<Bench> {
+    fn experiment(&self) -> Result<Experiment> {
         let (source, traces) = match &self.source {
             Some(argument) => source::open_runs(argument, &self.changes, &self.versus)?,
             None => {
@@ -77,10 +83,10 @@ impl Args {
         let traces = traces.map(Arc::new);
         let is_as_given = self.source.is_some() && self.changes.is_empty() && self.versus.is_empty();
         let only_a_trace_says_it = traces.is_pair() || !traces.a.knows(Fact::Design);
-        let draft = Draft {
+        let revision = Revision {
             recorded: (is_as_given && only_a_trace_says_it).then(|| traces.clone()),
-            ..Draft::new(source, traces.as_ref().map(|trace| trace.scenario().clone()))
+            ..Revision::new(source, traces.as_ref().map(|trace| trace.scenario().clone()))
         };
-        Ok(Bench::new(draft, traces, self.display.motion()))
+        Ok(Experiment::new(revision, traces, self.display.motion()))
     }
 }

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use super::output;
 use crate::error::{Error, Result};
+use crate::files::open;
 use crate::scenario::{Assignment, Scenario, ScriptLine, Sides, Source};
-use crate::trace::{Basis, Trace, open};
+use crate::trace::{Fact, Trace};
 
 pub(crate) const SOURCE_HELP: &str =
     "A scenario file or a trace, - for standard input, or a name from `retrylab scenarios`";
@@ -108,13 +109,11 @@ pub(crate) fn open_scenario(argument: &Path) -> Result<Source> {
 }
 
 fn scenarios_of<'a>(argument: &Path, recorded: &'a Sides<Trace>) -> Result<Sides<&'a Scenario>> {
-    recorded.as_ref().try_map(|trace| match trace.basis() {
-        Basis::Simulated => Ok(trace.scenario()),
-        Basis::Live => Err(Error::new(format!(
-            "{} records a real client, so it can be shown but not changed or simulated",
-            argument.display()
-        ))),
-    })
+    if recorded.values().all(|trace| trace.knows(Fact::Design)) {
+        return Ok(recorded.as_ref().map(Trace::scenario));
+    }
+    let name = argument.display();
+    Err(Error::new(format!("{name} records a real client, so it can be shown but not changed or simulated")))
 }
 
 pub(crate) fn warn_of_runs(traces: &Sides<Trace>) {

@@ -1,10 +1,10 @@
-//! Lessons, their grading and a learner's progress. Nothing here draws.
+//! Lessons, their grading and a learner's progress. Nothing here draws, or touches a file.
 
 mod challenge;
 mod change;
 mod check;
 mod fence;
-mod folder;
+pub(crate) mod file_name;
 mod lesson;
 mod outline;
 mod page;
@@ -21,7 +21,7 @@ pub(crate) mod template;
 mod tests;
 mod turn;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
@@ -35,7 +35,7 @@ pub(crate) use prose::{Block, Prose, Text, Voice};
 pub(crate) use question::{Answer, Question};
 pub(crate) use scene::{RunPoint, Scene, SceneView};
 pub(crate) use study::Study;
-pub(crate) use turn::{Move, Turn};
+pub(crate) use turn::{Move, Submission, Turn};
 #[cfg(test)]
 pub(crate) use {change::Change, progress::Completion, question::Form};
 
@@ -50,11 +50,9 @@ const BUILT_IN: &str = "built-in";
 /// The file that ends a course, and is no lesson of it.
 const REFERENCE: &str = "reference.md";
 
+/// The lessons that are to be taken, in order.
 #[derive(Clone, Debug)]
 pub(crate) struct Course {
-    /// The folder or file that it was read from, unless it is built in.
-    path: Option<PathBuf>,
-    selection: Selection,
     /// Never empty. The reference page, if there is one, is last.
     lessons: Vec<Arc<Lesson>>,
     /// Files beside the lessons that are skipped for their names.
@@ -71,19 +69,70 @@ pub(crate) enum Selection {
     Named(Vec<String>),
 }
 
+/// The text of one course's lessons.
+pub(crate) struct LessonFiles {
+    /// What their progress is saved under.
+    pub course: String,
+    pub documents: Vec<Document>,
+    /// Files beside them that are skipped for their names.
+    pub misnamed: Vec<Error>,
+}
+
+impl LessonFiles {
+    pub(crate) fn built_in() -> Result<Self> {
+        let files = BUILT_IN_FILES.files().filter(|file| file_name::is_lesson(file.path()));
+        let documents =
+            files.map(|file| Document::decode(&format!("lessons/{}", file.path().display()), file.contents()));
+        Ok(Self { course: BUILT_IN.to_owned(), documents: documents.collect::<Result<_>>()?, misnamed: Vec::new() })
+    }
+
+    /// Numbers the lessons in the order of their files' names.
+    fn parse(mut self, first_number: usize) -> Result<Course> {
+        let is_reference = |document: &Document| Path::new(&document.name).ends_with(REFERENCE);
+        self.documents.sort_by_cached_key(|it| (is_reference(it), file_name::order(Path::new(&it.name))));
+        let mut lessons = Vec::new();
+        for document in self.documents {
+            let number = (!is_reference(&document)).then_some(first_number + lessons.len());
+            let lesson = Lesson { course: self.course.clone(), ..Lesson::parse(document, number)? };
+            admit(Arc::new(lesson), &mut lessons)?;
+        }
+        Ok(Course { lessons, misnamed: self.misnamed })
+    }
+}
+
 impl Course {
-    /// The lessons in a folder or a file, or the built-in ones.
-    pub(crate) fn open(path: Option<&Path>, selection: Selection) -> Result<Self> {
-        let mut course =
-            Self { path: path.map(Path::to_owned), selection, lessons: read(path, 1)?, misnamed: Vec::new() };
-        let guests = match &course.selection {
-            Selection::Named(names) => names.iter().filter(|name| course.find(name).is_err()).map(Path::new).collect(),
-            Selection::All | Selection::Track(_) => Vec::new(),
+    /// `elsewhere` reads the lessons that a selection names by their path, if there is such a path.
+    pub(crate) fn new(
+        files: LessonFiles,
+        selection: &Selection,
+        elsewhere: impl Fn(&str) -> Option<Result<LessonFiles>>,
+    ) -> Result<Self> {
+        let mut whole = files.parse(1)?;
+        let mut wanted = match selection {
+            Selection::All => whole.lessons.clone(),
+            Selection::Named(names) => whole.named(names, elsewhere)?,
+            Selection::Track(track) => whole.lessons.iter().filter(|it| it.tracks.contains(*track)).cloned().collect(),
         };
-        let misnamed = path.into_iter().chain(guests).map(folder::misnamed).collect::<Result<Vec<_>>>()?;
-        course.misnamed = misnamed.concat();
-        course.lessons = course.selected()?;
-        Ok(course)
+        wanted.retain(|lesson| lesson.number.is_some());
+        if wanted.is_empty() && matches!(selection, Selection::Track(_)) {
+            return Err(Error::new("no lesson here is in that track"));
+        }
+        wanted.extend(whole.lessons.pop_if(|last| last.number.is_none()));
+        let mut lessons: Vec<Arc<Lesson>> = Vec::new();
+        for lesson in wanted {
+            if !lessons.iter().any(|it| it.course == lesson.course && it.document.name == lesson.document.name) {
+                admit(lesson, &mut lessons)?;
+            }
+        }
+        if lessons.is_empty() {
+            return Err(Error::new("that names no lesson, only a reference page"));
+        }
+        Ok(Self { lessons, misnamed: whole.misnamed })
+    }
+
+    #[cfg(test)]
+    pub(crate) fn built_in(selection: Selection) -> Self {
+        Self::new(LessonFiles::built_in().unwrap(), &selection, |_| None).unwrap()
     }
 
     pub(crate) fn misnamed(&self) -> &[Error] {
@@ -117,11 +166,6 @@ impl Course {
         self.lessons.iter().all(|lesson| lesson.course == BUILT_IN)
     }
 
-    /// Whether any file in a folder is a lesson.
-    pub(crate) fn is_in(folder: &Path) -> bool {
-        folder::lesson_files(folder).is_ok_and(|files| files.iter().any(|file| read(Some(file), 1).is_ok()))
-    }
-
     /// The position of the lesson with this id or number.
     pub(crate) fn find(&self, name: &str) -> Result<usize> {
         let folded = fold(name);
@@ -135,69 +179,26 @@ impl Course {
         })
     }
 
-    fn reloaded(&self) -> Result<Self> {
-        Self::open(self.path.as_deref(), self.selection.clone())
-    }
-
-    fn selected(&self) -> Result<Vec<Arc<Lesson>>> {
-        let mut wanted = match &self.selection {
-            Selection::All => self.lessons.clone(),
-            Selection::Named(names) => self.named(names)?,
-            Selection::Track(track) => self.lessons.iter().filter(|it| it.tracks.contains(*track)).cloned().collect(),
-        };
-        wanted.retain(|lesson| lesson.number.is_some());
-        if wanted.is_empty() && matches!(self.selection, Selection::Track(_)) {
-            return Err(Error::new("no lesson here is in that track"));
-        }
-        wanted.extend(self.lessons.last().filter(|last| last.number.is_none()).cloned());
-        let mut lessons = Vec::new();
-        for lesson in wanted {
-            if !lessons.iter().any(|earlier: &Arc<Lesson>| {
-                earlier.course == lesson.course && earlier.document.name == lesson.document.name
-            }) {
-                admit(lesson, &mut lessons)?;
-            }
-        }
-        if lessons.is_empty() { Err(Error::new("that names no lesson, only a reference page")) } else { Ok(lessons) }
-    }
-
     /// Lessons from elsewhere are numbered after this course's own.
-    fn named(&self, names: &[String]) -> Result<Vec<Arc<Lesson>>> {
+    fn named(
+        &mut self,
+        names: &[String],
+        elsewhere: impl Fn(&str) -> Option<Result<LessonFiles>>,
+    ) -> Result<Vec<Arc<Lesson>>> {
         let (mut lessons, mut next_number) = (Vec::new(), self.numbered().count() + 1);
         for name in names {
             match self.find(name) {
                 Ok(position) => lessons.push(Arc::clone(&self.lessons[position])),
-                Err(_) if Path::new(name).exists() => {
-                    let guests = read(Some(Path::new(name)), next_number)?;
-                    next_number += guests.iter().filter(|guest| guest.number.is_some()).count();
-                    lessons.extend(guests);
+                Err(unknown) => {
+                    let others = elsewhere(name).unwrap_or(Err(unknown))?.parse(next_number)?;
+                    next_number += others.numbered().count();
+                    lessons.extend(others.lessons);
+                    self.misnamed.extend(others.misnamed);
                 }
-                Err(error) => return Err(error),
             }
         }
         Ok(lessons)
     }
-}
-
-fn built_in() -> Result<Vec<Document>> {
-    let document =
-        |file: &include_dir::File| Document::decode(&format!("lessons/{}", file.path().display()), file.contents());
-    BUILT_IN_FILES.files().filter(|file| folder::is_lesson(file.path())).map(document).collect()
-}
-
-/// Numbers the lessons in the order of their files' names.
-fn read(path: Option<&Path>, first_number: usize) -> Result<Vec<Arc<Lesson>>> {
-    let mut documents = path.map_or_else(built_in, folder::read)?;
-    let course = path.map_or_else(|| BUILT_IN.to_owned(), folder::identity);
-    let is_reference = |document: &Document| Path::new(&document.name).ends_with(REFERENCE);
-    documents.sort_by_cached_key(|document| (is_reference(document), folder::order(Path::new(&document.name))));
-    let mut lessons: Vec<Arc<Lesson>> = Vec::new();
-    for document in documents {
-        let number = (!is_reference(&document)).then_some(first_number + lessons.len());
-        let lesson = Lesson { course: course.clone(), ..Lesson::parse(document, number)? };
-        admit(Arc::new(lesson), &mut lessons)?;
-    }
-    Ok(lessons)
 }
 
 /// Two lessons of one course and id would share their progress.

@@ -8,6 +8,7 @@ use super::scene::{RunPoint, Scene};
 use super::turn::{Phase, Turn};
 use crate::error::{Error, Result};
 
+/// One step as it stands: its text, what it waits for, and its run.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Page {
     pub heading: String,
@@ -45,7 +46,12 @@ pub(crate) enum Prompt {
 }
 
 impl Turn {
-    pub(crate) fn page(&self) -> Result<Page> {
+    /// If its run is past a limit, the page says so.
+    pub(crate) fn page(&self) -> Page {
+        self.try_page().unwrap_or_else(|error| self.apology(&error))
+    }
+
+    fn try_page(&self) -> Result<Page> {
         let page = self.brief();
         match &self.step.activity {
             Activity::Read => Ok(page),
@@ -61,8 +67,7 @@ impl Turn {
         }
     }
 
-    /// In place of a page whose run is past a limit.
-    pub(crate) fn apology(&self, error: &Error) -> Page {
+    fn apology(&self, error: &Error) -> Page {
         let feedback = Feedback::new(Mood::Bad, "This step cannot be played:", Text::plain(error.to_string()));
         Page { feedback: Some(feedback), ..self.brief() }
     }

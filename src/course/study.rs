@@ -1,4 +1,4 @@
-//! Going through a course, alone or in front of a room. Every player drives one of these.
+//! Going through a course, alone or in front of a room.
 
 use std::collections::BTreeMap;
 
@@ -8,8 +8,9 @@ use super::lesson::Lesson;
 use super::progress::{LessonStatus, Progress};
 use super::slide::Slide;
 use super::turn::{Move, Turn};
-use crate::error::Result;
+use crate::direction::Direction;
 
+/// A course, the step that is open in it, and what has been done so far.
 #[derive(Debug)]
 pub(crate) struct Study {
     course: Course,
@@ -18,8 +19,7 @@ pub(crate) struct Study {
     turn: Turn,
     /// Steps as they were left, so that going back does not mean doing them again.
     left: BTreeMap<Bookmark, Turn>,
-    /// About the lessons as they were last read, until it is reported.
-    warning: Option<String>,
+    has_unsaved_progress: bool,
 }
 
 #[derive(Debug)]
@@ -51,7 +51,7 @@ impl Study {
 
     fn new(course: Course, audience: Audience) -> Self {
         let turn = Turn::new(&course.lessons()[0].steps[0]);
-        Self { warning: course.warning(), course, audience, place: Bookmark::default(), turn, left: BTreeMap::new() }
+        Self { course, audience, place: Bookmark::default(), turn, left: BTreeMap::new(), has_unsaved_progress: false }
     }
 
     pub(crate) fn course(&self) -> &Course {
@@ -92,12 +92,19 @@ impl Study {
         lessons.iter().position(|lesson| !self.status(lesson).is_finished()).unwrap_or(lessons.len() - 1)
     }
 
-    /// Trouble with the lessons, or with saving, that has not been reported yet.
-    pub(crate) fn take_warning(&mut self) -> Option<String> {
-        match &mut self.audience {
-            _ if self.warning.is_some() => self.warning.take(),
-            Audience::Learner(progress) => progress.take_warning(),
-            Audience::Room(_) => None,
+    pub(crate) fn is_presenting(&self) -> bool {
+        self.progress().is_none()
+    }
+
+    /// All of the progress, if any of it is new since this was last called.
+    pub(crate) fn take_unsaved(&mut self) -> Option<Progress> {
+        if std::mem::take(&mut self.has_unsaved_progress) { self.progress().cloned() } else { None }
+    }
+
+    /// Takes in progress that was made elsewhere.
+    pub(crate) fn adopt(&mut self, other: &Progress) {
+        if let Audience::Learner(progress) = &mut self.audience {
+            progress.merge(other);
         }
     }
 
@@ -118,13 +125,20 @@ impl Study {
         self.note_exercise();
     }
 
-    /// Goes to the next slide or step, skipping what is undone. False at the end of the course.
-    pub(crate) fn forward(&mut self) -> bool {
+    /// Goes to the next slide or step, skipping what is undone, or to the one before. False if there is none.
+    pub(crate) fn turn_page(&mut self, direction: Direction) -> bool {
+        match direction {
+            Direction::Forward => self.forward(),
+            Direction::Back => self.back(),
+        }
+    }
+
+    fn forward(&mut self) -> bool {
         if let Audience::Room(slide) = self.audience
             && slide + 1 < Slide::all(self.turn.step()).len()
             && !self.turn.is_settled()
         {
-            self.strike(slide + 1);
+            self.show_slide(slide + 1);
             return true;
         }
         self.record();
@@ -137,15 +151,14 @@ impl Study {
             return false;
         };
         self.go(next);
-        self.strike(0);
+        self.show_slide(0);
         true
     }
 
-    /// False at the start of the course.
-    pub(crate) fn back(&mut self) -> bool {
+    fn back(&mut self) -> bool {
         let previous = match (&self.audience, self.place) {
             (Audience::Room(slide @ 1..), _) => {
-                self.strike(slide - 1);
+                self.show_slide(slide - 1);
                 return true;
             }
             (_, Bookmark { lesson: 0, step: 0 }) => return false,
@@ -155,28 +168,25 @@ impl Study {
             (_, Bookmark { lesson, step }) => Bookmark { lesson, step: step - 1 },
         };
         self.go(previous);
-        self.strike(Slide::all(self.turn.step()).len() - 1);
+        self.show_slide(Slide::all(self.turn.step()).len() - 1);
         true
     }
 
-    /// Reads the lessons again, and stays as near as it can. On an error nothing changes.
-    pub(crate) fn reload(&mut self) -> Result<()> {
-        let course = self.course.reloaded()?;
+    /// Takes up lessons that have been read again, and stays as near as it can.
+    pub(crate) fn replace_course(&mut self, course: Course) {
         let lesson = course.lessons().iter().position(|lesson| lesson.id == self.lesson().id).unwrap_or(0);
         let steps = &course.lessons()[lesson].steps;
         let step = steps.iter().position(|step| step.id == self.turn.step().id);
         let place = Bookmark { lesson, step: step.unwrap_or(self.place.step.min(steps.len() - 1)) };
-        self.warning = course.warning();
         self.course = course;
         self.restart(place);
-        Ok(())
     }
 
     fn restart(&mut self, place: Bookmark) {
         self.left.clear();
         self.place = place;
         self.turn = Turn::new(&self.lesson().steps[place.step]);
-        self.strike(0);
+        self.show_slide(0);
     }
 
     fn go(&mut self, place: Bookmark) {
@@ -186,7 +196,7 @@ impl Study {
     }
 
     /// In front of a room, sets the step to one of its slides.
-    fn strike(&mut self, position: usize) {
+    fn show_slide(&mut self, position: usize) {
         if let Audience::Room(slide) = &mut self.audience {
             *slide = position;
             let step = &self.course.lessons()[self.place.lesson].steps[self.place.step];
@@ -206,8 +216,9 @@ impl Study {
     }
 
     fn record(&mut self) {
-        if let (Audience::Learner(progress), Some(mark)) = (&mut self.audience, self.turn.mark()) {
-            progress.record(&self.course.lessons()[self.place.lesson], self.turn.step(), mark);
+        if let (Audience::Learner(progress), Some(completion)) = (&mut self.audience, self.turn.completion()) {
+            self.has_unsaved_progress |=
+                progress.record(&self.course.lessons()[self.place.lesson], self.turn.step(), completion);
         }
     }
 }

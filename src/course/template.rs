@@ -1,14 +1,13 @@
 //! A first lesson for an author to start from. Its answers are worked out, so it passes its check.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::folder;
+use super::file_name;
 use super::read::slug;
 use crate::analysis::Search;
 use crate::cancel::Cancel;
 use crate::error::Result;
-use crate::input::{Set, Word};
-use crate::save;
+use crate::input::{Document, Set, Word};
 use crate::scenario::{Assignment, Count, Fault, Scenario};
 use crate::text::{escape, fence_for};
 use crate::trace::Trace;
@@ -36,22 +35,17 @@ const REMEDIES: [&str; 13] = [
 /// More than this is a crowd, for which a fault search is the wrong tool.
 const MOST_OPERATIONS: usize = 12;
 
-/// Writes a lesson about `scenario` as the next in `folder`, and gives its path.
-pub(crate) fn create(folder: &Path, scenario: &Scenario) -> Result<PathBuf> {
+/// A lesson about `scenario`, named to come after the files that are `taken`.
+pub(crate) fn next_lesson(taken: &[PathBuf], scenario: &Scenario) -> Result<Document> {
     let title = Some(escape(scenario.title.trim())).filter(|title| slug(title).starts_with(char::is_alphabetic));
     let title = title.unwrap_or("Our incident".into());
-    let taken = if folder.is_dir() { folder::lesson_files(folder)? } else { Vec::new() };
-    let last = taken.iter().map(|file| folder::order(file).0).filter(|number| *number < u64::MAX).max();
+    let last = taken.iter().map(|file| file_name::order(file).0).filter(|number| *number < u64::MAX).max();
     let number = last.unwrap_or(0) + 1;
     let name: String = slug(&title).chars().take(60).collect();
     let name = name.trim_end_matches('-');
     // The number keeps the id apart from that of an earlier lesson made the same way.
     let id = if taken.is_empty() { name.to_owned() } else { format!("{name}-{number}") };
-    let lesson = draft(&title, &id, scenario)?;
-    save::make_folder(folder)?;
-    let file = folder.join(format!("{number:02}-{name}.md"));
-    save::replace(&file, lesson.as_bytes())?;
-    Ok(file)
+    Ok(Document::new(format!("{number:02}-{name}.md"), draft(&title, &id, scenario)?))
 }
 
 pub(super) fn draft(title: &str, id: &str, scenario: &Scenario) -> Result<String> {

@@ -132,7 +132,7 @@ impl Turn {
     }
 
     /// What it has earned. A wrong prediction earns as much as a right one: making it is the exercise.
-    pub(crate) fn mark(&self) -> Option<Completion> {
+    pub(crate) fn completion(&self) -> Option<Completion> {
         self.is_settled().then_some(if self.shown { Completion::Shown } else { Completion::Done })
     }
 }

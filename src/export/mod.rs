@@ -23,6 +23,7 @@ use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::scenario::{OperationId, Sides, Source};
 use crate::screen::{timelines_as_text, transcript};
+use crate::share;
 use crate::text::{counted, grouped};
 use crate::trace::{Trace, stored};
 use crate::view::{Crowd, Perspective, RunView, TimelineView};
@@ -64,7 +65,7 @@ pub(crate) fn render(
     let command = || {
         // `play` opens one operation at a time.
         let pick = options.operations.first().map(|operation| format!(" --operation {operation}")).unwrap_or_default();
-        source.command("play", traces.as_ref().map(|trace| trace.scenario())) + &pick
+        share::command(source, "play", traces.as_ref().map(|trace| trace.scenario())) + &pick
     };
     let exported = match format {
         Format::Json => stored::write_unless(traces.as_ref().map(Arc::as_ref), cancel).map(Exported::from),

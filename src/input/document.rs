@@ -1,10 +1,7 @@
-//! A named text, read from a file of bounded size.
+//! A named text, and the limit on its size.
 
 use std::fmt::Display;
-use std::fs::File;
-use std::io::{self, Read};
 use std::ops::Range;
-use std::path::Path;
 
 use crate::error::{Error, Result};
 
@@ -36,36 +33,6 @@ pub(crate) struct Document {
 impl Document {
     pub(crate) fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
         Self { name: name.into(), text: text.into() }
-    }
-
-    /// Reads a file, or standard input for `-`.
-    pub(crate) fn open(path: &Path, limit: SizeLimit) -> Result<Self> {
-        Self::open_any(path, |_| limit)
-    }
-
-    /// For a file whose kind, and so its limit, shows in how it begins.
-    pub(crate) fn open_any(path: &Path, limit_for: impl Fn(&str) -> SizeLimit) -> Result<Self> {
-        if path == Path::new("-") {
-            return Self::read("standard input", Ok(io::stdin().lock()), limit_for);
-        }
-        Self::read(&path.display().to_string(), File::open(path), limit_for)
-    }
-
-    fn read(name: &str, source: io::Result<impl Read>, limit_for: impl Fn(&str) -> SizeLimit) -> Result<Self> {
-        const BEGINNING: u64 = 1024;
-
-        let unreadable = |cause| Error::new(format!("cannot read {name}: {cause}"));
-        let mut source = source.map_err(unreadable)?.take(BEGINNING);
-        let mut bytes = Vec::new();
-        source.read_to_end(&mut bytes).map_err(unreadable)?;
-        let limit = limit_for(&encoding_rs::UTF_8.decode(&bytes).0);
-        // A terminal would wait for a second Ctrl-D if it were read past its end.
-        if source.limit() == 0 {
-            source.set_limit((limit.mebibytes << 20) + 1 - BEGINNING);
-            source.read_to_end(&mut bytes).map_err(unreadable)?;
-        }
-        limit.admit(name, bytes.len())?;
-        Self::decode(name, &bytes)
     }
 
     /// UTF-8, or UTF-16 with a byte-order mark.

@@ -127,7 +127,7 @@ async fn the_same_cases_pass_against_the_simulated_store_and_over_http() {
     let list = |folder: &Path| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect::<Vec<_>>();
     let folders = list(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases"));
     let files = folders.iter().flat_map(|folder| list(folder));
-    let traces = files.map(|file| Trace::simulate(crate::trace::open(&file).unwrap().0.scenario).unwrap());
+    let traces = files.map(|file| Trace::simulate(crate::files::open(&file).unwrap().0.scenario).unwrap());
     let traces: Vec<_> = traces.filter(carries_over).collect();
     assert!(traces.len() >= 40, "only {} cases carry over", traces.len());
     traces.into_iter().map(check_over_http).collect::<JoinSet<_>>().join_all().await;

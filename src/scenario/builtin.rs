@@ -3,6 +3,7 @@
 use super::{Assignment, Scenario, Sides};
 use crate::input::{Document, fold};
 
+#[derive(Debug)]
 pub(crate) struct Builtin {
     pub name: &'static str,
     /// What happens in it.

@@ -4,6 +4,8 @@ use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Click, split_left};
 use super::score::{badge, highlight_badge};
+use crate::app::{LessonState, Player};
+use crate::course::{LessonStatus, Study};
 use crate::phrase::{Phrase, Tone, Wordings};
 use crate::trace::Fact;
 use crate::view::{Position, RunView};
@@ -34,6 +36,35 @@ impl Header {
         let status = [seed + &step, step, String::new()]
             .map(|lead| state.clone().then(Tone::Faint, lead).then(Tone::Strong, &time));
         Self { title: crate::view::heading(scenario), status: status.into() }
+    }
+
+    pub(crate) fn of_player(player: &Player) -> Self {
+        let playing = if player.is_playing() { "▶ " } else { "" };
+        let speed = if player.speed() == 1.0 { String::new() } else { format!("{}× ", player.speed()) };
+        let mut header =
+            Self::of_run(player.run(), player.position(), Phrase::new(Tone::Good, playing.to_owned() + &speed));
+        if let Some(operation) = player.operation() {
+            header.title = format!("Operation {operation} · {}", header.title);
+        }
+        header
+    }
+
+    pub(crate) fn of_lesson(study: &Study, lesson: &LessonState) -> Self {
+        let place = study.place();
+        let previous = place.lesson.checked_sub(1).map(|previous| &study.course().lessons()[previous]);
+        let news = match previous {
+            _ if lesson.is_grading() => Phrase::new(Tone::Caution, "checking…  "),
+            _ if lesson.is_running() => Phrase::new(Tone::Caution, "running…  "),
+            Some(previous) if place.step == 0 && study.status(previous) == LessonStatus::Done => {
+                Phrase::new(Tone::Good, format!("✓ lesson {} done  ", previous.number.unwrap_or_default()))
+            }
+            _ => Phrase::default(),
+        };
+        let (step, steps) = (place.step + 1, study.lesson().steps.len());
+        let count = Phrase::new(Tone::Faint, format!("{step} of {steps}"));
+        let bar = Phrase::new(Tone::OddKey, "▰".repeat(step)).then(Tone::Faint, "▱".repeat(steps - step) + " ");
+        let status = [news.clone().and(bar).and(count.clone()), news.and(count.clone()), count];
+        Self { title: study.lesson().name(), status: status.into() }
     }
 
     pub(crate) fn draw(self, canvas: &mut Canvas, area: Rect) {

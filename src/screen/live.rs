@@ -13,7 +13,7 @@ use crate::screen::timelines::GUTTER;
 use crate::trace::Counts;
 use crate::view::{Score, TimelineView};
 
-pub(crate) struct Live<'a> {
+pub(crate) struct LiveScreen<'a> {
     pub url: &'a str,
     /// The latest requests only.
     pub view: &'a TimelineView,
@@ -25,7 +25,7 @@ pub(crate) struct Live<'a> {
     pub hints: &'a [Hint],
 }
 
-impl Live<'_> {
+impl LiveScreen<'_> {
     pub(crate) fn draw(self, canvas: &mut Canvas) {
         let (header, rest) = split_top(canvas.area(), 1);
         let (body, footer) = split_bottom(rest, 1);

@@ -4,8 +4,9 @@ use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Click, halves, split_bottom, split_left, split_top};
 use super::{crowd, ledger, narration, score, timelines};
+use crate::app::{MainPane, Player};
 use crate::phrase::{Phrase, Tone};
-use crate::scenario::{Side, Span};
+use crate::scenario::Side;
 use crate::screen::timelines::GUTTER;
 use crate::text::grouped;
 use crate::view::{Position, RunView, run_names};
@@ -16,22 +17,14 @@ pub(crate) struct RunPane<'a> {
     pub position: Position,
     /// The side that keys act on, if any do.
     pub selected: Option<Side>,
-    pub lens: MainPane,
-    pub counts: Counts,
+    pub main: MainPane,
+    pub counts: CountSize,
     /// Shown in place of the narration.
     pub notice: Option<&'a str>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum MainPane {
-    #[default]
-    Timelines,
-    /// With the window of the reconciliation job.
-    Ledger(Span),
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Counts {
+pub(crate) enum CountSize {
     /// As large as the timelines can spare room for.
     Fitted,
     /// To be read from the back of a room.
@@ -40,7 +33,16 @@ pub(crate) enum Counts {
 
 impl<'a> RunPane<'a> {
     pub(crate) fn new(run: &'a RunView, position: Position) -> Self {
-        Self { run, position, selected: None, lens: MainPane::default(), counts: Counts::Fitted, notice: None }
+        Self { run, position, selected: None, main: MainPane::default(), counts: CountSize::Fitted, notice: None }
+    }
+
+    pub(crate) fn of(player: &'a Player, notice: Option<&'a str>) -> Self {
+        Self {
+            selected: Some(player.side()),
+            main: player.pane(),
+            notice,
+            ..Self::new(player.run(), player.position())
+        }
     }
 
     pub(crate) fn draw(self, canvas: &mut Canvas, area: Rect) {
@@ -68,7 +70,7 @@ impl<'a> RunPane<'a> {
         let (score_lines, gap) = match (self.run, area.height) {
             (_, ..7) => (1, 0),
             (_, ..10) => (2, 0),
-            (RunView::Timelines(_), 13..21) if self.counts == Counts::Large && self.lens == MainPane::Timelines => {
+            (RunView::Timelines(_), 13..21) if self.counts == CountSize::Large && self.main == MainPane::Timelines => {
                 (5, 0)
             }
             (RunView::Timelines(_), ..15) | (RunView::Crowd(_), ..20) => (3, 0),
@@ -81,7 +83,7 @@ impl<'a> RunPane<'a> {
         self.draw_titles(canvas, titles);
 
         let (gutter, step) = (split_left(body, GUTTER).0, self.position.step);
-        match (self.run, self.lens) {
+        match (self.run, self.main) {
             (RunView::Timelines(view), MainPane::Timelines) => {
                 timelines::draw(canvas, gutter, &self.columns(body), view, self.position);
             }

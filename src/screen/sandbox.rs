@@ -8,6 +8,7 @@ use super::code::CodePane;
 use super::policy;
 use super::run::RunPane;
 use super::settings::SettingsPane;
+use crate::app::Experiment;
 use crate::phrase::Phrase;
 use crate::scenario::Side;
 use crate::trace::Fact;
@@ -15,7 +16,7 @@ use crate::view::{Position, Program, RunView};
 
 const SIDEBAR_WIDTH: usize = 42;
 
-pub(crate) struct Sandbox<'a> {
+pub(crate) struct SandboxScreen<'a> {
     pub header: Header,
     pub run: RunPane<'a>,
     pub settings: SettingsPane<'a>,
@@ -29,8 +30,31 @@ pub(crate) enum SidePane {
     Code(Program),
     Receipts,
     Policy,
-    /// No drawer and no settings, so that the run has the whole screen.
+    /// No side pane and no settings, so that the run has the whole screen.
     Shut,
+}
+
+impl SidePane {
+    /// The one that says most about these scenarios.
+    pub(crate) fn first(experiment: &Experiment) -> Self {
+        let scenarios = experiment.scenarios();
+        if !experiment.player.traces().a.knows(Fact::Client) {
+            Self::Code(Program::Store)
+        } else if scenarios.a.operation_count() > RunView::MOST_OPERATIONS {
+            Self::Policy
+        } else {
+            Self::Code(Program::telling(scenarios.as_ref()))
+        }
+    }
+
+    pub(crate) fn next(self) -> Self {
+        match self {
+            Self::Code(Program::Client) => Self::Code(Program::Store),
+            Self::Code(Program::Store) => Self::Receipts,
+            Self::Receipts => Self::Policy,
+            Self::Policy | Self::Shut => Self::Code(Program::Client),
+        }
+    }
 }
 
 /// The screen as a recording shows it: with both sides' code, and nothing to press.
@@ -39,7 +63,7 @@ pub(crate) struct Recording<'a> {
     pub position: Position,
 }
 
-impl Sandbox<'_> {
+impl SandboxScreen<'_> {
     pub(crate) fn draw(self, canvas: &mut Canvas) {
         let (header, rest) = split_top(canvas.area(), 1);
         let (body, footer) = split_bottom(rest, 1);

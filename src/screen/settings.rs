@@ -4,6 +4,7 @@ use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Click, row, scroll_to, split_left};
 use super::popup::prose;
+use crate::app::Sandbox;
 use crate::phrase::{Phrase, Tone};
 use crate::scenario::syntax::Shape;
 use crate::scenario::{Scenario, Setting};
@@ -14,17 +15,23 @@ const LABEL_WIDTH: usize = 16;
 pub(crate) struct SettingsPane<'a> {
     pub scenario: &'a Scenario,
     pub listed: &'a [&'static Setting],
-    pub cursor: usize,
+    pub selected: &'static Setting,
 }
 
-impl SettingsPane<'_> {
+impl<'a> SettingsPane<'a> {
+    pub(crate) fn of(sandbox: &'a Sandbox) -> Self {
+        let scenario = sandbox.experiment().scenario();
+        Self { scenario, listed: sandbox.listed_settings(), selected: sandbox.selected_setting() }
+    }
+
     pub(crate) fn draw(self, canvas: &mut Canvas, area: Rect, title: Phrase) {
         let room = usize::from(area.height.saturating_sub(1));
-        let first = scroll_to(self.cursor, self.listed.len(), room);
+        let cursor = self.listed.iter().position(|setting| *setting == self.selected).unwrap_or(0);
+        let first = scroll_to(cursor, self.listed.len(), room);
         let more = if first + room < self.listed.len() { " ↓" } else { "" };
         let area = canvas.titled(area, title.then(Tone::Faint, more));
         for (line, (index, setting)) in self.listed.iter().enumerate().skip(first).enumerate().take(room) {
-            let cursor = Phrase::new(Tone::Caution, if index == self.cursor { "▸ " } else { "  " });
+            let cursor = Phrase::new(Tone::Caution, if index == cursor { "▸ " } else { "  " });
             canvas.put(
                 area,
                 line,
@@ -36,7 +43,7 @@ impl SettingsPane<'_> {
 
     /// What the setting under the cursor means, and its choices if they are few.
     pub(super) fn draw_explanation(self, canvas: &mut Canvas, area: Rect) {
-        let Some(setting) = self.listed.get(self.cursor) else { return };
+        let setting = self.selected;
         let area = split_left(canvas.titled(area, Phrase::plain(setting.name)), 2).1;
         let mut lines = prose(Tone::Plain, &setting.explain(self.scenario), area.width.into());
         if setting.shape() == Shape::Choice {

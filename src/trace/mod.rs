@@ -2,7 +2,6 @@
 
 mod expectation;
 mod inventory;
-mod open;
 mod requests;
 pub(crate) mod stored;
 mod summary;
@@ -14,7 +13,6 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 pub(crate) use inventory::Inventory;
-pub(crate) use open::open;
 pub(crate) use requests::{Requests, SentRequest};
 pub(crate) use summary::JSON_FORMAT;
 pub(crate) use verdict::{Counts, Outcome, Verdict};
@@ -22,7 +20,7 @@ pub(crate) use verdict::{Counts, Outcome, Verdict};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::event::{ClientEvent, Event, Key, KeyNames, Kind, TransportEvent};
-use crate::scenario::{Operation, OperationId, Roster, Scenario, ScriptLine, Time};
+use crate::scenario::{Operation, OperationId, Roster, Scenario, ScriptLine, Sides, Source, Time};
 use crate::sim::{Observer, Simulator};
 use crate::text::grouped;
 
@@ -41,6 +39,9 @@ pub(crate) struct Trace {
     initial_records: Vec<String>,
     tally: Verdict,
 }
+
+/// A scenario as it was read, with its recorded runs if it came from a trace.
+pub(crate) type Opened = (Source, Option<Sides<Trace>>);
 
 /// Where a trace's events came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

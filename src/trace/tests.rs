@@ -11,7 +11,7 @@ use crate::scenario::{Assignment, Count, FILE_LIMIT, Fault, Limit, Problem, Sett
 
 fn case(name: &str) -> Scenario {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(name).with_extension("toml");
-    Scenario::parse(&Document::open(&path, FILE_LIMIT).unwrap()).unwrap()
+    Scenario::parse(&crate::files::read(&path, FILE_LIMIT).unwrap()).unwrap()
 }
 
 fn run(scenario: &Scenario) -> Trace {

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
-use super::app::{App, Flow, Input};
+use super::input::{Flow, Input, Interactive};
 use super::paste::paste;
 use crate::direction::Direction;
 use crate::screen::{Canvas, Look};
@@ -29,7 +29,7 @@ pub(crate) enum Gesture {
     Wait(u64),
 }
 
-impl<A: App> Driver<A> {
+impl<A: Interactive> Driver<A> {
     pub(crate) fn new(app: A) -> Self {
         Self { app, size: (80, 24), look: Look::default() }
     }

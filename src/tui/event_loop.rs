@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::app::{App, Flow, Input};
+use super::input::{Flow, Input, Interactive};
 use super::interruption::interruption;
 use super::keyboard;
 use super::paste::paste;
@@ -33,12 +33,12 @@ pub(super) enum Wake {
 }
 
 /// Runs `app` on the whole terminal until it is left.
-pub(crate) fn run(app: &mut impl App, look: Look) -> Result<()> {
+pub(crate) fn run(app: &mut impl Interactive, look: Look) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::new)?;
     runtime.block_on(drive(app, look)).map_err(|cause| Error::new(format!("cannot use the terminal: {cause}")))
 }
 
-async fn drive(app: &mut impl App, look: Look) -> io::Result<()> {
+async fn drive(app: &mut impl Interactive, look: Look) -> io::Result<()> {
     let mut interruption = pin!(interruption()?);
     let mut signals = Signals::listen()?;
     let mut terminal = Terminal::enter()?;
@@ -86,7 +86,7 @@ async fn drive(app: &mut impl App, look: Look) -> io::Result<()> {
     }
 }
 
-fn target_at(app: &mut impl App, terminal: &Terminal, x: u16, y: u16) -> Option<Click> {
+fn target_at(app: &mut impl Interactive, terminal: &Terminal, x: u16, y: u16) -> Option<Click> {
     let mut buffer = terminal.blank();
     let mut canvas = Canvas::new(&mut buffer);
     app.draw(&mut canvas);

@@ -2,7 +2,7 @@
 
 use crossterm::event::KeyCode;
 
-use super::app::Input;
+use super::input::Input;
 use super::menu::Reaction;
 use crate::direction::Direction;
 use crate::phrase::{Phrase, Tone};

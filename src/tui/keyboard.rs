@@ -6,8 +6,8 @@ use std::{io, iter, thread};
 use crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers, MouseButton, MouseEventKind};
 use tokio::sync::mpsc::{self, Receiver};
 
-use super::app::Input;
 use super::event_loop::Wake;
+use super::input::Input;
 use crate::direction::Direction;
 
 /// Past this many, input waits in the terminal.

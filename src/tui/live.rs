@@ -6,11 +6,11 @@ use std::time::Duration;
 use crossterm::event::KeyCode::{Char, Esc};
 use tokio::sync::watch;
 
-use super::app::{App, Field, Flow, Input};
 use super::bindings::{Bindings, Offer, bindings};
 use super::help::Help;
+use super::input::{Field, Flow, Input, Interactive};
 use super::menu::{Menu, Reaction};
-use super::picker::fault_menu;
+use super::sandbox::fault_menu;
 use crate::input::Set;
 use crate::live::{LiveStore, Log, Server};
 use crate::scenario::Fault;
@@ -39,7 +39,7 @@ const KEYS: Bindings<Action> = bindings! { "The live store":
     [Char('q'), Esc] => Action::Quit, "quit", "Stop the server.";
 };
 
-pub(crate) struct Live {
+pub(crate) struct LiveMonitor {
     url: String,
     store: watch::Sender<LiveStore>,
     changes: watch::Receiver<LiveStore>,
@@ -51,7 +51,7 @@ enum Popup {
     Help(Help),
 }
 
-impl Live {
+impl LiveMonitor {
     pub(crate) fn new(server: &Server) -> Self {
         Self { url: server.url(), store: server.store().clone(), changes: server.store().subscribe(), popup: None }
     }
@@ -86,18 +86,25 @@ impl Live {
     }
 }
 
-impl App for Live {
+impl Interactive for LiveMonitor {
     fn draw(&mut self, canvas: &mut Canvas) {
-        // The server waits while the lab is borrowed, so the drawing comes after.
+        // The server waits while the store is borrowed, so the drawing comes after.
         let store = self.changes.borrow_and_update();
         let (latest, counts, armed) = (latest(store.log()), *store.log().counts(), store.armed());
         let notice = store.rejections().since(0);
         drop(store);
 
         let hints: Vec<_> = offers().map(|offer| offer.hint).collect();
-        let stage = TimelineView::of(latest);
-        screen::Live { url: &self.url, view: &stage, counts: &counts, armed, notice: notice.as_deref(), hints: &hints }
-            .draw(canvas);
+        let view = TimelineView::of(latest);
+        screen::LiveScreen {
+            url: &self.url,
+            view: &view,
+            counts: &counts,
+            armed,
+            notice: notice.as_deref(),
+            hints: &hints,
+        }
+        .draw(canvas);
         match &mut self.popup {
             Some(Popup::Faults(menu)) => menu.draw(canvas, "↑↓ move · enter choose · esc close"),
             Some(Popup::Help(help)) => help.draw(canvas),
@@ -166,9 +173,9 @@ mod tests {
         stream.read(&mut [0]).await.unwrap() > 0
     }
 
-    fn start() -> (Server, Driver<Live>) {
+    fn start() -> (Server, Driver<LiveMonitor>) {
         let server = Server::start(&Scenario::default(), Server::PRIVATE, Lost::Close).unwrap();
-        let driver = Driver::new(Live::new(&server));
+        let driver = Driver::new(LiveMonitor::new(&server));
         (server, driver)
     }
 

@@ -2,7 +2,7 @@
 
 use crossterm::event::KeyCode;
 
-use super::app::Input;
+use super::input::Input;
 use crate::direction::Direction;
 use crate::screen::{Canvas, Click, MenuItem, MenuPopup};
 

@@ -1,36 +1,29 @@
-//! State and actions. Only `terminal`, `keyboard`, `signals` and `event_loop` know that there is a real terminal.
+//! The full-screen front end: keys and clicks become the app's commands, and its model is drawn by `screen`.
 //!
-//! A [`Player`] moves through a run. A [`Bench`] adds scenarios that can be changed, an [`Editor`] the
-//! keys and menus that change them, and the [`Sandbox`] everything else.
+//! All that is kept here is what only a terminal has: cursors, menus and half-typed text.
 
-mod app;
-mod bench;
+mod advice;
 mod bindings;
 mod course;
 #[cfg(test)]
 mod driver;
-mod editor;
 mod event_loop;
+mod full_screen;
 mod help;
+mod input;
 mod interruption;
-mod job;
 mod keyboard;
 mod live;
 mod menu;
 mod paste;
-mod picker;
-mod playback;
-mod player;
 mod sandbox;
 #[cfg(unix)]
 mod signals;
 mod terminal;
+mod watch;
 
-pub(crate) use bench::{Bench, Draft};
-pub(crate) use course::School;
 pub(crate) use event_loop::run;
+pub(crate) use full_screen::FullScreen;
 pub(crate) use interruption::interruption;
-pub(crate) use live::Live;
-pub(crate) use playback::Motion;
-pub(crate) use sandbox::Sandbox;
+pub(crate) use live::LiveMonitor;
 pub(crate) use terminal::require_terminal;

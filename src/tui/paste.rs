@@ -2,13 +2,13 @@
 
 use crossterm::event::KeyCode;
 
-use super::app::{App, Field, Input};
+use super::input::{Field, Input, Interactive};
 use crate::course::Answer;
 use crate::text::is_obeyed;
 
 const MOST_CHARACTERS: usize = 1_000;
 
-pub(super) fn paste(app: &mut impl App, text: &str) {
+pub(super) fn paste(app: &mut impl Interactive, text: &str) {
     let typed = match app.field() {
         Some(Field::Text) => one_line(text),
         Some(Field::Number) if let Ok(Answer(number)) = Answer::parse_number(&one_line(text)) => number.to_string(),

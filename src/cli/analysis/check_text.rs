@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::input::Set;
 use crate::scenario::settings::Receipts;
 use crate::scenario::{Fault, Problem, Scenario, Sides, Source};
+use crate::share;
 use crate::text::{counted, listed};
 
 const OWN: &str = "the scenario's own script";
@@ -20,7 +21,7 @@ pub(crate) fn report(source: &Source, scenario: &Scenario, check: &Check) -> Res
     let findings = &check.findings;
     // A command is never wrapped, so that it can be copied.
     let replay = |cause: &str, found: &Counterexample| -> Result<String> {
-        let command = source.command("play", Sides::one(&found.on_top_of(&source.scenario)?));
+        let command = share::command(source, "play", Sides::one(&found.on_top_of(&source.scenario)?));
         Ok(format!("{}    {COMMAND}{command}{COMMAND:#}\n", hanging("  ", cause)))
     };
 

@@ -6,6 +6,7 @@ use crate::analysis::{Estimate, Sweep};
 use crate::cli::output::{BAD, GOOD, STRONG};
 use crate::input::Word;
 use crate::scenario::{Count, Problem, Scenario, Side, Sides, Source};
+use crate::share;
 use crate::text::{counted, cut, digits_for, escape, listed, percent, plural, ranged};
 
 const HISTOGRAM_ROWS: u64 = 12;
@@ -94,7 +95,7 @@ fn examples(source: &Source, scenarios: &Sides<Scenario>, sweeps: &Sides<Sweep>,
         let seed = sweeps.values().filter_map(|sweep| sweep.example_seed(*problem)).min()?;
         let mut seeded = scenarios.clone();
         seeded.values_mut().for_each(|scenario| scenario.reseed(seed));
-        let command = source.command("play", seeded.as_ref());
+        let command = share::command(source, "play", seeded.as_ref());
         Some(format!(
             "{BAD}{problem}{BAD:#}: {}, first with seed {seed}\n  {COMMAND}{command}{COMMAND:#}\n",
             problem.meaning()

@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::{Which, waiting};
 use crate::cli::output;
-use crate::course::Course;
 use crate::error::{Error, Result};
 use crate::export::handout::{self, Paper};
-use crate::save;
+use crate::files::{holds_lessons, save};
 use crate::text::escape;
 
 /// Write a worksheet, an answer key with the host's notes, and the reference page
@@ -34,7 +33,7 @@ impl Args {
         let course = self.which.open()?;
         let own = self.which.folder.as_deref().and_then(Path::file_stem).map(|name| format!("{}-", name.display()));
         let folder = self.output.unwrap_or_else(|| (own.unwrap_or_default() + "handout").into());
-        if paper == Paper::Markdown && Course::is_in(&folder) {
+        if paper == Paper::Markdown && holds_lessons(&folder) {
             return Err(Error::new("in a folder of lessons the handout would be read as one: choose another with -o"));
         }
         let tell = |seconds| output::remark(format_args!("Still working out the runs and answers after {seconds} s."));

@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::{Choice, plain};
+use crate::app::{CourseCommand, Destination};
 use crate::cli::display::Display;
 use crate::cli::{Conclusion, output};
-use crate::course::{Course, Progress, Selection, Study};
 use crate::error::Result;
-use crate::tui::{self, School};
+use crate::files::{CourseSource, ProgressFile};
+use crate::runner::Runner;
+use crate::tui::{self, FullScreen};
 
 /// Take the course, present it to a room, or play your own lessons
 #[derive(clap::Args)]
@@ -36,45 +38,45 @@ pub(crate) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Conclusion> {
-        let (course, start) = self.open()?;
+        // A path wins over a built-in lesson of the same name.
+        let (path, name) = match self.lesson.as_deref() {
+            Some(argument) if is_path(argument) => (Some(argument), None),
+            name => (None, name),
+        };
+        let source = self.choice.source(path)?;
+        let course = source.open()?;
+        let start = match name {
+            Some(name) => Destination::Lesson(course.find(&name.to_string_lossy())?),
+            None => Destination::Continue,
+        };
         if !self.plain {
             tui::require_terminal("`retrylab learn --plain`")?;
         }
-        let mut study = if self.present { Study::presenting(course) } else { learning(course) };
-        if let Some(lesson) = start {
-            study.open(lesson);
-        }
-        if self.plain {
-            return plain::run(study).map(|()| Conclusion::Holds);
-        }
-        attend(School::in_class(study, self.display.motion())?, self.display)
-    }
-
-    /// The course, and the lesson that was asked for. A path wins over a built-in lesson of the same name.
-    fn open(&self) -> Result<(Course, Option<usize>)> {
-        let is_path = |argument: &&Path| {
-            argument.exists() || argument.extension().is_some() || argument.to_string_lossy().contains(['/', '\\'])
-        };
-        let path = self.lesson.as_deref().filter(is_path);
-        let course = self.choice.open(path)?;
-        let name = self.lesson.as_deref().filter(|_| path.is_none());
-        let start = name.map(|name| course.find(&name.to_string_lossy())).transpose()?;
-        Ok((course, start))
+        let progress = (!self.present).then(ProgressFile::usual);
+        let mut runner = Runner::with_course(course, source, progress, self.display.motion());
+        runner.apply(CourseCommand::Go(start));
+        if self.plain { plain::run(runner) } else { on_full_screen(runner, self.display) }?;
+        Ok(Conclusion::Holds)
     }
 }
 
 /// `retrylab`, with no command.
 pub(in crate::cli) fn home(display: Display) -> Result<Conclusion> {
     tui::require_terminal("`retrylab learn --plain` or `retrylab run`; `retrylab --help` lists every command")?;
-    attend(School::at_home(learning(Course::open(None, Selection::All)?), display.motion()), display)
-}
-
-fn learning(course: Course) -> Study {
-    Study::learning(course, Progress::open(Progress::usual_home()))
-}
-
-fn attend(mut school: School, display: Display) -> Result<Conclusion> {
-    tui::run(&mut school, display.look())?;
-    school.warnings().iter().for_each(output::warn);
+    let source = CourseSource::default();
+    let runner = Runner::with_course(source.open()?, source, Some(ProgressFile::usual()), display.motion());
+    on_full_screen(runner, display)?;
     Ok(Conclusion::Holds)
+}
+
+fn is_path(argument: &Path) -> bool {
+    argument.exists() || argument.extension().is_some() || argument.to_string_lossy().contains(['/', '\\'])
+}
+
+fn on_full_screen(runner: Runner, display: Display) -> Result<()> {
+    let mut screen = FullScreen::new(runner);
+    tui::run(&mut screen, display.look())?;
+    // They were shown on the way, and are left on the terminal as well.
+    screen.runner.take_warnings().iter().for_each(output::warn);
+    Ok(())
 }

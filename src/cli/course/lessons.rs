@@ -9,8 +9,9 @@ use rayon::prelude::*;
 use super::{Which, handout, listing, waiting};
 use crate::cli::Conclusion;
 use crate::cli::output::{self, BAD, GOOD};
-use crate::course::{Course, Lesson, MOST_FLAWS, template};
+use crate::course::{Course, Lesson, MOST_FLAWS};
 use crate::error::{Error, Result};
+use crate::files;
 use crate::scenario::{Source, builtin};
 use crate::shell::shell_word;
 use crate::text::{counted, escape, grouped, quote};
@@ -101,7 +102,7 @@ fn check_lesson(lesson: &Lesson) -> Vec<Error> {
 fn create(folder: &Path, from: Option<&Path>) -> Result<()> {
     let source = from.map_or_else(|| Ok(Source::builtin(builtin::DEMO)), crate::cli::source::open_scenario)?;
     let tell = |seconds| output::remark(format_args!("Still working out the lesson's answers after {seconds} s."));
-    let file = waiting::during(|| template::create(folder, &source.scenario), tell)?;
+    let file = waiting::during(|| files::add_lesson(folder, &source.scenario), tell)?;
     let (file, folder) = (escape(&file.to_string_lossy()).into_owned(), shell_word(&folder.to_string_lossy()));
     output::print(format!(
         "Wrote {file}. Put the story in your own words, then:\n  retrylab learn {folder}\n  retrylab lessons check {folder}\n"

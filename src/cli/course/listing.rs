@@ -4,8 +4,9 @@ use serde::Serialize;
 
 use super::Which;
 use crate::cli::output::{self, GOOD, STRONG};
-use crate::course::{Course, Lesson, LessonStatus, Progress, Track};
+use crate::course::{Course, Lesson, LessonStatus, Track};
 use crate::error::Result;
+use crate::files::ProgressFile;
 use crate::input::{Set, Word};
 use crate::text::{counted, escape, pad, width};
 use crate::trace::JSON_FORMAT;
@@ -106,8 +107,11 @@ fn progress(course: &Course, json: bool) -> Result<()> {
         status: LessonStatus,
         steps_done: usize,
     }
-    let mut progress = Progress::open(Progress::usual_home());
-    progress.take_warning().into_iter().for_each(output::warn);
+    let mut file = ProgressFile::usual();
+    let progress = file.load();
+    if let Some(warning) = file.take_warning() {
+        output::warn(warning);
+    }
     let total = course.numbered().count();
     let done = course.numbered().filter(|lesson| progress.status(lesson) == LessonStatus::Done).count();
     if json {
@@ -121,6 +125,6 @@ fn progress(course: &Course, json: bool) -> Result<()> {
         LessonStatus::Shown => "shown, not solved".to_owned(),
         LessonStatus::Done => format!("{GOOD}done{GOOD:#}"),
     });
-    let file = progress.file().map(|file| format!(" Progress is kept in {}.", escape(&file.to_string_lossy())));
+    let file = file.path().map(|file| format!(" Progress is kept in {}.", escape(&file.to_string_lossy())));
     output::print(format!("{table}\n{done} of {total} done.{}\n", file.unwrap_or_default()))
 }

@@ -15,6 +15,7 @@ pub(super) use self::learn::home;
 use super::{Conclusion, output};
 use crate::course::{Course, Selection, Track};
 use crate::error::Result;
+use crate::files::CourseSource;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -44,13 +45,13 @@ struct Choice {
 
 impl Choice {
     /// The chosen lessons of the folder, or of the built-in course.
-    fn open(&self, folder: Option<&Path>) -> Result<Course> {
+    fn source(&self, folder: Option<&Path>) -> Result<CourseSource> {
         let selection = match &self.track {
             Some(track) => Selection::Track(track.parse::<Track>().map_err(|error| error.during("--track"))?),
             None if self.lessons.is_empty() => Selection::All,
             None => Selection::Named(self.lessons.clone()),
         };
-        Course::open(folder, selection)
+        Ok(CourseSource { path: folder.map(Path::to_owned), selection })
     }
 }
 
@@ -72,6 +73,6 @@ impl Which {
     }
 
     fn open_quietly(&self) -> Result<Course> {
-        self.choice.open(self.folder.as_deref())
+        self.choice.source(self.folder.as_deref())?.open()
     }
 }

@@ -8,8 +8,7 @@ use crate::audit::{self, Assessment, ToolList};
 use crate::cli::Conclusion;
 use crate::cli::output::{self, BAD, CAUTION, GOOD, STRONG};
 use crate::error::{Error, Result};
-use crate::input::Document;
-use crate::save;
+use crate::files::{self, save};
 use crate::scenario::{self, Scenario};
 use crate::shell::shell_word;
 use crate::text::{counted, escape, pad, width, wrap};
@@ -40,7 +39,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Conclusion> {
-        let list = ToolList::parse(&Document::open(&self.file, audit::FILE_LIMIT)?)?;
+        let list = ToolList::parse(&files::read(&self.file, audit::FILE_LIMIT)?)?;
         if list.is_partial {
             output::warn("this is one page of a longer list (it has a nextCursor): audit the other pages too");
         }
@@ -64,7 +63,7 @@ impl Args {
         let scenario = audit::scenario(assessments)?;
         // The flag reads like one that takes a scenario in, so a user's own is never replaced.
         let is_ours = || {
-            let Ok(document) = Document::open(path, scenario::FILE_LIMIT) else { return false };
+            let Ok(document) = files::read(path, scenario::FILE_LIMIT) else { return false };
             Scenario::parse(&document).is_ok_and(|old| old.title == scenario.title && old.to_toml() == document.text)
         };
         if path.is_file() && !is_ours() {

@@ -10,13 +10,14 @@ use crate::cli::display::Display;
 use crate::cli::source::{self, ChangeFlags};
 use crate::cli::{Conclusion, output};
 use crate::error::{Error, Result};
+use crate::files::save;
 use crate::live::{self, Log, Server};
 use crate::scenario::{Count, Fault, OperationId, Scenario, ScriptLine, Setting, Sides, Target};
 use crate::screen::Look;
 use crate::shell::shell_word;
 use crate::text::{counted, quote};
 use crate::trace::stored;
-use crate::{save, tui};
+use crate::tui;
 
 /// Serve the simulator's store over real HTTP, and watch your own client meet its faults
 ///
@@ -117,7 +118,7 @@ fn warnings(original: &Scenario, scenario: &Scenario) -> Vec<String> {
 
 /// The screen has a thread of its own, so that a slow terminal never holds the server up.
 async fn watch(server: &Server, look: Look) -> Result<()> {
-    let mut screen = tui::Live::new(server);
+    let mut screen = tui::LiveMonitor::new(server);
     tokio::task::spawn_blocking(move || tui::run(&mut screen, look)).await.map_err(Error::new)?
 }
 

@@ -11,13 +11,13 @@ use crate::trace::Trace;
 #[test]
 fn the_tracks_hold_the_lessons_that_are_promised() {
     let numbers = |track| -> Vec<_> {
-        Course::open(None, Selection::Track(track)).unwrap().numbered().filter_map(|lesson| lesson.number).collect()
+        Course::built_in(Selection::Track(track)).numbered().filter_map(|lesson| lesson.number).collect()
     };
     assert_eq!(numbers(Track::Short), [1, 2, 3, 4]);
     assert_eq!(numbers(Track::Hour), [1, 2, 3, 4, 5, 6, 9, 10, 17, 24]);
     assert_eq!(numbers(Track::Long), (1..=18).chain([22, 24]).collect::<Vec<_>>());
     for (track, minutes) in [(Track::Short, 20), (Track::Hour, 60), (Track::Long, 120)] {
-        let course = Course::open(None, Selection::Track(track)).unwrap();
+        let course = Course::built_in(Selection::Track(track));
         assert!(course.numbered().map(|lesson| lesson.minutes).sum::<u32>() <= minutes);
     }
 }
@@ -74,9 +74,9 @@ fn a_wrong_fix_is_answered_with_the_run_that_defeats_it() {
     turn.play(Move::Change(Change::parse("client.key=none").unwrap()));
     turn.play(Move::Submit);
     let turn = graded(turn);
-    let run = turn.page().unwrap().scene.unwrap().scenarios.a;
+    let run = turn.page().scene.unwrap().scenarios.a;
     assert_eq!(run.script.iter().map(ToString::to_string).collect::<Vec<_>>(), ["1.1=lose-reply"]);
-    assert_eq!(turn.mark(), None);
+    assert_eq!(turn.completion(), None);
 }
 
 #[test]
@@ -86,7 +86,7 @@ fn the_solution_is_played_with_none_of_a_wrong_fix_left_in_it() {
     turn.play(Move::Submit);
     let mut turn = graded(turn);
     turn.play(Move::ShowSolution);
-    assert_eq!(graded(turn).page().unwrap().scene.unwrap().scenarios.a.settings.client.attempts, 2);
+    assert_eq!(graded(turn).page().scene.unwrap().scenarios.a.settings.client.attempts, 2);
 }
 
 #[test]
@@ -94,14 +94,14 @@ fn hints_come_in_stages_and_a_solution_that_was_shown_is_not_solved() {
     let mut turn = key_challenge();
     for expected in [Some("Hint 1 of 2:"), Some("Hint 2 of 2:"), None, Some("Hint 1 of 2:")] {
         turn.play(Move::Hint);
-        assert_eq!(turn.page().unwrap().feedback.map(|feedback| feedback.word).as_deref(), expected);
+        assert_eq!(turn.page().feedback.map(|feedback| feedback.word).as_deref(), expected);
     }
     let mut solving = turn.clone();
     solving.play(Move::Change(Change::parse("client.key=per-call").unwrap()));
     solving.play(Move::Submit);
-    assert_eq!(graded(solving).mark(), Some(Completion::Done));
+    assert_eq!(graded(solving).completion(), Some(Completion::Done));
     turn.play(Move::ShowSolution);
-    assert_eq!(graded(turn).mark(), Some(Completion::Shown));
+    assert_eq!(graded(turn).completion(), Some(Completion::Shown));
 }
 
 #[test]
@@ -112,15 +112,15 @@ fn a_grade_that_comes_after_a_further_change_is_dropped() {
     let grade = turn.submission().unwrap().grade(&Cancel::default()).unwrap();
     turn.play(Move::Change(Change::parse("client.key=none").unwrap()));
     turn.receive(grade);
-    assert_eq!(turn.mark(), None);
+    assert_eq!(turn.completion(), None);
 }
 
 #[test]
 fn a_question_that_the_room_has_answered_is_not_revealed_again() {
     let mut study = Study::presenting(built_in(&["timeout"]));
     study.play(Move::Answer(Answer(0)));
-    study.forward();
-    assert_eq!((study.place().step, study.turn().page().unwrap().prompt), (1, Prompt::Number));
+    study.turn_page(crate::direction::Direction::Forward);
+    assert_eq!((study.place().step, study.turn().page().prompt), (1, Prompt::Number));
 }
 
 #[test]
@@ -133,4 +133,14 @@ fn a_keyable_tool_tagged_idempotent_duplicates_for_want_of_the_clients_key() {
     assert!(run.operations[0].keyed);
     let trace = Trace::simulate(run).unwrap();
     assert_eq!((trace.keys_sent().count(), trace.counts()[Count::Stored]), (0, 2));
+}
+
+/// Learners' progress is saved under these. Rewording a heading would undo its step for all of them.
+#[test]
+fn the_built_in_steps_keep_their_ids() {
+    let line = |lesson: &crate::course::Lesson| {
+        let steps: Vec<_> = lesson.steps.iter().map(|step| step.id.as_str()).collect();
+        format!("{}: {}\n", lesson.id, steps.join(" "))
+    };
+    insta::assert_snapshot!(all_lessons().iter().map(|lesson| line(lesson)).collect::<String>());
 }

@@ -1,9 +1,8 @@
-//! The built-in course, the reading and checking of lessons, and progress.
+//! The built-in course, and the reading and checking of lessons.
 
 mod authoring;
 mod built_in;
 mod markdown;
-mod saving;
 
 use std::sync::Arc;
 
@@ -18,9 +17,9 @@ fn lesson(steps: &str) -> crate::error::Result<Lesson> {
 }
 
 fn built_in(names: &[&str]) -> Course {
-    Course::open(None, Selection::Named(names.iter().map(|name| (*name).to_owned()).collect())).unwrap()
+    Course::built_in(Selection::Named(names.iter().map(|name| (*name).to_owned()).collect()))
 }
 
 fn all_lessons() -> Vec<Arc<Lesson>> {
-    Course::open(None, Selection::All).unwrap().lessons
+    Course::built_in(Selection::All).lessons
 }

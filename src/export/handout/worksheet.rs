@@ -31,7 +31,7 @@ fn steps_to_print(lesson: &Lesson) -> impl Iterator<Item = &Arc<Step>> {
 
 /// Made from the page that a learner first sees, which is known to give nothing away.
 fn section(step: &Arc<Step>, first_exercise: Option<&Arc<Step>>) -> Result<Vec<Part>> {
-    let page = Turn::new(step).page()?;
+    let page = Turn::new(step).page();
     let mut parts = vec![Part::Subheading(page.heading)];
     let (lead, last) = page.prose.split_last();
     let figures = || page.scene.as_ref().map_or(Ok(Vec::new()), figures);

@@ -2,6 +2,7 @@
 
 use ratatui::layout::Rect;
 
+use crate::app::Destination;
 use crate::course::{Lesson, LessonStatus, Study};
 use crate::phrase::{Phrase, Tone};
 use crate::screen::bars::{Footer, Header, Hint};
@@ -11,15 +12,7 @@ use crate::screen::narration::draw_notice;
 const WIDEST: usize = 96;
 const NARROWEST_PAIR: u16 = 76;
 
-/// Something that the home screen leads to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Destination {
-    Demo,
-    Continue,
-    Sandbox,
-    /// By its position in the course.
-    Lesson(usize),
-}
+const ABOVE_THE_LESSONS: [Destination; 3] = [Destination::Demo, Destination::Continue, Destination::Sandbox];
 
 pub(crate) struct HomeScreen<'a> {
     pub study: &'a Study,
@@ -30,22 +23,18 @@ pub(crate) struct HomeScreen<'a> {
 
 type Row = (Option<Destination>, Phrase);
 
-impl Destination {
-    const ABOVE_THE_LESSONS: [Self; 3] = [Self::Demo, Self::Continue, Self::Sandbox];
+/// In the order in which they are listed, which a [`Click::Item`] counts in.
+pub(crate) fn destinations(study: &Study) -> Vec<Destination> {
+    ABOVE_THE_LESSONS.into_iter().chain((0..study.course().lessons().len()).map(Destination::Lesson)).collect()
+}
 
-    /// In the order in which they are listed, which a click's [`Click::Item`] counts in.
-    pub(crate) fn all(study: &Study) -> Vec<Self> {
-        Self::ABOVE_THE_LESSONS.into_iter().chain((0..study.course().lessons().len()).map(Self::Lesson)).collect()
-    }
-
-    /// The lesson that is level with this one, when the list is in two columns.
-    pub(crate) fn across(self, study: &Study) -> Self {
-        let rows = listing(study);
-        let (half, here) =
-            (rows.len().div_ceil(2), rows.iter().position(|(destination, _)| *destination == Some(self)));
-        let level = here.map(|here| if here < half { (here + half).min(rows.len() - 1) } else { here - half });
-        level.and_then(|level| rows[level..].iter().find_map(|(destination, _)| *destination)).unwrap_or(self)
-    }
+/// The lesson that is level with this one, when the list is in two columns.
+pub(crate) fn across(from: Destination, study: &Study) -> Destination {
+    let rows = listing(study);
+    let Some(here) = rows.iter().position(|(destination, _)| *destination == Some(from)) else { return from };
+    let half = rows.len().div_ceil(2);
+    let level = if here < half { (here + half).min(rows.len() - 1) } else { here - half };
+    rows[level..].iter().find_map(|(destination, _)| *destination).unwrap_or(from)
 }
 
 impl HomeScreen<'_> {
@@ -58,7 +47,7 @@ impl HomeScreen<'_> {
         self.draw_rows(
             canvas,
             destinations,
-            &Destination::ABOVE_THE_LESSONS.map(|destination| (Some(destination), self.invitation(destination))),
+            &ABOVE_THE_LESSONS.map(|destination| (Some(destination), self.invitation(destination))),
         );
 
         let rows = listing(self.study);
@@ -96,7 +85,7 @@ impl HomeScreen<'_> {
     }
 
     fn draw_rows(&self, canvas: &mut Canvas, area: Rect, rows: &[Row]) {
-        let destinations = Destination::all(self.study);
+        let destinations = destinations(self.study);
         let selected = rows.iter().position(|(destination, _)| *destination == Some(self.cursor));
         let first = scroll_to(selected.unwrap_or(0), rows.len(), area.height.into());
         for (line, (destination, text)) in rows.iter().skip(first).enumerate() {

@@ -10,7 +10,7 @@ use crate::screen::bars::{Footer, Header, Hint};
 use crate::screen::canvas::{Canvas, Click, row, scroll_to, split_bottom, split_left, split_top};
 use crate::screen::code::CodePane;
 use crate::screen::narration::draw_notice;
-use crate::screen::run::{Counts, RunPane};
+use crate::screen::run::{CountSize, RunPane};
 use crate::screen::timelines::GUTTER;
 use crate::view::{Listing, Perspective, Program};
 
@@ -138,7 +138,7 @@ impl LessonScreen<'_> {
             _ => 4,
         };
         let (picture, words) = split_bottom(area, spoken_lines);
-        let counts = if self.style == Style::Room { Counts::Large } else { pane.counts };
+        let counts = if self.style == Style::Room { CountSize::Large } else { pane.counts };
         let pane = RunPane { counts, notice: self.notice, ..pane };
         pane.draw_picture(canvas, split_bottom(picture, usize::from(spoken_lines == 4)).0);
         pane.draw_narration(canvas, words);

@@ -2,14 +2,15 @@
 
 use crossterm::event::KeyCode::{Char, Down, Enter, Left, PageDown, Right, Up};
 
-use super::Request;
+use crate::app::{CourseApp, CourseCommand, Destination, Model};
 use crate::course::Study;
 use crate::direction::Direction::{self, Back, Forward};
-use crate::screen::course::{Destination, HomeScreen};
+use crate::screen::course::{HomeScreen, across, destinations};
 use crate::screen::{Canvas, Click};
-use crate::tui::app::Input;
+use crate::tui::advice;
 use crate::tui::bindings::{Bindings, Offer, bindings};
 use crate::tui::help::Help;
+use crate::tui::input::{Input, Intent};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Action {
@@ -35,51 +36,54 @@ const KEYS: Bindings<Action> = bindings! { "Home":
     [Char('q')] => Action::Quit, "quit", "Quit.";
 };
 
-pub(crate) struct Home {
-    pub cursor: Destination,
-    pub notice: Option<String>,
+pub(crate) struct HomeControls {
+    cursor: Destination,
 }
 
-impl Home {
+impl HomeControls {
     /// On a first start, one key leads to the diverging counts.
-    pub(crate) fn new(study: &Study) -> Self {
-        let is_first_start = study.is_first_start();
-        Self { cursor: if is_first_start { Destination::Demo } else { Destination::Continue }, notice: None }
+    pub(crate) fn new(model: Model) -> Self {
+        let is_first_start = matches!(model, Model::Home(course) if course.study().is_first_start());
+        Self { cursor: if is_first_start { Destination::Demo } else { Destination::Continue } }
     }
 
-    pub(crate) fn draw(&self, canvas: &mut Canvas, study: &Study) {
+    pub(crate) fn draw(&self, canvas: &mut Canvas, course: &CourseApp) {
         let hints: Vec<_> = offers().into_iter().map(|offer| offer.hint).collect();
-        HomeScreen { study, cursor: self.cursor, notice: self.notice.as_deref(), hints: &hints }.draw(canvas);
+        let notice = advice::worded(course.notice());
+        HomeScreen { study: course.study(), cursor: self.cursor, notice: notice.as_deref(), hints: &hints }
+            .draw(canvas);
     }
 
-    pub(crate) fn handle(&mut self, input: Input, study: &mut Study) -> Request {
-        self.notice = None;
-        let action = match input {
-            Input::Key(key) => KEYS.action(key),
-            Input::Wheel(direction) => Some(Action::Select(direction)),
-            Input::Click(Some(Click::Hint(index))) => offers().get(index).and_then(|offer| KEYS.action(offer.key)),
-            Input::Click(Some(Click::Item(index))) => Destination::all(study).get(index).copied().map(Action::Enter),
-            Input::Click(_) => None,
-        };
-        action.map_or(Request::Stay, |action| self.act(action, study))
-    }
-
-    fn act(&mut self, action: Action, study: &mut Study) -> Request {
-        let destinations = Destination::all(study);
+    pub(in crate::tui) fn handle(&mut self, input: Input, study: &Study) -> Option<Intent> {
+        let destinations = destinations(study);
         let here = destinations.iter().position(|destination| *destination == self.cursor).unwrap_or(0);
+        let action = match input {
+            Input::Key(key) => KEYS.action(key)?,
+            Input::Wheel(direction) => Action::Select(direction),
+            Input::Click(Some(Click::Hint(index))) => KEYS.action(offers().get(index)?.key)?,
+            Input::Click(Some(Click::Item(index))) => Action::Enter(*destinations.get(index)?),
+            Input::Click(_) => return None,
+        };
         match action {
-            Action::Open => return Request::Enter(destinations[here]),
-            Action::Enter(destination) => return Request::Enter(destination),
-            Action::Help => return Request::Help(Help::new([KEYS.help()])),
-            Action::Quit => return Request::Quit,
+            Action::Open => return Some(self.go(destinations[here])),
+            Action::Enter(destination) => return Some(self.go(destination)),
+            Action::Help => return Some(Intent::Help(Help::new([KEYS.help()]))),
+            Action::Quit => return Some(Intent::Quit),
             Action::Select(direction) => self.cursor = destinations[direction.round(here, destinations.len())],
-            Action::Across => self.cursor = self.cursor.across(study),
+            Action::Across => self.cursor = across(self.cursor, study),
             Action::Reload => {
-                self.notice = Some(super::keys::reload(study));
                 self.cursor = Destination::Continue;
+                return Some(super::reload(study));
             }
         }
-        Request::Stay
+        None
+    }
+
+    fn go(&mut self, destination: Destination) -> Intent {
+        if destination != Destination::Sandbox {
+            self.cursor = Destination::Continue;
+        }
+        CourseCommand::Go(destination).into()
     }
 }
 

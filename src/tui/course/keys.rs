@@ -2,11 +2,12 @@
 
 use crossterm::event::KeyCode::{self, Backspace, Char, Down, Enter, Esc, Left, PageDown, PageUp, Right, Up};
 
+use crate::app::PlayerCommand;
 use crate::course::{Page, Prompt, RunPoint, SceneView, Study};
 use crate::direction::Direction::{self, Back, Forward};
 use crate::tui::bindings::{Bindings, Offer, bindings};
 use crate::tui::help::Help;
-use crate::tui::player::{self, Action as Watch};
+use crate::tui::watch;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Action {
@@ -49,14 +50,14 @@ const KEYS: Bindings<Action> = bindings! { "Lesson":
 };
 
 /// The player's keys that a lesson has too.
-const WATCHING: [Watch; 7] = [
-    Watch::Play,
-    Watch::Start,
-    Watch::End,
-    Watch::Speed(Back),
-    Watch::Speed(Forward),
-    Watch::OtherSide,
-    Watch::Perspective,
+const WATCHING: [PlayerCommand; 7] = [
+    PlayerCommand::Play,
+    PlayerCommand::Start,
+    PlayerCommand::End,
+    PlayerCommand::Speed(Back),
+    PlayerCommand::Speed(Forward),
+    PlayerCommand::OtherSide,
+    PlayerCommand::OtherPerspective,
 ];
 
 pub(crate) fn action(key: KeyCode, prompt: &Prompt) -> Option<Action> {
@@ -67,27 +68,19 @@ pub(crate) fn action(key: KeyCode, prompt: &Prompt) -> Option<Action> {
     }
 }
 
-pub(crate) fn watching(key: KeyCode) -> Option<Watch> {
-    player::KEYS.action(key).filter(|action| WATCHING.contains(action))
+pub(crate) fn watching(key: KeyCode) -> Option<PlayerCommand> {
+    watch::KEYS.action(key).filter(|action| WATCHING.contains(action))
 }
 
 pub(crate) fn help() -> Help {
-    Help::new([KEYS.help(), player::KEYS.help_for(&WATCHING)])
-}
-
-/// Reads the lessons again, and says how that went.
-pub(crate) fn reload(study: &mut Study) -> String {
-    if study.course().is_built_in() {
-        return "This course is built in. r reloads a folder of your own lessons.".to_owned();
-    }
-    study.reload().map_or_else(|error| format!("Not reloaded. {error}"), |()| "Reloaded.".to_owned())
+    Help::new([KEYS.help(), watch::KEYS.help_for(&WATCHING)])
 }
 
 /// From the most wanted to the least, and then help and quit, which always show.
 pub(crate) fn offers(page: &Page, study: &Study, is_playing: bool) -> Vec<Offer> {
     let both_ways = |action: fn(Direction) -> Action| KEYS.offer(&[action(Back), action(Forward)]);
     let own = |action| KEYS.offer(&[action]);
-    let is_presenting = study.progress().is_none();
+    let is_presenting = study.is_presenting();
     let is_last_step = study.place().step + 1 == study.lesson().steps.len();
 
     let mut offers = Vec::new();
@@ -108,7 +101,7 @@ pub(crate) fn offers(page: &Page, study: &Study, is_playing: bool) -> Vec<Offer>
         }
     }
     if page.scene.as_ref().is_some_and(|scene| scene.view == SceneView::ClientLog && scene.until == RunPoint::End) {
-        offers.push(player::KEYS.offer(&[Watch::Perspective]).labelled("look behind it"));
+        offers.push(watch::KEYS.offer(&[PlayerCommand::OtherPerspective]).labelled("look behind it"));
     }
     if !study.course().is_built_in() {
         offers.push(own(Action::Reload));
@@ -118,7 +111,10 @@ pub(crate) fn offers(page: &Page, study: &Study, is_playing: bool) -> Vec<Offer>
             Prompt::Dials(_) => both_ways(Action::Step),
             _ => both_ways(Action::Change).labelled("step"),
         };
-        offers.extend([player::KEYS.offer(&[Watch::Play]).labelled(if is_playing { "pause" } else { "play" }), step]);
+        offers.extend([
+            watch::KEYS.offer(&[PlayerCommand::Play]).labelled(if is_playing { "pause" } else { "play" }),
+            step,
+        ]);
     }
     offers.push(own(Action::Home));
     offers.extend(page.scene.is_some().then(|| own(Action::Sandbox)));

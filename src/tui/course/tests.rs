@@ -6,35 +6,51 @@ use crossterm::event::KeyCode::{self, Down, End, Enter, Esc, PageDown, PageUp, R
 use proptest::prelude::*;
 use tempfile::TempDir;
 
-use super::School;
+use crate::app::{CourseCommand, Destination, Model, Motion};
 use crate::course::{
-    Activity, Answer, Change, Course, Form, LessonStatus, Page, Progress, Prompt, Question, Selection, Study, Track,
-    template,
+    Activity, Answer, Change, Course, Form, LessonStatus, Page, Prompt, Question, Selection, Study, Track,
 };
+use crate::files::{self, CourseSource, ProgressFile};
+use crate::runner::Runner;
 use crate::scenario::builtin;
 use crate::screen::course::{page_lines, prose_lines};
+use crate::tui::FullScreen;
 use crate::tui::driver::{Driver, gestures};
-use crate::tui::playback::Motion;
 
-type Seat = Driver<School>;
+type Seat = Driver<FullScreen>;
 
 fn named(names: &[&str]) -> Selection {
     Selection::Named(names.iter().map(|name| (*name).to_owned()).collect())
 }
 
-fn learning(folder: Option<&Path>, selection: Selection, home: &TempDir) -> Study {
-    let course = Course::open(folder, selection).unwrap();
-    let progress = Progress::open(Some(home.path().to_owned()));
-    Study::learning(course, progress)
+fn open(folder: Option<&Path>, selection: Selection, progress: Option<ProgressFile>) -> Runner {
+    let source = CourseSource { path: folder.map(Path::to_owned), selection };
+    Runner::with_course(source.open().unwrap(), source, progress, Motion::Still)
 }
 
-fn seated(study: Study) -> Seat {
-    Driver::new(School::in_class(study, Motion::Still).unwrap())
+fn learning(folder: Option<&Path>, selection: Selection, home: &TempDir) -> Runner {
+    open(folder, selection, Some(ProgressFile::at(Some(home.path().to_owned()))))
+}
+
+fn at_home(runner: Runner) -> Seat {
+    Driver::new(FullScreen::new(runner))
+}
+
+fn seated(mut runner: Runner) -> Seat {
+    runner.apply(CourseCommand::Go(Destination::Continue));
+    at_home(runner)
 }
 
 impl Seat {
+    fn study(&self) -> &Study {
+        match self.app.runner.app().model() {
+            Model::Home(course) | Model::Lesson(course, _) => course.study(),
+            Model::Sandbox(_) => panic!("the sandbox is open"),
+        }
+    }
+
     fn page(&self) -> Page {
-        self.app.study.turn().page().unwrap()
+        self.study().turn().page()
     }
 
     fn hit(&mut self, key: KeyCode) -> &mut Self {
@@ -61,13 +77,12 @@ impl Seat {
 
     /// Starts the step again, by way of the list of lessons.
     fn afresh(&mut self) -> &mut Self {
-        let place = self.app.study.place();
-        self.app.study.open(place.lesson);
-        self.hit(Esc).hit(Enter);
-        while self.app.study.place() > place {
+        let place = self.study().place();
+        self.hit(Esc).app.runner.apply(CourseCommand::Go(Destination::Lesson(place.lesson)));
+        while self.study().place() > place {
             self.hit(PageUp);
         }
-        while self.app.study.place() < place {
+        while self.study().place() < place {
             self.hit(PageDown);
         }
         self
@@ -102,7 +117,7 @@ impl Seat {
 
     /// Gives the wrong answers that the step has a reply to, reads every hint, and then gets it right.
     fn work_through_step(&mut self, most_mistakes: usize) {
-        let step = self.app.study.lesson().steps[self.app.study.place().step].clone();
+        let step = self.study().lesson().steps[self.study().place().step].clone();
         self.reads_it_all();
         match &step.activity {
             Activity::Read | Activity::Watch(_) => {}
@@ -130,11 +145,12 @@ impl Seat {
 fn play_to_the_end(folder: Option<&Path>, selection: Selection, most_mistakes: usize) {
     let home = tempfile::tempdir().unwrap();
     let mut seat = seated(learning(folder, selection.clone(), &home));
-    while seat.app.classroom.is_some() {
+    while matches!(seat.app.runner.app().model(), Model::Lesson(..)) {
         seat.work_through_step(most_mistakes);
     }
     seat.sees("That is the end of the course.");
-    let saved = learning(folder, selection, &home);
+    let later = at_home(learning(folder, selection, &home));
+    let saved = later.study();
     assert!(saved.course().lessons().iter().all(|lesson| saved.status(lesson) == LessonStatus::Done));
 }
 
@@ -146,7 +162,7 @@ fn every_lesson_is_played_to_its_end() {
 #[test]
 fn no_reply_to_any_mistake_is_cut_off() {
     let folder = tempfile::tempdir().unwrap();
-    for lesson in Course::open(None, Selection::All).unwrap().numbered() {
+    for lesson in Course::built_in(Selection::All).numbered() {
         // The storm is shortened, because each mistake runs it several times.
         let text = lesson.document.text.replace("count = 67200", "count = 9500");
         std::fs::write(folder.path().join(format!("{}.md", lesson.id)), text).unwrap();
@@ -156,12 +172,12 @@ fn no_reply_to_any_mistake_is_cut_off() {
 
 #[test]
 fn two_keys_present_the_hour_and_no_answer_shows_early() {
-    let mut seat = seated(Study::presenting(Course::open(None, Selection::Track(Track::Hour)).unwrap()));
+    let mut seat = seated(open(None, Selection::Track(Track::Hour), None));
     let mut screens: Vec<String> = Vec::new();
     loop {
         // The host may run what is on show as far as it will go.
         let screen = seat.hit(End).reads_it_all().screen();
-        let turn = seat.app.study.turn();
+        let turn = seat.study().turn();
         if turn.step().is_exercise() {
             let opening = prose_lines(&turn.step().explanation, 30)[0].to_string();
             let gives_the_answer = screen.contains("Answer:") || screen.contains("Solution:");
@@ -189,34 +205,34 @@ fn two_keys_present_the_hour_and_no_answer_shows_early() {
 
 #[test]
 fn the_host_can_try_the_rooms_suggestion_and_go_on() {
-    let mut seat = seated(Study::presenting(Course::open(None, named(&["green-logs"])).unwrap()));
+    let mut seat = seated(open(None, named(&["green-logs"]), None));
     seat.hit(Right).hit(Right).hit(Enter).sees("Solved:").hit(PageDown).sees("What on-call sees");
 }
 
 #[test]
 fn another_way_to_pass_is_told_the_lessons_own() {
-    let mut seat = seated(Study::presenting(Course::open(None, named(&["key-placement"])).unwrap()));
+    let mut seat = seated(open(None, named(&["key-placement"]), None));
     seat.type_in("2\n\n").hit(Right).hit(Enter).sees("Solved:");
     assert!(!seat.screen().contains("The lesson's way"));
 
     let folder = tempfile::tempdir().unwrap();
-    let text = &seat.app.study.lesson().document.text;
+    let text = &seat.study().lesson().document.text;
     let text = text
         .replace(r#"["none", "per-attempt", "per-call"]"#, r#"["none", "per-attempt", "per-operation", "per-call"]"#);
     std::fs::write(folder.path().join("wider.md"), text).unwrap();
-    let mut seat = seated(Study::presenting(Course::open(Some(folder.path()), Selection::All).unwrap()));
+    let mut seat = seated(open(Some(folder.path()), Selection::All, None));
     seat.type_in("2\n\n").hit(Right).hit(Enter).sees("Solved:").sees("The lesson's way: key =");
 }
 
 #[test]
 fn on_a_first_start_one_key_leads_to_the_diverging_counts() {
     let home = tempfile::tempdir().unwrap();
-    let mut seat = Driver::new(School::at_home(learning(None, Selection::All, &home), Motion::Animated));
+    let mut seat = at_home(learning(None, Selection::All, &home));
     insta::assert_snapshot!(seat.screen());
     seat.hit(Enter).sees("STORED 2").sees("STORED 1").sees("esc back");
     seat.hit(Esc).hit(Enter).sees("One task, once").hit(Enter);
 
-    let mut later = Driver::new(School::at_home(learning(None, Selection::All, &home), Motion::Animated));
+    let mut later = at_home(learning(None, Selection::All, &home));
     later.sees("A request's life 1/4").hit(Enter).sees("Three counts");
 }
 
@@ -241,7 +257,7 @@ fn a_lesson_is_carried_into_the_sandbox_and_back() {
 #[test]
 fn a_folder_is_reloaded_on_a_key_and_a_slip_keeps_what_was_there() {
     let (home, folder) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-    let file = template::create(folder.path(), &builtin::DEMO.scenario()).unwrap();
+    let file = files::add_lesson(folder.path(), &builtin::DEMO.scenario()).unwrap();
     let edit = |from: &str, to: &str| {
         std::fs::write(&file, std::fs::read_to_string(&file).unwrap().replace(from, to)).unwrap();
     };
@@ -271,9 +287,9 @@ proptest! {
     #[test]
     fn no_keys_clicks_or_sizes_panic(gestures in gestures("0123 ,.[]hsmrwi?+-", 150), lesson in 0..21usize) {
         let home = tempfile::tempdir().unwrap();
-        let mut study = learning(None, Selection::Named((1..=21).map(|number| number.to_string()).collect()), &home);
-        study.open(lesson);
-        let mut seat = seated(study);
+        let mut runner = learning(None, Selection::Named((1..=21).map(|number| number.to_string()).collect()), &home);
+        runner.apply(CourseCommand::Go(Destination::Lesson(lesson)));
+        let mut seat = at_home(runner);
         for gesture in gestures {
             seat.make(gesture);
             seat.screen();

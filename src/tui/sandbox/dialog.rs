@@ -1,32 +1,29 @@
 //! The boxes that the sandbox opens, and what their answers do.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crossterm::event::KeyCode;
 
-use super::Sandbox;
-use super::inquiry::Sweeps;
+use super::Sequel;
+use crate::app::{PlayerCommand, Sandbox, SandboxCommand};
 use crate::phrase::{Phrase, Tone};
 use crate::scenario::builtin::{self, Builtin};
-use crate::scenario::{MAX_OPERATIONS, OperationId, Place, Source, syntax};
+use crate::scenario::{MAX_OPERATIONS, OperationId, Place, syntax};
 use crate::screen::{Canvas, Click, MenuItem, TextPopup, draw_copyable, prose, sweep_lines};
 use crate::text::grouped;
-use crate::tui::app::Input;
-use crate::tui::help::Help;
+use crate::tui::input::{Input, Intent};
 use crate::tui::menu::{Menu, Reaction};
-use crate::tui::player::Action;
 use crate::view::heading;
 
 pub(super) enum Dialog {
-    Help(Help),
     Builtins(Menu<&'static Builtin>),
-    Prompt(Prompt),
+    Prompt(TextField),
     Overwrite(Question, PathBuf),
     Share(String),
-    Sweeps(Box<Sweeps>),
+    Sweeps,
 }
 
-pub(super) struct Prompt {
+pub(super) struct TextField {
     question: Question,
     text: String,
     /// A suggestion gives way to the first character typed.
@@ -41,7 +38,27 @@ pub(super) enum Question {
 }
 
 impl Dialog {
-    pub(crate) fn builtins(current: &Source) -> Self {
+    /// A file's name is suggested from the scenario's.
+    pub(crate) fn prompt(question: Question, sandbox: &Sandbox) -> Self {
+        let stem = match &sandbox.experiment().source().place {
+            Place::Builtin(name) => Path::new(name),
+            Place::File(path) => path,
+            Place::Nowhere => Path::new("scenario"),
+        };
+        let suggestion = match question {
+            Question::Operation => PathBuf::new(),
+            Question::Save => stem.with_extension("toml"),
+            Question::Export => stem.with_extension("svg"),
+        };
+        Self::Prompt(TextField { question, text: suggestion.to_string_lossy().into_owned(), is_suggestion: true })
+    }
+
+    pub(crate) fn takes_text(&self) -> bool {
+        matches!(self, Self::Prompt(_) | Self::Builtins(_))
+    }
+
+    pub(crate) fn builtins(sandbox: &Sandbox) -> Self {
+        let current = sandbox.experiment().source();
         let choice = |builtin: &'static Builtin| {
             let line = Phrase::plain(builtin.name).padded(19).then(Tone::Faint, heading(&builtin.scenario()));
             (MenuItem { line, help: builtin.about.to_owned() }, builtin)
@@ -50,10 +67,9 @@ impl Dialog {
         Self::Builtins(Menu::new("Open a scenario", choices, |builtin| current.place == Place::Builtin(builtin.name)))
     }
 
-    pub(crate) fn draw(&mut self, canvas: &mut Canvas) {
+    pub(crate) fn draw(&self, canvas: &mut Canvas, sandbox: &Sandbox) {
         let columns = TextPopup::columns(canvas.area()).min(72);
         let (title, lines, keys) = match self {
-            Self::Help(help) => return help.draw(canvas),
             Self::Builtins(menu) => return menu.draw(canvas, "↑↓ move · type to find · enter open · esc close"),
             Self::Share(command) => {
                 return draw_copyable(
@@ -69,7 +85,8 @@ impl Dialog {
                 let lines = prose(Tone::Plain, &format!("{} already exists.", path.display()), columns);
                 ("Replace it?".to_owned(), lines, "y replace · n keep".to_owned())
             }
-            Self::Sweeps(sweeps) => {
+            Self::Sweeps => {
+                let Some(sweeps) = sandbox.sweeps() else { return };
                 let jump = sweeps.example.map(|(problem, seed)| format!("enter watch seed {seed} ({problem}) · "));
                 let title = format!("{} seeds", grouped(sweeps.sides.a.runs()));
                 (title, sweep_lines(&sweeps.sides, &sweeps.names, columns), jump.unwrap_or_default() + "esc close")
@@ -79,11 +96,7 @@ impl Dialog {
     }
 }
 
-impl Prompt {
-    pub(crate) fn new(question: Question, suggestion: &str) -> Self {
-        Self { question, text: suggestion.to_owned(), is_suggestion: true }
-    }
-
+impl TextField {
     fn title(&self) -> &'static str {
         match self.question {
             Question::Operation => "Open which operation?",
@@ -118,49 +131,55 @@ impl Prompt {
     }
 }
 
-impl Sandbox {
-    /// Returns the dialog that is open afterwards.
-    pub(super) fn answer(&mut self, mut dialog: Dialog, input: Input) -> Option<Dialog> {
-        let reaction = match (&mut dialog, input) {
-            (Dialog::Help(help), _) => help.handle(input),
-            (Dialog::Builtins(menu), _) => menu.handle(input),
+impl Dialog {
+    pub(super) fn handle(mut self, input: Input) -> Sequel<Self> {
+        let reaction = match (&mut self, input) {
+            (Self::Builtins(menu), _) => menu.handle(input),
             (_, Input::Click(Some(Click::Popup)) | Input::Wheel(_)) => Reaction::Stay,
-            (Dialog::Prompt(_) | Dialog::Sweeps(_), Input::Key(KeyCode::Enter)) => Reaction::Accept,
-            (Dialog::Overwrite(..), Input::Key(KeyCode::Char('y' | 'Y'))) => Reaction::Accept,
-            (Dialog::Prompt(prompt), Input::Key(key)) if key != KeyCode::Esc => {
-                prompt.edit(key);
+            (Self::Prompt(_) | Self::Sweeps, Input::Key(KeyCode::Enter)) => Reaction::Accept,
+            (Self::Overwrite(..), Input::Key(KeyCode::Char('y' | 'Y'))) => Reaction::Accept,
+            (Self::Prompt(field), Input::Key(key)) if key != KeyCode::Esc => {
+                field.edit(key);
                 Reaction::Stay
             }
             _ => Reaction::Close,
         };
-        match (reaction, dialog) {
-            (Reaction::Stay, dialog) => return Some(dialog),
-            (Reaction::Close, _) | (_, Dialog::Help(_) | Dialog::Share(_)) => {}
-            (_, Dialog::Builtins(menu)) => menu.current().into_iter().for_each(|builtin| self.open(builtin)),
-            (_, Dialog::Prompt(prompt)) => return self.accept(prompt.question, prompt.text.trim()),
-            (_, Dialog::Overwrite(question, path)) => self.write(question, path),
-            (_, Dialog::Sweeps(sweeps)) => {
-                let (_, seed) = sweeps.example?;
-                self.player().act(Action::End);
-                self.editor.bench.reseed(seed);
-            }
-        }
-        None
+        let command = match (reaction, self) {
+            (Reaction::Stay, dialog) => return (Some(dialog), None),
+            (Reaction::Close, Self::Sweeps) => Some(SandboxCommand::CloseSweeps),
+            (Reaction::Close, _) | (_, Self::Share(_)) => None,
+            (_, Self::Builtins(menu)) => menu.current().copied().map(SandboxCommand::Open),
+            (_, Self::Prompt(field)) => return answer(field.question, field.text.trim()),
+            (_, Self::Overwrite(question, path)) => Some(write(question, path)),
+            (_, Self::Sweeps) => Some(SandboxCommand::WatchExample),
+        };
+        (None, command.map(Intent::from))
     }
+}
 
-    fn accept(&mut self, question: Question, text: &str) -> Option<Dialog> {
-        match question {
-            _ if text.is_empty() => {}
-            Question::Operation => {
-                let number = syntax::whole_number(text, 1, MAX_OPERATIONS.into());
-                let focused = number.and_then(|number| self.player().focus_on(OperationId::numbered(number as u32)));
-                focused.unwrap_or_else(|error| self.player().say(error));
-            }
-            Question::Save | Question::Export => match super::files::typed_path(text) {
-                path if path.exists() => return Some(Dialog::Overwrite(question, path)),
-                path => self.write(question, path),
-            },
-        }
-        None
+fn answer(question: Question, text: &str) -> Sequel<Dialog> {
+    let intent = match question {
+        _ if text.is_empty() => return (None, None),
+        Question::Operation => match syntax::whole_number(text, 1, MAX_OPERATIONS.into()) {
+            Ok(number) => PlayerCommand::OpenOperation(OperationId::numbered(number as u32)).into(),
+            Err(error) => Intent::say(error),
+        },
+        Question::Save | Question::Export => match typed_path(text) {
+            path if path.exists() => return (Some(Dialog::Overwrite(question, path)), None),
+            path => write(question, path).into(),
+        },
+    };
+    (None, Some(intent))
+}
+
+fn write(question: Question, path: PathBuf) -> SandboxCommand {
+    if question == Question::Export { SandboxCommand::Export(path) } else { SandboxCommand::Save(path) }
+}
+
+/// No shell stands between the prompt and the file, so `~` is expanded here.
+fn typed_path(text: &str) -> PathBuf {
+    match (text.strip_prefix("~/"), std::env::home_dir()) {
+        (Some(rest), Some(home)) => home.join(rest),
+        _ => PathBuf::from(text),
     }
 }

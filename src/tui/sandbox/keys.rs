@@ -1,17 +1,22 @@
-//! The sandbox's own keys, and the ones that its footer offers.
+//! The sandbox's keys, and the ones that its footer offers.
 
-use crossterm::event::KeyCode::{Char, Esc};
+use crossterm::event::KeyCode::{Char, Down, Enter, Esc, Up};
 
-use super::Sandbox;
-use crate::direction::Direction::{Back, Forward};
-use crate::screen::MainPane;
+use crate::app::{App, MainPane, PlayerCommand, Sandbox};
+use crate::direction::Direction::{self, Back, Forward};
 use crate::tui::bindings::{Bindings, Offer, bindings};
-use crate::tui::editor::{self, Action as Edit};
-use crate::tui::player::{self, Action as Watch};
+use crate::tui::watch;
 use crate::view::Perspective;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Action {
+    Key(Direction),
+    Fault,
+    Select(Direction),
+    Change(Direction),
+    Values,
+    Undo,
+    Redo,
     EverySetting,
     Seed,
     Versus,
@@ -30,6 +35,19 @@ pub(super) enum Action {
     Back,
     Quit,
 }
+
+pub(super) const CHANGE_KEYS: Bindings<Action> = bindings! { "Change":
+    [Char('k')] => Action::Key(Forward), "key", "Move the selected side's key to the next placement.";
+    [Char('K')] => Action::Key(Back), "key", "Move it back.";
+    [Char('f')] => Action::Fault, "fault", "Give a request a fault, or take one away. Or click its arrow.";
+    [Up] => Action::Select(Back), "setting", "Select the setting above, and read what it does.";
+    [Down] => Action::Select(Forward), "setting", "Select the setting below.";
+    [Char('[')] => Action::Change(Back), "change", "Give the selected setting its previous value.";
+    [Char(']')] => Action::Change(Forward), "change", "Give it its next value.";
+    [Enter] => Action::Values, "values", "Choose its value from a list, or type one.";
+    [Char('u')] => Action::Undo, "undo", "Undo a change.";
+    [Char('U')] => Action::Redo, "redo", "Redo it.";
+};
 
 pub(super) const KEYS: Bindings<Action> = bindings! { "Sandbox":
     [Char('a')] => Action::EverySetting, "all settings", "List every setting.";
@@ -51,36 +69,37 @@ pub(super) const KEYS: Bindings<Action> = bindings! { "Sandbox":
     [Char('q')] => Action::Quit, "quit", "Quit.";
 };
 
-impl Sandbox {
-    /// From the most wanted to the least, and then help and quit, which always show.
-    pub(super) fn offers(&self) -> Vec<Offer> {
-        let player = &self.editor.bench.player;
-        let watch = |action| player::KEYS.offer(&[action]);
-        let edit = |action| editor::KEYS.offer(&[action]);
-        let own = |action| KEYS.offer(&[action]);
+/// From the most wanted to the least, and then help and the way out, which always show.
+pub(super) fn offers(sandbox: &Sandbox, app: &App) -> Vec<Offer> {
+    let player = sandbox.player();
+    let watch = |command| watch::KEYS.offer(&[command]);
+    let both_ways = |command: fn(Direction) -> PlayerCommand| watch::KEYS.offer(&[command(Back), command(Forward)]);
+    let edit = |action| CHANGE_KEYS.offer(&[action]);
+    let own = |action| KEYS.offer(&[action]);
 
-        let play = if player.is_playing() { watch(Watch::Play).labelled("pause") } else { watch(Watch::Play) };
-        let mut offers = vec![play, player::KEYS.offer(&[Watch::Step(Back), Watch::Step(Forward)])];
-        if self.has_job() || player.focused().is_some() {
-            offers.push(own(Action::Back));
-        }
-        if player.perspective() == Perspective::Client {
-            offers.push(watch(Watch::Perspective).labelled("see all"));
-        }
-        if let MainPane::Ledger(_) = player.lens {
-            offers.extend([player::KEYS.offer(&[Watch::Window(Back), Watch::Window(Forward)]), watch(Watch::Ledger)]);
-        }
-        let change = editor::KEYS.offer(&[Edit::Change(Back), Edit::Change(Forward)]);
-        if player.show().timelines().is_none() || player.focused().is_some() {
-            offers.extend([watch(Watch::NextProblem), change, own(Action::Operation)]);
-        } else {
-            offers.extend([edit(Edit::Key(Forward)), edit(Edit::Fault), change]);
-        }
-        offers.push(if player.traces().is_pair() { watch(Watch::OtherSide) } else { own(Action::Versus) });
-        offers.extend([own(Action::Break), own(Action::Seed), own(Action::EverySetting), edit(Edit::Undo)]);
-        offers.extend((player.perspective() == Perspective::Whole).then(|| watch(Watch::Perspective)));
-        offers.extend([own(Action::Sweep), own(Action::Open), own(Action::Export), own(Action::Share)]);
-        offers.extend([own(Action::Help), own(if self.is_nested { Action::Back } else { Action::Quit })]);
-        offers
+    let play = watch(PlayerCommand::Play).labelled(if player.is_playing() { "pause" } else { "play" });
+    let mut offers = vec![play, both_ways(PlayerCommand::Step)];
+    if sandbox.can_be_stopped() || player.operation().is_some() {
+        offers.push(own(Action::Back));
     }
+    if player.perspective() == Perspective::Client {
+        offers.push(watch(PlayerCommand::OtherPerspective).labelled("see all"));
+    }
+    if let MainPane::Ledger(_) = player.pane() {
+        offers.extend([both_ways(PlayerCommand::Window), watch(PlayerCommand::Ledger)]);
+    }
+    let change = CHANGE_KEYS.offer(&[Action::Change(Back), Action::Change(Forward)]);
+    if player.run().timelines().is_none() || player.operation().is_some() {
+        offers.extend([watch(PlayerCommand::NextProblem), change, own(Action::Operation)]);
+    } else {
+        offers.extend([edit(Action::Key(Forward)), edit(Action::Fault), change]);
+    }
+    offers.push(if player.traces().is_pair() { watch(PlayerCommand::OtherSide) } else { own(Action::Versus) });
+    offers.extend([own(Action::Break), own(Action::Seed), own(Action::EverySetting), edit(Action::Undo)]);
+    if player.perspective() == Perspective::Whole {
+        offers.push(watch(PlayerCommand::OtherPerspective));
+    }
+    offers.extend([own(Action::Sweep), own(Action::Open), own(Action::Export), own(Action::Share)]);
+    offers.extend([own(Action::Help), own(if app.has_course() { Action::Back } else { Action::Quit })]);
+    offers
 }

@@ -3,19 +3,34 @@ use std::fs;
 use crossterm::event::KeyCode::{Down, End, Esc, Home, Left, Right};
 use proptest::prelude::*;
 
-use super::*;
+use super::keys::{CHANGE_KEYS, KEYS};
+use crate::app::{App, Experiment, Model, Motion, Sandbox};
 use crate::cli;
-use crate::scenario::{Source, builtin, strategy};
+use crate::runner::Runner;
+use crate::scenario::{Scenario, Sides, Source, builtin, strategy};
 use crate::screen::Glyphs;
-use crate::tui::Motion;
 use crate::tui::driver::{Driver, Gesture, gestures};
+use crate::tui::input::Flow;
+use crate::tui::{FullScreen, watch};
 
-fn sandbox(source: Source, sides: Sides<Scenario>) -> Driver<Sandbox> {
-    Driver::new(Sandbox::new(Bench::simulate(source, sides, Motion::Animated).unwrap()))
+fn sandbox(source: Source, sides: Sides<Scenario>) -> Driver<FullScreen> {
+    let app = App::with_sandbox(Experiment::simulate(source, sides, Motion::Animated).unwrap());
+    Driver::new(FullScreen::new(Runner::new(app)))
+}
+
+fn sandbox_of(app: &App) -> &Sandbox {
+    let Model::Sandbox(sandbox) = app.model() else { panic!("no sandbox is open") };
+    sandbox
+}
+
+impl Driver<FullScreen> {
+    fn sandbox(&self) -> &Sandbox {
+        sandbox_of(self.app.runner.app())
+    }
 }
 
 /// A built-in scenario beside its side B, at the end of the run.
-fn at_end_of(name: &str) -> Driver<Sandbox> {
+fn at_end_of(name: &str) -> Driver<FullScreen> {
     let builtin = builtin::named(name).unwrap();
     let mut driver = sandbox(Source::builtin(builtin), builtin.sides());
     driver.press(End);
@@ -70,7 +85,7 @@ fn a_fault_placed_by_hand_strikes_both_sides() {
     demo.type_in("f");
     demo.press(Home);
     demo.type_in("\nslow-write:45s\n");
-    assert!(demo.app.share_command().contains("--fault 1.2=lose-reply --fault 1.1=slow-write:45s"));
+    assert!(demo.sandbox().share_command().contains("--fault 1.2=lose-reply --fault 1.1=slow-write:45s"));
 }
 
 #[test]
@@ -85,7 +100,7 @@ fn a_change_that_is_past_a_limit_is_not_kept() {
         .settle()
         .sees("That change was not kept")
         .sees("20,000,000");
-    assert_eq!(demo.app.editor.bench.scenario().settings.proxy.attempts, 4);
+    assert_eq!(demo.sandbox().experiment().scenario().settings.proxy.attempts, 4);
 }
 
 #[test]
@@ -136,7 +151,7 @@ fn a_saved_side_b_is_the_one_that_reloads_even_after_an_undo() {
     let file = folder.path().join("b.toml");
     let mut demo = at_end_of("lost-reply");
     demo.type_in(&format!("\tkS{}\nr", file.display())).sees("A · key inside the loop").sees("B · key saved with");
-    let command = demo.type_in("uu").sees("B · key before the loop").app.share_command();
+    let command = demo.type_in("uu").sees("B · key before the loop").sandbox().share_command();
     assert!(command.contains("b.toml --set client.key=per-attempt --versus client.key=per-call"), "{command}");
     demo.type_in("vrvkr").sees("B · key from the text");
 }
@@ -204,11 +219,11 @@ fn the_share_command_reopens_the_same_screen() {
             let mut driver = at_end_of(name);
             driver.type_in(keys).settle();
             (0..steps_back).for_each(|_| driver.make(Gesture::Key(Left)));
-            let command = driver.app.share_command();
-            let mut reopened = cli::sandbox_for(&shlex::split(&command).unwrap());
-            let (player, again) = (driver.app.player(), reopened.player());
+            let command = driver.sandbox().share_command();
+            let reopened = cli::sandbox_for(&shlex::split(&command).unwrap());
+            let (player, again) = (driver.sandbox().player(), sandbox_of(&reopened).player());
             assert_eq!(player.position(), again.position(), "{command}");
-            assert_eq!(player.show().traces().map(|it| it.events()), again.show().traces().map(|it| it.events()));
+            assert_eq!(player.run().traces().map(|it| it.events()), again.run().traces().map(|it| it.events()));
         }
     }
 }
@@ -265,14 +280,14 @@ fn a_paste_is_typed_into_a_prompt_or_a_menu_and_waits_for_enter() {
     demo.type_in("S").paste("my\r\nnotes\n").sees("my notes█").paste(&"x".repeat(100_000)).sees("x█").press(Esc);
     demo.type_in("o").paste("herd\n").sees("Open a scenario").type_in("\n").settle();
     demo.type_in("a").paste("lease\n").sees("Every setting").type_in("\n").paste("7s\n").type_in("\n").settle();
-    let command = demo.app.share_command();
+    let command = demo.sandbox().share_command();
     assert!(command.contains("play herd") && command.contains("lease=7s"), "{command}");
 }
 
 #[test]
 fn no_key_has_two_meanings() {
-    let player = player::KEYS.table.iter().flat_map(|binding| binding.keys);
-    let editor = editor::KEYS.table.iter().flat_map(|binding| binding.keys);
+    let player = watch::KEYS.table.iter().flat_map(|binding| binding.keys);
+    let editor = CHANGE_KEYS.table.iter().flat_map(|binding| binding.keys);
     let keys: Vec<_> = player.chain(editor).chain(KEYS.table.iter().flat_map(|binding| binding.keys)).collect();
     assert!(keys.iter().enumerate().all(|(index, key)| !keys[..index].contains(key)));
 }

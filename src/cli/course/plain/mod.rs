@@ -1,34 +1,41 @@
-//! `retrylab learn --plain`: the course as lines of text and typed answers.
+//! `retrylab learn --plain`: a front end of lines of text and typed answers.
 
-mod reply;
 mod telling;
+mod typed;
 
 use std::io::{self, BufRead};
 use std::ops::ControlFlow;
 
-use self::reply::{HELP, Reply};
+use self::typed::{HELP, Typed};
 use super::waiting;
-use crate::cancel::Cancel;
+use crate::app::{Command, CourseApp, CourseCommand, Destination, LessonCommand, LessonState, Model};
 use crate::cli::output;
-use crate::course::{Move, Page, Study};
+use crate::course::Move;
+use crate::direction::Direction;
 use crate::error::{Error, Result};
 use crate::phrase::{Phrase, Tone};
+use crate::runner::Runner;
 use crate::scenario::Source;
+use crate::share;
 
-pub(crate) fn run(study: Study) -> Result<()> {
+/// Starts in the lesson that is open, and ends with the course or the input.
+pub(crate) fn run(runner: Runner) -> Result<()> {
     say("Type help for the commands, or quit to stop. Progress is saved after each step.")?;
-    let mut dialogue = Dialogue { page: study.turn().page()?, study };
-    dialogue.arrive(true)?;
+    let mut dialogue = Dialogue(runner);
+    dialogue.tell_step(None)?;
     let mut lines = io::stdin().lock().split(b'\n');
     loop {
-        std::iter::from_fn(|| dialogue.study.take_warning()).for_each(output::warn);
-        if output::offer(telling::prompt(&dialogue.page.prompt))?.is_break() {
+        dialogue.0.take_warnings().iter().for_each(output::warn);
+        let Ok((_, lesson)) = dialogue.lesson() else {
+            return say("That is the end. `retrylab lessons progress` shows what you have done.");
+        };
+        let prompt = &lesson.page().prompt;
+        if output::offer(telling::prompt(prompt))?.is_break() {
             return Ok(());
         }
         let Some(line) = lines.next() else { return output::print("\n") };
         let line = line.map_err(|cause| Error::new(format!("cannot read the answer: {cause}")))?;
-        let reply = Reply::parse(&String::from_utf8_lossy(&line), &dialogue.page.prompt);
-        match reply.and_then(|reply| dialogue.obey(reply)) {
+        match Typed::parse(&String::from_utf8_lossy(&line), prompt).and_then(|typed| dialogue.obey(typed)) {
             Ok(ControlFlow::Continue(())) => {}
             Ok(ControlFlow::Break(())) => return Ok(()),
             Err(error) => say(error.to_string())?,
@@ -36,80 +43,88 @@ pub(crate) fn run(study: Study) -> Result<()> {
     }
 }
 
-struct Dialogue {
-    study: Study,
-    /// As it was last told.
-    page: Page,
-}
+struct Dialogue(Runner);
 
 impl Dialogue {
-    fn obey(&mut self, reply: Reply) -> Result<ControlFlow<()>> {
-        let lesson = self.study.place().lesson;
-        match reply {
-            Reply::Quit => return Ok(ControlFlow::Break(())),
-            Reply::Help => HELP.lines().try_for_each(say)?,
-            Reply::Sandbox => say(self.sandbox_command()?)?,
-            Reply::Play(moves) => self.play(moves)?,
-            Reply::Forward if !self.study.forward() => {
-                self.study.take_warning().into_iter().for_each(output::warn);
-                say("That is the end. `retrylab lessons progress` shows what you have done.")?;
-                return Ok(ControlFlow::Break(()));
+    fn lesson(&self) -> Result<(&CourseApp, &LessonState)> {
+        match self.0.app().model() {
+            Model::Lesson(course, lesson) => Ok((course, lesson)),
+            Model::Home(_) | Model::Sandbox(_) => Err(Error::new("No lesson is open.")),
+        }
+    }
+
+    fn obey(&mut self, typed: Typed) -> Result<ControlFlow<()>> {
+        self.0.apply(Command::Dismiss);
+        let (course, lesson) = self.lesson()?;
+        let (place, edition) = (course.study().place(), lesson.edition());
+        match typed {
+            Typed::Quit => return Ok(ControlFlow::Break(())),
+            Typed::Help => HELP.lines().try_for_each(say)?,
+            Typed::Sandbox => {
+                let scene = lesson.page().scene.as_ref().ok_or_else(|| Error::new("This step has no run."))?;
+                say(share::command(&Source::nowhere(scene.scenarios.a.clone()), "run", scene.scenarios.as_ref()))?;
             }
-            Reply::Back if !self.study.back() => say("This is the first step.")?,
-            Reply::Forward | Reply::Back | Reply::Again => self.arrive(self.study.place().lesson != lesson)?,
-            Reply::Open(name) => {
-                self.study.open(self.study.course().find(&name)?);
-                self.arrive(true)?;
+            Typed::Play(moves) => self.play(moves)?,
+            Typed::Again => self.tell_step(Some(place.lesson))?,
+            Typed::Turn(direction) => {
+                self.0.apply(LessonCommand::Turn(direction));
+                match self.lesson() {
+                    Ok((_, lesson)) if lesson.edition() != edition => self.tell_step(Some(place.lesson))?,
+                    _ if direction == Direction::Back => say("This is the first step.")?,
+                    _ => {}
+                }
             }
-            Reply::Reload => {
-                self.study.reload()?;
-                self.arrive(true)?;
+            Typed::Open(name) => {
+                let destination = Destination::Lesson(course.study().course().find(&name)?);
+                self.0.apply(CourseCommand::Go(destination));
+                self.tell_step(None)?;
+            }
+            Typed::Reload => {
+                self.0.reload_course()?;
+                self.tell_step(None)?;
             }
         }
         Ok(ControlFlow::Continue(()))
     }
 
-    /// Tells the whole of a step.
-    fn arrive(&mut self, is_new_lesson: bool) -> Result<()> {
-        self.page = self.study.turn().page()?;
-        let lesson = self.study.lesson();
-        if is_new_lesson {
+    /// Tells the whole of a step, after its lesson's name unless that is the lesson last told.
+    fn tell_step(&mut self, last_lesson: Option<usize>) -> Result<()> {
+        self.0.wait();
+        let (course, state) = self.lesson()?;
+        let (lesson, place) = (course.study().lesson(), course.study().place());
+        if last_lesson != Some(place.lesson) {
             let prefix = if lesson.number.is_some() { "Lesson " } else { "" };
-            output::print_phrases(&[
-                Phrase::default(),
-                Phrase::new(Tone::Strong, format!("{prefix}{}", lesson.name())),
-            ])?;
+            let name = Phrase::new(Tone::Strong, format!("{prefix}{}", lesson.name()));
+            output::print_phrases(&[Phrase::default(), name])?;
         }
-        let heading = format!("Step {} of {}: {}", self.study.place().step + 1, lesson.steps.len(), self.page.heading);
+        let heading = format!("Step {} of {}: {}", place.step + 1, lesson.steps.len(), state.page().heading);
         output::print_phrases(&[Phrase::default(), Phrase::new(Tone::Strong, heading), Phrase::default()])?;
-        output::print_phrases(&telling::whole(&self.page)?)
+        output::print_phrases(&telling::whole(state.page(), telling::run(course, state)))
     }
 
     /// Tells only what the moves changed.
     fn play(&mut self, moves: Vec<Move>) -> Result<()> {
+        let (course, lesson) = self.lesson()?;
+        let (before, why_slow) = (lesson.page().clone(), course.study().turn().step().why_slow());
         let only_turns_dials = moves.iter().all(|action| matches!(action, Move::Change(_) | Move::Resume));
-        moves.into_iter().for_each(|action| self.study.play(action));
-        if let Some(submission) = self.study.turn().submission() {
-            let why_slow = self.study.turn().step().why_slow().map(|why_slow| why_slow + " ").unwrap_or_default();
-            // If this cannot be printed, nor can the grade, and that is reported.
-            let tell = |seconds| drop(say(format!("Still checking after {seconds} s. {why_slow}Ctrl-C quits.")));
-            let grade = waiting::during(|| submission.grade(&Cancel::default()), tell)?;
-            self.study.receive(grade);
+        let submits = moves.contains(&Move::Submit);
+        for action in moves {
+            self.0.apply(LessonCommand::Play(action));
         }
-        let before = std::mem::replace(&mut self.page, self.study.turn().page()?);
-        let lines = if only_turns_dials {
-            telling::adjustment(&self.page, &before)
-        } else if self.page == before && self.page.feedback.is_none() {
-            vec![Phrase::plain("There is none for this step.")]
-        } else {
-            telling::outcome(&self.page)?
+        let why_slow = why_slow.map(|why| why + " ").unwrap_or_default();
+        // If this cannot be printed, nor can the grade, and that is reported.
+        let tell = |seconds| drop(say(format!("Still checking after {seconds} s. {why_slow}Ctrl-C quits.")));
+        waiting::during(|| self.0.wait(), tell);
+
+        let (course, lesson) = self.lesson()?;
+        let page = lesson.page();
+        let lines = match course.notice() {
+            Some(why_not_graded) if submits && page.feedback.is_none() => vec![Phrase::plain(&why_not_graded.text)],
+            _ if only_turns_dials => telling::adjustment(page, &before),
+            _ if *page == before && page.feedback.is_none() => vec![Phrase::plain("There is none for this step.")],
+            _ => telling::outcome(page, telling::run(course, lesson)),
         };
         output::print_phrases(&[vec![Phrase::default()], lines].concat())
-    }
-
-    fn sandbox_command(&self) -> Result<String> {
-        let scene = self.page.scene.as_ref().ok_or_else(|| Error::new("This step has no run."))?;
-        Ok(Source::nowhere(scene.scenarios.a.clone()).command("run", scene.scenarios.as_ref()))
     }
 }
 

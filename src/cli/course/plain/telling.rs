@@ -1,8 +1,8 @@
 //! A page in sentences, with nothing drawn, so that a screen reader can say all of it.
 
 use crate::analysis::Judgement;
+use crate::app::{CourseApp, LessonState, Player};
 use crate::course::{Dial, Page, Prompt, Prose, RunPoint, Scene};
-use crate::error::Result;
 use crate::phrase::{Phrase, Tone};
 use crate::scenario::{Side, Span};
 use crate::screen::course::{hanging, page_lines, phrase, prose_lines, spaced};
@@ -25,20 +25,20 @@ pub(crate) fn prompt(prompt: &Prompt) -> &'static str {
 }
 
 /// A step, on arriving at it. A question comes after the run that it asks about.
-pub(crate) fn whole(page: &Page) -> Result<Vec<Phrase>> {
+pub(crate) fn whole(page: &Page, run: Vec<Phrase>) -> Vec<Phrase> {
     let (text, question) = match page.prompt {
         Prompt::Number | Prompt::Choice(_) => page.prose.split_last(),
         _ => (page.prose.clone(), Prose::default()),
     };
     let text = page_lines(&Page { prose: text, ..page.clone() }, WIDTH);
-    Ok(spaced([text, code(page), run(page)?, prose_lines(&question, WIDTH), options(&page.prompt)]))
+    spaced([text, code(page), run, prose_lines(&question, WIDTH), options(&page.prompt)])
 }
 
 /// What came of an answer, a check or a hint.
-pub(crate) fn outcome(page: &Page) -> Result<Vec<Phrase>> {
+pub(crate) fn outcome(page: &Page, run: Vec<Phrase>) -> Vec<Phrase> {
     let page = Page { goal: Vec::new(), ..page.clone() };
     let is_news = page.scene.as_ref().is_some_and(|scene| scene.from != RunPoint::End || scene.window.is_some());
-    Ok(spaced([page_lines(&page, WIDTH), if is_news { run(&page)? } else { Vec::new() }]))
+    spaced([page_lines(&page, WIDTH), if is_news { run } else { Vec::new() }])
 }
 
 /// The dials that are not as they were `before`, and the code if it has changed.
@@ -80,12 +80,15 @@ fn code(page: &Page) -> Vec<Phrase> {
     [Phrase::plain("The code:")].into_iter().chain(lines).collect()
 }
 
-fn run(page: &Page) -> Result<Vec<Phrase>> {
-    let Some(scene) = &page.scene else { return Ok(Vec::new()) };
-    let run = RunView::of(scene)?;
+/// The page's run, or why there is none.
+pub(crate) fn run(course: &CourseApp, lesson: &LessonState) -> Vec<Phrase> {
+    let Some(scene) = &lesson.page().scene else { return Vec::new() };
+    let Some(run) = lesson.player().map(Player::run) else {
+        return course.notice().map(|notice| Phrase::plain(&notice.text)).into_iter().collect();
+    };
     let [from, until] = [scene.from, scene.until].map(|cue| run.clock().at_point(cue).step);
     let title = match (scene.from, scene.until) {
-        (_, RunPoint::Start) => return Ok(Vec::new()),
+        (_, RunPoint::Start) => return Vec::new(),
         _ if scene.window.is_some() => "The ledger:",
         _ if Perspective::of(scene) == Perspective::Client => "The client's log:",
         (RunPoint::Start, RunPoint::End) => "The run:",
@@ -97,7 +100,7 @@ fn run(page: &Page) -> Result<Vec<Phrase>> {
     if names.b.as_ref().is_some_and(|b| *b != names.a) {
         lines.extend(names.iter().map(|(side, name)| Phrase::plain(format!("  Side {side}: {name}."))));
     }
-    lines.extend(match (&run, scene.window) {
+    lines.extend(match (run, scene.window) {
         (RunView::Timelines(view), Some(window)) => ledger(view, window),
         // The bare lines, since a sentence about them would answer the question.
         (RunView::Timelines(view), None) if Perspective::of(scene) == Perspective::Client => {
@@ -108,7 +111,7 @@ fn run(page: &Page) -> Result<Vec<Phrase>> {
         }
         (RunView::Crowd(crowd), _) => glimpses(crowd, from, until),
     });
-    Ok(lines.into_iter().map(Phrase::trimmed).collect())
+    lines.into_iter().map(Phrase::trimmed).collect()
 }
 
 fn counts(view: &TimelineView, step: usize) -> Vec<Phrase> {

@@ -1,13 +1,16 @@
-//! What the event loop drives.
+//! Input from the terminal, and what takes it.
 
 use std::time::Duration;
 
 use crossterm::event::KeyCode;
 
+use super::help::Help;
+use crate::app::{Command, Notice};
 use crate::direction::Direction;
 use crate::screen::{Canvas, Click};
 
-pub(crate) trait App {
+/// What the event loop drives.
+pub(crate) trait Interactive {
     fn draw(&mut self, canvas: &mut Canvas);
 
     fn handle(&mut self, input: Input) -> Flow;
@@ -49,7 +52,24 @@ pub(crate) enum Field {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Flow {
     Continue,
-    /// Back to whatever opened this screen, if anything did.
-    Back,
     Quit,
+}
+
+/// What some input asks of the full screen.
+pub(super) enum Intent {
+    Apply(Command),
+    Help(Help),
+    Quit,
+}
+
+impl<T: Into<Command>> From<T> for Intent {
+    fn from(command: T) -> Self {
+        Self::Apply(command.into())
+    }
+}
+
+impl Intent {
+    pub(super) fn say(notice: impl Into<Notice>) -> Self {
+        Self::Apply(Command::Say(notice.into()))
+    }
 }

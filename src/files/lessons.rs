@@ -4,17 +4,57 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::read::read;
+use super::save;
+use crate::course::file_name::{is_lesson, name_of};
+use crate::course::{Course, LessonFiles, Selection, template};
 use crate::error::{Error, Result};
 use crate::input::{Document, SizeLimit};
+use crate::scenario::Scenario;
 
 const FILE_LIMIT: SizeLimit = SizeLimit { of: "a lesson", mebibytes: 1 };
 const MOST_LESSONS: usize = 200;
 const MARKDOWN_ENDINGS: [&str; 6] = ["md", "markdown", "mdown", "mkd", "mkdn", "mdx"];
 
+/// Where a course is read from, and which of its lessons are wanted.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct CourseSource {
+    /// A folder or a file, unless it is the built-in course.
+    pub path: Option<PathBuf>,
+    pub selection: Selection,
+}
+
+impl CourseSource {
+    pub(crate) fn open(&self) -> Result<Course> {
+        let files = self.path.as_deref().map_or_else(LessonFiles::built_in, lessons_at)?;
+        Course::new(files, &self.selection, |name| Path::new(name).exists().then(|| lessons_at(Path::new(name))))
+    }
+}
+
+/// Whether any file in a folder is a lesson.
+pub(crate) fn holds_lessons(folder: &Path) -> bool {
+    let is_one = |file| CourseSource { path: Some(file), selection: Selection::All }.open().is_ok();
+    lesson_files(folder).is_ok_and(|files| files.into_iter().any(is_one))
+}
+
+/// Writes a lesson about `scenario` as the next in `folder`, and gives its path.
+pub(crate) fn add_lesson(folder: &Path, scenario: &Scenario) -> Result<PathBuf> {
+    let taken = if folder.is_dir() { lesson_files(folder)? } else { Vec::new() };
+    let lesson = template::next_lesson(&taken, scenario)?;
+    save::make_folder(folder)?;
+    let file = folder.join(lesson.name);
+    save::replace(&file, lesson.text.as_bytes())?;
+    Ok(file)
+}
+
+fn lessons_at(path: &Path) -> Result<LessonFiles> {
+    Ok(LessonFiles { documents: documents(path)?, course: identity(path), misnamed: misnamed(path)? })
+}
+
 /// The lessons in a folder, or the one in a file. Never none.
-pub(crate) fn read(path: &Path) -> Result<Vec<Document>> {
+fn documents(path: &Path) -> Result<Vec<Document>> {
     if !path.is_dir() {
-        return Ok(vec![Document::open(path, FILE_LIMIT)?]);
+        return Ok(vec![read(path, FILE_LIMIT)?]);
     }
     let files = lesson_files(path)?;
     if files.is_empty() {
@@ -27,12 +67,12 @@ pub(crate) fn read(path: &Path) -> Result<Vec<Document>> {
     files.iter().map(|file| read_inside(path, file)).collect()
 }
 
-pub(crate) fn lesson_files(folder: &Path) -> Result<Vec<PathBuf>> {
+fn lesson_files(folder: &Path) -> Result<Vec<PathBuf>> {
     files_in(folder, is_lesson)
 }
 
 /// An error for each file that seems to be a lesson, and is skipped for its name. To read it would renumber the rest.
-pub(crate) fn misnamed(path: &Path) -> Result<Vec<Error>> {
+fn misnamed(path: &Path) -> Result<Vec<Error>> {
     let mut files = if path.is_dir() { files_in(path, is_misnamed)? } else { Vec::new() };
     files.sort();
     let guidance = "a lesson's name ends in .md, so rename it or move it out of the folder";
@@ -46,12 +86,6 @@ fn files_in(folder: &Path, is_wanted: fn(&Path) -> bool) -> Result<Vec<PathBuf>>
     Ok(files)
 }
 
-/// Markdown, but for a README and what editors hide.
-pub(crate) fn is_lesson(file: &Path) -> bool {
-    let name = name_of(file);
-    name.ends_with(".md") && name != "readme.md" && !name.starts_with('.')
-}
-
 /// Markdown by another ending, or with the `.txt` that Notepad adds. Other text only if it has a lesson's block.
 fn is_misnamed(file: &Path) -> bool {
     let name = name_of(file);
@@ -60,26 +94,15 @@ fn is_misnamed(file: &Path) -> bool {
     let is_markdown = ending.is_some_and(|ending| MARKDOWN_ENDINGS.contains(&ending));
     let is_set_aside = name.starts_with('.') || name.starts_with("readme.");
     let is_text = ending.is_none() && file.symlink_metadata().is_ok_and(|file| file.is_file());
-    let holds_lesson = || Document::open(file, FILE_LIMIT).is_ok_and(|file| file.text.contains("\n```toml lesson"));
+    let holds_lesson = || read(file, FILE_LIMIT).is_ok_and(|file| file.text.contains("\n```toml lesson"));
     !is_lesson(file) && !is_set_aside && (is_markdown || is_text && holds_lesson())
 }
 
-/// By the number that a name starts with, so that 2 comes before 10, and then by the name.
-pub(crate) fn order(file: &Path) -> (u64, String) {
-    let name = name_of(file);
-    let digits: String = name.chars().take_while(char::is_ascii_digit).collect();
-    (digits.parse().unwrap_or(u64::MAX), name)
-}
-
 /// The same for a folder and for each lesson in it, wherever they are named from and on any machine.
-pub(crate) fn identity(path: &Path) -> String {
+fn identity(path: &Path) -> String {
     let full = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder = if full.is_dir() { &full } else { full.parent().unwrap_or(&full) };
     format!("folder:{}", name_of(folder))
-}
-
-fn name_of(file: &Path) -> String {
-    file.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 fn read_inside(folder: &Path, file: &Path) -> Result<Document> {
@@ -88,7 +111,7 @@ fn read_inside(folder: &Path, file: &Path) -> Result<Document> {
     if !target.starts_with(resolve(folder)?) || !target.is_file() {
         return Err(Error::new(format!("{} is not a file inside its folder, as a lesson must be", file.display())));
     }
-    Document::open(file, FILE_LIMIT)
+    read(file, FILE_LIMIT)
 }
 
 fn unreadable(path: &Path, cause: &io::Error) -> Error {

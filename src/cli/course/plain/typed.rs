@@ -1,6 +1,7 @@
 //! What a typed line means.
 
 use crate::course::{Answer, Dial, Move, Prompt};
+use crate::direction::Direction;
 use crate::error::{Error, Result};
 use crate::input::{fold, unknown};
 use crate::text::quote;
@@ -17,10 +18,9 @@ reload: read a folder of lessons again.
 quit: stop. Progress is already saved.";
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Reply {
+pub(crate) enum Typed {
     Play(Vec<Move>),
-    Forward,
-    Back,
+    Turn(Direction),
     Again,
     Open(String),
     Sandbox,
@@ -29,15 +29,15 @@ pub(crate) enum Reply {
     Quit,
 }
 
-impl Reply {
+impl Typed {
     pub(crate) fn parse(line: &str, prompt: &Prompt) -> Result<Self> {
         let line = fold(line.trim_start_matches('\u{feff}'));
         let play = |action| Self::Play(vec![action]);
         Ok(match (line.as_str(), prompt) {
             ("quit" | "q" | "exit", _) => Self::Quit,
             ("help" | "?", _) => Self::Help,
-            ("skip" | "next", _) | ("", Prompt::Continue) => Self::Forward,
-            ("back", _) => Self::Back,
+            ("skip" | "next", _) | ("", Prompt::Continue) => Self::Turn(Direction::Forward),
+            ("back", _) => Self::Turn(Direction::Back),
             ("again", _) => Self::Again,
             ("sandbox", _) => Self::Sandbox,
             ("reload", _) => Self::Reload,

@@ -1,0 +1,198 @@
+//! The course: its home, and the lesson that is open.
+
+mod lesson;
+mod scene;
+
+use std::time::Duration;
+
+pub(crate) use lesson::LessonState;
+
+use super::effect::{Effect, EffectResult, Effects};
+use super::experiment::Experiment;
+use super::notice::Notice;
+use super::playback::Motion;
+use super::player::PlayerCommand;
+use crate::course::{Course, Move, Study};
+use crate::direction::Direction;
+use crate::error::Result;
+use crate::scenario::Source;
+use crate::scenario::builtin::{self, Builtin};
+
+/// A learner's way through a course, or a presenter's.
+pub(crate) struct CourseApp {
+    study: Study,
+    motion: Motion,
+    lesson: Option<LessonState>,
+    notice: Option<Notice>,
+}
+
+/// Something that the home screen leads to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Destination {
+    Demo,
+    Continue,
+    Sandbox,
+    /// By its position in the course.
+    Lesson(usize),
+}
+
+/// Something to do in the course. `Lesson` does nothing at home.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum CourseCommand {
+    Go(Destination),
+    Lesson(LessonCommand),
+    /// Reads a folder of lessons again.
+    Reload,
+}
+
+/// Something to do in the lesson that is open.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum LessonCommand {
+    /// To the next step or slide, or the one before.
+    Turn(Direction),
+    Play(Move),
+    /// Carries the step's run into the sandbox.
+    OpenSandbox,
+}
+
+impl CourseApp {
+    pub(super) fn new(study: Study, motion: Motion) -> Self {
+        Self { study, motion, lesson: None, notice: None }
+    }
+
+    pub(crate) fn study(&self) -> &Study {
+        &self.study
+    }
+
+    pub(crate) fn notice(&self) -> Option<&Notice> {
+        self.notice.as_ref()
+    }
+
+    pub(super) fn lesson(&self) -> Option<&LessonState> {
+        self.lesson.as_ref()
+    }
+
+    /// Returns what to open the sandbox on, if that was asked for.
+    pub(super) fn apply(&mut self, command: CourseCommand, effects: &mut Effects) -> Option<Experiment> {
+        let opened = match command {
+            CourseCommand::Go(destination) => self.go(destination, effects),
+            CourseCommand::Lesson(command) => Ok(self.apply_to_lesson(command, effects)),
+            CourseCommand::Reload => {
+                effects.push_back(Effect::ReadCourse);
+                Ok(None)
+            }
+        };
+        self.catch_up(effects);
+        opened.unwrap_or_else(|error| {
+            self.say(error);
+            None
+        })
+    }
+
+    pub(super) fn watch(&mut self, command: PlayerCommand) {
+        if let Some(lesson) = &mut self.lesson {
+            lesson.scene.apply(command);
+            self.notice = lesson.scene.take_notice().or(self.notice.take());
+        }
+    }
+
+    pub(super) fn receive(&mut self, result: EffectResult, effects: &mut Effects) {
+        match result {
+            EffectResult::Ran(finished) => {
+                let Some(lesson) = &mut self.lesson else { return };
+                if let Err(error) = lesson.receive(finished, &mut self.study, effects) {
+                    self.say(format!("This could not be checked: {error}"));
+                }
+            }
+            EffectResult::ProgressSaved(progress) => self.study.adopt(&progress),
+            EffectResult::CourseRead(course) => self.reloaded(course, effects),
+            EffectResult::Warning(warning) => self.say(format!("Warning: {warning}")),
+            EffectResult::Exported(..) | EffectResult::ScenarioSaved(..) | EffectResult::ScenarioRead(..) => {}
+        }
+        self.catch_up(effects);
+    }
+
+    pub(super) fn dismiss(&mut self) {
+        self.notice = None;
+    }
+
+    pub(super) fn go_home(&mut self) {
+        (self.lesson, self.notice) = (None, None);
+    }
+
+    pub(super) fn tick(&mut self, elapsed: Duration) {
+        if let Some(lesson) = &mut self.lesson {
+            lesson.scene.tick(elapsed);
+        }
+    }
+
+    pub(super) fn say(&mut self, notice: impl Into<Notice>) {
+        self.notice = Some(notice.into());
+    }
+
+    /// Passes on what the scene has to say, and has new progress saved.
+    fn catch_up(&mut self, effects: &mut Effects) {
+        if let Some(notice) = self.lesson.as_mut().and_then(|lesson| lesson.scene.take_notice()) {
+            self.notice = Some(notice);
+        }
+        effects.extend(self.study.take_unsaved().map(Effect::SaveProgress));
+    }
+
+    fn go(&mut self, destination: Destination, effects: &mut Effects) -> Result<Option<Experiment>> {
+        match destination {
+            Destination::Demo => {
+                let mut demo = self.experiment(builtin::DEMO)?;
+                demo.player.apply(PlayerCommand::Play);
+                return Ok(Some(demo));
+            }
+            Destination::Sandbox => return self.experiment(builtin::PLAYGROUND).map(Some),
+            Destination::Lesson(lesson) => self.study.open(lesson),
+            Destination::Continue => {}
+        }
+        self.lesson = Some(LessonState::new(&self.study, self.motion, effects)?);
+        Ok(None)
+    }
+
+    fn experiment(&self, builtin: &Builtin) -> Result<Experiment> {
+        Experiment::simulate(Source::builtin(builtin), builtin.sides(), self.motion)
+    }
+
+    fn apply_to_lesson(&mut self, command: LessonCommand, effects: &mut Effects) -> Option<Experiment> {
+        let lesson = self.lesson.as_mut()?;
+        match command {
+            LessonCommand::Play(action) => {
+                if let Move::Change(change) = &action {
+                    self.notice = change.meaning().map(Notice::from);
+                }
+                self.study.play(action);
+                lesson.refresh(&self.study, effects);
+            }
+            LessonCommand::Turn(direction) if self.study.turn_page(direction) => lesson.refresh(&self.study, effects),
+            LessonCommand::Turn(Direction::Back) => self.say("That is the start."),
+            LessonCommand::Turn(Direction::Forward) if self.study.is_presenting() => self.say("That is the end."),
+            LessonCommand::Turn(Direction::Forward) => {
+                self.lesson = None;
+                self.study.open(self.study.next_lesson());
+                self.say("That is the end of the course. Any lesson can be opened again.");
+            }
+            LessonCommand::OpenSandbox => match lesson.scene.copy_for_sandbox() {
+                None => self.say("This step has no run to open."),
+                experiment => return experiment,
+            },
+        }
+        None
+    }
+
+    fn reloaded(&mut self, course: Result<Course>, effects: &mut Effects) {
+        match course {
+            Ok(course) => {
+                self.study.replace_course(course);
+                self.say("Reloaded.");
+            }
+            Err(error) => self.say(format!("Not reloaded. {error}")),
+        }
+        if let Some(lesson) = &mut self.lesson {
+            lesson.refresh(&self.study, effects);
+        }
+    }
+}

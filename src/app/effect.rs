@@ -1,0 +1,50 @@
+//! What the app asks of its front end, and what it is told in return.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::task::{Finished, Task};
+use crate::cancel::Cancel;
+use crate::course::{Course, Progress};
+use crate::error::Result;
+use crate::scenario::{OperationId, Scenario, Sides, Source};
+use crate::trace::{Opened, Trace};
+
+pub(super) type Effects = VecDeque<Effect>;
+
+/// Something that only a front end can do.
+pub(crate) enum Effect {
+    /// Long work, to be run wherever it keeps no input waiting.
+    Run(Task),
+    Export(Box<ExportOrder>),
+    SaveScenario(PathBuf, Box<Scenario>),
+    ReadScenario(PathBuf),
+    /// To be merged with what has been saved, by this copy of the program or another.
+    SaveProgress(Progress),
+    ReadCourse,
+}
+
+/// What came of an [`Effect`].
+pub(crate) enum EffectResult {
+    Ran(Finished),
+    /// With what the format had to warn of. Not for an order that was cancelled.
+    Exported(PathBuf, Result<Vec<String>>),
+    ScenarioSaved(PathBuf, Result<Box<Scenario>>),
+    ScenarioRead(PathBuf, Result<Box<Opened>>),
+    /// All that is saved by now.
+    ProgressSaved(Progress),
+    CourseRead(Result<Course>),
+    /// Trouble on the way, which stops nothing.
+    Warning(String),
+}
+
+/// A run to be written in the format that `path` names, unless that is cancelled first.
+pub(crate) struct ExportOrder {
+    pub path: PathBuf,
+    pub source: Source,
+    pub traces: Sides<Arc<Trace>>,
+    /// The one to show, if not all.
+    pub operation: Option<OperationId>,
+    pub cancel: Cancel,
+}

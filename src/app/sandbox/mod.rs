@@ -1,0 +1,236 @@
+//! The sandbox: any scenario, with everything open to change.
+
+mod files;
+mod inquiry;
+mod requests;
+mod settings;
+
+use std::path::PathBuf;
+
+pub(crate) use requests::RequestChoice;
+
+use self::inquiry::{Inquiry, Sweeps};
+use self::settings::SettingList;
+use super::effect::{EffectResult, Effects};
+use super::experiment::Experiment;
+use super::notice::Notice;
+use super::player::{Player, PlayerCommand};
+use super::task::Pending;
+use crate::direction::Direction;
+use crate::scenario::builtin::Builtin;
+use crate::scenario::{Assignment, MAX_SEED, ScriptLine, Setting, Side};
+use crate::share;
+use crate::view::Perspective;
+
+/// An experiment, a short list of its settings, and whatever long work is being done on it.
+pub(crate) struct Sandbox {
+    experiment: Experiment,
+    settings: SettingList,
+    inquiry: Option<Inquiry>,
+    /// The result of a sweep, until the learner has done with it.
+    sweeps: Option<Sweeps>,
+    export: Option<Pending>,
+    /// How many scenarios have been opened in it, so that a front end can tell when to start afresh.
+    openings: u32,
+}
+
+/// A change to the sandbox's scenarios, or a question about them.
+#[derive(Clone, Debug)]
+pub(crate) enum SandboxCommand {
+    /// To the selected side. A fault's chance goes to both, so that they stay comparable.
+    Set(Assignment),
+    Place(ScriptLine),
+    MoveKey(Direction),
+    Select(&'static Setting),
+    /// Selects the next of the listed settings, and says what it does.
+    SelectNext(Direction),
+    /// Gives the selected setting its next value.
+    Turn(Direction),
+    /// Gives the other side the selected setting's value.
+    Copy,
+    NextSeed,
+    /// Adds a side B, or takes it away.
+    Versus,
+    Undo,
+    Redo,
+    Break,
+    Sweep,
+    /// Shows the seed that the sweep offers as an example.
+    WatchExample,
+    CloseSweeps,
+    Open(&'static Builtin),
+    Save(PathBuf),
+    Reload,
+    Export(PathBuf),
+}
+
+impl Sandbox {
+    pub(super) fn new(experiment: Experiment) -> Self {
+        let settings = SettingList::telling(experiment.scenarios());
+        Self { experiment, settings, inquiry: None, sweeps: None, export: None, openings: 0 }
+    }
+
+    pub(crate) fn experiment(&self) -> &Experiment {
+        &self.experiment
+    }
+
+    pub(crate) fn player(&self) -> &Player {
+        &self.experiment.player
+    }
+
+    /// The settings that matter most here, and any other that has been changed.
+    pub(crate) fn listed_settings(&self) -> &[&'static Setting] {
+        self.settings.listed()
+    }
+
+    pub(crate) fn selected_setting(&self) -> &'static Setting {
+        self.settings.selected()
+    }
+
+    pub(crate) fn sweeps(&self) -> Option<&Sweeps> {
+        self.sweeps.as_ref()
+    }
+
+    pub(crate) fn openings(&self) -> u32 {
+        self.openings
+    }
+
+    /// Whether a search, a sweep or an export is under way.
+    pub(crate) fn can_be_stopped(&self) -> bool {
+        self.inquiry.is_some() || self.export.is_some()
+    }
+
+    pub(crate) fn is_working(&self) -> bool {
+        self.can_be_stopped() || self.experiment.is_running()
+    }
+
+    /// The shell command that reopens this moment.
+    pub(crate) fn share_command(&self) -> String {
+        let player = self.player();
+        let mut command = share::command(self.experiment.source(), "play", self.experiment.scenarios().as_ref());
+        if let Some(operation) = player.operation() {
+            command += &format!(" --operation {operation}");
+        }
+        let position = player.position();
+        // Several steps can fall at one instant, and `--at` takes them all.
+        if player.perspective() == Perspective::Client || player.run().clock().at(position.now) == position {
+            format!("{command} --at {}", position.now.elapsed())
+        } else {
+            format!("{command} --step {}", position.step)
+        }
+    }
+
+    pub(super) fn player_mut(&mut self) -> &mut Player {
+        &mut self.experiment.player
+    }
+
+    pub(super) fn apply(&mut self, command: SandboxCommand, effects: &mut Effects) {
+        let settings = &self.experiment.scenario().settings;
+        match command {
+            SandboxCommand::Set(assignment) => self.set(&assignment, effects),
+            SandboxCommand::Place(line) => self.place(line, effects),
+            SandboxCommand::MoveKey(direction) => self.set(&Setting::key().stepped(settings, direction), effects),
+            SandboxCommand::Select(setting) => self.settings.select(setting),
+            SandboxCommand::SelectNext(direction) => {
+                self.settings.select_next(direction);
+                self.explain_setting();
+            }
+            SandboxCommand::Turn(direction) => self.set(&self.selected_setting().stepped(settings, direction), effects),
+            SandboxCommand::Copy => {
+                let (assignment, other) = (self.selected_setting().assignment(settings), self.player().side().other());
+                self.experiment.change(effects, |sides| sides.get_mut(other).set(&assignment));
+            }
+            SandboxCommand::NextSeed => {
+                self.reseed(self.experiment.scenario().seed % MAX_SEED + 1, effects);
+                self.require_chance();
+            }
+            SandboxCommand::Versus => {
+                self.experiment.change(effects, |sides| sides.b = sides.b.is_none().then(|| sides.a.clone()));
+                self.player_mut().apply(PlayerCommand::Select(Side::B));
+            }
+            SandboxCommand::Undo => self.experiment.undo(effects),
+            SandboxCommand::Redo => self.experiment.redo(effects),
+            SandboxCommand::Break => self.start_breaking(effects),
+            SandboxCommand::Sweep => self.start_sweeping(effects),
+            SandboxCommand::WatchExample => self.watch_example(effects),
+            SandboxCommand::CloseSweeps => self.sweeps = None,
+            SandboxCommand::Open(builtin) => self.open(builtin, effects),
+            SandboxCommand::Save(path) => self.save(path, effects),
+            SandboxCommand::Reload => self.reload(effects),
+            SandboxCommand::Export(path) => self.export(path, effects),
+        }
+    }
+
+    /// Returns whether there was anything to stop or to leave within it.
+    pub(super) fn back(&mut self) -> bool {
+        if !self.can_be_stopped() {
+            return self.player_mut().close_operation();
+        }
+        (self.inquiry, self.export) = (None, None);
+        self.say("Stopped.");
+        true
+    }
+
+    /// Gives back an outcome that is not its own.
+    pub(super) fn receive(&mut self, result: EffectResult, effects: &mut Effects) -> Option<EffectResult> {
+        match result {
+            EffectResult::Ran(finished) => {
+                let finished = self.experiment.receive(finished)?;
+                return self.conclude(finished, effects).map(EffectResult::Ran);
+            }
+            EffectResult::Exported(path, warnings) => self.exported(&path, warnings),
+            EffectResult::ScenarioSaved(path, scenario) => self.saved(path, scenario),
+            EffectResult::ScenarioRead(path, opened) => self.reloaded(&path, opened, effects),
+            EffectResult::ProgressSaved(_) | EffectResult::CourseRead(_) | EffectResult::Warning(_) => {
+                return Some(result);
+            }
+        }
+        None
+    }
+
+    fn say(&mut self, notice: impl Into<Notice>) {
+        self.player_mut().say(notice);
+    }
+
+    fn set(&mut self, assignment: &Assignment, effects: &mut Effects) {
+        self.settings.select(assignment.setting);
+        let sides =
+            if assignment.setting.is_about_faults() { vec![Side::A, Side::B] } else { vec![self.player().side()] };
+        self.experiment.change(effects, |scenarios| {
+            for side in sides {
+                scenarios.get_mut(side).set(assignment);
+            }
+        });
+        if assignment.setting.idle(self.experiment.scenario()).is_some() {
+            self.explain_setting();
+        }
+    }
+
+    fn place(&mut self, line: ScriptLine, effects: &mut Effects) {
+        match self.experiment.scenarios().clone().try_map(|mut scenario| scenario.place(line).map(|()| scenario)) {
+            Ok(placed) => self.experiment.change(effects, |scenarios| *scenarios = placed),
+            Err(error) => self.say(error),
+        }
+    }
+
+    fn reseed(&mut self, seed: u64, effects: &mut Effects) {
+        self.experiment.change(effects, |scenarios| scenarios.values_mut().for_each(|scenario| scenario.reseed(seed)));
+    }
+
+    fn explain_setting(&mut self) {
+        let setting = self.selected_setting();
+        self.say(format!("{}: {}", setting.name, setting.explain(self.experiment.scenario())));
+    }
+
+    /// Says so, and returns false, if every seed gives the same run.
+    fn require_chance(&mut self) -> bool {
+        let is_random = self.experiment.scenarios().values().any(|scenario| scenario.settings.is_random());
+        if !is_random {
+            self.say(
+                "Nothing here is left to chance, so every seed gives this same run. \
+                 Give “lose reply” a chance in the settings, or add jitter.",
+            );
+        }
+        is_random
+    }
+}

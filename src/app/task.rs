@@ -1,0 +1,99 @@
+//! Long work as a value. The app makes one, and its front end runs it.
+
+use std::sync::Arc;
+
+use super::effect::{Effect, Effects};
+use crate::analysis::{Breakage, Meter, Sweep, break_design};
+use crate::cancel::Cancel;
+use crate::course::{Grade, Submission};
+use crate::error::Result;
+use crate::scenario::{Scenario, Sides};
+use crate::trace::Trace;
+use crate::view::{Perspective, RunView};
+
+/// Work that may take seconds, with all that it needs.
+pub(crate) struct Task {
+    work: Work,
+    cancel: Cancel,
+}
+
+pub(super) enum Work {
+    Simulate(Box<Sides<Scenario>>, Perspective),
+    /// The runs are there already, as a trace recorded them.
+    View(Sides<Arc<Trace>>, Perspective),
+    Break(Box<Scenario>),
+    /// With how many seeds to run.
+    Sweep(Box<Sides<Scenario>>, u64),
+    Grade(Submission),
+}
+
+/// The result of a [`Task`], to be handed back to the app.
+pub(crate) struct Finished {
+    pub(super) product: Product,
+    cancel: Cancel,
+}
+
+pub(super) enum Product {
+    Run(Result<RunView>),
+    Breakage(Result<Box<Breakage>>),
+    Sweeps(Result<Box<Sides<Sweep>>>),
+    Grade(Result<Box<Grade>>),
+}
+
+/// The app's hold on work that is under way. Dropping it cancels the work, so a stale result finds no owner.
+#[derive(Default)]
+pub(super) struct Pending(Cancel);
+
+impl Task {
+    /// Returns early if the app has lost interest.
+    pub(crate) fn run(self) -> Finished {
+        Finished { product: self.work.run(&self.cancel), cancel: self.cancel }
+    }
+}
+
+impl Finished {
+    /// Whether taking it would call for the learner's attention, so that it is better held while a menu is open.
+    pub(crate) fn would_interrupt(&self) -> bool {
+        matches!(self.product, Product::Breakage(_) | Product::Sweeps(_))
+    }
+}
+
+impl Work {
+    pub(super) fn run(self, cancel: &Cancel) -> Product {
+        match self {
+            Self::Simulate(scenarios, perspective) => {
+                let traces = scenarios.try_map(|scenario| Trace::simulate_unless(scenario, cancel).map(Arc::new));
+                Product::Run(traces.map(|traces| RunView::new(traces, perspective)))
+            }
+            Self::View(traces, perspective) => Product::Run(Ok(RunView::new(traces, perspective))),
+            Self::Break(scenario) => Product::Breakage(break_design(&scenario, cancel).map(Box::new)),
+            Self::Sweep(scenarios, runs) => {
+                let sweeps = scenarios.try_map(|scenario| Sweep::run(&scenario, runs, &Meter::new(cancel)));
+                Product::Sweeps(sweeps.map(Box::new))
+            }
+            Self::Grade(submission) => Product::Grade(submission.grade(cancel).map(Box::new)),
+        }
+    }
+}
+
+impl Pending {
+    pub(super) fn start(work: Work, effects: &mut Effects) -> Self {
+        let pending = Self::default();
+        effects.push_back(Effect::Run(Task { work, cancel: pending.cancel() }));
+        pending
+    }
+
+    pub(super) fn cancel(&self) -> Cancel {
+        self.0.clone()
+    }
+
+    pub(super) fn awaits(&self, finished: &Finished) -> bool {
+        self.0.is_shared_with(&finished.cancel)
+    }
+}
+
+impl Drop for Pending {
+    fn drop(&mut self) {
+        self.0.request();
+    }
+}
