@@ -1,7 +1,5 @@
 //! Between the socket and the store: the trips, and the faults that strike on the way.
 
-use std::collections::BTreeMap;
-
 use hyper::body::Bytes;
 use rustc_hash::FxHashMap;
 use tokio::sync::oneshot;
@@ -10,7 +8,7 @@ use super::contents::{Contents, Intent};
 use super::log::{Arrival, Log};
 use crate::event::{CallId, Event, Kind, Message, Refusal, Reply, RequestId, Sender, StoreEvent, TransportEvent};
 use crate::scenario::{Fault, OperationId, Span, Time};
-use crate::sim::COPY_LAG;
+use crate::sim::{Agenda, Delivery};
 use crate::store::{self, Account, Body, Host, Request, Store, Ticket, Write};
 
 /// Everything in a lab but the store, to which it is the [`Host`].
@@ -19,9 +17,7 @@ pub(crate) struct Network {
     pub log: Log,
     pub contents: Contents,
     now: Time,
-    /// In order of time, and then of scheduling.
-    agenda: BTreeMap<(Time, u32), Timer>,
-    scheduled: u32,
+    agenda: Agenda<Timer>,
     flights: FxHashMap<Ticket, Flight>,
     /// The connections that wait for an answer. The network's copy of a request has none.
     waiting: FxHashMap<Ticket, oneshot::Sender<Answer>>,
@@ -66,10 +62,6 @@ impl Flight {
     ) -> Self {
         Self { write, intent, fault, fault_length, trips, refusal: None, found: None }
     }
-
-    fn delay(&self, fault: Fault) -> Span {
-        if self.fault == Some(fault) { self.fault_length } else { Span::ZERO }
-    }
 }
 
 impl Network {
@@ -78,8 +70,7 @@ impl Network {
             log,
             contents: Contents::default(),
             now: Time::ZERO,
-            agenda: BTreeMap::new(),
-            scheduled: 0,
+            agenda: Agenda::default(),
             flights: FxHashMap::default(),
             waiting: FxHashMap::default(),
         }
@@ -92,23 +83,26 @@ impl Network {
         if flight.fault != Some(Fault::CrashClient) {
             self.waiting.insert(ticket, sender);
         }
-        let trip = flight.trips[0] + flight.delay(Fault::DelayRequest);
-        let copy = (flight.fault == Some(Fault::DuplicateRequest)).then(|| Flight { fault: None, ..flight.clone() });
-        self.depart(ticket, flight, Sender::Client, trip);
-        if let Some(copy) = copy {
-            self.depart(Ticket(ticket.0 + 1), copy, Sender::Network, trip + COPY_LAG);
+        let delivery = Delivery::of_request(flight.trips[0], flight.fault, flight.fault_length);
+        self.depart(ticket, flight.clone(), Sender::Client, delivery);
+        if let Some(copy) = delivery.copy() {
+            self.depart(Ticket(ticket.0 + 1), Flight { fault: None, ..flight }, Sender::Network, copy);
         }
         receiver
     }
 
     pub(crate) fn advance(&mut self, until: Time, store: &mut Store) {
-        while let Some(next) = self.agenda.first_entry().filter(|next| next.key().0 <= until) {
-            self.now = next.key().0;
-            match next.remove() {
+        while self.next_due().is_some_and(|at| at <= until)
+            && let Some((at, timer)) = self.agenda.next()
+        {
+            self.now = at;
+            match timer {
                 Timer::RequestArrives(request) => store.receive(&request, self),
                 Timer::ReplyArrives(ticket, answer) => {
-                    // A client that has left hears nothing, and changes nothing.
-                    let _ = self.waiting.remove(&ticket).map(|connection| connection.send(answer));
+                    if let Some(connection) = self.waiting.remove(&ticket) {
+                        // A client that has left hears nothing, and changes nothing.
+                        let _ = connection.send(answer);
+                    }
                 }
                 Timer::Lost(ticket, loss) => {
                     self.waiting.remove(&ticket);
@@ -121,25 +115,21 @@ impl Network {
     }
 
     pub(crate) fn next_due(&self) -> Option<Time> {
-        self.agenda.keys().next().map(|(at, _)| *at)
+        self.agenda.next_due()
     }
 
-    fn depart(&mut self, ticket: Ticket, flight: Flight, sender: Sender, trip: Span) {
+    fn depart(&mut self, ticket: Ticket, flight: Flight, sender: Sender, delivery: Delivery) {
         let Flight { write, fault, fault_length, .. } = flight;
         let message = Message::Write(write.key.key());
-        self.note(ticket, TransportEvent::Departed { call: CallId(1), sender, message, fault, trip });
-        if fault == Some(Fault::LoseRequest) {
-            return self.schedule(self.now + trip.scaled(1, 2), Timer::Lost(ticket, TransportEvent::RequestLost));
+        self.note(ticket, TransportEvent::Departed { call: CallId(1), sender, message, fault, trip: delivery.trip });
+        let end = self.now + delivery.ends_after();
+        if delivery.is_lost {
+            return self.agenda.schedule(end, Timer::Lost(ticket, TransportEvent::RequestLost));
         }
         let origin = identify(ticket).0.into();
         let request = Request { ticket, origin, account: Account(0), body: Body::Write(write), fault, fault_length };
         self.flights.insert(ticket, flight);
-        self.schedule(self.now + trip, Timer::RequestArrives(request));
-    }
-
-    fn schedule(&mut self, at: Time, timer: Timer) {
-        self.agenda.insert((at, self.scheduled), timer);
-        self.scheduled += 1;
+        self.agenda.schedule(end, Timer::RequestArrives(request));
     }
 
     fn note(&mut self, ticket: Ticket, event: TransportEvent) {
@@ -182,18 +172,18 @@ impl Host for Network {
         if identify(ticket).1.is_copy() {
             return self.note(ticket, TransportEvent::ReplyDiscarded(reply));
         }
-        let trip = flight.trips[1] + flight.delay(Fault::DelayReply);
-        self.note(ticket, TransportEvent::Replied { reply, trip });
-        if flight.fault == Some(Fault::LoseReply) {
-            self.schedule(self.now + trip.scaled(1, 2), Timer::Lost(ticket, TransportEvent::ReplyLost));
+        let delivery = Delivery::of_reply(flight.trips[1], flight.fault, flight.fault_length);
+        self.note(ticket, TransportEvent::Replied { reply, trip: delivery.trip });
+        let end = if delivery.is_lost {
+            Timer::Lost(ticket, TransportEvent::ReplyLost)
         } else {
-            let answer = Answer { reply, refusal: flight.refusal, content: flight.found };
-            self.schedule(self.now + trip, Timer::ReplyArrives(ticket, answer));
-        }
+            Timer::ReplyArrives(ticket, Answer { reply, refusal: flight.refusal, content: flight.found })
+        };
+        self.agenda.schedule(self.now + delivery.ends_after(), end);
     }
 
     fn set_timer(&mut self, at: Time, timer: store::Timer) {
-        self.schedule(at, Timer::Store(timer));
+        self.agenda.schedule(at, Timer::Store(timer));
     }
 }
 

@@ -3,51 +3,42 @@
 use std::collections::VecDeque;
 use std::mem;
 
-use super::client::CallRef;
-use crate::event::Cause;
-use crate::scenario::{OperationId, Time};
-use crate::store::{self, Ticket};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Timer {
-    Call(OperationId, Cause),
-    WaitOver(CallRef),
-    PersonAnswers(CallRef),
-    ReadArrives(CallRef),
-    ReadReturns(CallRef),
-    ClientTimeout(Ticket),
-    ProxyTimeout(Ticket),
-    RequestArrives(Ticket),
-    RequestLost(Ticket),
-    ReplyArrives(Ticket),
-    ReplyLost(Ticket),
-    Store(store::Timer),
-}
+use crate::scenario::Time;
 
 /// An emptied bucket keeps room for this many, so that a crowd's memory is not held once for each bucket.
 const KEPT_ROOM: usize = 4_096;
+const BUCKETS: usize = u64::BITS as usize;
 
-/// A radix heap, which can be used because time only moves on.
+/// The timers that have yet to fire.
 ///
-/// It reads and writes memory in order, where a binary heap of a million timers misses the cache at
-/// every level. Timers for one instant always share a bucket, so they keep their order.
+/// It is a radix heap, which can be used because time only moves on. That reads and writes memory in
+/// order, where a binary heap of a million timers misses the cache at every level. Timers for one
+/// instant always share a bucket, so they keep their order.
 #[derive(Debug)]
-pub(super) struct Agenda {
+pub(crate) struct Agenda<T> {
     now: Time,
-    due: VecDeque<Timer>,
+    due: VecDeque<T>,
     /// Bucket n has the times whose highest bit that differs from `now` is bit n.
-    buckets: [Vec<(Time, Timer)>; u64::BITS as usize],
+    buckets: [Vec<(Time, T)>; BUCKETS],
+    /// The earliest time in each bucket, or `NEVER`.
+    earliest: [Time; BUCKETS],
     /// A bit for each bucket that is not empty.
     filled: u64,
 }
 
-impl Default for Agenda {
+impl<T> Default for Agenda<T> {
     fn default() -> Self {
-        Self { now: Time::ZERO, due: VecDeque::new(), buckets: [const { Vec::new() }; _], filled: 0 }
+        Self {
+            now: Time::ZERO,
+            due: VecDeque::new(),
+            buckets: [const { Vec::new() }; _],
+            earliest: [Time::NEVER; _],
+            filled: 0,
+        }
     }
 }
 
-impl Agenda {
+impl<T> Agenda<T> {
     pub(crate) fn clear(&mut self) {
         // Only a run that was stopped leaves anything behind.
         if self.filled != 0 || !self.due.is_empty() {
@@ -57,38 +48,48 @@ impl Agenda {
     }
 
     #[inline(always)]
-    pub(crate) fn schedule(&mut self, at: Time, timer: Timer) {
+    pub(crate) fn schedule(&mut self, at: Time, timer: T) {
         debug_assert!(at >= self.now);
         match (at.micros() ^ self.now.micros()).checked_ilog2() {
             None => self.due.push_back(timer),
             Some(bit) => {
                 self.buckets[bit as usize].push((at, timer));
+                self.earliest[bit as usize] = self.earliest[bit as usize].min(at);
                 self.filled |= 1 << bit;
             }
         }
     }
 
+    /// When the next timer fires.
+    pub(crate) fn next_due(&self) -> Option<Time> {
+        if self.due.is_empty() {
+            self.earliest.get(self.filled.trailing_zeros() as usize).copied()
+        } else {
+            Some(self.now)
+        }
+    }
+
     #[inline(always)]
-    pub(crate) fn next(&mut self) -> Option<(Time, Timer)> {
+    pub(crate) fn next(&mut self) -> Option<(Time, T)> {
         if self.due.is_empty() {
             let bit = self.filled.trailing_zeros() as usize;
             let soonest = self.buckets.get_mut(bit)?;
             self.filled ^= 1 << bit;
-            if let [only] = soonest[..] {
-                soonest.clear();
-                self.now = only.0;
-                return Some(only);
+            self.now = mem::replace(&mut self.earliest[bit], Time::NEVER);
+            if soonest.len() == 1 {
+                return soonest.pop();
             }
             self.spread(bit);
         }
         self.due.pop_front().map(|timer| (self.now, timer))
     }
 
-    /// Moves on to a bucket's first time, which sends all of its timers to lower buckets or makes them due.
+    /// Sends the timers of the bucket that `now` has reached to lower buckets, or makes them due.
     fn spread(&mut self, bit: usize) {
         let mut bucket = mem::take(&mut self.buckets[bit]);
-        self.now = bucket.iter().map(|(at, _)| *at).min().unwrap_or(self.now);
-        bucket.drain(..).for_each(|(at, timer)| self.schedule(at, timer));
+        for (at, timer) in bucket.drain(..) {
+            self.schedule(at, timer);
+        }
         bucket.shrink_to(KEPT_ROOM);
         self.buckets[bit] = bucket;
     }
@@ -114,12 +115,13 @@ mod tests {
             for round in rounds.into_iter().chain(std::iter::repeat_n(Vec::new(), 240)) {
                 for ((amount, shift), ticket) in round.into_iter().zip(&mut tickets) {
                     let at = now + Span::from_micros(amount << shift);
-                    agenda.schedule(at, Timer::ReplyLost(Ticket(ticket)));
+                    agenda.schedule(at, ticket);
                     model.insert((at, ticket));
                 }
                 let expected = model.pop_first();
                 now = expected.map_or(now, |(at, _)| at);
-                prop_assert_eq!(agenda.next(), expected.map(|(at, ticket)| (at, Timer::ReplyLost(Ticket(ticket)))));
+                prop_assert_eq!(agenda.next_due(), expected.map(|(at, _)| at));
+                prop_assert_eq!(agenda.next(), expected);
             }
         }
     }

@@ -1,8 +1,7 @@
 //! Whoever stands above the retry loop: starts calls, hears how they end, and calls again.
 
-use super::agenda::Timer;
 use super::journal::Journal;
-use super::{Observer, Run};
+use super::{Observer, Run, Timer};
 use crate::event::{CallId, Cause};
 use crate::scenario::{OperationId, Told};
 

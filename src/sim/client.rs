@@ -4,11 +4,10 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::agenda::Timer;
 use super::draws::Leg;
 use super::journal::Share;
 use super::keys::{Held, Wording};
-use super::{Observer, Run};
+use super::{Observer, Run, Timer};
 use crate::event::{CallId, Cause, ClientEvent, Ending, Finding, JournalNote, Kind, Message, RequestId, TaskId};
 use crate::scenario::settings::OnUnknown;
 use crate::scenario::{OperationId, OperationKind, Span, Time};

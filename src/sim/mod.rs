@@ -6,6 +6,7 @@ mod agenda;
 mod backoff;
 mod caller;
 mod client;
+mod delivery;
 mod draws;
 mod journal;
 mod keys;
@@ -13,14 +14,14 @@ mod plan;
 mod retry;
 mod transport;
 
+pub(crate) use agenda::Agenda;
 pub(crate) use backoff::possible_waits;
+pub(crate) use delivery::Delivery;
 pub(crate) use draws::{Draws, Leg};
-pub(crate) use transport::COPY_LAG;
 
-use self::agenda::{Agenda, Timer};
 use self::backoff::Budget;
 use self::caller::OperationState;
-use self::client::{Calls, Phase};
+use self::client::{CallRef, Calls, Phase};
 use self::keys::Keys;
 use self::plan::Plan;
 use self::transport::Flights;
@@ -28,7 +29,7 @@ use crate::cancel::Cancel;
 use crate::error::Error;
 use crate::event::{Cause, Event, Kind, TransportEvent};
 use crate::scenario::{OperationId, Scenario, ScriptLine, Time};
-use crate::store::Store;
+use crate::store::{self, Store, Ticket};
 use crate::text::grouped;
 
 pub(crate) const MAX_EVENTS: u64 = 20_000_000;
@@ -69,7 +70,7 @@ pub(crate) struct Simulator {
     plan: Plan,
     store: Store,
     draws: Draws,
-    agenda: Agenda,
+    agenda: Agenda<Timer>,
     keys: Keys,
     operations: Vec<OperationState>,
     calls: Calls,
@@ -152,6 +153,23 @@ impl Simulator {
     }
 }
 
+/// Something that is set to happen later in a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Timer {
+    Call(OperationId, Cause),
+    WaitOver(CallRef),
+    PersonAnswers(CallRef),
+    ReadArrives(CallRef),
+    ReadReturns(CallRef),
+    ClientTimeout(Ticket),
+    ProxyTimeout(Ticket),
+    RequestArrives(Ticket),
+    RequestLost(Ticket),
+    ReplyArrives(Ticket),
+    ReplyLost(Ticket),
+    Store(store::Timer),
+}
+
 /// Everything in a run but the store, to which it is the [`Host`](crate::store::Host).
 struct Run<'a, O> {
     now: Time,
@@ -160,7 +178,7 @@ struct Run<'a, O> {
     events: u64,
     plan: &'a Plan,
     draws: &'a mut Draws,
-    agenda: &'a mut Agenda,
+    agenda: &'a mut Agenda<Timer>,
     keys: &'a mut Keys,
     operations: &'a mut [OperationState],
     calls: &'a mut Calls,

@@ -1,9 +1,8 @@
 //! What the retry loop does with an answer or a silence: succeed, wait and try again, or give up.
 
-use super::agenda::Timer;
 use super::backoff::wait_range;
 use super::client::{Call, CallRef, Phase};
-use super::{Observer, Run};
+use super::{Observer, Run, Timer};
 use crate::event::{ClientEvent, Cutoff, Ending, JournalNote, Message, Pause, Reply, ReplySource, Status, TaskId};
 use crate::scenario::settings::{OnUnknown, RetryOn, UnknownAs};
 use crate::scenario::{OperationKind, Span, Time, Told};

@@ -5,17 +5,14 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::agenda::Timer;
 use super::client::{Call, CallRef};
+use super::delivery::Delivery;
 use super::draws::Leg;
 use super::keys::Wording;
-use super::{Observer, Run};
+use super::{Observer, Run, Timer};
 use crate::event::{Kind, Message, Refusal, Reply, RequestId, Sender, StoreEvent, TransportEvent};
 use crate::scenario::{Fault, OperationId, OperationKind, Span, Time};
 use crate::store::{self, Body, Change, Fingerprint, Host, KeyUse, Request, Ticket, Write};
-
-/// How long after a request the network's copy of it arrives.
-pub(crate) const COPY_LAG: Span = Span::from_millis(1);
 
 /// One request's journey.
 #[derive(Clone, Copy, Debug)]
@@ -62,12 +59,6 @@ impl IndexMut<Ticket> for Flights {
     }
 }
 
-impl Flight {
-    fn delay(&self, fault: Fault) -> Span {
-        if self.fault == Some(fault) { self.fault_length } else { Span::ZERO }
-    }
-}
-
 impl<O: Observer> Run<'_, O> {
     /// Takes a message from the client.
     pub(super) fn forward(&mut self, call: CallRef, message: Message, wording: Wording) {
@@ -100,32 +91,29 @@ impl<O: Observer> Run<'_, O> {
         let number = progress.requests;
         flight.id = RequestId::numbered(number);
         (flight.fault, flight.fault_length) = self.draws.fault(flight.operation, number);
-        let trip = self.draws.trip(flight.operation, number, Leg::Request) + flight.delay(Fault::DelayRequest);
+        let trip = self.draws.trip(flight.operation, number, Leg::Request);
+        let delivery = Delivery::of_request(trip, flight.fault, flight.fault_length);
 
         if self.has_proxy() {
             let timeout = Timer::ProxyTimeout(self.flights.next_ticket());
             self.agenda.schedule(self.now + self.plan.settings.proxy_timeout(), timeout);
         }
-        self.depart(flight, sender, trip);
-        match flight.fault {
-            Some(Fault::DuplicateRequest) => {
-                self.depart(Flight { id: flight.id.copy(), fault: None, ..flight }, Sender::Network, trip + COPY_LAG);
-            }
-            Some(Fault::CrashClient) => self.crash(flight.call),
-            _ => {}
+        self.depart(flight, sender, delivery);
+        if let Some(copy) = delivery.copy() {
+            self.depart(Flight { id: flight.id.copy(), fault: None, ..flight }, Sender::Network, copy);
+        } else if flight.fault == Some(Fault::CrashClient) {
+            self.crash(flight.call);
         }
     }
 
-    fn depart(&mut self, flight: Flight, sender: Sender, trip: Span) {
+    fn depart(&mut self, flight: Flight, sender: Sender, delivery: Delivery) {
         let ticket = self.flights.next_ticket();
         self.flights.0.push(flight);
         let Flight { message, fault, .. } = flight;
-        self.note(ticket, TransportEvent::Departed { call: self.calls[flight.call].id, sender, message, fault, trip });
-        if fault == Some(Fault::LoseRequest) {
-            self.agenda.schedule(self.now + trip.scaled(1, 2), Timer::RequestLost(ticket));
-        } else {
-            self.agenda.schedule(self.now + trip, Timer::RequestArrives(ticket));
-        }
+        let call = self.calls[flight.call].id;
+        self.note(ticket, TransportEvent::Departed { call, sender, message, fault, trip: delivery.trip });
+        let end = if delivery.is_lost { Timer::RequestLost(ticket) } else { Timer::RequestArrives(ticket) };
+        self.agenda.schedule(self.now + delivery.ends_after(), end);
     }
 
     /// The request as the store sees it.
@@ -230,13 +218,11 @@ impl<O: Observer> Host for Run<'_, O> {
             return self.note(ticket, TransportEvent::ReplyDiscarded(reply));
         }
         flight.reply = Some(reply);
-        let trip = self.draws.trip(flight.operation, flight.id.number(), Leg::Reply) + flight.delay(Fault::DelayReply);
-        if flight.fault == Some(Fault::LoseReply) {
-            self.agenda.schedule(self.now + trip.scaled(1, 2), Timer::ReplyLost(ticket));
-        } else {
-            self.agenda.schedule(self.now + trip, Timer::ReplyArrives(ticket));
-        }
-        self.note(ticket, TransportEvent::Replied { reply, trip });
+        let trip = self.draws.trip(flight.operation, flight.id.number(), Leg::Reply);
+        let delivery = Delivery::of_reply(trip, flight.fault, flight.fault_length);
+        let end = if delivery.is_lost { Timer::ReplyLost(ticket) } else { Timer::ReplyArrives(ticket) };
+        self.agenda.schedule(self.now + delivery.ends_after(), end);
+        self.note(ticket, TransportEvent::Replied { reply, trip: delivery.trip });
     }
 
     fn set_timer(&mut self, at: Time, timer: store::Timer) {
