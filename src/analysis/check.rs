@@ -10,7 +10,8 @@ use crate::input::Set;
 use crate::scenario::{Assignment, Criteria, Fault, Problem, Scenario, Setting};
 
 /// A file that is silent on these gets the safest value, which a real store may not have.
-const SAFE_DEFAULTS: [&str; 4] = ["store.receipts", "store.compare", "store.ttl", "store.scope"];
+const SAFE_DEFAULTS: [&Setting; 4] =
+    [Setting::STORE_RECEIPTS, Setting::STORE_COMPARE, Setting::STORE_SCOPE, Setting::STORE_TTL];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Check {
@@ -33,10 +34,11 @@ impl Check {
         };
         let mut runner = Runner::new(scenario, Harm::Problems(Set::ALL), meter.cancel())?;
         let own_run = runner.fails(&scenario.script)?.then(|| runner.counterexample(&scenario.script));
-        let is_assumed = |setting: &&Setting| {
-            SAFE_DEFAULTS.contains(&setting.name) && !scenario.is_given(setting) && setting.idle(scenario).is_none()
-        };
-        let assumed = Setting::all().filter(is_assumed).map(|setting| setting.assignment(&scenario.settings)).collect();
+        let assumed = SAFE_DEFAULTS
+            .into_iter()
+            .filter(|setting| !scenario.is_given(setting) && setting.idle(scenario).is_none())
+            .map(|setting| setting.assignment(&scenario.settings))
+            .collect();
         Ok(Self { findings, assumed, answers, criteria, own_run })
     }
 

@@ -4,6 +4,7 @@ pub(crate) mod builtin;
 mod criteria;
 mod expect;
 mod fault;
+mod field;
 mod idle;
 mod operation;
 mod read;
@@ -30,14 +31,14 @@ pub(crate) use fault::{Chance, Fault};
 pub(crate) use operation::{Operation, OperationId, OperationKind, Roster, Tag};
 pub(crate) use read::{check_format, read_expect};
 pub(crate) use script::{ScriptLine, Target};
-pub(crate) use setting::{Assignment, Setting};
+pub(crate) use setting::{Assignment, Section, Setting};
 pub(crate) use settings::Settings;
 pub(crate) use sides::{Side, Sides};
 pub(crate) use source::{Place, Source};
 pub(crate) use time::{Limit, Span, Time};
 
 use crate::error::{Error, Result};
-use crate::input::{SizeLimit, Word};
+use crate::input::SizeLimit;
 use crate::text::counted;
 
 /// The newest version of the scenario file.
@@ -112,10 +113,12 @@ impl Scenario {
 
     /// The same design, with no fault left to chance or to a script.
     pub(crate) fn without_faults(&self) -> Self {
-        let mut calm = Self { script: Vec::new(), expect: None, ..self.clone() };
-        calm.settings.faults.chances = fault::Chances::default();
-        calm.given.retain(|name| name.strip_prefix("faults.").is_none_or(|name| !Fault::NAMES.contains(&name)));
-        calm
+        let mut faultless = Self { script: Vec::new(), expect: None, ..self.clone() };
+        faultless.settings.faults.chances = fault::Chances::default();
+        for chance in Section::Faults.settings().filter(|setting| *setting != Setting::FAULTS_BY) {
+            faultless.given.remove(chance.name);
+        }
+        faultless
     }
 
     pub(crate) fn with(&self, changes: &[Assignment]) -> Self {
@@ -155,8 +158,8 @@ impl Scenario {
 
     /// The changes that would give `base` this scenario's settings.
     pub(crate) fn settings_changed_from(&self, base: &Self) -> Vec<Assignment> {
-        let differs = |setting: &&Setting| setting.show(&self.settings) != setting.show(&base.settings);
-        Setting::all().filter(differs).map(|setting| setting.assignment(&self.settings)).collect()
+        let ours = Setting::all().map(|setting| setting.assignment(&self.settings));
+        ours.filter(|assignment| !assignment.holds_in(&base.settings)).collect()
     }
 
     fn check_target(&self, target: Target) -> Result<()> {

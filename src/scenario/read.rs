@@ -3,13 +3,12 @@
 use super::syntax::{Shape, Switch, Syntax, Whole, whole_number};
 use super::{
     Count, Criteria, Expect, FILE_LIMIT, FORMAT, MAX_OPERATIONS, MAX_SEED, MAX_TRIES, Operation, OperationId,
-    OperationKind, Problem, Scenario, ScriptLine, Setting, Span, Tag, Target, Told,
+    OperationKind, Problem, Scenario, ScriptLine, Section, Setting, Span, Tag, Target, Told,
 };
 use crate::error::{Error, Result};
 use crate::input::{Document, Node, Word, unknown};
 use crate::text::{grouped, quote};
 
-const SECTIONS: [&str; 7] = ["caller", "client", "proxy", "transport", "store", "outage", "faults"];
 const OTHER_NAMES: [&str; 8] = ["format", "title", "seed", "noun", "operations", "script", "expect", "check"];
 
 impl Scenario {
@@ -33,10 +32,10 @@ impl Scenario {
                 "noun" => scenario.noun = read_noun(node)?,
                 "operations" => scenario.operations = read_operations(node)?,
                 "check" => scenario.check = read_check(node)?,
-                section if SECTIONS.contains(&section) => scenario.read_section(section, node)?,
+                _ if let Ok(section) = Section::parse(name) => scenario.read_section(section, node)?,
                 // These two depend on the rest, and are read below.
                 "format" | "script" | "expect" => {}
-                _ => return Err(misplaced(name, node, &[&OTHER_NAMES[..], &SECTIONS].concat())),
+                _ => return Err(misplaced(name, node, &[&OTHER_NAMES[..], Section::NAMES].concat())),
             }
         }
         for node in entry("script").map(Node::items).unwrap_or_default() {
@@ -47,8 +46,8 @@ impl Scenario {
         Ok(scenario)
     }
 
-    fn read_section(&mut self, section: &str, table: &Node) -> Result<()> {
-        let settings: Vec<_> = Setting::all().filter(|setting| setting.section() == section).collect();
+    fn read_section(&mut self, section: Section, table: &Node) -> Result<()> {
+        let settings: Vec<_> = section.settings().collect();
         for (name, node) in table.entries()? {
             let Some(setting) = settings.iter().find(|setting| setting.short_name() == name) else {
                 let known: Vec<_> = settings.iter().map(|setting| setting.short_name()).collect();
@@ -92,7 +91,7 @@ fn misplaced(name: &str, node: &Node, known: &[&str]) -> Error {
     let typed = quote(node.name());
     match Setting::all().find(|setting| setting.short_name() == name || setting.name == name) {
         Some(setting) => {
-            node.name_error(format!("{typed} belongs under [{}], as `{}`", setting.section(), setting.short_name()))
+            node.name_error(format!("{typed} belongs under [{}], as `{}`", setting.section, setting.short_name()))
         }
         None if OTHER_NAMES[..4].contains(&name) => {
             node.name_error(format!("{typed} belongs at the top of the file, before any [section]"))

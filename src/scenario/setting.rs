@@ -1,30 +1,53 @@
 //! One row of the settings table: a name over a typed field.
 
 use std::fmt;
+use std::sync::Arc;
 
 use super::Scenario;
+use super::field::{AnyField, AnyValue};
 use super::idle::Reason;
 use super::settings::Settings;
-use super::syntax::{Shape, Syntax};
+use super::syntax::Shape;
 use super::table::SETTINGS;
 use crate::direction::Direction;
 use crate::error::{Error, Result};
-use crate::input::{fold, unknown};
+use crate::input::{Word, fold, unknown, words};
 use crate::text::quote;
 
+words! {
+    /// A group of settings, with one heading in a scenario's file.
+    pub(crate) enum Section as "section" {
+        Caller = "caller",
+        Client = "client",
+        Proxy = "proxy",
+        Transport = "transport",
+        Store = "store",
+        Outage = "outage",
+        Faults = "faults",
+    }
+}
+
+impl Section {
+    pub(crate) fn settings(self) -> impl Iterator<Item = &'static Setting> {
+        Setting::all().filter(move |setting| setting.section == self)
+    }
+}
+
+/// One thing that `--set` can change. Each has a constant, as in [`Setting::CLIENT_KEY`].
 pub(crate) struct Setting {
+    pub section: Section,
     /// `section.name`, as `--set` takes it.
     pub name: &'static str,
     /// What the settings pane calls it.
     pub label: &'static str,
     pub help: &'static str,
-    pub(super) field: &'static dyn Access,
+    pub(super) field: &'static dyn AnyField,
     pub(super) idle: fn(&Scenario) -> Option<Reason>,
 }
 
 impl Setting {
     pub(crate) fn all() -> impl Iterator<Item = &'static Self> {
-        SETTINGS.iter()
+        SETTINGS.iter().copied()
     }
 
     pub(crate) fn named(name: &str) -> Result<&'static Self> {
@@ -37,15 +60,15 @@ impl Setting {
 
     /// The setting that the whole product turns on.
     pub(crate) fn key() -> &'static Self {
-        Self::named("client.key").expect("the table has it")
+        Self::CLIENT_KEY
     }
 
     pub(crate) fn section(&self) -> &'static str {
-        self.name.split_once('.').map_or("", |(section, _)| section)
+        self.section.name()
     }
 
     pub(crate) fn is_about_faults(&self) -> bool {
-        self.section() == "faults"
+        self.section == Section::Faults
     }
 
     /// Its name within its section.
@@ -59,11 +82,16 @@ impl Setting {
 
     /// Its value, as `--set` takes it.
     pub(crate) fn show(&self, settings: &Settings) -> String {
-        self.field.show(settings)
+        self.field.get(settings).to_string()
     }
 
     pub(crate) fn default_value(&self) -> String {
         self.show(&Settings::default())
+    }
+
+    /// Whether it has the same value in both.
+    pub(crate) fn is_same_in(&self, one: &Settings, other: &Settings) -> bool {
+        self.field.get(one).is_in(other)
     }
 
     /// The values allowed, in words.
@@ -76,21 +104,19 @@ impl Setting {
         self.field.ladder()
     }
 
-    /// The change that moves it one rung along its ladder.
+    /// The change that moves it to the next value of its ladder.
     pub(crate) fn stepped(&'static self, settings: &Settings, direction: Direction) -> Assignment {
-        Assignment { setting: self, value: self.field.neighbour(settings, direction) }
+        Assignment::new(self, self.field.neighbour(settings, direction))
     }
 
     /// Its present value, as a change that can be made to another scenario.
     pub(crate) fn assignment(&'static self, settings: &Settings) -> Assignment {
-        Assignment { setting: self, value: self.show(settings) }
+        Assignment::new(self, self.field.get(settings))
     }
 
     /// The change that gives it the value `text`, if it can take that value.
     pub(crate) fn assign(&'static self, text: &str) -> Result<Assignment> {
-        let mut scratch = Settings::default();
-        self.field.set(&mut scratch, text)?;
-        Ok(self.assignment(&scratch))
+        Ok(Assignment::new(self, self.field.parse(text)?))
     }
 
     /// Why it has no effect under the scenario's other settings, if it has none.
@@ -120,13 +146,18 @@ impl fmt::Debug for Setting {
 }
 
 /// A setting with a value that it is known to accept. `Display` gives the value of `--set`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone)]
 pub(crate) struct Assignment {
     pub setting: &'static Setting,
-    value: String,
+    value: Arc<dyn AnyValue>,
+    shown: String,
 }
 
 impl Assignment {
+    fn new(setting: &'static Setting, value: Arc<dyn AnyValue>) -> Self {
+        Self { setting, shown: value.to_string(), value }
+    }
+
     /// Reads `client.key=per-call`.
     pub(crate) fn parse(text: &str) -> Result<Self> {
         let (name, value) = text
@@ -140,65 +171,39 @@ impl Assignment {
         setting.assign(&value.replace(['"', '\'', '[', ']'], "")).map_err(|error| error.during(setting.name))
     }
 
+    /// Its value, as `--set` takes it.
     pub(crate) fn value(&self) -> &str {
-        &self.value
+        &self.shown
+    }
+
+    /// Whether the setting has this value already.
+    pub(crate) fn holds_in(&self, settings: &Settings) -> bool {
+        self.value.is_in(settings)
     }
 
     pub(super) fn apply(&self, settings: &mut Settings) {
-        self.setting.field.set(settings, &self.value).expect("a shown value reads back");
+        self.value.put_in(settings);
     }
 }
+
+impl PartialEq for Assignment {
+    fn eq(&self, other: &Self) -> bool {
+        let mut settings = Settings::default();
+        self.apply(&mut settings);
+        self.setting == other.setting && other.holds_in(&settings)
+    }
+}
+
+impl Eq for Assignment {}
 
 impl fmt::Display for Assignment {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}={}", self.setting.name, self.value)
+        write!(formatter, "{}={}", self.setting.name, self.shown)
     }
 }
 
-/// A [`Field`] with its type erased, so that one table can hold them all.
-pub(super) trait Access: Sync {
-    fn shape(&self) -> Shape;
-    fn set(&self, settings: &mut Settings, text: &str) -> Result<()>;
-    fn show(&self, settings: &Settings) -> String;
-    fn describe(&self) -> String;
-    fn ladder(&self) -> Vec<String>;
-    fn neighbour(&self, settings: &Settings, direction: Direction) -> String;
-}
-
-pub(super) struct Field<S: Syntax> {
-    pub syntax: S,
-    pub get: fn(&Settings) -> S::Value,
-    pub set: fn(&mut Settings, S::Value),
-}
-
-impl<S: Syntax> Access for Field<S> {
-    fn shape(&self) -> Shape {
-        S::SHAPE
-    }
-
-    fn set(&self, settings: &mut Settings, text: &str) -> Result<()> {
-        self.syntax.parse(text).map(|value| (self.set)(settings, value))
-    }
-
-    fn show(&self, settings: &Settings) -> String {
-        self.syntax.show((self.get)(settings))
-    }
-
-    fn describe(&self) -> String {
-        self.syntax.describe()
-    }
-
-    fn ladder(&self) -> Vec<String> {
-        self.syntax.ladder().into_iter().map(|value| self.syntax.show(value)).collect()
-    }
-
-    fn neighbour(&self, settings: &Settings, direction: Direction) -> String {
-        let (value, ladder) = ((self.get)(settings), self.syntax.ladder());
-        let (next, far_end) = match direction {
-            Direction::Forward => (ladder.iter().find(|rung| **rung > value), ladder.first()),
-            Direction::Back => (ladder.iter().rfind(|rung| **rung < value), ladder.last()),
-        };
-        let wrapped = far_end.filter(|_| S::SHAPE != Shape::Amount);
-        self.syntax.show(*next.or(wrapped).unwrap_or(&value))
+impl fmt::Debug for Assignment {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
     }
 }

@@ -28,9 +28,15 @@ pub(crate) fn mangled(texts: impl Strategy<Value = String>) -> impl Strategy<Val
 pub(crate) fn scenario() -> impl Strategy<Value = Scenario> {
     let assignments = vec(select(Setting::all().flat_map(modest_values).collect::<Vec<_>>()), 0..16);
     // The settings that change the story get a draw of their own, or they would seldom meet.
-    let pivotal =
-        ["client.key", "store.receipts", "client.on-unknown", "client.journal", "store.email", "caller.calls"]
-            .map(|name| option::of(select(modest_values(Setting::named(name).unwrap()))));
+    let pivotal = [
+        Setting::CLIENT_KEY,
+        Setting::STORE_RECEIPTS,
+        Setting::CLIENT_ON_UNKNOWN,
+        Setting::CLIENT_JOURNAL,
+        Setting::STORE_EMAIL,
+        Setting::CALLER_CALLS,
+    ]
+    .map(|setting| option::of(select(modest_values(setting))));
     (0..1_000u64, vec(operation(), 1..4), assignments, pivotal, vec(script_line(), 0..4)).prop_map(
         |(seed, operations, assignments, pivotal, script)| {
             let mut scenario = Scenario { seed, operations, ..Scenario::default() };
@@ -45,7 +51,7 @@ pub(crate) fn scenario() -> impl Strategy<Value = Scenario> {
 
 /// A setting's ladder, without the counts that would make a run long.
 fn modest_values(setting: &'static Setting) -> Vec<super::Assignment> {
-    let most = if setting.name == "proxy.layers" { 2 } else { 4 };
+    let most = if setting == Setting::PROXY_LAYERS { 2 } else { 4 };
     let is_modest = |value: &String| value.parse::<u32>().map_or(true, |count| count <= most);
     setting.ladder().iter().filter(|value| is_modest(value)).map(|value| setting.assign(value).unwrap()).collect()
 }

@@ -21,7 +21,7 @@ pub(crate) enum Shape {
 }
 
 pub(crate) trait Syntax: Sync {
-    type Value: Copy + Ord;
+    type Value: Copy + Ord + Send + Sync;
     const SHAPE: Shape = Shape::Amount;
 
     fn parse(&self, text: &str) -> Result<Self::Value>;
@@ -29,7 +29,7 @@ pub(crate) trait Syntax: Sync {
     fn show(&self, value: Self::Value) -> String;
     /// The values allowed, for the reference.
     fn describe(&self) -> String;
-    /// The values that the arrow keys visit, in rising order.
+    /// The values that stepping visits, in rising order.
     fn ladder(&self) -> Vec<Self::Value>;
 }
 
@@ -149,8 +149,8 @@ impl Syntax for Whole {
     }
 
     fn ladder(&self) -> Vec<u32> {
-        let rungs = [0, 1, 2, 3, 4, 5, 6, 8, 10, 20, 50, 100, 1_000];
-        rungs.into_iter().filter(|rung| (self.0..=self.1).contains(rung)).collect()
+        let round = [0, 1, 2, 3, 4, 5, 6, 8, 10, 20, 50, 100, 1_000];
+        round.into_iter().filter(|number| (self.0..=self.1).contains(number)).collect()
     }
 }
 

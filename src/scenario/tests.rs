@@ -90,7 +90,7 @@ fn every_built_in_scenario_reads_without_a_warning() {
         assert_eq!(scenario.warnings(), [""; 0], "{}", builtin.name);
         for text in builtin.versus {
             let assignment = Assignment::parse(text).unwrap();
-            assert_ne!(assignment.value(), assignment.setting.show(&scenario.settings), "{}", builtin.name);
+            assert!(!assignment.holds_in(&scenario.settings), "{}", builtin.name);
         }
     }
 }
@@ -130,5 +130,22 @@ proptest! {
             let clears_the_screen = error.report().contains("\u{1b}[2J");
             prop_assert!(!clears_the_screen);
         }
+    }
+}
+
+#[test]
+fn each_setting_is_named_after_its_section_and_has_a_field_of_its_own() {
+    let default = Scenario::default();
+    for setting in Setting::all() {
+        assert_eq!(setting.name, format!("{}.{}", setting.section, setting.short_name()));
+        let change = [
+            setting.stepped(&default.settings, Direction::Forward),
+            setting.stepped(&default.settings, Direction::Back),
+        ]
+        .into_iter()
+        .find(|change| !change.holds_in(&default.settings))
+        .unwrap();
+        assert_ne!(change, setting.assignment(&default.settings));
+        assert_eq!(default.with(&[setting.assign(change.value()).unwrap()]).settings_changed_from(&default), [change]);
     }
 }

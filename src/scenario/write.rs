@@ -21,10 +21,10 @@ impl Scenario {
             self.operations.iter().for_each(|operation| file.operation(operation));
         }
         let stated: Vec<_> = Setting::all()
-            .filter(|setting| self.is_given(setting) || setting.show(&self.settings) != setting.default_value())
+            .filter(|setting| self.is_given(setting) || !setting.is_same_in(&self.settings, &default.settings))
             .collect();
-        for section in stated.chunk_by(|a, b| a.section() == b.section()) {
-            file.heading(format_args!("[{}]", section[0].section()));
+        for section in stated.chunk_by(|a, b| a.section == b.section) {
+            file.heading(format_args!("[{}]", section[0].section));
             for setting in section {
                 file.entry(setting.short_name(), literal(setting.shape(), &setting.show(&self.settings)));
             }

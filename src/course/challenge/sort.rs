@@ -9,7 +9,7 @@ use crate::course::scene::{Scene, SceneView};
 use crate::error::{Error, Result};
 use crate::input::{Fields, Node, Word, unknown};
 use crate::scenario::syntax::{Switch, Syntax};
-use crate::scenario::{Assignment, Operation, OperationId, OperationKind, Problem, Scenario, ScriptLine, Tag};
+use crate::scenario::{Operation, OperationId, OperationKind, Problem, Scenario, ScriptLine, Setting, Tag};
 use crate::text::{escape, quote};
 use crate::trace::Trace;
 
@@ -41,8 +41,8 @@ impl Sort {
             return Err(list.error("there are no tools to sort"));
         }
         sort.scenario.script = vec![ScriptLine::parse("all.1=lose-reply")?];
-        for setting in ["client.obey-tags=true", "client.accept-already=true"] {
-            sort.scenario.set(&Assignment::parse(setting)?);
+        for setting in [Setting::CLIENT_OBEY_TAGS, Setting::CLIENT_ACCEPT_ALREADY] {
+            sort.scenario.set(&setting.assign("true")?);
         }
         Ok(sort)
     }
@@ -93,7 +93,7 @@ impl Sort {
         let keyed = self.scenario.operations[tool.id.index()].keyed;
         // A wrong tag makes the client withhold its key. The tool still takes one.
         if keyed && !tagged.keyed {
-            scenario.set(&Assignment::parse("client.key=none")?);
+            scenario.set(&Setting::CLIENT_KEY.assign("none")?);
         }
         scenario.operations = vec![Operation { keyed, ..tagged }];
         Ok(scenario)
