@@ -31,6 +31,9 @@ pub(crate) enum Leg {
 
 const JITTER_WORD: usize = 17;
 
+// A fault's word is its index. Moving the other words would change every seeded run.
+const _: () = assert!(Fault::ALL.len() <= Leg::Request as usize, "a further fault must take one of the spare words");
+
 #[derive(Debug)]
 pub(crate) struct Draws {
     seed: u64,

@@ -5,7 +5,7 @@ use crate::scenario::settings::Email;
 use crate::scenario::{Fault, Problem, Scenario};
 use crate::text::counted;
 
-/// "no duplicate, no wrong report and told done". What cannot happen in `scenario` goes unsaid.
+/// "no duplicate, no false report, told done". What cannot happen in `scenario` goes unsaid.
 pub(crate) fn promises(forbidden: Set<Problem>, scenario: &Scenario) -> String {
     let operations = &scenario.operations;
     let can_happen = |problem: &Problem| match problem {
@@ -20,31 +20,28 @@ pub(crate) fn promises(forbidden: Set<Problem>, scenario: &Scenario) -> String {
     if left.is_empty() {
         left = forbidden;
     }
-    let mut phrases = Vec::new();
-    for (problems, phrase) in PROMISES {
-        let problems: Set<_> = problems.iter().copied().collect();
-        if problems.minus(left).is_empty() {
-            phrases.push(phrase);
-            left = left.minus(problems);
+    let every_report = [Problem::FalseSuccess, Problem::FalseFailure].into_iter().all(|it| left.contains(it));
+    let every_email =
+        [Problem::DuplicateEmail, Problem::StrayEmail, Problem::MissingEmail].into_iter().all(|it| left.contains(it));
+    let promise = |problem| match problem {
+        Problem::Duplicate => "no duplicate",
+        Problem::FalseSuccess | Problem::FalseFailure if every_report => "no false report",
+        Problem::FalseSuccess => "no false success",
+        Problem::FalseFailure => "no false failure",
+        Problem::Leak => "no leak",
+        Problem::Stale => "no stale write",
+        Problem::DuplicateEmail | Problem::StrayEmail | Problem::MissingEmail if every_email => {
+            "exactly one email if written"
         }
-    }
+        Problem::DuplicateEmail => "no second email",
+        Problem::StrayEmail => "no stray email",
+        Problem::MissingEmail => "no missing email",
+        Problem::Unfinished => "told done",
+    };
+    let mut phrases: Vec<_> = left.iter().map(promise).collect();
+    phrases.dedup();
     phrases.join(", ")
 }
-
-/// A phrase for several problems comes before those for each.
-const PROMISES: [(&[Problem], &str); 11] = [
-    (&[Problem::Duplicate], "no duplicate"),
-    (&[Problem::FalseSuccess, Problem::FalseFailure], "no false report"),
-    (&[Problem::FalseSuccess], "no false success"),
-    (&[Problem::FalseFailure], "no false failure"),
-    (&[Problem::Leak], "no leak"),
-    (&[Problem::Stale], "no stale write"),
-    (&[Problem::DuplicateEmail, Problem::StrayEmail, Problem::MissingEmail], "exactly one email if written"),
-    (&[Problem::DuplicateEmail], "no second email"),
-    (&[Problem::StrayEmail], "no stray email"),
-    (&[Problem::MissingEmail], "no missing email"),
-    (&[Problem::Unfinished], "told done"),
-];
 
 /// "up to 2 faults on 100 operations".
 pub(crate) fn search_size(most: u32, scenario: &Scenario) -> String {
