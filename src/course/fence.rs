@@ -7,6 +7,7 @@ words! {
     /// The word after `toml` on a block's opening fence.
     pub(crate) enum BlockKind as "block" {
         Lesson = "lesson",
+        Step = "step",
         Scenario = "scenario",
         Watch = "watch",
         Predict = "predict",
@@ -40,7 +41,7 @@ impl Fence {
         let bare: Vec<_> = all.iter().take_while(|word| !is_attribute(word)).collect();
         let has_attributes = bare.len() < all.len();
         let words: Vec<_> = bare.iter().flat_map(|word| word.split('-')).filter(|word| !word.is_empty()).collect();
-        let kind = words.iter().find_map(|word| BlockKind::parse(word).ok());
+        let kind = words.iter().find_map(|word| suggested_kind(word));
         match (words.as_slice(), kind) {
             (["toml", word], _) if !has_attributes && !SAMPLE_FLAGS.contains(word) => {
                 BlockKind::parse(word).map(Self::Block)
@@ -55,10 +56,15 @@ impl Fence {
     }
 }
 
+/// The kind that a word on any other fence suggests. Samples are often labelled "step", so that suggests none.
+fn suggested_kind(word: &str) -> Option<BlockKind> {
+    BlockKind::parse(word).ok().filter(|kind| *kind != BlockKind::Step)
+}
+
 /// As in `title="the fix"`, `{1,3}`, `[config]` or `fix.toml`.
 fn is_attribute(word: &str) -> bool {
     let inner = word.trim_matches(|character: char| !character.is_alphanumeric());
-    let names_a_kind = BlockKind::parse(inner).is_ok() && !word.contains('=');
+    let names_a_kind = suggested_kind(inner).is_some() && !word.contains('=');
     !names_a_kind && (word.contains(['=', '{', '[', '"', '\'']) || inner.contains(['.', '/']))
 }
 

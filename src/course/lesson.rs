@@ -44,7 +44,7 @@ words! {
 
 #[derive(Debug)]
 pub(crate) struct Step {
-    /// The heading, folded. Progress is saved under it.
+    /// What progress is saved under: the id that it states, or else its heading as a slug.
     pub id: String,
     pub heading: String,
     pub brief: Prose,

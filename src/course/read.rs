@@ -1,6 +1,6 @@
 //! From a Markdown file to a [`Lesson`].
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use pulldown_cmark::HeadingLevel;
@@ -12,7 +12,7 @@ use super::outline::{Outline, Piece, Section, TomlBlock};
 use super::prose::{Links, Prose, Text};
 use super::question::Question;
 use super::scene::Scene;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::input::{Document, Fields, Node, Set};
 use crate::scenario::syntax::{Syntax, Whole};
 use crate::scenario::{Scenario, check_format};
@@ -102,9 +102,25 @@ pub(super) fn slug(text: &str) -> String {
     words.collect::<Vec<_>>().join("-")
 }
 
+/// The id of a step that states none.
+fn id_from(heading: &str) -> String {
+    let id = slug(heading);
+    if id.is_empty() { heading.to_owned() } else { id }
+}
+
+/// Any id that a heading can give, so that a step can keep its id when its heading changes.
+fn read_step_id(table: &Node) -> Result<String> {
+    table.fields(&["id"])?.require("id")?.parse(|id| {
+        if id.is_empty() || id != id_from(id) {
+            return Err(Error::new("write lower-case words joined by hyphens, as in \"fix-it\""));
+        }
+        Ok(id.to_owned())
+    })
+}
+
 fn read_steps(document: &Document, outline: &Outline, mut scenario: Scenario) -> Result<Vec<Arc<Step>>> {
     let mut steps: Vec<Arc<Step>> = Vec::new();
-    let mut ids = HashSet::new();
+    let mut ids = BTreeSet::new();
     for section in &outline.steps {
         let refuse = |why: &str| Err(document.error(section.span.clone(), why));
         if section.level == HeadingLevel::H1 {
@@ -115,7 +131,16 @@ fn read_steps(document: &Document, outline: &Outline, mut scenario: Scenario) ->
             return refuse("this step says nothing: write a sentence under its heading");
         }
         if !ids.insert(step.id.clone()) {
-            return refuse("an earlier step has this heading, and progress is saved by heading");
+            return refuse(
+                if steps
+                    .iter()
+                    .any(|earlier| earlier.id == step.id && id_from(&earlier.heading) == id_from(&step.heading))
+                {
+                    "an earlier step has this heading, and progress is saved by heading"
+                } else {
+                    "an earlier step has this id, and progress is saved by id"
+                },
+            );
         }
         steps.push(Arc::new(step));
     }
@@ -129,13 +154,14 @@ fn read_steps(document: &Document, outline: &Outline, mut scenario: Scenario) ->
 fn read_step(document: &Document, section: &Section, outline: &Outline, scenario: &mut Scenario) -> Result<Step> {
     let (title, links) = (&outline.front.heading, &outline.links);
     let mut step = Step {
-        id: Some(slug(&section.heading)).filter(|id| !id.is_empty()).unwrap_or_else(|| section.heading.clone()),
+        id: id_from(&section.heading),
         heading: section.heading.clone(),
         brief: Prose::default(),
         activity: Activity::Read,
         explanation: Prose::default(),
         span: section.span.clone(),
     };
+    let mut states_id = false;
     for piece in &section.pieces {
         let block = match piece {
             Piece::Block(block) => block,
@@ -155,6 +181,12 @@ fn read_step(document: &Document, section: &Section, outline: &Outline, scenario
         }
         step.activity = match block.kind {
             BlockKind::Lesson => return refuse("this block belongs under the title"),
+            BlockKind::Step if states_id => return refuse("this step has its id already"),
+            BlockKind::Step => {
+                step.id = read_step_id(&table)?;
+                states_id = true;
+                continue;
+            }
             BlockKind::Scenario => {
                 *scenario = Scenario::read(&table)?;
                 continue;

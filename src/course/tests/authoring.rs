@@ -71,6 +71,9 @@ fn a_slip_in_a_lesson_is_refused_at_its_line() {
         (step("scenario", "[client]\natempts = 2"), "13: unknown name `atempts`: did you mean `attempts`?"),
         (step("watch", "") + "\n```toml watch\n```", "15: a step has one activity"),
         ("## Step\nText.\n## step!\nText.".to_owned(), "9: an earlier step has this heading"),
+        (step("step", "id = 'next'") + "## Next\nText.", "14: an earlier step has this id"),
+        (step("step", "id = 'Fix it'"), "12: id: write lower-case words"),
+        (step("step", "id = 'a'") + "```toml step\nid = 'b'\n```", "14: this step has its id already"),
         ("## Step\n- One\n  ```toml ask\n  ```".to_owned(), "9: this block is inside a list"),
         (
             step("scenario", "operations = [{ count = 21 }]") + &format!("```toml break\n{BREAK}\n```"),
@@ -89,6 +92,12 @@ fn a_slip_in_a_lesson_is_refused_at_its_line() {
 fn headings_in_any_script_have_ids_of_their_own() {
     let steps = lesson("## İstanbul\nText.\n## ?\nText.\n## 🎉\nText.").unwrap().steps;
     assert_eq!(steps.iter().map(|step| step.id.as_str()).collect::<Vec<_>>(), ["i-stanbul", "?", "🎉"]);
+}
+
+#[test]
+fn a_step_can_state_its_id() {
+    let steps = lesson(&(step("step", "id = '2-old-heading'") + "## Step\nText.\n```yaml step\n```")).unwrap().steps;
+    assert_eq!(steps.iter().map(|step| step.id.as_str()).collect::<Vec<_>>(), ["2-old-heading", "step"]);
 }
 
 #[test]
