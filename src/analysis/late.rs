@@ -26,11 +26,11 @@ impl LateCall {
 pub(super) struct LateCalls {
     /// A call is late this long after its operation's first.
     after: Span,
-    operations: Vec<Progress>,
+    operations: Vec<OperationHistory>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Progress {
+struct OperationHistory {
     started: Option<Time>,
     is_written: bool,
     /// A late call has started since it was written.
@@ -42,11 +42,11 @@ struct Progress {
 
 impl LateCalls {
     pub(super) fn new(after: Span, operations: usize) -> Self {
-        Self { after, operations: vec![Progress::default(); operations] }
+        Self { after, operations: vec![OperationHistory::default(); operations] }
     }
 
     pub(super) fn reset(&mut self) {
-        self.operations.fill(Progress::default());
+        self.operations.fill(OperationHistory::default());
     }
 
     pub(super) fn fate(&self) -> Option<LateCall> {

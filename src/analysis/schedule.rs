@@ -93,7 +93,7 @@ pub(super) enum Harm {
 
 /// Runs one scenario under script after script.
 pub(super) struct Runner {
-    calm: Scenario,
+    faultless: Scenario,
     harm: Harm,
     simulator: Simulator,
     watcher: Watcher,
@@ -111,25 +111,25 @@ struct Watcher {
 
 impl Runner {
     pub(crate) fn new(scenario: &Scenario, harm: Harm, cancel: &Cancel) -> Result<Self> {
-        let calm = scenario.without_faults();
-        let simulator = Simulator::new(&calm, cancel)?;
+        let faultless = scenario.without_faults();
+        let simulator = Simulator::new(&faultless, cancel)?;
         let late_calls = match harm {
-            Harm::Late(_, after) => Some(LateCalls::new(after, calm.operation_count())),
+            Harm::Late(_, after) => Some(LateCalls::new(after, faultless.operation_count())),
             Harm::Problems(_) | Harm::Stuck => None,
         };
         let watcher = Watcher {
-            verdict: Verdict::new(&calm),
+            verdict: Verdict::new(&faultless),
             sent: Vec::new(),
             struck: 0,
             fenced: BTreeSet::new(),
             late_calls,
             cost: Cost::default(),
         };
-        Ok(Self { calm, harm, simulator, watcher })
+        Ok(Self { faultless, harm, simulator, watcher })
     }
 
     pub(crate) fn reseed(&mut self, seed: u64) {
-        self.calm.reseed(seed);
+        self.faultless.reseed(seed);
         self.simulator.reseed(seed);
     }
 
@@ -143,7 +143,7 @@ impl Runner {
 
     /// The last run, which had this script.
     pub(crate) fn counterexample(&self, script: &[ScriptLine]) -> Counterexample {
-        let mut scenario = self.calm.clone();
+        let mut scenario = self.faultless.clone();
         scenario.script = script.to_vec();
         Counterexample {
             scenario,

@@ -4,7 +4,7 @@ use super::meter::Meter;
 use super::schedule::{Counterexample, Harm, Runner};
 use super::seeds::{Cost, Seeds};
 use super::timers::Timers;
-use super::walk::{End, MAX_EVENTS, MAX_SCHEDULES, Placement, Walk, Wanted};
+use super::walk::{MAX_EVENTS, MAX_SCHEDULES, Placement, Walk, WalkEnd, Wanted};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::input::Set;
@@ -94,13 +94,13 @@ impl Search {
         let own = self.walk(scenario, Seeds::own(scenario), wanted, meter)?;
         let seeds = Seeds::affordable(scenario, own.cost);
         let fewest = own.findings.shortest().map(|found| found.struck);
-        if seeds.count == 1 || own.end == End::PastLimit || fewest == Some(0) {
+        if seeds.count == 1 || own.end == WalkEnd::PastLimit || fewest == Some(0) {
             return own.conclusive();
         }
         // All seeds go through one walk, so that the first counterexample is the shortest under any of them.
         let all = self.walk(scenario, seeds, wanted, meter)?;
         let is_news = fewest.is_none() && all.findings.shortest().is_some();
-        Ok(if all.end != End::PastLimit || is_news { all.findings } else { own.findings })
+        Ok(if all.end != WalkEnd::PastLimit || is_news { all.findings } else { own.findings })
     }
 
     pub(super) fn walk(&self, scenario: &Scenario, seeds: Seeds, wanted: Wanted, meter: &Meter) -> Result<Walked> {
@@ -113,7 +113,7 @@ impl Search {
         let mut walk = Walk::new(runner, seeds, Placement::all(self.faults, &delays, scenario), wanted, meter);
         let scripted = walk.try_script(&scenario.script)?;
         let (end, cost) = (walk.explore(self.max_faults)?, walk.cost());
-        let survived = if end == End::Complete { self.faults.minus(walk.harmful) } else { Set::EMPTY };
+        let survived = if end == WalkEnd::Complete { self.faults.minus(walk.harmful) } else { Set::EMPTY };
         let tried = Tried { search: *self, schedules: cost.schedules, delays, seeds, survived };
         Ok(Walked { findings: Findings { counterexamples: walk.found, scripted, tried }, end, cost })
     }
@@ -121,14 +121,14 @@ impl Search {
 
 pub(super) struct Walked {
     findings: Findings,
-    end: End,
+    end: WalkEnd,
     cost: Cost,
 }
 
 impl Walked {
     /// Fails if it neither broke the design nor cleared it.
     pub(super) fn conclusive(self) -> Result<Findings> {
-        if self.end == End::PastLimit && self.findings.shortest().is_none() {
+        if self.end == WalkEnd::PastLimit && self.findings.shortest().is_none() {
             return Err(Error::new(format!(
                 "placing up to {} here is past the limit of {} schedules or {} events: \
                  try fewer operations, attempts, faults or kinds of fault",

@@ -127,11 +127,11 @@ fn a_sweep_is_its_runs_one_by_one() {
 
 /// The fewest faults that break the design, from every way to put up to two on the requests it could send.
 fn fewest_by_enumeration(scenario: &Scenario, search: &Search) -> Option<usize> {
-    let calm = scenario.without_faults();
-    let mut simulator = Simulator::new(&calm, &Cancel::default()).unwrap();
+    let faultless = scenario.without_faults();
+    let mut simulator = Simulator::new(&faultless, &Cancel::default()).unwrap();
     let mut most_requests = 0;
     let mut fails = |script: &[ScriptLine], most_requests: &mut u32| {
-        let mut verdict = Verdict::new(&calm);
+        let mut verdict = Verdict::new(&faultless);
         simulator.rescript(script);
         let mut watch = |event: &Event| {
             verdict.observe(event);
@@ -147,7 +147,7 @@ fn fewest_by_enumeration(scenario: &Scenario, search: &Search) -> Option<usize> 
         if scripts.iter().any(|script| fails(script, &mut most_requests)) {
             return Some(size);
         }
-        let operations = (0..calm.operation_count()).map(OperationId::at_index);
+        let operations = (0..faultless.operation_count()).map(OperationId::at_index);
         let targets = operations.flat_map(|operation| (1..=most_requests).map(move |n| Target::one(operation, n)));
         let line = |target| search.faults.iter().map(move |fault| ScriptLine { target, fault: Some(fault), by: None });
         let lines: Vec<_> = targets.flat_map(line).collect();

@@ -18,7 +18,7 @@ pub(super) const MAX_SCHEDULES: u64 = 5_000_000;
 /// In all of its runs together: a few minutes' work.
 pub(super) const MAX_EVENTS: u64 = 10_000_000_000;
 /// A search that is bound to pass the limit still gets this many events in which to find something short.
-const GLANCE_EVENTS: u64 = 2_000_000;
+const BRIEF_SEARCH_EVENTS: u64 = 2_000_000;
 
 /// How many counterexamples are wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +32,7 @@ pub(crate) enum Wanted {
 
 /// Why a walk stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum End {
+pub(super) enum WalkEnd {
     Complete,
     /// It has what was wanted.
     Satisfied,
@@ -61,7 +61,7 @@ impl Placement {
 /// A request that the run of a harmless schedule sent after its last fault.
 #[derive(Clone, Copy)]
 struct Opening {
-    /// That schedule's last step.
+    /// That schedule's last link.
     after: Option<u32>,
     /// The kinds of fault in that schedule.
     faults: Set<Fault>,
@@ -72,7 +72,7 @@ struct Opening {
 
 /// Schedules share their beginnings, so each is kept as its last line and a link.
 #[derive(Clone, Copy)]
-struct Step {
+struct ScheduleLink {
     after: Option<u32>,
     line: ScriptLine,
 }
@@ -83,7 +83,7 @@ pub(super) struct Walk<'a> {
     placements: Vec<Placement>,
     wanted: Wanted,
     meter: &'a Meter,
-    steps: Vec<Step>,
+    links: Vec<ScheduleLink>,
     pub found: Vec<Counterexample>,
     /// The kinds of fault in those.
     pub harmful: Set<Fault>,
@@ -99,8 +99,8 @@ impl<'a> Walk<'a> {
         wanted: Wanted,
         meter: &'a Meter,
     ) -> Self {
-        let (steps, found) = (Vec::new(), Vec::new());
-        Self { runner, seeds, placements, wanted, meter, steps, found, harmful: Set::EMPTY, foreseen: 0 }
+        let (links, found) = (Vec::new(), Vec::new());
+        Self { runner, seeds, placements, wanted, meter, links, found, harmful: Set::EMPTY, foreseen: 0 }
     }
 
     pub(super) fn cost(&self) -> Cost {
@@ -121,20 +121,20 @@ impl<'a> Walk<'a> {
         Ok(None)
     }
 
-    pub(super) fn explore(&mut self, max_faults: u32) -> Result<End> {
+    pub(super) fn explore(&mut self, max_faults: u32) -> Result<WalkEnd> {
         let mut openings = Vec::new();
         for seed in 0..self.seeds.count {
             self.runner.reseed(self.seeds.nth(seed));
             if self.runner.fails(&[])? {
                 self.found.push(self.runner.counterexample(&[]));
-                return Ok(End::Satisfied);
+                return Ok(WalkEnd::Satisfied);
             }
             let opening = |target| Opening { after: None, faults: Set::EMPTY, seed, target };
             openings.extend(self.runner.requests().map(opening));
         }
         let operations =
             openings.iter().filter(|opening| opening.seed == 0 && opening.target.request == Some(1)).count();
-        self.foreseen = placements(operations as u64, self.placements.len() as u64, max_faults);
+        self.foreseen = schedule_count(operations as u64, self.placements.len() as u64, max_faults);
         for depth in 1..=max_faults {
             self.placements.retain(|placement| !self.harmful.contains(placement.fault));
             openings.retain(|opening| opening.faults.intersection(self.harmful).is_empty());
@@ -146,11 +146,11 @@ impl<'a> Walk<'a> {
                 ControlFlow::Break(end) => return Ok(end),
             }
         }
-        Ok(End::Complete)
+        Ok(WalkEnd::Complete)
     }
 
-    /// Tries every blow in every opening, and gives the openings that this leaves.
-    fn fill(&mut self, openings: &[Opening], goes_deeper: bool) -> Result<ControlFlow<End, Vec<Opening>>> {
+    /// Tries every placement in every opening, and gives the openings that this leaves.
+    fn fill(&mut self, openings: &[Opening], goes_deeper: bool) -> Result<ControlFlow<WalkEnd, Vec<Opening>>> {
         let placements = self.placements.clone();
         let schedules_in = |openings: &[Opening]| openings.len() as u64 * placements.len() as u64;
         let planned = self.cost().schedules + schedules_in(openings);
@@ -161,7 +161,7 @@ impl<'a> Walk<'a> {
             self.runner.reseed(self.seeds.nth(opening.seed));
             for placement in &placements {
                 if self.is_hopeless(self.foreseen.max(planned + schedules_in(&next))) {
-                    return Ok(ControlFlow::Break(End::PastLimit));
+                    return Ok(ControlFlow::Break(WalkEnd::PastLimit));
                 }
                 let (line, faults) = (placement.at(opening.target), opening.faults.with(placement.fault));
                 script.push(line);
@@ -172,11 +172,11 @@ impl<'a> Walk<'a> {
                         self.found.push(self.runner.counterexample(&script));
                     }
                     if self.is_satisfied() {
-                        return Ok(ControlFlow::Break(End::Satisfied));
+                        return Ok(ControlFlow::Break(WalkEnd::Satisfied));
                     }
                 } else if goes_deeper {
-                    let after = Some(self.steps.len() as u32);
-                    self.steps.push(Step { after: opening.after, line });
+                    let after = Some(self.links.len() as u32);
+                    self.links.push(ScheduleLink { after: opening.after, line });
                     let later = self.runner.requests().skip_while(|target| *target != opening.target).skip(1);
                     next.extend(later.map(|target| Opening { after, faults, target, ..*opening }));
                 }
@@ -197,19 +197,20 @@ impl<'a> Walk<'a> {
 
     fn is_hopeless(&self, needed: u64) -> bool {
         let Cost { schedules, events } = self.cost();
-        events > GLANCE_EVENTS && (needed > MAX_SCHEDULES || needed.saturating_mul(events / schedules) > MAX_EVENTS)
+        events > BRIEF_SEARCH_EVENTS
+            && (needed > MAX_SCHEDULES || needed.saturating_mul(events / schedules) > MAX_EVENTS)
     }
 
     fn recall(&self, last: Option<u32>, script: &mut Vec<ScriptLine>) {
-        let step = |index: u32| self.steps[index as usize];
+        let link = |index: u32| self.links[index as usize];
         script.clear();
-        script.extend(successors(last.map(step), |later| later.after.map(step)).map(|step| step.line));
+        script.extend(successors(last.map(link), |later| later.after.map(link)).map(|link| link.line));
         script.reverse();
     }
 }
 
-/// The ways to put up to `most` blows on requests that are sent whatever happens, such as first ones.
-fn placements(requests: u64, placements: u64, most: u32) -> u64 {
+/// The ways to put up to `most` faults on requests that are sent whatever happens, such as first ones.
+fn schedule_count(requests: u64, placements: u64, most: u32) -> u64 {
     let with_each_number = (0..requests.min(most.into())).scan(1_u64, |ways, placed| {
         *ways = ways.saturating_mul((requests - placed) * placements) / (placed + 1);
         Some(*ways)

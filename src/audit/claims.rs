@@ -5,8 +5,8 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use super::json::{Field, Json, letters};
-use super::{Finding, schema};
+use super::json::{Json, JsonField, letters};
+use super::{ToolFinding, schema};
 use crate::input::{Word, unknown};
 use crate::scenario::Tag;
 use crate::text::quote;
@@ -27,7 +27,7 @@ pub(super) struct Claims {
 
 /// What MCP annotations say about calling a tool twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Hint {
+pub(crate) enum McpHint {
     ReadOnly,
     Idempotent,
     NotIdempotent,
@@ -37,23 +37,23 @@ pub(crate) enum Hint {
 
 impl Claims {
     /// These claims and those in `entry`, or the reason that they cannot be trusted.
-    pub(super) fn with(mut self, entry: &Json) -> Result<Self, Finding> {
+    pub(super) fn with(mut self, entry: &Json) -> Result<Self, ToolFinding> {
         self.search(entry)?;
         Ok(self)
     }
 
-    pub(super) fn hint(&self) -> Option<Hint> {
+    pub(super) fn hint(&self) -> Option<McpHint> {
         // MCP gives the other two hints a meaning only on a tool that is not read-only.
         match (self.read_only, self.idempotent, self.destructive) {
-            (Some(true), _, _) => Some(Hint::ReadOnly),
-            (_, Some(true), _) => Some(Hint::Idempotent),
-            (_, Some(false), _) => Some(Hint::NotIdempotent),
-            (Some(false), None, _) | (None, None, Some(true)) => Some(Hint::Writes),
+            (Some(true), _, _) => Some(McpHint::ReadOnly),
+            (_, Some(true), _) => Some(McpHint::Idempotent),
+            (_, Some(false), _) => Some(McpHint::NotIdempotent),
+            (Some(false), None, _) | (None, None, Some(true)) => Some(McpHint::Writes),
             (None, None, _) => None,
         }
     }
 
-    fn search(&mut self, object: &Json) -> Result<(), Finding> {
+    fn search(&mut self, object: &Json) -> Result<(), ToolFinding> {
         for field in given(object) {
             match field.letters.as_str() {
                 // Below its top, a schema's names are data: a tool may well take a `retry_policy`.
@@ -79,15 +79,15 @@ impl Claims {
     }
 
     /// Takes in a field outside any tag, if it is a claim.
-    fn read(&mut self, field: &Field) -> Result<(), Finding> {
-        let switch = || typed(field, "true or false").map_err(Finding::UnreadableHint);
+    fn read(&mut self, field: &JsonField) -> Result<(), ToolFinding> {
+        let switch = || typed(field, "true or false").map_err(ToolFinding::UnreadableHint);
         match unprefixed(field) {
             "xretrypolicy" => self.read_tag(&field.value),
             "readonlyhint" => agree(&mut self.read_only, "readOnlyHint", switch()?),
             "idempotenthint" => agree(&mut self.idempotent, "idempotentHint", switch()?),
             "destructivehint" => agree(&mut self.destructive, "destructiveHint", switch()?),
-            "safetoretry" => Err(Finding::OutsideTag("safe_to_retry")),
-            "classification" if class_in(field).is_some() => Err(Finding::OutsideTag("classification")),
+            "safetoretry" => Err(ToolFinding::OutsideTag("safe_to_retry")),
+            "classification" if class_in(field).is_some() => Err(ToolFinding::OutsideTag("classification")),
             name if name == "xretry" || name.contains("retrypolic") => Err(slip(field, TAG)),
             "annotations" => Ok(()),
             name if !field.value.fields().is_empty() => refuse_slip(field, name, &[TAG, "annotations"]),
@@ -95,22 +95,26 @@ impl Claims {
         }
     }
 
-    fn read_tag(&mut self, tag: &Json) -> Result<(), Finding> {
+    fn read_tag(&mut self, tag: &Json) -> Result<(), ToolFinding> {
         if !matches!(tag, Json::Object(_)) {
-            return Err(Finding::Unreadable("it is not an object such as {\"classification\": \"keyable\"}".into()));
+            return Err(ToolFinding::Unreadable(
+                "it is not an object such as {\"classification\": \"keyable\"}".into(),
+            ));
         }
         let mut others = Vec::new();
         for field in given(tag) {
-            let count = || typed::<u64>(field, "a whole number").map_err(Finding::Unreadable);
+            let count = || typed::<u64>(field, "a whole number").map_err(ToolFinding::Unreadable);
             match field.letters.as_str() {
                 "classification" => {
                     let class = class_in(field).ok_or_else(|| {
-                        Finding::Unreadable(unknown("classification", &field.value.to_string(), Tag::NAMES).to_string())
+                        ToolFinding::Unreadable(
+                            unknown("classification", &field.value.to_string(), Tag::NAMES).to_string(),
+                        )
                     })?;
                     agree(&mut self.classification, "classification", class)?;
                 }
                 "safetoretry" => {
-                    let is_safe = typed(field, "true or false").map_err(Finding::Unreadable)?;
+                    let is_safe = typed(field, "true or false").map_err(ToolFinding::Unreadable)?;
                     agree(&mut self.safe_to_retry, "safe_to_retry", is_safe)?;
                 }
                 "maxretries" => agree(&mut self.max_retries, "max_retries", count()?)?,
@@ -120,13 +124,13 @@ impl Claims {
         }
         others.iter().try_for_each(|field| self.refuse_lookalike(field))?;
         if !others.is_empty() && others.len() == given(tag).count() {
-            return Err(Finding::Unreadable("it has no classification, safe_to_retry or max_retries".into()));
+            return Err(ToolFinding::Unreadable("it has no classification, safe_to_retry or max_retries".into()));
         }
         Ok(())
     }
 
     /// A tag's other fields are a team's own business, unless they seem meant as one of ours.
-    fn refuse_lookalike(&self, field: &Field) -> Result<(), Finding> {
+    fn refuse_lookalike(&self, field: &JsonField) -> Result<(), ToolFinding> {
         match field.letters.as_str() {
             "minretries" | "minattempts" => Ok(()),
             "class" => Err(slip(field, "classification")),
@@ -143,7 +147,7 @@ impl Claims {
     }
 }
 
-impl Hint {
+impl McpHint {
     pub(super) fn as_written(self) -> &'static str {
         match self {
             Self::ReadOnly => "readOnlyHint is true",
@@ -153,25 +157,25 @@ impl Hint {
     }
 }
 
-fn given(object: &Json) -> impl Iterator<Item = &Field> {
+fn given(object: &Json) -> impl Iterator<Item = &JsonField> {
     object.fields().iter().filter(|field| !field.value.is_null())
 }
 
 /// A name in `_meta` may have a prefix, as in `com.example/x-retry-policy`.
-fn unprefixed(field: &Field) -> &str {
+fn unprefixed(field: &JsonField) -> &str {
     field.letters.rsplit_once('/').map_or(&field.letters, |(_, name)| name)
 }
 
 /// Records a claim, which must be the same as any earlier one of its name.
-fn agree<T: PartialEq + Display>(claim: &mut Option<T>, name: &'static str, value: T) -> Result<(), Finding> {
+fn agree<T: PartialEq + Display>(claim: &mut Option<T>, name: &'static str, value: T) -> Result<(), ToolFinding> {
     if let Some(earlier) = claim.as_ref().filter(|earlier| **earlier != value) {
-        return Err(Finding::Conflict { name, values: [earlier.to_string(), value.to_string()] });
+        return Err(ToolFinding::Conflict { name, values: [earlier.to_string(), value.to_string()] });
     }
     *claim = Some(value);
     Ok(())
 }
 
-fn class_in(field: &Field) -> Option<Tag> {
+fn class_in(field: &JsonField) -> Option<Tag> {
     match letters(field.value.text()?).as_str() {
         "idempotent" | "naturallyidempotent" => Some(Tag::Idempotent),
         "keyable" | "idempotencykeyable" => Some(Tag::Keyable),
@@ -181,14 +185,14 @@ fn class_in(field: &Field) -> Option<Tag> {
 }
 
 /// `"3"` and `3.0` are as good as `3`.
-fn typed<T: FromStr>(field: &Field, expected: &str) -> Result<T, String> {
+fn typed<T: FromStr>(field: &JsonField, expected: &str) -> Result<T, String> {
     let text = field.value.to_string().trim().to_lowercase();
     let value = text.strip_suffix(".0").unwrap_or(&text).parse();
     value.map_err(|_| format!("{} is {}, which is not {expected}", quote(&field.name), quote(&text)))
 }
 
 /// Refuses a field whose `name` is within two typing mistakes of a `known` one.
-fn refuse_slip(field: &Field, name: &str, known: &[&'static str]) -> Result<(), Finding> {
+fn refuse_slip(field: &JsonField, name: &str, known: &[&'static str]) -> Result<(), ToolFinding> {
     const MOST_MISTAKES: usize = 2;
 
     let is_near = |known: &str| {
@@ -200,13 +204,13 @@ fn refuse_slip(field: &Field, name: &str, known: &[&'static str]) -> Result<(), 
     }
 }
 
-fn refuse_shortened_hint(field: &Field) -> Result<(), Finding> {
+fn refuse_shortened_hint(field: &JsonField) -> Result<(), ToolFinding> {
     match HINTS.iter().find(|hint| letters(hint).strip_suffix("hint") == Some(&field.letters)) {
         Some(meant) => Err(slip(field, meant)),
         None => Ok(()),
     }
 }
 
-fn slip(field: &Field, meant: &'static str) -> Finding {
-    Finding::NearMatch { written: quote(&field.name), meant }
+fn slip(field: &JsonField, meant: &'static str) -> ToolFinding {
+    ToolFinding::NearMatch { written: quote(&field.name), meant }
 }

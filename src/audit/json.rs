@@ -15,11 +15,11 @@ pub(super) enum Json {
     Literal(String),
     List(Vec<Json>),
     /// Sorted by their letters, and then in the file's order.
-    Object(Vec<Field>),
+    Object(Vec<JsonField>),
 }
 
 #[derive(Debug)]
-pub(super) struct Field {
+pub(super) struct JsonField {
     pub name: String,
     /// Its name, as [`letters`] gives it.
     pub letters: String,
@@ -59,7 +59,7 @@ impl Json {
         }
     }
 
-    pub(super) fn fields(&self) -> &[Field] {
+    pub(super) fn fields(&self) -> &[JsonField] {
         match self {
             Self::Object(fields) => fields,
             _ => &[],
@@ -67,7 +67,7 @@ impl Json {
     }
 
     /// The fields that are `name` in any spelling.
-    pub(super) fn named(&self, name: &str) -> &[Field] {
+    pub(super) fn named(&self, name: &str) -> &[JsonField] {
         let (name, fields) = (letters(name), self.fields());
         &fields[fields.partition_point(|it| it.letters < name)..fields.partition_point(|it| it.letters <= name)]
     }
@@ -145,7 +145,7 @@ impl<'de> Visitor<'de> for JsonVisitor {
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Json, A::Error> {
         let mut fields = Vec::new();
         while let Some((name, value)) = object.next_entry::<String, Json>()? {
-            fields.push(Field { letters: letters(&name), name, value });
+            fields.push(JsonField { letters: letters(&name), name, value });
         }
         fields.sort_by(|a, b| a.letters.cmp(&b.letters));
         Ok(Json::Object(fields))

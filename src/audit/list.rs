@@ -2,7 +2,7 @@
 
 use super::claims::Claims;
 use super::json::Json;
-use super::{Finding, schema};
+use super::{ToolFinding, schema};
 use crate::error::{Error, Result};
 use crate::input::{Document, SizeLimit};
 
@@ -34,14 +34,14 @@ pub(crate) struct ToolList {
 #[derive(Debug)]
 pub(crate) struct Tool {
     pub name: String,
-    pub(super) claims: Result<Claims, Finding>,
+    pub(super) claims: Result<Claims, ToolFinding>,
     pub(super) has_key_parameter: bool,
 }
 
 /// What tools take from the namespace or the declarations that hold them.
 struct Group {
     prefix: String,
-    claims: Result<Claims, Finding>,
+    claims: Result<Claims, ToolFinding>,
 }
 
 impl ToolList {
@@ -107,7 +107,7 @@ impl ToolList {
 }
 
 impl Group {
-    fn tool(&self, name: &str, claims: Result<Claims, Finding>, has_key_parameter: bool) -> Tool {
+    fn tool(&self, name: &str, claims: Result<Claims, ToolFinding>, has_key_parameter: bool) -> Tool {
         Tool { name: format!("{}{name}", self.prefix), claims, has_key_parameter }
     }
 }

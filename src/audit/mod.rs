@@ -12,7 +12,7 @@ use std::fmt;
 pub(crate) use list::{FILE_LIMIT, ToolList};
 pub(crate) use scenario::scenario;
 
-use self::claims::{Claims, Hint};
+use self::claims::{Claims, McpHint};
 use self::list::Tool;
 use crate::input::Word;
 use crate::scenario::Tag;
@@ -23,7 +23,7 @@ pub(crate) struct Assessment<'a> {
     pub tool: &'a Tool,
     pub class: Class,
     pub retry: bool,
-    pub findings: Vec<Finding>,
+    pub findings: Vec<ToolFinding>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +33,7 @@ pub(crate) enum Class {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Finding {
+pub(crate) enum ToolFinding {
     Untagged,
     /// Why the tag cannot be read.
     Unreadable(String),
@@ -55,7 +55,7 @@ pub(crate) enum Finding {
     RetriesAllowed,
     SharesName,
     ContradictsItself(Tag),
-    ContradictsHint(Tag, Hint),
+    ContradictsHint(Tag, McpHint),
 }
 
 impl ToolList {
@@ -66,7 +66,7 @@ impl ToolList {
             assessments.iter_mut().filter(|it| it.retry && answers.contains(&(it.tool.name.as_str(), false)))
         {
             assessment.retry = false;
-            assessment.findings.push(Finding::SharesName);
+            assessment.findings.push(ToolFinding::SharesName);
         }
         assessments
     }
@@ -77,7 +77,7 @@ impl Tool {
         let (class, findings) = match &self.claims {
             Err(finding) => (Class::Untagged, vec![finding.clone()]),
             Ok(claims) => match self.tag(claims) {
-                None => (Class::Untagged, vec![Finding::Untagged]),
+                None => (Class::Untagged, vec![ToolFinding::Untagged]),
                 Some(tag) => (Class::Tagged(tag), self.findings(tag, claims)),
             },
         };
@@ -93,27 +93,27 @@ impl Tool {
             (true, false) => Tag::Idempotent,
         });
         let by_hint = claims.hint().map(|hint| match hint {
-            Hint::ReadOnly | Hint::Idempotent => Tag::Idempotent,
-            Hint::NotIdempotent | Hint::Writes => Tag::Unsafe,
+            McpHint::ReadOnly | McpHint::Idempotent => Tag::Idempotent,
+            McpHint::NotIdempotent | McpHint::Writes => Tag::Unsafe,
         });
         claims.classification.or(by_permission).or(by_hint)
     }
 
-    fn findings(&self, tag: Tag, claims: &Claims) -> Vec<Finding> {
+    fn findings(&self, tag: Tag, claims: &Claims) -> Vec<ToolFinding> {
         let allows_retries = claims.safe_to_retry == Some(true) || claims.max_retries > Some(0);
         let contradicted = claims.hint().filter(|hint| {
             matches!(
                 (tag, hint),
-                (Tag::Idempotent, Hint::NotIdempotent)
-                    | (Tag::Keyable, Hint::ReadOnly)
-                    | (Tag::Unsafe, Hint::ReadOnly | Hint::Idempotent)
+                (Tag::Idempotent, McpHint::NotIdempotent)
+                    | (Tag::Keyable, McpHint::ReadOnly)
+                    | (Tag::Unsafe, McpHint::ReadOnly | McpHint::Idempotent)
             )
         });
         let findings = [
-            (tag == Tag::Keyable && !self.has_key_parameter).then_some(Finding::NoKeyParameter),
-            (tag == Tag::Unsafe && allows_retries).then_some(Finding::RetriesAllowed),
-            (tag != Tag::Unsafe && claims.safe_to_retry == Some(false)).then_some(Finding::ContradictsItself(tag)),
-            contradicted.map(|hint| Finding::ContradictsHint(tag, hint)),
+            (tag == Tag::Keyable && !self.has_key_parameter).then_some(ToolFinding::NoKeyParameter),
+            (tag == Tag::Unsafe && allows_retries).then_some(ToolFinding::RetriesAllowed),
+            (tag != Tag::Unsafe && claims.safe_to_retry == Some(false)).then_some(ToolFinding::ContradictsItself(tag)),
+            contradicted.map(|hint| ToolFinding::ContradictsHint(tag, hint)),
         ];
         findings.into_iter().flatten().collect()
     }
@@ -128,7 +128,7 @@ impl fmt::Display for Class {
     }
 }
 
-impl fmt::Display for Finding {
+impl fmt::Display for ToolFinding {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Untagged => write!(formatter, "untagged, so it must not be retried: give it an x-retry-policy"),

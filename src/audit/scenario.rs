@@ -1,6 +1,6 @@
 //! A tool list as a scenario: each tool is called once, and its first reply is lost.
 
-use super::claims::{Claims, Hint};
+use super::claims::{Claims, McpHint};
 use super::{Assessment, Class};
 use crate::error::Result;
 use crate::scenario::{Fault, MAX_TRIES, Operation, OperationKind, Scenario, ScriptLine, Tag, Target};
@@ -32,7 +32,7 @@ fn operation(assessment: &Assessment) -> Operation {
         ..Operation::default()
     };
     match (tag, tool.claims.as_ref().ok().and_then(Claims::hint)) {
-        (Some(Tag::Idempotent), Some(Hint::ReadOnly)) => Operation { kind: OperationKind::Read, ..call },
+        (Some(Tag::Idempotent), Some(McpHint::ReadOnly)) => Operation { kind: OperationKind::Read, ..call },
         (Some(Tag::Idempotent), _) => Operation { kind: OperationKind::Put, record: tool.name.clone(), ..call },
         _ => call,
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::json::{Field, Json};
+use super::json::{Json, JsonField};
 
 /// What MCP, Anthropic, OpenAI, Gemini and Bedrock call the parameters, as letters.
 pub(super) const INPUT_NAMES: [&str; 3] = ["inputschema", "parameters", "parametersjsonschema"];
@@ -68,7 +68,7 @@ fn resolve<'a>(root: &'a Json, reference: &str) -> Option<&'a Json> {
     })
 }
 
-fn is_key(parameter: &Field) -> bool {
+fn is_key(parameter: &JsonField) -> bool {
     const ENDINGS: [&str; 11] = [
         "idempotencykey",
         "idempotencytoken",

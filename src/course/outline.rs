@@ -19,8 +19,8 @@ pub(super) type Located<'a> = (Event<'a>, Range<usize>);
 #[derive(Debug)]
 pub(crate) struct Outline {
     /// Under the title.
-    pub front: Section,
-    pub steps: Vec<Section>,
+    pub front: HeadedText,
+    pub steps: Vec<HeadedText>,
     pub links: Links,
     /// What looks like a block, and is not read as one.
     pub strays: Vec<Error>,
@@ -28,15 +28,15 @@ pub(crate) struct Outline {
 
 /// A heading and all that follows it, up to the next.
 #[derive(Debug)]
-pub(crate) struct Section {
+pub(crate) struct HeadedText {
     pub level: HeadingLevel,
     pub heading: String,
     pub span: Range<usize>,
-    pub pieces: Vec<Piece>,
+    pub elements: Vec<Element>,
 }
 
 #[derive(Debug)]
-pub(crate) enum Piece {
+pub(crate) enum Element {
     Prose(Prose, Range<usize>),
     Block(TomlBlock),
 }
@@ -89,17 +89,17 @@ fn front_matter_length(document: &Document) -> Result<usize> {
     Err(document.error(start..length, format!("this front matter is not closed: end it with {}", closings[0])))
 }
 
-fn sections(document: &Document, mut events: &[Located], untitled: &str) -> Result<Vec<Section>> {
-    let mut sections: Vec<Section> = Vec::new();
+fn sections(document: &Document, mut events: &[Located], untitled: &str) -> Result<Vec<HeadedText>> {
+    let mut sections: Vec<HeadedText> = Vec::new();
     while let [(event, span), ..] = events {
         let length = first_element_length(events);
         let (whole, span) = (&events[..length], span.clone());
         events = &events[length..];
-        let prose = |span| Piece::Prose(whole.iter().map(|(event, _)| event.clone()).collect(), span);
-        let piece = match event {
+        let prose = |span| Element::Prose(whole.iter().map(|(event, _)| event.clone()).collect(), span);
+        let element = match event {
             &Event::Start(Tag::Heading { level: level @ (HeadingLevel::H1 | HeadingLevel::H2), .. }) => {
                 let heading = escape(&words_of(whole).map(|(words, _)| words).collect::<String>()).into_owned();
-                sections.push(Section { level, heading, span, pieces: Vec::new() });
+                sections.push(HeadedText { level, heading, span, elements: Vec::new() });
                 continue;
             }
             Event::Start(Tag::HtmlBlock) if is_comment(&document.text[span.clone()]) => continue,
@@ -108,7 +108,7 @@ fn sections(document: &Document, mut events: &[Located], untitled: &str) -> Resu
                     Fence::Block(kind) => {
                         let lines = words_of(whole).map(|(_, line)| line.clone());
                         let contents = lines.reduce(|first, last| first.start..last.end);
-                        Piece::Block(TomlBlock { kind, contents: contents.unwrap_or(span.start..span.start), span })
+                        Element::Block(TomlBlock { kind, contents: contents.unwrap_or(span.start..span.start), span })
                     }
                     Fence::Code | Fence::Sample => prose(span),
                 }
@@ -118,9 +118,9 @@ fn sections(document: &Document, mut events: &[Located], untitled: &str) -> Resu
             }
             _ => prose(span),
         };
-        match (sections.last_mut(), piece) {
-            (Some(section), piece) => section.pieces.push(piece),
-            (None, Piece::Prose(_, span) | Piece::Block(TomlBlock { span, .. })) => {
+        match (sections.last_mut(), element) {
+            (Some(section), element) => section.elements.push(element),
+            (None, Element::Prose(_, span) | Element::Block(TomlBlock { span, .. })) => {
                 return Err(document.syntax_error(span, untitled));
             }
         }

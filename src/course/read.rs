@@ -8,7 +8,7 @@ use pulldown_cmark::HeadingLevel;
 use super::challenge::Challenge;
 use super::fence::BlockKind;
 use super::lesson::{Activity, Lesson, Step};
-use super::outline::{Outline, Piece, Section, TomlBlock};
+use super::outline::{Element, HeadedText, Outline, TomlBlock};
 use super::prose::{Links, Prose, Text};
 use super::question::Question;
 use super::scene::Scene;
@@ -62,21 +62,21 @@ pub(super) fn read_text(node: &Node, links: &Links) -> Result<Text> {
 }
 
 /// Between the title and the first step: the lesson's own block, and perhaps a scenario.
-fn read_front<'a>(document: &'a Document, front: &Section) -> Result<(Fields<'a>, Option<Scenario>)> {
+fn read_front<'a>(document: &'a Document, front: &HeadedText) -> Result<(Fields<'a>, Option<Scenario>)> {
     let (mut fields, mut scenario) = (None, None);
-    for piece in &front.pieces {
-        match piece {
-            Piece::Block(block) if block.kind == BlockKind::Lesson && fields.is_none() => {
+    for element in &front.elements {
+        match element {
+            Element::Block(block) if block.kind == BlockKind::Lesson && fields.is_none() => {
                 let table = table_of(document, block)?;
                 // First, because a newer file may be full of names that are unknown here.
                 let format = table.entries()?.into_iter().find(|(name, _)| name == "format");
                 format.map(|(_, format)| format.parse(|text| check_format(text, FORMAT))).transpose()?;
                 fields = Some(table.fields(&["format", "id", "part", "minutes", "tracks", "notes", "discuss"])?);
             }
-            Piece::Block(block) if block.kind == BlockKind::Scenario && scenario.is_none() => {
+            Element::Block(block) if block.kind == BlockKind::Scenario && scenario.is_none() => {
                 scenario = Some(Scenario::read(&table_of(document, block)?)?);
             }
-            Piece::Prose(_, span) | Piece::Block(TomlBlock { span, .. }) if fields.is_some() => {
+            Element::Prose(_, span) | Element::Block(TomlBlock { span, .. }) if fields.is_some() => {
                 return Err(document.error(span.clone(), "this belongs in a step: put a `## Heading` above it"));
             }
             _ => break,
@@ -151,7 +151,7 @@ fn read_steps(document: &Document, outline: &Outline, mut scenario: Scenario) ->
 }
 
 /// A scenario block changes `scenario` for this step and those after it.
-fn read_step(document: &Document, section: &Section, outline: &Outline, scenario: &mut Scenario) -> Result<Step> {
+fn read_step(document: &Document, section: &HeadedText, outline: &Outline, scenario: &mut Scenario) -> Result<Step> {
     let (title, links) = (&outline.front.heading, &outline.links);
     let mut step = Step {
         id: id_from(&section.heading),
@@ -162,10 +162,10 @@ fn read_step(document: &Document, section: &Section, outline: &Outline, scenario
         span: section.span.clone(),
     };
     let mut states_id = false;
-    for piece in &section.pieces {
-        let block = match piece {
-            Piece::Block(block) => block,
-            Piece::Prose(more, _) => {
+    for element in &section.elements {
+        let block = match element {
+            Element::Block(block) => block,
+            Element::Prose(more, _) => {
                 let prose = if step.is_exercise() { &mut step.explanation } else { &mut step.brief };
                 prose.0.extend_from_slice(&more.0);
                 continue;

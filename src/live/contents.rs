@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use hyper::body::Bytes;
 
-use super::request::{Action, Rejection};
+use super::request::{HttpAction, Rejection};
 use crate::event::TaskId;
 use crate::scenario::OperationId;
-use crate::store::{Change, Record};
+use crate::store::{Record, StoreAction};
 
 /// The most that all the PUT bodies of a server's life may add up to.
 pub(crate) const MAX_BYTES: usize = 32 << 20;
@@ -23,47 +23,49 @@ pub(crate) struct Contents {
     bytes_taken: usize,
 }
 
-/// An [`Action`] whose path has been given a number.
+/// An [`HttpAction`] whose path has been given a number.
 #[derive(Clone, Debug)]
-pub(crate) enum Intent {
+pub(crate) enum NumberedAction {
     Create,
     Put(Record, Bytes),
     Delete(Record),
     Get(Record),
 }
 
-impl Intent {
-    pub(crate) fn change(&self) -> Change {
+impl NumberedAction {
+    pub(crate) fn action(&self) -> StoreAction {
         match self {
-            Self::Create => Change::Create,
-            Self::Put(record, _) => Change::Put(*record),
-            Self::Delete(record) => Change::Delete(*record),
-            Self::Get(_) => Change::Read,
+            Self::Create => StoreAction::Create,
+            Self::Put(record, _) => StoreAction::Put(*record),
+            Self::Delete(record) => StoreAction::Delete(*record),
+            Self::Get(_) => StoreAction::Read,
         }
     }
 }
 
 impl Contents {
-    pub(crate) fn admit(&mut self, action: Action) -> Result<Intent, Rejection> {
+    pub(crate) fn admit(&mut self, action: HttpAction) -> Result<NumberedAction, Rejection> {
         Ok(match action {
-            Action::Create => Intent::Create,
-            Action::Put { content, .. } if self.bytes_taken + content.len() > MAX_BYTES => Err(Rejection::OutOfRoom)?,
-            Action::Put { path, content } => {
-                self.bytes_taken += content.len();
-                Intent::Put(self.record(path), content)
+            HttpAction::Create => NumberedAction::Create,
+            HttpAction::Put { content, .. } if self.bytes_taken + content.len() > MAX_BYTES => {
+                Err(Rejection::OutOfRoom)?
             }
-            Action::Delete { path } => Intent::Delete(self.record(path)),
-            Action::Get { path } => Intent::Get(self.record(path)),
+            HttpAction::Put { path, content } => {
+                self.bytes_taken += content.len();
+                NumberedAction::Put(self.record(path), content)
+            }
+            HttpAction::Delete { path } => NumberedAction::Delete(self.record(path)),
+            HttpAction::Get { path } => NumberedAction::Get(self.record(path)),
         })
     }
 
     /// Follows a write that the store has made.
-    pub(crate) fn apply(&mut self, request: OperationId, intent: &Intent) {
-        match intent {
-            Intent::Create => self.tasks.push(request),
-            Intent::Put(record, content) => self.records[record.0 as usize] = Some(content.clone()),
-            Intent::Delete(record) => self.records[record.0 as usize] = None,
-            Intent::Get(_) => {}
+    pub(crate) fn apply(&mut self, request: OperationId, action: &NumberedAction) {
+        match action {
+            NumberedAction::Create => self.tasks.push(request),
+            NumberedAction::Put(record, content) => self.records[record.0 as usize] = Some(content.clone()),
+            NumberedAction::Delete(record) => self.records[record.0 as usize] = None,
+            NumberedAction::Get(_) => {}
         }
     }
 

@@ -8,22 +8,22 @@ use tokio::sync::oneshot;
 
 use super::contents::Contents;
 use super::log::{Arrival, Log};
-use super::network::{Answer, Flight, Network};
-use super::request::{Rejection, Submission};
+use super::network::{FullReply, Network, PendingRequest};
+use super::request::{ParsedRequest, Rejection};
 use crate::event::{Key, Refusal};
 use crate::scenario::{Fault, OperationId, OperationKind, Scenario, Span, Time};
 use crate::sim::{Draws, Leg};
 use crate::store::{KeyUse, Store, Write};
 use crate::text::grouped;
 
-/// Forgetting a receipt would let a duplicate through, so a full lab refuses instead.
+/// Forgetting a receipt would let a duplicate through, so a full store refuses instead.
 pub(crate) const MAX_REQUESTS: u32 = 100_000;
 
 #[derive(Debug)]
 pub(crate) struct LiveStore {
     store: Store,
     network: Network,
-    /// To the weather, all that arrives is one operation, whose requests are numbered as they come.
+    /// To the draws, all that arrives is one operation, whose requests are numbered as they come.
     draws: Draws,
     armed: Option<Fault>,
     keys: HashMap<Arc<str>, Key>,
@@ -71,15 +71,15 @@ impl LiveStore {
     pub(super) fn submit(
         &mut self,
         now: Instant,
-        submission: Submission,
-    ) -> Result<oneshot::Receiver<Answer>, Rejection> {
+        parsed: ParsedRequest,
+    ) -> Result<oneshot::Receiver<FullReply>, Rejection> {
         if self.requests == MAX_REQUESTS {
             return Err(Rejection::OutOfRequests);
         }
-        let Submission { action, title, key, text } = submission;
+        let ParsedRequest { action, title, key, text } = parsed;
         let arrival = Arrival { title, kind: action.kind(), path: action.path() };
         let takes_key = arrival.kind != OperationKind::Read;
-        let intent = self.network.contents.admit(action)?;
+        let action = self.network.contents.admit(action)?;
 
         self.epoch.get_or_insert(now);
         self.advance(now);
@@ -87,7 +87,7 @@ impl LiveStore {
         let blank_title = arrival.title.is_empty().then_some(Refusal::BlankTitle);
         let empty_key = (takes_key && key.as_deref() == Some("")).then_some(Refusal::EmptyKey);
         let write = Write {
-            change: intent.change(),
+            action: action.action(),
             key: if takes_key { self.key_use(key) } else { KeyUse::Unkeyed },
             text,
             flaw: blank_title.or(empty_key),
@@ -95,8 +95,8 @@ impl LiveStore {
         };
         let (fault, fault_length) = self.fault();
         let trips = [Leg::Request, Leg::Reply].map(|leg| self.draws.trip(OperationId::FIRST, self.requests, leg));
-        let flight = Flight::new(write, intent, fault, fault_length, trips);
-        Ok(self.network.send(arrival, flight))
+        let request = PendingRequest::new(write, action, fault, fault_length, trips);
+        Ok(self.network.send(arrival, request))
     }
 
     /// Makes everything happen that is due by `now`, each thing at its own time.

@@ -1,33 +1,33 @@
-//! Between the socket and the store: the trips, and the faults that strike on the way.
+//! Between the socket and the store: the trips, and the faults on the way.
 
 use hyper::body::Bytes;
 use rustc_hash::FxHashMap;
 use tokio::sync::oneshot;
 
-use super::contents::{Contents, Intent};
+use super::contents::{Contents, NumberedAction};
 use super::log::{Arrival, Log};
 use crate::event::{CallId, Event, Kind, Message, Refusal, Reply, RequestId, Sender, StoreEvent, TransportEvent};
 use crate::scenario::{Fault, OperationId, Span, Time};
 use crate::sim::{Agenda, Delivery};
-use crate::store::{self, Account, Body, Host, Request, Store, Ticket, Write};
+use crate::store::{Account, Body, Host, Request, Store, StoreTimer, Ticket, Write};
 
-/// Everything in a lab but the store, to which it is the [`Host`].
+/// Everything in a live store but the store, to which it is the [`Host`].
 #[derive(Debug)]
 pub(crate) struct Network {
     pub log: Log,
     pub contents: Contents,
     now: Time,
-    agenda: Agenda<Timer>,
-    flights: FxHashMap<Ticket, Flight>,
+    agenda: Agenda<NetworkTimer>,
+    pending: FxHashMap<Ticket, PendingRequest>,
     /// The connections that wait for an answer. The network's copy of a request has none.
-    waiting: FxHashMap<Ticket, oneshot::Sender<Answer>>,
+    waiting: FxHashMap<Ticket, oneshot::Sender<FullReply>>,
 }
 
 /// A request that the store has yet to answer.
 #[derive(Clone, Debug)]
-pub(crate) struct Flight {
+pub(crate) struct PendingRequest {
     write: Write,
-    intent: Intent,
+    action: NumberedAction,
     fault: Option<Fault>,
     fault_length: Span,
     /// Out and back, before any delay.
@@ -37,7 +37,7 @@ pub(crate) struct Flight {
 }
 
 #[derive(Debug)]
-pub(crate) struct Answer {
+pub(crate) struct FullReply {
     pub reply: Reply,
     pub refusal: Option<Refusal>,
     /// What a GET found.
@@ -45,22 +45,22 @@ pub(crate) struct Answer {
 }
 
 #[derive(Debug)]
-enum Timer {
+enum NetworkTimer {
     RequestArrives(Request),
-    ReplyArrives(Ticket, Answer),
+    ReplyArrives(Ticket, FullReply),
     Lost(Ticket, TransportEvent),
-    Store(store::Timer),
+    Store(StoreTimer),
 }
 
-impl Flight {
+impl PendingRequest {
     pub(crate) fn new(
         write: Write,
-        intent: Intent,
+        action: NumberedAction,
         fault: Option<Fault>,
         fault_length: Span,
         trips: [Span; 2],
     ) -> Self {
-        Self { write, intent, fault, fault_length, trips, refusal: None, found: None }
+        Self { write, action, fault, fault_length, trips, refusal: None, found: None }
     }
 }
 
@@ -71,22 +71,22 @@ impl Network {
             contents: Contents::default(),
             now: Time::ZERO,
             agenda: Agenda::default(),
-            flights: FxHashMap::default(),
+            pending: FxHashMap::default(),
             waiting: FxHashMap::default(),
         }
     }
 
-    pub(crate) fn send(&mut self, arrival: Arrival, flight: Flight) -> oneshot::Receiver<Answer> {
+    pub(crate) fn send(&mut self, arrival: Arrival, request: PendingRequest) -> oneshot::Receiver<FullReply> {
         let ticket = Ticket(2 * self.log.add_request(arrival).index() as u32);
         let (sender, receiver) = oneshot::channel();
         // No server can crash its client. The nearest thing is to leave it with no answer.
-        if flight.fault != Some(Fault::CrashClient) {
+        if request.fault != Some(Fault::CrashClient) {
             self.waiting.insert(ticket, sender);
         }
-        let delivery = Delivery::of_request(flight.trips[0], flight.fault, flight.fault_length);
-        self.depart(ticket, flight.clone(), Sender::Client, delivery);
+        let delivery = Delivery::of_request(request.trips[0], request.fault, request.fault_length);
+        self.depart(ticket, request.clone(), Sender::Client, delivery);
         if let Some(copy) = delivery.copy() {
-            self.depart(Ticket(ticket.0 + 1), Flight { fault: None, ..flight }, Sender::Network, copy);
+            self.depart(Ticket(ticket.0 + 1), PendingRequest { fault: None, ..request }, Sender::Network, copy);
         }
         receiver
     }
@@ -97,18 +97,18 @@ impl Network {
         {
             self.now = at;
             match timer {
-                Timer::RequestArrives(request) => store.receive(&request, self),
-                Timer::ReplyArrives(ticket, answer) => {
+                NetworkTimer::RequestArrives(request) => store.receive(&request, self),
+                NetworkTimer::ReplyArrives(ticket, answer) => {
                     if let Some(connection) = self.waiting.remove(&ticket) {
                         // A client that has left hears nothing, and changes nothing.
                         let _ = connection.send(answer);
                     }
                 }
-                Timer::Lost(ticket, loss) => {
+                NetworkTimer::Lost(ticket, loss) => {
                     self.waiting.remove(&ticket);
                     self.note(ticket, loss);
                 }
-                Timer::Store(timer) => store.wake(timer, self),
+                NetworkTimer::Store(timer) => store.wake(timer, self),
             }
         }
         self.now = self.now.max(until);
@@ -118,18 +118,18 @@ impl Network {
         self.agenda.next_due()
     }
 
-    fn depart(&mut self, ticket: Ticket, flight: Flight, sender: Sender, delivery: Delivery) {
-        let Flight { write, fault, fault_length, .. } = flight;
+    fn depart(&mut self, ticket: Ticket, pending: PendingRequest, sender: Sender, delivery: Delivery) {
+        let PendingRequest { write, fault, fault_length, .. } = pending;
         let message = Message::Write(write.key.key());
         self.note(ticket, TransportEvent::Departed { call: CallId(1), sender, message, fault, trip: delivery.trip });
         let end = self.now + delivery.ends_after();
         if delivery.is_lost {
-            return self.agenda.schedule(end, Timer::Lost(ticket, TransportEvent::RequestLost));
+            return self.agenda.schedule(end, NetworkTimer::Lost(ticket, TransportEvent::RequestLost));
         }
         let origin = identify(ticket).0.into();
         let request = Request { ticket, origin, account: Account(0), body: Body::Write(write), fault, fault_length };
-        self.flights.insert(ticket, flight);
-        self.agenda.schedule(end, Timer::RequestArrives(request));
+        self.pending.insert(ticket, pending);
+        self.agenda.schedule(end, NetworkTimer::RequestArrives(request));
     }
 
     fn note(&mut self, ticket: Ticket, event: TransportEvent) {
@@ -147,19 +147,20 @@ impl Host for Network {
         let (operation, id) = identify(ticket);
         // The store's reads always succeed, but a GET may find nothing.
         if event == StoreEvent::Read
-            && let Some(Flight { intent: Intent::Get(record), found, .. }) = self.flights.get_mut(&ticket)
+            && let Some(PendingRequest { action: NumberedAction::Get(record), found, .. }) =
+                self.pending.get_mut(&ticket)
         {
             *found = self.contents.content(*record);
             event = if found.is_some() { event } else { StoreEvent::Refused(Refusal::NoSuchRecord) };
         }
         self.log.add_event(Event { at: self.now, operation, kind: Kind::Store(id, event) });
-        let Some(flight) = self.flights.get_mut(&ticket) else { return };
+        let Some(request) = self.pending.get_mut(&ticket) else { return };
         match event {
-            StoreEvent::Refused(refusal) => flight.refusal = Some(refusal),
-            StoreEvent::Failed(_) => flight.refusal = None,
-            StoreEvent::Wrote { .. } => self.contents.apply(operation, &flight.intent),
+            StoreEvent::Refused(refusal) => request.refusal = Some(refusal),
+            StoreEvent::Failed(_) => request.refusal = None,
+            StoreEvent::Wrote { .. } => self.contents.apply(operation, &request.action),
             StoreEvent::Crashed(_) => {
-                self.flights.remove(&ticket);
+                self.pending.remove(&ticket);
                 self.waiting.remove(&ticket);
             }
             _ => {}
@@ -167,23 +168,23 @@ impl Host for Network {
     }
 
     fn reply(&mut self, ticket: Ticket, reply: Reply) {
-        let Some(flight) = self.flights.remove(&ticket) else { return };
-        let reply = flight.refusal.map_or(reply, |refusal| Reply::fresh(refusal.status(), None));
+        let Some(request) = self.pending.remove(&ticket) else { return };
+        let reply = request.refusal.map_or(reply, |refusal| Reply::fresh(refusal.status(), None));
         if identify(ticket).1.is_copy() {
             return self.note(ticket, TransportEvent::ReplyDiscarded(reply));
         }
-        let delivery = Delivery::of_reply(flight.trips[1], flight.fault, flight.fault_length);
+        let delivery = Delivery::of_reply(request.trips[1], request.fault, request.fault_length);
         self.note(ticket, TransportEvent::Replied { reply, trip: delivery.trip });
         let end = if delivery.is_lost {
-            Timer::Lost(ticket, TransportEvent::ReplyLost)
+            NetworkTimer::Lost(ticket, TransportEvent::ReplyLost)
         } else {
-            Timer::ReplyArrives(ticket, Answer { reply, refusal: flight.refusal, content: flight.found })
+            NetworkTimer::ReplyArrives(ticket, FullReply { reply, refusal: request.refusal, content: request.found })
         };
         self.agenda.schedule(self.now + delivery.ends_after(), end);
     }
 
-    fn set_timer(&mut self, at: Time, timer: store::Timer) {
-        self.agenda.schedule(at, Timer::Store(timer));
+    fn set_timer(&mut self, at: Time, timer: StoreTimer) {
+        self.agenda.schedule(at, NetworkTimer::Store(timer));
     }
 }
 

@@ -16,24 +16,24 @@ pub(crate) const MAX_BODY: usize = 1 << 20;
 /// In bytes: the longest key, the longest path of a record, and as much of a title as is kept.
 const MAX_NAME: usize = 255;
 
-/// A request, reduced to a bounded size.
+/// An HTTP request, reduced to a bounded size.
 #[derive(Clone, Debug)]
-pub(crate) struct Submission {
-    pub action: Action,
+pub(crate) struct ParsedRequest {
+    pub action: HttpAction,
     pub title: Box<str>,
     pub key: Option<Arc<str>>,
     pub text: Fingerprint,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Action {
+pub(crate) enum HttpAction {
     Create,
     Put { path: Arc<str>, content: Bytes },
     Delete { path: Arc<str> },
     Get { path: Arc<str> },
 }
 
-/// Why a request is answered at the door, and never reaches the store.
+/// Why a request is answered at once, and never reaches the store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum Rejection {
     #[error("the request is not well-formed HTTP/1.1, or its headers are too long")]
@@ -74,20 +74,20 @@ impl Rejection {
     }
 }
 
-impl Submission {
+impl ParsedRequest {
     pub(crate) fn read(head: &Parts, body: &[u8]) -> Result<Self, Rejection> {
         let path = head.uri.path();
         let record = || (path.len() <= MAX_NAME).then(|| path.into()).ok_or(Rejection::PathTooLong);
         let action = match head.method {
-            Method::POST => Action::Create,
+            Method::POST => HttpAction::Create,
             // A copy, since a slice would keep the connection's whole buffer alive.
-            Method::PUT => Action::Put { path: record()?, content: Bytes::copy_from_slice(body) },
-            Method::DELETE => Action::Delete { path: record()? },
-            Method::GET | Method::HEAD => Action::Get { path: record()? },
+            Method::PUT => HttpAction::Put { path: record()?, content: Bytes::copy_from_slice(body) },
+            Method::DELETE => HttpAction::Delete { path: record()? },
+            Method::GET | Method::HEAD => HttpAction::Get { path: record()? },
             _ => return Err(Rejection::Method),
         };
         let json = serde_json::from_slice::<Value>(body).ok();
-        let may_be_blank = matches!(action, Action::Create) && path.trim_end_matches('/') == "/tasks";
+        let may_be_blank = matches!(action, HttpAction::Create) && path.trim_end_matches('/') == "/tasks";
         let untitled = format!("{} {path}", head.method);
         let title = json.as_ref().and_then(|json| json["title"].as_str()).map(str::trim);
         let title = title.filter(|title| may_be_blank || !title.is_empty()).unwrap_or(&untitled);
@@ -104,7 +104,7 @@ impl Submission {
     }
 }
 
-impl Action {
+impl HttpAction {
     pub(crate) fn kind(&self) -> OperationKind {
         match self {
             Self::Create => OperationKind::Create,

@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::live_store::LiveStore;
-use super::network::Answer;
+use super::network::FullReply;
 use super::request::Rejection;
 use crate::event::{Refusal, ReplySource, Status};
 use crate::scenario::{Count, OperationId};
@@ -20,8 +20,8 @@ const JSON: &str = "application/json";
 /// The ledger counts everything, and lists this many of the latest tasks.
 const TASKS_LISTED: usize = 1_000;
 
-pub(crate) fn answer(store: &LiveStore, answer: Answer) -> Response {
-    let Answer { reply, refusal, content } = answer;
+pub(crate) fn answer(store: &LiveStore, answer: FullReply) -> Response {
+    let FullReply { reply, refusal, content } = answer;
     let status = StatusCode::from_u16(reply.status.code()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
     let mut response = match (content, reply.id) {
         _ if !reply.status.is_success() => problem(status, refusal.map_or("the store failed", detail)),

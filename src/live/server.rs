@@ -19,7 +19,7 @@ use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout, timeout_at};
 
 use super::live_store::LiveStore;
-use super::request::{MAX_BODY, Rejection, Submission};
+use super::request::{MAX_BODY, ParsedRequest, Rejection};
 use super::response::{self, Response};
 use crate::error::{Error, Result};
 use crate::input::words;
@@ -41,7 +41,7 @@ words! {
     }
 }
 
-/// A lab that listens until this is dropped.
+/// A [`LiveStore`] that listens on a socket until this is dropped.
 #[derive(Debug)]
 pub(crate) struct Server {
     address: SocketAddr,
@@ -86,7 +86,7 @@ impl Server {
         format!("http://{}", self.address)
     }
 
-    /// The lab, to read, change or wait on.
+    /// The store, to read, change or wait on.
     pub(crate) fn store(&self) -> &watch::Sender<LiveStore> {
         &self.store
     }
@@ -171,7 +171,7 @@ impl Shared {
         let mut submitted = Err(Rejection::Malformed);
         let read = self.read(request).await;
         self.store.send_modify(|store| {
-            submitted = read.and_then(|submission| store.submit(Instant::now(), submission));
+            submitted = read.and_then(|parsed| store.submit(Instant::now(), parsed));
             if let Err(rejection) = submitted {
                 store.note_rejection(rejection);
             }
@@ -184,7 +184,7 @@ impl Shared {
         }
     }
 
-    async fn read(&self, request: Request<Incoming>) -> Result<Submission, Rejection> {
+    async fn read(&self, request: Request<Incoming>) -> Result<ParsedRequest, Rejection> {
         let (head, body) = request.into_parts();
         if head.uri.path().starts_with("/_lab/") {
             return Err(Rejection::NoSuchPage);
@@ -195,7 +195,7 @@ impl Shared {
             _ => self.large_bodies.acquire().await.ok(),
         };
         let body = timeout(PATIENCE, collect(body)).await.map_err(|_| Rejection::Stalled)??;
-        Submission::read(&head, &body)
+        ParsedRequest::read(&head, &body)
     }
 
     fn note(&self, rejection: Rejection) {

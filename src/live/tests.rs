@@ -10,7 +10,7 @@ use tokio::net::TcpStream;
 use tokio::task::JoinSet;
 
 use super::live_store::MAX_REQUESTS;
-use super::request::{Rejection, Submission};
+use super::request::{ParsedRequest, Rejection};
 use super::{LiveStore, Lost, Server};
 use crate::event::{Event, Key, Kind, Message, Origin, Refusal, RequestId, StoreEvent, TransportEvent};
 use crate::scenario::settings::Reword;
@@ -133,18 +133,18 @@ async fn the_same_cases_pass_against_the_simulated_store_and_over_http() {
     traces.into_iter().map(check_over_http).collect::<JoinSet<_>>().join_all().await;
 }
 
-fn submission(request: hyper::http::request::Builder, body: &[u8]) -> Submission {
-    Submission::read(&request.body(()).unwrap().into_parts().0, body).unwrap()
+fn parsed(request: hyper::http::request::Builder, body: &[u8]) -> ParsedRequest {
+    ParsedRequest::read(&request.body(()).unwrap().into_parts().0, body).unwrap()
 }
 
 #[test]
 fn a_full_lab_refuses_rather_than_forgets() {
     let (mut store, now) = (LiveStore::new(&Scenario::default()), Instant::now());
-    let put = submission(Request::put("/a"), &vec![b'a'; 1 << 20]);
+    let put = parsed(Request::put("/a"), &vec![b'a'; 1 << 20]);
     assert!((0..32).all(|_| store.submit(now, put.clone()).is_ok()));
     assert_eq!(store.submit(now, put).unwrap_err(), Rejection::OutOfRoom);
 
-    let post = submission(Request::post("/tasks"), b"");
+    let post = parsed(Request::post("/tasks"), b"");
     assert!((32..MAX_REQUESTS).all(|_| store.submit(now, post.clone()).is_ok()));
     assert_eq!(store.submit(now, post).unwrap_err(), Rejection::OutOfRequests);
 }
@@ -154,7 +154,7 @@ fn an_armed_fault_strikes_the_next_request_only() {
     let (mut store, now) = (LiveStore::new(&Scenario::default()), Instant::now());
     store.arm(Some(Fault::LoseReply));
     for _ in 0..2 {
-        store.submit(now, submission(Request::post("/tasks"), b"")).unwrap();
+        store.submit(now, parsed(Request::post("/tasks"), b"")).unwrap();
     }
     let faults: Vec<_> = exchanges(&store.log().trace()).iter().map(|(_, exchange)| exchange.fault).collect();
     assert_eq!(faults, [Some(Fault::LoseReply), None]);
@@ -164,7 +164,7 @@ fn an_armed_fault_strikes_the_next_request_only() {
 fn in_an_excerpt_requests_keep_their_numbers_titles_and_keys() {
     let (mut store, now) = (LiveStore::new(&Scenario::default()), Instant::now());
     for name in ["a", "b", "c"] {
-        store.submit(now, submission(Request::post(format!("/{name}")).header("idempotency-key", name), b"")).unwrap();
+        store.submit(now, parsed(Request::post(format!("/{name}")).header("idempotency-key", name), b"")).unwrap();
     }
     store.advance(store.next_due().unwrap());
     let end = store.log().events().len();

@@ -44,8 +44,8 @@ impl Criteria {
             accept: fields.get("accept").map(read_set).transpose()?,
         };
         if criteria.faults().is_empty() {
-            let culprit = if criteria.only == Some(Set::EMPTY) { "only" } else { "except" };
-            return Err(fields.require(culprit)?.error(format!("`{culprit}` leaves no fault to place")));
+            let name = if criteria.only == Some(Set::EMPTY) { "only" } else { "except" };
+            return Err(fields.require(name)?.error(format!("`{name}` leaves no fault to place")));
         }
         if criteria.forbid == Some(Set::EMPTY) {
             return Err(fields.require("forbid")?.error("`forbid` names no problem to look for"));

@@ -9,16 +9,16 @@ use crate::direction::Direction;
 use crate::error::Result;
 
 /// One field of [`Settings`], and how its values are written.
-pub(super) struct Field<S: Syntax> {
+pub(super) struct SettingField<S: Syntax> {
     pub syntax: S,
     pub get: fn(&Settings) -> S::Value,
     pub set: fn(&mut Settings, S::Value),
 }
 
 /// A value, with the field that it is for.
-struct Value<S: Syntax + 'static>(&'static Field<S>, S::Value);
+struct Value<S: Syntax + 'static>(&'static SettingField<S>, S::Value);
 
-/// A [`Field`] of any type.
+/// A [`SettingField`] of any type.
 pub(super) trait AnyField: Sync {
     fn shape(&self) -> Shape;
     fn describe(&self) -> String;
@@ -34,7 +34,7 @@ pub(super) trait AnyValue: fmt::Display + Send + Sync {
     fn put_in(&self, settings: &mut Settings);
 }
 
-impl<S: Syntax> AnyField for Field<S> {
+impl<S: Syntax> AnyField for SettingField<S> {
     fn shape(&self) -> Shape {
         S::SHAPE
     }

@@ -154,9 +154,9 @@ impl Syntax for Whole {
     }
 }
 
-pub(crate) struct Duration;
+pub(crate) struct AnySpan;
 
-impl Syntax for Duration {
+impl Syntax for AnySpan {
     type Value = Span;
 
     fn parse(&self, text: &str) -> Result<Span> {
@@ -178,9 +178,9 @@ impl Syntax for Duration {
     }
 }
 
-pub(crate) struct Odds;
+pub(crate) struct AnyChance;
 
-impl Syntax for Odds {
+impl Syntax for AnyChance {
     type Value = Chance;
 
     fn parse(&self, text: &str) -> Result<Chance> {
@@ -200,9 +200,9 @@ impl Syntax for Odds {
     }
 }
 
-pub(crate) struct Share;
+pub(crate) struct TokenCount;
 
-impl Syntax for Share {
+impl Syntax for TokenCount {
     type Value = Tokens;
 
     fn parse(&self, text: &str) -> Result<Tokens> {

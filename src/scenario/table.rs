@@ -1,15 +1,15 @@
 //! Every setting, once. This table feeds files, `--set`, the settings pane and the reference.
 
 use super::fault::Fault;
-use super::field::Field;
+use super::field::SettingField;
 use super::setting::{Section, Setting};
 use super::settings::{
     Backoff, Email, Jitter, KeyPlacement, OnUnknown, OutageMode, Receipts, ReceiptsIn, Reword, Scope, UnknownAs,
 };
-use super::syntax::{Duration, Failures, Odds, OrAuto, OrNoLimit, Share, Switch, Whole, one_of};
+use super::syntax::{AnyChance, AnySpan, Failures, OrAuto, OrNoLimit, Switch, TokenCount, Whole, one_of};
 use super::{MAX_TRIES, idle};
 
-const FOREVER: OrNoLimit<Duration> = OrNoLimit(Duration, "forever");
+const FOREVER: OrNoLimit<AnySpan> = OrNoLimit(AnySpan, "forever");
 
 /// Makes each row a constant, as in `Setting::CLIENT_KEY`, and lists them all.
 macro_rules! table {
@@ -24,7 +24,7 @@ macro_rules! table {
 
 macro_rules! field {
     ($syntax:expr, $($place:tt)+) => {
-        &Field {
+        &SettingField {
             syntax: $syntax,
             get: |settings| settings.$($place)+,
             set: |settings, value| settings.$($place)+ = value,
@@ -39,7 +39,7 @@ macro_rules! chance {
             name: $name,
             label: $label,
             help: Fault::$fault.meaning(),
-            field: field!(Odds, faults.chances[Fault::$fault]),
+            field: field!(AnyChance, faults.chances[Fault::$fault]),
             idle: $idle,
         }
     };
@@ -58,7 +58,7 @@ table! {
             name: "caller.wait",
             label: "rerun after",
             help: "The pause before the caller calls again.",
-            field: field!(Duration, caller.wait),
+            field: field!(AnySpan, caller.wait),
             idle: idle::without_reruns,
         }
     }
@@ -81,7 +81,7 @@ table! {
             name: "client.timeout",
             label: "timeout",
             help: "How long the client waits for each reply. A timeout cancels nothing.",
-            field: field!(Duration, client.timeout),
+            field: field!(AnySpan, client.timeout),
             idle: idle::never,
         }
         CLIENT_DEADLINE {
@@ -109,14 +109,14 @@ table! {
             name: "client.delay",
             label: "delay",
             help: "The first wait between attempts.",
-            field: field!(Duration, client.delay),
+            field: field!(AnySpan, client.delay),
             idle: idle::without_waits,
         }
         CLIENT_MAX_DELAY {
             name: "client.max-delay",
             label: "max delay",
             help: "The longest wait that backoff and jitter can give.",
-            field: field!(Duration, client.max_delay),
+            field: field!(AnySpan, client.max_delay),
             idle: idle::without_waits,
         }
         CLIENT_JITTER {
@@ -137,7 +137,7 @@ table! {
             name: "client.budget",
             label: "retry budget",
             help: "Tokens that each call adds to one shared bucket of 10. A retry takes 1, or the call ends.",
-            field: field!(OrNoLimit(Share, "unlimited"), client.budget),
+            field: field!(OrNoLimit(TokenCount, "unlimited"), client.budget),
             idle: idle::without_retries,
         }
         CLIENT_REWORD {
@@ -158,7 +158,7 @@ table! {
             name: "client.ask-wait",
             label: "person takes",
             help: "How long a person takes to read the ledger.",
-            field: field!(Duration, client.ask_wait),
+            field: field!(AnySpan, client.ask_wait),
             idle: idle::without_asking,
         }
         CLIENT_UNKNOWN_AS {
@@ -216,7 +216,7 @@ table! {
             name: "proxy.timeout",
             label: "proxy timeout",
             help: "How long the layer next to the store waits before it counts silence as 504. auto is 0.4 times client.timeout.",
-            field: field!(OrAuto(Duration), proxy.timeout),
+            field: field!(OrAuto(AnySpan), proxy.timeout),
             idle: idle::without_proxy,
         }
         PROXY_FORWARD_KEY {
@@ -232,14 +232,14 @@ table! {
             name: "transport.latency",
             label: "latency",
             help: "The mean time of a one-way trip.",
-            field: field!(Duration, transport.latency),
+            field: field!(AnySpan, transport.latency),
             idle: idle::never,
         }
         TRANSPORT_SPREAD {
             name: "transport.spread",
             label: "spread",
             help: "The standard deviation of a one-way trip.",
-            field: field!(Duration, transport.spread),
+            field: field!(AnySpan, transport.spread),
             idle: idle::never,
         }
     }
@@ -248,7 +248,7 @@ table! {
             name: "store.work",
             label: "work",
             help: "The time from the start of a request to its write.",
-            field: field!(Duration, store.work),
+            field: field!(AnySpan, store.work),
             idle: idle::never,
         }
         STORE_RECEIPTS {
@@ -311,7 +311,7 @@ table! {
             name: "store.lookup-lag",
             label: "lookup lag",
             help: "How old a write must be before a lookup sees it.",
-            field: field!(Duration, store.lookup_lag),
+            field: field!(AnySpan, store.lookup_lag),
             idle: idle::without_lookups,
         }
         STORE_EMAIL {
@@ -339,7 +339,7 @@ table! {
             name: "store.retry-after",
             label: "retry after",
             help: "How long a throttle lasts, and the wait that a 429 asks for.",
-            field: field!(Duration, store.retry_after),
+            field: field!(AnySpan, store.retry_after),
             idle: idle::never,
         }
         STORE_WORKERS {
@@ -362,14 +362,14 @@ table! {
             name: "outage.at",
             label: "outage at",
             help: "When the outage starts.",
-            field: field!(Duration, outage.at),
+            field: field!(AnySpan, outage.at),
             idle: idle::without_outage,
         }
         OUTAGE_LASTS {
             name: "outage.lasts",
             label: "outage lasts",
             help: "How long the outage lasts.",
-            field: field!(Duration, outage.lasts),
+            field: field!(AnySpan, outage.lasts),
             idle: idle::never,
         }
         OUTAGE_MODE {
@@ -398,7 +398,7 @@ table! {
             name: "faults.by",
             label: "delay by",
             help: "How much longer a delayed message or a slow write takes. auto is 2.5 times client.timeout.",
-            field: field!(OrAuto(Duration), faults.by),
+            field: field!(OrAuto(AnySpan), faults.by),
             idle: idle::never,
         }
     }

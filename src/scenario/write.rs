@@ -12,7 +12,7 @@ impl Scenario {
     /// The scenario as a file, without the settings that were left at their defaults.
     pub(crate) fn to_toml(&self) -> String {
         let default = Self::default();
-        let mut file = File::default();
+        let mut file = TomlFile::default();
         file.entry("format", FORMAT);
         file.optional("title", changed(&self.title, &default.title).map(quoted));
         file.optional("seed", changed(&self.seed, &default.seed));
@@ -41,9 +41,9 @@ impl Scenario {
 }
 
 #[derive(Default)]
-struct File(String);
+struct TomlFile(String);
 
-impl File {
+impl TomlFile {
     fn heading(&mut self, heading: impl Display) {
         self.0 += &format!("\n{heading}\n");
     }

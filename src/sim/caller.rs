@@ -21,33 +21,33 @@ impl<O: Observer> Run<'_, O> {
     pub(super) fn call(&mut self, operation: OperationId, cause: Cause) {
         if cause == Cause::First {
             self.operations_started += 1;
-            self.progress(operation).start_order = self.operations_started;
+            self.operation_state(operation).start_order = self.operations_started;
             for offset in &self.plan.entry(operation).again {
                 self.agenda.schedule(self.now + *offset, Timer::Call(operation, Cause::Again));
             }
         }
-        let progress = self.progress(operation);
-        progress.calls += 1;
-        let id = CallId(progress.calls);
+        let operation_state = self.operation_state(operation);
+        operation_state.calls += 1;
+        let id = CallId(operation_state.calls);
         self.begin_call(operation, id, cause);
     }
 
     pub(super) fn call_ended(&mut self, operation: OperationId, cause: Cause, told: Told) {
         let caller = &self.plan.settings.caller;
-        let progress = &mut self.operations[operation.index()];
-        progress.done |= told == Told::Done;
+        let operation_state = &mut self.operations[operation.index()];
+        operation_state.done |= told == Told::Done;
         if cause == Cause::Again {
             return;
         }
-        if !progress.done && progress.reruns + 1 < caller.calls {
-            progress.reruns += 1;
+        if !operation_state.done && operation_state.reruns + 1 < caller.calls {
+            operation_state.reruns += 1;
             self.agenda.schedule(self.now + caller.wait, Timer::Call(operation, Cause::Rerun));
         } else if let Some(follower) = self.plan.follower(operation) {
             self.agenda.schedule(self.now, Timer::Call(follower, Cause::First));
         }
     }
 
-    pub(super) fn progress(&mut self, operation: OperationId) -> &mut OperationState {
+    pub(super) fn operation_state(&mut self, operation: OperationId) -> &mut OperationState {
         &mut self.operations[operation.index()]
     }
 }

@@ -5,7 +5,7 @@
 use std::ops::{Index, IndexMut};
 
 use super::draws::Leg;
-use super::journal::Share;
+use super::journal::NoteShare;
 use super::keys::{Held, Wording};
 use super::{Observer, Run, Timer};
 use crate::event::{CallId, Cause, ClientEvent, Ending, Finding, JournalNote, Kind, Message, RequestId, TaskId};
@@ -22,20 +22,20 @@ pub(super) struct Call {
     pub id: CallId,
     pub cause: Cause,
     pub deadline: Time,
-    pub phase: Phase,
+    pub phase: CallPhase,
     pub in_doubt: bool,
     /// Within this call.
     pub attempt: u32,
     /// Within the operation, which is how an attempt's draws are numbered.
     pub draw: u32,
     pub last_wait: Span,
-    pub journal_share: Option<Share>,
+    pub journal_share: Option<NoteShare>,
     pub version_read: Option<u32>,
     held: Held,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Phase {
+pub(super) enum CallPhase {
     Busy,
     /// Waiting for the answer to the message that left as this request.
     Awaiting(Ticket),
@@ -74,7 +74,7 @@ impl<O: Observer> Run<'_, O> {
             id,
             cause,
             deadline: self.now + client.deadline,
-            phase: Phase::Busy,
+            phase: CallPhase::Busy,
             in_doubt: false,
             attempt: 0,
             draw: 0,
@@ -108,9 +108,9 @@ impl<O: Observer> Run<'_, O> {
 
     pub(super) fn attempt(&mut self, call: CallRef) {
         let state = &mut self.calls[call];
-        let progress = &mut self.operations[state.operation.index()];
-        progress.attempts += 1;
-        state.draw = progress.attempts;
+        let operation_state = &mut self.operations[state.operation.index()];
+        operation_state.attempts += 1;
+        state.draw = operation_state.attempts;
         state.attempt += 1;
         let number = state.attempt;
         if number == 1 {
@@ -186,9 +186,9 @@ impl<O: Observer> Run<'_, O> {
     fn send(&mut self, call: CallRef, message: Message, wording: Wording) {
         let Call { operation, deadline, .. } = self.calls[call];
         let expires = deadline.min(self.now + self.plan.settings.client.timeout);
-        let request = RequestId::numbered(self.progress(operation).requests + 1);
+        let request = RequestId::numbered(self.operation_state(operation).requests + 1);
         let ticket = self.flights.next_ticket();
-        self.calls[call].phase = Phase::Awaiting(ticket);
+        self.calls[call].phase = CallPhase::Awaiting(ticket);
         self.log(call, ClientEvent::Sent { request, message, timeout: expires - self.now });
         // Scheduled before the request, so that a timeout wins a tie with its reply.
         self.agenda.schedule(expires, Timer::ClientTimeout(ticket));

@@ -1,7 +1,7 @@
 //! Everything random, and the script that overrules it.
 //!
 //! A draw is a function of the seed, the operation, a request's or attempt's number and the draw's
-//! purpose, and never of the draws before it. So every policy meets the same weather.
+//! purpose, and never of the draws before it. So every policy meets the same faults and trips.
 
 use std::f64::consts::TAU;
 use std::ops::RangeInclusive;

@@ -21,7 +21,7 @@ pub(crate) use draws::{Draws, Leg};
 
 use self::backoff::Budget;
 use self::caller::OperationState;
-use self::client::{CallRef, Calls, Phase};
+use self::client::{CallPhase, CallRef, Calls};
 use self::keys::Keys;
 use self::plan::Plan;
 use self::transport::Flights;
@@ -29,7 +29,7 @@ use crate::cancel::Cancel;
 use crate::error::Error;
 use crate::event::{Cause, Event, Kind, TransportEvent};
 use crate::scenario::{OperationId, Scenario, ScriptLine, Time};
-use crate::store::{self, Store, Ticket};
+use crate::store::{Store, StoreTimer, Ticket};
 use crate::text::grouped;
 
 pub(crate) const MAX_EVENTS: u64 = 20_000_000;
@@ -167,7 +167,7 @@ enum Timer {
     RequestLost(Ticket),
     ReplyArrives(Ticket),
     ReplyLost(Ticket),
-    Store(store::Timer),
+    Store(StoreTimer),
 }
 
 /// Everything in a run but the store, to which it is the [`Host`](crate::store::Host).
@@ -195,7 +195,7 @@ impl<O: Observer> Run<'_, O> {
             | Timer::PersonAnswers(call)
             | Timer::ReadArrives(call)
             | Timer::ReadReturns(call)
-                if self.calls[call].phase == Phase::Over => {}
+                if self.calls[call].phase == CallPhase::Over => {}
             Timer::WaitOver(call) => self.attempt(call),
             Timer::PersonAnswers(call) => self.person_answers(call, store.ledger()),
             Timer::ReadArrives(call) => self.read_arrives(call, store.ledger()),

@@ -1,7 +1,7 @@
 //! What the retry loop does with an answer or a silence: succeed, wait and try again, or give up.
 
 use super::backoff::wait_range;
-use super::client::{Call, CallRef, Phase};
+use super::client::{Call, CallPhase, CallRef};
 use super::{Observer, Run, Timer};
 use crate::event::{ClientEvent, Cutoff, Ending, JournalNote, Message, Pause, Reply, ReplySource, Status, TaskId};
 use crate::scenario::settings::{OnUnknown, RetryOn, UnknownAs};
@@ -13,10 +13,10 @@ impl<O: Observer> Run<'_, O> {
     pub(super) fn hear(&mut self, ticket: Ticket, reply: Reply) {
         let flight = &self.flights[ticket];
         let (call, request, message) = (flight.call, flight.id, flight.message);
-        if self.calls[call].phase != Phase::Awaiting(flight.first) {
+        if self.calls[call].phase != CallPhase::Awaiting(flight.first) {
             return self.log(call, ClientEvent::Ignored { request, reply });
         }
-        self.calls[call].phase = Phase::Busy;
+        self.calls[call].phase = CallPhase::Busy;
         self.log(call, ClientEvent::Heard { request, reply });
         match (message, reply.status) {
             (Message::Lookup, Status::Ok) => self.found(call, reply.id),
@@ -40,10 +40,10 @@ impl<O: Observer> Run<'_, O> {
     pub(super) fn time_out(&mut self, ticket: Ticket) {
         let call = self.flights[ticket].call;
         let state = &mut self.calls[call];
-        if state.phase != Phase::Awaiting(ticket) {
+        if state.phase != CallPhase::Awaiting(ticket) {
             return;
         }
-        state.phase = Phase::Busy;
+        state.phase = CallPhase::Busy;
         state.in_doubt = true;
         let cutoff = if self.now >= state.deadline { Cutoff::Deadline } else { Cutoff::Timeout };
         self.log(call, ClientEvent::TimedOut(cutoff));
@@ -114,7 +114,7 @@ impl<O: Observer> Run<'_, O> {
         let client = &self.plan.settings.client;
         if client.journal && ending != Ending::Confirmed {
             let expires = self.now + client.journal_ttl;
-            self.progress(self.calls[call].operation).journal.confirm(id, expires);
+            self.operation_state(self.calls[call].operation).journal.confirm(id, expires);
             self.log(call, ClientEvent::Noted(JournalNote::Confirmed));
         }
         self.calls[call].in_doubt = false;
@@ -135,14 +135,14 @@ impl<O: Observer> Run<'_, O> {
 
     /// A dead client reports nothing and tidies nothing, whatever its settings say.
     pub(super) fn crash(&mut self, call: CallRef) {
-        if self.calls[call].phase != Phase::Over {
+        if self.calls[call].phase != CallPhase::Over {
             self.calls[call].in_doubt = true;
             self.end(call, Told::Unknown, None, Ending::Crashed);
         }
     }
 
     fn end(&mut self, call: CallRef, told: Told, id: Option<TaskId>, ending: Ending) {
-        self.calls[call].phase = Phase::Over;
+        self.calls[call].phase = CallPhase::Over;
         let Call { operation, cause, in_doubt, .. } = self.calls[call];
         self.log(call, ClientEvent::Ended { told, id, ending, in_doubt });
         self.call_ended(operation, cause, told);

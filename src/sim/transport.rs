@@ -1,4 +1,4 @@
-//! Between client and store: the proxies, the trips, and the faults that strike on the way.
+//! Between client and store: the proxies, the trips, and the faults on the way.
 //!
 //! Proxy layers resend at once and add no latency, so together they act as one layer that makes
 //! `attempts` to the power of `layers` tries.
@@ -12,9 +12,9 @@ use super::keys::Wording;
 use super::{Observer, Run, Timer};
 use crate::event::{Kind, Message, Refusal, Reply, RequestId, Sender, StoreEvent, TransportEvent};
 use crate::scenario::{Fault, OperationId, OperationKind, Span, Time};
-use crate::store::{self, Body, Change, Fingerprint, Host, KeyUse, Request, Ticket, Write};
+use crate::store::{Body, Fingerprint, Host, KeyUse, Request, StoreAction, StoreTimer, Ticket, Write};
 
-/// One request's journey.
+/// One request, from when it leaves until its reply is back.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Flight {
     pub call: CallRef,
@@ -86,9 +86,9 @@ impl<O: Observer> Run<'_, O> {
 
     /// Numbers a request, draws its fault and sends it on the last leg.
     fn dispatch(&mut self, mut flight: Flight, sender: Sender) {
-        let progress = self.progress(flight.operation);
-        progress.requests += 1;
-        let number = progress.requests;
+        let operation_state = self.operation_state(flight.operation);
+        operation_state.requests += 1;
+        let number = operation_state.requests;
         flight.id = RequestId::numbered(number);
         (flight.fault, flight.fault_length) = self.draws.fault(flight.operation, number);
         let trip = self.draws.trip(flight.operation, number, Leg::Request);
@@ -127,15 +127,15 @@ impl<O: Observer> Run<'_, O> {
                 let key_is_empty = key.key().is_some() && key.key() == self.plan.empty_key;
                 let blank_title = (!entry.has_valid_title).then_some(Refusal::BlankTitle);
                 Body::Write(Write {
-                    change: match entry.kind {
-                        OperationKind::Create => Change::Create,
-                        OperationKind::Put => Change::Put(entry.record),
-                        OperationKind::Insert => Change::Insert(entry.record),
-                        OperationKind::Delete => Change::Delete(entry.record),
+                    action: match entry.kind {
+                        OperationKind::Create => StoreAction::Create,
+                        OperationKind::Put => StoreAction::Put(entry.record),
+                        OperationKind::Insert => StoreAction::Insert(entry.record),
+                        OperationKind::Delete => StoreAction::Delete(entry.record),
                         OperationKind::Update => {
-                            Change::Update { record: entry.record, version_read: flight.version_read }
+                            StoreAction::Update { record: entry.record, version_read: flight.version_read }
                         }
-                        OperationKind::Read => Change::Read,
+                        OperationKind::Read => StoreAction::Read,
                     },
                     key,
                     text: Fingerprint(u64::from(entry.text) << 32 | u64::from(flight.wording.0)),
@@ -225,7 +225,7 @@ impl<O: Observer> Host for Run<'_, O> {
         self.note(ticket, TransportEvent::Replied { reply, trip: delivery.trip });
     }
 
-    fn set_timer(&mut self, at: Time, timer: store::Timer) {
+    fn set_timer(&mut self, at: Time, timer: StoreTimer) {
         self.agenda.schedule(at, Timer::Store(timer));
     }
 }

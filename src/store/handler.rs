@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 
 use super::ledger::Accepted;
-use super::receipts::{Receipt, Search, Slot, State};
-use super::request::{Body, Change, Host, KeyUse, Request, Timer, Write};
+use super::receipts::{Receipt, ReceiptMatch, ReceiptState, Slot};
+use super::request::{Body, Host, KeyUse, Request, StoreAction, StoreTimer, Write};
 use super::{Store, refuse};
 use crate::event::{
     Breakdown, Finding, KeyCheck, Moment, Refusal, Reply, ReplySource, Server, Status, StoreEvent, TaskId,
@@ -14,7 +14,7 @@ use crate::scenario::{Fault, Limit, Span};
 
 /// A request that a worker is busy with.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Job {
+pub(super) struct WorkerJob {
     request: Request,
     write: Write,
     server: Server,
@@ -42,7 +42,7 @@ impl Store {
                 (KeyCheck::New, Some(Slot { server, account, key }))
             }
         };
-        let job = Job { request: *request, write, server, slot };
+        let job = WorkerJob { request: *request, write, server, slot };
         if self.answer_from_receipt(&job, host).is_break() {
             return;
         }
@@ -52,18 +52,18 @@ impl Store {
         host.report(request.ticket, StoreEvent::Began { key: check, server, work });
         match self.settings.receipts {
             Receipts::None | Receipts::AfterWrite => {}
-            Receipts::BeforeWrite => self.save_receipt(&job, write.change.success(), None, host),
+            Receipts::BeforeWrite => self.save_receipt(&job, write.action.success(), None, host),
             Receipts::Claim | Receipts::Atomic => self.claim(&job, host),
         }
         if self.emails(&job) == Email::Inline {
             self.send_email(&job, host);
         }
         let job = self.jobs.insert(job) as u32;
-        host.set_timer(host.now() + work, Timer::WorkDone { job });
+        host.set_timer(host.now() + work, StoreTimer::WorkDone { job });
     }
 
-    pub(super) fn finish(&mut self, job: &Job, host: &mut impl Host) {
-        let Job { request, write, .. } = job;
+    pub(super) fn finish(&mut self, job: &WorkerJob, host: &mut impl Host) {
+        let WorkerJob { request, write, .. } = job;
         match request.fault {
             Some(Fault::CrashBeforeWrite) => return self.crash(job, Moment::BeforeWrite, None, host),
             Some(Fault::ErrorBeforeWrite) => return self.fail(job, Breakdown::Error(Moment::BeforeWrite), host),
@@ -87,7 +87,7 @@ impl Store {
             return self.crash(job, Moment::AfterWrite, id, host);
         }
 
-        let success = Reply::fresh(write.change.success(), id);
+        let success = Reply::fresh(write.action.success(), id);
         let reply = if request.fault == Some(Fault::ErrorAfterWrite) {
             host.report(request.ticket, StoreEvent::Failed(Breakdown::Error(Moment::AfterWrite)));
             Reply::fresh(Status::ServerError, None)
@@ -113,20 +113,20 @@ impl Store {
     }
 
     /// Breaks if a live receipt or claim has settled the request.
-    fn answer_from_receipt(&mut self, job: &Job, host: &mut impl Host) -> ControlFlow<()> {
+    fn answer_from_receipt(&mut self, job: &WorkerJob, host: &mut impl Host) -> ControlFlow<()> {
         let request = &job.request;
         let receipt = match job.slot.map(|slot| self.receipts.search(slot, host.now())) {
-            None | Some(Search::Unknown) => return ControlFlow::Continue(()),
-            Some(Search::Expired(expiry)) => {
+            None | Some(ReceiptMatch::Unknown) => return ControlFlow::Continue(()),
+            Some(ReceiptMatch::Expired(expiry)) => {
                 host.report(request.ticket, StoreEvent::Expired(expiry, job.server));
                 return ControlFlow::Continue(());
             }
-            Some(Search::Live(receipt)) => receipt,
+            Some(ReceiptMatch::Live(receipt)) => receipt,
         };
         match receipt.state {
             _ if self.settings.compare && receipt.text != job.write.text => refuse(request, Refusal::OtherText, host),
-            State::Claimed { .. } => refuse(request, Refusal::Claimed, host),
-            State::Saved { status, id } => {
+            ReceiptState::Claimed { .. } => refuse(request, Refusal::Claimed, host),
+            ReceiptState::Saved { status, id } => {
                 let source = if receipt.account == request.account {
                     ReplySource::Receipt
                 } else {
@@ -140,7 +140,7 @@ impl Store {
         ControlFlow::Break(())
     }
 
-    fn write(&mut self, job: &Job, host: &mut impl Host) -> Result<Option<TaskId>, Refusal> {
+    fn write(&mut self, job: &WorkerJob, host: &mut impl Host) -> Result<Option<TaskId>, Refusal> {
         let Some(Accepted { effect, stale }) = self.ledger.consider(&job.write)? else {
             host.report(job.request.ticket, StoreEvent::Read);
             return Ok(None);
@@ -154,7 +154,7 @@ impl Store {
     }
 
     /// Answers 500 with nothing written.
-    fn fail(&mut self, job: &Job, breakdown: Breakdown, host: &mut impl Host) {
+    fn fail(&mut self, job: &WorkerJob, breakdown: Breakdown, host: &mut impl Host) {
         host.report(job.request.ticket, StoreEvent::Failed(breakdown));
         if self.settings.save_errors {
             self.save_receipt(job, Status::ServerError, None, host);
@@ -164,11 +164,11 @@ impl Store {
         host.reply(job.request.ticket, Reply::fresh(Status::ServerError, None));
     }
 
-    fn crash(&mut self, job: &Job, moment: Moment, id: Option<TaskId>, host: &mut impl Host) {
+    fn crash(&mut self, job: &WorkerJob, moment: Moment, id: Option<TaskId>, host: &mut impl Host) {
         // A transaction leaves all or nothing. Every other protocol leaves what it had reached.
         let atomic = self.settings.receipts == Receipts::Atomic;
         if atomic && moment == Moment::AfterWrite {
-            self.save_receipt(job, job.write.change.success(), id, host);
+            self.save_receipt(job, job.write.action.success(), id, host);
         }
         host.report(job.request.ticket, StoreEvent::Crashed(moment));
         if atomic {
@@ -180,38 +180,51 @@ impl Store {
         }
     }
 
-    fn claim(&mut self, job: &Job, host: &mut impl Host) {
+    fn claim(&mut self, job: &WorkerJob, host: &mut impl Host) {
         self.file(
             job,
-            State::Claimed { by: job.request.ticket },
+            ReceiptState::Claimed { by: job.request.ticket },
             self.settings.claim_lasts(),
             StoreEvent::Claimed,
             host,
         );
     }
 
-    fn save_receipt(&mut self, job: &Job, status: Status, id: Option<TaskId>, host: &mut impl Host) {
-        self.file(job, State::Saved { status, id }, self.settings.ttl, StoreEvent::ReceiptSaved { status, id }, host);
+    fn save_receipt(&mut self, job: &WorkerJob, status: Status, id: Option<TaskId>, host: &mut impl Host) {
+        self.file(
+            job,
+            ReceiptState::Saved { status, id },
+            self.settings.ttl,
+            StoreEvent::ReceiptSaved { status, id },
+            host,
+        );
     }
 
-    fn file(&mut self, job: &Job, state: State, life: Limit<Span>, event: StoreEvent, host: &mut impl Host) {
+    fn file(
+        &mut self,
+        job: &WorkerJob,
+        state: ReceiptState,
+        life: Limit<Span>,
+        event: StoreEvent,
+        host: &mut impl Host,
+    ) {
         let Some(slot) = job.slot else { return };
         let Request { origin, account, ticket, .. } = job.request;
         self.receipts.file(slot, Receipt { text: job.write.text, origin, account, state, expires: host.now() + life });
         host.report(ticket, event);
     }
 
-    fn release(&mut self, job: &Job, host: &mut impl Host) {
+    fn release(&mut self, job: &WorkerJob, host: &mut impl Host) {
         if job.slot.is_some_and(|slot| self.receipts.release(slot, job.request.ticket)) {
             host.report(job.request.ticket, StoreEvent::Released);
         }
     }
 
-    fn emails(&self, job: &Job) -> Email {
-        if job.write.change == Change::Read { Email::None } else { self.settings.email }
+    fn emails(&self, job: &WorkerJob) -> Email {
+        if job.write.action == StoreAction::Read { Email::None } else { self.settings.email }
     }
 
-    fn send_email(&mut self, job: &Job, host: &mut impl Host) {
+    fn send_email(&mut self, job: &WorkerJob, host: &mut impl Host) {
         let key = job.write.key.key().filter(|_| self.settings.email_key);
         let is_repeat = key.is_some_and(|key| !self.emailed.insert((job.request.account, key)));
         host.report(job.request.ticket, if is_repeat { StoreEvent::EmailDropped } else { StoreEvent::Emailed });

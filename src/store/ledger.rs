@@ -3,7 +3,7 @@
 use std::iter::successors;
 use std::num::NonZeroU32;
 
-use super::request::{Change, Record, Write};
+use super::request::{Record, StoreAction, Write};
 use crate::event::{Finding, Origin, Refusal, TaskId, WriteEffect};
 use crate::scenario::{Span, Time};
 
@@ -71,15 +71,15 @@ impl Ledger {
         let fresh = |effect| Ok(Some(Accepted { effect, stale: false }));
         let blind =
             |record, effect| Ok(Some(Accepted { effect, stale: write.start_order < self.state(record).newest }));
-        match write.change {
-            Change::Read => Ok(None),
-            Change::Create => fresh(WriteEffect::Created(TaskId(NonZeroU32::MIN.saturating_add(self.created)))),
-            Change::Put(record) if self.state(record).exists => blind(record, WriteEffect::Replaced),
-            Change::Insert(record) if self.state(record).exists => Err(Refusal::RecordExists),
-            Change::Put(record) | Change::Insert(record) => blind(record, WriteEffect::Added),
-            Change::Delete(record) if self.state(record).exists => blind(record, WriteEffect::Removed),
-            Change::Delete(_) => Err(Refusal::NoSuchRecord),
-            Change::Update { record, version_read } => match self.version(record) {
+        match write.action {
+            StoreAction::Read => Ok(None),
+            StoreAction::Create => fresh(WriteEffect::Created(TaskId(NonZeroU32::MIN.saturating_add(self.created)))),
+            StoreAction::Put(record) if self.state(record).exists => blind(record, WriteEffect::Replaced),
+            StoreAction::Insert(record) if self.state(record).exists => Err(Refusal::RecordExists),
+            StoreAction::Put(record) | StoreAction::Insert(record) => blind(record, WriteEffect::Added),
+            StoreAction::Delete(record) if self.state(record).exists => blind(record, WriteEffect::Removed),
+            StoreAction::Delete(_) => Err(Refusal::NoSuchRecord),
+            StoreAction::Update { record, version_read } => match self.version(record) {
                 None => Err(Refusal::NoSuchRecord),
                 Some(version) if Some(version) == version_read => fresh(WriteEffect::Updated { version: version + 1 }),
                 Some(_) => Err(Refusal::VersionChanged),
@@ -88,10 +88,13 @@ impl Ledger {
     }
 
     pub(super) fn commit(&mut self, write: &Write, effect: WriteEffect, origin: Origin, now: Time) {
-        match write.change {
-            Change::Read => {}
-            Change::Create => self.created += 1,
-            Change::Put(record) | Change::Insert(record) | Change::Delete(record) | Change::Update { record, .. } => {
+        match write.action {
+            StoreAction::Read => {}
+            StoreAction::Create => self.created += 1,
+            StoreAction::Put(record)
+            | StoreAction::Insert(record)
+            | StoreAction::Delete(record)
+            | StoreAction::Update { record, .. } => {
                 let state = grown(&mut self.records, record.0 as usize);
                 state.exists = effect != WriteEffect::Removed;
                 state.version += 1;

@@ -11,12 +11,14 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 pub(crate) use ledger::Ledger;
-pub(crate) use request::{Account, Body, Change, Fingerprint, Host, KeyUse, Record, Request, Ticket, Timer, Write};
+pub(crate) use request::{
+    Account, Body, Fingerprint, Host, KeyUse, Record, Request, StoreAction, StoreTimer, Ticket, Write,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 use slab::Slab;
 
-use self::handler::Job;
-use self::receipts::Receipts;
+use self::handler::WorkerJob;
+use self::receipts::ReceiptTable;
 use crate::event::{Key, Refusal, Reply, Server, StoreEvent};
 use crate::scenario::settings::{self, OutageMode, ReceiptsIn};
 use crate::scenario::{Fault, Limit, Settings, Time};
@@ -29,13 +31,13 @@ pub(crate) struct Store {
     existing: Vec<Record>,
 
     ledger: Ledger,
-    receipts: Receipts,
+    receipts: ReceiptTable,
     /// The keys that the email provider has seen.
     emailed: FxHashSet<(Account, Key)>,
     throttled_until: FxHashMap<Account, Time>,
     queue: VecDeque<(Time, Request)>,
     /// One for each busy worker.
-    jobs: Slab<Job>,
+    jobs: Slab<WorkerJob>,
     next_server: Server,
 }
 
@@ -53,7 +55,7 @@ impl Store {
             outage_mode: settings.outage.mode,
             existing,
             ledger: Ledger::default(),
-            receipts: Receipts::new(servers),
+            receipts: ReceiptTable::new(servers),
             emailed: FxHashSet::default(),
             throttled_until: FxHashMap::default(),
             queue: VecDeque::new(),
@@ -97,8 +99,8 @@ impl Store {
         }
     }
 
-    pub(crate) fn wake(&mut self, timer: Timer, host: &mut impl Host) {
-        if let Timer::WorkDone { job } = timer {
+    pub(crate) fn wake(&mut self, timer: StoreTimer, host: &mut impl Host) {
+        if let StoreTimer::WorkDone { job } = timer {
             let job = self.jobs.remove(job as usize);
             self.finish(&job, host);
         }
@@ -125,7 +127,7 @@ impl Store {
         let now = host.now();
         // No worker may be left to notice that the stall is over, so the first in line sets a timer.
         if self.queue.is_empty() && self.outage_mode == OutageMode::Stall && now < self.outage.end {
-            host.set_timer(self.outage.end, Timer::StallOver);
+            host.set_timer(self.outage.end, StoreTimer::StallOver);
         }
         host.report(request.ticket, StoreEvent::Queued { ahead: self.queue.len() as u32 });
         self.queue.push_back((now, *request));

@@ -27,29 +27,29 @@ pub(super) struct Receipt {
     pub text: Fingerprint,
     pub origin: Origin,
     pub account: Account,
-    pub state: State,
+    pub state: ReceiptState,
     pub expires: Time,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum State {
+pub(super) enum ReceiptState {
     Claimed { by: Ticket },
     Saved { status: Status, id: Option<TaskId> },
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Search {
+pub(super) enum ReceiptMatch {
     Live(Receipt),
     Expired(Expiry),
     Unknown,
 }
 
 #[derive(Debug)]
-pub(super) struct Receipts {
+pub(super) struct ReceiptTable {
     servers: Vec<FxHashMap<u64, Receipt>>,
 }
 
-impl Receipts {
+impl ReceiptTable {
     pub(crate) fn new(servers: usize) -> Self {
         Self { servers: vec![FxHashMap::default(); servers] }
     }
@@ -69,16 +69,16 @@ impl Receipts {
 
     /// Looks a key up, and forgets it if its time has passed.
     #[inline]
-    pub(crate) fn search(&mut self, slot: Slot, now: Time) -> Search {
+    pub(crate) fn search(&mut self, slot: Slot, now: Time) -> ReceiptMatch {
         let receipts = self.of(slot.server);
         match receipts.get(&slot.name()).copied() {
-            None => Search::Unknown,
-            Some(receipt) if !receipt.expires.has_passed(now) => Search::Live(receipt),
+            None => ReceiptMatch::Unknown,
+            Some(receipt) if !receipt.expires.has_passed(now) => ReceiptMatch::Live(receipt),
             Some(receipt) => {
                 receipts.remove(&slot.name());
-                Search::Expired(match receipt.state {
-                    State::Claimed { .. } => Expiry::Lease,
-                    State::Saved { .. } => Expiry::Receipt,
+                ReceiptMatch::Expired(match receipt.state {
+                    ReceiptState::Claimed { .. } => Expiry::Lease,
+                    ReceiptState::Saved { .. } => Expiry::Receipt,
                 })
             }
         }
@@ -92,7 +92,7 @@ impl Receipts {
     /// Drops the claim if `holder` still has it, and says whether it did.
     pub(crate) fn release(&mut self, slot: Slot, holder: Ticket) -> bool {
         let (receipts, name) = (self.of(slot.server), slot.name());
-        let held = receipts.get(&name).is_some_and(|receipt| receipt.state == State::Claimed { by: holder });
+        let held = receipts.get(&name).is_some_and(|receipt| receipt.state == ReceiptState::Claimed { by: holder });
         held && receipts.remove(&name).is_some()
     }
 

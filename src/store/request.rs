@@ -10,11 +10,11 @@ pub(crate) trait Host {
     /// Called once for each request, unless its worker crashes.
     fn reply(&mut self, ticket: Ticket, reply: Reply);
     /// Asks for [`Store::wake`](super::Store::wake) at that time.
-    fn set_timer(&mut self, at: Time, timer: Timer);
+    fn set_timer(&mut self, at: Time, timer: StoreTimer);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Timer {
+pub(crate) enum StoreTimer {
     WorkDone { job: u32 },
     StallOver,
 }
@@ -54,7 +54,7 @@ pub(crate) enum Body {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Write {
-    pub change: Change,
+    pub action: StoreAction,
     pub key: KeyUse,
     pub text: Fingerprint,
     /// What validation will find wrong with it.
@@ -81,7 +81,7 @@ impl KeyUse {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Change {
+pub(crate) enum StoreAction {
     Create,
     Put(Record),
     Insert(Record),
@@ -90,7 +90,7 @@ pub(crate) enum Change {
     Read,
 }
 
-impl Change {
+impl StoreAction {
     pub(super) fn success(self) -> Status {
         match self {
             Self::Create | Self::Insert(_) => Status::Created,

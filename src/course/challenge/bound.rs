@@ -18,14 +18,14 @@ use crate::trace::{Counts, Verdict};
 pub(crate) struct Bound {
     /// How its run differs from the challenge's.
     pub with: Changes,
-    scope: Scope,
+    coverage: Coverage,
     forbid: Set<Problem>,
     at_most: BTreeMap<Count, u64>,
 }
 
 /// The operations that a bound is about.
 #[derive(Clone, Copy, Debug)]
-enum Scope {
+enum Coverage {
     All,
     One(OperationId),
     StartingAfter(Span),
@@ -35,10 +35,10 @@ impl Bound {
     pub(crate) fn read(table: &Node, scenario: &Scenario) -> Result<Self> {
         let fields = table.fields(&["with", "operation", "after", "forbid", "at-most"])?;
         let existing = |text: &str| whole_number(text, 1, scenario.operation_count() as u64);
-        let scope = match (fields.parse("operation", existing)?, fields.parse("after", Span::parse)?) {
-            (None, None) => Scope::All,
-            (Some(number), None) => Scope::One(OperationId::numbered(number as u32)),
-            (None, Some(after)) => Scope::StartingAfter(after),
+        let coverage = match (fields.parse("operation", existing)?, fields.parse("after", Span::parse)?) {
+            (None, None) => Coverage::All,
+            (Some(number), None) => Coverage::One(OperationId::numbered(number as u32)),
+            (None, Some(after)) => Coverage::StartingAfter(after),
             (Some(_), Some(_)) => return Err(table.error("give `operation` or `after`, not both")),
         };
         let read_limit = |(name, node): (String, Node)| match Count::parse(&name) {
@@ -49,7 +49,7 @@ impl Bound {
         let limits = fields.get("at-most").map(Node::entries).transpose()?.unwrap_or_default();
         let bound = Self {
             with: fields.get("with").map(|list| Changes::read(list, scenario)).transpose()?.unwrap_or_default(),
-            scope,
+            coverage,
             forbid: fields.get("forbid").map(|list| list.parse_list(Set::parse)).transpose()?.unwrap_or_default(),
             at_most: limits.into_iter().map(read_limit).collect::<Result<_>>()?,
         };
@@ -72,7 +72,7 @@ impl Bound {
         Simulator::new(scenario, cancel)?.run(&mut |event: &Event| {
             let covered = &mut covered[event.operation.index()];
             if matches!(event.kind, Kind::Client(..)) {
-                covered.get_or_insert_with(|| self.scope.covers(event));
+                covered.get_or_insert_with(|| self.coverage.covers(event));
             }
             if *covered == Some(true) {
                 verdict.observe(event);
@@ -102,17 +102,17 @@ impl Bound {
             other => other.value(),
         });
         let conditions = conditions.collect::<Vec<_>>().join(", ");
-        let operations = match self.scope {
-            Scope::All if conditions.is_empty() => return "For all operations".to_owned(),
-            Scope::All => return format!("With {conditions}"),
-            Scope::One(operation) => format!("Operation {operation}"),
-            Scope::StartingAfter(after) => format!("Operations that start after {}", after.spoken()),
+        let operations = match self.coverage {
+            Coverage::All if conditions.is_empty() => return "For all operations".to_owned(),
+            Coverage::All => return format!("With {conditions}"),
+            Coverage::One(operation) => format!("Operation {operation}"),
+            Coverage::StartingAfter(after) => format!("Operations that start after {}", after.spoken()),
         };
         if conditions.is_empty() { operations } else { format!("{operations}, with {conditions}") }
     }
 }
 
-impl Scope {
+impl Coverage {
     /// `first` is an operation's first event.
     fn covers(self, first: &Event) -> bool {
         match self {

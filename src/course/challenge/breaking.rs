@@ -46,18 +46,18 @@ impl Break {
     }
 
     /// Reads faults that the learner could place too.
-    pub(crate) fn read_entry(&self, list: &Node) -> Result<Changes> {
-        let entry = Changes::read(list, &self.scenario)?;
+    pub(crate) fn read_changes(&self, list: &Node) -> Result<Changes> {
+        let changes = Changes::read(list, &self.scenario)?;
         let is_offered = |change: &Change| match change {
             Change::Place(ScriptLine { target: target @ Target { operation: Some(_), request: Some(_) }, .. }) => {
                 self.options(*target).contains(change)
             }
             _ => false,
         };
-        if !entry.iter().all(is_offered) {
+        if !changes.iter().all(is_offered) {
             return Err(list.error("each of these must put one of `faults` on one request, as in \"1.2=lose-reply\""));
         }
-        Ok(entry)
+        Ok(changes)
     }
 
     fn options(&self, target: Target) -> Vec<Change> {
@@ -65,8 +65,8 @@ impl Break {
         faults.map(|fault| Change::Place(ScriptLine { target, fault, by: None })).collect()
     }
 
-    fn run(&self, entry: &Changes, cancel: &Cancel) -> Result<Trace> {
-        Trace::simulate_unless(entry.applied_to(&self.scenario)?, cancel)
+    fn run(&self, changes: &Changes, cancel: &Cancel) -> Result<Trace> {
+        Trace::simulate_unless(changes.applied_to(&self.scenario)?, cancel)
     }
 }
 
@@ -76,20 +76,20 @@ impl Puzzle for Break {
     }
 
     /// A fault brings a retry, and so another dial.
-    fn dials(&self, entry: &Changes) -> Result<Vec<Dial>> {
+    fn dials(&self, changes: &Changes) -> Result<Vec<Dial>> {
         let dial = |(target, _): (Target, _)| {
             let label = self.scenario.describe_request(target);
-            Dial::new(label, self.options(target), 0, entry)
+            Dial::new(label, self.options(target), 0, changes)
         };
-        Ok(requests(&self.run(entry, &Cancel::default())?).take(MOST_REQUESTS).map(dial).collect())
+        Ok(requests(&self.run(changes, &Cancel::default())?).take(MOST_REQUESTS).map(dial).collect())
     }
 
-    fn scene(&self, entry: &Changes, _: Option<&Scene>) -> Result<Option<Scene>> {
-        Ok(Some(Scene::whole(entry.applied_to(&self.scenario)?, self.view)))
+    fn scene(&self, changes: &Changes, _: Option<&Scene>) -> Result<Option<Scene>> {
+        Ok(Some(Scene::whole(changes.applied_to(&self.scenario)?, self.view)))
     }
 
-    fn grade(&self, entry: &Changes, cancel: &Cancel) -> Result<Grade> {
-        let trace = self.run(entry, cancel)?;
+    fn grade(&self, changes: &Changes, cancel: &Cancel) -> Result<Grade> {
+        let trace = self.run(changes, cancel)?;
         let problems = trace.verdict().map_or(Set::EMPTY, |verdict| verdict.problems());
         let used = requests(&trace).filter(|(_, fault)| fault.is_some()).count();
         let (passed, faults) = (problems.contains(self.cause), counted(used, "fault"));
@@ -100,7 +100,7 @@ impl Puzzle for Break {
             _ if problems.is_empty() => format!("It came through {faults} unharmed."),
             _ => format!("That gave {}, not {}.", listed(problems.iter(), "and"), self.cause),
         };
-        Ok(Grade { passed, finding: Text::plain(finding), evidence: self.scene(entry, None)? })
+        Ok(Grade { passed, finding: Text::plain(finding), evidence: self.scene(changes, None)? })
     }
 
     fn search_size(&self) -> Option<String> {

@@ -42,16 +42,16 @@ impl Fix {
     }
 
     /// Reads changes that the learner could make too.
-    pub(crate) fn read_entry(&self, list: &Node) -> Result<Changes> {
-        let entry = Changes::read(list, &self.scenario)?;
+    pub(crate) fn read_changes(&self, list: &Node) -> Result<Changes> {
+        let changes = Changes::read(list, &self.scenario)?;
         let is_offered = |change: &&Change| self.dials.iter().any(|dial| dial.options.contains(change));
-        if let Some(change) = entry.iter().find(|change| !is_offered(change)) {
+        if let Some(change) = changes.iter().find(|change| !is_offered(change)) {
             return Err(list.error(format!("{} is not among the values under [open]", quote(&change.value()))));
         }
-        Ok(entry)
+        Ok(changes)
     }
 
-    fn defeat(&self, finding: String, run: Scenario) -> Grade {
+    fn failure(&self, finding: String, run: Scenario) -> Grade {
         Grade { passed: false, finding: Text::plain(finding), evidence: Some(Scene::whole(run, self.view)) }
     }
 }
@@ -73,14 +73,14 @@ impl Puzzle for Fix {
         survival.chain(self.bounds.iter().map(|bound| bound.goal(&self.scenario))).collect()
     }
 
-    fn dials(&self, entry: &Changes) -> Result<Vec<Dial>> {
-        Ok(self.dials.iter().map(|dial| Dial::new(&dial.label, dial.options.clone(), dial.chosen, entry)).collect())
+    fn dials(&self, changes: &Changes) -> Result<Vec<Dial>> {
+        Ok(self.dials.iter().map(|dial| Dial::new(&dial.label, dial.options.clone(), dial.chosen, changes)).collect())
     }
 
-    fn scene(&self, entry: &Changes, evidence: Option<&Scene>) -> Result<Option<Scene>> {
+    fn scene(&self, changes: &Changes, evidence: Option<&Scene>) -> Result<Option<Scene>> {
         let scenario = evidence.map_or(&self.scenario, |evidence| &evidence.scenarios.a);
-        // Every dial is set, because the evidence still has the settings that it defeated.
-        let settings: Changes = self.dials(entry)?.iter().map(|dial| dial.setting().clone()).collect();
+        // Every dial is set, because the evidence still has the settings that failed in it.
+        let settings: Changes = self.dials(changes)?.iter().map(|dial| dial.setting().clone()).collect();
         Ok(Some(Scene::whole(settings.applied_to(scenario)?, self.view)))
     }
 
@@ -88,8 +88,8 @@ impl Puzzle for Fix {
         self.search.map(|search| goal::search_size(search.max_faults, &self.scenario))
     }
 
-    fn grade(&self, entry: &Changes, cancel: &Cancel) -> Result<Grade> {
-        let scenario = entry.applied_to(&self.scenario)?;
+    fn grade(&self, changes: &Changes, cancel: &Cancel) -> Result<Grade> {
+        let scenario = changes.applied_to(&self.scenario)?;
         let mut runs = self.bounds.len() as u64;
         if let Some(search) = self.search {
             let findings = search.shortest(&scenario, cancel)?;
@@ -99,14 +99,14 @@ impl Puzzle for Fix {
                     scenario.describe_faults(found.faults()),
                     Problem::harm(found.forbidden)
                 );
-                return Ok(self.defeat(finding, found.scenario.clone()));
+                return Ok(self.failure(finding, found.scenario.clone()));
             }
             runs += findings.tried.schedules;
         }
         for bound in &self.bounds {
             let run = bound.with.applied_to(&scenario)?;
             if let Some(breach) = bound.breach(&run, cancel)? {
-                return Ok(self.defeat(breach, run));
+                return Ok(self.failure(breach, run));
             }
         }
         let finding = match self.search {

@@ -39,17 +39,17 @@ pub(crate) struct WrongAnswer {
     pub reply: Text,
 }
 
-/// What one kind of challenge asks. An `entry` is all that the learner has changed so far.
+/// What one kind of challenge asks. `changes` are all that the learner has changed so far.
 pub(crate) trait Puzzle: Debug + Send + Sync {
     /// A line for each thing that [`Self::grade`] checks.
     fn goal(&self) -> Vec<String>;
 
-    fn dials(&self, entry: &Changes) -> Result<Vec<Dial>>;
+    fn dials(&self, changes: &Changes) -> Result<Vec<Dial>>;
 
-    /// The run to watch while working. `evidence` is the run that defeated the last entry.
-    fn scene(&self, entry: &Changes, evidence: Option<&Scene>) -> Result<Option<Scene>>;
+    /// The run to watch while working. `evidence` is the run in which the last changes failed.
+    fn scene(&self, changes: &Changes, evidence: Option<&Scene>) -> Result<Option<Scene>>;
 
-    fn grade(&self, entry: &Changes, cancel: &Cancel) -> Result<Grade>;
+    fn grade(&self, changes: &Changes, cancel: &Cancel) -> Result<Grade>;
 
     /// The search that can make it slow, as in "up to 2 faults on 100 operations".
     fn search_size(&self) -> Option<String> {
@@ -89,34 +89,34 @@ impl Challenge {
     pub(super) fn read_fix(table: &Node, scenario: &Scenario, links: &Links) -> Result<Self> {
         let fields = table.fields(&[&Fix::NAMES[..], &NAMES].concat())?;
         let fix = Fix::read(&fields, scenario)?;
-        let guidance = Guidance::read(&fields, links, |list| fix.read_entry(list))?;
-        Ok(guidance.about(fix.read_entry(fields.require("solution")?)?, fix))
+        let guidance = Guidance::read(&fields, links, |list| fix.read_changes(list))?;
+        Ok(guidance.about(fix.read_changes(fields.require("solution")?)?, fix))
     }
 
     pub(super) fn read_break(table: &Node, scenario: &Scenario, links: &Links) -> Result<Self> {
         let fields = table.fields(&[&Break::NAMES[..], &NAMES].concat())?;
         let puzzle = Break::read(&fields, scenario)?;
-        let guidance = Guidance::read(&fields, links, |list| puzzle.read_entry(list))?;
-        Ok(guidance.about(puzzle.read_entry(fields.require("solution")?)?, puzzle))
+        let guidance = Guidance::read(&fields, links, |list| puzzle.read_changes(list))?;
+        Ok(guidance.about(puzzle.read_changes(fields.require("solution")?)?, puzzle))
     }
 
     pub(super) fn read_sort(table: &Node, scenario: &Scenario, links: &Links) -> Result<Self> {
         let fields = table.fields(&["tools", "hints", "tempting"])?;
         let sort = Sort::read(&fields, scenario, links)?;
-        let guidance = Guidance::read(&fields, links, |list| sort.read_entry(list))?;
+        let guidance = Guidance::read(&fields, links, |list| sort.read_changes(list))?;
         Ok(guidance.about(sort.solution(), sort))
     }
 
     pub(super) fn read_reconcile(table: &Node, scenario: &Scenario, links: &Links) -> Result<Self> {
         let fields = table.fields(&[&Reconcile::NAMES[..], &NAMES].concat())?;
         let reconcile = Reconcile::read(&fields, scenario)?;
-        let guidance = Guidance::read(&fields, links, |window| reconcile.read_entry(window))?;
-        Ok(guidance.about(reconcile.read_entry(fields.require("solution")?)?, reconcile))
+        let guidance = Guidance::read(&fields, links, |window| reconcile.read_changes(window))?;
+        Ok(guidance.about(reconcile.read_changes(fields.require("solution")?)?, reconcile))
     }
 
-    /// What the author has to say about exactly this wrong entry.
-    pub(crate) fn reply_to(&self, entry: &Changes) -> Result<Option<&Text>> {
-        let dials = self.puzzle.dials(entry)?;
+    /// What the author has to say about exactly these wrong changes.
+    pub(crate) fn reply_to(&self, changes: &Changes) -> Result<Option<&Text>> {
+        let dials = self.puzzle.dials(changes)?;
         for wrong_answer in &self.wrong_answers {
             if self.puzzle.dials(&wrong_answer.entry)? == dials {
                 return Ok(Some(&wrong_answer.reply));
@@ -125,10 +125,10 @@ impl Challenge {
         Ok(None)
     }
 
-    /// The dials that `entry` has turned, as in "key: per-call".
-    pub(crate) fn describe(&self, entry: &Changes) -> Result<String> {
+    /// The dials that `changes` have turned, as in "key: per-call".
+    pub(crate) fn describe(&self, changes: &Changes) -> Result<String> {
         let start = self.puzzle.dials(&Changes::default())?;
-        let turned = self.puzzle.dials(entry)?.into_iter().filter(|dial| dial.is_turned_from(&start));
+        let turned = self.puzzle.dials(changes)?.into_iter().filter(|dial| dial.is_turned_from(&start));
         Ok(turned.map(|dial| format!("{} = {}", dial.label, dial.value())).collect::<Vec<_>>().join("; "))
     }
 }
@@ -139,11 +139,11 @@ struct Guidance {
 }
 
 impl Guidance {
-    fn read(fields: &Fields, links: &Links, read_entry: impl Fn(&Node) -> Result<Changes>) -> Result<Self> {
+    fn read(fields: &Fields, links: &Links, read_changes: impl Fn(&Node) -> Result<Changes>) -> Result<Self> {
         let read_wrong_answer = |table: &Node| {
             let fields = table.fields(&["try", "reply"])?;
             Ok(WrongAnswer {
-                entry: read_entry(fields.require("try")?)?,
+                entry: read_changes(fields.require("try")?)?,
                 reply: read_text(fields.require("reply")?, links)?,
             })
         };
@@ -159,9 +159,9 @@ impl Guidance {
 }
 
 impl Dial {
-    /// Set to whichever option `entry` holds, or else to `start`.
-    fn new(label: impl Into<String>, options: Vec<Change>, start: usize, entry: &Changes) -> Self {
-        let chosen = options.iter().position(|option| entry.contains(option)).unwrap_or(start);
+    /// Set to whichever option `changes` hold, or else to `start`.
+    fn new(label: impl Into<String>, options: Vec<Change>, start: usize, changes: &Changes) -> Self {
+        let chosen = options.iter().position(|option| changes.contains(option)).unwrap_or(start);
         Self { label: label.into(), note: String::new(), options, chosen }
     }
 

@@ -42,19 +42,19 @@ impl Reconcile {
         })
     }
 
-    pub(crate) fn read_entry(&self, node: &Node) -> Result<Changes> {
+    pub(crate) fn read_changes(&self, node: &Node) -> Result<Changes> {
         match node.parse(Span::parse)? {
             window if self.windows.contains(&window) => Ok([Change::Window(window)].into_iter().collect()),
             _ => Err(node.error("this is not among the `windows`")),
         }
     }
 
-    fn dial(&self, entry: &Changes) -> Dial {
-        Dial::new("window", self.windows.iter().copied().map(Change::Window).collect(), 0, entry)
+    fn dial(&self, changes: &Changes) -> Dial {
+        Dial::new("window", self.windows.iter().copied().map(Change::Window).collect(), 0, changes)
     }
 
-    fn window(&self, entry: &Changes) -> Span {
-        self.windows[self.dial(entry).chosen]
+    fn window(&self, changes: &Changes) -> Span {
+        self.windows[self.dial(changes).chosen]
     }
 }
 
@@ -71,22 +71,22 @@ impl Puzzle for Reconcile {
         )]
     }
 
-    fn dials(&self, entry: &Changes) -> Result<Vec<Dial>> {
-        Ok(vec![self.dial(entry)])
+    fn dials(&self, changes: &Changes) -> Result<Vec<Dial>> {
+        Ok(vec![self.dial(changes)])
     }
 
-    fn scene(&self, entry: &Changes, _: Option<&Scene>) -> Result<Option<Scene>> {
+    fn scene(&self, changes: &Changes, _: Option<&Scene>) -> Result<Option<Scene>> {
         let scene = Scene::whole(self.scenario.clone(), SceneView::Timelines).ended();
-        Ok(Some(Scene { window: Some(self.window(entry)), ..scene }))
+        Ok(Some(Scene { window: Some(self.window(changes)), ..scene }))
     }
 
-    fn grade(&self, entry: &Changes, cancel: &Cancel) -> Result<Grade> {
+    fn grade(&self, changes: &Changes, cancel: &Cancel) -> Result<Grade> {
         let trace = Trace::simulate_unless(self.scenario.clone(), cancel)?;
-        let Reconciliation { caught, missed, accused } = StoredTasks::whole(&trace).reconcile(self.window(entry));
+        let Reconciliation { caught, missed, accused } = StoredTasks::whole(&trace).reconcile(self.window(changes));
         Ok(Grade {
             passed: missed <= self.may_miss && accused <= self.may_accuse,
             finding: Text::plain(format!("It caught {caught}, missed {missed} and wrongly accused {accused}.")),
-            evidence: self.scene(entry, None)?,
+            evidence: self.scene(changes, None)?,
         })
     }
 }

@@ -17,11 +17,11 @@ use crate::trace::Trace;
 pub(crate) struct Sort {
     /// An operation for each tool, whose first reply is lost.
     scenario: Scenario,
-    tools: Vec<Tool>,
+    tools: Vec<ToolToTag>,
 }
 
 #[derive(Debug)]
-struct Tool {
+struct ToolToTag {
     id: OperationId,
     name: String,
     does: String,
@@ -57,7 +57,7 @@ impl Sort {
             keyed: fields.parse("keyed", |text| Switch.parse(text))?.unwrap_or(false),
             ..Operation::default()
         });
-        self.tools.push(Tool {
+        self.tools.push(ToolToTag {
             id: OperationId::at_index(self.tools.len()),
             name: escape(&name).into_owned(),
             does: read_text(fields.require("does")?, links)?.to_string(),
@@ -72,23 +72,23 @@ impl Sort {
     }
 
     /// The solution, but for the tags in `list`, as in "send_email=idempotent".
-    pub(crate) fn read_entry(&self, list: &Node) -> Result<Changes> {
+    pub(crate) fn read_changes(&self, list: &Node) -> Result<Changes> {
         let parse = |text: &str| {
             let (name, tag) = text.split_once('=').ok_or_else(|| Error::new("write this as TOOL=TAG"))?;
             let names: Vec<_> = self.tools.iter().map(|tool| tool.name.as_str()).collect();
             let tool = self.tools.iter().find(|tool| tool.name == name.trim());
             Ok(Change::Tag(tool.ok_or_else(|| unknown("tool", name, &names))?.id, Some(Tag::parse(tag)?)))
         };
-        let mut entry = self.solution();
+        let mut changes = self.solution();
         for item in list.items() {
-            entry.add(item.parse(parse)?);
+            changes.add(item.parse(parse)?);
         }
-        Ok(entry)
+        Ok(changes)
     }
 
-    /// One tool's run, tagged as `entry` has it.
-    fn alone(&self, tool: &Tool, entry: &Changes) -> Result<Scenario> {
-        let mut scenario = entry.applied_to(&self.scenario)?;
+    /// One tool's run, tagged as `changes` have it.
+    fn alone(&self, tool: &ToolToTag, changes: &Changes) -> Result<Scenario> {
+        let mut scenario = changes.applied_to(&self.scenario)?;
         let tagged = scenario.operations.swap_remove(tool.id.index());
         let keyed = self.scenario.operations[tool.id.index()].keyed;
         // A wrong tag makes the client withhold its key. The tool still takes one.
@@ -100,7 +100,7 @@ impl Sort {
     }
 
     /// The freest tag under which a lost reply does the tool no harm.
-    fn simulated_tag(&self, tool: &Tool) -> Result<Tag> {
+    fn simulated_tag(&self, tool: &ToolToTag) -> Result<Tag> {
         for tag in [Tag::Idempotent, Tag::Keyable] {
             let trace = Trace::simulate(self.alone(tool, &[Change::Tag(tool.id, Some(tag))].into_iter().collect())?)?;
             if trace.verdict().is_some_and(|verdict| verdict.problems().intersection(Problem::safety()).is_empty()) {
@@ -116,11 +116,11 @@ impl Puzzle for Sort {
         vec!["Give each tool the freest tag under which a lost reply does no harm.".to_owned()]
     }
 
-    fn dials(&self, entry: &Changes) -> Result<Vec<Dial>> {
-        let dial = |tool: &Tool| {
+    fn dials(&self, changes: &Changes) -> Result<Vec<Dial>> {
+        let dial = |tool: &ToolToTag| {
             let tags = [None].into_iter().chain(Tag::ALL.iter().copied().map(Some));
             let options = tags.map(|tag| Change::Tag(tool.id, tag)).collect();
-            Dial { note: tool.does.clone(), ..Dial::new(&tool.name, options, 0, entry) }
+            Dial { note: tool.does.clone(), ..Dial::new(&tool.name, options, 0, changes) }
         };
         Ok(self.tools.iter().map(dial).collect())
     }
@@ -130,21 +130,21 @@ impl Puzzle for Sort {
         Ok(None)
     }
 
-    fn grade(&self, entry: &Changes, _: &Cancel) -> Result<Grade> {
-        let is_tagged = |tool: &Tool, tag| entry.contains(&Change::Tag(tool.id, Some(tag)));
+    fn grade(&self, changes: &Changes, _: &Cancel) -> Result<Grade> {
+        let is_tagged = |tool: &ToolToTag, tag| changes.contains(&Change::Tag(tool.id, Some(tag)));
         let wrong: Vec<_> = self.tools.iter().filter(|tool| !is_tagged(tool, tool.answer)).collect();
-        let tag_of = |tool: &Tool| Tag::ALL.iter().find(|tag| is_tagged(tool, **tag));
+        let tag_of = |tool: &ToolToTag| Tag::ALL.iter().find(|tag| is_tagged(tool, **tag));
         let score = Text::plain(format!("{} of {} are right. ", self.tools.len() - wrong.len(), self.tools.len()));
         let (finding, run) = match (wrong.iter().find_map(|tool| Some((tool, tag_of(tool)?))), wrong.first()) {
             (Some((tool, tag)), _) => {
                 let blame = score.and(&tool.name, Voice::Code).and(format!(" is not {tag}. "), Voice::Plain);
-                (blame.then(&tool.reply), self.alone(tool, entry)?)
+                (blame.then(&tool.reply), self.alone(tool, changes)?)
             }
             (None, Some(tool)) => {
                 let blame = score.and(&tool.name, Voice::Code);
-                (blame.and(" has no tag, so it is never retried.", Voice::Plain), self.alone(tool, entry)?)
+                (blame.and(" has no tag, so it is never retried.", Voice::Plain), self.alone(tool, changes)?)
             }
-            (None, None) => (score.and("Each now loses a reply.", Voice::Plain), entry.applied_to(&self.scenario)?),
+            (None, None) => (score.and("Each now loses a reply.", Voice::Plain), changes.applied_to(&self.scenario)?),
         };
         Ok(Grade { passed: wrong.is_empty(), finding, evidence: Some(Scene::whole(run, SceneView::Timelines)) })
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::case::Case;
 use super::failure::{Failure, KeyMistake};
-use super::process::{Ending, Exit};
+use super::process::{Exit, ProcessEnd};
 use crate::event::{Kind, Refusal, StoreEvent, TransportEvent};
 use crate::live::request::Rejection;
 use crate::scenario::{Count, Fault, OperationKind, Time};
@@ -14,11 +14,11 @@ use crate::trace::Trace;
 pub(crate) fn judge(case: Case, trace: &Trace, rejection: Option<Rejection>, exits: &[Exit]) -> Result<(), Failure> {
     for exit in exits {
         match exit.ending {
-            Ending::TimedOut(limit) => return Err(Failure::Hung(limit)),
+            ProcessEnd::TimedOut(limit) => return Err(Failure::Hung(limit)),
             // In these two cases, a flood has a more telling cause.
-            Ending::Flooded if case != Case::BlankTitle && case != Case::Throttled => return Err(Failure::Flooded),
-            Ending::Signalled => return Err(Failure::Crashed),
-            Ending::Done | Ending::NotDone | Ending::Flooded => {}
+            ProcessEnd::Flooded if case != Case::BlankTitle && case != Case::Throttled => return Err(Failure::Flooded),
+            ProcessEnd::Signalled => return Err(Failure::Crashed),
+            ProcessEnd::Done | ProcessEnd::NotDone | ProcessEnd::Flooded => {}
         }
     }
     // A client may see for itself that a title is blank.
@@ -86,7 +86,7 @@ fn judge_ledger(case: Case, trace: &Trace) -> Result<(), Failure> {
 }
 
 fn judge_claims(case: Case, trace: &Trace, exits: &[Exit]) -> Result<(), Failure> {
-    let claims_success = |exit: &Exit| exit.ending == Ending::Done;
+    let claims_success = |exit: &Exit| exit.ending == ProcessEnd::Done;
     match (was_told_done(trace), exits.iter().all(claims_success)) {
         (true, true) => Ok(()),
         (true, false) => Err(Failure::DeniedSuccess),

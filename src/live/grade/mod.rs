@@ -11,7 +11,7 @@ use std::time::{Duration, SystemTime};
 pub(crate) use case::Case;
 pub(crate) use failure::Failure;
 
-use self::process::{Ending, Exit, Invocation, Process};
+use self::process::{Exit, Invocation, Process, ProcessEnd};
 use super::{LiveStore, Lost, Server};
 use crate::error::Result;
 use crate::scenario::{Count, Span};
@@ -72,8 +72,8 @@ impl Grader {
         let mut process = Process::start(&self.command, invocation)?;
         let ending = tokio::select! {
             ending = process.wait() => ending?,
-            _ = store.wait_for(|store| requests(store) - before > allowance) => Ending::Flooded,
-            () = tokio::time::sleep(Duration::from_micros(self.time_limit.micros())) => Ending::TimedOut(self.time_limit),
+            _ = store.wait_for(|store| requests(store) - before > allowance) => ProcessEnd::Flooded,
+            () = tokio::time::sleep(Duration::from_micros(self.time_limit.micros())) => ProcessEnd::TimedOut(self.time_limit),
         };
         let exit = process.stop(ending).await;
         // What it left in flight still counts.

@@ -26,13 +26,13 @@ pub(crate) struct Invocation {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Exit {
-    pub ending: Ending,
+    pub ending: ProcessEnd,
     /// The end of its standard error.
     pub last_words: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Ending {
+pub(crate) enum ProcessEnd {
     Done,
     NotDone,
     Signalled,
@@ -77,17 +77,17 @@ impl Process {
         Ok(Self { child, family, last_words })
     }
 
-    pub(crate) async fn wait(&mut self) -> Result<Ending> {
+    pub(crate) async fn wait(&mut self) -> Result<ProcessEnd> {
         let status =
             self.child.wait().await.map_err(|cause| Error::new(format!("lost track of the client: {cause}")))?;
         Ok(match status.code() {
-            Some(0) => Ending::Done,
-            Some(_) => Ending::NotDone,
-            None => Ending::Signalled,
+            Some(0) => ProcessEnd::Done,
+            Some(_) => ProcessEnd::NotDone,
+            None => ProcessEnd::Signalled,
         })
     }
 
-    pub(crate) async fn stop(mut self, ending: Ending) -> Exit {
+    pub(crate) async fn stop(mut self, ending: ProcessEnd) -> Exit {
         let _ = self.child.kill().await;
         #[cfg_attr(not(unix), allow(clippy::drop_non_drop))]
         drop(self.family);

@@ -24,13 +24,13 @@ struct Header {
 
 #[derive(Deserialize)]
 struct File {
-    a: Run,
-    b: Option<Run>,
+    a: StoredRun,
+    b: Option<StoredRun>,
 }
 
 #[derive(Deserialize)]
 #[serde(expecting = "a run")]
-struct Run {
+struct StoredRun {
     basis: StoredBasis,
     scenario: Vec<String>,
     keys: Vec<String>,
@@ -53,7 +53,7 @@ pub(crate) fn looks_like_trace(beginning: &str) -> bool {
 pub(crate) fn read(document: &Document) -> Result<Sides<Trace>> {
     check_header(&document.name, parse(document)?)?;
     let File { a, b } = parse(document)?;
-    let open = |run: Run, side: &str| {
+    let open = |run: StoredRun, side: &str| {
         run.open(side).map_err(|error| error.during(format_args!("{} is damaged", document.name)))
     };
     Ok(Sides { a: open(a, "a")?, b: b.map(|b| open(b, "b")).transpose()? })
@@ -81,7 +81,7 @@ fn check_header(name: &str, header: Header) -> Result<()> {
     }
 }
 
-impl Run {
+impl StoredRun {
     fn open(self, side: &str) -> Result<Trace> {
         let basis = match self.basis {
             StoredBasis::Simulated => Basis::Simulated,
