@@ -13,6 +13,7 @@ use crate::scenario::{Assignment, Criteria, Fault, Problem, Scenario, Setting};
 const SAFE_DEFAULTS: [&Setting; 4] =
     [Setting::STORE_RECEIPTS, Setting::STORE_COMPARE, Setting::STORE_SCOPE, Setting::STORE_TTL];
 
+/// What `check` found out about a design.
 #[derive(Clone, Debug)]
 pub(crate) struct Check {
     pub findings: Findings,

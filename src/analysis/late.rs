@@ -23,6 +23,7 @@ impl LateCall {
     }
 }
 
+/// Watches a run for calls that come long after their operation was written.
 pub(super) struct LateCalls {
     /// A call is late this long after its operation's first.
     after: Span,

@@ -20,6 +20,7 @@ const FIRST_REQUESTS: u32 = 16;
 /// An operation that this many well-spaced calls cannot finish is stuck.
 const PATIENT_CALLS: u32 = 4;
 
+/// What the probes found.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Answers {
     /// In the order of the probes.
@@ -83,7 +84,9 @@ impl<'a> Prober<'a> {
             design.operations.retain(|entry| {
                 sorts.insert((entry.kind, entry.keyed, entry.tag, entry.max_attempts, entry.has_valid_title()))
             });
-            design.operations.iter_mut().for_each(|entry| entry.count = 1);
+            for entry in &mut design.operations {
+                entry.count = 1;
+            }
         }
         let placements = Placement::all(tried.search.faults, &tried.delays, &design);
         Self {

@@ -10,6 +10,7 @@ use crate::scenario::{Span, Time};
 use crate::text::{WIDEST_TEXT, clip};
 use crate::trace::{Requests, Trace};
 
+/// The tasks in the store, as a reconciliation job reads them.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct StoredTasks {
     pub entries: Vec<StoredTask>,
@@ -28,6 +29,7 @@ pub(crate) struct StoredTask {
     pub since_its_like: Option<Span>,
 }
 
+/// What a reconciliation job made of one task, and whether it was right.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Judgement {
     /// Meant, and left alone.
@@ -38,6 +40,7 @@ pub(crate) enum Judgement {
     Accused,
 }
 
+/// How many duplicates a job caught and missed, and how many good tasks it accused.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Reconciliation {
     pub caught: usize,

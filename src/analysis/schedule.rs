@@ -57,7 +57,10 @@ impl Counterexample {
             let mut scenario = self.scenario.clone();
             scenario.settings.faults.chances = original.settings.faults.chances.clone();
             scenario.script = original.script.clone();
-            first.iter().chain(self.faults()).try_for_each(|line| scenario.place(*line)).map(|()| scenario)
+            for line in first.iter().chain(self.faults()) {
+                scenario.place(*line)?;
+            }
+            Ok(scenario)
         };
         if self.scenario.operations != original.operations {
             return Ok(self.scenario.clone());

@@ -27,6 +27,7 @@ impl Default for Search {
     }
 }
 
+/// The counterexamples that a search found, and what it tried.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Findings {
     /// The ones that the search placed, shortest first.
@@ -36,6 +37,7 @@ pub(crate) struct Findings {
     pub tried: Tried,
 }
 
+/// How much a search covered.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Tried {
     pub search: Search,
@@ -62,12 +64,15 @@ impl Findings {
     pub(crate) fn only_fault(&self) -> Option<Fault> {
         let Tried { search, survived, .. } = self.tried;
         let mut harmful = search.faults.minus(survived).iter();
-        harmful.next().filter(|_| harmful.next().is_none() && !survived.is_empty() && self.scripted.is_none())
+        match (harmful.next(), harmful.next()) {
+            (Some(fault), None) if !survived.is_empty() && self.scripted.is_none() => Some(fault),
+            _ => None,
+        }
     }
 
     /// The seed of a run, unless it is the scenario's own.
     pub(crate) fn other_seed(&self, run: &Counterexample) -> Option<u64> {
-        Some(run.scenario.seed).filter(|seed| *seed != self.tried.seeds.own)
+        (run.scenario.seed != self.tried.seeds.own).then_some(run.scenario.seed)
     }
 }
 

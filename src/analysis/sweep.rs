@@ -17,6 +17,7 @@ use crate::trace::Verdict;
 /// A thread takes about this many operations' worth of runs at a time.
 const BATCH_OPERATIONS: u64 = 1_024;
 
+/// The totals of one scenario's runs over many seeds.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Sweep {
     runs: u64,
@@ -125,10 +126,14 @@ impl Sweep {
 
     fn merged(mut self, other: Self) -> Self {
         self.runs += other.runs;
-        self.counts.iter_mut().zip(other.counts).for_each(|(sum, other)| *sum += other);
+        for (sum, other) in self.counts.iter_mut().zip(other.counts) {
+            *sum += other;
+        }
         self.ended_micros += other.ended_micros;
         for (problem, sighting) in Problem::ALL.iter().zip(other.sightings) {
-            sighting.into_iter().for_each(|sighting| self.sight(*problem, sighting));
+            if let Some(sighting) = sighting {
+                self.sight(*problem, sighting);
+            }
         }
         for (stored, runs) in other.stored {
             *self.stored.entry(stored).or_default() += runs;

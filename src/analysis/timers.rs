@@ -4,6 +4,7 @@ use crate::scenario::settings::{OnUnknown, Receipts};
 use crate::scenario::{Limit, Scenario, Span};
 use crate::sim::possible_waits;
 
+/// The lengths of time at which a design's behaviour changes.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Timers {
     /// How long a claim blocks others, if it ever stops doing so.
@@ -40,7 +41,7 @@ impl Timers {
             call,
             first_answer,
             run: last_quiet_start(scenario) + calls,
-            outage_end: Some(outage.at + outage.lasts).filter(|_| outage.lasts > Span::ZERO),
+            outage_end: (outage.lasts > Span::ZERO).then_some(outage.at + outage.lasts),
             usual_delay: settings.fault_length(),
         }
     }
@@ -51,8 +52,8 @@ impl Timers {
     pub(crate) fn delays(&self) -> Vec<Span> {
         let run = self.run + self.lease.unwrap_or_default();
         // One that is only a little longer than the call would repeat the call's schedules.
-        let run = Some(run).filter(|run| *run > self.call + self.call.scaled(1, 2) || self.lease.is_some());
-        let call = if run.is_some() { self.call } else { self.run };
+        let is_distinct = run > self.call + self.call.scaled(1, 2) || self.lease.is_some();
+        let (call, run) = if is_distinct { (self.call, Some(run)) } else { (self.run, None) };
         let ttl = self.ttl.map_or(Limit::Unlimited, Limit::At);
         let timers = [self.lease, self.first_answer, self.outage_end, Some(call), run].into_iter().flatten();
         let mut longer: Vec<_> =

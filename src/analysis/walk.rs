@@ -48,9 +48,16 @@ pub(super) struct Placement {
 
 impl Placement {
     pub(crate) fn all(faults: Set<Fault>, delays: &[Span], scenario: &Scenario) -> Vec<Self> {
-        let stated = |delay: &Span| Some(*delay).filter(|delay| *delay != scenario.settings.fault_length());
-        let lengths = |fault: Fault| if fault.has_length() { delays.iter().map(stated).collect() } else { vec![None] };
-        faults.iter().flat_map(|fault| lengths(fault).into_iter().map(move |by| Self { fault, by })).collect()
+        let mut all = Vec::new();
+        for fault in faults.iter() {
+            if fault.has_length() {
+                let usual = scenario.settings.fault_length();
+                all.extend(delays.iter().map(|&delay| Self { fault, by: (delay != usual).then_some(delay) }));
+            } else {
+                all.push(Self { fault, by: None });
+            }
+        }
+        all
     }
 
     pub(crate) fn at(self, target: Target) -> ScriptLine {
@@ -77,6 +84,7 @@ struct ScheduleLink {
     line: ScriptLine,
 }
 
+/// One pass through the schedules of faults, shortest first.
 pub(super) struct Walk<'a> {
     runner: Runner,
     seeds: Seeds,

@@ -122,7 +122,9 @@ impl Claims {
                 _ => others.push(field),
             }
         }
-        others.iter().try_for_each(|field| self.refuse_lookalike(field))?;
+        for field in &others {
+            self.refuse_lookalike(field)?;
+        }
         if !others.is_empty() && others.len() == given(tag).count() {
             return Err(ToolFinding::Unreadable("it has no classification, safe_to_retry or max_retries".into()));
         }

@@ -24,6 +24,7 @@ const GEMINI_TOOLS: [&str; 8] = [
     "urlContext",
 ];
 
+/// The tools that a file declares.
 #[derive(Debug)]
 pub(crate) struct ToolList {
     pub tools: Vec<Tool>,
@@ -31,6 +32,7 @@ pub(crate) struct ToolList {
     pub is_partial: bool,
 }
 
+/// One tool of a list, and what it claims about retries.
 #[derive(Debug)]
 pub(crate) struct Tool {
     pub name: String,
@@ -64,7 +66,9 @@ impl ToolList {
                     "this is not a tool list: expected [tool, …], {\"tools\": […]} or one tool with a name",
                 ));
             }
-            part.items().iter().try_for_each(|entry| list.add(entry, &top))?;
+            for entry in part.items() {
+                list.add(entry, &top)?;
+            }
         }
         if list.tools.is_empty() { Err(Error::new("the list has no tools in it")) } else { Ok(list) }
     }

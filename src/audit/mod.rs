@@ -32,6 +32,7 @@ pub(crate) enum Class {
     Untagged,
 }
 
+/// Something wrong with what a tool says about retries.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum ToolFinding {
     Untagged,

@@ -4,6 +4,7 @@ use crate::error::Result;
 use crate::input::{Fields, Node, fold};
 use crate::scenario::{Assignment, Fault, OperationId, Scenario, ScriptLine, Span, Tag};
 
+/// One thing that a lesson or a learner alters.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Change {
     Set(Assignment),
@@ -13,7 +14,7 @@ pub(crate) enum Change {
     Window(Span),
 }
 
-/// At most one change to each thing.
+/// A list of changes, with at most one to each thing.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Changes(Vec<Change>);
 
@@ -78,7 +79,8 @@ impl Changes {
     pub(crate) fn read(list: &Node, scenario: &Scenario) -> Result<Self> {
         let possible = |text: &str| {
             let change = Change::parse(text)?;
-            change.apply(&mut scenario.clone()).map(|()| change)
+            change.apply(&mut scenario.clone())?;
+            Ok(change)
         };
         list.items().iter().map(|item| item.parse(possible)).collect()
     }
@@ -103,7 +105,9 @@ impl Changes {
 
     pub(crate) fn applied_to(&self, scenario: &Scenario) -> Result<Scenario> {
         let mut changed = scenario.clone();
-        self.0.iter().try_for_each(|change| change.apply(&mut changed))?;
+        for change in &self.0 {
+            change.apply(&mut changed)?;
+        }
         Ok(changed)
     }
 }
@@ -111,7 +115,9 @@ impl Changes {
 impl FromIterator<Change> for Changes {
     fn from_iter<I: IntoIterator<Item = Change>>(all: I) -> Self {
         let mut changes = Self::default();
-        all.into_iter().for_each(|change| changes.add(change));
+        for change in all {
+            changes.add(change);
+        }
         changes
     }
 }

@@ -10,6 +10,7 @@ use super::scene::Scene;
 use crate::error::Error;
 use crate::input::{Document, Set, words};
 
+/// One Markdown file of a course: a title and some steps.
 #[derive(Debug)]
 pub(crate) struct Lesson {
     /// What progress is saved under, so it outlives any change of title or order.
@@ -42,6 +43,7 @@ words! {
     }
 }
 
+/// One screen of a lesson: a heading, some text and an activity.
 #[derive(Debug)]
 pub(crate) struct Step {
     /// What progress is saved under: the id that it states, or else its heading as a slug.
@@ -55,6 +57,7 @@ pub(crate) struct Step {
     pub span: Range<usize>,
 }
 
+/// What the learner does in a step.
 #[derive(Debug)]
 pub(crate) enum Activity {
     Read,

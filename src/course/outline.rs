@@ -16,6 +16,7 @@ const TITLE_FIRST: &str = "a lesson starts with its title, as in `# The double c
 /// With its place in the file.
 pub(super) type Located<'a> = (Event<'a>, Range<usize>);
 
+/// A lesson's file, cut at its headings, with its blocks not yet read.
 #[derive(Debug)]
 pub(crate) struct Outline {
     /// Under the title.

@@ -14,6 +14,7 @@ use crate::scenario::{Count, Expect, MAX_SEED, Scenario, Sides, read_expect};
 /// Each is chosen by one digit.
 const MOST_CHOICES: usize = 9;
 
+/// A prediction of a run, or a question about why.
 #[derive(Debug)]
 pub(crate) struct Question {
     /// The run that is to be predicted.
@@ -21,6 +22,7 @@ pub(crate) struct Question {
     pub form: Form,
 }
 
+/// How a question is answered, with its right answer.
 #[derive(Debug)]
 pub(crate) enum Form {
     Number { count: Count, answer: u64, replies: BTreeMap<u64, Text>, other: Text },

@@ -69,8 +69,9 @@ fn read_front<'a>(document: &'a Document, front: &HeadedText) -> Result<(Fields<
             Element::Block(block) if block.kind == BlockKind::Lesson && fields.is_none() => {
                 let table = table_of(document, block)?;
                 // First, because a newer file may be full of names that are unknown here.
-                let format = table.entries()?.into_iter().find(|(name, _)| name == "format");
-                format.map(|(_, format)| format.parse(|text| check_format(text, FORMAT))).transpose()?;
+                if let Some((_, format)) = table.entries()?.iter().find(|(name, _)| name == "format") {
+                    format.parse(|text| check_format(text, FORMAT))?;
+                }
                 fields = Some(table.fields(&["format", "id", "part", "minutes", "tracks", "notes", "discuss"])?);
             }
             Element::Block(block) if block.kind == BlockKind::Scenario && scenario.is_none() => {

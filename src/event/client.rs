@@ -7,6 +7,7 @@ use crate::scenario::{Span, Told};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct CallId(pub u32);
 
+/// Something that a call did or learned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ClientEvent {
     Called(Cause),
@@ -65,6 +66,7 @@ pub(crate) enum Cause {
     Again,
 }
 
+/// What the client's journal says of an operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum JournalNote {
     Absent,

@@ -6,6 +6,7 @@ use std::num::NonZeroU32;
 
 use crate::scenario::Scenario;
 
+/// An idempotency key, numbered within its run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Key(NonZeroU32);
 

@@ -38,6 +38,7 @@ impl fmt::Display for TaskId {
     }
 }
 
+/// What a request asks of the store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Message {
     /// The operation itself, even if it only reads.
@@ -55,6 +56,7 @@ impl Message {
     }
 }
 
+/// The answer to a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Reply {
     pub status: Status,
@@ -75,6 +77,7 @@ impl Reply {
     }
 }
 
+/// Whether a reply is new or replayed from a receipt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ReplySource {
     Fresh,

@@ -14,6 +14,7 @@ pub(crate) use transport::{Sender, TransportEvent};
 
 use crate::scenario::{OperationId, Time};
 
+/// One thing that happened to an operation, and when.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Event {
     pub at: Time,

@@ -17,6 +17,7 @@ impl From<OperationId> for Origin {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Server(pub u16);
 
+/// Something that the store did with a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum StoreEvent {
     Arrived,
@@ -65,6 +66,7 @@ pub(crate) enum StoreEvent {
     Wiped(Server),
 }
 
+/// Why the store declined a request without writing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Refusal {
     Outage,
@@ -114,6 +116,7 @@ pub(crate) enum KeyCheck {
     NoReceipts,
 }
 
+/// What a write did to the ledger.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum WriteEffect {
     Created(TaskId),
@@ -138,6 +141,7 @@ pub(crate) enum Moment {
     AfterWrite,
 }
 
+/// Why the store answered 500.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Breakdown {
     Error(Moment),

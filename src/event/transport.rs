@@ -4,6 +4,7 @@ use super::client::CallId;
 use super::message::{Message, Reply};
 use crate::scenario::{Fault, Span};
 
+/// Something that happened to a request or its reply between the client and the store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TransportEvent {
     /// A request sets out on the last leg. `message` is what the store will see.
@@ -30,6 +31,7 @@ pub(crate) enum TransportEvent {
     ProxyTimedOut,
 }
 
+/// Who put a request on the network.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Sender {
     Client,

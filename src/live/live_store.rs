@@ -19,6 +19,7 @@ use crate::text::grouped;
 /// Forgetting a receipt would let a duplicate through, so a full store refuses instead.
 pub(crate) const MAX_REQUESTS: u32 = 100_000;
 
+/// The store that real clients talk to, with its faults and its log.
 #[derive(Debug)]
 pub(crate) struct LiveStore {
     store: Store,

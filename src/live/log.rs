@@ -9,6 +9,7 @@ use crate::scenario::{Count, Operation, OperationId, OperationKind, Scenario};
 use crate::sim::Observer;
 use crate::trace::{Basis, Counts, Inventory, Trace};
 
+/// The requests and events of a live store, from which its trace is made.
 #[derive(Debug)]
 pub(crate) struct Log {
     /// With no operations and no script: the requests and their faults are in the rest.

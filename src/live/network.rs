@@ -36,6 +36,7 @@ pub(crate) struct PendingRequest {
     found: Option<Bytes>,
 }
 
+/// A reply, with what else its HTTP response needs.
 #[derive(Debug)]
 pub(crate) struct FullReply {
     pub reply: Reply,

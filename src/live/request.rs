@@ -25,6 +25,7 @@ pub(crate) struct ParsedRequest {
     pub text: Fingerprint,
 }
 
+/// What an HTTP request's method and path ask for.
 #[derive(Clone, Debug)]
 pub(crate) enum HttpAction {
     Create,

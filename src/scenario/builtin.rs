@@ -3,6 +3,7 @@
 use super::{Assignment, Scenario, Sides};
 use crate::input::{Document, fold};
 
+/// A scenario that comes with the program.
 #[derive(Debug)]
 pub(crate) struct Builtin {
     pub name: &'static str,

@@ -19,7 +19,7 @@ words! {
     }
 }
 
-/// As a file or the flags state them. `None` is left unsaid.
+/// What `check` holds a design to, as a file or the flags state it. `None` is left unsaid.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Criteria {
     pub only: Option<Set<Fault>>,

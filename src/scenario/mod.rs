@@ -50,6 +50,7 @@ pub(crate) const MAX_TRIES: u32 = 10_000;
 /// The largest whole number that every JSON reader keeps exactly.
 pub(crate) const MAX_SEED: u64 = (1 << 53) - 1;
 
+/// Everything that decides a run, and what its result should be.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Scenario {
     pub title: String,
@@ -123,7 +124,9 @@ impl Scenario {
 
     pub(crate) fn with(&self, changes: &[Assignment]) -> Self {
         let mut changed = self.clone();
-        changes.iter().for_each(|change| changed.set(change));
+        for change in changes {
+            changed.set(change);
+        }
         changed
     }
 

@@ -22,7 +22,9 @@ impl Scenario {
         let entries = table.entries()?;
         let entry = |wanted: &str| entries.iter().find(|(name, _)| name == wanted).map(|(_, node)| node);
         // First, because a newer file may be full of names that are unknown here.
-        entry("format").map(|format| format.parse(|text| check_format(text, FORMAT))).transpose()?;
+        if let Some(format) = entry("format") {
+            format.parse(|text| check_format(text, FORMAT))?;
+        }
 
         let mut scenario = Self::default();
         for (name, node) in &entries {

@@ -4,6 +4,7 @@ use super::fault::Chances;
 use super::time::{Limit, Span};
 use crate::input::{Set, words};
 
+/// The value of every setting, by section.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Settings {
     pub caller: Caller,

@@ -24,6 +24,7 @@ impl fmt::Display for Side {
     }
 }
 
+/// A value for side A, and one for side B if two runs are compared.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Sides<T> {
     pub a: T,
@@ -50,11 +51,11 @@ impl<T> Sides<T> {
 
     /// Side A stands in for a missing side B.
     pub(crate) fn get(&self, side: Side) -> &T {
-        self.b.as_ref().filter(|_| side == Side::B).unwrap_or(&self.a)
+        if let (Side::B, Some(b)) = (side, &self.b) { b } else { &self.a }
     }
 
     pub(crate) fn get_mut(&mut self, side: Side) -> &mut T {
-        self.b.as_mut().filter(|_| side == Side::B).unwrap_or(&mut self.a)
+        if let (Side::B, Some(b)) = (side, &mut self.b) { b } else { &mut self.a }
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (Side, &T)> + Clone {

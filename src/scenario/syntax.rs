@@ -20,6 +20,7 @@ pub(crate) enum Shape {
     Amount,
 }
 
+/// How one kind of value is read, shown and stepped through.
 pub(crate) trait Syntax: Sync {
     type Value: Copy + Ord + Send + Sync;
     const SHAPE: Shape = Shape::Amount;

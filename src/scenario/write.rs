@@ -18,7 +18,9 @@ impl Scenario {
         file.optional("seed", changed(&self.seed, &default.seed));
         file.optional("noun", changed(&self.noun, &default.noun).map(quoted));
         if self.operations != default.operations {
-            self.operations.iter().for_each(|operation| file.operation(operation));
+            for operation in &self.operations {
+                file.operation(operation);
+            }
         }
         let stated: Vec<_> = Setting::all()
             .filter(|setting| self.is_given(setting) || !setting.is_same_in(&self.settings, &default.settings))
@@ -29,7 +31,9 @@ impl Scenario {
                 file.entry(setting.short_name(), literal(setting.shape(), &setting.show(&self.settings)));
             }
         }
-        self.script.iter().for_each(|line| file.script_line(line));
+        for line in &self.script {
+            file.script_line(line);
+        }
         if let Some(expect) = &self.expect {
             file.expect(expect);
         }

@@ -16,6 +16,7 @@ use crate::store::{Ledger, Ticket};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct CallRef(u32);
 
+/// One run of the client's retry loop for an operation.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Call {
     pub operation: OperationId,

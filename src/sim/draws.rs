@@ -34,6 +34,7 @@ const JITTER_WORD: usize = 17;
 // A fault's word is its index. Moving the other words would change every seeded run.
 const _: () = assert!(Fault::ALL.len() <= Leg::Request as usize, "a further fault must take one of the spare words");
 
+/// The source of a run's faults, trip times and jitter.
 #[derive(Debug)]
 pub(crate) struct Draws {
     seed: u64,

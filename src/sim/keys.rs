@@ -18,6 +18,7 @@ pub(super) struct Held {
     worded_in: Option<u32>,
 }
 
+/// Makes the client's keys, and keeps those that outlive a call.
 #[derive(Debug, Default)]
 pub(super) struct Keys {
     made: usize,

@@ -7,6 +7,7 @@ use crate::scenario::settings::OnUnknown;
 use crate::scenario::{OperationId, OperationKind, Scenario, Settings, Span, Time};
 use crate::store::{Account, Record};
 
+/// What is worked out from a scenario once, for all of its runs.
 #[derive(Debug)]
 pub(super) struct Plan {
     pub settings: Settings,

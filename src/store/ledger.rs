@@ -7,6 +7,7 @@ use super::request::{Record, StoreAction, Write};
 use crate::event::{Finding, Origin, Refusal, TaskId, WriteEffect};
 use crate::scenario::{Span, Time};
 
+/// What the store has written, and the state of each record.
 #[derive(Debug, Default)]
 pub(crate) struct Ledger {
     created: u32,
@@ -52,7 +53,8 @@ impl Ledger {
 
     /// `None` if the record does not exist.
     pub(crate) fn version(&self, record: Record) -> Option<u32> {
-        Some(self.state(record)).filter(|state| state.exists).map(|state| state.version)
+        let state = self.state(record);
+        state.exists.then_some(state.version)
     }
 
     /// The origin's latest write that is at least `lag` old.

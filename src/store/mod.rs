@@ -23,6 +23,7 @@ use crate::event::{Key, Refusal, Reply, Server, StoreEvent};
 use crate::scenario::settings::{self, OutageMode, ReceiptsIn};
 use crate::scenario::{Fault, Limit, Settings, Time};
 
+/// The service that the client calls: its queue, workers, receipts and ledger.
 #[derive(Debug)]
 pub(crate) struct Store {
     settings: settings::Store,

@@ -22,6 +22,7 @@ impl Slot {
     }
 }
 
+/// The store's note of a key: claimed by a request, or saved with its result.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Receipt {
     pub text: Fingerprint,
@@ -44,6 +45,7 @@ pub(super) enum ReceiptMatch {
     Unknown,
 }
 
+/// Every server's receipts, by account and key.
 #[derive(Debug)]
 pub(super) struct ReceiptTable {
     servers: Vec<FxHashMap<u64, Receipt>>,

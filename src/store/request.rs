@@ -13,6 +13,7 @@ pub(crate) trait Host {
     fn set_timer(&mut self, at: Time, timer: StoreTimer);
 }
 
+/// Something that the store has asked to be woken for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum StoreTimer {
     WorkDone { job: u32 },
@@ -34,6 +35,7 @@ pub(crate) struct Record(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Fingerprint(pub u64);
 
+/// A request as the store sees it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Request {
     pub ticket: Ticket,
@@ -52,6 +54,7 @@ pub(crate) enum Body {
     Lookup,
 }
 
+/// An operation to carry out, with its key and text.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Write {
     pub action: StoreAction,
@@ -63,6 +66,7 @@ pub(crate) struct Write {
     pub start_order: u32,
 }
 
+/// Whether a request has a key that the store will look at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum KeyUse {
     Keyed(Key),
@@ -80,6 +84,7 @@ impl KeyUse {
     }
 }
 
+/// What a request does to the ledger.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum StoreAction {
     Create,

@@ -6,6 +6,7 @@ use crate::event::{CallId, ClientEvent, Event, Key, Kind, Message, RequestId, Se
 use crate::scenario::settings::Reword;
 use crate::scenario::{Fault, OperationId, Time};
 
+/// One request of a run, with the call and attempt that it came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct SentRequest {
     pub operation: OperationId,
@@ -27,7 +28,10 @@ pub(crate) struct SentRequest {
 impl SentRequest {
     /// The call and attempt that wrote its text, if the client rewords. Equal only for requests that say the same.
     pub(crate) fn wording(&self, reword: Reword) -> Option<(CallId, u32)> {
-        Some((self.call, reword.worded_in(self.attempt)?)).filter(|_| self.message != Message::Lookup)
+        match self.message {
+            Message::Write(_) => Some((self.call, reword.worded_in(self.attempt)?)),
+            Message::Lookup => None,
+        }
     }
 }
 

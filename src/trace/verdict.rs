@@ -21,6 +21,7 @@ pub(crate) struct Verdict {
     initial_inventory: Inventory<u32>,
 }
 
+/// How many a run has of each [`Count`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Counts([u64; Count::ALL.len()]);
 

@@ -14,6 +14,7 @@ use crate::sim::{Observer, Simulator};
 use crate::text::{counted, grouped};
 use crate::trace::{Counts, Verdict};
 
+/// Limits on the problems and counts of one run.
 #[derive(Debug)]
 pub(crate) struct Bound {
     /// How its run differs from the challenge's.

@@ -16,6 +16,7 @@ use crate::trace::Trace;
 /// Each request is a row on the screen.
 const MOST_REQUESTS: usize = 20;
 
+/// A puzzle in which the learner places faults to cause a problem.
 #[derive(Debug)]
 pub(crate) struct Break {
     /// With no faults of its own.

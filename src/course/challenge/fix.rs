@@ -13,6 +13,7 @@ use crate::scenario::syntax::{Syntax, Whole};
 use crate::scenario::{Problem, Scenario, Setting};
 use crate::text::{counted, quote};
 
+/// A puzzle in which the learner chooses settings to meet a goal.
 #[derive(Debug)]
 pub(crate) struct Fix {
     scenario: Scenario,

@@ -23,6 +23,7 @@ use crate::error::Result;
 use crate::input::{Fields, Node};
 use crate::scenario::Scenario;
 
+/// A puzzle, with its hints, its solution and the replies to wrong answers.
 #[derive(Debug)]
 pub(crate) struct Challenge {
     pub puzzle: Box<dyn Puzzle>,
@@ -33,6 +34,7 @@ pub(crate) struct Challenge {
     pub wrong_answers: Vec<WrongAnswer>,
 }
 
+/// Changes that look right and fail, and what the author says to them.
 #[derive(Debug)]
 pub(crate) struct WrongAnswer {
     pub entry: Changes,
@@ -73,6 +75,7 @@ pub(crate) struct Dial {
     pub chosen: usize,
 }
 
+/// Whether the learner's changes meet the goal, and why.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Grade {
     pub passed: bool,

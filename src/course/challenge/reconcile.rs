@@ -13,6 +13,7 @@ use crate::scenario::{MAX_OPERATIONS, Scenario, Span};
 use crate::text::counted;
 use crate::trace::Trace;
 
+/// A puzzle in which the learner chooses a reconciliation job's window.
 #[derive(Debug)]
 pub(crate) struct Reconcile {
     scenario: Scenario,

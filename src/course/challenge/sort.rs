@@ -13,6 +13,7 @@ use crate::scenario::{Operation, OperationId, OperationKind, Problem, Scenario, 
 use crate::text::{escape, quote};
 use crate::trace::Trace;
 
+/// A puzzle in which the learner tags tools.
 #[derive(Debug)]
 pub(crate) struct Sort {
     /// An operation for each tool, whose first reply is lost.

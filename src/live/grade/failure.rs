@@ -5,6 +5,7 @@ use super::case::{Case, RETRY_AFTER};
 use crate::live::request::Rejection;
 use crate::scenario::Span;
 
+/// How a client failed a case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum Failure {
     #[error("It never connected. It should POST to RETRYLAB_URL, or to {{url}} in its arguments.")]

@@ -20,6 +20,7 @@ use crate::trace::Trace;
 /// A client that sends more than this for one operation is not going to stop.
 const MAX_REQUESTS: u64 = 50;
 
+/// Runs a real client through the cases.
 pub(crate) struct Grader {
     /// The program and its arguments, with their placeholders.
     pub command: Vec<OsString>,
