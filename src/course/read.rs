@@ -1,6 +1,6 @@
 //! From a Markdown file to a [`Lesson`].
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use pulldown_cmark::HeadingLevel;
@@ -121,7 +121,7 @@ fn read_step_id(table: &Node) -> Result<String> {
 
 fn read_steps(document: &Document, outline: &Outline, mut scenario: Scenario) -> Result<Vec<Arc<Step>>> {
     let mut steps: Vec<Arc<Step>> = Vec::new();
-    let mut ids = BTreeSet::new();
+    let mut headings = BTreeMap::new();
     for section in &outline.steps {
         let refuse = |why: &str| Err(document.error(section.span.clone(), why));
         if section.level == HeadingLevel::H1 {
@@ -131,17 +131,12 @@ fn read_steps(document: &Document, outline: &Outline, mut scenario: Scenario) ->
         if step.brief.is_empty() {
             return refuse("this step says nothing: write a sentence under its heading");
         }
-        if !ids.insert(step.id.clone()) {
-            return refuse(
-                if steps
-                    .iter()
-                    .any(|earlier| earlier.id == step.id && id_from(&earlier.heading) == id_from(&step.heading))
-                {
-                    "an earlier step has this heading, and progress is saved by heading"
-                } else {
-                    "an earlier step has this id, and progress is saved by id"
-                },
-            );
+        match headings.insert(step.id.clone(), &section.heading) {
+            Some(earlier) if id_from(earlier) == id_from(&step.heading) => {
+                return refuse("an earlier step has this heading, and progress is saved by heading");
+            }
+            Some(_) => return refuse("an earlier step has this id, and progress is saved by id"),
+            None => {}
         }
         steps.push(Arc::new(step));
     }
