@@ -1,4 +1,5 @@
 //! The text behind the store's numbers: the store itself knows tasks and records only as ids.
+#![expect(clippy::disallowed_types, reason = "a client chooses the paths, so their hash must be keyed")]
 
 use std::collections::HashMap;
 use std::sync::Arc;

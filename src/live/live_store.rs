@@ -1,4 +1,5 @@
 //! A store, the faults around it and the record of both, with no sockets and no clock of its own.
+#![expect(clippy::disallowed_types, reason = "a client chooses the keys, so their hash must be keyed")]
 
 use std::collections::HashMap;
 use std::sync::Arc;

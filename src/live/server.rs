@@ -1,4 +1,5 @@
 //! The sockets and the clock around a [`LiveStore`].
+#![expect(clippy::disallowed_methods, reason = "real clients run in real time")]
 
 use std::error::Error as _;
 use std::io::ErrorKind;

@@ -1,4 +1,5 @@
 //! The simulator's cases, played again over real HTTP.
+#![expect(clippy::disallowed_methods, reason = "a live store is given a real instant")]
 
 use std::fs;
 use std::path::Path;

@@ -1,4 +1,5 @@
 //! Running a real client through the retry contract, each case against a fresh store.
+#![expect(clippy::disallowed_methods, reason = "each case is stamped with the time")]
 
 mod case;
 mod failure;
