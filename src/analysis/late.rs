@@ -71,7 +71,7 @@ impl LateCalls {
                 StoreEvent::Refused(Refusal::NoSuchRecord | Refusal::RecordExists | Refusal::VersionChanged),
             ) => operation.is_refused = operation.is_repeated,
             Kind::Client(_, ClientEvent::Heard { reply, .. })
-                if operation.is_refused && matches!(reply.status, Status::NotFound | Status::PreconditionFailed) =>
+                if operation.is_refused && matches!(reply.status, Status::NOT_FOUND | Status::PRECONDITION_FAILED) =>
             {
                 operation.fate.get_or_insert(LateCall::Refused);
             }

@@ -66,7 +66,7 @@ pub(crate) struct Reply {
 
 impl Reply {
     /// What a proxy answers when it has heard nothing. The store never says it.
-    pub(crate) const PROXY_TIMEOUT: Self = Self::fresh(Status::GatewayTimeout, None);
+    pub(crate) const PROXY_TIMEOUT: Self = Self::fresh(Status::GATEWAY_TIMEOUT, None);
 
     pub(crate) fn is_from_proxy(self) -> bool {
         self.status == Self::PROXY_TIMEOUT.status
@@ -85,54 +85,34 @@ pub(crate) enum ReplySource {
     AnotherAccountsReceipt,
 }
 
+/// An HTTP status code. The store's own have names; a real server can give any.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Status {
-    Ok,
-    Created,
-    BadRequest,
-    NotFound,
-    Conflict,
-    PreconditionFailed,
-    Unprocessable,
-    TooManyRequests,
-    ServerError,
-    Unavailable,
-    GatewayTimeout,
-}
+pub(crate) struct Status(u16);
 
 impl Status {
-    pub(crate) const ALL: [Self; 11] = [
-        Self::Ok,
-        Self::Created,
-        Self::BadRequest,
-        Self::NotFound,
-        Self::Conflict,
-        Self::PreconditionFailed,
-        Self::Unprocessable,
-        Self::TooManyRequests,
-        Self::ServerError,
-        Self::Unavailable,
-        Self::GatewayTimeout,
-    ];
+    pub(crate) const OK: Self = Self(200);
+    pub(crate) const CREATED: Self = Self(201);
+    pub(crate) const BAD_REQUEST: Self = Self(400);
+    pub(crate) const NOT_FOUND: Self = Self(404);
+    pub(crate) const CONFLICT: Self = Self(409);
+    pub(crate) const PRECONDITION_FAILED: Self = Self(412);
+    pub(crate) const UNPROCESSABLE: Self = Self(422);
+    pub(crate) const TOO_MANY_REQUESTS: Self = Self(429);
+    pub(crate) const SERVER_ERROR: Self = Self(500);
+    pub(crate) const UNAVAILABLE: Self = Self(503);
+    pub(crate) const GATEWAY_TIMEOUT: Self = Self(504);
+
+    /// `None` unless it has three digits.
+    pub(crate) fn from_code(code: u16) -> Option<Self> {
+        (100..=999).contains(&code).then_some(Self(code))
+    }
 
     pub(crate) const fn code(self) -> u16 {
-        match self {
-            Self::Ok => 200,
-            Self::Created => 201,
-            Self::BadRequest => 400,
-            Self::NotFound => 404,
-            Self::Conflict => 409,
-            Self::PreconditionFailed => 412,
-            Self::Unprocessable => 422,
-            Self::TooManyRequests => 429,
-            Self::ServerError => 500,
-            Self::Unavailable => 503,
-            Self::GatewayTimeout => 504,
-        }
+        self.0
     }
 
     pub(crate) const fn is_success(self) -> bool {
-        matches!(self, Self::Ok | Self::Created)
+        matches!(self.0, 200..=299)
     }
 
     pub(crate) const fn is_server_error(self) -> bool {
@@ -141,8 +121,15 @@ impl Status {
 
     /// Whether the write may have happened, or may yet, in spite of this answer.
     pub(crate) const fn leaves_doubt(self) -> bool {
-        self.is_server_error() || matches!(self, Self::Conflict)
+        self.is_server_error() || matches!(self, Self::CONFLICT)
     }
+}
+
+#[expect(non_upper_case_globals, reason = "as the narration spells them")]
+impl Status {
+    pub(crate) const Ok: Self = Self::OK;
+    pub(crate) const NotFound: Self = Self::NOT_FOUND;
+    pub(crate) const Conflict: Self = Self::CONFLICT;
 }
 
 impl fmt::Display for Status {

@@ -88,13 +88,13 @@ pub(crate) enum Refusal {
 impl Refusal {
     pub(crate) const fn status(self) -> Status {
         match self {
-            Self::Outage | Self::QueueFull => Status::Unavailable,
-            Self::Throttled => Status::TooManyRequests,
-            Self::BlankTitle | Self::EmptyKey => Status::BadRequest,
-            Self::OtherText => Status::Unprocessable,
-            Self::Claimed => Status::Conflict,
-            Self::NoSuchRecord => Status::NotFound,
-            Self::RecordExists | Self::VersionChanged | Self::Fenced => Status::PreconditionFailed,
+            Self::Outage | Self::QueueFull => Status::UNAVAILABLE,
+            Self::Throttled => Status::TOO_MANY_REQUESTS,
+            Self::BlankTitle | Self::EmptyKey => Status::BAD_REQUEST,
+            Self::OtherText => Status::UNPROCESSABLE,
+            Self::Claimed => Status::CONFLICT,
+            Self::NoSuchRecord => Status::NOT_FOUND,
+            Self::RecordExists | Self::VersionChanged | Self::Fenced => Status::PRECONDITION_FAILED,
         }
     }
 }

@@ -33,7 +33,7 @@ pub(crate) fn answer(store: &LiveStore, answer: FullReply) -> Response {
     if reply.source != ReplySource::Fresh {
         response.headers_mut().insert("idempotent-replayed", HeaderValue::from_static("true"));
     }
-    if reply.status == Status::TooManyRequests {
+    if reply.status == Status::TOO_MANY_REQUESTS {
         let seconds = store.log().scenario().settings.store.retry_after.micros().div_ceil(1_000_000);
         response.headers_mut().insert(header::RETRY_AFTER, seconds.into());
     }

@@ -19,8 +19,8 @@ impl<O: Observer> Run<'_, O> {
         self.calls[call].phase = CallPhase::Busy;
         self.log(call, ClientEvent::Heard { request, reply });
         match (message, reply.status) {
-            (Message::Lookup, Status::Ok) => self.found(call, reply.id),
-            (Message::Lookup, Status::NotFound) => self.found_nothing(call),
+            (Message::Lookup, Status::OK) => self.found(call, reply.id),
+            (Message::Lookup, Status::NOT_FOUND) => self.found_nothing(call),
             (_, status) if status.is_success() => {
                 let ending = match reply.source {
                     ReplySource::Fresh => Ending::Succeeded,
@@ -54,7 +54,7 @@ impl<O: Observer> Run<'_, O> {
         let Call { operation, in_doubt, .. } = self.calls[call];
         let already = matches!(
             (self.plan.entry(operation).kind, status),
-            (OperationKind::Delete, Status::NotFound) | (OperationKind::Insert, Status::PreconditionFailed)
+            (OperationKind::Delete, Status::NOT_FOUND) | (OperationKind::Insert, Status::PRECONDITION_FAILED)
         );
         already && in_doubt && self.plan.settings.client.accept_already
     }
@@ -151,9 +151,9 @@ impl<O: Observer> Run<'_, O> {
 
 fn failure_class(status: Status) -> RetryOn {
     match status {
-        Status::Conflict => RetryOn::Conflict,
-        Status::TooManyRequests => RetryOn::Throttled,
-        Status::PreconditionFailed => RetryOn::PreconditionFailed,
+        Status::CONFLICT => RetryOn::Conflict,
+        Status::TOO_MANY_REQUESTS => RetryOn::Throttled,
+        Status::PRECONDITION_FAILED => RetryOn::PreconditionFailed,
         status if status.is_server_error() => RetryOn::ServerError,
         _ => RetryOn::OtherRefusal,
     }

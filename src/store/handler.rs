@@ -90,7 +90,7 @@ impl Store {
         let success = Reply::fresh(write.action.success(), id);
         let reply = if request.fault == Some(Fault::ErrorAfterWrite) {
             host.report(request.ticket, StoreEvent::Failed(Breakdown::Error(Moment::AfterWrite)));
-            Reply::fresh(Status::ServerError, None)
+            Reply::fresh(Status::SERVER_ERROR, None)
         } else {
             success
         };
@@ -106,8 +106,8 @@ impl Store {
         let finding = self.ledger.find(request.origin, host.now(), self.settings.lookup_lag);
         host.report(request.ticket, StoreEvent::Looked(finding));
         let reply = match finding {
-            Finding::Found(id) => Reply::fresh(Status::Ok, id),
-            Finding::Absent | Finding::Lagging => Reply::fresh(Status::NotFound, None),
+            Finding::Found(id) => Reply::fresh(Status::OK, id),
+            Finding::Absent | Finding::Lagging => Reply::fresh(Status::NOT_FOUND, None),
         };
         host.reply(request.ticket, reply);
     }
@@ -157,11 +157,11 @@ impl Store {
     fn fail(&mut self, job: &WorkerJob, breakdown: Breakdown, host: &mut impl Host) {
         host.report(job.request.ticket, StoreEvent::Failed(breakdown));
         if self.settings.save_errors {
-            self.save_receipt(job, Status::ServerError, None, host);
+            self.save_receipt(job, Status::SERVER_ERROR, None, host);
         } else {
             self.release(job, host);
         }
-        host.reply(job.request.ticket, Reply::fresh(Status::ServerError, None));
+        host.reply(job.request.ticket, Reply::fresh(Status::SERVER_ERROR, None));
     }
 
     fn crash(&mut self, job: &WorkerJob, moment: Moment, id: Option<TaskId>, host: &mut impl Host) {

@@ -98,8 +98,8 @@ pub(crate) enum StoreAction {
 impl StoreAction {
     pub(super) fn success(self) -> Status {
         match self {
-            Self::Create | Self::Insert(_) => Status::Created,
-            Self::Put(_) | Self::Delete(_) | Self::Update { .. } | Self::Read => Status::Ok,
+            Self::Create | Self::Insert(_) => Status::CREATED,
+            Self::Put(_) | Self::Delete(_) | Self::Update { .. } | Self::Read => Status::OK,
         }
     }
 }

@@ -74,7 +74,7 @@ fn each_kind_of_damage_is_named() {
         (r#""call":1,"event":"timed-out""#, r#""call":3,"event":"timed-out""#, "call 3 has not started"),
         (r#""request":1,"event":"arrived""#, r#""request":2,"event":"arrived""#, "request 2 has not departed"),
         (r#""request":2,"event":"departed""#, r#""request":1,"event":"departed""#, "request 1 departs twice"),
-        (r#""status":201"#, r#""status":418"#, "never answers 418"),
+        (r#""status":201"#, r#""status":42"#, "there is no status 42"),
         (r#""event":"arrived""#, r#""event":"vanished""#, "unknown variant `vanished`"),
         (r#""event":"arrived""#, r#""event":"emailed""#, "emails = 0, but its events give 1"),
         ("attempts = 2", "attempts = many", "run.json is damaged"),
@@ -83,6 +83,13 @@ fn each_kind_of_damage_is_named() {
         let message = complaint(&demo().replacen(good, bad, 1));
         assert!(message.contains(cause), "{bad}: {message}");
     }
+}
+
+#[test]
+fn a_status_that_the_store_never_gives_is_kept() {
+    let stored = demo().replace(r#""status":201"#, r#""status":202"#);
+    assert_ne!(stored, demo());
+    assert_eq!(text(read(&Document::new("run.json", stored.clone())).unwrap().as_ref()), stored);
 }
 
 #[test]

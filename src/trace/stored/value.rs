@@ -110,8 +110,7 @@ fn server(number: u32) -> Result<event::Server> {
 }
 
 fn status(code: u16) -> Result<event::Status> {
-    let found = event::Status::ALL.into_iter().find(|status| status.code() == code);
-    found.ok_or_else(|| Error::new(format!("the store never answers {code}")))
+    event::Status::from_code(code).ok_or_else(|| Error::new(format!("there is no status {code}")))
 }
 
 #[derive(Serialize, Deserialize)]
