@@ -17,7 +17,7 @@ pub(crate) struct Network {
     pub log: Log,
     pub contents: Contents,
     now: Time,
-    agenda: Agenda<NetworkTimer>,
+    agenda: Agenda<NetworkTimer, true>,
     pending: FxHashMap<Ticket, PendingRequest>,
     /// The connections that wait for an answer. The network's copy of a request has none.
     waiting: FxHashMap<Ticket, oneshot::Sender<FullReply>>,
