@@ -1,5 +1,5 @@
 //! `retrylab serve`, over real sockets.
-
+#![expect(clippy::disallowed_methods, reason = "a real process is waited for in real time")]
 #![allow(clippy::unwrap_used)]
 
 mod support;

@@ -1,4 +1,5 @@
 //! The real program in a pseudo-terminal.
+#![expect(clippy::disallowed_methods, reason = "a real process is waited for in real time")]
 #![cfg(unix)]
 
 mod support;

@@ -1,6 +1,7 @@
 //! The real program, measured beside a peer and held to its goals. Exits with 1 if a figure misses one.
 //!
 //! `cargo bench -- screen` runs one part. Memory and processor time are read from `/proc`, on Linux only.
+#![expect(clippy::disallowed_methods, reason = "benchmarks measure real time")]
 
 mod bare;
 mod engine;

@@ -1,6 +1,6 @@
 //! The part of Markdown that a lesson may use, with every character safe to show.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::fmt;
 
 use pulldown_cmark::{BrokenLink, Event, Options, Parser, Tag, TagEnd};
@@ -39,7 +39,7 @@ pub(crate) enum Voice {
 
 /// The labels that a lesson defines, as in `[1]: https://…`, for the Markdown inside its blocks.
 #[derive(Debug, Default)]
-pub(crate) struct Links(HashSet<String>);
+pub(crate) struct Links(BTreeSet<String>);
 
 impl<'a> FromIterator<&'a str> for Links {
     fn from_iter<I: IntoIterator<Item = &'a str>>(labels: I) -> Self {

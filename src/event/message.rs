@@ -125,13 +125,6 @@ impl Status {
     }
 }
 
-#[expect(non_upper_case_globals, reason = "as the narration spells them")]
-impl Status {
-    pub(crate) const Ok: Self = Self::OK;
-    pub(crate) const NotFound: Self = Self::NOT_FOUND;
-    pub(crate) const Conflict: Self = Self::CONFLICT;
-}
-
 impl fmt::Display for Status {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.code().fmt(formatter)

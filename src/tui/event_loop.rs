@@ -1,4 +1,5 @@
 //! Feeding an app its keys, clicks and ticks, and drawing it when something has changed.
+#![expect(clippy::disallowed_methods, reason = "frames are drawn in real time")]
 
 use std::io;
 use std::pin::pin;

@@ -1,4 +1,5 @@
 //! A program in a pseudo-terminal, with an emulator that shows what a user would see.
+#![expect(clippy::disallowed_methods, reason = "a real process is waited for in real time")]
 
 use std::io::{Read, Write};
 use std::path::Path;

@@ -1,4 +1,5 @@
 //! Saying that long work goes on, in whole lines, which suit a log and a screen reader too.
+#![expect(clippy::disallowed_methods, reason = "a person waits in real time")]
 
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;

@@ -93,10 +93,12 @@ fn sent(telling: Telling, call: CallId, request: RequestId, message: Message) ->
 fn heard(telling: Telling, request: RequestId, reply: Reply) -> String {
     let is_lookup = telling.request(request).is_some_and(|request| request.message == Message::Lookup);
     match (reply.status, reply.id) {
-        (Status::Ok, id) if is_lookup => format!("The lookup found {}.", the_write(telling, id)),
-        (Status::NotFound, _) if is_lookup => "The lookup found nothing, so the client takes it as not written.".into(),
+        (Status::OK, id) if is_lookup => format!("The lookup found {}.", the_write(telling, id)),
+        (Status::NOT_FOUND, _) if is_lookup => {
+            "The lookup found nothing, so the client takes it as not written.".into()
+        }
         (status, Some(id)) => format!("The client hears {status}, with {}.", telling.side.task_name(id)),
-        (Status::Conflict, _) => "The client hears 409: the work may be under way.".to_owned(),
+        (Status::CONFLICT, _) => "The client hears 409: the work may be under way.".to_owned(),
         (status, _) if status.leaves_doubt() => {
             format!("The client hears {status}, which does not say whether the work was done.")
         }
