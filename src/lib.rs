@@ -14,23 +14,21 @@
 //! # Ok::<(), retrylab::Error>(())
 //! ```
 #![warn(unreachable_pub)]
+// Without the program, no front end calls the app or the exports.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod analysis;
 mod api;
 mod app;
 mod audit;
 mod cancel;
-mod cli;
 mod course;
 mod direction;
 mod error;
 mod event;
 mod export;
-mod files;
 mod input;
-mod live;
 mod phrase;
-mod runner;
 mod scenario;
 mod screen;
 mod share;
@@ -39,10 +37,21 @@ mod sim;
 mod store;
 mod text;
 mod trace;
-mod tui;
 mod view;
 
+#[cfg(feature = "cli")]
+mod cli;
+#[cfg(feature = "cli")]
+mod files;
+#[cfg(feature = "cli")]
+mod live;
+#[cfg(feature = "cli")]
+mod runner;
+#[cfg(feature = "cli")]
+mod tui;
+
 pub use api::{Scenario, Verdict};
+#[cfg(feature = "cli")]
 pub use cli::main;
 pub use error::Error;
 pub use scenario::Problem;
