@@ -27,7 +27,7 @@ pub(crate) fn command(source: &Source, verb: &str, sides: Sides<&Scenario>) -> S
         let mut differences = b.settings_changed_from(sides.a);
         if differences.is_empty() {
             // Any setting will do to ask for a side B that is just like A.
-            differences.push(Setting::key().assignment(&b.settings));
+            differences.push(Setting::CLIENT_KEY.assignment(&b.settings));
         }
         command.extend(differences.iter().map(|change| format!(" --versus {}", shell_word(&change.to_string()))));
     }

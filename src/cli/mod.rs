@@ -13,11 +13,13 @@ mod scenarios;
 mod settings;
 mod source;
 
+use std::error::Error as _;
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{Parser, Subcommand};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 #[derive(Parser)]
 #[command(version, about, max_term_width = 100, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
@@ -81,11 +83,32 @@ impl Command {
     }
 }
 
+impl Cli {
+    /// A flag's bad value is reported as any other bad input is. Clap would print it back unescaped.
+    fn read() -> Result<Self> {
+        Self::try_parse().map_err(|refusal| {
+            let cause = refusal.source().and_then(|cause| cause.downcast_ref::<Error>());
+            match (cause, refusal.get(ContextKind::InvalidArg)) {
+                (Some(cause), Some(ContextValue::String(usage))) => {
+                    cause.clone().during(usage.split_once(' ').map_or(usage.as_str(), |(flag, _)| flag))
+                }
+                _ => refusal.exit(),
+            }
+        })
+    }
+
+    fn run(self) -> Result<Conclusion> {
+        match self.command {
+            Some(command) => command.run(),
+            None => course::home(self.display),
+        }
+    }
+}
+
 /// Runs the `retrylab` program with this process's arguments.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
     crate::files::save::survive_size_limits();
-    match cli.command.map_or_else(|| course::home(cli.display), Command::run) {
+    match Cli::read().and_then(Cli::run) {
         Ok(Conclusion::Holds) => ExitCode::SUCCESS,
         Ok(Conclusion::DoesNotHold) => ExitCode::from(1),
         Err(error) => {

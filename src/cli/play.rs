@@ -24,8 +24,8 @@ pub(crate) struct Args {
     #[arg(help = SOURCE_HELP)]
     source: Option<PathBuf>,
     /// Open paused at this moment, as in 330ms
-    #[arg(long, value_name = "TIME")]
-    at: Option<String>,
+    #[arg(long, value_name = "TIME", value_parser = Span::parse_unbounded)]
+    at: Option<Span>,
     /// Open paused after this step
     #[arg(long, value_name = "N", conflicts_with = "at")]
     step: Option<usize>,
@@ -52,13 +52,12 @@ impl Args {
     }
 
     pub(super) fn app(&self) -> Result<App> {
-        let at = self.at.as_deref().map(Span::parse_unbounded).transpose().map_err(|error| error.during("--at"))?;
         let mut experiment = self.experiment()?;
         let player = &mut experiment.player;
         if let Some(number) = self.operation {
             player.open_operation(OperationId::numbered(number)).map_err(|error| error.during("--operation"))?;
         }
-        match (at, self.step) {
+        match (self.at, self.step) {
             (Some(at), _) => player.seek(player.run().clock().at(Time::ZERO + at)),
             (_, Some(step)) => player.apply(PlayerCommand::GoToStep(step)),
             _ if self.display.motion() == Motion::Animated && self.operation.is_none() => {
@@ -74,7 +73,7 @@ impl Args {
             Some(argument) => source::open_runs(argument, &self.changes, &self.versus)?,
             None => {
                 let demo = builtin::DEMO.sides().try_map(|scenario| self.changes.apply(&scenario))?;
-                let sides = if self.versus.is_empty() { demo } else { self.versus.apply(demo.a)? };
+                let sides = if self.versus.is_empty() { demo } else { self.versus.apply(demo.a) };
                 (Source::builtin(builtin::DEMO), sides.try_map(Trace::simulate)?)
             }
         };

@@ -3,7 +3,7 @@
 use super::Conclusion;
 use super::output::{self, STRONG};
 use crate::error::Result;
-use crate::scenario::Setting;
+use crate::scenario::{Section, Setting};
 
 /// List every setting with its default, its values and its meaning
 #[derive(clap::Args)]
@@ -18,12 +18,12 @@ pub(crate) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Conclusion> {
-        let in_section =
-            |name: &str| Setting::all().filter(|setting| setting.section().eq_ignore_ascii_case(name)).collect();
-        let settings: Vec<_> = match self.name.as_deref().map(|name| (name, in_section(name))) {
+        let settings = match self.name.as_deref() {
             None => Setting::all().collect(),
-            Some((name, section)) if Vec::is_empty(&section) => vec![Setting::named(name)?],
-            Some((_, section)) => section,
+            Some(name) => match name.parse::<Section>() {
+                Ok(section) => section.settings().collect(),
+                Err(_) => vec![Setting::named(name)?],
+            },
         };
         output::print(settings.into_iter().map(entry).collect::<Vec<_>>().join("\n"))?;
         Ok(Conclusion::Holds)

@@ -15,11 +15,11 @@ pub(crate) const SOURCE_HELP: &str =
 #[command(next_help_heading = "Changing the scenario")]
 pub(crate) struct ChangeFlags {
     /// The seed for everything random
-    #[arg(long, value_name = "N")]
-    seed: Option<String>,
+    #[arg(long, value_name = "N", value_parser = Scenario::parse_seed)]
+    seed: Option<u64>,
     /// Change a setting, as in client.key=per-attempt (see `retrylab settings`). Repeat it for several
-    #[arg(long, value_name = "NAME=VALUE")]
-    set: Vec<String>,
+    #[arg(long, value_name = "NAME=VALUE", value_parser = Assignment::parse)]
+    set: Vec<Assignment>,
     /// Place a fault, as in 1.2=lose-reply or all.1=slow-write:45s
     #[arg(long, value_name = "OP.REQUEST=FAULT")]
     fault: Vec<String>,
@@ -29,8 +29,8 @@ pub(crate) struct ChangeFlags {
 #[command(next_help_heading = "Changing the scenario")]
 pub(crate) struct Versus {
     /// Add a side B that differs by this setting. Repeat it for several
-    #[arg(long, value_name = "NAME=VALUE")]
-    versus: Vec<String>,
+    #[arg(long, value_name = "NAME=VALUE", value_parser = Assignment::parse)]
+    versus: Vec<Assignment>,
 }
 
 impl ChangeFlags {
@@ -49,11 +49,11 @@ impl ChangeFlags {
         parse_fault: fn(&str) -> Result<ScriptLine>,
     ) -> Result<Scenario> {
         let mut scenario = original.clone();
-        if let Some(seed) = &self.seed {
-            scenario.reseed(Scenario::parse_seed(seed).map_err(|error| error.during("--seed"))?);
+        if let Some(seed) = self.seed {
+            scenario.reseed(seed);
         }
-        for text in &self.set {
-            scenario.set(&Assignment::parse(text).map_err(|error| error.during("--set"))?);
+        for assignment in &self.set {
+            scenario.set(assignment);
         }
         for text in &self.fault {
             parse_fault(text).and_then(|line| scenario.place(line)).map_err(|error| error.during("--fault"))?;
@@ -67,16 +67,13 @@ impl Versus {
         self.versus.is_empty()
     }
 
-    pub(crate) fn apply(&self, mut a: Scenario) -> Result<Sides<Scenario>> {
+    pub(crate) fn apply(&self, mut a: Scenario) -> Sides<Scenario> {
         if self.is_empty() {
-            return Ok(Sides::one(a));
+            return Sides::one(a);
         }
         a.expect = None;
-        let mut b = a.clone();
-        for text in &self.versus {
-            b.set(&Assignment::parse(text).map_err(|error| error.during("--versus"))?);
-        }
-        Ok(Sides::two(a, b))
+        let b = a.with(&self.versus);
+        Sides::two(a, b)
     }
 }
 
@@ -88,7 +85,7 @@ pub(crate) fn open_runs(argument: &Path, changes: &ChangeFlags, versus: &Versus)
         Some(recorded) => scenarios_of(argument, &recorded)?.b.filter(|_| versus.is_empty()).cloned(),
         None => None,
     };
-    let mut scenarios = versus.apply(changes.apply(&source.scenario)?)?;
+    let mut scenarios = versus.apply(changes.apply(&source.scenario)?);
     if let Some(other) = other {
         scenarios.b = Some(changes.apply(&other)?);
     }

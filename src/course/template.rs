@@ -8,7 +8,7 @@ use crate::analysis::Search;
 use crate::cancel::Cancel;
 use crate::error::Result;
 use crate::input::{Document, Set, Word};
-use crate::scenario::{Assignment, Count, Fault, Scenario};
+use crate::scenario::{Assignment, Count, Fault, Scenario, Setting};
 use crate::text::{escape, fence_for};
 use crate::trace::Trace;
 
@@ -16,24 +16,21 @@ const OPENING: &str = include_str!("../../assets/lesson/opening.md");
 const CHALLENGE: &str = include_str!("../../assets/lesson/challenge.md");
 
 /// The changes that mend most designs, the likeliest first.
-const REMEDIES: [&str; 13] = [
-    "client.key=per-call",
-    "client.key=per-operation",
-    "store.receipts=atomic",
-    "store.receipts-in=database",
-    "store.ttl=forever",
-    "store.scope=account",
-    "store.fencing=true",
-    "store.email=outbox",
-    "proxy.forward-key=true",
-    "client.reword=never",
-    "client.unknown-as=unknown",
-    "client.journal=true",
-    "client.on-unknown=stop",
+const REMEDIES: [(&Setting, &str); 13] = [
+    (Setting::CLIENT_KEY, "per-call"),
+    (Setting::CLIENT_KEY, "per-operation"),
+    (Setting::STORE_RECEIPTS, "atomic"),
+    (Setting::STORE_RECEIPTS_IN, "database"),
+    (Setting::STORE_TTL, "forever"),
+    (Setting::STORE_SCOPE, "account"),
+    (Setting::STORE_FENCING, "true"),
+    (Setting::STORE_EMAIL, "outbox"),
+    (Setting::PROXY_FORWARD_KEY, "true"),
+    (Setting::CLIENT_REWORD, "never"),
+    (Setting::CLIENT_UNKNOWN_AS, "unknown"),
+    (Setting::CLIENT_JOURNAL, "true"),
+    (Setting::CLIENT_ON_UNKNOWN, "stop"),
 ];
-
-/// More than this is a crowd, for which a fault search is the wrong tool.
-const MOST_OPERATIONS: usize = 12;
 
 /// A lesson about `scenario`, named to come after the files that are `taken`.
 pub(crate) fn next_lesson(taken: &[PathBuf], scenario: &Scenario) -> Result<Document> {
@@ -79,11 +76,12 @@ fn find_remedy(scenario: &Scenario) -> Result<Option<(Search, Vec<Assignment>)>>
     let holds = |changes: &[Assignment]| -> Result<bool> {
         Ok(search.shortest(&scenario.with(changes), &Cancel::default())?.shortest().is_none())
     };
-    if scenario.operation_count() > MOST_OPERATIONS || holds(&[])? {
+    if scenario.is_crowd() || holds(&[])? {
         return Ok(None);
     }
-    let mut changes: Vec<_> = REMEDIES.into_iter().map(Assignment::parse).collect::<Result<_>>()?;
-    changes.retain(|change| change.setting.show(&scenario.settings) != change.value());
+    let mut changes: Vec<_> =
+        REMEDIES.into_iter().map(|(setting, value)| setting.assign(value)).collect::<Result<_>>()?;
+    changes.retain(|change| !change.holds_in(&scenario.settings));
     let pairs = changes.iter().enumerate().flat_map(|(index, first)| {
         let others = changes[index + 1..].iter().filter(|second| second.setting != first.setting);
         others.map(|second| vec![first.clone(), second.clone()])

@@ -108,6 +108,14 @@ impl Scenario {
 }
 
 impl Scenario {
+    /// The most operations that a person can follow one by one.
+    pub(crate) const MOST_FOLLOWED: usize = 12;
+
+    /// Whether it has too many operations to follow one by one.
+    pub(crate) fn is_crowd(&self) -> bool {
+        self.operation_count() > Self::MOST_FOLLOWED
+    }
+
     pub(crate) fn parse_seed(text: &str) -> Result<u64> {
         syntax::whole_number(text, 0, MAX_SEED)
     }

@@ -58,15 +58,6 @@ impl Setting {
         })
     }
 
-    /// The setting that the whole product turns on.
-    pub(crate) fn key() -> &'static Self {
-        Self::CLIENT_KEY
-    }
-
-    pub(crate) fn section(&self) -> &'static str {
-        self.section.name()
-    }
-
     pub(crate) fn is_about_faults(&self) -> bool {
         self.section == Section::Faults
     }

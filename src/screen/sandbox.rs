@@ -40,7 +40,7 @@ impl SidePane {
         let scenarios = experiment.scenarios();
         if !experiment.player.traces().a.knows(Fact::Client) {
             Self::Code(Program::Store)
-        } else if scenarios.a.operation_count() > RunView::MOST_OPERATIONS {
+        } else if scenarios.a.is_crowd() {
             Self::Policy
         } else {
             Self::Code(Program::telling(scenarios.as_ref()))

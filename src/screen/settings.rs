@@ -6,6 +6,7 @@ use super::canvas::{Canvas, Click, row, scroll_to, split_left};
 use super::popup::prose;
 use crate::app::Sandbox;
 use crate::phrase::{Phrase, Tone};
+use crate::scenario::settings::Settings;
 use crate::scenario::syntax::Shape;
 use crate::scenario::{Scenario, Setting};
 
@@ -62,7 +63,8 @@ impl<'a> SettingsPane<'a> {
         let value = setting.show(&scenario.settings);
         let label = |tone| Phrase::new(tone, setting.label).padded(LABEL_WIDTH.min(columns / 2));
         if setting.idle(scenario).is_none() {
-            let tone = if value == setting.default_value() { Tone::Plain } else { Tone::Strong };
+            let tone =
+                if setting.is_same_in(&scenario.settings, &Settings::default()) { Tone::Plain } else { Tone::Strong };
             return label(Tone::Plain).then(tone, value);
         }
         let remark = Phrase::new(Tone::Caution, " no effect");

@@ -19,7 +19,7 @@ pub(crate) fn captions(sides: Sides<&Scenario>) -> Sides<String> {
     let changes = sides.b.map(|b| b.settings_changed_from(sides.a)).unwrap_or_default();
     let mut telling: Vec<_> = changes.iter().map(|change| change.setting).collect();
     if telling.is_empty() {
-        telling.push(Setting::key());
+        telling.push(Setting::CLIENT_KEY);
     }
     sides.map(|scenario| telling.iter().map(|setting| describe(setting, scenario)).collect::<Vec<_>>().join(", "))
 }
@@ -44,7 +44,7 @@ pub(crate) fn lettered<T>(sides: &Sides<T>, side: Side, text: &str) -> String {
 }
 
 fn describe(setting: &Setting, scenario: &Scenario) -> String {
-    if setting == Setting::key() {
+    if setting == Setting::CLIENT_KEY {
         return key_caption(scenario.settings.client.key).to_owned();
     }
     match setting.show(&scenario.settings).as_str() {

@@ -8,7 +8,7 @@ use super::side::{Perspective, SideView};
 use super::timeline_view::TimelineView;
 use crate::course::Scene;
 use crate::error::Result;
-use crate::scenario::Sides;
+use crate::scenario::{Scenario, Sides};
 use crate::trace::{Fact, Trace};
 
 const MOST_EVENTS: usize = 20_000;
@@ -21,9 +21,6 @@ pub(crate) enum RunView {
 }
 
 impl RunView {
-    /// Any more are a crowd.
-    pub(crate) const MOST_OPERATIONS: usize = 12;
-
     pub(crate) fn new(traces: Sides<Arc<Trace>>, perspective: Perspective) -> Self {
         if traces.values().all(|trace| Self::fits_timelines(trace)) {
             Self::Timelines(Box::new(TimelineView::new(traces, perspective)))
@@ -39,7 +36,7 @@ impl RunView {
 
     pub(crate) fn fits_timelines(trace: &Trace) -> bool {
         !trace.knows(Fact::Intent)
-            || trace.events().len() <= MOST_EVENTS && trace.operations().len() <= Self::MOST_OPERATIONS
+            || trace.events().len() <= MOST_EVENTS && trace.operations().len() <= Scenario::MOST_FOLLOWED
     }
 
     pub(crate) fn clock(&self) -> &Clock {

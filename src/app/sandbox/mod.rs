@@ -129,7 +129,7 @@ impl Sandbox {
         match command {
             SandboxCommand::Set(assignment) => self.set(&assignment, effects),
             SandboxCommand::Place(line) => self.place(line, effects),
-            SandboxCommand::MoveKey(direction) => self.set(&Setting::key().stepped(settings, direction), effects),
+            SandboxCommand::MoveKey(direction) => self.set(&Setting::CLIENT_KEY.stepped(settings, direction), effects),
             SandboxCommand::Select(setting) => self.settings.select(setting),
             SandboxCommand::SelectNext(direction) => {
                 self.settings.select_next(direction);

@@ -4,8 +4,14 @@ use crate::direction::Direction;
 use crate::scenario::{Scenario, Setting, Sides};
 
 /// After the settings that a scenario states, the ones that a learner most often wants.
-const EVERYDAY: [&str; 6] =
-    ["client.attempts", "store.receipts", "client.backoff", "client.jitter", "client.retry-on", "faults.lose-reply"];
+const EVERYDAY: [&Setting; 6] = [
+    Setting::CLIENT_ATTEMPTS,
+    Setting::STORE_RECEIPTS,
+    Setting::CLIENT_BACKOFF,
+    Setting::CLIENT_JITTER,
+    Setting::CLIENT_RETRY_ON,
+    Setting::FAULTS_LOSE_REPLY,
+];
 
 /// Never empty.
 pub(super) struct SettingList {
@@ -18,9 +24,8 @@ impl SettingList {
     pub(super) fn telling(sides: &Sides<Scenario>) -> Self {
         let differing = sides.b.iter().flat_map(|b| b.settings_changed_from(&sides.a)).map(|change| change.setting);
         let stated = Setting::all().filter(|setting| sides.a.is_given(setting));
-        let everyday = EVERYDAY.into_iter().filter_map(|name| Setting::named(name).ok());
         let mut list = Self { listed: Vec::new(), selected: 0 };
-        for setting in differing.chain([Setting::key()]).chain(stated).chain(everyday) {
+        for setting in differing.chain([Setting::CLIENT_KEY]).chain(stated).chain(EVERYDAY) {
             list.select(setting);
         }
         Self { selected: 0, ..list }

@@ -33,20 +33,20 @@ pub(crate) struct Args {
     #[arg(help = SOURCE_HELP)]
     source: PathBuf,
     /// The most faults in one run [default: 2]
-    #[arg(long, value_name = "N")]
-    max_faults: Option<String>,
+    #[arg(long, value_name = "N", value_parser = Criteria::parse_max_faults)]
+    max_faults: Option<u32>,
     /// Place only these faults, as in lose-request,lose-reply [default: all]
-    #[arg(long, value_name = "FAULTS")]
-    only: Vec<String>,
+    #[arg(long, value_name = "FAULTS", value_parser = Set::<Fault>::parse)]
+    only: Vec<Set<Fault>>,
     /// Never place these faults
-    #[arg(long, value_name = "FAULTS")]
-    except: Vec<String>,
+    #[arg(long, value_name = "FAULTS", value_parser = Set::<Fault>::parse)]
+    except: Vec<Set<Fault>>,
     /// The problems that break the design [default: all but unfinished]
-    #[arg(long, value_name = "PROBLEMS")]
-    forbid: Vec<String>,
+    #[arg(long, value_name = "PROBLEMS", value_parser = Set::<Problem>::parse)]
+    forbid: Vec<Set<Problem>>,
     /// Accept the cautions of these probes, as in called-late
-    #[arg(long, value_name = "PROBES")]
-    accept: Vec<String>,
+    #[arg(long, value_name = "PROBES", value_parser = Set::<Probe>::parse)]
+    accept: Vec<Set<Probe>>,
     /// Also exit with 1 for a caution, or if the scenario's own run never finishes
     #[arg(long)]
     strict: bool,
@@ -83,13 +83,12 @@ impl Args {
 
     /// A search with no fault to place or no problem to find is refused, since it would call any design safe.
     fn criteria(&self, table: Criteria) -> Result<Criteria> {
-        let max_faults = self.max_faults.as_deref().map(Criteria::parse_max_faults).transpose();
         let flags = Criteria {
-            only: chosen("--only", &self.only)?,
-            except: chosen("--except", &self.except)?,
-            forbid: chosen("--forbid", &self.forbid)?,
-            max_faults: max_faults.map_err(|error| error.during("--max-faults"))?,
-            accept: chosen("--accept", &self.accept)?,
+            only: union(&self.only),
+            except: union(&self.except),
+            forbid: union(&self.forbid),
+            max_faults: self.max_faults,
+            accept: union(&self.accept),
         };
         let criteria = flags.over(table);
         if criteria.faults().is_empty() {
@@ -103,11 +102,9 @@ impl Args {
     }
 }
 
-fn chosen<W: Word>(flag: &str, lists: &[String]) -> Result<Option<Set<W>>> {
-    if lists.is_empty() {
-        return Ok(None);
-    }
-    Set::parse(&lists.join(",")).map(Some).map_err(|error| error.during(flag))
+/// All that a repeated flag names, if it was given.
+fn union<W: Word>(sets: &[Set<W>]) -> Option<Set<W>> {
+    sets.iter().copied().reduce(Set::union)
 }
 
 /// These field names are a promise.

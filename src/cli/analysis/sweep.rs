@@ -30,11 +30,11 @@ pub(crate) struct Args {
     #[arg(help = SOURCE_HELP)]
     source: PathBuf,
     /// How many seeds in a row, from the scenario's
-    #[arg(long, value_name = "N", default_value = "10000")]
-    runs: String,
+    #[arg(long, value_name = "N", default_value = "10000", value_parser = |text: &str| whole_number(text, 1, MAX_SEED))]
+    runs: u64,
     /// The result is the same for any number [default: one for each core]
-    #[arg(long, value_name = "N")]
-    threads: Option<String>,
+    #[arg(long, value_name = "N", value_parser = |text: &str| whole_number(text, 1, MAX_THREADS))]
+    threads: Option<u64>,
     #[command(flatten)]
     options: rows::Options,
     #[command(flatten)]
@@ -52,15 +52,11 @@ struct Effort {
 
 impl Args {
     pub(super) fn run(self) -> Result<Conclusion> {
-        let threads = self.threads.as_ref().map(|threads| whole_number(threads, 1, MAX_THREADS));
-        let effort = Effort {
-            runs: whole_number(&self.runs, 1, MAX_SEED).map_err(|error| error.during("--runs"))?,
-            threads: threads.transpose().map_err(|error| error.during("--threads"))?,
-        };
+        let effort = Effort { runs: self.runs, threads: self.threads };
         let source = source::open_scenario(&self.source)?;
         let scenario = self.changes.apply(&source.scenario)?;
         match (self.options.vary.is_empty(), self.versus.is_empty()) {
-            (true, _) => self.compare_sides(&source, &self.versus.apply(scenario)?, &effort)?,
+            (true, _) => self.compare_sides(&source, &self.versus.apply(scenario), &effort)?,
             (false, true) => self.compare_rows(&scenario, &effort)?,
             (false, false) => return Err(Error::new("--versus and --vary do not mix: vary that setting too")),
         }

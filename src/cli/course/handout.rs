@@ -22,14 +22,14 @@ pub(crate) struct Args {
     output: Option<PathBuf>,
     /// html or md
     #[arg(long, default_value = "html")]
-    format: String,
+    format: Paper,
     #[command(flatten)]
     which: Which,
 }
 
 impl Args {
     pub(super) fn run(self) -> Result<()> {
-        let paper = self.format.parse::<Paper>().map_err(|error| error.during("--format"))?;
+        let paper = self.format;
         let course = self.which.open()?;
         let own = self.which.folder.as_deref().and_then(Path::file_stem).map(|name| format!("{}-", name.display()));
         let folder = self.output.unwrap_or_else(|| (own.unwrap_or_default() + "handout").into());

@@ -43,7 +43,7 @@ impl Args {
             Some(argument) if is_path(argument) => (Some(argument), None),
             name => (None, name),
         };
-        let source = self.choice.source(path)?;
+        let source = self.choice.source(path);
         let course = source.open()?;
         let start = match name {
             Some(name) => Destination::Lesson(course.find(&name.to_string_lossy())?),

@@ -37,7 +37,7 @@ impl Command {
 struct Choice {
     /// Only the lessons that fill a workshop of this length: 20, 60 or 120
     #[arg(long, value_name = "MINUTES", conflicts_with = "lessons")]
-    track: Option<String>,
+    track: Option<Track>,
     /// Only these lessons, in this order: ids, numbers, or folders or files of your own
     #[arg(long, value_name = "A,B,C", value_delimiter = ',')]
     lessons: Vec<String>,
@@ -45,13 +45,13 @@ struct Choice {
 
 impl Choice {
     /// The chosen lessons of the folder, or of the built-in course.
-    fn source(&self, folder: Option<&Path>) -> Result<CourseSource> {
-        let selection = match &self.track {
-            Some(track) => Selection::Track(track.parse::<Track>().map_err(|error| error.during("--track"))?),
+    fn source(&self, folder: Option<&Path>) -> CourseSource {
+        let selection = match self.track {
+            Some(track) => Selection::Track(track),
             None if self.lessons.is_empty() => Selection::All,
             None => Selection::Named(self.lessons.clone()),
         };
-        Ok(CourseSource { path: folder.map(Path::to_owned), selection })
+        CourseSource { path: folder.map(Path::to_owned), selection }
     }
 }
 
@@ -73,6 +73,6 @@ impl Which {
     }
 
     fn open_quietly(&self) -> Result<Course> {
-        self.choice.source(self.folder.as_deref())?.open()
+        self.choice.source(self.folder.as_deref()).open()
     }
 }

@@ -13,7 +13,6 @@ use crate::scenario::{self, Scenario};
 use crate::shell::shell_word;
 use crate::text::{counted, escape, pad, width, wrap};
 use crate::trace::JSON_FORMAT;
-use crate::view::RunView;
 
 /// Sort an agent's tools by whether they are safe to retry
 ///
@@ -80,7 +79,7 @@ fn how_to_watch(scenario: &Path, assessments: &[Assessment]) -> String {
 
     let play = format!("retrylab play {} --versus client.obey-tags=true", shell_word(&scenario.to_string_lossy()));
     let mut text = format!("\nWatch a blanket retry beside a retry by tag:\n  {play}");
-    if assessments.len() > RunView::MOST_OPERATIONS {
+    if assessments.len() > Scenario::MOST_FOLLOWED {
         // The two sides differ only on a tool that must not be retried.
         let example = assessments.iter().position(|assessment| !assessment.retry).unwrap_or(0) + 1;
         let numbered: Vec<_> =
@@ -88,7 +87,7 @@ fn how_to_watch(scenario: &Path, assessments: &[Assessment]) -> String {
         text += &format!(
             "\nOver {} tools play as charts, which name no tool. To watch one, give its number:\n  \
              {play} --operation {example}\n\n  {}",
-            RunView::MOST_OPERATIONS,
+            Scenario::MOST_FOLLOWED,
             wrap(&numbered.join("  "), COLUMNS).join("\n  "),
         );
     }

@@ -39,8 +39,8 @@ pub(crate) struct Args {
     #[arg(required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
     /// How long the client may take over one operation
-    #[arg(long, value_name = "DURATION", default_value = "20s")]
-    timeout: String,
+    #[arg(long, value_name = "DURATION", default_value = "20s", value_parser = Span::parse)]
+    timeout: Span,
     #[command(flatten)]
     lost: LostArgument,
     /// Print the grade as JSON
@@ -53,8 +53,7 @@ type Graded = (Case, Option<Trial>);
 
 impl Args {
     pub(super) fn run(self) -> Result<Conclusion> {
-        let time_limit = Span::parse(&self.timeout).map_err(|error| error.during("--timeout"))?;
-        let grader = Grader { command: self.command.clone(), time_limit, lost: self.lost.parse()? };
+        let grader = Grader { command: self.command.clone(), time_limit: self.timeout, lost: self.lost.lost };
         let graded = live::run(async {
             let interruption = tui::interruption().map_err(Error::new)?;
             tokio::select! {

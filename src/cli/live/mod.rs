@@ -7,7 +7,6 @@ mod serve;
 
 use super::Conclusion;
 use crate::error::Result;
-use crate::input::Word;
 use crate::live::Lost;
 
 #[derive(clap::Subcommand)]
@@ -21,13 +20,7 @@ pub(crate) enum Command {
 struct LostArgument {
     /// What the client sees of a lost message: its connection closes, or hangs until it times out
     #[arg(long, value_name = "close|hang", default_value = "close")]
-    lost: String,
-}
-
-impl LostArgument {
-    fn parse(&self) -> Result<Lost> {
-        Lost::parse(&self.lost).map_err(|error| error.during("--lost"))
-    }
+    lost: Lost,
 }
 
 impl Command {

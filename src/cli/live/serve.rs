@@ -12,7 +12,7 @@ use crate::cli::{Conclusion, output};
 use crate::error::{Error, Result};
 use crate::files::save;
 use crate::live::{self, Log, Server};
-use crate::scenario::{Count, Fault, OperationId, Scenario, ScriptLine, Setting, Sides, Target};
+use crate::scenario::{Count, Fault, OperationId, Scenario, ScriptLine, Section, Setting, Sides, Target};
 use crate::screen::Look;
 use crate::shell::shell_word;
 use crate::text::{counted, quote};
@@ -58,7 +58,7 @@ pub(crate) struct Args {
 impl Args {
     pub(super) fn run(self) -> Result<Conclusion> {
         let scenario = self.scenario()?;
-        let lost = self.lost.parse()?;
+        let lost = self.lost.lost;
         if let Some(path) = &self.record {
             save::check(path)?;
             self.source.iter().try_for_each(|source| save::check_apart(path, source))?;
@@ -99,7 +99,8 @@ fn parse_fault(text: &str) -> Result<ScriptLine> {
 
 /// What was asked for that a server cannot do. A file's own client settings are simply left unused.
 fn warnings(original: &Scenario, scenario: &Scenario) -> Vec<String> {
-    let is_of_client = |setting: &Setting| matches!(setting.section(), "caller" | "client" | "proxy");
+    let is_of_client =
+        |setting: &Setting| matches!(setting.section, Section::Caller | Section::Client | Section::Proxy);
     let changed = scenario.settings_changed_from(original).into_iter().map(|change| change.setting);
     let settings = changed.filter(|setting| is_of_client(setting));
     let settings = settings.map(|setting| format!("{} has no effect, because the client is your own", setting.name));

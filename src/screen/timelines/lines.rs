@@ -81,10 +81,9 @@ impl<'a> TimelineLines<'a> {
 
     /// A line's time, marked if the sides part there.
     pub(crate) fn gutter(&self, index: usize) -> Phrase {
-        let line = &self.lines[index];
-        if !matches!(line.kind, LineKind::Rows | LineKind::Now) {
+        let Some(line @ Line { kind: LineKind::Rows | LineKind::Now, .. }) = self.lines.get(index) else {
             return Phrase::blank(GUTTER);
-        }
+        };
         let millis = |span: Span| span.micros() / 1_000;
         let above = self.lines[..index].iter().rfind(|above| above.kind != LineKind::Space);
         let time = match line.epoch {
