@@ -1,4 +1,5 @@
 //! What `docs/architecture.md` claims of the code, checked against the code.
+#![allow(clippy::unwrap_used)]
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;

@@ -41,21 +41,6 @@ pub(crate) struct Caution {
     pub counterexample: Counterexample,
 }
 
-impl Probe {
-    pub(crate) fn question(self) -> &'static str {
-        match self {
-            Self::CalledAgain => "What if the client crashes and the operation is called again?",
-            Self::CalledTwiceAtOnce => "What if two calls for one operation overlap?",
-            Self::CalledLate => "What if it is called again just after a ttl or a lease?",
-            Self::SecondOperation => "What if there is a second operation with the same text?",
-            Self::SecondAccount => "What if another account uses the same key?",
-            Self::OtherText => "What if a known key comes with other text?",
-            Self::OutOfAttempts => "What if one fault strikes every request?",
-            Self::Stuck => "What if it is called again and again after one fault?",
-        }
-    }
-}
-
 /// One way to ask a probe.
 struct Variant {
     scenario: Scenario,

@@ -19,6 +19,21 @@ words! {
     }
 }
 
+impl Probe {
+    pub(crate) fn question(self) -> &'static str {
+        match self {
+            Self::CalledAgain => "What if the client crashes and the operation is called again?",
+            Self::CalledTwiceAtOnce => "What if two calls for one operation overlap?",
+            Self::CalledLate => "What if it is called again just after a ttl or a lease?",
+            Self::SecondOperation => "What if there is a second operation with the same text?",
+            Self::SecondAccount => "What if another account uses the same key?",
+            Self::OtherText => "What if a known key comes with other text?",
+            Self::OutOfAttempts => "What if one fault strikes every request?",
+            Self::Stuck => "What if it is called again and again after one fault?",
+        }
+    }
+}
+
 /// What `check` holds a design to, as a file or the flags state it. `None` is left unsaid.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Criteria {

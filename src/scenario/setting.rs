@@ -11,7 +11,7 @@ use super::syntax::Shape;
 use super::table::SETTINGS;
 use crate::direction::Direction;
 use crate::error::{Error, Result};
-use crate::input::{Word, fold, unknown, words};
+use crate::input::{fold, unknown, words};
 use crate::text::quote;
 
 words! {
