@@ -19,6 +19,9 @@ impl Combination {
         for list in lists {
             let values = parse_values(list)?;
             let setting = values[0].setting;
+            if setting.is_label() {
+                return Err(Error::new(format!("{} changes no run, so every row would be the same", setting.name)));
+            }
             if combinations[0].0.iter().any(|earlier| earlier.setting == setting) {
                 return Err(Error::new(format!("{} is varied twice: give its values in one list", setting.name)));
             }

@@ -62,7 +62,7 @@ impl<S: Syntax> AnyField for SettingField<S> {
             Direction::Back => (ladder.iter().rfind(|other| **other < value), ladder.last()),
         };
         let next = if S::SHAPE == Shape::Amount { next } else { next.or(far_end) };
-        Arc::new(Value(self, next.copied().unwrap_or(value)))
+        Arc::new(Value(self, next.cloned().unwrap_or(value)))
     }
 }
 
@@ -72,12 +72,12 @@ impl<S: Syntax> AnyValue for Value<S> {
     }
 
     fn put_in(&self, settings: &mut Settings) {
-        (self.0.set)(settings, self.1);
+        (self.0.set)(settings, self.1.clone());
     }
 }
 
 impl<S: Syntax> fmt::Display for Value<S> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.0.syntax.show(self.1))
+        formatter.write_str(&self.0.syntax.show(self.1.clone()))
     }
 }

@@ -91,7 +91,8 @@ pub(crate) fn check_format(text: &str, newest: u64) -> Result<()> {
 /// An unknown name is often a right name under the wrong heading.
 fn misplaced(name: &str, node: &Node, known: &[&str]) -> Error {
     let typed = quote(node.name());
-    match Setting::all().find(|setting| setting.short_name() == name || setting.name == name) {
+    let is_it = |setting: &&Setting| setting.name == name || (setting.short_name() == name && !setting.is_label());
+    match Setting::all().find(is_it) {
         Some(setting) => {
             node.name_error(format!("{typed} belongs under [{}], as `{}`", setting.section, setting.short_name()))
         }

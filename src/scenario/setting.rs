@@ -24,6 +24,7 @@ words! {
         Store = "store",
         Outage = "outage",
         Faults = "faults",
+        Names = "names",
     }
 }
 
@@ -60,6 +61,11 @@ impl Setting {
 
     pub(crate) fn is_about_faults(&self) -> bool {
         self.section == Section::Faults
+    }
+
+    /// Whether it only says what something is called, and so is no part of a design.
+    pub(crate) fn is_label(&self) -> bool {
+        self.section == Section::Names
     }
 
     /// Its name within its section.
@@ -155,6 +161,10 @@ impl Assignment {
             .split_once('=')
             .ok_or_else(|| Error::new(format!("{} is not NAME=VALUE, as in client.key=per-call", quote(text))))?;
         let setting = Setting::named(name)?;
+        if setting.shape() == Shape::Text {
+            let unquoted = value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+            return setting.assign(unquoted.unwrap_or(value)).map_err(|error| error.during(setting.name));
+        }
         if value.contains('=') {
             return Err(Error::new(format!("{} is more than one setting: give each a flag of its own", quote(text))));
         }

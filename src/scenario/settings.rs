@@ -14,6 +14,7 @@ pub(crate) struct Settings {
     pub store: Store,
     pub outage: Outage,
     pub faults: Faults,
+    pub names: Names,
 }
 
 impl Settings {
@@ -208,6 +209,20 @@ impl Default for Outage {
 pub(crate) struct Faults {
     pub chances: Chances,
     pub by: Option<Span>,
+}
+
+/// What a team calls its own parts. These are users' text, and no run reads them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Names {
+    pub client: String,
+    pub proxy: String,
+    pub store: String,
+}
+
+impl Default for Names {
+    fn default() -> Self {
+        Self { client: "client".to_owned(), proxy: "proxy".to_owned(), store: "store".to_owned() }
+    }
 }
 
 /// Tokens of the retry budget, in millionths, so that ten tenths make exactly one.

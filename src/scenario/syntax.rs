@@ -18,11 +18,13 @@ pub(crate) enum Shape {
     List,
     /// A quantity; stepping stops at either end.
     Amount,
+    /// A user's own words, taken as they are.
+    Text,
 }
 
 /// How one kind of value is read, shown and stepped through.
 pub(crate) trait Syntax: Sync {
-    type Value: Copy + Ord + Send + Sync;
+    type Value: Clone + Ord + Send + Sync;
     const SHAPE: Shape = Shape::Amount;
 
     fn parse(&self, text: &str) -> Result<Self::Value>;
@@ -85,6 +87,29 @@ impl Syntax for Switch {
 
     fn ladder(&self) -> Vec<bool> {
         vec![false, true]
+    }
+}
+
+pub(crate) struct AnyText;
+
+impl Syntax for AnyText {
+    type Value = String;
+    const SHAPE: Shape = Shape::Text;
+
+    fn parse(&self, text: &str) -> Result<String> {
+        if text.trim().is_empty() { Err(Error::new("the name is blank")) } else { Ok(text.trim().to_owned()) }
+    }
+
+    fn show(&self, text: String) -> String {
+        text
+    }
+
+    fn describe(&self) -> String {
+        "any text".to_owned()
+    }
+
+    fn ladder(&self) -> Vec<String> {
+        Vec::new()
     }
 }
 
@@ -246,7 +271,10 @@ impl<S: Syntax> Syntax for OrNoLimit<S> {
     }
 
     fn show(&self, limit: Self::Value) -> String {
-        limit.bound().map_or_else(|| self.1.to_owned(), |bound| self.0.show(bound))
+        match limit {
+            Limit::At(bound) => self.0.show(bound),
+            Limit::Unlimited => self.1.to_owned(),
+        }
     }
 
     fn describe(&self) -> String {

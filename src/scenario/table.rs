@@ -6,7 +6,7 @@ use super::setting::{Section, Setting};
 use super::settings::{
     Backoff, Email, Jitter, KeyPlacement, OnUnknown, OutageMode, Receipts, ReceiptsIn, Reword, Scope, UnknownAs,
 };
-use super::syntax::{AnyChance, AnySpan, Failures, OrAuto, OrNoLimit, Switch, TokenCount, Whole, one_of};
+use super::syntax::{AnyChance, AnySpan, AnyText, Failures, OrAuto, OrNoLimit, Switch, TokenCount, Whole, one_of};
 use super::{MAX_TRIES, idle};
 
 const FOREVER: OrNoLimit<AnySpan> = OrNoLimit(AnySpan, "forever");
@@ -26,7 +26,7 @@ macro_rules! field {
     ($syntax:expr, $($place:tt)+) => {
         &SettingField {
             syntax: $syntax,
-            get: |settings| settings.$($place)+,
+            get: |settings| Clone::clone(&settings.$($place)+),
             set: |settings, value| settings.$($place)+ = value,
         }
     };
@@ -399,6 +399,29 @@ table! {
             label: "delay by",
             help: "How much longer a delayed message or a slow write takes. auto is 2.5 times client.timeout.",
             field: field!(OrAuto(AnySpan), faults.by),
+            idle: idle::never,
+        }
+    }
+    Names {
+        NAMES_CLIENT {
+            name: "names.client",
+            label: "client's name",
+            help: "What the screen and the figures call the client. It changes no run.",
+            field: field!(AnyText, names.client),
+            idle: idle::never,
+        }
+        NAMES_PROXY {
+            name: "names.proxy",
+            label: "proxy's name",
+            help: "What the screen and the figures call the proxy. It changes no run.",
+            field: field!(AnyText, names.proxy),
+            idle: idle::never,
+        }
+        NAMES_STORE {
+            name: "names.store",
+            label: "store's name",
+            help: "What the screen and the figures call the store. It changes no run.",
+            field: field!(AnyText, names.store),
             idle: idle::never,
         }
     }

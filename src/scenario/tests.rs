@@ -72,6 +72,17 @@ fn titles_keys_records_and_accounts_keep_their_case() {
 }
 
 #[test]
+fn a_name_is_kept_as_it_was_typed() {
+    for name in ["Bob's [EU] \"app\" a=b", "007", "true", "nan", "植\u{1b}[2J"] {
+        let scenario = Scenario::default().with(&[Assignment::parse(&format!("names.proxy={name}")).unwrap()]);
+        assert_eq!(scenario.settings.names.proxy, name);
+        assert_eq!(parse(&scenario.to_toml()).unwrap(), scenario);
+    }
+    assert_eq!(Assignment::parse("names.store=\"Orders API\"").unwrap().value(), "Orders API");
+    assert_eq!(parse("[names]\nclient = ' '").unwrap_err().to_string(), "s.toml:2: client: the name is blank");
+}
+
+#[test]
 fn what_can_have_no_effect_gets_a_warning() {
     let warnings = parse("[[operations]]\nkey = \"k\"\n[store]\nlease = \"1s\"").unwrap().warnings();
     assert_eq!(
@@ -136,7 +147,7 @@ proptest! {
 #[test]
 fn each_setting_is_named_after_its_section_and_has_a_field_of_its_own() {
     let default = Scenario::default();
-    for setting in Setting::all() {
+    for setting in Setting::all().filter(|setting| !setting.is_label()) {
         assert_eq!(setting.name, format!("{}.{}", setting.section, setting.short_name()));
         let change = [
             setting.stepped(&default.settings, Direction::Forward),

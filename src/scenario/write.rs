@@ -133,7 +133,7 @@ fn quoted_list(items: impl IntoIterator<Item = impl Display>) -> String {
 fn literal(shape: Shape, text: &str) -> String {
     if shape == Shape::List {
         quoted_list(text.split(',').filter(|item| *item != "none"))
-    } else if text.parse::<bool>().is_ok() || text.parse::<f64>().is_ok() {
+    } else if shape != Shape::Text && (text.parse::<bool>().is_ok() || text.parse::<f64>().is_ok()) {
         text.to_owned()
     } else {
         quoted(text)

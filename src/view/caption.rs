@@ -17,7 +17,7 @@ pub(crate) fn heading(scenario: &Scenario) -> String {
 /// Each side named by the settings in which the two differ, or else by its key.
 pub(crate) fn captions(sides: Sides<&Scenario>) -> Sides<String> {
     let changes = sides.b.map(|b| b.settings_changed_from(sides.a)).unwrap_or_default();
-    let mut telling: Vec<_> = changes.iter().map(|change| change.setting).collect();
+    let mut telling: Vec<_> = changes.iter().map(|change| change.setting).filter(|it| !it.is_label()).collect();
     if telling.is_empty() {
         telling.push(Setting::CLIENT_KEY);
     }

@@ -25,7 +25,8 @@ impl SettingList {
         let differing = sides.b.iter().flat_map(|b| b.settings_changed_from(&sides.a)).map(|change| change.setting);
         let stated = Setting::all().filter(|setting| sides.a.is_given(setting));
         let mut list = Self { listed: Vec::new(), selected: 0 };
-        for setting in differing.chain([Setting::CLIENT_KEY]).chain(stated).chain(EVERYDAY) {
+        for setting in differing.chain([Setting::CLIENT_KEY]).chain(stated).chain(EVERYDAY).filter(|it| !it.is_label())
+        {
             list.select(setting);
         }
         Self { selected: 0, ..list }

@@ -158,7 +158,7 @@ fn setting_choices(scenario: &Scenario) -> Vec<(MenuItem, &'static Setting)> {
         let line = SettingsPane::line(setting, scenario, 42).padded(43).then(Tone::Faint, setting.name);
         (MenuItem { line, help: setting.explain(scenario) }, setting)
     };
-    Setting::all().map(choice).collect()
+    Setting::all().filter(|setting| !setting.is_label()).map(choice).collect()
 }
 
 /// A whole value that was typed wins over a longer one that it happens to match.
