@@ -1,8 +1,9 @@
 //! The lines along the top and the bottom.
 
-use ratatui::layout::Rect;
+use ratatui::layout::Constraint::Fill;
+use ratatui::layout::{Layout, Rect};
 
-use super::canvas::{Canvas, Click, split_left};
+use super::canvas::{Canvas, Click, cells};
 use super::score::{badge, highlight_badge};
 use crate::app::{LessonState, Player};
 use crate::course::{LessonStatus, Study};
@@ -96,7 +97,7 @@ impl Footer<'_> {
             hints.remove(hints.len() - 3);
         }
         for (index, hint) in hints {
-            let (own, rest) = split_left(area, hint.width());
+            let [own, rest] = Layout::horizontal([cells(hint.width()), Fill(1)]).areas(area);
             canvas.put(own, 0, hint.trimmed());
             canvas.on_click(own, Click::Hint(index));
             area = rest;

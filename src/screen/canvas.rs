@@ -1,8 +1,12 @@
 //! A buffer to draw on, which remembers what a click on each part would mean.
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Position, Rect};
+use ratatui::layout::Constraint::{self, Fill, Length};
+use ratatui::layout::{Layout, Position, Rect};
 use ratatui::style::{Color, Modifier, Style};
+use ratatui::symbols::border;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Block, Borders, Clear, Widget};
 
 use crate::phrase::{Phrase, Tone};
 use crate::scenario::{self, Setting, Side};
@@ -53,16 +57,21 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    /// Writes a title on a rule across the top of `area`, and returns the rest.
-    pub(crate) fn titled(&mut self, area: Rect, title: Phrase) -> Rect {
-        self.ruled(area, title, "─")
+    /// Draws a block's borders and titles, and returns its inside.
+    pub(super) fn block(&mut self, area: Rect, block: Block) -> Rect {
+        let inside = block.inner(area);
+        block.render(area, self.buffer);
+        inside
     }
 
-    pub(super) fn ruled(&mut self, area: Rect, title: Phrase, stroke: &str) -> Rect {
-        let title = Phrase::new(Tone::Faint, format!("{stroke} ")).and(title).then(Tone::Plain, " ");
-        let rest = usize::from(area.width).saturating_sub(title.width());
-        self.put(area, 0, title.then(Tone::Faint, stroke.repeat(rest)));
-        split_top(area, 1).1
+    /// Writes a title on a rule across the top of `area`, and returns the rest.
+    pub(crate) fn titled(&mut self, area: Rect, title: Phrase) -> Rect {
+        self.ruled(area, title, border::PLAIN)
+    }
+
+    pub(super) fn ruled(&mut self, area: Rect, title: Phrase, strokes: border::Set) -> Rect {
+        let title = Phrase::new(Tone::Faint, format!("{} ", strokes.horizontal_top)).and(title).then(Tone::Plain, " ");
+        self.block(area, faint_rule().border_set(strokes).title(styled(&title.cut(area.width.into()))))
     }
 
     /// Swaps foreground and background, which shows with or without colour.
@@ -79,8 +88,8 @@ impl<'a> Canvas<'a> {
             {
                 cell.reset();
             }
-            row.positions().for_each(|position| self.buffer[position].reset());
         }
+        Clear.render(area, self.buffer);
     }
 
     pub(crate) fn on_click(&mut self, area: Rect, target: Click) {
@@ -109,9 +118,27 @@ fn style(tone: Tone) -> Style {
     }
 }
 
+pub(super) fn faint_rule() -> Block<'static> {
+    Block::new().borders(Borders::TOP).border_style(style(Tone::Faint))
+}
+
+pub(super) fn styled(phrase: &Phrase) -> Line<'static> {
+    phrase.parts().map(|(tone, text)| Span::styled(text.to_owned(), style(tone))).collect()
+}
+
+/// So many lines or columns of a layout.
+pub(crate) fn cells(count: usize) -> Constraint {
+    Length(u16::try_from(count).unwrap_or(u16::MAX))
+}
+
 /// One line of `area`, or nothing if it has too few.
 pub(super) fn row(area: Rect, line: usize) -> Rect {
-    split_top(split_top(area, line).1, 1).0
+    area.rows().nth(line).unwrap_or_default()
+}
+
+/// A screen's top line, its bottom line, and what is between.
+pub(super) fn header_body_footer(screen: Rect) -> [Rect; 3] {
+    Layout::vertical([Length(1), Fill(1), Length(screen.height.saturating_sub(1).min(1))]).areas(screen)
 }
 
 pub(crate) fn split_top(area: Rect, lines: usize) -> (Rect, Rect) {
@@ -129,9 +156,8 @@ pub(super) fn split_left(area: Rect, columns: usize) -> (Rect, Rect) {
 }
 
 /// Two columns with a gap between.
-pub(super) fn halves(area: Rect) -> (Rect, Rect) {
-    let (left, right) = split_left(area, usize::from(area.width.saturating_sub(1) / 2));
-    (left, split_left(right, 1).1)
+pub(super) fn halves(area: Rect) -> [Rect; 2] {
+    Layout::horizontal([Length(area.width.saturating_sub(1) / 2), Fill(1)]).spacing(1).areas(area)
 }
 
 /// The first of `count` lines to show in `room`, so that `wanted` is in view with a line after it.

@@ -1,8 +1,9 @@
 //! A crowd's charts over time, with both sides on one scale.
 
-use ratatui::layout::Rect;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
 
-use super::canvas::{Canvas, Click, row, split_bottom, split_left, split_top};
+use super::canvas::{Canvas, Click, cells, row};
 use super::chart::{Chart, Column};
 use super::score::{badge, highlight_badge};
 use crate::phrase::{Phrase, Tone, Wordings};
@@ -28,25 +29,28 @@ pub(super) fn draw(canvas: &mut Canvas, gutter: Rect, sides: &[(Side, Rect)], cr
     let shares: Vec<_> = shares.into_iter().filter(|(measure, _)| has_queue || *measure != Measure::Queue).collect();
     let mut room = usize::from(gutter.height).saturating_sub(1 + 2 * shares.len());
     let mut unshared: usize = shares.iter().map(|(_, share)| share).sum();
-    let mut top = 0;
-    for (measure, share) in shares {
+    let mut heights = Vec::new();
+    for &(measure, share) in &shares {
         let extra = if measure == Measure::Requests {
             (room * share).div_ceil(unshared).max(room.min(2))
         } else {
             room * share / unshared
         };
         (room, unshared) = (room - extra, unshared - share);
-        let band = |area| split_top(split_top(split_bottom(area, 1).0, top).1, 2 + extra).0;
+        heights.push(cells(2 + extra));
+    }
+    let over_axis = Layout::vertical([Fill(1), Length(1)]);
+    let bands = Layout::vertical(heights);
+    for (index, (measure, _)) in shares.into_iter().enumerate() {
+        let band = |area| bands.split(over_axis.split(area)[0])[index];
         let bands: Vec<_> = sides.iter().map(|(side, area)| (*side, band(*area))).collect();
         measure.draw(canvas, band(gutter), &bands, crowd, step);
-        top += 2 + extra;
     }
     for &(side, area) in sides {
         let width = chart_width(area);
-        canvas.put(split_bottom(area, 1).1, 0, axis(crowd, crowd.side(side), width));
-        for column in 0..width {
-            let step = ((column + 1) * crowd.clock().steps()).div_ceil(width);
-            canvas.on_click(split_left(split_left(area, column).1, 1).0, Click::Step(step));
+        canvas.put(over_axis.split(area)[1], 0, axis(crowd, crowd.side(side), width));
+        for (index, column) in area.columns().take(width).enumerate() {
+            canvas.on_click(column, Click::Step(((index + 1) * crowd.clock().steps()).div_ceil(width)));
         }
     }
 }
@@ -75,7 +79,8 @@ impl Measure {
         // A capacity far above the load would flatten the chart, and is left to the legend.
         let limit_of = |series| capacity(series).filter(|capacity| *capacity <= 2.0 * highest);
         let peak = crowd.sides().values().filter_map(limit_of).fold(highest, f64::max);
-        let scale = split_top(gutter, 1).1;
+        let under_legend = Layout::vertical([Length(1), Fill(1)]);
+        let [_, scale] = under_legend.areas(gutter);
         canvas.put(scale, 0, Phrase::new(Tone::Faint, format!("{:>6}", compact(peak))));
         for &(side, area) in sides {
             let series = crowd.side(side);
@@ -84,7 +89,7 @@ impl Measure {
             columns[shown..].iter_mut().for_each(|column| (column.base, column.extra) = (0.0, 0.0));
             let chart = Chart { columns, tone: self.tone(), peak, limit: limit_of(series) };
             canvas.put(area, 0, self.legend(series, area.width.into()));
-            chart.draw(canvas, split_top(area, 1).1);
+            chart.draw(canvas, under_legend.split(area)[1]);
             if let Some((line, limit)) = chart.limit_line(scale.height.into()).zip(chart.limit) {
                 canvas.put(row(scale, line), 0, Phrase::plain(format!("{:>5}╌╌", compact(limit))));
             }

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use ratatui::layout::Rect;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
 
-use super::canvas::{Canvas, split_bottom, split_left};
+use super::canvas::Canvas;
 use crate::analysis::{Judgement, Reconciliation, StoredTask};
 use crate::event::{ClientEvent, Kind, Message};
 use crate::phrase::{Phrase, Tone};
@@ -15,9 +16,8 @@ use crate::view::{Position, SideView, TimelineView, lettered, tone};
 pub(super) fn draw(canvas: &mut Canvas, area: Rect, view: &TimelineView, side: Side, position: Position, window: Span) {
     let (side_view, beats) = (view.side(side), view.beats_shown(side, position.step));
     let ledger = side_view.stored_tasks(beats);
-    let (lists, job) = split_bottom(area, 1);
-    let (log, stored) = split_left(lists, usize::from(lists.width) * 9 / 20);
-    let stored = split_left(stored, 1).1;
+    let [lists, job] = Layout::vertical([Fill(1), Length(1)]).areas(area);
+    let [log, stored] = Layout::horizontal([Length(lists.width * 9 / 20), Fill(1)]).spacing(1).areas(lists);
 
     let lines = client_log(side_view, beats);
     let log = canvas.titled(log, Phrase::new(Tone::Strong, lettered(view.sides(), side, "the client's log")));

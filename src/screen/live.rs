@@ -1,9 +1,10 @@
 //! The whole screen of a live store: its latest requests, its count, and what is armed.
 
-use ratatui::layout::Rect;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
 
 use super::bars::{Footer, Header, Hint};
-use super::canvas::{Canvas, split_bottom, split_left, split_top};
+use super::canvas::{Canvas, cells, header_body_footer};
 use super::popup::prose;
 use super::{score, timelines};
 use crate::input::Word;
@@ -27,23 +28,24 @@ pub(crate) struct LiveScreen<'a> {
 
 impl LiveScreen<'_> {
     pub(crate) fn draw(self, canvas: &mut Canvas) {
-        let (header, rest) = split_top(canvas.area(), 1);
-        let (body, footer) = split_bottom(rest, 1);
+        let [header, body, footer] = header_body_footer(canvas.area());
         let (score_lines, word_lines, gap) = match body.height {
             ..10 => (1, 0, 0),
             10..18 => (2, 2, 0),
             18..30 => (3, 4, 1),
             30.. => (5, 6, 1),
         };
-        let (body, notice) = split_bottom(body, self.notice.iter().count());
-        let (body, words) = split_bottom(body, word_lines);
-        let (body, score) = split_bottom(split_bottom(body, gap).0, score_lines);
-        let (gutter, lanes) = split_left(split_bottom(body, gap).0, GUTTER);
+        let heights = [gap, score_lines, gap, word_lines, self.notice.is_some().into()].map(Length);
+        let [body, _, score, _, words, notice] = Layout::vertical([Fill(1)].into_iter().chain(heights)).areas(body);
+        let beside_gutter = Layout::horizontal([cells(GUTTER), Fill(1)]);
+        let [gutter, lanes] = beside_gutter.areas(body);
+        let [_, score] = beside_gutter.areas(score);
+        let [_, words] = Layout::horizontal([Length(1), Fill(1)]).areas(words);
 
         self.header().draw(canvas, header);
         timelines::draw(canvas, gutter, &[(Side::A, lanes)], self.view, self.view.clock().end());
-        score::draw(canvas, split_left(score, GUTTER).1, &self.score());
-        self.draw_words(canvas, split_left(words, 1).1);
+        score::draw(canvas, score, &self.score());
+        self.draw_words(canvas, words);
         canvas.put(notice, 0, Phrase::new(Tone::Caution, format!(" {}", self.notice.unwrap_or_default())));
         Footer(self.hints).draw(canvas, footer);
     }

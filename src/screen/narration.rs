@@ -1,8 +1,9 @@
 //! What each side did in this step, and why.
 
-use ratatui::layout::Rect;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
 
-use super::canvas::{Canvas, split_left, split_top};
+use super::canvas::{Canvas, cells};
 use crate::phrase::{Phrase, Tone};
 use crate::scenario::{Side, Sides};
 use crate::text::{counted, wrap};
@@ -18,9 +19,10 @@ type Voice = (Option<Side>, [String; 2]);
 pub(super) fn draw(canvas: &mut Canvas, area: Rect, run: &RunView, position: Position) {
     let narrations = narrations(run, position.step);
     let is_pair = run.traces().is_pair() && position.step > 0;
-    let (labels, text) = split_left(area, if is_pair { 5 } else { 1 });
+    let [labels, text] = Layout::horizontal([Length(if is_pair { 5 } else { 1 }), Fill(1)]).areas(area);
     let columns = usize::from(text.width.saturating_sub(1)).min(LONGEST_LINE);
     let room = usize::from(area.height) / narrations.len().max(1);
+    let shares = Layout::vertical(vec![cells(room); narrations.len()]).split(text);
     for (index, (side, [full, brief])) in narrations.iter().enumerate() {
         let lines =
             Some(wrap(full, columns)).filter(|lines| lines.len() <= room).unwrap_or_else(|| wrap(brief, columns));
@@ -28,13 +30,13 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect, run: &RunView, position: Pos
         if is_pair {
             canvas.put(labels, index * room, Phrase::new(Tone::Strong, label));
         }
-        put_within(canvas, split_top(split_top(text, index * room).1, room).0, &lines);
+        put_within(canvas, shares[index], &lines);
     }
 }
 
 /// A message of the program's own, in the narration's place.
 pub(super) fn draw_notice(canvas: &mut Canvas, area: Rect, notice: &str) {
-    let (mark, text) = split_left(area, 3);
+    let [mark, text] = Layout::horizontal([Length(3), Fill(1)]).areas(area);
     canvas.put(mark, 0, Phrase::new(Tone::Caution, " ▸"));
     put_within(canvas, text, &wrap(notice, usize::from(text.width.saturating_sub(1)).min(LONGEST_LINE)));
 }

@@ -1,8 +1,9 @@
 //! When each attempt starts, if none is answered.
 
-use ratatui::layout::Rect;
+use ratatui::layout::Constraint::Length;
+use ratatui::layout::{Layout, Rect};
 
-use super::canvas::{Canvas, split_bottom};
+use super::canvas::{Canvas, cells};
 use crate::phrase::{Phrase, Tone};
 use crate::scenario::{Scenario, Span};
 use crate::text::width;
@@ -11,7 +12,8 @@ use crate::view::Policy;
 pub(super) fn draw(canvas: &mut Canvas, area: Rect, title: Phrase, scenario: &Scenario) {
     let policy = Policy::new(scenario);
     let area = canvas.titled(area, title);
-    let (bars, summary) = split_bottom(Rect { height: area.height.min(policy.starts.len() as u16 + 1), ..area }, 1);
+    let lines = policy.starts.len().min(area.height.saturating_sub(1).into());
+    let [bars, summary] = Layout::vertical([cells(lines), Length(1)]).areas(area);
     // The last attempt always shows, since it sets the longest wait.
     let last = policy.starts.len() - 1;
     let shown: Vec<_> = (0..last).take(usize::from(bars.height).saturating_sub(1)).chain([last]).collect();

@@ -1,8 +1,10 @@
 //! Boxes that open over the screen.
 
-use ratatui::layout::Rect;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
+use ratatui::widgets::{Block, Padding};
 
-use super::canvas::{Canvas, Click, row, scroll_to, split_bottom, split_left, split_top};
+use super::canvas::{Canvas, Click, cells, faint_rule, row, scroll_to, styled};
 use crate::phrase::{Phrase, Tone};
 use crate::shell::continued;
 use crate::text::wrap;
@@ -59,8 +61,8 @@ impl TextPopup<'_> {
 impl MenuPopup<'_> {
     pub(crate) fn draw(self, canvas: &mut Canvas) {
         let inside = frame(canvas, (MENU_WIDTH, self.entries.len().max(1) + 1 + HELP_LINES), self.title, self.keys);
-        let (list, about) =
-            split_bottom(inside, if inside.height > 8 || self.entries.len() < 5 { 1 + HELP_LINES } else { 1 });
+        let help_lines = if inside.height > 8 || self.entries.len() < 5 { HELP_LINES } else { 0 };
+        let [list, rule, about] = Layout::vertical([Fill(1), Length(1), cells(help_lines)]).areas(inside);
         let first = scroll_to(self.cursor, self.entries.len(), list.height.into());
         for (line, (index, entry)) in self.entries.iter().enumerate().skip(first).enumerate().take(list.height.into()) {
             let cursor = Phrase::new(Tone::Caution, if index == self.cursor { "▸ " } else { "  " });
@@ -72,45 +74,42 @@ impl MenuPopup<'_> {
         }
         let more = if first + usize::from(list.height) < self.entries.len() { "↓ more " } else { "" };
         let typed = if self.typed.is_empty() { String::new() } else { format!("typed: {} ", self.typed) };
-        let rule = Phrase::new(Tone::Faint, more).then(Tone::Strong, typed);
-        let rest = "─".repeat(usize::from(about.width).saturating_sub(rule.width()));
-        canvas.put(about, 0, rule.then(Tone::Faint, rest));
+        canvas.block(rule, faint_rule().title(styled(&Phrase::new(Tone::Faint, more).then(Tone::Strong, typed))));
         let help = self.entries.get(self.cursor).map_or("", |entry| &entry.help);
-        canvas.put_lines(split_top(about, 1).1, prose(Tone::Plain, help, about.width.into()));
+        canvas.put_lines(about, prose(Tone::Plain, help, about.width.into()));
     }
 }
 
 /// Draws a box around the middle of the screen, and returns its inside.
 fn frame(canvas: &mut Canvas, (columns, lines): (usize, usize), title: &str, keys: &str) -> Rect {
-    let screen = canvas.area();
-    let (width, height) = ((columns + 4).min(screen.width.into()), (lines + 2).min(screen.height.into()));
-    let area = split_top(split_top(screen, (usize::from(screen.height) - height) / 2).1, height).0;
-    let area = split_left(split_left(area, (usize::from(screen.width) - width) / 2).1, width).0;
+    let area = middle(canvas.area(), columns + 4, lines + 2);
     canvas.clear(area);
     canvas.on_click(area, Click::Popup);
-
-    let edge = |[left, right]: [&str; 2], label: Phrase| {
-        let label = Phrase::plain(format!("{left}─ ")).and(label.cut(width.saturating_sub(6))).then(Tone::Plain, " ");
-        let rest = "─".repeat(width.saturating_sub(label.width() + 1));
-        label.then(Tone::Plain, rest + right)
+    let label = |tone, text| {
+        let text = Phrase::new(tone, text).cut(area.width.saturating_sub(6).into());
+        styled(&Phrase::plain("─ ").and(text).then(Tone::Plain, " "))
     };
-    let walls = Phrase::plain(format!("│{}│", " ".repeat(width.saturating_sub(2))));
-    canvas.put_lines(area, std::iter::repeat_n(walls, height));
-    canvas.put(area, 0, edge(["┌", "┐"], Phrase::new(Tone::Strong, title)));
-    canvas.put(area, height.saturating_sub(1), edge(["└", "┘"], Phrase::new(Tone::Faint, keys)));
-    let inside = split_bottom(split_top(area, 1).1, 1).0;
-    split_left(split_left(inside, 2).1, width.saturating_sub(4)).0
+    let block = Block::bordered().title(label(Tone::Strong, title)).title_bottom(label(Tone::Faint, keys));
+    canvas.block(area, block.padding(Padding::horizontal(1)))
+}
+
+/// An odd cell to spare goes to the right and below.
+fn middle(screen: Rect, columns: usize, lines: usize) -> Rect {
+    let centred = |length: usize, room: u16| [cells(usize::from(room).saturating_sub(length) / 2), cells(length)];
+    let [_, band] = Layout::vertical(centred(lines, screen.height)).areas(screen);
+    let [_, area] = Layout::horizontal(centred(columns, screen.width)).areas(band);
+    area
 }
 
 /// A band across the whole screen, with no frame to be selected along with the text.
 pub(crate) fn draw_copyable(canvas: &mut Canvas, title: &str, command: &str) {
     let screen = canvas.area();
     let lines = continued(command, screen.width.into());
-    let top = usize::from(screen.height).saturating_sub(lines.len() + 4) / 2;
-    let area = split_top(split_top(screen, top).1, lines.len() + 4).0;
+    let area = middle(screen, screen.width.into(), lines.len() + 4);
     canvas.clear(area);
     canvas.on_click(area, Click::Popup);
-    let (inside, bottom) = split_bottom(canvas.titled(area, Phrase::plain(title)), 1);
-    canvas.put_lines(split_top(inside, 1).1, lines.iter().map(|line| Phrase::new(Tone::Strong, line)));
+    let inside = canvas.titled(area, Phrase::plain(title));
+    let [_, text, bottom] = Layout::vertical([Length(1), Fill(1), Length(1)]).areas(inside);
+    canvas.put_lines(text, lines.iter().map(|line| Phrase::new(Tone::Strong, line)));
     canvas.titled(bottom, Phrase::new(Tone::Faint, "hold shift to select it · any key closes"));
 }

@@ -1,8 +1,10 @@
 //! A run at a position: each side's name, its timelines or charts, its counts, and the narration.
 
-use ratatui::layout::Rect;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
+use ratatui::symbols::border;
 
-use super::canvas::{Canvas, Click, halves, split_bottom, split_left, split_top};
+use super::canvas::{Canvas, Click, cells};
 use super::{crowd, ledger, narration, score, timelines};
 use crate::app::{MainPane, Player};
 use crate::phrase::{Phrase, Tone};
@@ -52,9 +54,9 @@ impl<'a> RunPane<'a> {
             (_, ..14) => 2,
             (_, 14..) => 4,
         };
-        let (picture, words) = split_bottom(area, lines);
-        let gap = usize::from(area.height >= 20);
-        self.draw_picture(canvas, split_bottom(picture, gap).0);
+        let gap = u16::from(area.height >= 20);
+        let [picture, _, words] = Layout::vertical([Fill(1), Length(gap), Length(lines)]).areas(area);
+        self.draw_picture(canvas, picture);
         self.draw_narration(canvas, words);
     }
 
@@ -77,12 +79,15 @@ impl<'a> RunPane<'a> {
             (RunView::Timelines(_), 21..) => (5, 1),
             (_, 15..) => (3, 1),
         };
-        let (upper, scores) = split_bottom(area, score_lines);
-        let (titles, body) = split_top(split_bottom(upper, gap).0, 1);
-        self.columns(area).into_iter().for_each(|(side, area)| canvas.on_click(area, Click::Side(side)));
+        let [titles, body, _, scores] =
+            Layout::vertical([Length(1), Fill(1), Length(gap), Length(score_lines)]).areas(area);
+        for (side, area) in self.columns(area) {
+            canvas.on_click(area, Click::Side(side));
+        }
         self.draw_titles(canvas, titles);
 
-        let (gutter, step) = (split_left(body, GUTTER).0, self.position.step);
+        let [gutter] = Layout::horizontal([cells(GUTTER)]).areas(body);
+        let step = self.position.step;
         match (self.run, self.main) {
             (RunView::Timelines(view), MainPane::Timelines) => {
                 timelines::draw(canvas, gutter, &self.columns(body), view, self.position);
@@ -93,7 +98,7 @@ impl<'a> RunPane<'a> {
             (RunView::Crowd(crowd), _) => crowd::draw(canvas, gutter, &self.columns(body), crowd, step),
         }
         for (side, area) in self.columns(scores) {
-            let area = split_left(area, usize::from(area.width.saturating_sub(1))).0;
+            let area = Rect { width: area.width.saturating_sub(1), ..area };
             match self.run {
                 RunView::Timelines(view) => score::draw(canvas, area, &view.score(side, self.position)),
                 RunView::Crowd(crowd) => crowd::draw_score(canvas, area, crowd.side(side), step),
@@ -103,10 +108,11 @@ impl<'a> RunPane<'a> {
 
     /// The sides that there is room for, each with its share of `area` right of the gutter.
     pub(super) fn columns(self, area: Rect) -> Vec<(Side, Rect)> {
-        let area = split_left(area, GUTTER).1;
-        let (left, right) = halves(area);
-        if self.run.traces().is_pair() && usize::from(left.width) >= timelines::narrowest_side(self.run) {
-            vec![(Side::A, left), (Side::B, Rect { width: left.width, ..right })]
+        let [_, area] = Layout::horizontal([cells(GUTTER), Fill(1)]).areas(area);
+        let half = area.width.saturating_sub(1) / 2;
+        if self.run.traces().is_pair() && usize::from(half) >= timelines::narrowest_side(self.run) {
+            let [left, right] = Layout::horizontal([half; 2]).spacing(1).areas(area);
+            vec![(Side::A, left), (Side::B, right)]
         } else {
             vec![(self.selected.unwrap_or_default(), area)]
         }
@@ -122,7 +128,7 @@ impl<'a> RunPane<'a> {
             let aside = if hides_other { self.count_of(side.other()) } else { Phrase::default() };
             let room = usize::from(area.width).saturating_sub(3 + aside.width());
             let title = Phrase::new(Tone::Strong, names.get(side)).cut(room).and(aside);
-            canvas.ruled(area, title, if is_selected { "━" } else { "─" });
+            canvas.ruled(area, title, if is_selected { border::THICK } else { border::PLAIN });
         }
     }
 

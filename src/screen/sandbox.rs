@@ -1,9 +1,10 @@
 //! The whole screen: a run, with its code and settings below or beside it.
 
-use ratatui::layout::Rect;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
 
 use super::bars::{Footer, Header, Hint};
-use super::canvas::{Canvas, halves, split_bottom, split_left, split_top};
+use super::canvas::{Canvas, cells, halves, header_body_footer};
 use super::code::CodePane;
 use super::policy;
 use super::run::RunPane;
@@ -14,7 +15,7 @@ use crate::scenario::Side;
 use crate::trace::Fact;
 use crate::view::{Position, Program, RunView};
 
-const SIDEBAR_WIDTH: usize = 42;
+const SIDEBAR_WIDTH: u16 = 40;
 
 pub(crate) struct SandboxScreen<'a> {
     pub header: Header,
@@ -65,8 +66,7 @@ pub(crate) struct Recording<'a> {
 
 impl SandboxScreen<'_> {
     pub(crate) fn draw(self, canvas: &mut Canvas) {
-        let (header, rest) = split_top(canvas.area(), 1);
-        let (body, footer) = split_bottom(rest, 1);
+        let [header, body, footer] = header_body_footer(canvas.area());
         if self.side_pane == SidePane::Shut || body.height < 16 {
             self.run.draw(canvas, body);
         } else if body.width >= 150 && body.height >= 34 {
@@ -80,9 +80,9 @@ impl SandboxScreen<'_> {
 
     fn draw_compact(&self, canvas: &mut Canvas, area: Rect) {
         let lines = (usize::from(area.height) * 3 / 10).min(12) - usize::from(self.run.run.timelines().is_none());
-        let (run, below) = split_bottom(area, lines);
+        let [run, below] = Layout::vertical([Fill(1), cells(lines)]).areas(area);
         self.run.draw(canvas, run);
-        let (side_pane, settings) = if area.width >= 60 { halves(below) } else { (Rect::ZERO, below) };
+        let [side_pane, settings] = if area.width >= 60 { halves(below) } else { [Rect::ZERO, below] };
         let code = self.code(self.selected());
         match self.side_pane {
             SidePane::Code(program) => code.draw(canvas, side_pane, program),
@@ -93,20 +93,22 @@ impl SandboxScreen<'_> {
     }
 
     fn draw_wide(&self, canvas: &mut Canvas, area: Rect) {
-        let area = split_top(area, 1).1;
-        let (main, sidebar) = split_left(area, usize::from(area.width) - SIDEBAR_WIDTH);
-        let (settings, policy) = split_bottom(split_left(sidebar, 2).1, 14);
-        let (list, about) = split_top(settings, (self.settings.listed.len() + 1).min(usize::from(settings.height) - 9));
+        let [_, area] = Layout::vertical([Length(1), Fill(1)]).areas(area);
+        let [main, sidebar] = Layout::horizontal([Fill(1), Length(SIDEBAR_WIDTH)]).spacing(2).areas(area);
+        let listed = (self.settings.listed.len() + 1).min(usize::from(sidebar.height) - 23);
+        let [list, _, about, policy] = Layout::vertical([cells(listed), Length(1), Fill(1), Length(14)]).areas(sidebar);
         self.settings.draw(canvas, list, self.code(self.selected()).title("settings"));
-        self.settings.draw_explanation(canvas, split_top(about, 1).1);
+        self.settings.draw_explanation(canvas, about);
         self.draw_policy(canvas, policy);
 
-        let (run, below) = split_bottom(main, if self.run.run.timelines().is_some() { 14 } else { 0 });
+        let code_lines = if self.run.run.timelines().is_some() { 14 } else { 0 };
+        let [run, below] = Layout::vertical([Fill(1), Length(code_lines)]).areas(main);
+        let stacked = Layout::vertical([Length(8), Fill(1)]);
         self.run.draw(canvas, run);
         for (side, area) in self.run.columns(below) {
             let code = self.code(side);
-            let (client, store) = if area.width >= 70 { halves(area) } else { split_top(area, 8) };
-            let (handler, receipts) = split_top(store, 8);
+            let [client, store] = if area.width >= 70 { halves(area) } else { stacked.areas(area) };
+            let [handler, receipts] = stacked.areas(store);
             code.draw(canvas, client, Program::Client);
             code.draw(canvas, handler, Program::Store);
             code.draw_receipts(canvas, receipts);
@@ -130,9 +132,9 @@ impl SandboxScreen<'_> {
 impl Recording<'_> {
     pub(crate) fn draw(self, canvas: &mut Canvas) {
         let Self { run, position } = self;
-        let (header, body) = split_top(canvas.area(), 1);
+        let code_lines = if run.timelines().is_some() && canvas.area().height > 22 { 6 } else { 0 };
+        let [header, picture, code] = Layout::vertical([Length(1), Fill(1), Length(code_lines)]).areas(canvas.area());
         Header::of_run(run, position, Phrase::default()).draw(canvas, header);
-        let (picture, code) = split_bottom(body, if run.timelines().is_some() && body.height >= 22 { 6 } else { 0 });
         let pane = RunPane::new(run, position);
         pane.draw(canvas, picture);
 

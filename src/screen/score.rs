@@ -1,8 +1,9 @@
 //! The stored count, and beside it what was meant and told.
 
-use ratatui::layout::Rect;
+use ratatui::layout::Constraint::Fill;
+use ratatui::layout::{Layout, Rect};
 
-use super::canvas::{Canvas, row, split_left};
+use super::canvas::{Canvas, cells, row};
 use super::digits::{self, Size};
 use crate::phrase::{Phrase, Tone};
 use crate::text::width;
@@ -16,7 +17,8 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect, score: &Score) {
     let digits = digits::lines(score.stored, size);
     let digits_width = width(&digits[0]) + 1;
     let fits = area.height >= 3 && usize::from(area.width) >= digits_width + WORDS_WIDTH;
-    let (number, words) = split_left(area, if fits { digits_width + usize::from(size == Size::Large) } else { 0 });
+    let number_width = if fits { digits_width + usize::from(size == Size::Large) } else { 0 };
+    let [number, words] = Layout::horizontal([cells(number_width), Fill(1)]).areas(area);
     canvas.put_lines(number, digits.into_iter().map(|line| Phrase::new(score.tone(), line)));
 
     let columns = usize::from(words.width);
@@ -45,7 +47,8 @@ pub(super) fn badge(text: &str, tone: Tone) -> Phrase {
 
 /// Lights up a badge that begins `area`.
 pub(super) fn highlight_badge(canvas: &mut Canvas, area: Rect, text: &str) {
-    canvas.highlight(split_left(row(area, 0), width(text) + 2).0);
+    let [badge] = Layout::horizontal([cells(width(text) + 2)]).areas(row(area, 0));
+    canvas.highlight(badge);
 }
 
 struct Lines {

@@ -1,8 +1,9 @@
 //! A list of settings with their values.
 
-use ratatui::layout::Rect;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
 
-use super::canvas::{Canvas, Click, row, scroll_to, split_left};
+use super::canvas::{Canvas, Click, row, scroll_to};
 use super::popup::prose;
 use crate::app::Sandbox;
 use crate::phrase::{Phrase, Tone};
@@ -45,7 +46,8 @@ impl<'a> SettingsPane<'a> {
     /// What the setting under the cursor means, and its choices if they are few.
     pub(super) fn draw_explanation(self, canvas: &mut Canvas, area: Rect) {
         let setting = self.selected;
-        let area = split_left(canvas.titled(area, Phrase::plain(setting.name)), 2).1;
+        let area = canvas.titled(area, Phrase::plain(setting.name));
+        let [_, area] = Layout::horizontal([Length(2), Fill(1)]).areas(area);
         let mut lines = prose(Tone::Plain, &setting.explain(self.scenario), area.width.into());
         if setting.shape() == Shape::Choice {
             let current = setting.show(&self.scenario.settings);

@@ -52,7 +52,7 @@ impl HomeScreen<'_> {
 
         let rows = listing(self.study);
         if rows.len() > lessons.height.into() && lessons.width >= NARROWEST_PAIR {
-            let ((left, right), (first, second)) = (halves(lessons), rows.split_at(rows.len().div_ceil(2)));
+            let ([left, right], (first, second)) = (halves(lessons), rows.split_at(rows.len().div_ceil(2)));
             self.draw_rows(canvas, left, first);
             self.draw_rows(canvas, right, second);
         } else {

@@ -10,10 +10,11 @@ mod rows;
 mod strip;
 
 pub(crate) use lines::{GUTTER, TimelineLines};
-use ratatui::layout::Rect;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
 
 use self::columns::Columns;
-use super::canvas::{Canvas, Click, row, split_top};
+use super::canvas::{Canvas, Click, row};
 use crate::phrase::{Phrase, Tone};
 use crate::scenario::{Side, Target};
 use crate::view::{Position, RunView, TimelineView};
@@ -28,8 +29,9 @@ pub(crate) fn narrowest_side(run: &RunView) -> usize {
 /// `sides` are the sides' shares of the same lines as `gutter`.
 pub(super) fn draw(canvas: &mut Canvas, gutter: Rect, sides: &[(Side, Rect)], view: &TimelineView, position: Position) {
     let lines = TimelineLines::new(view, position).spread_over(gutter.height.saturating_sub(1).into());
+    let under_heading = Layout::vertical([Length(1), Fill(1)]);
     canvas.put(gutter, 0, TimelineLines::gutter_heading());
-    let times = split_top(gutter, 1).1;
+    let [_, times] = under_heading.areas(gutter);
     let first = lines.len().saturating_sub(times.height.into());
     if first > 0 {
         canvas.put(gutter, 0, Phrase::new(Tone::Faint, " ↑"));
@@ -41,7 +43,7 @@ pub(super) fn draw(canvas: &mut Canvas, gutter: Rect, sides: &[(Side, Rect)], vi
     for &(side, area) in sides {
         let width = usize::from(area.width);
         canvas.put(area, 0, lines.headings(side, width));
-        let area = split_top(area, 1).1;
+        let [_, area] = under_heading.areas(area);
         for line in 0..area.height.into() {
             canvas.put(area, line, lines.line(first + line, side, width));
             if let Some(trip) = lines.trip_on(first + line, side) {
