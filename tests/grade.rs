@@ -155,6 +155,14 @@ mod misbehaving {
         assert!(folder.read("a").contains("/tasks Water the plants op1-"));
     }
 
+    #[test]
+    fn a_client_is_told_to_keep_loopback_from_its_proxy() {
+        let folder = Folder::new();
+        let mut command = folder.command("grade -- sh -c 'echo $no_proxy $NO_PROXY >hosts'");
+        command.env("no_proxy", "a.test").env_remove("NO_PROXY").output().unwrap();
+        assert_eq!(folder.read("hosts"), "a.test,127.0.0.1 a.test,127.0.0.1\n");
+    }
+
     #[cfg(target_os = "linux")]
     mod leftovers {
         use rustix::process::{Pid, test_kill_process};
@@ -170,6 +178,27 @@ mod misbehaving {
             let folder = Folder::new();
             why(&folder, "sleep 60 & echo $! >child; setsid sleep 60 & echo $! >daemon; wait");
             assert!(!is_alive(&folder, "child") && !is_alive(&folder, "daemon"));
+        }
+
+        #[test]
+        fn even_sigkill_takes_the_process_group_with_it() {
+            let folder = Folder::new();
+            let mut grade = folder.command("grade -- sh -c 'mkfifo held; sleep 600 >held & echo >ready; wait'");
+            let mut grade = grade.spawn().unwrap();
+            while !folder.path("ready").exists() {
+                thread::sleep(Duration::from_millis(10));
+            }
+            let mut held = std::fs::File::open(folder.path("held")).unwrap();
+            // The client can run before its watchdog does.
+            let children = format!("/proc/{0}/task/{0}/children", grade.id());
+            while std::fs::read_to_string(&children).unwrap().split_whitespace().count() < 2 {
+                thread::sleep(Duration::from_millis(10));
+            }
+            grade.kill().unwrap();
+            grade.wait().unwrap();
+            let (closed, has_closed) = std::sync::mpsc::channel();
+            thread::spawn(move || closed.send(std::io::copy(&mut held, &mut std::io::sink()).is_ok()));
+            assert_eq!(has_closed.recv_timeout(Duration::from_secs(60)), Ok(true));
         }
 
         #[test]

@@ -5,6 +5,7 @@ pub(crate) mod grade;
 mod live_store;
 mod log;
 mod network;
+pub(crate) mod process;
 mod request;
 mod response;
 mod server;

@@ -1,0 +1,37 @@
+//! The end of a stream of any length.
+
+use std::time::Duration;
+
+use tokio::io::{AsyncRead, AsyncReadExt};
+use tokio::sync::watch;
+use tokio::time::timeout;
+
+const BYTES_KEPT: usize = 4_000;
+/// Once a program is killed, its pipe stays open only if some process has escaped.
+const WAIT_FOR_END: Duration = Duration::from_millis(200);
+
+/// Reads a pipe as it fills, so that its writer never waits, and keeps only its end.
+pub(super) struct Tail(watch::Receiver<Vec<u8>>);
+
+impl Tail {
+    pub(super) fn follow(pipe: Option<impl AsyncRead + Send + Unpin + 'static>) -> Self {
+        let (kept, tail) = watch::channel(Vec::new());
+        tokio::spawn(async move {
+            let Some(mut pipe) = pipe else { return };
+            let mut chunk = vec![0; 64 << 10];
+            while let Ok(length @ 1..) = pipe.read(&mut chunk).await {
+                kept.send_modify(|kept| {
+                    kept.extend_from_slice(&chunk[..length]);
+                    kept.drain(..kept.len().saturating_sub(BYTES_KEPT));
+                });
+                tokio::task::yield_now().await;
+            }
+        });
+        Self(tail)
+    }
+
+    pub(super) async fn finish(mut self) -> String {
+        let _ = timeout(WAIT_FOR_END, self.0.wait_for(|_| false)).await;
+        String::from_utf8_lossy(&self.0.borrow()).into_owned()
+    }
+}
