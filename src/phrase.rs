@@ -14,6 +14,7 @@ pub(crate) enum Tone {
     Good,
     Caution,
     Bad,
+    Code,
     /// Keys take these two in turn, so that a new key looks new.
     OddKey,
     EvenKey,
@@ -32,6 +33,10 @@ impl Phrase {
         Self::new(Tone::Plain, text)
     }
 
+    pub(crate) fn strong(text: impl AsRef<str>) -> Self {
+        Self::new(Tone::Strong, text)
+    }
+
     pub(crate) fn blank(columns: usize) -> Self {
         Self::plain(" ".repeat(columns))
     }
@@ -41,13 +46,17 @@ impl Phrase {
     }
 
     pub(crate) fn then(mut self, tone: Tone, text: impl AsRef<str>) -> Self {
+        self.push(tone, text);
+        self
+    }
+
+    pub(crate) fn push(&mut self, tone: Tone, text: impl AsRef<str>) {
         let text = escape(text.as_ref());
         match self.0.last_mut() {
             _ if text.is_empty() => {}
             Some((last_tone, last)) if *last_tone == tone => last.push_str(&text),
             _ => self.0.push((tone, text.into_owned())),
         }
-        self
     }
 
     pub(crate) fn and(mut self, other: Self) -> Self {

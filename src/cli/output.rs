@@ -38,7 +38,7 @@ pub(crate) fn print_phrases(lines: &[Phrase]) -> Result<()> {
             Tone::Good => GOOD,
             Tone::Caution => CAUTION,
             Tone::Bad => BAD,
-            Tone::OddKey => AnsiColor::Cyan.on_default(),
+            Tone::Code | Tone::OddKey => AnsiColor::Cyan.on_default(),
             Tone::EvenKey => AnsiColor::Magenta.on_default(),
         };
         format!("{style}{text}{style:#}")

@@ -3,7 +3,7 @@
 use super::challenge::Challenge;
 use super::change::Changes;
 use super::lesson::{Activity, Lesson, Step};
-use super::question::{Choice, Form, Question};
+use super::question::{AnswerChoice, Form, LessonQuestion};
 use super::scene::{RunPoint, Scene};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
@@ -33,9 +33,9 @@ impl Lesson {
 
 fn flaws_of(step: &Step) -> Result<Vec<String>> {
     match &step.activity {
-        Activity::Read | Activity::Ask(Question { scene: None, .. }) => Ok(Vec::new()),
+        Activity::Read | Activity::Ask(LessonQuestion { scene: None, .. }) => Ok(Vec::new()),
         Activity::Watch(scene) => scene_flaws(scene),
-        Activity::Ask(Question { scene: Some(scene), form }) => {
+        Activity::Ask(LessonQuestion { scene: Some(scene), form }) => {
             Ok([scene_flaws(scene)?, prediction_flaws(scene, form)?].concat())
         }
         Activity::Solve(challenge) => challenge_flaws(challenge),
@@ -63,7 +63,7 @@ fn prediction_flaws(scene: &Scene, form: &Form) -> Result<Vec<String>> {
         }
         Form::Choice { choices, right } => {
             let mut flaws = Vec::new();
-            for (position, Choice { text, claim, run, .. }) in choices.iter().enumerate() {
+            for (position, AnswerChoice { text, claim, run, .. }) in choices.iter().enumerate() {
                 // With no claim, it is true just when all the others are false.
                 let Some(claim) = claim else { continue };
                 let runs = run.as_ref().map_or_else(|| sides.clone(), |run| vec![run]);
@@ -90,8 +90,8 @@ fn unmet(claim: &Expect, scenarios: &[&Scenario]) -> Result<Vec<String>> {
 }
 
 fn challenge_flaws(challenge: &Challenge) -> Result<Vec<String>> {
-    let grade = |entry: &Changes| challenge.puzzle.grade(entry, &Cancel::default());
-    let mut flaws = challenge.puzzle.flaws()?;
+    let grade = |entry: &Changes| challenge.rules.grade(entry, &Cancel::default());
+    let mut flaws = challenge.rules.flaws()?;
     if challenge.hints.is_empty() {
         flaws.push("this challenge has no hints".to_owned());
     }

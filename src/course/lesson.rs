@@ -4,11 +4,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::challenge::Challenge;
-use super::prose::{Prose, Text};
-use super::question::Question;
+use super::prose::Prose;
+use super::question::LessonQuestion;
 use super::scene::Scene;
 use crate::error::Error;
 use crate::input::{Document, Set, words};
+use crate::phrase::Phrase;
 
 /// One Markdown file of a course: a title and some steps.
 #[derive(Debug)]
@@ -26,7 +27,7 @@ pub(crate) struct Lesson {
     pub tracks: Set<Track>,
     /// For the host of a workshop.
     pub notes: Prose,
-    pub discussion: Vec<Text>,
+    pub discussion: Vec<Phrase>,
     /// Never empty.
     pub steps: Vec<Arc<Step>>,
     /// What looks like a block and is not read as one. The lesson opens all the same.
@@ -62,7 +63,7 @@ pub(crate) struct Step {
 pub(crate) enum Activity {
     Read,
     Watch(Scene),
-    Ask(Question),
+    Ask(LessonQuestion),
     Solve(Challenge),
 }
 
@@ -77,7 +78,7 @@ impl Step {
     /// Why checking it may be slow, as a sentence.
     pub(crate) fn why_slow(&self) -> Option<String> {
         let Activity::Solve(challenge) = &self.activity else { return None };
-        Some(format!("Trying every placement of {}.", challenge.puzzle.search_size()?))
+        Some(format!("Trying every placement of {}.", challenge.rules.search_size()?))
     }
 
     /// Whether there is anything to do but read on.

@@ -2,11 +2,12 @@
 
 use super::challenge::{Challenge, Dial, Grade};
 use super::lesson::Activity;
-use super::prose::{Prose, Text, Voice};
-use super::question::{Answer, Form, Question};
+use super::prose::Prose;
+use super::question::{Answer, Form, LessonQuestion};
 use super::scene::{RunPoint, Scene};
 use super::turn::{Phase, Turn};
 use crate::error::{Error, Result};
+use crate::phrase::{Phrase, Tone};
 
 /// One step as it stands: its text, what it waits for, and its run.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,7 +25,7 @@ pub(crate) struct Page {
 pub(crate) struct Feedback {
     pub mood: Mood,
     pub word: String,
-    pub detail: Text,
+    pub detail: Phrase,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +40,7 @@ pub(crate) enum Mood {
 pub(crate) enum Prompt {
     Continue,
     Number,
-    Choice(Vec<Text>),
+    Choice(Vec<Phrase>),
     Dials(Vec<Dial>),
     /// The dials are put away to make room for the run that defeated them.
     Resume,
@@ -68,7 +69,7 @@ impl Turn {
     }
 
     fn apology(&self, error: &Error) -> Page {
-        let feedback = Feedback::new(Mood::Bad, "This step cannot be played:", Text::plain(error.to_string()));
+        let feedback = Feedback::new(Mood::Bad, "This step cannot be played:", Phrase::plain(error.to_string()));
         Page { feedback: Some(feedback), ..self.brief() }
     }
 
@@ -77,7 +78,7 @@ impl Turn {
         Page { heading, feedback: None, prose, goal: Vec::new(), prompt: Prompt::Continue, scene: None }
     }
 
-    fn answered(&self, question: &Question, answer: Answer, page: Page) -> Page {
+    fn answered(&self, question: &LessonQuestion, answer: Answer, page: Page) -> Page {
         let right = question.wording(question.right_answer());
         let reply = question.reply(answer).cloned();
         let (feedback, remarks) = if self.shown {
@@ -86,31 +87,31 @@ impl Turn {
             (Feedback::new(Mood::Good, "Right:", right), vec![reply])
         } else {
             let said =
-                Text::plain(format!("You said “{}”. ", question.wording(answer))).then(&reply.unwrap_or_default());
-            (Feedback::new(Mood::Bad, "Not quite.", said), vec![Some(Text::strong("Answer: ").then(&right))])
+                Phrase::plain(format!("You said “{}”. ", question.wording(answer))).and(reply.unwrap_or_default());
+            (Feedback::new(Mood::Bad, "Not quite.", said), vec![Some(Phrase::strong("Answer: ").and(right))])
         };
         let prose = Prose::of(remarks.into_iter().flatten()).then(&self.step.explanation);
         Page { feedback: Some(feedback), prose, scene: question.playing_out(), ..page }
     }
 
     fn solved(&self, challenge: &Challenge, grade: &Grade, page: Page) -> Result<Page> {
-        let working_scene = challenge.puzzle.scene(&self.entry, self.evidence.as_ref())?;
+        let working_scene = challenge.rules.scene(&self.entry, self.evidence.as_ref())?;
         // With no run beside them, the dials are too many to list in a sentence.
         let entry = if working_scene.is_some() { challenge.describe(&self.entry)? + ". " } else { String::new() };
         let (mood, word) = if self.shown { (Mood::Neutral, "Solution:") } else { (Mood::Good, "Solved:") };
-        let feedback = Feedback::new(mood, word, Text::default().and(entry, Voice::Strong).then(&grade.finding));
+        let feedback = Feedback::new(mood, word, Phrase::strong(entry).and(grade.finding.clone()));
         let scene = grade.evidence.clone().or(working_scene);
         // The explanation is about the lesson's own solution.
         let is_another_way = challenge.solution.iter().any(|change| !self.entry.contains(change));
         let own = is_another_way.then(|| challenge.describe(&challenge.solution)).transpose()?;
-        let own = own.map(|own| Text::plain("The lesson's way: ").and(own + ".", Voice::Strong));
+        let own = own.map(|own| Phrase::plain("The lesson's way: ").then(Tone::Strong, own + "."));
         Ok(Page { feedback: Some(feedback), prose: Prose::of(own).then(&self.step.explanation), scene, ..page })
     }
 
     fn working(&self, challenge: &Challenge, page: Page) -> Result<Page> {
-        let puzzle = &challenge.puzzle;
-        let scene = puzzle.scene(&self.entry, self.evidence.as_ref())?;
-        let mut page = Page { goal: puzzle.goal(), prompt: Prompt::Dials(puzzle.dials(&self.entry)?), ..page };
+        let rules = &challenge.rules;
+        let scene = rules.scene(&self.entry, self.evidence.as_ref())?;
+        let mut page = Page { goal: rules.goal(), prompt: Prompt::Dials(rules.dials(&self.entry)?), ..page };
         match &self.phase {
             Phase::Open => page.scene = scene,
             Phase::Graded(grade) => {
@@ -122,9 +123,9 @@ impl Turn {
                 }
             }
             Phase::Proposed => {
-                let entry = Text::strong(challenge.describe(&self.entry)?);
+                let entry = Phrase::strong(challenge.describe(&self.entry)?);
                 page.feedback = Some(Feedback::new(Mood::Neutral, "Suppose we try:", entry));
-                page.prose = Prose::of([Text::plain("Will that do?")]);
+                page.prose = Prose::of([Phrase::plain("Will that do?")]);
                 page.scene = scene.map(|scene| Scene { until: RunPoint::Start, ..scene });
             }
             phase => {
@@ -148,7 +149,7 @@ impl Page {
     }
 }
 
-fn asking(question: &Question, page: Page) -> Page {
+fn asking(question: &LessonQuestion, page: Page) -> Page {
     let prompt = match &question.form {
         Form::Number { .. } => Prompt::Number,
         Form::Choice { choices, .. } => Prompt::Choice(choices.iter().map(|choice| choice.text.clone()).collect()),
@@ -157,7 +158,7 @@ fn asking(question: &Question, page: Page) -> Page {
 }
 
 impl Feedback {
-    fn new(mood: Mood, word: impl Into<String>, detail: Text) -> Self {
+    fn new(mood: Mood, word: impl Into<String>, detail: Phrase) -> Self {
         Self { mood, word: word.into(), detail }
     }
 }

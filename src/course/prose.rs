@@ -1,10 +1,10 @@
 //! The part of Markdown that a lesson may use, with every character safe to show.
 
 use std::collections::BTreeSet;
-use std::fmt;
 
 use pulldown_cmark::{BrokenLink, Event, Options, Parser, Tag, TagEnd};
 
+use crate::phrase::{Phrase, Tone};
 use crate::text::escape;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -12,29 +12,11 @@ pub(crate) struct Prose(pub Vec<Block>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Block {
-    Paragraph(Text),
-    List(Vec<Text>),
+    Paragraph(Phrase),
+    List(Vec<Phrase>),
     Code(Vec<String>),
     /// The first row is the heading.
-    Table(Vec<Vec<Text>>),
-}
-
-/// One paragraph. `Display` gives its words alone.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Text(pub Vec<Piece>);
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Piece {
-    pub words: String,
-    pub voice: Voice,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Voice {
-    #[default]
-    Plain,
-    Strong,
-    Code,
+    Table(Vec<Vec<Phrase>>),
 }
 
 /// The labels that a lesson defines, as in `[1]: https://…`, for the Markdown inside its blocks.
@@ -73,7 +55,7 @@ impl Prose {
     }
 
     /// These paragraphs, in order.
-    pub(crate) fn of(paragraphs: impl IntoIterator<Item = Text>) -> Self {
+    pub(crate) fn of(paragraphs: impl IntoIterator<Item = Phrase>) -> Self {
         Self(paragraphs.into_iter().map(Block::Paragraph).collect())
     }
 
@@ -89,57 +71,17 @@ impl Prose {
     }
 }
 
-impl Text {
-    #[cfg(test)]
-    pub(crate) fn parse(markdown: &str) -> Self {
-        Self::read(markdown, &Links::default())
-    }
-
-    /// Markdown that is meant as one paragraph.
-    pub(crate) fn read(markdown: &str, links: &Links) -> Self {
-        // The word joiner keeps "1." or "- " at the start from opening a list.
-        const GUARD: char = '\u{2060}';
-        let line = markdown.split_whitespace().collect::<Vec<_>>().join(" ");
-        let guarded = if line.starts_with(['*', '_', '`']) { line.clone() } else { format!("{GUARD}{line}") };
-        match Prose::read(&guarded, links).0.pop() {
-            Some(Block::Paragraph(mut text)) => {
-                text.0.iter_mut().for_each(|piece| piece.words.retain(|character| character != GUARD));
-                text
-            }
-            _ => Self::plain(line),
+/// Markdown that is meant as one paragraph.
+pub(crate) fn paragraph(markdown: &str, links: &Links) -> Phrase {
+    // The word joiner keeps "1." or "- " at the start from opening a list.
+    const GUARD: char = '\u{2060}';
+    let line = markdown.split_whitespace().collect::<Vec<_>>().join(" ");
+    let guarded = if line.starts_with(['*', '_', '`']) { line.clone() } else { format!("{GUARD}{line}") };
+    match Prose::read(&guarded, links).0.pop() {
+        Some(Block::Paragraph(text)) => {
+            text.parts().fold(Phrase::default(), |phrase, (tone, words)| phrase.then(tone, words.replace(GUARD, "")))
         }
-    }
-
-    pub(crate) fn plain(words: impl AsRef<str>) -> Self {
-        Self::default().and(words, Voice::Plain)
-    }
-
-    pub(crate) fn strong(words: impl AsRef<str>) -> Self {
-        Self::default().and(words, Voice::Strong)
-    }
-
-    pub(crate) fn and(mut self, words: impl AsRef<str>, voice: Voice) -> Self {
-        self.push(words.as_ref(), voice);
-        self
-    }
-
-    pub(crate) fn then(mut self, more: &Self) -> Self {
-        self.0.extend_from_slice(&more.0);
-        self
-    }
-
-    fn push(&mut self, words: &str, voice: Voice) {
-        match self.0.last_mut() {
-            _ if words.is_empty() => {}
-            Some(last) if last.voice == voice => last.words += &escape(words),
-            _ => self.0.push(Piece { words: escape(words).into_owned(), voice }),
-        }
-    }
-}
-
-impl fmt::Display for Text {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|piece| formatter.write_str(&piece.words))
+        _ => Phrase::plain(line),
     }
 }
 
@@ -150,7 +92,7 @@ pub(super) fn is_comment(html: &str) -> bool {
 #[derive(Default)]
 struct Reader {
     blocks: Vec<Block>,
-    text: Text,
+    text: Phrase,
     code: Option<String>,
     emphasis: usize,
     /// For each list that is open, its next number. Nested lists are flattened.
@@ -173,7 +115,7 @@ impl Reader {
             Event::End(TagEnd::List(_)) => drop(self.lists.pop()),
             // A numbered item is a paragraph that starts with its number.
             Event::Start(Tag::Item) if let Some(Some(number)) = self.lists.last_mut() => {
-                self.text.push(&format!("{number}. "), Voice::Plain);
+                self.text.push(Tone::Plain, format!("{number}. "));
                 *number += 1;
             }
             Event::End(TagEnd::Paragraph | TagEnd::Item | TagEnd::HtmlBlock) => self.finish_text(),
@@ -201,7 +143,7 @@ impl Reader {
             Event::InlineHtml(html) if is_comment(&html) => {}
             Event::Text(words) | Event::InlineHtml(words) => self.say(&words),
             Event::Html(line) => self.say(&line.replace(['\r', '\n'], " ")),
-            Event::Code(words) => self.text.push(&words, Voice::Code),
+            Event::Code(words) => self.text.push(Tone::Code, words),
             Event::SoftBreak | Event::HardBreak => self.say(" "),
             _ => {}
         }
@@ -211,8 +153,8 @@ impl Reader {
         match &mut self.code {
             Some(code) => *code += words,
             None => {
-                let voice = if self.emphasis > 0 { Voice::Strong } else { Voice::Plain };
-                self.text.push(&words.replace('\t', " "), voice);
+                let tone = if self.emphasis > 0 { Tone::Strong } else { Tone::Plain };
+                self.text.push(tone, words.replace('\t', " "));
             }
         }
     }
@@ -221,7 +163,7 @@ impl Reader {
         let text = std::mem::take(&mut self.text);
         let is_bullet = self.lists.last() == Some(&None);
         match self.blocks.last_mut() {
-            _ if text.0.is_empty() => {}
+            _ if text.is_empty() => {}
             Some(Block::List(items)) if is_bullet => items.push(text),
             _ if is_bullet => self.blocks.push(Block::List(vec![text])),
             _ => self.blocks.push(Block::Paragraph(text)),
@@ -236,33 +178,33 @@ mod tests {
     #[test]
     fn each_kind_of_block_is_read() {
         let prose = Prose::parse("A **key**\nin `code`.\n\n- one\n  - two\n\n```py\n\tx\n```\n\n|a|\n|-|\n|b|\n");
-        let sentence = Text::plain("A ").and("key", Voice::Strong).and(" in ", Voice::Plain).and("code", Voice::Code);
+        let sentence = Phrase::plain("A ").then(Tone::Strong, "key").then(Tone::Plain, " in ").then(Tone::Code, "code");
         assert_eq!(
             prose.0,
             [
-                Block::Paragraph(sentence.and(".", Voice::Plain)),
-                Block::List(vec![Text::plain("one"), Text::plain("two")]),
+                Block::Paragraph(sentence.then(Tone::Plain, ".")),
+                Block::List(vec![Phrase::plain("one"), Phrase::plain("two")]),
                 Block::Code(vec!["    x".to_owned()]),
-                Block::Table(vec![vec![Text::plain("a")], vec![Text::plain("b")]]),
+                Block::Table(vec![vec![Phrase::plain("a")], vec![Phrase::plain("b")]]),
             ]
         );
     }
 
     #[test]
     fn a_numbered_list_keeps_its_numbers() {
-        assert_eq!(Prose::parse("2. a\n2. b"), Prose::of(["2. a", "3. b"].map(Text::plain)));
+        assert_eq!(Prose::parse("2. a\n2. b"), Prose::of(["2. a", "3. b"].map(Phrase::plain)));
     }
 
     #[test]
     fn links_markup_and_control_characters_are_only_words() {
-        let text = Text::parse("[here](file:///etc) <b>x</b> \x1b[2J &#27;");
+        let text = paragraph("[here](file:///etc) <b>x</b> \x1b[2J &#27;", &Links::default());
         assert_eq!(text.to_string(), r"here <b>x</b> \u{1b}[2J \u{1b}");
     }
 
     #[test]
     fn a_line_that_looks_like_a_list_keeps_its_start() {
         for line in ["1. It is lost", "- 3 dollars", "# of tasks", "* 2"] {
-            assert_eq!(Text::parse(line).to_string(), line);
+            assert_eq!(paragraph(line, &Links::default()).to_string(), line);
         }
     }
 }

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::change::Changes;
-use super::prose::{Links, Text};
+use super::prose::Links;
 use super::read::read_text;
 use super::scene::{RunPoint, Scene, SceneView};
 use crate::error::Result;
 use crate::input::{Fields, Node, Word};
+use crate::phrase::Phrase;
 use crate::scenario::syntax::{Switch, Syntax, whole_number};
 use crate::scenario::{Count, Expect, MAX_SEED, Scenario, Sides, read_expect};
 
@@ -16,7 +17,7 @@ const MOST_CHOICES: usize = 9;
 
 /// A prediction of a run, or a question about why.
 #[derive(Debug)]
-pub(crate) struct Question {
+pub(crate) struct LessonQuestion {
     /// The run that is to be predicted.
     pub scene: Option<Scene>,
     pub form: Form,
@@ -25,15 +26,15 @@ pub(crate) struct Question {
 /// How a question is answered, with its right answer.
 #[derive(Debug)]
 pub(crate) enum Form {
-    Number { count: Count, answer: u64, replies: BTreeMap<u64, Text>, other: Text },
-    Choice { choices: Vec<Choice>, right: usize },
+    Number { count: Count, answer: u64, replies: BTreeMap<u64, Phrase>, other: Phrase },
+    Choice { choices: Vec<AnswerChoice>, right: usize },
 }
 
 #[derive(Debug)]
-pub(crate) struct Choice {
-    pub text: Text,
+pub(crate) struct AnswerChoice {
+    pub text: Phrase,
     /// What is said to whoever picks it. Every wrong choice has one.
-    pub reply: Option<Text>,
+    pub reply: Option<Phrase>,
     /// What it says of the run. With none, it says that no other choice is sure to be true.
     pub claim: Option<Expect>,
     /// The run that it is about, if that is not the question's.
@@ -44,7 +45,7 @@ pub(crate) struct Choice {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Answer(pub u64);
 
-impl Question {
+impl LessonQuestion {
     pub(super) fn read_prediction(table: &Node, scenario: &Scenario, links: &Links) -> Result<Self> {
         let by_choice = table.entries()?.iter().any(|(name, _)| name == "choices");
         let own: &[&str] = if by_choice { &["choices"] } else { &["count", "answer", "replies", "choices"] };
@@ -82,11 +83,11 @@ impl Question {
         matches!(self.form, Form::Number { .. }) || self.choice(answer).is_some()
     }
 
-    pub(crate) fn wording(&self, answer: Answer) -> Text {
-        self.choice(answer).map_or_else(|| Text::plain(answer.0.to_string()), |choice| choice.text.clone())
+    pub(crate) fn wording(&self, answer: Answer) -> Phrase {
+        self.choice(answer).map_or_else(|| Phrase::plain(answer.0.to_string()), |choice| choice.text.clone())
     }
 
-    pub(crate) fn reply(&self, answer: Answer) -> Option<&Text> {
+    pub(crate) fn reply(&self, answer: Answer) -> Option<&Phrase> {
         match &self.form {
             Form::Number { .. } if answer == self.right_answer() => None,
             Form::Number { replies, other, .. } => Some(replies.get(&answer.0).unwrap_or(other)),
@@ -114,7 +115,7 @@ impl Question {
         Some(Scene { from, until: RunPoint::End, view, ..scene })
     }
 
-    fn choice(&self, answer: Answer) -> Option<&Choice> {
+    fn choice(&self, answer: Answer) -> Option<&AnswerChoice> {
         match &self.form {
             Form::Number { .. } => None,
             Form::Choice { choices, .. } => choices.get(usize::try_from(answer.0).ok()?),
@@ -148,7 +149,7 @@ fn read_number(fields: &Fields, links: &Links) -> Result<Form> {
 /// With a `scenario`, the choices make claims about it.
 fn read_choices(fields: &Fields, scenario: Option<&Scenario>, links: &Links) -> Result<Form> {
     let list = fields.require("choices")?;
-    let (mut choices, mut right) = (Vec::<Choice>::new(), None);
+    let (mut choices, mut right) = (Vec::<AnswerChoice>::new(), None);
     for node in list.items() {
         let names = ["text", "right", "reply", "expect", "with"];
         let fields = node.fields(if scenario.is_some() { &names } else { &names[..3] })?;
@@ -161,7 +162,7 @@ fn read_choices(fields: &Fields, scenario: Option<&Scenario>, links: &Links) -> 
             return Err(node.error("`expect` is missing: only one choice, such as \"cannot tell\", may go without"));
         }
         let reply = if is_right { fields.get("reply") } else { Some(fields.require("reply")?) };
-        choices.push(Choice {
+        choices.push(AnswerChoice {
             text: read_text(fields.require("text")?, links)?,
             reply: reply.map(|node| read_text(node, links)).transpose()?,
             claim,

@@ -9,11 +9,12 @@ use super::challenge::Challenge;
 use super::fence::BlockKind;
 use super::lesson::{Activity, Lesson, Step};
 use super::outline::{Element, HeadedText, Outline, TomlBlock};
-use super::prose::{Links, Prose, Text};
-use super::question::Question;
+use super::prose::{Links, Prose, paragraph};
+use super::question::LessonQuestion;
 use super::scene::Scene;
 use crate::error::{Error, Result};
 use crate::input::{Document, Fields, Node, Set};
+use crate::phrase::Phrase;
 use crate::scenario::syntax::{Syntax, Whole};
 use crate::scenario::{Scenario, check_format};
 use crate::text::{escape, quote};
@@ -53,12 +54,12 @@ impl Lesson {
 }
 
 /// A line or two of Markdown.
-pub(super) fn read_text(node: &Node, links: &Links) -> Result<Text> {
+pub(super) fn read_text(node: &Node, links: &Links) -> Result<Phrase> {
     let markdown = node.text()?;
     if markdown.trim().is_empty() {
         return Err(node.error(format!("{} is blank", quote(node.name()))));
     }
-    Ok(Text::read(&markdown, links))
+    Ok(paragraph(&markdown, links))
 }
 
 /// Between the title and the first step: the lesson's own block, and perhaps a scenario.
@@ -188,8 +189,8 @@ fn read_step(document: &Document, section: &HeadedText, outline: &Outline, scena
                 continue;
             }
             BlockKind::Watch => Activity::Watch(Scene::read_watch(&table, scenario)?),
-            BlockKind::Predict => Activity::Ask(Question::read_prediction(&table, scenario, links)?),
-            BlockKind::Ask => Activity::Ask(Question::read_reasoning(&table, links)?),
+            BlockKind::Predict => Activity::Ask(LessonQuestion::read_prediction(&table, scenario, links)?),
+            BlockKind::Ask => Activity::Ask(LessonQuestion::read_reasoning(&table, links)?),
             BlockKind::Break => Activity::Solve(Challenge::read_break(&table, scenario, links)?),
             BlockKind::Fix => Activity::Solve(Challenge::read_fix(&table, scenario, links)?),
             BlockKind::Sort => Activity::Solve(Challenge::read_sort(&table, scenario, links)?),

@@ -140,7 +140,7 @@ impl Turn {
 impl Submission {
     pub(crate) fn grade(&self, cancel: &Cancel) -> Result<Grade> {
         match &self.step.activity {
-            Activity::Solve(challenge) => challenge.puzzle.grade(&self.entry, cancel),
+            Activity::Solve(challenge) => challenge.rules.grade(&self.entry, cancel),
             _ => unreachable!("only a challenge is submitted"),
         }
     }

@@ -113,7 +113,7 @@ fn style(tone: Tone) -> Style {
         Tone::Good => plain.fg(Color::Green).add_modifier(Modifier::BOLD),
         Tone::Caution => plain.fg(Color::Yellow),
         Tone::Bad => plain.fg(Color::Red).add_modifier(Modifier::BOLD),
-        Tone::OddKey => plain.fg(Color::Cyan),
+        Tone::Code | Tone::OddKey => plain.fg(Color::Cyan),
         Tone::EvenKey => plain.fg(Color::Magenta),
     }
 }
@@ -139,20 +139,6 @@ pub(super) fn row(area: Rect, line: usize) -> Rect {
 /// A screen's top line, its bottom line, and what is between.
 pub(super) fn header_body_footer(screen: Rect) -> [Rect; 3] {
     Layout::vertical([Length(1), Fill(1), Length(screen.height.saturating_sub(1).min(1))]).areas(screen)
-}
-
-pub(crate) fn split_top(area: Rect, lines: usize) -> (Rect, Rect) {
-    let height = lines.min(area.height.into()) as u16;
-    (Rect { height, ..area }, Rect { y: area.y + height, height: area.height - height, ..area })
-}
-
-pub(crate) fn split_bottom(area: Rect, lines: usize) -> (Rect, Rect) {
-    split_top(area, usize::from(area.height).saturating_sub(lines))
-}
-
-pub(super) fn split_left(area: Rect, columns: usize) -> (Rect, Rect) {
-    let width = columns.min(area.width.into()) as u16;
-    (Rect { width, ..area }, Rect { x: area.x + width, width: area.width - width, ..area })
 }
 
 /// Two columns with a gap between.

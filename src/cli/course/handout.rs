@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{Which, waiting};
 use crate::cli::output;
 use crate::error::{Error, Result};
-use crate::export::handout::{self, Paper};
+use crate::export::handout::{self, SheetFormat};
 use crate::files::{holds_lessons, save};
 use crate::text::escape;
 
@@ -22,22 +22,22 @@ pub(crate) struct Args {
     output: Option<PathBuf>,
     /// html or md
     #[arg(long, default_value = "html")]
-    format: Paper,
+    format: SheetFormat,
     #[command(flatten)]
     which: Which,
 }
 
 impl Args {
     pub(super) fn run(self) -> Result<()> {
-        let paper = self.format;
+        let format = self.format;
         let course = self.which.open()?;
         let own = self.which.folder.as_deref().and_then(Path::file_stem).map(|name| format!("{}-", name.display()));
         let folder = self.output.unwrap_or_else(|| (own.unwrap_or_default() + "handout").into());
-        if paper == Paper::Markdown && holds_lessons(&folder) {
+        if format == SheetFormat::Markdown && holds_lessons(&folder) {
             return Err(Error::new("in a folder of lessons the handout would be read as one: choose another with -o"));
         }
         let tell = |seconds| output::remark(format_args!("Still working out the runs and answers after {seconds} s."));
-        let files = waiting::during(|| handout::files(&course, paper), tell)?;
+        let files = waiting::during(|| handout::files(&course, format), tell)?;
         save::make_folder(&folder)?;
         for (name, contents) in files {
             let file = folder.join(name);

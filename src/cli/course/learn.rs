@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Choice, plain};
+use super::{SelectionArgs, plain};
 use crate::app::{CourseCommand, Destination};
 use crate::cli::display::Display;
 use crate::cli::{Conclusion, output};
@@ -31,7 +31,7 @@ pub(crate) struct Args {
     #[arg(long, conflicts_with = "present")]
     plain: bool,
     #[command(flatten)]
-    choice: Choice,
+    selection: SelectionArgs,
     #[command(flatten)]
     display: Display,
 }
@@ -43,7 +43,7 @@ impl Args {
             Some(argument) if is_path(argument) => (Some(argument), None),
             name => (None, name),
         };
-        let source = self.choice.source(path);
+        let source = self.selection.source(path);
         let course = source.open()?;
         let start = match name {
             Some(name) => Destination::Lesson(course.find(&name.to_string_lossy())?),

@@ -34,7 +34,7 @@ impl Command {
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Choosing lessons")]
-struct Choice {
+struct SelectionArgs {
     /// Only the lessons that fill a workshop of this length: 20, 60 or 120
     #[arg(long, value_name = "MINUTES", conflicts_with = "lessons")]
     track: Option<Track>,
@@ -43,7 +43,7 @@ struct Choice {
     lessons: Vec<String>,
 }
 
-impl Choice {
+impl SelectionArgs {
     /// The chosen lessons of the folder, or of the built-in course.
     fn source(&self, folder: Option<&Path>) -> CourseSource {
         let selection = match self.track {
@@ -61,7 +61,7 @@ struct Which {
     #[arg(value_name = "DIR")]
     folder: Option<PathBuf>,
     #[command(flatten)]
-    choice: Choice,
+    selection: SelectionArgs,
 }
 
 impl Which {
@@ -73,6 +73,6 @@ impl Which {
     }
 
     fn open_quietly(&self) -> Result<Course> {
-        self.choice.source(self.folder.as_deref()).open()
+        self.selection.source(self.folder.as_deref()).open()
     }
 }

@@ -1,14 +1,14 @@
 //! Break it: place faults until a problem appears.
 
-use super::{Dial, Grade, Puzzle, goal};
+use super::{Dial, Grade, Rules, goal};
 use crate::analysis::Search;
 use crate::cancel::Cancel;
 use crate::course::change::{Change, Changes};
-use crate::course::prose::Text;
 use crate::course::scene::{Scene, SceneView};
 use crate::error::Result;
 use crate::event::{Kind, TransportEvent};
 use crate::input::{Fields, Node, Set, Word};
+use crate::phrase::Phrase;
 use crate::scenario::{Fault, Problem, Scenario, ScriptLine, Target};
 use crate::text::{counted, listed};
 use crate::trace::Trace;
@@ -16,7 +16,7 @@ use crate::trace::Trace;
 /// Each request is a row on the screen.
 const MOST_REQUESTS: usize = 20;
 
-/// A puzzle in which the learner places faults to cause a problem.
+/// A challenge in which the learner places faults to cause a problem.
 #[derive(Debug)]
 pub(crate) struct Break {
     /// With no faults of its own.
@@ -71,7 +71,7 @@ impl Break {
     }
 }
 
-impl Puzzle for Break {
+impl Rules for Break {
     fn goal(&self) -> Vec<String> {
         vec![format!("An operation is {}. Par: {}.", self.cause.meaning(), counted(self.par, "fault"))]
     }
@@ -101,7 +101,7 @@ impl Puzzle for Break {
             _ if problems.is_empty() => format!("It came through {faults} unharmed."),
             _ => format!("That gave {}, not {}.", listed(problems.iter(), "and"), self.cause),
         };
-        Ok(Grade { passed, finding: Text::plain(finding), evidence: self.scene(changes, None)? })
+        Ok(Grade { passed, finding: Phrase::plain(finding), evidence: self.scene(changes, None)? })
     }
 
     fn search_size(&self) -> Option<String> {

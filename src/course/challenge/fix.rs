@@ -1,19 +1,19 @@
 //! Fix it: choose settings that survive every placement of some faults, and keep within bounds.
 
 use super::bound::Bound;
-use super::{Dial, Grade, Puzzle, goal};
+use super::{Dial, Grade, Rules, goal};
 use crate::analysis::Search;
 use crate::cancel::Cancel;
 use crate::course::change::{Change, Changes};
-use crate::course::prose::Text;
 use crate::course::scene::{Scene, SceneView};
 use crate::error::Result;
 use crate::input::{Fields, Node, Set, Word};
+use crate::phrase::Phrase;
 use crate::scenario::syntax::{Syntax, Whole};
 use crate::scenario::{Problem, Scenario, Setting};
 use crate::text::{counted, quote};
 
-/// A puzzle in which the learner chooses settings to meet a goal.
+/// A challenge in which the learner chooses settings to meet a goal.
 #[derive(Debug)]
 pub(crate) struct Fix {
     scenario: Scenario,
@@ -53,11 +53,11 @@ impl Fix {
     }
 
     fn failure(&self, finding: String, run: Scenario) -> Grade {
-        Grade { passed: false, finding: Text::plain(finding), evidence: Some(Scene::whole(run, self.view)) }
+        Grade { passed: false, finding: Phrase::plain(finding), evidence: Some(Scene::whole(run, self.view)) }
     }
 }
 
-impl Puzzle for Fix {
+impl Rules for Fix {
     fn goal(&self) -> Vec<String> {
         let survival = self.search.iter().map(|search| {
             let allowance = goal::allowance(search.max_faults, search.faults);
@@ -114,7 +114,7 @@ impl Puzzle for Fix {
             Some(_) => format!("It held in {}, with the faults in every place.", counted(runs, "run")),
             None => "The goal is met.".to_owned(),
         };
-        Ok(Grade { passed: true, finding: Text::plain(finding), evidence: None })
+        Ok(Grade { passed: true, finding: Phrase::plain(finding), evidence: None })
     }
 }
 

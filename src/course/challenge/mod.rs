@@ -1,4 +1,4 @@
-//! Challenges. Whatever the puzzle, the learner turns some dials and asks for a grade.
+//! Challenges. Whatever the kind, the learner turns some dials and asks for a grade.
 
 mod bound;
 mod breaking;
@@ -14,21 +14,22 @@ use self::fix::Fix;
 use self::reconcile::Reconcile;
 use self::sort::Sort;
 use super::change::{Change, Changes};
-use super::prose::{Links, Text};
+use super::prose::Links;
 use super::read::read_text;
 use super::scene::Scene;
 use crate::cancel::Cancel;
 use crate::direction::Direction;
 use crate::error::Result;
 use crate::input::{Fields, Node};
+use crate::phrase::Phrase;
 use crate::scenario::Scenario;
 
-/// A puzzle, with its hints, its solution and the replies to wrong answers.
+/// Some rules, with the hints, the solution and the replies to wrong answers.
 #[derive(Debug)]
 pub(crate) struct Challenge {
-    pub puzzle: Box<dyn Puzzle>,
+    pub rules: Box<dyn Rules>,
     /// From a nudge to all but the answer.
-    pub hints: Vec<Text>,
+    pub hints: Vec<Phrase>,
     pub solution: Changes,
     /// The wrong answers that people give. A presenter plays the first.
     pub wrong_answers: Vec<WrongAnswer>,
@@ -38,11 +39,11 @@ pub(crate) struct Challenge {
 #[derive(Debug)]
 pub(crate) struct WrongAnswer {
     pub entry: Changes,
-    pub reply: Text,
+    pub reply: Phrase,
 }
 
 /// What one kind of challenge asks. `changes` are all that the learner has changed so far.
-pub(crate) trait Puzzle: Debug + Send + Sync {
+pub(crate) trait Rules: Debug + Send + Sync {
     /// A line for each thing that [`Self::grade`] checks.
     fn goal(&self) -> Vec<String>;
 
@@ -58,7 +59,7 @@ pub(crate) trait Puzzle: Debug + Send + Sync {
         None
     }
 
-    /// What is wrong with the puzzle itself, for its author.
+    /// What is wrong with the challenge itself, for its author.
     fn flaws(&self) -> Result<Vec<String>> {
         Ok(Vec::new())
     }
@@ -80,7 +81,7 @@ pub(crate) struct Dial {
 pub(crate) struct Grade {
     pub passed: bool,
     /// What was tried, and what came of it.
-    pub finding: Text,
+    pub finding: Phrase,
     /// The run that shows it, where one run can.
     pub evidence: Option<Scene>,
 }
@@ -98,9 +99,9 @@ impl Challenge {
 
     pub(super) fn read_break(table: &Node, scenario: &Scenario, links: &Links) -> Result<Self> {
         let fields = table.fields(&[&Break::NAMES[..], &NAMES].concat())?;
-        let puzzle = Break::read(&fields, scenario)?;
-        let guidance = Guidance::read(&fields, links, |list| puzzle.read_changes(list))?;
-        Ok(guidance.about(puzzle.read_changes(fields.require("solution")?)?, puzzle))
+        let rules = Break::read(&fields, scenario)?;
+        let guidance = Guidance::read(&fields, links, |list| rules.read_changes(list))?;
+        Ok(guidance.about(rules.read_changes(fields.require("solution")?)?, rules))
     }
 
     pub(super) fn read_sort(table: &Node, scenario: &Scenario, links: &Links) -> Result<Self> {
@@ -118,10 +119,10 @@ impl Challenge {
     }
 
     /// What the author has to say about exactly these wrong changes.
-    pub(crate) fn reply_to(&self, changes: &Changes) -> Result<Option<&Text>> {
-        let dials = self.puzzle.dials(changes)?;
+    pub(crate) fn reply_to(&self, changes: &Changes) -> Result<Option<&Phrase>> {
+        let dials = self.rules.dials(changes)?;
         for wrong_answer in &self.wrong_answers {
-            if self.puzzle.dials(&wrong_answer.entry)? == dials {
+            if self.rules.dials(&wrong_answer.entry)? == dials {
                 return Ok(Some(&wrong_answer.reply));
             }
         }
@@ -130,14 +131,14 @@ impl Challenge {
 
     /// The dials that `changes` have turned, as in "key: per-call".
     pub(crate) fn describe(&self, changes: &Changes) -> Result<String> {
-        let start = self.puzzle.dials(&Changes::default())?;
-        let turned = self.puzzle.dials(changes)?.into_iter().filter(|dial| dial.is_turned_from(&start));
+        let start = self.rules.dials(&Changes::default())?;
+        let turned = self.rules.dials(changes)?.into_iter().filter(|dial| dial.is_turned_from(&start));
         Ok(turned.map(|dial| format!("{} = {}", dial.label, dial.value())).collect::<Vec<_>>().join("; "))
     }
 }
 
 struct Guidance {
-    hints: Vec<Text>,
+    hints: Vec<Phrase>,
     wrong_answers: Vec<WrongAnswer>,
 }
 
@@ -156,8 +157,8 @@ impl Guidance {
         })
     }
 
-    fn about(self, solution: Changes, puzzle: impl Puzzle + 'static) -> Challenge {
-        Challenge { puzzle: Box::new(puzzle), hints: self.hints, solution, wrong_answers: self.wrong_answers }
+    fn about(self, solution: Changes, rules: impl Rules + 'static) -> Challenge {
+        Challenge { rules: Box::new(rules), hints: self.hints, solution, wrong_answers: self.wrong_answers }
     }
 }
 

@@ -1,19 +1,19 @@
 //! Find them afterwards: choose a reconciliation job's window.
 
-use super::{Dial, Grade, Puzzle};
+use super::{Dial, Grade, Rules};
 use crate::analysis::{Reconciliation, StoredTasks};
 use crate::cancel::Cancel;
 use crate::course::change::{Change, Changes};
-use crate::course::prose::Text;
 use crate::course::scene::{Scene, SceneView};
 use crate::error::Result;
 use crate::input::{Fields, Node};
+use crate::phrase::Phrase;
 use crate::scenario::syntax::{Syntax, Whole};
 use crate::scenario::{MAX_OPERATIONS, Scenario, Span};
 use crate::text::counted;
 use crate::trace::Trace;
 
-/// A puzzle in which the learner chooses a reconciliation job's window.
+/// A challenge in which the learner chooses a reconciliation job's window.
 #[derive(Debug)]
 pub(crate) struct Reconcile {
     scenario: Scenario,
@@ -59,7 +59,7 @@ impl Reconcile {
     }
 }
 
-impl Puzzle for Reconcile {
+impl Rules for Reconcile {
     fn goal(&self) -> Vec<String> {
         let few = |most: usize, noun: &str| match most {
             0 => format!("no {noun}"),
@@ -86,7 +86,7 @@ impl Puzzle for Reconcile {
         let Reconciliation { caught, missed, accused } = StoredTasks::whole(&trace).reconcile(self.window(changes));
         Ok(Grade {
             passed: missed <= self.may_miss && accused <= self.may_accuse,
-            finding: Text::plain(format!("It caught {caught}, missed {missed} and wrongly accused {accused}.")),
+            finding: Phrase::plain(format!("It caught {caught}, missed {missed} and wrongly accused {accused}.")),
             evidence: self.scene(changes, None)?,
         })
     }

@@ -1,19 +1,20 @@
 //! Sort it: tag each tool by whether it may be retried.
 
-use super::{Dial, Grade, Puzzle};
+use super::{Dial, Grade, Rules};
 use crate::cancel::Cancel;
 use crate::course::change::{Change, Changes};
-use crate::course::prose::{Links, Text, Voice};
+use crate::course::prose::Links;
 use crate::course::read::read_text;
 use crate::course::scene::{Scene, SceneView};
 use crate::error::{Error, Result};
 use crate::input::{Fields, Node, Word, unknown};
+use crate::phrase::{Phrase, Tone};
 use crate::scenario::syntax::{Switch, Syntax};
 use crate::scenario::{Operation, OperationId, OperationKind, Problem, Scenario, ScriptLine, Setting, Tag};
 use crate::text::{escape, quote};
 use crate::trace::Trace;
 
-/// A puzzle in which the learner tags tools.
+/// A challenge in which the learner tags tools.
 #[derive(Debug)]
 pub(crate) struct Sort {
     /// An operation for each tool, whose first reply is lost.
@@ -27,7 +28,7 @@ struct ToolToTag {
     name: String,
     does: String,
     answer: Tag,
-    reply: Text,
+    reply: Phrase,
 }
 
 impl Sort {
@@ -112,7 +113,7 @@ impl Sort {
     }
 }
 
-impl Puzzle for Sort {
+impl Rules for Sort {
     fn goal(&self) -> Vec<String> {
         vec!["Give each tool the freest tag under which a lost reply does no harm.".to_owned()]
     }
@@ -135,17 +136,17 @@ impl Puzzle for Sort {
         let is_tagged = |tool: &ToolToTag, tag| changes.contains(&Change::Tag(tool.id, Some(tag)));
         let wrong: Vec<_> = self.tools.iter().filter(|tool| !is_tagged(tool, tool.answer)).collect();
         let tag_of = |tool: &ToolToTag| Tag::ALL.iter().find(|tag| is_tagged(tool, **tag));
-        let score = Text::plain(format!("{} of {} are right. ", self.tools.len() - wrong.len(), self.tools.len()));
+        let score = Phrase::plain(format!("{} of {} are right. ", self.tools.len() - wrong.len(), self.tools.len()));
         let (finding, run) = match (wrong.iter().find_map(|tool| Some((tool, tag_of(tool)?))), wrong.first()) {
             (Some((tool, tag)), _) => {
-                let blame = score.and(&tool.name, Voice::Code).and(format!(" is not {tag}. "), Voice::Plain);
-                (blame.then(&tool.reply), self.alone(tool, changes)?)
+                let blame = score.then(Tone::Code, &tool.name).then(Tone::Plain, format!(" is not {tag}. "));
+                (blame.and(tool.reply.clone()), self.alone(tool, changes)?)
             }
             (None, Some(tool)) => {
-                let blame = score.and(&tool.name, Voice::Code);
-                (blame.and(" has no tag, so it is never retried.", Voice::Plain), self.alone(tool, changes)?)
+                let blame = score.then(Tone::Code, &tool.name);
+                (blame.then(Tone::Plain, " has no tag, so it is never retried."), self.alone(tool, changes)?)
             }
-            (None, None) => (score.and("Each now loses a reply.", Voice::Plain), changes.applied_to(&self.scenario)?),
+            (None, None) => (score.then(Tone::Plain, "Each now loses a reply."), changes.applied_to(&self.scenario)?),
         };
         Ok(Grade { passed: wrong.is_empty(), finding, evidence: Some(Scene::whole(run, SceneView::Timelines)) })
     }

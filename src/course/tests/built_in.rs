@@ -31,14 +31,14 @@ fn every_challenge_has_these_goals_defeats_and_passing_choices() {
         for step in &lesson.steps {
             let Activity::Solve(challenge) = &step.activity else { continue };
             writeln!(report, "\n{} / {}", lesson.name(), step.heading).unwrap();
-            challenge.puzzle.goal().iter().for_each(|goal| writeln!(report, "  goal   {goal}").unwrap());
+            challenge.rules.goal().iter().for_each(|goal| writeln!(report, "  goal   {goal}").unwrap());
             for wrong_answer in &challenge.wrong_answers {
-                let finding = challenge.puzzle.grade(&wrong_answer.entry, &Cancel::default()).unwrap().finding;
+                let finding = challenge.rules.grade(&wrong_answer.entry, &Cancel::default()).unwrap().finding;
                 writeln!(report, "  defeat {finding} | {}", wrong_answer.reply).unwrap();
             }
             let entries = every_entry(challenge);
             for entry in &entries {
-                if challenge.puzzle.grade(entry, &Cancel::default()).unwrap().passed {
+                if challenge.rules.grade(entry, &Cancel::default()).unwrap().passed {
                     writeln!(report, "  passes {} (of {})", challenge.describe(entry).unwrap(), entries.len()).unwrap();
                 }
             }
@@ -49,7 +49,7 @@ fn every_challenge_has_these_goals_defeats_and_passing_choices() {
 
 /// Every way to set the dials that are there at the start, unless they are the dozen of a sorting.
 fn every_entry(challenge: &Challenge) -> Vec<Changes> {
-    let dials = challenge.puzzle.dials(&Changes::default()).unwrap();
+    let dials = challenge.rules.dials(&Changes::default()).unwrap();
     if dials.len() > 6 {
         return Vec::new();
     }
@@ -129,7 +129,7 @@ fn a_keyable_tool_tagged_idempotent_duplicates_for_want_of_the_clients_key() {
     let Activity::Solve(challenge) = &course.lessons()[0].steps[1].activity else { panic!("not the sort") };
     let mut entry = challenge.solution.clone();
     entry.add(Change::Tag(OperationId::numbered(2), Some(Tag::Idempotent)));
-    let run = challenge.puzzle.grade(&entry, &Cancel::default()).unwrap().evidence.unwrap().scenarios.a;
+    let run = challenge.rules.grade(&entry, &Cancel::default()).unwrap().evidence.unwrap().scenarios.a;
     assert!(run.operations[0].keyed);
     let trace = Trace::simulate(run).unwrap();
     assert_eq!((trace.keys_sent().count(), trace.counts()[Count::Stored]), (0, 2));

@@ -1,8 +1,9 @@
 //! Markdown as people write it: what is a block, what is a sample, and what is neither.
 
 use super::{FRONT, all_lessons, lesson};
-use crate::course::{Activity, Answer, Block, Lesson, MOST_FLAWS, Prose, Text};
+use crate::course::{Activity, Answer, Block, Lesson, MOST_FLAWS, Prose};
 use crate::input::Document;
+use crate::phrase::Phrase;
 
 const FIELDS: &str = "count = 'stored'\nanswer = 1\nreplies.other = 'No.'\n";
 
@@ -130,7 +131,7 @@ fn front_matter_is_skipped_and_lines_keep_their_numbers() {
         let lesson = read(format!("{matter}{FRONT}## Step\n\nOne.\n\n---\nTwo.\n\n---\n")).unwrap();
         assert_eq!(
             (lesson.title.as_str(), &lesson.steps[0].brief),
-            ("Title", &Prose::of(["One.", "Two."].map(Text::plain)))
+            ("Title", &Prose::of(["One.", "Two."].map(Phrase::plain)))
         );
         assert!(read(format!("{matter}{FRONT}## Step\n")).unwrap_err().starts_with("one.md:11: this step says"));
         assert!(read(format!("{matter}## Step\n")).unwrap_err().contains("front matter is skipped"));
@@ -143,7 +144,7 @@ fn a_reference_link_leaves_its_words_in_prose_and_in_blocks() {
     let links = "[one][A], [a][], [a], ![two][a], rows[i][j]<!-- unsaid -->";
     let question = FIELDS.replace("No.", links);
     let lesson = step(&format!("{links}\n\n```toml predict\n{question}```\n\n[a]: https://example.com")).unwrap();
-    let words = Text::plain("one, a, a, two, rows[i][j]");
+    let words = Phrase::plain("one, a, a, two, rows[i][j]");
     let Activity::Ask(question) = &lesson.steps[0].activity else { panic!("a question") };
     assert_eq!(question.reply(Answer(7)), Some(&words));
     assert_eq!(lesson.steps[0].brief.0[1], Block::Paragraph(words));

@@ -2,21 +2,22 @@
 
 use super::{Part, Sheet, headed};
 use crate::cancel::Cancel;
-use crate::course::{Activity, Block, Challenge, Course, Lesson, Question, Step, Text, Voice};
+use crate::course::{Activity, Block, Challenge, Course, Lesson, LessonQuestion, Step};
 use crate::error::Result;
+use crate::phrase::{Phrase, Tone};
 use crate::text::counted;
 
 pub(crate) fn sheet(course: &Course) -> Result<Sheet> {
-    let mut timetable = vec![["Minutes", "Lesson"].map(Text::plain).into()];
+    let mut timetable = vec![["Minutes", "Lesson"].map(Phrase::plain).into()];
     let (mut sections, mut elapsed) = (Vec::new(), 0);
     for lesson in course.numbered() {
         let slot = format!("{elapsed} to {}", elapsed + lesson.minutes);
         let heading = format!("{} (minutes {slot})", lesson.name());
-        timetable.push([slot, lesson.name()].map(Text::plain).into());
+        timetable.push([slot, lesson.name()].map(Phrase::plain).into());
         sections.extend(headed(heading, lesson_sections(lesson)?));
         elapsed += lesson.minutes;
     }
-    let total = Text::plain(format!("{} in all. Discussion is extra.", counted(elapsed, "minute")));
+    let total = Phrase::plain(format!("{} in all. Discussion is extra.", counted(elapsed, "minute")));
     sections.insert(0, vec![Part::block(Block::Table(timetable)), Part::paragraph(total)]);
     Ok(Sheet { title: "Retries: answer key and host's notes".to_owned(), sections })
 }
@@ -50,23 +51,27 @@ fn section(step: &Step) -> Result<Vec<Part>> {
     Ok(parts)
 }
 
-fn answer(question: &Question) -> [Part; 2] {
+fn answer(question: &LessonQuestion) -> [Part; 2] {
     let wrong = question.wrong_answers().into_iter();
-    let reply =
-        |answer| Some(Text::plain(format!("To “{}”: ", question.wording(answer))).then(question.reply(answer)?));
-    let right = Text::strong("Answer: ").then(&question.wording(question.right_answer()));
+    let reply = |answer| {
+        Some(Phrase::plain(format!("To “{}”: ", question.wording(answer))).and(question.reply(answer)?.clone()))
+    };
+    let right = Phrase::strong("Answer: ").and(question.wording(question.right_answer()));
     [Part::paragraph(right), Part::block(Block::List(wrong.filter_map(reply).collect()))]
 }
 
 fn solution(challenge: &Challenge) -> Result<[Part; 2]> {
-    let mut remarks: Vec<_> = challenge.hints.iter().map(|hint| Text::plain("Hint: ").then(hint)).collect();
+    let mut remarks: Vec<_> = challenge.hints.iter().map(|hint| Phrase::plain("Hint: ").and(hint.clone())).collect();
     for wrong_answer in &challenge.wrong_answers {
         let tried = challenge.describe(&wrong_answer.entry)?;
-        let finding = challenge.puzzle.grade(&wrong_answer.entry, &Cancel::default())?.finding;
+        let finding = challenge.rules.grade(&wrong_answer.entry, &Cancel::default())?.finding;
         remarks.push(
-            Text::plain(format!("To “{tried}”: ")).then(&finding).and(" ", Voice::Plain).then(&wrong_answer.reply),
+            Phrase::plain(format!("To “{tried}”: "))
+                .and(finding)
+                .then(Tone::Plain, " ")
+                .and(wrong_answer.reply.clone()),
         );
     }
-    let solution = Text::strong("Solution: ").and(challenge.describe(&challenge.solution)?, Voice::Plain);
+    let solution = Phrase::strong("Solution: ").then(Tone::Plain, challenge.describe(&challenge.solution)?);
     Ok([Part::paragraph(solution), Part::block(Block::List(remarks))])
 }

@@ -1,9 +1,10 @@
 //! A sheet as Markdown, with its diagrams as text.
 
 use super::{Part, Sheet};
-use crate::course::{Block, RunPoint, Text, Voice};
+use crate::course::{Block, RunPoint};
 use crate::export::markdown::{fenced, plain};
 use crate::export::text as drawn;
+use crate::phrase::{Phrase, Tone};
 use crate::scenario::{Side, Time};
 use crate::screen::TimelineLines;
 use crate::view::TimelineView;
@@ -46,7 +47,7 @@ fn block(block: &Block) -> String {
         Block::List(items) => items.iter().map(|item| format!("- {}\n", text(item))).collect(),
         Block::Code(lines) => fenced("text", &(lines.join("\n") + "\n")),
         Block::Table(rows) => {
-            let cell = |cell: &Text| format!(" {} |", plain(&cell.to_string()));
+            let cell = |cell: &Phrase| format!(" {} |", plain(&cell.to_string()));
             let mut lines: Vec<_> =
                 rows.iter().map(|row| format!("|{}\n", row.iter().map(cell).collect::<String>())).collect();
             lines.insert(lines.len().min(1), "|---".repeat(rows.first().map_or(0, Vec::len)) + "|\n");
@@ -55,16 +56,13 @@ fn block(block: &Block) -> String {
     }
 }
 
-fn text(text: &Text) -> String {
-    let pieces = text.0.iter().map(|piece| match piece.voice {
-        Voice::Plain => plain(&piece.words),
+fn text(text: &Phrase) -> String {
+    let pieces = text.parts().map(|(tone, words)| match tone {
         // Emphasis that ends in a space is no emphasis to Markdown.
-        Voice::Strong => match piece.words.trim_end() {
-            words if words.len() < piece.words.len() => format!("**{}** ", plain(words)),
-            words => format!("**{}**", plain(words)),
-        },
-        Voice::Code if piece.words.contains('`') => plain(&piece.words),
-        Voice::Code => format!("`{}`", piece.words),
+        Tone::Strong if words.trim_end() != words => format!("**{}** ", plain(words.trim_end())),
+        Tone::Strong => format!("**{}**", plain(words)),
+        Tone::Code if !words.contains('`') => format!("`{words}`"),
+        _ => plain(words),
     });
     pieces.collect()
 }

@@ -5,9 +5,10 @@ mod key;
 mod markdown;
 mod worksheet;
 
-use crate::course::{Block, Course, Lesson, Prose, Scene, Text};
+use crate::course::{Block, Course, Lesson, Prose, Scene};
 use crate::error::Result;
 use crate::input::words;
+use crate::phrase::Phrase;
 use crate::scenario::Time;
 use crate::view::{RunView, TimelineView};
 
@@ -15,7 +16,7 @@ use crate::view::{RunView, TimelineView};
 const MOST_STEPS: usize = 24;
 
 words! {
-    pub(crate) enum Paper as "format" {
+    pub(crate) enum SheetFormat as "format" {
         Html = "html",
         Markdown = "md",
     }
@@ -32,7 +33,7 @@ enum Part {
     Subheading(String),
     Prose(Prose),
     /// A label, and boxes to tick.
-    Ticks(Text, Vec<Text>),
+    Ticks(Phrase, Vec<Phrase>),
     /// So many lines to write on.
     Room(usize),
     /// A run, of which nothing after this time is shown, for the reader to finish.
@@ -41,14 +42,14 @@ enum Part {
 }
 
 /// Each file's name and contents. The reference page is apart from the worksheet, because it answers it.
-pub(crate) fn files(course: &Course, paper: Paper) -> Result<Vec<(String, String)>> {
+pub(crate) fn files(course: &Course, format: SheetFormat) -> Result<Vec<(String, String)>> {
     let sheets = [("worksheet", worksheet::sheet(course)?), ("key", key::sheet(course)?)];
     let file = |(name, sheet): (&str, Sheet)| {
-        let contents = match paper {
-            Paper::Html => html::page(&sheet)?,
-            Paper::Markdown => markdown::document(&sheet),
+        let contents = match format {
+            SheetFormat::Html => html::page(&sheet)?,
+            SheetFormat::Markdown => markdown::document(&sheet),
         };
-        Ok((format!("{name}.{paper}"), contents))
+        Ok((format!("{name}.{format}"), contents))
     };
     sheets.into_iter().chain(course.reference().map(|page| ("reference", reference(page)))).map(file).collect()
 }
@@ -60,7 +61,7 @@ fn reference(page: &Lesson) -> Sheet {
 }
 
 impl Part {
-    fn paragraph(text: Text) -> Self {
+    fn paragraph(text: Phrase) -> Self {
         Self::Prose(Prose::of([text]))
     }
 

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::{MOST_STEPS, Part, Sheet, headed};
 use crate::analysis::StoredTasks;
-use crate::course::{Activity, Block, Course, Dial, Lesson, Prompt, RunPoint, Scene, Step, Text, Turn, Voice};
+use crate::course::{Activity, Block, Course, Dial, Lesson, Prompt, RunPoint, Scene, Step, Turn};
 use crate::error::Result;
-use crate::phrase::Phrase;
+use crate::phrase::{Phrase, Tone};
 use crate::scenario::Side;
 use crate::screen::client_log;
 use crate::trace::Trace;
@@ -14,7 +14,7 @@ use crate::view::{Listing, Perspective, Program, RunView};
 
 pub(crate) fn sheet(course: &Course) -> Result<Sheet> {
     let guidance = "Write each answer down before it is shown. A wrong prediction teaches more than none.";
-    let mut sections = vec![vec![Part::paragraph(Text::plain(guidance))]];
+    let mut sections = vec![vec![Part::paragraph(Phrase::plain(guidance))]];
     for lesson in course.numbered() {
         let first_exercise = lesson.steps.iter().find(|step| step.is_exercise());
         let printed = steps_to_print(lesson).map(|step| section(step, first_exercise));
@@ -43,22 +43,22 @@ fn section(step: &Arc<Step>, first_exercise: Option<&Arc<Step>>) -> Result<Vec<P
         }
         Prompt::Choice(choices) => {
             parts.extend([Part::Prose(lead)].into_iter().chain(figures()?).chain([Part::Prose(last)]));
-            parts.extend(choices.into_iter().map(|choice| Part::Ticks(Text::default(), vec![choice])));
+            parts.extend(choices.into_iter().map(|choice| Part::Ticks(Phrase::default(), vec![choice])));
         }
         Prompt::Dials(mut dials) => {
             // A fault brings a retry, whose row must be there to be ticked.
             if let Activity::Solve(challenge) = &step.activity {
-                dials = challenge.puzzle.dials(&challenge.solution)?;
+                dials = challenge.rules.dials(&challenge.solution)?;
             }
             parts.push(Part::Prose(page.prose));
             // A later challenge's code has the earlier answers in it.
             if first_exercise.is_some_and(|first| first.id == step.id) {
                 parts.extend(figures()?);
             }
-            parts.push(Part::paragraph(Text::strong("Goal: ").and(page.goal.join(" "), Voice::Plain)));
+            parts.push(Part::paragraph(Phrase::strong("Goal: ").then(Tone::Plain, page.goal.join(" "))));
             parts.extend(page.scene.as_ref().map(ledger).transpose()?.flatten());
             parts.extend(dials.iter().map(ticks));
-            parts.extend([Part::paragraph(Text::plain("Why does that work?")), Part::Room(2)]);
+            parts.extend([Part::paragraph(Phrase::plain("Why does that work?")), Part::Room(2)]);
         }
     }
     Ok(parts)
@@ -66,8 +66,8 @@ fn section(step: &Arc<Step>, first_exercise: Option<&Arc<Step>>) -> Result<Vec<P
 
 fn ticks(dial: &Dial) -> Part {
     let note = if dial.note.is_empty() { String::new() } else { format!(" ({})", dial.note) };
-    let options = dial.options.iter().map(|option| Text::plain(option.value()));
-    Part::Ticks(Text::strong(&dial.label).and(note, Voice::Plain), options.collect())
+    let options = dial.options.iter().map(|option| Phrase::plain(option.value()));
+    Part::Ticks(Phrase::strong(&dial.label).then(Tone::Plain, note), options.collect())
 }
 
 /// A question's code, and its run as far as it is held.
@@ -96,7 +96,7 @@ fn ledger(scene: &Scene) -> Result<Option<Part>> {
     }
     let trace = Trace::simulate(scene.scenarios.a.clone())?;
     let entries = StoredTasks::whole(&trace).entries.into_iter();
-    let rows = entries.map(|entry| [entry.at.elapsed().spoken(), entry.account, entry.title].map(Text::plain).into());
-    let heading = ["Time", "Account", "Text"].map(Text::plain).into();
+    let rows = entries.map(|entry| [entry.at.elapsed().spoken(), entry.account, entry.title].map(Phrase::plain).into());
+    let heading = ["Time", "Account", "Text"].map(Phrase::plain).into();
     Ok(Some(Part::block(Block::Table([heading].into_iter().chain(rows).collect()))))
 }

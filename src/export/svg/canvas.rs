@@ -137,7 +137,7 @@ pub(crate) fn class_of(tone: Tone) -> &'static str {
         Tone::Good => "good",
         Tone::Caution => "caution",
         Tone::Bad => "bad",
-        Tone::OddKey => "odd-key",
+        Tone::Code | Tone::OddKey => "odd-key",
         Tone::EvenKey => "even-key",
     }
 }

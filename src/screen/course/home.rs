@@ -1,12 +1,14 @@
 //! The home screen: where to go next, and every lesson with how it stands.
 
-use ratatui::layout::Rect;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
 
+use super::centred;
 use crate::app::Destination;
 use crate::course::{Lesson, LessonStatus, Study};
 use crate::phrase::{Phrase, Tone};
 use crate::screen::bars::{Footer, Header, Hint};
-use crate::screen::canvas::{Canvas, Click, halves, row, scroll_to, split_bottom, split_left, split_top};
+use crate::screen::canvas::{Canvas, Click, header_body_footer, row, scroll_to};
 use crate::screen::narration::draw_notice;
 
 const WIDEST: usize = 96;
@@ -39,11 +41,11 @@ pub(crate) fn across(from: Destination, study: &Study) -> Destination {
 
 impl HomeScreen<'_> {
     pub(crate) fn draw(self, canvas: &mut Canvas) {
-        let (header, rest) = split_top(canvas.area(), 1);
-        let (body, footer) = split_bottom(rest, 1);
-        let body = split_left(split_left(body, usize::from(body.width).saturating_sub(WIDEST) / 2).1, WIDEST).0;
-        let (body, notice) = split_bottom(body, if self.notice.is_some() { 2 } else { 0 });
-        let (destinations, lessons) = split_top(split_top(body, usize::from(body.height >= 22)).1, 4);
+        let [header, body, footer] = header_body_footer(canvas.area());
+        let [body, notice] =
+            Layout::vertical([Fill(1), Length(if self.notice.is_some() { 2 } else { 0 })]).areas(centred(body, WIDEST));
+        let [_, destinations, lessons] =
+            Layout::vertical([Length((body.height >= 22).into()), Length(4), Fill(1)]).areas(body);
         self.draw_rows(
             canvas,
             destinations,
@@ -52,7 +54,9 @@ impl HomeScreen<'_> {
 
         let rows = listing(self.study);
         if rows.len() > lessons.height.into() && lessons.width >= NARROWEST_PAIR {
-            let ([left, right], (first, second)) = (halves(lessons), rows.split_at(rows.len().div_ceil(2)));
+            let [left, right] =
+                Layout::horizontal([Length((lessons.width - 1) / 2), Fill(1)]).spacing(1).areas(lessons);
+            let (first, second) = rows.split_at(rows.len().div_ceil(2));
             self.draw_rows(canvas, left, first);
             self.draw_rows(canvas, right, second);
         } else {

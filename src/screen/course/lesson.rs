@@ -1,13 +1,15 @@
 //! One step of a lesson: its text, with its run beside or below it.
 
-use ratatui::layout::Rect;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Margin, Rect};
 
+use super::centred;
 use super::prompt::{self, AnswerInput};
 use super::prose::{page_lines, spaced};
 use crate::course::{Page, Scene};
 use crate::phrase::{Phrase, Tone};
 use crate::screen::bars::{Footer, Header, Hint};
-use crate::screen::canvas::{Canvas, Click, row, scroll_to, split_bottom, split_left, split_top};
+use crate::screen::canvas::{Canvas, Click, cells, header_body_footer, row, scroll_to};
 use crate::screen::code::CodePane;
 use crate::screen::narration::draw_notice;
 use crate::screen::run::{CountSize, RunPane};
@@ -29,12 +31,12 @@ pub(crate) struct LessonScreen<'a> {
     /// The page's run, once it is ready.
     pub run: Option<RunPane<'a>>,
     pub notice: Option<&'a str>,
-    pub style: Style,
+    pub venue: Venue,
     pub hints: &'a [Hint],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Style {
+pub(crate) enum Venue {
     Desk,
     /// The host tells what happens, and the narration's room goes to the counts.
     Room,
@@ -52,10 +54,9 @@ pub(crate) enum Scroll {
 
 impl LessonScreen<'_> {
     pub(crate) fn draw(self, canvas: &mut Canvas, scroll: Scroll) {
-        let (header, rest) = split_top(canvas.area(), 1);
-        let (body, footer) = split_bottom(rest, 1);
-        let body = split_top(body, usize::from(body.height >= 28)).1;
-        let (text, run) = self.divide(body);
+        let [header, body, footer] = header_body_footer(canvas.area());
+        let [_, body] = Layout::vertical([Length((body.height >= 28).into()), Fill(1)]).areas(body);
+        let [text, run] = self.divide(body);
         self.draw_text(canvas, text, scroll);
         match (self.run, &self.page.scene, self.notice) {
             (Some(pane), Some(scene), _) => self.draw_run(canvas, run, pane, scene),
@@ -67,21 +68,24 @@ impl LessonScreen<'_> {
     }
 
     /// The text's share, and the run's or else a notice's.
-    fn divide(&self, body: Rect) -> (Rect, Rect) {
+    fn divide(&self, body: Rect) -> [Rect; 2] {
         let width = usize::from(body.width);
         let Some(scene) = &self.page.scene else {
-            let column = split_left(split_left(body, width.saturating_sub(WIDEST_TEXT) / 2).1, WIDEST_TEXT).0;
-            return split_bottom(column, if self.notice.is_some() { 3 } else { 0 });
+            let notice = Length(if self.notice.is_some() { 3 } else { 0 });
+            return Layout::vertical([Fill(1), notice]).areas(centred(body, WIDEST_TEXT));
         };
         let sides = if scene.scenarios.is_pair() || scene.window.is_some() { 2 } else { 1 };
         let spare = width.saturating_sub(GUTTER + sides * SIDE_WIDTH);
         if spare >= NARROWEST_TEXT {
-            return split_left(body, (NARROWEST_TEXT + (spare - NARROWEST_TEXT) / 2).min(WIDEST_TEXT - 16));
+            let text = (NARROWEST_TEXT + (spare - NARROWEST_TEXT) / 2).min(WIDEST_TEXT - 16);
+            return Layout::horizontal([cells(text), Fill(1)]).areas(body);
         }
         let wanted = self.lines(width.min(WIDEST_TEXT).saturating_sub(2), 0).0.len() + 2;
         let height = usize::from(body.height);
-        let (text, run) = split_top(body, wanted.min(height.saturating_sub(LEAST_RUN_LINES).max(height / 2)));
-        (split_left(text, WIDEST_TEXT).0, run)
+        let most = height.saturating_sub(LEAST_RUN_LINES).max(height / 2);
+        let [text, run] = Layout::vertical([cells(wanted.min(most)), Fill(1)]).areas(body);
+        let [text] = Layout::horizontal([cells(WIDEST_TEXT)]).areas(text);
+        [text, run]
     }
 
     /// The lines under the heading, and for each that belongs to a choice or a dial, which.
@@ -97,13 +101,14 @@ impl LessonScreen<'_> {
     }
 
     fn draw_text(&self, canvas: &mut Canvas, area: Rect, scroll: Scroll) {
-        let columns = usize::from(area.width).saturating_sub(2);
-        let area = split_left(split_left(area, 1).1, columns).0;
+        let area = area.inner(Margin::new(1, 0));
+        let columns = usize::from(area.width);
         let area = canvas.titled(area, Phrase::new(Tone::Strong, &self.page.heading));
         let (lines, owners) = self.lines(columns, area.height.into());
         let overflows = lines.len() > area.height.into();
-        let area = split_top(area, usize::from(lines.len() + 2 <= area.height.into())).1;
-        let (area, last) = split_bottom(area, usize::from(overflows));
+        let has_spare_line = lines.len() + 2 <= area.height.into();
+        let [_, area, last] =
+            Layout::vertical([Length(has_spare_line.into()), Fill(1), Length(overflows.into())]).areas(area);
         let room = usize::from(area.height).max(1);
         let first = match scroll {
             Scroll::Top => 0,
@@ -127,20 +132,21 @@ impl LessonScreen<'_> {
         let height = usize::from(area.height);
         let listing = Program::of(scene).map(|program| Listing::new(program, &scene.scenarios.a.settings));
         let code_lines = listing.map_or(0, |listing| (listing.lines().len() + 1).min(height.saturating_sub(15)));
-        let (area, code) = split_bottom(area, if code_lines >= 4 { code_lines } else { 0 });
+        let [area, code] = Layout::vertical([Fill(1), cells(if code_lines >= 4 { code_lines } else { 0 })]).areas(area);
         // What is said of a client's log would answer the question that is asked about it.
         let is_narrated =
-            self.style == Style::Desk && scene.window.is_none() && Perspective::of(scene) == Perspective::Whole;
+            self.venue == Venue::Desk && scene.window.is_none() && Perspective::of(scene) == Perspective::Whole;
         let spoken_lines = match area.height {
             _ if !is_narrated && self.notice.is_none() => 0,
             ..12 => 2,
             12..18 => 3,
             _ => 4,
         };
-        let (picture, words) = split_bottom(area, spoken_lines);
-        let counts = if self.style == Style::Room { CountSize::Large } else { pane.counts };
+        let [picture, _, words] =
+            Layout::vertical([Fill(1), Length((spoken_lines == 4).into()), Length(spoken_lines)]).areas(area);
+        let counts = if self.venue == Venue::Room { CountSize::Large } else { pane.counts };
         let pane = RunPane { counts, notice: self.notice, ..pane };
-        pane.draw_picture(canvas, split_bottom(picture, usize::from(spoken_lines == 4)).0);
+        pane.draw_picture(canvas, picture);
         pane.draw_narration(canvas, words);
         if let Some(program) = Program::of(scene) {
             let side = pane.selected.unwrap_or_default();

@@ -6,6 +6,16 @@ mod prompt;
 mod prose;
 
 pub(crate) use home::{HomeScreen, across, destinations};
-pub(crate) use lesson::{LessonScreen, Scroll, Style};
+pub(crate) use lesson::{LessonScreen, Scroll, Venue};
 pub(crate) use prompt::AnswerInput;
-pub(crate) use prose::{hanging, page_lines, phrase, prose_lines, spaced};
+pub(crate) use prose::{hanging, page_lines, prose_lines, spaced};
+use ratatui::layout::{Layout, Rect};
+
+use super::canvas::cells;
+
+/// A column of at most `widest` cells, in the middle of `area`.
+fn centred(area: Rect, widest: usize) -> Rect {
+    let margin = usize::from(area.width).saturating_sub(widest) / 2;
+    let [_, column] = Layout::horizontal([cells(margin), cells(widest)]).areas(area);
+    column
+}

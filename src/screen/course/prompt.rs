@@ -1,6 +1,6 @@
 //! What a page waits for, as lines.
 
-use super::prose::{hanging, phrase};
+use super::prose::hanging;
 use crate::course::{Dial, Prompt};
 use crate::phrase::{Phrase, Tone, Wordings};
 use crate::text::width;
@@ -22,10 +22,10 @@ pub(super) fn rows(prompt: &Prompt, input: &AnswerInput, columns: usize) -> Vec<
         }
         Prompt::Choice(choices) => {
             let lead = |index| pointer(index).then(Tone::Strong, format!("{} ", index + 1));
-            choices.iter().enumerate().map(|(index, text)| hanging(lead(index), &phrase(text), columns)).collect()
+            choices.iter().enumerate().map(|(index, text)| hanging(lead(index), text, columns)).collect()
         }
         Prompt::Dials(dials) => {
-            let layout = Layout::of(dials, columns.saturating_sub(2));
+            let layout = DialColumns::of(dials, columns.saturating_sub(2));
             let row = |(index, dial)| {
                 let leads = [pointer(index), Phrase::blank(2)];
                 leads
@@ -39,13 +39,13 @@ pub(super) fn rows(prompt: &Prompt, input: &AnswerInput, columns: usize) -> Vec<
     }
 }
 
-struct Layout {
+struct DialColumns {
     columns: usize,
     labels: usize,
     notes: usize,
 }
 
-impl Layout {
+impl DialColumns {
     fn of(dials: &[Dial], columns: usize) -> Self {
         let widest = |text: fn(&Dial) -> &str| dials.iter().map(|dial| width(text(dial))).max().unwrap_or(0);
         Self { columns, labels: widest(|dial| &dial.label), notes: widest(|dial| &dial.note) }

@@ -1,6 +1,6 @@
 //! A lesson's text as lines of a given width.
 
-use crate::course::{Block, Feedback, Mood, Page, Prose, Text, Voice};
+use crate::course::{Block, Feedback, Mood, Page, Prose};
 use crate::phrase::{Phrase, Tone};
 use crate::text::wrap;
 
@@ -16,26 +16,13 @@ pub(crate) fn page_lines(page: &Page, columns: usize) -> Vec<Phrase> {
 
 pub(crate) fn prose_lines(prose: &Prose, columns: usize) -> Vec<Phrase> {
     spaced(prose.0.iter().map(|block| match block {
-        Block::Paragraph(text) => wrapped(&phrase(text), columns),
-        Block::List(items) => {
-            items.iter().flat_map(|item| hanging(Phrase::plain("- "), &phrase(item), columns)).collect()
-        }
+        Block::Paragraph(text) => wrapped(text, columns),
+        Block::List(items) => items.iter().flat_map(|item| hanging(Phrase::plain("- "), item, columns)).collect(),
         Block::Code(lines) => {
-            lines.iter().flat_map(|line| hanging(Phrase::blank(2), &Phrase::new(Tone::OddKey, line), columns)).collect()
+            lines.iter().flat_map(|line| hanging(Phrase::blank(2), &Phrase::new(Tone::Code, line), columns)).collect()
         }
         Block::Table(rows) => table(rows, columns),
     }))
-}
-
-pub(crate) fn phrase(text: &Text) -> Phrase {
-    text.0.iter().fold(Phrase::default(), |phrase, piece| {
-        let tone = match piece.voice {
-            Voice::Plain => Tone::Plain,
-            Voice::Strong => Tone::Strong,
-            Voice::Code => Tone::OddKey,
-        };
-        phrase.then(tone, &piece.words)
-    })
 }
 
 /// `body` wrapped beside `lead`.
@@ -69,15 +56,15 @@ fn feedback_phrase(feedback: &Feedback) -> Phrase {
         Mood::Bad => Tone::Bad,
         Mood::Neutral => Tone::Caution,
     };
-    Phrase::new(tone, &feedback.word).then(Tone::Plain, " ").and(phrase(&feedback.detail))
+    Phrase::new(tone, &feedback.word).then(Tone::Plain, " ").and(feedback.detail.clone())
 }
 
 /// In columns, of which the widest may wrap, and failing that as a list.
-fn table(rows: &[Vec<Text>], columns: usize) -> Vec<Phrase> {
+fn table(rows: &[Vec<Phrase>], columns: usize) -> Vec<Phrase> {
     const GAP: &str = "  ";
     const NARROWEST_WRAPPED: usize = 16;
     let cell =
-        |row: usize, text: &Text| if row == 0 { Phrase::new(Tone::Strong, text.to_string()) } else { phrase(text) };
+        |row: usize, text: &Phrase| if row == 0 { Phrase::new(Tone::Strong, text.to_string()) } else { text.clone() };
     let rows: Vec<Vec<_>> =
         rows.iter().enumerate().map(|(index, row)| row.iter().map(|text| cell(index, text)).collect()).collect();
     let widest = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(Phrase::width).max().unwrap_or(0);
@@ -107,7 +94,7 @@ mod tests {
 
     #[test]
     fn emphasis_survives_a_line_break() {
-        let lines = wrapped(&phrase(&Text::parse("a **b c** d")), 3);
+        let lines = prose_lines(&Prose::parse("a **b c** d"), 3);
         let parts: Vec<Vec<_>> = lines.iter().map(|line| line.parts().collect()).collect();
         assert_eq!(parts, [[(Tone::Plain, "a "), (Tone::Strong, "b")], [(Tone::Strong, "c"), (Tone::Plain, " d")]]);
     }

@@ -4,7 +4,7 @@ use super::keys::{self, Action};
 use crate::app::{Command, CourseApp, LessonCommand, LessonState, Player, PlayerCommand};
 use crate::course::{Answer, Move, Prompt, Study};
 use crate::direction::Direction;
-use crate::screen::course::{AnswerInput, LessonScreen, Scroll, Style};
+use crate::screen::course::{AnswerInput, LessonScreen, Scroll, Venue};
 use crate::screen::{Canvas, Click, Header, RunPane};
 use crate::tui::bindings::Offer;
 use crate::tui::input::{Field, Input, Intent};
@@ -36,7 +36,7 @@ impl LessonControls {
             input: &self.input,
             run: lesson.player().map(|player| RunPane::of(player, None)),
             notice: notice.as_deref(),
-            style: if study.is_presenting() { Style::Room } else { Style::Desk },
+            venue: if study.is_presenting() { Venue::Room } else { Venue::Desk },
             hints: &hints,
         };
         screen.draw(canvas, self.scroll);

@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use crate::app::{CourseCommand, Destination, Model, Motion};
 use crate::course::{
-    Activity, Answer, Change, Course, Form, LessonStatus, Page, Prompt, Question, Selection, Study, Track,
+    Activity, Answer, Change, Course, Form, LessonQuestion, LessonStatus, Page, Prompt, Selection, Study, Track,
 };
 use crate::files::{self, CourseSource, ProgressFile};
 use crate::runner::Runner;
@@ -88,7 +88,7 @@ impl Seat {
         self
     }
 
-    fn answer(&mut self, question: &Question, Answer(answer): Answer) -> &mut Self {
+    fn answer(&mut self, question: &LessonQuestion, Answer(answer): Answer) -> &mut Self {
         match question.form {
             Form::Number { .. } => self.type_in(&format!("{answer}\n")),
             Form::Choice { .. } => self.type_in(&format!("{}\n", answer + 1)),

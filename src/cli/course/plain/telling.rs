@@ -5,7 +5,7 @@ use crate::app::{CourseApp, LessonState, Player};
 use crate::course::{Dial, Page, Prompt, Prose, RunPoint, Scene};
 use crate::phrase::{Phrase, Tone};
 use crate::scenario::{Side, Span};
-use crate::screen::course::{hanging, page_lines, phrase, prose_lines, spaced};
+use crate::screen::course::{hanging, page_lines, prose_lines, spaced};
 use crate::screen::{client_log, narrated};
 use crate::text::{grouped, listed};
 use crate::view::{Crowd, Listing, Perspective, Program, RunView, TimelineView, captions};
@@ -56,7 +56,7 @@ fn options(prompt: &Prompt) -> Vec<Phrase> {
     let number = |index: usize| Phrase::new(Tone::Strong, format!("{}. ", index + 1));
     match prompt {
         Prompt::Choice(choices) => {
-            choices.iter().enumerate().flat_map(|(index, text)| hanging(number(index), &phrase(text), WIDTH)).collect()
+            choices.iter().enumerate().flat_map(|(index, text)| hanging(number(index), text, WIDTH)).collect()
         }
         Prompt::Dials(dials) => {
             dials.iter().enumerate().map(|(index, dial)| number(index).and(setting(dial))).collect()
