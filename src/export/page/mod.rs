@@ -1,44 +1,74 @@
 //! One self-contained page, in which a reader steps through the diagram. Without scripts it shows all.
 
-use super::svg::{Diagram, spans, xml};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::svg::{Diagram, class_of};
 use crate::phrase::Phrase;
 use crate::scenario::Side;
+use crate::text::escape;
 use crate::view::{TimelineView, heading};
 
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+
 pub(crate) fn page(view: &TimelineView, command: &str) -> String {
-    let Diagram { svg: figure, reaches, parting } = Diagram::new(view);
-    let steps: String = reaches.iter().zip(1..).map(|(reach, number)| step(view, number, *reach)).collect();
-    let parting = parting.map(|step| format!(r#"<button id="parting" value="{step}">◆ Where they part</button>"#));
-    let page = format!(
-        include_str!("page.html"),
-        title = xml(&heading(view.sides().a.scenario())),
-        style = include_str!("page.css"),
-        figure = figure,
-        steps = steps,
-        last = reaches.len(),
-        parting = parting.unwrap_or_default(),
-        command = xml(command),
-        script = include_str!("page.js"),
-    );
+    let Diagram { svg, reaches, parting } = Diagram::new(view);
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                title { (heading(view.sides().a.scenario())) }
+                style { (PreEscaped(include_str!("page.css"))) }
+            }
+            body {
+                main {
+                    figure { (PreEscaped(svg)) }
+                    section #player .retrylab {
+                        (controls(view.clock().steps(), parting))
+                        ol #steps aria-live="polite" {
+                            @for (reach, number) in reaches.into_iter().zip(1..) { (step(view, number, reach)) "\n" }
+                        }
+                    }
+                    footer { "In a terminal: " code { (escape(command)) } }
+                }
+                script { (PreEscaped(include_str!("page.js"))) }
+            }
+        }
+        "\n"
+    };
     // The checkout may have given those files Windows line ends.
-    page.replace("\r\n", "\n")
+    page.into_string().replace("\r\n", "\n")
 }
 
-fn step(view: &TimelineView, step: usize, reach: i32) -> String {
-    let time = view.clock().after(step).now.elapsed().to_the_millisecond();
-    let said = view.narrations(step).into_iter().map(|(side, narration)| {
-        format!("<p>{}{}</p>", side.map(|side| format!("<b>{side}</b> ")).unwrap_or_default(), xml(&narration.tagged()))
-    });
-    let scores: String = view.sides().each().values().map(|side| score(view, *side, step)).collect();
-    format!(
-        "<li data-reach=\"{reach}\" data-time=\"{time}\"><div class=\"scores\">{scores}</div><div class=\"said\">{}</div></li>\n",
-        said.collect::<String>()
-    )
+fn controls(steps: usize, parting: Option<usize>) -> Markup {
+    html! {
+        nav aria-label="Steps" hidden {
+            button #back aria-keyshortcuts="ArrowLeft" { "← Back" }
+            button #next aria-keyshortcuts="ArrowRight" { "Next →" }
+            input #position type="range" min="1" max=(steps) value="1" aria-label="Step";
+            output #status for="position" {}
+            @if let Some(step) = parting { button #parting value=(step) { "◆ Where they part" } }
+        }
+    }
 }
 
-fn score(view: &TimelineView, side: Side, step: usize) -> String {
+fn step(view: &TimelineView, step: usize, reach: i32) -> Markup {
+    html! {
+        li data-reach=(reach) data-time=(view.clock().after(step).now.elapsed().to_the_millisecond()) {
+            .scores { @for (side, _) in view.sides().iter() { (score(view, side, step)) } }
+            .said {
+                @for (side, narration) in view.narrations(step) {
+                    p { @if let Some(side) = side { b { (side) } " " } (escape(&narration.tagged())) }
+                }
+            }
+        }
+    }
+}
+
+fn score(view: &TimelineView, side: Side, step: usize) -> Markup {
     let score = view.score(side, view.clock().after(step));
-    let name = if view.sides().is_pair() { format!("<b>{side}</b> ") } else { String::new() };
     let facts = [
         Phrase::new(score.tone(), score.headline()),
         score.judgement(),
@@ -46,5 +76,10 @@ fn score(view: &TimelineView, side: Side, step: usize) -> String {
         score.journal_note(),
     ];
     let facts = Phrase::joined(facts.into_iter().filter(|fact| !fact.is_empty()), "  ");
-    format!("<p>{name}{}</p>", spans("span", &facts))
+    html! {
+        p {
+            @if view.sides().is_pair() { b { (side) } " " }
+            @for (tone, words) in facts.parts() { span class=(class_of(tone)) { (words) } }
+        }
+    }
 }

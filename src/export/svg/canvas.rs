@@ -1,5 +1,7 @@
 //! The few shapes that figures are made of. Their classes are in figure.css.
 
+use maud::{Markup, PreEscaped, html};
+
 use crate::phrase::{Phrase, Tone};
 use crate::text::{escape, width, wrap};
 
@@ -27,8 +29,13 @@ impl Canvas {
     /// `point` is at the middle of the text's height.
     pub(crate) fn text(&mut self, point: Point, class: &str, phrase: &Phrase) {
         if !phrase.is_empty() {
-            let (Point { x, y }, words) = (point, spans("tspan", phrase));
-            self.element(format!(r#"<text x="{x}" y="{y}" dy=".35em" class="{class}">{words}</text>"#));
+            self.add(html! {
+                text x=(point.x) y=(point.y) dy=".35em" class=(class) {
+                    @for (tone, words) in phrase.parts() {
+                        @if tone == Tone::Plain { (words) } @else { tspan class=(class_of(tone)) { (words) } }
+                    }
+                }
+            });
         }
     }
 
@@ -60,63 +67,67 @@ impl Canvas {
 
     pub(crate) fn line(&mut self, class: &str, points: impl IntoIterator<Item = Point>) {
         let points: Vec<_> = points.into_iter().map(|Point { x, y }| format!("{x},{y}")).collect();
-        self.element(format!(r#"<polyline points="{}" class="{class}"/>"#, points.join(" ")));
+        self.add(html! { polyline points=(points.join(" ")) class=(class) {} });
     }
 
     pub(crate) fn rectangle(&mut self, class: &str, from: Point, to: Point, radius: i32) {
-        let place = format!(r#"x="{}" y="{}" width="{}" height="{}""#, from.x, from.y, to.x - from.x, to.y - from.y);
-        self.element(format!(r#"<rect {place} rx="{radius}" class="{class}"/>"#));
+        self.add(html! { rect x=(from.x) y=(from.y) width=(to.x - from.x) height=(to.y - from.y) rx=(radius) class=(class) {} });
     }
 
     pub(crate) fn dot(&mut self, class: &str, Point { x, y }: Point) {
-        self.element(format!(r#"<circle cx="{x}" cy="{y}" r="4" class="solid {class}"/>"#));
+        self.add(html! { circle cx=(x) cy=(y) r="4" class={ "solid " (class) } {} });
     }
 
     pub(crate) fn cross(&mut self, class: &str, Point { x, y }: Point) {
-        self.element(format!(r#"<path d="M{x} {y}m-5-5l10 10m0-10l-10 10" class="stroke thick {class}"/>"#));
+        self.add(html! { path d={ "M" (x) " " (y) "m-5-5l10 10m0-10l-10 10" } class={ "stroke thick " (class) } {} });
     }
 
     /// The head of an arrow that runs from `tail` to `tip`.
     pub(crate) fn arrowhead(&mut self, class: &str, tail: Point, tip: Point) {
         let angle = libm::atan2(f64::from(tip.y - tail.y), f64::from(tip.x - tail.x)).to_degrees();
         let place = format!("translate({} {}) rotate({angle:.0})", tip.x, tip.y);
-        self.element(format!(r#"<path d="M1 0l-10-4.5v9z" transform="{place}" class="solid {class}"/>"#));
+        self.add(html! { path d="M1 0l-10-4.5v9z" transform=(place) class={ "solid " (class) } {} });
     }
 
-    /// Gives everything that `draw` draws these attributes.
-    pub(crate) fn group(&mut self, attributes: &str, draw: impl FnOnce(&mut Self)) {
-        self.element(format!("<g {attributes}>"));
-        draw(self);
-        self.element("</g>".to_owned());
+    /// What a page uncovers as time passes.
+    pub(crate) fn durations(&mut self, draw: impl FnOnce(&mut Self)) {
+        self.add(html! { g.durations { "\n" (Self::drawn(draw)) } });
     }
 
     /// What a page shows only from this step on.
     pub(crate) fn during_step(&mut self, step: usize, draw: impl FnOnce(&mut Self)) {
-        self.group(&format!(r#"data-step="{step}""#), draw);
+        self.add(html! { g data-step=(step) { "\n" (Self::drawn(draw)) } });
     }
 
     pub(crate) fn cover_with(&mut self, other: Self) {
         self.0 += &other.0;
     }
 
-    fn element(&mut self, element: String) {
-        self.0 += &element;
+    fn drawn(draw: impl FnOnce(&mut Self)) -> Markup {
+        let mut canvas = Self::default();
+        draw(&mut canvas);
+        PreEscaped(canvas.0)
+    }
+
+    fn add(&mut self, element: Markup) {
+        self.0 += &element.0;
         self.0.push('\n');
     }
 
     /// The finished figure, with `description` for those who cannot see it.
-    pub(crate) fn finish(self, size: Point, title: &str, description: &str) -> String {
-        let (Point { x: width, y: height }, title, description) = (size, xml(title), xml(description));
-        let mut card = Self::default();
-        card.rectangle("paper rule", at(1, 1), at(width - 1, height - 1), 10);
-        // The checkout may have given the style Windows line ends.
-        let style = STYLE.replace("\r\n", "\n");
-        format!(
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"retrylab\" role=\"img\" xml:space=\"preserve\" \
-             width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\">\n\
-             <title>{title}</title>\n<desc>{description}</desc>\n<style>\n{style}</style>\n{}{}</svg>\n",
-            card.0, self.0
-        )
+    pub(crate) fn finish(self, Point { x: width, y: height }: Point, title: &str, description: &str) -> String {
+        let figure = html! {
+            svg xmlns="http://www.w3.org/2000/svg" class="retrylab" role="img" xml:space="preserve"
+                width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) } {
+                "\n" title { (escape(title)) } "\n" desc { (escape(description)) } "\n"
+                // The checkout may have given the style Windows line ends.
+                style { "\n" (PreEscaped(STYLE.replace("\r\n", "\n"))) } "\n"
+                (Self::drawn(|card| card.rectangle("paper rule", at(1, 1), at(width - 1, height - 1), 10)))
+                (PreEscaped(self.0))
+            }
+            "\n"
+        };
+        figure.into_string()
     }
 }
 
@@ -140,18 +151,4 @@ pub(crate) fn class_of(tone: Tone) -> &'static str {
         Tone::Code | Tone::OddKey => "odd-key",
         Tone::EvenKey => "even-key",
     }
-}
-
-/// A phrase as markup, with each part that is not plain in an `element` of its tone's class.
-pub(crate) fn spans(element: &str, phrase: &Phrase) -> String {
-    let span = |(tone, text)| match tone {
-        Tone::Plain => xml(text),
-        tone => format!(r#"<{element} class="{}">{}</{element}>"#, class_of(tone), xml(text)),
-    };
-    phrase.parts().map(span).collect()
-}
-
-/// Text that stays text within an element or a quoted attribute.
-pub(crate) fn xml(text: &str) -> String {
-    escape(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }

@@ -53,7 +53,7 @@ fn draw_run(view: &TimelineView, layout: &Layout, title: &str) -> Canvas {
         canvas.caption(&view.name(side), [column.left, column.right]);
         timelines.get(side).draw_lifelines(&mut canvas);
     }
-    canvas.group(r#"class="durations""#, |canvas| timelines.values().for_each(|it| it.draw_durations(canvas)));
+    canvas.durations(|canvas| timelines.values().for_each(|it| it.draw_durations(canvas)));
     draw_long_waits(&mut canvas, layout);
     timelines.values().for_each(|timeline| timeline.draw_moments(&mut canvas));
     canvas

@@ -8,6 +8,6 @@ mod outcome;
 mod script;
 mod timeline;
 
-pub(crate) use canvas::{spans, xml};
+pub(crate) use canvas::class_of;
 pub(crate) use charts::charts;
 pub(crate) use diagram::Diagram;
