@@ -8,7 +8,7 @@ use pulldown_cmark::{Event, Options, Parser};
 use support::{Folder, repository};
 
 const DEMO: &str = "lost-reply --versus client.key=per-call";
-const FORMATS: [&str; 9] = ["json", "txt", "mmd", "md", "svg", "gif", "cast", "html", "csv"];
+const FORMATS: [&str; 10] = ["json", "txt", "mmd", "md", "svg", "png", "gif", "cast", "html", "csv"];
 const AWKWARD: &str = include_str!("exports/awkward.toml");
 const VERSION_1: &str = include_str!("exports/version-1.json");
 
@@ -27,7 +27,9 @@ fn refusal(folder: &Folder, arguments: &str) -> String {
 
 #[test]
 fn the_figures_in_the_docs_are_fresh() {
-    for (source, file) in [(DEMO, "assets/demo.gif"), (DEMO, "assets/lost-reply.svg")] {
+    let stacked = "gateway-timeout --layout stacked --theme dark";
+    for (source, file) in [(DEMO, "assets/demo.gif"), (DEMO, "assets/lost-reply.svg"), (stacked, "assets/stacked.png")]
+    {
         let output =
             Folder::new().command(&format!("export {source} --check -o")).arg(repository(file)).output().unwrap();
         assert!(output.status.success(), "{file} is stale: cargo run -- export {source} -o {file}");
@@ -127,7 +129,7 @@ fn a_crowds_series_add_up_to_its_verdict() {
 #[test]
 fn no_format_passes_a_control_character_on() {
     let folder = Folder::new().with("awkward.toml", AWKWARD);
-    for format in FORMATS.into_iter().filter(|format| *format != "gif") {
+    for format in FORMATS.into_iter().filter(|format| !["png", "gif"].contains(format)) {
         let file = printed(&folder, &format!("export awkward.toml --speed 10 -o - --format {format}"));
         assert!(!file.contains('\x1b'), "{format}");
     }
@@ -142,9 +144,12 @@ fn titles_stay_text_in_markdown_and_its_command_gives_the_run_again() {
         match event {
             Event::Text(part) => text += &part,
             Event::Start(_) | Event::End(_) => {}
+            Event::InlineHtml(tag) if ["<span>", "</span>"].contains(&&*tag) => {}
             other => panic!("{other:?} came from a title"),
         }
     }
+    assert!(!text.contains("#1 ") && !text.contains("a:#"), "GitHub would make a link or an emoji in {text}");
+    let text = text.replace('\u{2060}', "");
     for expected in ["a; b #1 <i>&\"%%", "</script><img src=x> ``` | $$x$", "style a:#f00; 🌱 &amp; #lt; *x*"] {
         assert!(text.contains(expected), "{expected} is not in {text}");
     }
@@ -160,6 +165,34 @@ fn a_glyph_that_the_gif_lacks_gets_a_warning() {
         "{output:?}"
     );
     assert_eq!(fs::read(folder.path("seed.gif")).unwrap()[6..10], [128, 1, 240, 0], "384 by 240 pixels");
+}
+
+#[test]
+fn a_png_has_twice_the_figures_pixels_and_warns_of_what_its_font_lacks() {
+    let folder = Folder::new().with("seed.toml", "title = 'Жук ✓ 植'");
+    let output = folder.run("export seed.toml -o seed.png --layout stacked");
+    assert!(output.status == 0 && output.stderr.contains("lacks 1 character, each drawn as a box: `植`"), "{output:?}");
+    assert_eq!(fs::read(folder.path("seed.png")).unwrap()[16..20], 840u32.to_be_bytes());
+}
+
+#[test]
+fn a_theme_is_in_the_shapes_and_only_auto_asks_the_reader() {
+    let folder = Folder::new();
+    for (theme, paper, asks) in [("auto", "#ffffff", true), ("light", "#ffffff", false), ("dark", "#0d1117", false)] {
+        for format in ["svg", "html"] {
+            let file = printed(&folder, &format!("export race --theme {theme} -o - --format {format}"));
+            assert!(file.contains(&format!("rx=\"10\" fill=\"{paper}\"")), "{theme} {format}");
+            assert_eq!(file.contains("prefers-color-scheme"), asks, "{theme} {format}");
+        }
+    }
+    let idle = folder.run("export race --theme dark -o - --format mmd");
+    assert!(idle.status == 0 && idle.stderr.contains("--theme has no effect"), "{idle:?}");
+}
+
+#[test]
+fn a_chart_keeps_its_capacity_line_however_light_the_load() {
+    let figure = printed(&Folder::new(), "export herd --set store.workers=1000 -o - --format svg");
+    assert!(figure.contains(">capacity, 100,000<"), "{figure}");
 }
 
 #[test]
@@ -195,6 +228,8 @@ fn each_refusal_names_its_cause_and_leaves_the_file_alone() {
         ("herd -o kept.svg --format mmd", "Pick some operations with --operation N"),
         ("herd -o kept.svg --operation 61", "no operation 61 in this run, which has 60 operations"),
         ("long.toml -o kept.svg", "steps, and the limit is 1,000"),
+        ("long.toml -o kept.svg --format png --set client.attempts=190", "pixels, and the limit is 50,000,000"),
+        ("race -o kept.svg --theme drak", "did you mean `dark`?"),
         ("wordy.toml -o kept.svg --format md", "Mermaid draws at most 50,000"),
         ("empty.json -o kept.svg", "empty.json is damaged"),
         ("cut.json -o kept.svg", "it ends before the trace does"),

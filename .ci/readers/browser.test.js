@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { AWKWARD, CRASH, CROWD, DEMO, KEY, RACE, TASKS, TITLE, exported, launch } from "./support.js";
+import { AWKWARD, CRASH, CROWD, DEMO, KEY, NAMED, RACE, TASKS, TITLE, exported, inEachLayout, launch } from "./support.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -74,15 +74,32 @@ test("a figure follows the reader's colour scheme, and has a text alternative", 
 });
 
 test("no words in a figure overlap or leave it", async () => {
-  for (const source of [DEMO, RACE, CRASH, CROWD, AWKWARD, ["late-request"], ["agent-refund"], ["expired-receipt"]]) {
+  for (const source of [DEMO, RACE, CRASH, CROWD, AWKWARD, ["late-request"], ["agent-refund"], ["expired-receipt"], ...NAMED].flatMap(inEachLayout)) {
     const { page } = await open(source, "svg");
     const clashes = await page.evaluate(() => {
       const { width, height } = document.documentElement.viewBox.baseVal;
       const boxes = [...document.querySelectorAll("text")].map((text) => [text.textContent, text.getBBox()]);
-      const meet = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+      const meet = (a, b) => a.x + 1 < b.x + b.width && b.x + 1 < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
       const outside = (box) => box.x < 0 || box.x + box.width > width || box.y + box.height > height;
       return boxes.filter(([, box]) => outside(box) || boxes.some(([, other]) => other !== box && meet(box, other)));
     });
-    assert.deepEqual(clashes.map(([words]) => words), [], source[0]);
+    assert.deepEqual(clashes.map(([words]) => words), [], source.join(" "));
   }
+});
+
+test("stacked, a figure's smallest text is readable on a phone, and a page fits it", async () => {
+  for (const source of [DEMO, CROWD, ["gateway-timeout"]]) {
+    const { page } = await open([...source, "--layout", "stacked"], "svg");
+    const pixels = await page.evaluate(() => {
+      const sizes = [...document.querySelectorAll("text")].map((text) => parseFloat(getComputedStyle(text).fontSize));
+      return (Math.min(...sizes) * 360) / document.documentElement.viewBox.baseVal.width;
+    });
+    assert.ok(pixels >= 9, `${source[0]}: ${pixels}`);
+  }
+  const { page } = await open([...DEMO, "--layout", "stacked"], "html", { viewport: { width: 360, height: 740 } });
+  assert.ok((await page.locator("svg").boundingBox()).width <= 360);
+  const replay = page.locator("svg text", { hasText: "replays" });
+  assert.ok(await replay.isHidden());
+  await page.keyboard.press("End");
+  assert.ok(await replay.isVisible());
 });

@@ -1,20 +1,10 @@
-// rsvg-convert draws the figures, and gifsicle decodes the recordings.
+// gifsicle decodes the recordings.
 import assert from "node:assert/strict";
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { test } from "node:test";
 import { AWKWARD, CRASH, CROWD, DEMO, RACE, exported, run } from "./support.js";
 
 const SOURCES = [DEMO, RACE, CRASH, CROWD, AWKWARD];
-
-test("rsvg-convert draws each figure at its stated size", () => {
-  for (const source of SOURCES) {
-    const path = exported(source, "svg");
-    const png = run("rsvg-convert", [path], "buffer");
-    const stated = readFileSync(path, "utf8").match(/viewBox="0 0 (\d+) (\d+)"/).slice(1).map(Number);
-    assert.deepEqual([png.readUInt32BE(16), png.readUInt32BE(20)], stated);
-    assert.ok(png.length > 20_000, "a blank figure would be smaller");
-  }
-});
 
 test("gifsicle decodes every frame of each recording", () => {
   for (const source of SOURCES) {

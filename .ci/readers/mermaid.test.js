@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { after, test } from "node:test";
-import { AWKWARD, CRASH, DEMO, KEY, RACE, TASKS, TITLE, exported, launch } from "./support.js";
+import { AWKWARD, CRASH, DEMO, KEY, NAMED, RACE, TASKS, TITLE, exported, launch } from "./support.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -38,7 +38,7 @@ test("titles and keys come out as they went in", async () => {
 });
 
 test("the diagram within Markdown is drawn", async () => {
-  for (const source of [RACE, CRASH, AWKWARD]) {
+  for (const source of [RACE, CRASH, AWKWARD, ...NAMED]) {
     const [, diagram] = read(source, "md").match(/^```mermaid\n(.*?)^```$/ms);
     assert.ok((await drawn(diagram)).notes.some((note) => note.startsWith("STORED 2")));
   }

@@ -10,13 +10,18 @@ export const RACE = ["race", "--versus", "store.receipts=atomic"];
 export const CRASH = ["store-crash", "--versus", "store.receipts=atomic"];
 export const CROWD = ["herd", "--versus", "client.jitter=full"];
 export const AWKWARD = [fileURLToPath(new URL("../../tests/exports/awkward.toml", import.meta.url))];
+const INCIDENT = fileURLToPath(new URL("../../tests/exports/incident.toml", import.meta.url));
+/** Long names, and sides whose lanes differ. */
+export const NAMED = [[INCIDENT], [INCIDENT, "--versus", "proxy.layers=0"], [INCIDENT, "--versus", "proxy.layers=3"]];
+
+export const inEachLayout = (source) => [source, [...source, "--layout", "stacked"]];
 
 /** The texts in that file, as a reader should see them. */
 export const TITLE = 'a; b #1 <i>&"%%';
 export const KEY = "wrap:#1;<b>%%{x}";
 export const TASKS = ["</script><img src=x> ``` | $$x$$ 植物に水 \\u{1b}[2J", "style a:#f00; 🌱 &amp; #lt; *x* [y](z)"];
 
-const folder = mkdtempSync(join(tmpdir(), "retrylab-"));
+export const folder = mkdtempSync(join(tmpdir(), "retrylab-"));
 process.on("exit", () => rmSync(folder, { recursive: true }));
 let files = 0;
 

@@ -10,7 +10,7 @@ use super::output::{self, BAD};
 use super::source::{self, ChangeFlags, SOURCE_HELP, Versus};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
-use crate::export::{self, Format, Options, ScreenSize, Speed};
+use crate::export::{self, Format, Layout, Options, ScreenSize, Speed, Style, Theme};
 use crate::files::save;
 use crate::scenario::syntax::whole_number;
 use crate::scenario::{MAX_OPERATIONS, OperationId};
@@ -21,14 +21,15 @@ use crate::text::escape;
 #[command(after_help = "\
 Formats:
   json  a trace that play, run and export open     svg   a vector diagram, or a crowd's charts
-  txt   the timelines as text                      html  a page to step through
-  mmd   a Mermaid sequence diagram                 gif   the screen playing
-  md    that, with narration, counts and command   cast  the same, for asciinema
-  csv   the series behind a crowd's charts
+  txt   the timelines as text                      png   the same, as pixels
+  mmd   a Mermaid sequence diagram                 html  a page to step through
+  md    that, with narration, counts and command   gif   the screen playing
+  csv   the series behind a crowd's charts         cast  the same, for asciinema
 
 Examples:
   retrylab export lost-reply --versus client.key=per-call -o lost-reply.svg
   retrylab export lost-reply --versus client.key=per-call -o lost-reply.svg --check
+  retrylab export gateway-timeout -o incident.png --layout stacked --theme dark
   retrylab export race -o race.gif --size 100x30 --speed 1.5
   retrylab export herd --operation 7 -o - --format mmd")]
 pub(crate) struct Args {
@@ -46,6 +47,12 @@ pub(crate) struct Args {
     /// Show only these operations, as in 3 or 1,2
     #[arg(long, value_name = "N", value_delimiter = ',', value_parser = parse_operation)]
     operation: Vec<OperationId>,
+    /// A figure's colours: light, dark, or auto to follow the reader's [default: auto]
+    #[arg(long)]
+    theme: Option<Theme>,
+    /// How a figure sets out its sides: side-by-side, or stacked for a narrow page [default: side-by-side]
+    #[arg(long)]
+    layout: Option<Layout>,
     /// A recording's columns and rows [default: 80x24]
     #[arg(long, value_name = "COLUMNSxROWS")]
     size: Option<ScreenSize>,
@@ -64,14 +71,12 @@ impl Args {
         self.check_destination(format)?;
         let (source, traces) = source::open_runs(&self.source, &self.changes, &self.versus)?;
         source::warn_of_runs(&traces);
-        for (flag, is_given) in [("--size", self.size.is_some()), ("--speed", self.speed.is_some())] {
-            if is_given && !format.is_recording() {
-                output::warn(format_args!("{flag} has no effect, because .{format} is not a recording"));
-            }
-        }
+        self.warn_of_idle_flags(format);
 
+        let usual = Style::default();
         let options = Options {
             operations: self.operation.iter().copied().collect(),
+            style: Style { theme: self.theme.unwrap_or(usual.theme), layout: self.layout.unwrap_or(usual.layout) },
             size: self.size.unwrap_or_default(),
             speed: self.speed.unwrap_or_default(),
         };
@@ -86,6 +91,18 @@ impl Args {
             save::replace(&self.output, &exported.bytes)
         }?;
         Ok(Conclusion::Holds)
+    }
+
+    fn warn_of_idle_flags(&self, format: Format) {
+        let flags = [
+            ("--theme", self.theme.is_some() && !format.is_figure(), "is not .svg, .png or .html"),
+            ("--layout", self.layout.is_some() && !format.is_figure(), "is not .svg, .png or .html"),
+            ("--size", self.size.is_some() && !format.is_recording(), "is not a recording"),
+            ("--speed", self.speed.is_some() && !format.is_recording(), "is not a recording"),
+        ];
+        for (flag, _, reason) in flags.into_iter().filter(|(_, is_idle, _)| *is_idle) {
+            output::warn(format_args!("{flag} has no effect, because .{format} {reason}"));
+        }
     }
 
     fn prints(&self) -> bool {
@@ -105,7 +122,7 @@ impl Args {
             return Err(Error::new("--check needs a file to compare with, not -o -"));
         }
         if self.prints() && !format.is_text() && io::stdout().is_terminal() {
-            return Err(Error::new("a GIF would garble this terminal: give -o a file, or pipe it"));
+            return Err(Error::new("an image would garble this terminal: give -o a file, or pipe it"));
         }
         if self.check || self.prints() { Ok(()) } else { save::check_apart(&self.output, &self.source) }
     }

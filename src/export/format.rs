@@ -14,6 +14,7 @@ words! {
         Mermaid = "mmd",
         Markdown = "md",
         Svg = "svg",
+        Png = "png",
         Gif = "gif",
         Cast = "cast",
         Html = "html",
@@ -47,7 +48,12 @@ impl Format {
         matches!(self, Self::Gif | Self::Cast)
     }
 
+    /// Whether it has a theme and a layout.
+    pub(crate) fn is_figure(self) -> bool {
+        matches!(self, Self::Svg | Self::Png | Self::Html)
+    }
+
     pub(crate) fn is_text(self) -> bool {
-        self != Self::Gif
+        !matches!(self, Self::Png | Self::Gif)
     }
 }

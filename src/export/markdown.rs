@@ -8,6 +8,9 @@ use crate::text::{fence_for, grouped};
 use crate::trace::Fact;
 use crate::view::{TimelineView, heading};
 
+/// It has no width, and no line breaks at it.
+const WORD_JOINER: &str = "&#8288;";
+
 pub(crate) fn document(view: &TimelineView, command: &str) -> Result<String> {
     let parts = [
         format!("# {}\n", plain(&heading(view.sides().a.scenario()))),
@@ -58,16 +61,24 @@ fn steps(view: &TimelineView) -> String {
     table
 }
 
-/// Text that Markdown, with GitHub's tables, mathematics and emoji, leaves as it is.
+/// Text that GitHub and MkDocs both leave as it is.
 pub(crate) fn plain(text: &str) -> String {
     let mut escaped = String::new();
     let mut characters = text.chars().peekable();
     while let Some(character) = characters.next() {
         let starts_word = characters.peek().is_some_and(|next| !next.is_whitespace());
-        if "\\`*_[]<>&|~#$@".contains(character) || (character == ':' && starts_word) {
-            escaped.push('\\');
+        match character {
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '#' => escaped.extend(['\\', character]),
+            // MkDocs would show a backslash before these.
+            '<' | '>' | '&' | '~' | '{' => escaped += &format!("&#{};", u32::from(character)),
+            // GitHub's own advice, for a dollar that is not mathematics.
+            '$' => escaped += "<span>&#36;</span>",
+            _ => escaped.push(character),
         }
-        escaped.push(character);
+        // GitHub finds issues, people and emoji in text that is already unescaped.
+        if matches!(character, '#' | '@' | ':') && starts_word {
+            escaped += WORD_JOINER;
+        }
     }
     escaped
 }

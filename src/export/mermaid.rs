@@ -5,14 +5,15 @@ use std::iter;
 use crate::error::{Error, Result};
 use crate::phrase::{Phrase, Tone};
 use crate::scenario::Side;
-use crate::text::{clip, grouped};
-use crate::view::{Fate, Lane, LaneId, Role, SideView, Timeline, TimelineView, Trip, heading};
+use crate::text::{clip, grouped, wrap};
+use crate::view::{Fate, Lane, LaneId, SideView, Timeline, TimelineView, Trip, heading};
 
 /// Past this many UTF-16 units, Mermaid draws an error in place of the diagram.
 const MOST_CHARACTERS: usize = 50_000;
 const TRANSPORT: &str = "T";
 const MOST_ITEMS: usize = 8;
 const WIDEST_LABEL: usize = 60;
+const WIDEST_NAME: usize = 24;
 
 /// Translucent, so that they suit Mermaid's light and dark themes alike.
 const GOOD_TINT: &str = "rgba(46, 160, 67, 0.18)";
@@ -22,20 +23,18 @@ const PLAIN_TINT: &str = "rgba(128, 128, 128, 0.12)";
 pub(crate) fn diagram(view: &TimelineView) -> Result<String> {
     let title = label(&heading(view.sides().a.scenario()));
     let mut lines = vec![format!("title {title}")];
-    let timeline = view.side(Side::A).timeline();
-    let (asking, answering): (Vec<_>, Vec<_>) = timeline.lanes().partition(|(_, lane)| lane.role.asks());
-    let participant =
-        |(id, lane): (LaneId, &Lane)| format!("participant {} as {}", name_of(timeline, id), label(&lane.name));
-    lines.extend(asking.into_iter().map(participant));
-    lines.push(format!("participant {TRANSPORT} as Transport"));
-    lines.extend(answering.into_iter().map(participant));
-    let across =
-        format!("Note over {},{}", name_of(timeline, LaneId(0)), name_of(timeline, LaneId(timeline.lanes().len() - 1)));
+    let participants = Participants::of(view);
+    lines.extend(participants.declarations());
+    let across = format!(
+        "Note over {},{}",
+        participants.id(participants.0[0]),
+        participants.id(participants.0[participants.0.len() - 1])
+    );
     for (side, side_view) in view.sides().iter() {
         if view.sides().is_pair() {
             lines.push(format!("{across}: {}", label(&view.name(side))));
         }
-        lines.extend(steps(side_view));
+        lines.extend(steps(side_view, &participants));
         lines.extend(outcome(view, side, &across));
     }
     let diagram: String = lines.iter().map(|line| format!("    {line}\n")).collect();
@@ -53,24 +52,53 @@ pub(crate) fn diagram(view: &TimelineView) -> Result<String> {
 /// A statement without its label, and the label's words.
 type Statement = (String, String);
 
-/// A participant's id: its role's initial, and a number if another lane to its left has that role.
-fn name_of(timeline: &Timeline, lane: LaneId) -> String {
-    let role = timeline[lane].role;
-    let initial = match role {
-        Role::Client => "C",
-        Role::Store => "S",
-    };
-    match timeline.lanes().take(lane.0).filter(|(_, other)| other.role == role).count() {
-        0 => initial.to_owned(),
-        earlier => format!("{initial}{}", earlier + 1),
+/// The lanes of both sides, from left to right, each once.
+struct Participants<'a>(Vec<&'a Lane>);
+
+impl<'a> Participants<'a> {
+    fn of(view: &'a TimelineView) -> Self {
+        let mut all = Vec::new();
+        for side in view.sides().values() {
+            let mut next = 0;
+            for (_, lane) in side.timeline().lanes() {
+                let known = all.iter().position(|known| *known == lane);
+                if known.is_none() {
+                    all.insert(next, lane);
+                }
+                next = known.unwrap_or(next) + 1;
+            }
+        }
+        Self(all)
+    }
+
+    /// `C`, `C2` and so on for those that ask, and `S`, `S2` for those that answer.
+    fn id(&self, lane: &Lane) -> String {
+        let initial = if lane.role.asks() { "C" } else { "S" };
+        let earlier = self.0.iter().take_while(|other| **other != lane);
+        match earlier.filter(|other| other.role.asks() == lane.role.asks()).count() {
+            0 => initial.to_owned(),
+            earlier => format!("{initial}{}", earlier + 1),
+        }
+    }
+
+    fn declarations(&self) -> Vec<String> {
+        let declare = |lane: &&Lane| {
+            let name = clip(&lane.name, WIDEST_LABEL);
+            let lines: Vec<_> = wrap(&name, WIDEST_NAME).iter().map(|line| label(line)).collect();
+            format!("participant {} as {}", self.id(lane), lines.join("<br>"))
+        };
+        let mut lines: Vec<_> = self.0.iter().map(declare).collect();
+        let asking = self.0.iter().take_while(|lane| lane.role.asks()).count();
+        lines.insert(asking, format!("participant {TRANSPORT} as Transport"));
+        lines
     }
 }
 
-fn steps(side: &SideView) -> Vec<String> {
+fn steps(side: &SideView, participants: &Participants) -> Vec<String> {
     let mut lines = Vec::new();
     let mut last_time = None;
     for (index, beat) in side.beats().iter().enumerate() {
-        for (statement, words) in statements(side.timeline(), index) {
+        for (statement, words) in statements(side.timeline(), index, participants) {
             let is_later = last_time.replace(beat.at) != Some(beat.at);
             let time = if is_later { format!("{} · ", beat.at.elapsed().to_the_millisecond()) } else { String::new() };
             lines.push(format!("{statement}: {}", label(&(time + &words))));
@@ -80,32 +108,34 @@ fn steps(side: &SideView) -> Vec<String> {
 }
 
 /// What one beat adds: messages end, then words are written, then messages leave.
-fn statements(timeline: &Timeline, beat: usize) -> Vec<Statement> {
+fn statements(timeline: &Timeline, beat: usize, participants: &Participants) -> Vec<Statement> {
+    let id = |lane: LaneId| participants.id(&timeline[lane]);
     let mut statements = Vec::new();
     for trip in timeline.ends(beat).filter(|trip| trip.fate() == Some(Fate::Overtaken)) {
-        statements.push((format!("{TRANSPORT}{}>>{}", shaft(trip), name_of(timeline, trip.to)), message(trip)));
+        statements.push((format!("{TRANSPORT}{}>>{}", shaft(trip), id(trip.to)), message(trip)));
     }
-    let mut departures: Vec<_> = timeline.departures(beat).map(|trip| departure(timeline, trip)).collect();
-    for (id, lane) in timeline.lanes() {
-        let words = Phrase::joined(timeline.notes(beat, id).map(|note| note.words.within(WIDEST_LABEL)), ", ");
+    let mut departures: Vec<_> = timeline.departures(beat).map(|trip| departure(trip, id)).collect();
+    let sender = timeline.departures(beat).next().filter(|trip| !trip.is_reply()).map(|trip| trip.from);
+    for (lane, _) in timeline.lanes() {
+        let words = Phrase::joined(timeline.notes(beat, lane).map(|note| note.words.within(WIDEST_LABEL)), ", ");
         match departures.first_mut() {
             _ if words.is_empty() => {}
             // "attempt 2" reads best on the arrow of the request that it sends.
-            Some((_, message)) if lane.role == Role::Client => *message = format!("{words} · {message}"),
-            _ => statements.push((format!("Note over {}", name_of(timeline, id)), words.to_string())),
+            Some((_, message)) if sender == Some(lane) => *message = format!("{words} · {message}"),
+            _ => statements.push((format!("Note over {}", id(lane)), words.to_string())),
         }
     }
     statements.extend(departures);
     statements
 }
 
-fn departure(timeline: &Timeline, trip: &Trip) -> Statement {
+fn departure(trip: &Trip, id: impl Fn(LaneId) -> String) -> Statement {
     let (tip, remark) = match trip.fate() {
-        None | Some(Fate::Arrived) => (format!(">>{}", name_of(timeline, trip.to)), ""),
+        None | Some(Fate::Arrived) => (format!(">>{}", id(trip.to)), ""),
         Some(Fate::Overtaken) => (format!(">>{TRANSPORT}"), ""),
         Some(Fate::Lost) => (format!("x{TRANSPORT}"), " (lost)"),
     };
-    (format!("{}{}{tip}", name_of(timeline, trip.from), shaft(trip)), message(trip) + remark)
+    (format!("{}{}{tip}", id(trip.from), shaft(trip)), message(trip) + remark)
 }
 
 fn shaft(trip: &Trip) -> &'static str {

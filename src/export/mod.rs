@@ -7,6 +7,8 @@ pub(crate) mod handout;
 mod markdown;
 mod mermaid;
 mod page;
+#[cfg(feature = "cli")]
+mod png;
 mod recording;
 mod series;
 mod svg;
@@ -18,13 +20,14 @@ use std::sync::Arc;
 
 pub(crate) use format::Format;
 pub(crate) use recording::{ScreenSize, Speed};
+pub(crate) use svg::{Layout, Style, Theme};
 
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::scenario::{OperationId, Sides, Source};
 use crate::screen::{timelines_as_text, transcript};
 use crate::share;
-use crate::text::{counted, grouped};
+use crate::text::{counted, grouped, quote};
 use crate::trace::{Trace, stored};
 use crate::view::{Crowd, Perspective, RunView, TimelineView};
 
@@ -35,6 +38,7 @@ const MOST_STEPS: usize = 1_000;
 pub(crate) struct Options {
     /// The operations to show. Empty means all.
     pub operations: BTreeSet<OperationId>,
+    pub style: Style,
     pub size: ScreenSize,
     pub speed: Speed,
 }
@@ -72,8 +76,12 @@ pub(crate) fn render(
         Format::Text => Ok(text(&run()).into()),
         Format::Mermaid => timelines(&run()).and_then(mermaid::diagram).map(Exported::from),
         Format::Markdown => timelines(&run()).and_then(|it| markdown::document(it, &command())).map(Exported::from),
-        Format::Html => timelines(&run()).map(|view| page::page(view, &command()).into()),
-        Format::Svg => figure(&run()).map(Exported::from),
+        Format::Html => timelines(&run()).map(|view| page::page(view, options.style, &command()).into()),
+        Format::Svg => drawing(&run(), options.style).map(|figure| figure.svg.into_string().into()),
+        #[cfg(feature = "cli")]
+        Format::Png => drawing(&run(), options.style).and_then(|figure| png::render(&figure)),
+        #[cfg(not(feature = "cli"))]
+        Format::Png => return Err(Error::new("only the retrylab program can export .png")),
         Format::Csv => series::table(&Crowd::new(traces.clone())).map(Exported::from),
         Format::Gif => admit_steps(&run()).and_then(|run| recording::gif(run, options, cancel)),
         Format::Cast => admit_steps(&run()).map(|run| recording::cast(run, options, cancel).into()),
@@ -125,10 +133,27 @@ fn text(run: &RunView) -> String {
     lines.iter().map(|line| format!("{line}\n")).collect()
 }
 
-/// An SVG of the timelines, or of a crowd's charts. It has no ids, so a page can hold several.
+/// An SVG for paper. It has no ids, so a page can hold several.
 pub(crate) fn figure(run: &RunView) -> Result<String> {
+    drawing(run, Style::PRINTED).map(|figure| figure.svg.into_string())
+}
+
+/// The timelines, or a crowd's charts.
+fn drawing(run: &RunView, style: Style) -> Result<svg::Figure> {
     match run {
-        RunView::Timelines(_) => timelines(run).map(|view| svg::Diagram::new(view).svg),
-        RunView::Crowd(crowd) => Ok(svg::charts(crowd)),
+        RunView::Timelines(_) => timelines(run).map(|view| svg::Diagram::new(view, style).figure),
+        RunView::Crowd(crowd) => Ok(svg::charts(crowd, style)),
     }
+}
+
+/// The warning, if one is due, of characters that an image's font does not have.
+fn lacking(image: &str, missing: BTreeSet<String>) -> Vec<String> {
+    if missing.is_empty() {
+        return Vec::new();
+    }
+    vec![format!(
+        "the {image}'s font lacks {}, each drawn as a box: {}. The .svg, .html and .cast formats have no such limit",
+        counted(missing.len(), "character"),
+        quote(&Vec::from_iter(missing).join(" "))
+    )]
 }

@@ -48,8 +48,8 @@ proptest! {
     }
 
     #[test]
-    fn no_shape_in_a_diagram_is_inside_out(traces in runs()) {
-        let figure = figure(&RunView::new(traces, Perspective::Whole)).unwrap();
+    fn no_shape_in_a_diagram_is_inside_out(traces in runs(), layout in prop::sample::select(Layout::ALL)) {
+        let figure = drawing(&RunView::new(traces, Perspective::Whole), Style { layout, ..Style::default() }).unwrap().svg.0;
         prop_assert!(!figure.contains("=\"-") && !figure.contains('\x1b'));
     }
 }
@@ -82,10 +82,10 @@ proptest! {
             Err(error) => prop_assert!(error.to_string().starts_with("run.json is damaged"), "{error}"),
             Ok(traces) => {
                 let run = RunView::new(traces.clone(), Perspective::Whole);
-for step in (1..run.clock().steps()).step_by(7) {
-recording::screen(&run, run.clock().toward_next(run.clock().after(step), 0.5), Size::new(80, 24));
-}
-for format in Format::ALL.iter().filter(|format| !format.is_recording()) {
+                for step in (1..run.clock().steps()).step_by(7) {
+                    recording::screen(&run, run.clock().toward_next(run.clock().after(step), 0.5), Size::new(80, 24));
+                }
+                for format in Format::ALL.iter().filter(|format| format.is_text() && !format.is_recording()) {
                     prop_assert!(export(&traces, *format).is_ok(), "{format}");
                 }
             }

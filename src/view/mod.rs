@@ -30,7 +30,5 @@ pub(crate) use receipts::receipts;
 pub(crate) use run::RunView;
 pub(crate) use score::{Item, Score};
 pub(crate) use side::{Perspective, SideView};
-pub(crate) use timeline::{
-    Fate, LONG_WAIT, Lane, LaneId, Mark, Note, NoteKind, Role, Timeline, Trip, TripId, WaitKind,
-};
+pub(crate) use timeline::{Fate, LONG_WAIT, Lane, LaneId, Mark, Note, NoteKind, Timeline, Trip, TripId, WaitKind};
 pub(crate) use timeline_view::TimelineView;

@@ -2,7 +2,7 @@
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::svg::{Diagram, class_of};
+use super::svg::{Diagram, Ink, Style};
 use crate::phrase::Phrase;
 use crate::scenario::Side;
 use crate::text::escape;
@@ -10,8 +10,8 @@ use crate::view::{TimelineView, heading};
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
-pub(crate) fn page(view: &TimelineView, command: &str) -> String {
-    let Diagram { svg, reaches, parting } = Diagram::new(view);
+pub(crate) fn page(view: &TimelineView, style: Style, command: &str) -> String {
+    let Diagram { figure, parting } = Diagram::new(view, style);
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -20,15 +20,15 @@ pub(crate) fn page(view: &TimelineView, command: &str) -> String {
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content=(POLICY);
                 title { (heading(view.sides().a.scenario())) }
-                style { (PreEscaped(include_str!("page.css"))) }
+                style { (style.theme.variables()) (PreEscaped(include_str!("page.css"))) }
             }
             body {
                 main {
-                    figure { (PreEscaped(svg)) }
-                    section #player .retrylab {
+                    figure.(style.layout) { (figure.svg) }
+                    section #player {
                         (controls(view.clock().steps(), parting))
                         ol #steps aria-live="polite" {
-                            @for (reach, number) in reaches.into_iter().zip(1..) { (step(view, number, reach)) "\n" }
+                            @for number in 1..=view.clock().steps() { (step(view, number)) "\n" }
                         }
                     }
                     footer { "In a terminal: " code { (escape(command)) } }
@@ -54,9 +54,9 @@ fn controls(steps: usize, parting: Option<usize>) -> Markup {
     }
 }
 
-fn step(view: &TimelineView, step: usize, reach: i32) -> Markup {
+fn step(view: &TimelineView, step: usize) -> Markup {
     html! {
-        li data-reach=(reach) data-time=(view.clock().after(step).now.elapsed().to_the_millisecond()) {
+        li data-time=(view.clock().after(step).now.elapsed().to_the_millisecond()) {
             .scores { @for (side, _) in view.sides().iter() { (score(view, side, step)) } }
             .said {
                 @for (side, narration) in view.narrations(step) {
@@ -79,7 +79,7 @@ fn score(view: &TimelineView, side: Side, step: usize) -> Markup {
     html! {
         p {
             @if view.sides().is_pair() { b { (side) } " " }
-            @for (tone, words) in facts.parts() { span class=(class_of(tone)) { (words) } }
+            @for (tone, words) in facts.parts() { span style={ "color: var(--" (Ink::from(tone)) ")" } { (words) } }
         }
     }
 }

@@ -5,18 +5,23 @@ let current = 1;
 
 function show(wanted) {
   current = Math.min(Math.max(wanted || 1, 1), steps.length);
-  const { reach, time } = steps[current - 1].dataset;
+  const { time } = steps[current - 1].dataset;
   steps.forEach((step, index) => (step.ariaCurrent = index + 1 === current ? "step" : null));
   for (const part of figure.querySelectorAll("[data-step]")) {
     part.classList.toggle("to-come", Number(part.dataset.step) > current);
   }
-  const depth = current === steps.length ? "100%" : `${reach}px`;
-  figure.querySelector(".durations").style.clipPath = `polygon(0 0, 100% 0, 100% ${depth}, 0 ${depth}) view-box`;
+  const panels = [...figure.querySelectorAll(".durations")];
+  const reaches = panels.map((panel) => Number(panel.dataset.reaches.split(" ")[current - 1]));
+  panels.forEach((panel, index) => {
+    const depth = current === steps.length ? "100%" : `${reaches[index]}px`;
+    panel.style.clipPath = `polygon(0 0, 100% 0, 100% ${depth}, 0 ${depth}) view-box`;
+  });
   byId("position").value = current;
   byId("status").value = `Step ${current} of ${steps.length} · ${time}`;
   byId("back").ariaDisabled = current === 1;
   byId("next").ariaDisabled = current === steps.length;
-  keepInView(current === steps.length ? figure.viewBox.baseVal.height : Number(reach));
+  // Of stacked sides, the reader chooses which to watch.
+  if (panels.length === 1) keepInView(current === steps.length ? figure.viewBox.baseVal.height : reaches[0]);
 }
 
 // Scrolls so that this depth of the figure is not off the top, nor behind the player.

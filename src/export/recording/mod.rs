@@ -16,11 +16,10 @@ use ratatui::layout::{Rect, Size};
 
 pub(crate) use options::{ScreenSize, Speed};
 
-use super::{Exported, Options};
+use super::{Exported, Options, lacking};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::screen::{Canvas, Recording};
-use crate::text::{counted, quote};
 use crate::view::{Position, RunView, heading};
 
 /// How long each frame lasts while messages travel.
@@ -42,14 +41,7 @@ pub(crate) fn gif(run: &RunView, options: &Options, cancel: &Cancel) -> Result<E
     let poster = Frame { screen: screen(run, run.clock().end(), size), lasts: FRAME, marker: None };
     let frames = iter::once(poster).chain(frames(run, options, cancel));
     let gif::Encoded { bytes, missing } = gif::encode(size, frames).map_err(Error::new)?;
-    let warning = (!missing.is_empty()).then(|| {
-        format!(
-            "the GIF's font lacks {}, each drawn as a box: {}. The .svg, .html and .cast formats have no such limit",
-            counted(missing.len(), "character"),
-            quote(&Vec::from_iter(missing).join(" "))
-        )
-    });
-    Ok(Exported { bytes, warnings: warning.into_iter().collect() })
+    Ok(Exported { bytes, warnings: lacking("GIF", missing) })
 }
 
 pub(crate) fn cast(run: &RunView, options: &Options, cancel: &Cancel) -> String {

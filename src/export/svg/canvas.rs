@@ -1,154 +1,206 @@
-//! The few shapes that figures are made of. Their classes are in figure.css.
+//! The few shapes that figures are made of.
+//!
+//! Each states its own look in attributes, because programs other than browsers read little CSS.
 
 use maud::{Markup, PreEscaped, html};
 
+use super::font::{FAMILY, Font};
+use super::ink::{Ink, Theme, repainting};
 use crate::phrase::{Phrase, Tone};
-use crate::text::{escape, width, wrap};
+use crate::text::escape;
 
-pub(crate) const MARGIN: i32 = 24;
+pub(super) const MARGIN: i32 = 16;
 /// From one line of text to the next.
-pub(crate) const LINE: i32 = 20;
-/// The reader's font is unknown, so widths allow generously for each terminal column of text.
-const COLUMN: i32 = 7;
-const STYLE: &str = include_str!("figure.css");
+pub(super) const LINE: i32 = 18;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Point {
+pub(super) struct Point {
     pub x: i32,
     pub y: i32,
 }
 
-pub(crate) const fn at(x: i32, y: i32) -> Point {
+pub(super) const fn at(x: i32, y: i32) -> Point {
     Point { x, y }
 }
 
-#[derive(Default)]
-pub(crate) struct Canvas(String);
+/// Which part of a line of text is at its point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Anchor {
+    Start,
+    Middle,
+    End,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Stroke {
+    Hairline,
+    DashedHairline,
+    Solid,
+    Dashed,
+    Dotted,
+    Thick,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fill {
+    Solid(Ink),
+    /// At so many percent of its strength.
+    Tint(Ink, u8),
+    /// Paper, with an edge.
+    Outlined(Ink),
+}
+
+/// A finished SVG, and its size in pixels.
+pub(crate) struct Figure {
+    pub svg: Markup,
+    pub width: i32,
+    pub height: i32,
+}
+
+/// Shapes, from back to front.
+pub(super) struct Canvas {
+    theme: Theme,
+    shapes: String,
+}
 
 impl Canvas {
+    pub(super) fn new(theme: Theme) -> Self {
+        Self { theme, shapes: String::new() }
+    }
+
     /// `point` is at the middle of the text's height.
-    pub(crate) fn text(&mut self, point: Point, class: &str, phrase: &Phrase) {
-        if !phrase.is_empty() {
-            self.add(html! {
-                text x=(point.x) y=(point.y) dy=".35em" class=(class) {
-                    @for (tone, words) in phrase.parts() {
-                        @if tone == Tone::Plain { (words) } @else { tspan class=(class_of(tone)) { (words) } }
-                    }
-                }
-            });
+    pub(super) fn text(&mut self, point: Point, anchor: Anchor, font: Font, phrase: &Phrase) {
+        let parts: Vec<_> = phrase.parts().collect();
+        if anchor != Anchor::End {
+            return self.run_of_text(point, anchor, font, &parts);
+        }
+        // CairoSVG would set the end of every part at the same point.
+        let mut x = point.x;
+        for (tone, words) in parts.into_iter().rev() {
+            self.run_of_text(at(x, point.y), anchor, font, &[(tone, words)]);
+            x -= font.width_of(tone, words);
         }
     }
 
-    /// The heading of a figure that is `width` wide.
-    pub(crate) fn title(&mut self, title: &str, width: i32) {
-        self.text(at(MARGIN, 32), "title", &Phrase::plain(title).cut(columns_in(width - 2 * MARGIN) * 2 / 3));
-    }
-
-    /// The name of a side, on a rule across it.
-    pub(crate) fn caption(&mut self, name: &str, [left, right]: [i32; 2]) {
-        let columns = columns_in(right - left);
-        if width(name) <= columns * 9 / 10 {
-            self.text(at(left, 66), "caption", &Phrase::new(Tone::Strong, name));
-        } else {
-            let lines = wrap(name, columns);
-            for (y, line) in [(55, lines[..1].join(" ")), (70, lines[1..].join(" "))] {
-                self.text(at(left, y), "caption long", &Phrase::new(Tone::Strong, line).cut(columns));
-            }
+    /// Lines from `corner` down. Returns where they end.
+    pub(super) fn paragraph(&mut self, corner: Point, font: Font, lines: &[Phrase]) -> i32 {
+        let (mut y, height) = (corner.y, font.size + LINE - Font::BODY.size);
+        for line in lines.iter().filter(|line| !line.is_empty()) {
+            self.text(at(corner.x, y + height / 2), Anchor::Start, font, line);
+            y += height;
         }
-        self.line("stroke hairline rule", [at(left, 82), at(right, 82)]);
+        y
     }
 
-    /// The words of one entry in a legend. Returns where the next entry can begin.
-    pub(crate) fn legend(&mut self, point: Point, meaning: &str) -> i32 {
-        let meaning = Phrase::plain(meaning);
-        self.text(point, "small faint", &meaning);
-        point.x + width_of(&meaning) * 4 / 5 + 16
+    pub(super) fn line(&mut self, stroke: Stroke, ink: Ink, [from, to]: [Point; 2]) {
+        let (width, dashes) = match stroke {
+            Stroke::Hairline => ("1", None),
+            Stroke::DashedHairline => ("1", Some("5 4")),
+            Stroke::Solid => ("1.5", None),
+            Stroke::Dashed => ("1.5", Some("5 4")),
+            Stroke::Dotted => ("2", Some("0.5 5")),
+            Stroke::Thick => ("2.4", None),
+        };
+        self.add(html! {
+            line x1=(from.x) y1=(from.y) x2=(to.x) y2=(to.y) stroke=(self.theme.colour(ink)) stroke-width=(width)
+                stroke-dasharray=[dashes] {}
+        });
     }
 
-    pub(crate) fn line(&mut self, class: &str, points: impl IntoIterator<Item = Point>) {
+    pub(super) fn rectangle(&mut self, fill: Fill, from: Point, to: Point, radius: i32) {
+        let (ink, percent, edge) = match fill {
+            Fill::Solid(ink) => (ink, None, None),
+            Fill::Tint(ink, percent) => (ink, Some(percent), None),
+            Fill::Outlined(edge) => (Ink::Paper, None, Some(self.theme.colour(edge))),
+        };
+        self.add(html! {
+            rect x=(from.x) y=(from.y) width=(to.x - from.x) height=(to.y - from.y) rx=(radius)
+                fill=(self.theme.colour(ink)) fill-opacity=[percent.map(|it| format!("0.{it:02}"))] stroke=[edge] {}
+        });
+    }
+
+    pub(super) fn polygon(&mut self, ink: Ink, points: impl IntoIterator<Item = Point>) {
         let points: Vec<_> = points.into_iter().map(|Point { x, y }| format!("{x},{y}")).collect();
-        self.add(html! { polyline points=(points.join(" ")) class=(class) {} });
+        self.add(html! { polygon points=(points.join(" ")) fill=(self.theme.colour(ink)) {} });
     }
 
-    pub(crate) fn rectangle(&mut self, class: &str, from: Point, to: Point, radius: i32) {
-        self.add(html! { rect x=(from.x) y=(from.y) width=(to.x - from.x) height=(to.y - from.y) rx=(radius) class=(class) {} });
+    pub(super) fn dot(&mut self, ink: Ink, Point { x, y }: Point) {
+        self.add(html! { circle cx=(x) cy=(y) r="4" fill=(self.theme.colour(ink)) {} });
     }
 
-    pub(crate) fn dot(&mut self, class: &str, Point { x, y }: Point) {
-        self.add(html! { circle cx=(x) cy=(y) r="4" class={ "solid " (class) } {} });
+    pub(super) fn cross(&mut self, Point { x, y }: Point) {
+        for rise in [-5, 5] {
+            self.line(Stroke::Thick, Ink::Bad, [at(x - 5, y - rise), at(x + 5, y + rise)]);
+        }
     }
 
-    pub(crate) fn cross(&mut self, class: &str, Point { x, y }: Point) {
-        self.add(html! { path d={ "M" (x) " " (y) "m-5-5l10 10m0-10l-10 10" } class={ "stroke thick " (class) } {} });
+    pub(super) fn diamond(&mut self, Point { x, y }: Point) {
+        self.polygon(Ink::Caution, [at(x - 4, y), at(x, y - 4), at(x + 4, y), at(x, y + 4)]);
     }
 
     /// The head of an arrow that runs from `tail` to `tip`.
-    pub(crate) fn arrowhead(&mut self, class: &str, tail: Point, tip: Point) {
+    pub(super) fn arrowhead(&mut self, ink: Ink, tail: Point, tip: Point) {
         let angle = libm::atan2(f64::from(tip.y - tail.y), f64::from(tip.x - tail.x)).to_degrees();
         let place = format!("translate({} {}) rotate({angle:.0})", tip.x, tip.y);
-        self.add(html! { path d="M1 0l-10-4.5v9z" transform=(place) class={ "solid " (class) } {} });
-    }
-
-    /// What a page uncovers as time passes.
-    pub(crate) fn durations(&mut self, draw: impl FnOnce(&mut Self)) {
-        self.add(html! { g.durations { "\n" (Self::drawn(draw)) } });
+        self.add(html! { path d="M1 0l-10-4.5v9z" transform=(place) fill=(self.theme.colour(ink)) {} });
     }
 
     /// What a page shows only from this step on.
-    pub(crate) fn during_step(&mut self, step: usize, draw: impl FnOnce(&mut Self)) {
-        self.add(html! { g data-step=(step) { "\n" (Self::drawn(draw)) } });
+    pub(super) fn during_step(&mut self, step: usize, draw: impl FnOnce(&mut Self)) {
+        self.add(html! { g data-step=(step) { (self.apart(draw)) } });
     }
 
-    pub(crate) fn cover_with(&mut self, other: Self) {
-        self.0 += &other.0;
-    }
-
-    fn drawn(draw: impl FnOnce(&mut Self)) -> Markup {
-        let mut canvas = Self::default();
+    /// What `draw` draws, to be added later or inside something else.
+    pub(super) fn apart(&self, draw: impl FnOnce(&mut Self)) -> Markup {
+        let mut canvas = Self::new(self.theme);
         draw(&mut canvas);
-        PreEscaped(canvas.0)
+        PreEscaped(canvas.shapes)
     }
 
-    fn add(&mut self, element: Markup) {
-        self.0 += &element.0;
-        self.0.push('\n');
+    pub(super) fn add(&mut self, element: Markup) {
+        self.shapes += &element.0;
+        self.shapes.push('\n');
     }
 
-    /// The finished figure, with `description` for those who cannot see it.
-    pub(crate) fn finish(self, Point { x: width, y: height }: Point, title: &str, description: &str) -> String {
-        let figure = html! {
-            svg xmlns="http://www.w3.org/2000/svg" class="retrylab" role="img" xml:space="preserve"
-                width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) } {
+    /// The figure on a card of its own, with `description` for those who cannot see it.
+    pub(super) fn finish(self, Point { x: width, y: height }: Point, title: &str, description: &str) -> Figure {
+        let svg = html! {
+            svg xmlns="http://www.w3.org/2000/svg" class={ "retrylab " (self.theme) } role="img" xml:space="preserve"
+                width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) }
+                font-family=(FAMILY) stroke-linecap="round" {
                 "\n" title { (escape(title)) } "\n" desc { (escape(description)) } "\n"
-                // The checkout may have given the style Windows line ends.
-                style { "\n" (PreEscaped(STYLE.replace("\r\n", "\n"))) } "\n"
-                (Self::drawn(|card| card.rectangle("paper rule", at(1, 1), at(width - 1, height - 1), 10)))
-                (PreEscaped(self.0))
+                style {
+                    ".retrylab text { white-space: pre }\n"
+                    @if self.theme == Theme::Auto { (repainting()) }
+                }
+                (self.apart(|card| card.rectangle(Fill::Outlined(Ink::Rule), at(1, 1), at(width - 1, height - 1), 10)))
+                (PreEscaped(&self.shapes))
             }
             "\n"
         };
-        figure.into_string()
+        Figure { svg, width, height }
     }
-}
 
-pub(crate) fn width_of(phrase: &Phrase) -> i32 {
-    phrase.width() as i32 * COLUMN
-}
-
-/// How many columns of text fit in so many pixels.
-pub(crate) fn columns_in(width: i32) -> usize {
-    (width / COLUMN).max(1) as usize
-}
-
-pub(crate) fn class_of(tone: Tone) -> &'static str {
-    match tone {
-        Tone::Plain => "plain",
-        Tone::Strong => "strong",
-        Tone::Faint => "faint",
-        Tone::Good => "good",
-        Tone::Caution => "caution",
-        Tone::Bad => "bad",
-        Tone::Code | Tone::OddKey => "odd-key",
-        Tone::EvenKey => "even-key",
+    fn run_of_text(&mut self, Point { x, y }: Point, anchor: Anchor, font: Font, parts: &[(Tone, &str)]) {
+        let anchor = match anchor {
+            Anchor::Start => None,
+            Anchor::Middle => Some("middle"),
+            Anchor::End => Some("end"),
+        };
+        let (colour, weight) =
+            (|tone: Tone| self.theme.colour(tone.into()), |tone| font.is_bold(tone).then_some("bold"));
+        let baseline = y + (font.size * 35 + 50) / 100;
+        self.add(match parts {
+            [] => return,
+            [(tone, words)] => html! {
+                text x=(x) y=(baseline) font-size=(font.size) text-anchor=[anchor] fill=(colour(*tone))
+                    font-weight=[weight(*tone)] { (words) }
+            },
+            _ => html! {
+                text x=(x) y=(baseline) font-size=(font.size) text-anchor=[anchor] {
+                    @for (tone, words) in parts { tspan fill=(colour(*tone)) font-weight=[weight(*tone)] { (words) } }
+                }
+            },
+        });
     }
 }

@@ -1,121 +1,71 @@
 //! The timelines as a figure: slanted arrows between lifelines, with each side's ledger below.
 
-use super::canvas::{Canvas, LINE, MARGIN, at, width_of};
-use super::layout::{GUTTER, Layout};
+use super::bands::parting;
+use super::canvas::{Canvas, Figure, LINE, MARGIN, at};
+use super::columns::Columns;
+use super::heading::{Swatch, draw_legend, draw_title};
 use super::outcome::{ResultCard, draw_outcomes};
-use super::timeline::{SideFigure, draw_wait};
-use crate::phrase::{Phrase, Tone};
-use crate::scenario::{Side, Span};
+use super::panel::Panel;
+use super::{BETWEEN_PANELS, Style};
+use crate::scenario::Side;
 use crate::view::{TimelineView, WaitKind, heading};
 
 const MOST_ITEMS: usize = 12;
 
 pub(crate) struct Diagram {
-    pub svg: String,
-    /// How far down the figure each step reaches.
-    pub reaches: Vec<i32>,
+    pub figure: Figure,
     /// The step that is marked as the first in which the sides differ.
     pub parting: Option<usize>,
 }
 
 impl Diagram {
-    pub(crate) fn new(view: &TimelineView) -> Self {
-        let layout = Layout::new(view);
-        let title = heading(view.sides().a.scenario());
-        let spans = layout.sides.as_ref().map(|column| [column.left, column.right]);
-        let mut canvas = draw_run(view, &layout, &title);
-        let mut bottom = layout.bottom + LINE / 2;
-        canvas.during_step(view.clock().steps(), |canvas| {
-            bottom = draw_outcomes(canvas, spans, bottom, |side, columns| outcome(view, side, columns));
-        });
-        draw_legend(&mut canvas, view, layout.parting, bottom + LINE + 2);
-
-        let svg = canvas.finish(at(layout.width, bottom + LINE + MARGIN), &title, &description(view));
-        Self { svg, reaches: layout.bands.iter().map(|band| band.end()).collect(), parting: layout.parting }
-    }
-
-    /// The start of a run, with no verdict, and bare lifelines below it to draw the rest on.
-    pub(crate) fn unfinished(view: &TimelineView) -> String {
-        let mut layout = Layout::new(view);
-        layout.bottom += 6 * LINE;
-        let title = "So far. Draw what happens next.";
-        draw_run(view, &layout, title).finish(at(layout.width, layout.bottom + MARGIN), title, "A sequence diagram.")
-    }
-}
-
-fn draw_run(view: &TimelineView, layout: &Layout, title: &str) -> Canvas {
-    let timelines = view.sides().each().map(|side| SideFigure::new(layout, layout.sides.get(side), view.side(side)));
-
-    let mut canvas = Canvas::default();
-    canvas.title(title, layout.width);
-    draw_times(&mut canvas, view, layout);
-    for (side, column) in layout.sides.iter() {
-        canvas.caption(&view.name(side), [column.left, column.right]);
-        timelines.get(side).draw_lifelines(&mut canvas);
-    }
-    canvas.durations(|canvas| timelines.values().for_each(|it| it.draw_durations(canvas)));
-    draw_long_waits(&mut canvas, layout);
-    timelines.values().for_each(|timeline| timeline.draw_moments(&mut canvas));
-    canvas
-}
-
-fn draw_times(canvas: &mut Canvas, view: &TimelineView, layout: &Layout) {
-    let (left, right) = (MARGIN + GUTTER, layout.width - MARGIN);
-    // After a long wait the milliseconds would be rounded away, so times count from its end.
-    let mut epoch = None;
-    for (band, step) in layout.bands.iter().zip(1..) {
-        let now = view.clock().after(step).now;
-        if layout.parting == Some(step) {
-            canvas.during_step(step, |canvas| {
-                canvas.rectangle("wash caution", at(MARGIN - 12, band.y - LINE / 2), at(right, band.end()), 4);
-                canvas.text(at(MARGIN - 8, band.y), "small caution", &Phrase::plain("◆"));
+    pub(crate) fn new(view: &TimelineView, Style { theme, layout }: Style) -> Self {
+        let columns = Columns::new(view, layout, layout.widths(view.sides()));
+        let (title, parting) = (heading(view.sides().a.scenario()), parting(view, &columns));
+        let mut canvas = Canvas::new(theme);
+        let mut top = draw_title(&mut canvas, &title, columns.width);
+        for sides in layout.panels(view.sides()) {
+            let panel = Panel::begin(&mut canvas, view, &columns, sides, top);
+            panel.draw(&mut canvas);
+            let cards: Vec<_> = sides.iter().map(|side| outcome(view, *side, columns.sides.get(*side).edges)).collect();
+            canvas.during_step(view.clock().steps(), |canvas| {
+                top = draw_outcomes(canvas, panel.bands.bottom + LINE / 2, &cards) + BETWEEN_PANELS;
             });
         }
-        let time = match epoch {
-            _ if band.after == Span::ZERO && step > 1 => continue,
-            Some(epoch) if !band.follows_long_wait() && now.elapsed() >= Span::LONGEST_EXACT => {
-                format!("+{}", (now - epoch).to_the_millisecond())
-            }
-            _ => now.elapsed().to_the_millisecond(),
-        };
-        epoch = if band.follows_long_wait() { Some(now) } else { epoch };
-        canvas.during_step(step, |canvas| {
-            canvas.text(at(left - 10, band.y), "end small faint", &Phrase::plain(time));
-            for column in layout.sides.values() {
-                canvas.line("stroke hairline grid", column.span().map(|x| at(x, band.y)));
-            }
-        });
+        let edges = [columns.sides.a.edges[0], columns.width - MARGIN];
+        let bottom = draw_legend(&mut canvas, edges, top - BETWEEN_PANELS / 2, &legend(view, parting));
+        Self { figure: canvas.finish(at(columns.width, bottom + MARGIN - 4), &title, &description(view)), parting }
+    }
+
+    /// The start of one side's run, with no verdict, and bare lifelines below it to draw the rest on.
+    pub(crate) fn unfinished(view: &TimelineView) -> String {
+        let Style { theme, layout } = Style::PRINTED;
+        let (columns, title) =
+            (Columns::new(view, layout, layout.widths(view.sides())), "So far. Draw what happens next.");
+        let mut canvas = Canvas::new(theme);
+        let top = draw_title(&mut canvas, title, columns.width);
+        let mut panel = Panel::begin(&mut canvas, view, &columns, &[Side::A], top);
+        panel.bands.bottom += 6 * LINE;
+        panel.draw(&mut canvas);
+        canvas.finish(at(columns.width, panel.bands.bottom + MARGIN), title, "A sequence diagram.").svg.into_string()
     }
 }
 
-fn draw_long_waits(canvas: &mut Canvas, layout: &Layout) {
-    for (band, step) in layout.bands.iter().zip(1..).filter(|(band, _)| band.follows_long_wait()) {
-        let (y, words) = (band.y - 2 * LINE, Phrase::new(Tone::Caution, format!("{} later", band.after.spoken())));
-        canvas.during_step(step, |canvas| {
-            for column in layout.sides.values() {
-                let (middle, half) = (column.span().iter().sum::<i32>() / 2, width_of(&words) / 2 + 6);
-                for ends in [[column.left, middle - half], [middle + half, column.right]] {
-                    canvas.line("stroke hairline dashed caution", ends.map(|x| at(x, y)));
-                }
-                canvas.text(at(middle, y), "middle", &words);
-            }
-        });
-    }
-}
-
-fn outcome(view: &TimelineView, side: Side, columns: usize) -> ResultCard {
+fn outcome(view: &TimelineView, side: Side, edges: [i32; 2]) -> ResultCard {
     let score = view.score(side, view.clock().end());
     let verdict = view.narration(side, view.clock().steps()).filter(|_| score.is_final);
     ResultCard {
+        edges,
         tone: score.tone(),
         headline: score.headline(),
-        facts: vec![score.judgement(), score.account().within(columns), score.journal_note()],
+        judgement: score.judgement(),
+        facts: vec![score.account().within(60), score.journal_note()],
         ledger: score.ledger(MOST_ITEMS),
         sentence: verdict.map(|verdict| verdict.full()).unwrap_or_default(),
     }
 }
 
-fn draw_legend(canvas: &mut Canvas, view: &TimelineView, parting: Option<usize>, y: i32) {
+fn legend(view: &TimelineView, parting: Option<usize>) -> Vec<(Swatch, String)> {
     let waits = || view.sides().values().flat_map(|side_view| side_view.timeline().waits());
     let meanings = [
         (WaitKind::Timeout, "awaiting a reply"),
@@ -123,17 +73,9 @@ fn draw_legend(canvas: &mut Canvas, view: &TimelineView, parting: Option<usize>,
         (WaitKind::Person, "asking a person"),
         (WaitKind::Work, "working"),
     ];
-    let mut x = MARGIN + GUTTER;
-    for (kind, meaning) in meanings.into_iter().filter(|(kind, _)| waits().any(|wait| wait.kind == *kind)) {
-        draw_wait(canvas, kind, at(x + 4, y - 7), y + 7);
-        x = canvas.legend(at(x + 14, y), meaning);
-    }
-    if let Some(step) = parting {
-        canvas.during_step(step, |canvas| {
-            canvas.text(at(x, y), "small caution", &Phrase::plain("◆"));
-            canvas.legend(at(x + 14, y), "the sides part");
-        });
-    }
+    let shown = meanings.into_iter().filter(|(kind, _)| waits().any(|wait| wait.kind == *kind));
+    let entries = shown.map(|(kind, meaning)| (Swatch::Wait(kind), meaning.to_owned()));
+    entries.chain(parting.map(|step| (Swatch::Parting(step), "the sides part".to_owned()))).collect()
 }
 
 /// The whole narration, as the figure's text alternative.

@@ -1,77 +1,89 @@
 //! The card under each side: how the run ended, what is in the store, and why.
 
-use super::canvas::{Canvas, LINE, at, class_of, columns_in};
+use std::iter;
+
+use super::canvas::{Anchor, Canvas, Fill, LINE, Point, Stroke, at};
+use super::font::Font;
+use super::ink::Ink;
 use crate::phrase::{Phrase, Tone};
-use crate::scenario::{Side, Sides};
-use crate::text::wrap;
 
 const PADDING: i32 = 14;
-const HEADLINE: i32 = 30;
 /// Each stored thing is a slip this high, with the gap below it.
 const SLIP: i32 = 28;
 const BETWEEN_PARTS: i32 = 6;
+const MOST_LINES: usize = 12;
 
-pub(crate) struct ResultCard {
+pub(super) struct ResultCard {
+    /// Its left and right.
+    pub edges: [i32; 2],
     pub tone: Tone,
     pub headline: String,
-    /// On one line if they fit.
+    pub judgement: Phrase,
+    /// On the judgement's line if they fit.
     pub facts: Vec<Phrase>,
     pub ledger: Vec<Phrase>,
     pub sentence: String,
 }
 
 /// Draws cards of one height from `top` down, and returns where they end.
-///
-/// `spans` has each card's left and right edge, and `outcome` is given the columns of text that fit.
-pub(crate) fn draw_outcomes(
-    canvas: &mut Canvas,
-    spans: Sides<[i32; 2]>,
-    top: i32,
-    outcome: impl Fn(Side, usize) -> ResultCard,
-) -> i32 {
-    let columns = columns_in(spans.a[1] - spans.a[0] - 2 * PADDING);
-    let outcomes = spans.each().map(|side| outcome(side, columns));
-    let mut contents = Canvas::default();
-    let ends = outcomes.iter().map(|(side, outcome)| outcome.draw(&mut contents, *spans.get(side), top, columns));
-    let bottom = ends.max().unwrap_or(top) + PADDING - 2;
-    for (side, [left, right]) in spans.iter() {
-        canvas.rectangle(&format!("wash {}", class_of(outcomes.get(side).tone)), at(*left, top), at(*right, bottom), 8);
+pub(super) fn draw_outcomes(canvas: &mut Canvas, top: i32, cards: &[ResultCard]) -> i32 {
+    let mut bottom = top;
+    let contents = canvas.apart(|canvas| {
+        for card in cards {
+            bottom = bottom.max(card.draw(canvas, top) + PADDING - 2);
+        }
+    });
+    for ResultCard { edges: [left, right], tone, .. } in cards {
+        canvas.rectangle(Fill::Tint((*tone).into(), 9), at(*left, top), at(*right, bottom), 8);
     }
-    canvas.cover_with(contents);
+    canvas.add(contents);
     bottom
 }
 
 impl ResultCard {
     /// Returns where its last line ends.
-    fn draw(&self, canvas: &mut Canvas, [left, right]: [i32; 2], top: i32, columns: usize) -> i32 {
-        let (x, mut y) = (left + PADDING, top + PADDING);
-        canvas.text(at(x, y + 12), &format!("headline {}", class_of(self.tone)), &Phrase::plain(&self.headline));
-        y += HEADLINE;
+    fn draw(&self, canvas: &mut Canvas, top: i32) -> i32 {
+        let [left, right] = [self.edges[0] + PADDING, self.edges[1] - PADDING];
+        let write = |canvas: &mut Canvas, corner: Point, font: Font, words: &Phrase| {
+            canvas.paragraph(corner, font, &font.wrap(words, right - corner.x, MOST_LINES))
+        };
+        let mut y =
+            write(canvas, at(left, top + PADDING - 2), Font::HEADLINE, &Phrase::new(self.tone, &self.headline)) + 4;
 
-        let facts = self.facts.iter().filter(|fact| !fact.is_empty()).cloned();
+        let (judgement, indent) = self.draw_mark(canvas, at(left + 5, y + LINE / 2));
+        let facts = [&judgement].into_iter().chain(&self.facts).filter(|fact| !fact.is_empty()).cloned();
         let in_a_line = Phrase::joined(facts.clone(), "    ");
-        let facts = if in_a_line.width() <= columns { vec![in_a_line] } else { facts.collect() };
-        y = draw_lines(canvas, x, y, facts.into_iter().map(|fact| fact.cut(columns))) + BETWEEN_PARTS;
+        let facts =
+            if indent + Font::BODY.width(&in_a_line) <= right - left { vec![in_a_line] } else { facts.collect() };
+        for (fact, indent) in facts.iter().zip([indent].into_iter().chain(iter::repeat(0))) {
+            y = write(canvas, at(left + indent, y), Font::BODY, fact);
+        }
+        y += BETWEEN_PARTS;
 
         for item in &self.ledger {
             let is_wrong = item.parts().any(|(tone, _)| tone == Tone::Bad);
-            let class = if is_wrong { "paper bad" } else { "paper rule" };
-            canvas.rectangle(class, at(x, y), at(right - PADDING, y + SLIP - 4), 5);
-            canvas.text(at(x + 8, y + SLIP / 2 - 2), "start", &item.clone().cut(columns.saturating_sub(4)));
+            let edge = if is_wrong { Ink::Bad } else { Ink::Rule };
+            canvas.rectangle(Fill::Outlined(edge), at(left, y), at(right, y + SLIP - 4), 5);
+            let item = Font::BODY.cut(item, right - left - 16);
+            canvas.text(at(left + 8, y + SLIP / 2 - 2), Anchor::Start, Font::BODY, &item);
             y += SLIP;
         }
-        draw_lines(
-            canvas,
-            x,
-            y + 2,
-            wrap(&self.sentence, columns).into_iter().map(|line| Phrase::new(Tone::Faint, line)),
-        )
+        write(canvas, at(left, y + 2), Font::BODY, &Phrase::new(Tone::Faint, &self.sentence))
     }
-}
 
-fn draw_lines(canvas: &mut Canvas, x: i32, top: i32, lines: impl Iterator<Item = Phrase>) -> i32 {
-    lines.filter(|line| !line.is_empty()).fold(top, |y, line| {
-        canvas.text(at(x, y + LINE / 2), "start", &line);
-        y + LINE
-    })
+    /// Arial has no tick or cross, so the one that starts a judgement is drawn. Returns the rest, and its indent.
+    fn draw_mark(&self, canvas: &mut Canvas, Point { x, y }: Point) -> (Phrase, i32) {
+        let judgement = self.judgement.to_string();
+        let (strokes, words) = match judgement.split_once(' ') {
+            Some(("✓", words)) => ([[at(x - 4, y), at(x - 1, y + 4)], [at(x - 1, y + 4), at(x + 4, y - 4)]], words),
+            Some(("✕", words)) => {
+                ([[at(x - 4, y - 4), at(x + 4, y + 4)], [at(x - 4, y + 4), at(x + 4, y - 4)]], words)
+            }
+            _ => return (self.judgement.clone(), 0),
+        };
+        for ends in strokes {
+            canvas.line(Stroke::Solid, self.tone.into(), ends);
+        }
+        (Phrase::new(self.tone, words), 15)
+    }
 }

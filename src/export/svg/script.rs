@@ -1,102 +1,167 @@
-//! What one side of a diagram says in each beat, before it is given a place on the page.
+//! What one side of a diagram says in each beat, and on which line, before it is given a place on the page.
+//!
+//! Words go in the gaps around lanes. Gap `n` is to the left of lane `n`, and one more is to the right of the last.
 
+use std::ops::RangeInclusive;
+
+use super::font::Font;
 use crate::event::{ClientEvent, Ending, Event, Kind, StoreEvent};
 use crate::phrase::{Phrase, Tone};
 use crate::scenario::Side;
-use crate::view::{LaneId, SideView, TimelineView, Trip, WaitKind};
+use crate::view::{LaneId, Mark, SideView, Timeline, TimelineView, Trip, TripId, WaitKind};
 
 /// Waits that overlap get bars side by side, this far apart.
 const TRACK: i32 = 9;
 const MOST_TRACKS: usize = 4;
 /// From the outermost bar to the words.
-const CLEARANCE: i32 = 12;
-const WIDEST_NOTE: usize = 30;
-const WIDEST_MESSAGE: usize = 24;
+const CLEARANCE: i32 = 11;
+/// In columns. A longer note gives way to a briefer wording.
+const LONGEST_NOTE: usize = 60;
+const MOST_LINES: usize = 4;
 
-pub(crate) struct Script {
+pub(super) struct Script {
     /// One for each beat.
     pub entries: Vec<BeatWords>,
-    /// For each of the side's waits, how far its bar is from its lane.
+    /// For each of the side's waits, how far right of its lane its bar is.
     pub offsets: Vec<i32>,
-    /// From each lane to its words.
-    pub clearances: Vec<i32>,
+    /// For each lane, how far its words keep from it, to the left and to the right.
+    pub clearances: Vec<[i32; 2]>,
 }
 
-pub(crate) struct BeatWords {
+pub(super) struct BeatWords {
     pub step: usize,
-    /// For each lane.
-    pub notes: Vec<Notes>,
-    /// The labels of the messages that leave, a line each from `departure_line` down.
-    pub messages: Vec<Phrase>,
-    pub departure_line: i32,
+    pub notes: Vec<Remark>,
+    pub departures: Vec<Departure>,
+    /// For each lane, how far right of it is the bar that this beat is about.
+    pub offsets: Vec<i32>,
+    /// For each gap, how many of its lines are taken.
+    taken: Vec<i32>,
+    /// For each lane, the line of the last thing that happened on it.
+    latest: Vec<i32>,
     /// An arrow or a bar starts or ends here.
     is_anchor: bool,
 }
 
-/// What is written beside one lifeline.
-pub(crate) struct Notes {
+/// Words beside a lifeline, from `line` down.
+pub(super) struct Remark {
+    pub lane: LaneId,
+    pub gap: usize,
+    pub line: i32,
     pub lines: Vec<Phrase>,
-    /// From the lifeline to the bar that they are about.
-    pub offset: i32,
-    pub end_in_crash: bool,
+    pub is_crash: bool,
+}
+
+pub(super) struct Departure {
+    pub trip: TripId,
+    pub line: i32,
+    pub label: Phrase,
 }
 
 impl Script {
-    pub(crate) fn new(view: &TimelineView, side: Side) -> Self {
+    /// No note or label is wider than `room` pixels.
+    pub(super) fn new(view: &TimelineView, side: Side, room: i32) -> Self {
         let steps = (1..=view.clock().steps()).flat_map(|step| view.beats_in(side, step).map(move |beat| (step, beat)));
         let side = view.side(side);
-        let mut entries: Vec<_> = steps.map(|(step, beat)| BeatWords::new(side, step, beat)).collect();
+        let mut entries: Vec<_> = steps.map(|(step, beat)| BeatWords::new(side, step, beat, room)).collect();
 
         let mut tracks: Vec<_> = side.timeline().lanes().map(|_| Tracks::default()).collect();
         let mut offsets = Vec::new();
         for wait in side.timeline().waits() {
             let LaneId(lane) = wait.lane;
-            let offset = tracks[lane].take(wait.beats.start, wait.beats.end);
+            let offset = tracks[lane].take(wait.beats.start, wait.beats.end) * if lane == 0 { -1 } else { 1 };
             offsets.push(offset);
             for beat in [wait.beats.start, wait.beats.end] {
                 let Some(entry) = entries.get_mut(beat) else { continue };
-                entry.is_anchor = true;
-                entry.notes[lane].offset = offset;
+                (entry.is_anchor, entry.offsets[lane]) = (true, offset);
             }
             if wait.kind == WaitKind::Sleep && wait.until > wait.from {
                 let tag = side.tag(&side.trace().events()[side.beats()[wait.beats.start].events.start]);
-                let sleep = format!("{tag} sleep {}", (wait.until - wait.from).spoken());
-                entries[wait.beats.start].notes[lane].lines.push(Phrase::new(Tone::Faint, sleep.trim_start()));
+                let sleep = format!("{tag} sleep {}", (wait.until - wait.from).spoken().replace(' ', "\u{a0}"));
+                entries[wait.beats.start].write(wait.lane, &Phrase::new(Tone::Faint, sleep.trim_start()), room, None);
             }
         }
-        Self { entries, offsets, clearances: tracks.iter().map(Tracks::clearance).collect() }
+        let clearance = |(lane, tracks): (usize, &Tracks)| {
+            if lane == 0 { [tracks.clearance(), CLEARANCE] } else { [CLEARANCE, tracks.clearance()] }
+        };
+        Self { entries, offsets, clearances: tracks.iter().enumerate().map(clearance).collect() }
+    }
+
+    /// How far right of its lane a remark's near end is.
+    pub(super) fn clearance(&self, remark: &Remark) -> i32 {
+        let [left, right] = self.clearances[remark.lane.0];
+        if remark.gap == remark.lane.0 { -left } else { right }
     }
 }
 
 impl BeatWords {
-    fn new(side: &SideView, step: usize, beat: usize) -> Self {
-        let timeline = side.timeline();
-        let notes = timeline.lanes().map(|(lane, _)| Notes {
-            lines: timeline.notes(beat, lane).map(|note| note.words.within(WIDEST_NOTE)).collect(),
-            offset: 0,
-            end_in_crash: side.events_of(&side.beats()[beat]).any(is_crash),
-        });
-        let ends_a_trip = timeline.ends(beat).next().is_some();
-        let messages = timeline.departures(beat).map(message).collect();
-        let mut words = Self { step, notes: notes.collect(), messages, departure_line: 0, is_anchor: ends_a_trip };
-        // A line down, or an answer's label would lie on the arrow that it answers.
-        words.departure_line = (words.note_lines() - 1).max(ends_a_trip.into());
+    /// Each mark takes the first free line that is not above its cause.
+    fn new(side: &SideView, step: usize, beat: usize, room: i32) -> Self {
+        let (timeline, lanes) = (side.timeline(), side.timeline().lanes().len());
+        let (notes, departures, is_anchor) = Default::default();
+        let (offsets, latest, taken) = (vec![0; lanes], vec![0; lanes], vec![0; lanes + 1]);
+        let mut words = Self { step, notes, departures, offsets, taken, latest, is_anchor };
+        for mark in timeline.marks(beat) {
+            match mark {
+                Mark::End(trip) => words.end(timeline, *trip),
+                Mark::Departure(trip) => words.depart(timeline, *trip, room),
+                Mark::Note(note) => {
+                    let leaving = timeline.departures(beat).find(|trip| trip.from == note.lane);
+                    words.write(note.lane, &note.words.within(LONGEST_NOTE), room, leaving);
+                }
+            }
+        }
+        if let Some(last) = words.notes.last_mut() {
+            last.is_crash = side.events_of(&side.beats()[beat]).any(is_crash);
+        }
         words
     }
 
-    pub(crate) fn note_lines(&self) -> i32 {
-        self.notes.iter().map(|notes| notes.lines.len() as i32).max().unwrap_or(0)
-    }
-
     /// In lines. 0 if it shows nothing.
-    pub(crate) fn height(&self) -> i32 {
-        let departures = if self.messages.is_empty() { 0 } else { self.departure_line + self.messages.len() as i32 };
-        departures.max(self.note_lines()).max(self.is_anchor.into())
+    pub(super) fn height(&self) -> i32 {
+        self.taken.iter().copied().fold(self.is_anchor.into(), i32::max)
     }
 
-    pub(crate) fn words(&self) -> impl Iterator<Item = &Phrase> {
-        self.notes.iter().flat_map(|notes| &notes.lines).chain(&self.messages)
+    pub(super) fn words(&self) -> impl Iterator<Item = &Phrase> {
+        self.notes.iter().flat_map(|note| &note.lines).chain(self.departures.iter().map(|it| &it.label))
     }
+
+    fn end(&mut self, timeline: &Timeline, id: TripId) {
+        let line = self.departures.iter().find(|it| it.trip == id).map_or(0, |departure| departure.line);
+        let trip = &timeline[id];
+        self.latest[trip.to.0] = self.latest[trip.to.0].max(line);
+        for taken in &mut self.taken[gaps_crossed(trip)] {
+            *taken = (*taken).max(line + 1);
+        }
+    }
+
+    fn depart(&mut self, timeline: &Timeline, id: TripId, room: i32) {
+        let trip = &timeline[id];
+        let line = self.taken[gaps_crossed(trip)].iter().copied().fold(self.latest[trip.from.0], i32::max);
+        self.taken[gaps_crossed(trip)].fill(line + 1);
+        self.latest[trip.from.0] = line;
+        let label = Font::LABEL.cut(&Phrase::new(trip.tone, &trip.label), room);
+        self.departures.push(Departure { trip: id, line, label });
+    }
+
+    /// The outer lanes write outward. The others write where there is most room, and away from what is `leaving`.
+    fn write(&mut self, LaneId(lane): LaneId, words: &Phrase, room: i32, leaving: Option<&Trip>) {
+        let (left, right) = (lane, lane + 1);
+        let gap = match self.notes.iter().find(|note| note.lane.0 == lane) {
+            Some(earlier) => earlier.gap,
+            None if lane == 0 => left,
+            None if right == self.latest.len() => right,
+            None if self.taken[left] < self.taken[right] => left,
+            None if self.taken[left] == self.taken[right] && leaving.is_some_and(|trip| !trip.is_reply()) => left,
+            None => right,
+        };
+        let (line, lines) = (self.latest[lane].max(self.taken[gap]), Font::BODY.wrap(words, room, MOST_LINES));
+        (self.latest[lane], self.taken[gap]) = (line, line + lines.len() as i32);
+        self.notes.push(Remark { lane: LaneId(lane), gap, line, lines, is_crash: false });
+    }
+}
+
+fn gaps_crossed(trip: &Trip) -> RangeInclusive<usize> {
+    trip.from.min(trip.to).0 + 1..=trip.from.max(trip.to).0
 }
 
 /// For each track beside a lifeline, the beat until which it is taken.
@@ -124,9 +189,4 @@ fn is_crash(event: &Event) -> bool {
         event.kind,
         Kind::Store(_, StoreEvent::Crashed(_)) | Kind::Client(_, ClientEvent::Ended { ending: Ending::Crashed, .. })
     )
-}
-
-/// What is written on a message's arrow.
-pub(crate) fn message(trip: &Trip) -> Phrase {
-    Phrase::plain(&trip.label).cut(WIDEST_MESSAGE)
 }

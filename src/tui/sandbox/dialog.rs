@@ -110,7 +110,7 @@ impl TextField {
             Question::Operation => "Its number, from 1.",
             Question::Save => "A file that `retrylab play` opens. Edit it, and r reads it again.",
             Question::Export => {
-                "The extension picks the format: svg, gif, html, md, mmd, txt, cast, json, or csv for a crowd."
+                "The extension picks the format: svg, png, gif, html, md, mmd, txt, cast, json, or csv for a crowd."
             }
         };
         let tone = if self.is_suggestion { Tone::OddKey } else { Tone::Strong };

@@ -207,7 +207,7 @@ fn an_export_has_the_faults_placed_by_hand_and_asks_before_it_overwrites() {
     assert_eq!(fs::read_to_string(&file).unwrap(), "mine");
     demo.type_in(&format!("e{}\ny", file.display())).settle().sees("Exported");
     assert!(fs::read_to_string(&file).unwrap().contains("--fault 1.2=throttle --versus client.key=per-call"));
-    demo.type_in(&format!("e{}.png\n", file.display())).settle().sees("`png`");
+    demo.type_in(&format!("e{}.pdf\n", file.display())).settle().sees("`pdf`");
 }
 
 #[test]
