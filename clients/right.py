@@ -5,22 +5,37 @@ import os
 import random
 import sys
 import time
+from email.utils import mktime_tz, parsedate_tz
 from http.client import HTTPException
 from urllib.error import HTTPError
-from urllib.request import Request, urlopen
+from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 ATTEMPTS = 4
+
+
+class NoRedirects(HTTPRedirectHandler):
+    """urllib would follow one with a GET, whose 200 says nothing of the write."""
+
+    def redirect_request(self, *_):
+        return None
+
+
+def seconds(retry_after):
+    """Retry-After is whole seconds, or a date."""
+    if retry_after.isdecimal():
+        return int(retry_after)
+    date = parsedate_tz(retry_after)
+    return max(0, mktime_tz(date) - time.time()) if date else 0
 
 
 def post(url, body, key):
     """Returns the status and the seconds of Retry-After. With no answer, the status is None."""
     request = Request(url, body, {"Content-Type": "application/json", "Idempotency-Key": key})
     try:
-        with urlopen(request, timeout=2) as response:
+        with build_opener(NoRedirects).open(request, timeout=2) as response:
             return response.status, 0
     except HTTPError as refusal:
-        retry_after = refusal.headers.get("Retry-After", "")
-        return refusal.code, int(retry_after) if retry_after.isdigit() else 0
+        return refusal.code, seconds(refusal.headers.get("Retry-After", ""))
     except (OSError, HTTPException):
         return None, 0
 
@@ -33,7 +48,9 @@ def create_task(url, title, operation):
         print(f"attempt {attempt}, key {key}: {status or 'no answer'}", file=sys.stderr)
         if status and status < 300:
             return "done"
-        if status and status < 500 and status not in (409, 429):
+        if status and status < 400:
+            break  # A redirect can come before the write, or after it.
+        if status and status < 500 and status not in (408, 409, 429):
             return "failed"
         if attempt < ATTEMPTS:
             time.sleep(retry_after + random.uniform(0, 0.05 * 2**attempt))

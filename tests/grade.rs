@@ -18,32 +18,57 @@ fn client() {
     let [url, title, operation] =
         ["URL", "TITLE", "OPERATION"].map(|name| env::var(format!("RETRYLAB_{name}")).unwrap());
     let attempts = match mistake.as_str() {
-        "no-retry" => 1,
+        "no-retry" | "no-key-no-retry" => 1,
+        "hammers" => 45,
         "endless" => u32::MAX,
         _ => 3,
     };
-    if mistake == "pings-first" {
-        http::send(&url, "GET /health", None, "");
+    if mistake.starts_with("checks-title") && title == " " {
+        process::exit(1);
     }
-    let title = if mistake == "own-title" && title != " " { "oops".to_owned() } else { title };
+    if mistake.contains("pings-first") {
+        assert_eq!(http::send(&url, "GET /health", None, "").unwrap().status, 200);
+    }
+    if mistake == "token-first" {
+        let base_url = env::var("RETRYLAB_BASE_URL").unwrap();
+        let token = http::send(&base_url, "POST /oauth/token", None, "").unwrap().json();
+        assert!(url == format!("{base_url}/tasks") && token["access_token"].is_string());
+    }
+    let title = if mistake == "own-title" { "oops".to_owned() } else { title };
     let mut conflicts = 0;
     for attempt in 1..=attempts {
         let key = match mistake.as_str() {
-            "no-key" => None,
+            "no-key" | "no-key-no-retry" | "pings-first-no-key" | "key-in-body" | "put" => None,
             "key-per-attempt" => Some(format!("{operation}-{attempt}")),
             "key-in-memory" => Some(process::id().to_string()),
             "key-from-title" => Some(format!("<{title}>")),
-            "key-per-conflict" => Some(format!("{operation}-{conflicts}")),
+            "key-per-conflict" | "key-per-502" | "key-per-504" => Some(format!("{operation}-{conflicts}")),
             _ => Some(operation.clone()),
         };
-        let body = json!({"title": title, "attempt": (mistake == "reworded").then_some(attempt)});
-        let response = http::send(&url, "POST /tasks", key.as_deref(), &body.to_string());
+        let mut body = json!({"title": title, "attempt": (mistake == "reworded").then_some(attempt)});
+        if mistake == "key-in-body" {
+            body["meta"] = json!({"clientToken": operation});
+        }
+        let line = match mistake.as_str() {
+            "put" => format!("PUT /tasks/{operation}"),
+            "patch" => "PATCH /cart".to_owned(),
+            _ => "POST /tasks".to_owned(),
+        };
+        let response = http::send(&url, &line, key.as_deref(), &body.to_string());
         eprintln!("attempt {attempt} \x1b[2J");
         match response.as_ref().map(|response| response.status) {
-            Some(201) => process::exit(0),
+            Some(200 | 201) if mistake == "wants-receipt" => {
+                process::exit(i32::from(!response.unwrap().body.contains("receipt")))
+            }
+            Some(200 | 201) => process::exit(0),
+            Some(status @ (502 | 504)) if mistake == format!("key-per-{status}") => conflicts += 1,
+            Some(503) if mistake == "hammers" => thread::sleep(Duration::from_millis(1)),
+            None if mistake == "looks-up" => {
+                process::exit(i32::from(http::send(&url, "GET /tasks", None, "").is_none()))
+            }
             Some(409) if mistake == "conflict-is-done" => process::exit(0),
             Some(409) => conflicts += 1,
-            Some(400 | 422) if mistake != "retries-everything" => break,
+            Some(400 | 422) if !mistake.ends_with("retries-everything") => break,
             Some(429) if mistake != "impatient" => {
                 thread::sleep(Duration::from_secs(response.unwrap().header("Retry-After").unwrap().parse().unwrap()));
             }
@@ -54,31 +79,37 @@ fn client() {
 }
 
 fn grade(mistake: &str, flags: &str) -> Output {
-    let folder = Folder::new();
+    let folder = Folder::new().with("reply.json", r#"{"receipt": 7}"#);
     let mut command = folder.command(&format!("grade {flags} --"));
     command.arg(env::current_exe().unwrap()).args(["client", "--exact", "--ignored", "--nocapture"]);
     command.env("MISTAKE", mistake).output().unwrap().into()
 }
 
 fn failures(cases: &Value) -> Vec<(&str, &str)> {
-    let failed = cases.as_array().unwrap().iter().filter(|case| case["passed"] == false);
+    let failed = cases.as_array().unwrap().iter().filter(|case| case["passed"] == false && case["skipped"] == false);
     failed.map(|case| (case["name"].as_str().unwrap(), case["why"].as_str().unwrap())).collect()
 }
 
 #[test]
 fn each_mistake_fails_its_own_cases_and_is_named() {
     const REPEATED: &[&str] = &["lost-reply", "error-after-write", "all-replies-lost", "in-progress"];
-    let expectations: [(_, &[_], _); 14] = [
+    let expectations: [(_, &[_], _); 20] = [
         ("none", &[], ""),
         ("key-in-memory", &[], ""),
+        ("own-title", &[], ""),
+        ("pings-first", &[], ""),
+        ("checks-title", &[], ""),
+        ("put", &[], ""),
+        ("patch", &[], ""),
         ("no-key", REPEATED, "with no key"),
+        ("pings-first-no-key", REPEATED, "with no key"),
+        ("key-in-body", REPEATED, "add --key body:/meta/clientToken"),
         ("key-per-attempt", REPEATED, "each attempt had a new key"),
         ("reworded", REPEATED, "a different body"),
         ("key-from-title", &["same-title-twice"], "shared a key"),
         ("no-retry", &["lost-request", "lost-reply", "error-after-write", "throttled"], "gave up"),
         ("key-per-conflict", &["in-progress"], "a new key after a 409"),
         ("conflict-is-done", &["in-progress"], "no success ever reached it"),
-        ("own-title", &["same-title-twice"], "did not send the title"),
         ("endless", &["all-replies-lost", "in-progress"], "more than 50 requests"),
         ("retries-everything", &["blank-title"], "invalid request 3 times"),
         ("impatient", &["throttled"], "Retry-After asked for 2 s"),
@@ -112,11 +143,83 @@ fn a_failure_shows_the_keys_the_timeline_and_what_the_client_said() {
 }
 
 #[test]
-fn a_request_that_would_draw_the_fault_away_is_not_allowed() {
-    let report = grade("pings-first", "--json").json();
+fn what_hides_a_right_client_is_not_held_against_it_and_the_flag_named_clears_it() {
+    for (mistake, flag) in [
+        ("token-first", "--match 'POST /tasks'"),
+        ("key-in-body", "--key body:/meta/clientToken"),
+        ("wants-receipt", "--reply reply.json"),
+    ] {
+        let report = grade(mistake, "--json --only quiet,lost-reply").json();
+        let why = failures(&report["cases"])[0].1;
+        assert!(why.contains(flag.split(' ').next().unwrap()), "{why}");
+        assert!(report["cases"].as_array().unwrap().iter().all(|case| case["result"] != "fail"), "{report}");
+        assert_eq!([&report["passed"], &report["safe"]], [&json!(false), &Value::Null], "{mistake}");
+        assert_eq!(grade(mistake, &format!("{flag} --skip throttled")).status, 0, "{mistake}");
+    }
     assert!(
-        failures(&report["cases"]).iter().any(|(case, why)| *case == "lost-reply" && why.contains("other than a POST"))
+        grade("looks-up", "--only all-replies-lost")
+            .stdout
+            .ends_with("Not judged: right in 0 of 1 case, with 8 left out.\n")
     );
+}
+
+#[test]
+fn a_match_that_picks_nothing_passes_nothing() {
+    let report = grade("none", "--json --match 'POST /charges' --only blank-title,lost-reply").json();
+    assert!(report["cases"].as_array().unwrap().iter().all(|case| case["passed"] == false), "{report}");
+    assert!(failures(&report["cases"])[0].1.contains("It sent POST /tasks, and nothing that is graded"));
+}
+
+#[test]
+fn a_further_case_is_missed_in_the_last_line_and_fails_only_if_strict() {
+    const QUICK: &str = "--skip throttled,all-replies-lost,in-progress";
+    for (mistake, case, cause) in [
+        ("key-per-504", "gateway-timeout", "new key after a 504"),
+        ("key-per-502", "gateway-timeout", "new key after a 502"),
+        ("checks-title-and-retries-everything", "blank-title", "invalid request 3 times"),
+    ] {
+        let output = grade(mistake, QUICK);
+        assert!(output.status == 0 && output.stdout.contains(cause), "{output:?}");
+        assert!(output.stdout.ends_with(&format!("with 3 left out. Missed {case}.\n")), "{}", output.stdout);
+        assert_eq!(grade(mistake, &format!("{QUICK} --strict")).status, 1, "{mistake}");
+    }
+}
+
+#[test]
+fn a_client_that_hammers_a_store_that_is_down_is_sent_503_every_time() {
+    // Its waits depend on how busy the machine is, so the rule for them is tested beside its code.
+    let case = &grade("hammers", "--json --only backs-off --timeout 5min").json()["further"][2];
+    assert_eq!([&case["name"], &case["requests"], &case["stored"]], [&json!("backs-off"), &json!(45), &json!(0)]);
+}
+
+#[test]
+fn being_safe_and_finishing_are_told_apart() {
+    for (mistake, flags, safe, finishes) in [
+        ("none", "--skip throttled", json!(true), json!(true)),
+        ("no-key-no-retry", "", json!(true), json!(false)),
+        ("no-key", "--skip throttled", json!(false), json!(true)),
+        ("key-per-504", "--skip throttled", json!(false), json!(true)),
+        ("no-key", "--only quiet", Value::Null, Value::Null),
+    ] {
+        let report = grade(mistake, &format!("--json {flags}")).json();
+        assert_eq!([&report["safe"], &report["finishes"]], [&safe, &finishes], "{mistake} {flags}");
+    }
+    let report = grade("no-key-no-retry", "--json --only lost-reply").json();
+    assert!(failures(&report["cases"])[0].1.contains("first send an Idempotency-Key"), "{report}");
+}
+
+#[test]
+fn flags_that_cannot_work_are_refused() {
+    for (flags, cause) in [
+        ("--only quiet --skip quiet", "leaves no case"),
+        ("--only lost-replies", "did you mean `lost-reply`"),
+        ("--match 'GET /a'", "only a POST, PUT or PATCH"),
+        ("--key clientToken", "body:/POINTER"),
+        ("--reply nowhere.json", "cannot read nowhere.json"),
+    ] {
+        let output = grade("none", flags);
+        assert!(output.status == 2 && output.stderr.contains(cause), "{output:?}");
+    }
 }
 
 #[test]

@@ -45,6 +45,11 @@ impl Server {
         http::send(&self.url, line, key, body).unwrap()
     }
 
+    fn send_with(&self, line: &str, header: &str, body: &str) -> Response {
+        let request = http::request(line, None, body).replacen("\r\n", &format!("\r\n{header}\r\n"), 1);
+        Response::read(http::open(&self.url, &request)).unwrap()
+    }
+
     /// The status of a POST, if it is answered.
     fn post(&self, key: &str) -> Option<u16> {
         http::send(&self.url, "POST /tasks", Some(key), TASK).map(|response| response.status)
@@ -127,6 +132,54 @@ fn put_get_and_delete_act_on_the_record_at_their_path() {
 }
 
 #[test]
+fn a_task_can_be_read_and_patched_and_is_still_one_task() {
+    let server = Server::start("");
+    assert_eq!(["GET /tasks/1", "PATCH /tasks/1"].map(|line| server.send(line, None, "{}").status), [404, 404]);
+    let task = server.send("POST /tasks", None, TASK).json();
+    assert_eq!(server.send("GET /tasks/1", None, "").json(), task);
+
+    let patched = server.send_with("PATCH /tasks/1", "If-Match: \"1\"", r#"{"done": true, "title": null}"#);
+    assert_eq!((patched.json(), patched.header("Etag")), (json!({"id": 1, "done": true}), Some("\"2\"")));
+    assert_eq!(server.send("GET /tasks/1", None, "").json(), patched.json());
+    assert_eq!((&server.ledger()["tasks"][0], server.requests_and_stored()), (&patched.json(), [6, 1]));
+    assert_problem(&server.send("PATCH /tasks/1", None, "done=1"), 400, "JSON object");
+}
+
+#[test]
+fn conditions_are_held_against_the_version() {
+    let server = Server::start("");
+    for (line, header, status) in [
+        ("PUT /a", "If-Match: *", 412),
+        ("DELETE /a", "If-Match: *", 404),
+        ("PUT /a", "If-None-Match: *", 200),
+        ("PUT /a", "If-None-Match: *", 412),
+        ("GET /a", r#"If-None-Match: "7", W/"1""#, 304),
+        ("PATCH /a", r#"If-Match: W/"1""#, 412),
+        ("PATCH /a", r#"If-Match: "1""#, 200),
+        ("PATCH /a", r#"If-Match: "1""#, 412),
+        ("GET /a", r#"If-None-Match: "1""#, 200),
+        ("GET /a", r#"If-Match: "1""#, 412),
+        ("DELETE /a", r#"If-Match: "1""#, 412),
+        ("DELETE /a", r#"If-Match: "2""#, 200),
+        ("PUT /a", "If-None-Match: *", 200),
+        ("PUT /a", r#"If-Match: "1""#, 412),
+    ] {
+        assert_eq!(server.send_with(line, header, "{}").status, status, "{line} with {header}");
+    }
+    assert_eq!(server.requests_and_stored(), [14, 1]);
+}
+
+#[test]
+fn of_writes_that_race_on_one_version_only_one_is_made() {
+    let server = Server::start("--set store.work=300ms");
+    server.send("PUT /a", None, "{}");
+    let request = http::request("PATCH /a", None, "{}").replacen("\r\n", "\r\nIf-Match: \"1\"\r\n", 1);
+    let streams: Vec<_> = (0..20).map(|_| http::open(&server.url, &request)).collect();
+    let statuses = streams.into_iter().map(|stream| Response::read(stream).unwrap().status);
+    assert_eq!(statuses.filter(|status| *status != 412).collect::<Vec<_>>(), [200]);
+}
+
+#[test]
 fn refusals_are_problem_documents() {
     let server = Server::start("--fault 1=crash-before-write --fault 4=throttle --set store.receipts=claim");
     assert_eq!(server.post("a"), None);
@@ -199,7 +252,7 @@ fn bad_requests_get_clear_answers_and_the_server_lives() {
     assert_problem(&answer(&chunked), 413, "1 MiB");
     assert_problem(&server.send("POST /tasks", Some(&large[..256]), TASK), 400, "255 bytes");
     assert_problem(&server.send("POST /tasks", Some("a\r\nIdempotency-Key: b"), TASK), 400, "two different");
-    assert_problem(&server.send("PATCH /tasks", None, TASK), 405, "POST");
+    assert_problem(&server.send("OPTIONS /tasks", None, TASK), 405, "POST");
     assert_problem(&server.send("POST /_lab/ledger", None, TASK), 404, "GET /_lab/ledger");
     assert_eq!(server.send("POST /tasks", Some(&large[..100_000]), TASK).status, 431);
     assert_eq!(answer("what is this?\r\n\r\n").status, 400);
@@ -243,7 +296,7 @@ fn each_step_is_told_once_and_a_title_stays_text() {
         let line = server.line();
         assert!(line.contains("#1") && line.contains(part), "{line}");
     }
-    server.send("PATCH /", None, "");
+    server.send("OPTIONS /", None, "");
     assert!(server.line().contains("turned away"));
 }
 
@@ -262,12 +315,13 @@ fn a_recording_is_saved_on_a_signal_and_opens_with_no_verdict() {
 
     let mut server = Server::start("--fault 1=lose-reply --record session.json");
     assert_eq!(["a", "b"].map(|key| server.post(key)), [None, Some(201)]);
+    assert_eq!(server.send("PATCH /tasks/1", None, "{}").status, 200);
     assert_eq!(server.send("DELETE /never-there", None, "").status, 404);
     kill_process(Pid::from_child(&server.process), Signal::TERM).unwrap();
     assert!(server.process.wait().unwrap().success());
 
     let run = server.folder.run("run session.json --json").json();
-    assert_eq!([&run["requests"], &run["stored"], &run["keys"]], [&json!(3), &json!(2), &json!(["a", "b"])]);
+    assert_eq!([&run["requests"], &run["stored"], &run["keys"]], [&json!(4), &json!(2), &json!(["a", "b"])]);
     assert_eq!(run.get("problems"), None);
     assert!(server.folder.run("run session.json").stdout.contains("STORED 2"));
 }

@@ -92,6 +92,7 @@ pub(crate) struct Status(u16);
 impl Status {
     pub(crate) const OK: Self = Self(200);
     pub(crate) const CREATED: Self = Self(201);
+    pub(crate) const NOT_MODIFIED: Self = Self(304);
     pub(crate) const BAD_REQUEST: Self = Self(400);
     pub(crate) const NOT_FOUND: Self = Self(404);
     pub(crate) const CONFLICT: Self = Self(409);
@@ -99,6 +100,7 @@ impl Status {
     pub(crate) const UNPROCESSABLE: Self = Self(422);
     pub(crate) const TOO_MANY_REQUESTS: Self = Self(429);
     pub(crate) const SERVER_ERROR: Self = Self(500);
+    pub(crate) const BAD_GATEWAY: Self = Self(502);
     pub(crate) const UNAVAILABLE: Self = Self(503);
     pub(crate) const GATEWAY_TIMEOUT: Self = Self(504);
 

@@ -122,8 +122,12 @@ pub(crate) enum WriteEffect {
     Created(TaskId),
     Added,
     Replaced,
-    Updated { version: u32 },
+    Updated {
+        version: u32,
+    },
     Removed,
+    /// A task was changed, which only a real client can ask for.
+    Edited(TaskId),
 }
 
 impl WriteEffect {

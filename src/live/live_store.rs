@@ -11,7 +11,7 @@ use super::contents::Contents;
 use super::log::{Arrival, Log};
 use super::network::{FullReply, Network, PendingRequest};
 use super::request::{ParsedRequest, Rejection};
-use crate::event::{Key, Refusal};
+use crate::event::{Key, Refusal, Status};
 use crate::scenario::{Fault, OperationId, OperationKind, Scenario, Span, Time};
 use crate::sim::{Draws, Leg};
 use crate::store::{KeyUse, Store, Write};
@@ -78,7 +78,7 @@ impl LiveStore {
         if self.requests == MAX_REQUESTS {
             return Err(Rejection::OutOfRequests);
         }
-        let ParsedRequest { action, title, key, text } = parsed;
+        let ParsedRequest { action, title, key, text, has_blank_title } = parsed;
         let arrival = Arrival { title, kind: action.kind(), path: action.path() };
         let takes_key = arrival.kind != OperationKind::Read;
         let action = self.network.contents.admit(action)?;
@@ -86,7 +86,7 @@ impl LiveStore {
         self.epoch.get_or_insert(now);
         self.advance(now);
         self.requests += 1;
-        let blank_title = arrival.title.is_empty().then_some(Refusal::BlankTitle);
+        let blank_title = has_blank_title.then_some(Refusal::BlankTitle);
         let empty_key = (takes_key && key.as_deref() == Some("")).then_some(Refusal::EmptyKey);
         let write = Write {
             action: action.action(),
@@ -117,6 +117,12 @@ impl LiveStore {
 
     pub(super) fn note_rejection(&mut self, rejection: Rejection) {
         self.rejections = Rejections { count: self.rejections.count + 1, latest: Some(rejection) };
+    }
+
+    /// Stands a gateway in front of the store, which gives this status in place of each 500.
+    pub(super) fn behind_gateway(mut self, status: Option<Status>) -> Self {
+        self.network.gateway_error = status;
+        self
     }
 
     /// Gives the next request this fault, in place of whatever the scenario has for it.

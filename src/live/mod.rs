@@ -1,20 +1,27 @@
 //! The simulator's own store behind real HTTP, and the grading of a real client against it.
 
+mod conditions;
 mod contents;
+mod fields;
 pub(crate) mod grade;
+mod listener;
 mod live_store;
 mod log;
 mod network;
 pub(crate) mod process;
 mod request;
 mod response;
+mod route;
 mod server;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use fields::FieldName;
+pub(crate) use listener::{Lost, PRIVATE};
 pub(crate) use live_store::LiveStore;
 pub(crate) use log::Log;
-pub(crate) use server::{Lost, Server};
+pub(crate) use route::RoutePattern;
+pub(crate) use server::Server;
 
 use crate::error::{Error, Result};
 
@@ -24,4 +31,10 @@ pub(crate) fn run<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let result = runtime.block_on(work);
     runtime.shutdown_background();
     result
+}
+
+/// New each time, so that a client which keeps a journal is not misled by an earlier run.
+#[expect(clippy::disallowed_methods, reason = "it is made from the time")]
+fn stamp() -> String {
+    format!("{:x}", std::time::SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() % (1 << 40))
 }

@@ -1,21 +1,24 @@
 //! Between the socket and the store: the trips, and the faults on the way.
 
-use hyper::body::Bytes;
 use rustc_hash::FxHashMap;
 use tokio::sync::oneshot;
 
-use super::contents::{Contents, NumberedAction};
+use super::contents::{Contents, Found, NumberedAction};
 use super::log::{Arrival, Log};
-use crate::event::{CallId, Event, Kind, Message, Refusal, Reply, RequestId, Sender, StoreEvent, TransportEvent};
+use crate::event::{
+    CallId, Event, Kind, Message, Refusal, Reply, RequestId, Sender, Status, StoreEvent, TransportEvent,
+};
 use crate::scenario::{Fault, OperationId, Span, Time};
 use crate::sim::{Agenda, Delivery};
-use crate::store::{Account, Body, Host, Request, Store, StoreTimer, Ticket, Write};
+use crate::store::{Account, Body, Host, Request, Store, StoreAction, StoreTimer, Ticket, Write};
 
 /// Everything in a live store but the store, to which it is the [`Host`].
 #[derive(Debug)]
 pub(crate) struct Network {
     pub log: Log,
     pub contents: Contents,
+    /// What a client is given in place of a 500.
+    pub gateway_error: Option<Status>,
     now: Time,
     agenda: Agenda<NetworkTimer, true>,
     pending: FxHashMap<Ticket, PendingRequest>,
@@ -33,7 +36,7 @@ pub(crate) struct PendingRequest {
     /// Out and back, before any delay.
     trips: [Span; 2],
     refusal: Option<Refusal>,
-    found: Option<Bytes>,
+    found: Option<Found>,
 }
 
 /// A reply, with what else its HTTP response needs.
@@ -41,8 +44,7 @@ pub(crate) struct PendingRequest {
 pub(crate) struct FullReply {
     pub reply: Reply,
     pub refusal: Option<Refusal>,
-    /// What a GET found.
-    pub content: Option<Bytes>,
+    pub found: Option<Found>,
 }
 
 #[derive(Debug)]
@@ -70,6 +72,7 @@ impl Network {
         Self {
             log,
             contents: Contents::default(),
+            gateway_error: None,
             now: Time::ZERO,
             agenda: Agenda::default(),
             pending: FxHashMap::default(),
@@ -144,33 +147,39 @@ impl Host for Network {
         self.now
     }
 
-    fn report(&mut self, ticket: Ticket, mut event: StoreEvent) {
-        let (operation, id) = identify(ticket);
-        // The store's reads always succeed, but a GET may find nothing.
-        if event == StoreEvent::Read
-            && let Some(PendingRequest { action: NumberedAction::Get(record), found, .. }) =
-                self.pending.get_mut(&ticket)
-        {
-            *found = self.contents.content(*record);
-            event = if found.is_some() { event } else { StoreEvent::Refused(Refusal::NoSuchRecord) };
-        }
-        self.log.add_event(Event { at: self.now, operation, kind: Kind::Store(id, event) });
-        let Some(request) = self.pending.get_mut(&ticket) else { return };
-        match event {
-            StoreEvent::Refused(refusal) => request.refusal = Some(refusal),
-            StoreEvent::Failed(_) => request.refusal = None,
-            StoreEvent::Wrote { .. } => self.contents.apply(operation, &request.action),
-            StoreEvent::Crashed(_) => {
-                self.pending.remove(&ticket);
-                self.waiting.remove(&ticket);
-            }
-            _ => {}
-        }
+    fn precondition(&self, ticket: Ticket) -> Result<(), Refusal> {
+        self.pending.get(&ticket).map_or(Ok(()), |request| self.contents.check(&request.action))
     }
 
-    fn reply(&mut self, ticket: Ticket, reply: Reply) {
+    fn report(&mut self, ticket: Ticket, mut event: StoreEvent) {
+        let (operation, id) = identify(ticket);
+        if let Some(request) = self.pending.get_mut(&ticket) {
+            match &mut event {
+                StoreEvent::Refused(refusal) => request.refusal = Some(*refusal),
+                StoreEvent::Read => request.found = self.contents.found(&request.action, &self.log),
+                StoreEvent::Wrote { effect, .. } => {
+                    *effect = self.contents.apply(operation, &request.action, *effect, &self.log);
+                    request.found = self.contents.found(&request.action, &self.log);
+                }
+                StoreEvent::Crashed(_) => {
+                    self.pending.remove(&ticket);
+                    self.waiting.remove(&ticket);
+                }
+                _ => {}
+            }
+        }
+        self.log.add_event(Event { at: self.now, operation, kind: Kind::Store(id, event) });
+    }
+
+    fn reply(&mut self, ticket: Ticket, mut reply: Reply) {
         let Some(request) = self.pending.remove(&ticket) else { return };
-        let reply = request.refusal.map_or(reply, |refusal| Reply::fresh(refusal.status(), None));
+        let is_unchanged = request.write.action == StoreAction::Read
+            && request.found.as_ref().is_some_and(|found| found.content.is_none());
+        reply.status = match reply.status {
+            Status::OK if is_unchanged => Status::NOT_MODIFIED,
+            Status::SERVER_ERROR => self.gateway_error.unwrap_or(reply.status),
+            status => status,
+        };
         if identify(ticket).1.is_copy() {
             return self.note(ticket, TransportEvent::ReplyDiscarded(reply));
         }
@@ -179,7 +188,7 @@ impl Host for Network {
         let end = if delivery.is_lost {
             NetworkTimer::Lost(ticket, TransportEvent::ReplyLost)
         } else {
-            NetworkTimer::ReplyArrives(ticket, FullReply { reply, refusal: request.refusal, content: request.found })
+            NetworkTimer::ReplyArrives(ticket, FullReply { reply, refusal: request.refusal, found: request.found })
         };
         self.agenda.schedule(self.now + delivery.ends_after(), end);
     }

@@ -1,13 +1,14 @@
 //! From an HTTP request to what the store is asked.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use hyper::body::Bytes;
 use hyper::http::request::Parts;
-use hyper::{HeaderMap, Method, StatusCode};
+use hyper::{Method, StatusCode};
 use serde_json::Value;
 
+use super::conditions::Conditions;
+use super::fields::{FieldName, digest};
 use crate::scenario::OperationKind;
 use crate::store::Fingerprint;
 use crate::text::grouped;
@@ -23,15 +24,24 @@ pub(crate) struct ParsedRequest {
     pub title: Box<str>,
     pub key: Option<Arc<str>>,
     pub text: Fingerprint,
+    pub has_blank_title: bool,
 }
 
 /// What an HTTP request's method and path ask for.
 #[derive(Clone, Debug)]
 pub(crate) enum HttpAction {
     Create,
-    Put { path: Arc<str>, content: Bytes },
-    Delete { path: Arc<str> },
-    Get { path: Arc<str> },
+    At { path: Arc<str>, verb: RecordVerb, conditions: Conditions },
+}
+
+/// What is done to the record, or the task, at a path.
+#[derive(Clone, Debug)]
+pub(crate) enum RecordVerb {
+    Put(Bytes),
+    /// With a JSON Merge Patch (RFC 7396).
+    Patch(Bytes),
+    Delete,
+    Get,
 }
 
 /// Why a request is answered at once, and never reaches the store.
@@ -45,100 +55,125 @@ pub(crate) enum Rejection {
     BodyTooLarge,
     #[error("the path of a record is over the limit of {MAX_NAME} bytes")]
     PathTooLong,
-    #[error("the Idempotency-Key is over the limit of {MAX_NAME} bytes")]
+    #[error("the idempotency key is over the limit of {MAX_NAME} bytes")]
     KeyTooLong,
-    #[error("the Idempotency-Key is not UTF-8 text")]
+    #[error("the idempotency key is not UTF-8 text")]
     KeyNotText,
-    #[error("there are two different Idempotency-Key headers")]
+    #[error("there are two different idempotency keys")]
     TwoKeys,
-    #[error("the store takes only POST, PUT, DELETE and GET")]
+    #[error("the body of a PATCH is not a JSON object")]
+    PatchNotObject,
+    #[error("the store takes only POST, PUT, PATCH, DELETE and GET")]
     Method,
     #[error("the only thing under /_lab/ is GET /_lab/ledger")]
     NoSuchPage,
     #[error("the store has had its limit of {} requests: restart it", grouped(super::live_store::MAX_REQUESTS))]
     OutOfRequests,
-    #[error("the store has had its limit of {} MiB in PUT bodies: restart it", super::contents::MAX_BYTES >> 20)]
+    #[error("the store has had its limit of {} MiB in PUT bodies: restart it", super::contents::MAX_PUT_BYTES >> 20)]
     OutOfRoom,
+    #[error("the store has had its limit of {} MiB in PATCH bodies: restart it", super::contents::MAX_PATCH_BYTES >> 20)]
+    OutOfPatches,
 }
 
 impl Rejection {
     pub(crate) fn status(self) -> StatusCode {
         match self {
-            Self::Malformed | Self::KeyTooLong | Self::KeyNotText | Self::TwoKeys => StatusCode::BAD_REQUEST,
+            Self::Malformed | Self::KeyTooLong | Self::KeyNotText | Self::TwoKeys | Self::PatchNotObject => {
+                StatusCode::BAD_REQUEST
+            }
             Self::Stalled => StatusCode::REQUEST_TIMEOUT,
             Self::BodyTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             Self::PathTooLong => StatusCode::URI_TOO_LONG,
             Self::Method => StatusCode::METHOD_NOT_ALLOWED,
             Self::NoSuchPage => StatusCode::NOT_FOUND,
-            Self::OutOfRequests | Self::OutOfRoom => StatusCode::INSUFFICIENT_STORAGE,
+            Self::OutOfRequests | Self::OutOfRoom | Self::OutOfPatches => StatusCode::INSUFFICIENT_STORAGE,
         }
     }
 }
 
 impl ParsedRequest {
-    pub(crate) fn read(head: &Parts, body: &[u8]) -> Result<Self, Rejection> {
-        let path = head.uri.path();
-        let record = || (path.len() <= MAX_NAME).then(|| path.into()).ok_or(Rejection::PathTooLong);
-        let action = match head.method {
-            Method::POST => HttpAction::Create,
-            // A copy, since a slice would keep the connection's whole buffer alive.
-            Method::PUT => HttpAction::Put { path: record()?, content: Bytes::copy_from_slice(body) },
-            Method::DELETE => HttpAction::Delete { path: record()? },
-            Method::GET | Method::HEAD => HttpAction::Get { path: record()? },
-            _ => return Err(Rejection::Method),
-        };
-        let json = serde_json::from_slice::<Value>(body).ok();
-        let may_be_blank = matches!(action, HttpAction::Create) && path.trim_end_matches('/') == "/tasks";
-        let untitled = format!("{} {path}", head.method);
-        let title = json.as_ref().and_then(|json| json["title"].as_str()).map(str::trim);
-        let title = title.filter(|title| may_be_blank || !title.is_empty()).unwrap_or(&untitled);
+    /// The key is the first of `key_names` that the request has.
+    pub(crate) fn read(head: &Parts, body: &[u8], key_names: &[FieldName]) -> Result<Self, Rejection> {
+        Self::asking(HttpAction::read(head, body)?, head, body, key_names)
+    }
 
-        // JSON is compared by what it says, and anything else byte for byte.
-        let mut text = DefaultHasher::new();
-        (&head.method, path, head.uri.query(), json.as_ref().ok_or(body)).hash(&mut text);
+    /// For a caller that has its own idea of what the method and path ask for.
+    pub(super) fn asking(
+        action: HttpAction,
+        head: &Parts,
+        body: &[u8],
+        key_names: &[FieldName],
+    ) -> Result<Self, Rejection> {
+        let (path, json) = (head.uri.path(), serde_json::from_slice::<Value>(body).ok());
+        let title = json.as_ref().and_then(|json| json["title"].as_str()).map(str::trim);
+        let is_new_task = matches!(action, HttpAction::Create) && path.trim_end_matches('/') == "/tasks";
+        let untitled = format!("{} {path}", head.method);
+        let shown = title.filter(|title| is_new_task || !title.is_empty()).unwrap_or(&untitled);
         Ok(Self {
             action,
-            title: title[..title.floor_char_boundary(MAX_NAME)].into(),
-            key: key(&head.headers)?.map(Arc::from),
-            text: Fingerprint(text.finish()),
+            title: shown[..shown.floor_char_boundary(MAX_NAME)].into(),
+            key: key(&FieldName::first_values(key_names, head, body))?,
+            // JSON is compared by what it says, and anything else byte for byte.
+            text: Fingerprint(digest((&head.method, path, head.uri.query(), json.as_ref().ok_or(body)))),
+            has_blank_title: shown.is_empty(),
         })
     }
 }
 
 impl HttpAction {
+    fn read(head: &Parts, body: &[u8]) -> Result<Self, Rejection> {
+        // A copy, since a slice would keep the connection's whole buffer alive.
+        let content = || Bytes::copy_from_slice(body);
+        let verb = match head.method {
+            Method::POST => return Ok(Self::Create),
+            Method::PUT => RecordVerb::Put(content()),
+            Method::PATCH if matches!(serde_json::from_slice(body), Ok(Value::Object(_))) => {
+                RecordVerb::Patch(content())
+            }
+            Method::PATCH => return Err(Rejection::PatchNotObject),
+            Method::DELETE => RecordVerb::Delete,
+            Method::GET | Method::HEAD => RecordVerb::Get,
+            _ => return Err(Rejection::Method),
+        };
+        Self::at(head, verb, Conditions::read(&head.headers))
+    }
+
+    /// A PUT of which only the path matters.
+    pub(super) fn unconditional_put(head: &Parts) -> Result<Self, Rejection> {
+        Self::at(head, RecordVerb::Put(Bytes::new()), Conditions::default())
+    }
+
+    fn at(head: &Parts, verb: RecordVerb, conditions: Conditions) -> Result<Self, Rejection> {
+        match head.uri.path() {
+            path if path.len() > MAX_NAME => Err(Rejection::PathTooLong),
+            path => Ok(Self::At { path: path.into(), verb, conditions }),
+        }
+    }
+
     pub(crate) fn kind(&self) -> OperationKind {
         match self {
             Self::Create => OperationKind::Create,
-            Self::Put { .. } => OperationKind::Put,
-            Self::Delete { .. } => OperationKind::Delete,
-            Self::Get { .. } => OperationKind::Read,
+            Self::At { verb: RecordVerb::Put(_), .. } => OperationKind::Put,
+            Self::At { verb: RecordVerb::Patch(_), .. } => OperationKind::Update,
+            Self::At { verb: RecordVerb::Delete, .. } => OperationKind::Delete,
+            Self::At { verb: RecordVerb::Get, .. } => OperationKind::Read,
         }
     }
 
     pub(crate) fn path(&self) -> Option<Arc<str>> {
         match self {
             Self::Create => None,
-            Self::Put { path, .. } | Self::Delete { path } | Self::Get { path } => Some(Arc::clone(path)),
+            Self::At { path, .. } => Some(Arc::clone(path)),
         }
     }
 }
 
-fn key(headers: &HeaderMap) -> Result<Option<String>, Rejection> {
-    let mut key = None;
-    for value in headers.get_all("idempotency-key") {
-        let next = unquoted(str::from_utf8(value.as_bytes()).map_err(|_| Rejection::KeyNotText)?);
-        if next.len() > MAX_NAME {
-            return Err(Rejection::KeyTooLong);
-        }
-        if key.as_ref().is_some_and(|earlier| *earlier != next) {
-            return Err(Rejection::TwoKeys);
-        }
-        key = Some(next);
+fn key(values: &[Vec<u8>]) -> Result<Option<Arc<str>>, Rejection> {
+    let [first, others @ ..] = values else { return Ok(None) };
+    match str::from_utf8(first) {
+        Err(_) => Err(Rejection::KeyNotText),
+        Ok(key) if key.len() > MAX_NAME => Err(Rejection::KeyTooLong),
+        Ok(_) if others.iter().any(|other| other != first) => Err(Rejection::TwoKeys),
+        Ok(key) => Ok(Some(key.into())),
     }
-    Ok(key)
-}
-
-/// The IETF draft quotes a key, with escapes that are a subset of JSON's. Stripe sends it bare.
-fn unquoted(key: &str) -> String {
-    serde_json::from_str(key).unwrap_or_else(|_| key.to_owned())
 }

@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 use super::live_store::LiveStore;
 use super::network::FullReply;
 use super::request::Rejection;
-use crate::event::{Refusal, ReplySource, Status};
-use crate::scenario::{Count, OperationId};
+use crate::event::{Refusal, Reply, ReplySource, Status};
+use crate::scenario::{Count, Scenario};
 use crate::trace::JSON_FORMAT;
 
 pub(crate) type Response = hyper::Response<Full<Bytes>>;
@@ -21,23 +21,41 @@ const JSON: &str = "application/json";
 const TASKS_LISTED: usize = 1_000;
 
 pub(crate) fn answer(store: &LiveStore, answer: FullReply) -> Response {
-    let FullReply { reply, refusal, content } = answer;
-    let status = StatusCode::from_u16(reply.status.code()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-    let mut response = match (content, reply.id) {
-        _ if !reply.status.is_success() => problem(status, refusal.map_or("the store failed", detail)),
-        (Some(content), _) if serde_json::from_slice::<IgnoredAny>(&content).is_ok() => respond(status, JSON, content),
-        (Some(content), _) => respond(status, "text/plain; charset=utf-8", content),
-        (None, Some(id)) => respond(status, JSON, line(&task(store, id.0.get() as usize, store.contents().maker(id)))),
-        (None, None) => respond(status, JSON, line(&json!({}))),
+    let FullReply { reply, refusal, found } = answer;
+    let status = status_of(reply);
+    let mut response = match (found.as_ref().and_then(|found| found.content.clone()), reply.id) {
+        _ if status == StatusCode::NOT_MODIFIED => respond(status, JSON, Bytes::new()),
+        _ if !status.is_success() => problem(status, detail(refusal)),
+        (Some(content), _) => content_of_any_type(status, content),
+        (None, Some(id)) => json(status, &store.contents().new_task(id, store.log())),
+        (None, None) => json(status, &json!({})),
     };
+    if status == StatusCode::NOT_MODIFIED {
+        response.headers_mut().remove(header::CONTENT_TYPE);
+    }
+    if let Some(found) = found.filter(|_| !status.is_server_error()) {
+        response.headers_mut().insert(header::ETAG, found.version.entity_tag());
+    }
+    with_retry_headers(response, store, reply)
+}
+
+pub(super) fn status_of(reply: Reply) -> StatusCode {
+    StatusCode::from_u16(reply.status.code()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
+}
+
+/// Marks a replay, and says how long to wait after a 429.
+pub(super) fn with_retry_headers(mut response: Response, store: &LiveStore, reply: Reply) -> Response {
     if reply.source != ReplySource::Fresh {
         response.headers_mut().insert("idempotent-replayed", HeaderValue::from_static("true"));
     }
     if reply.status == Status::TOO_MANY_REQUESTS {
-        let seconds = store.log().scenario().settings.store.retry_after.micros().div_ceil(1_000_000);
-        response.headers_mut().insert(header::RETRY_AFTER, seconds.into());
+        response.headers_mut().insert(header::RETRY_AFTER, retry_after(store.log().scenario()));
     }
     response
+}
+
+pub(super) fn retry_after(scenario: &Scenario) -> HeaderValue {
+    scenario.settings.store.retry_after.micros().div_ceil(1_000_000).into()
 }
 
 pub(crate) fn rejection(rejection: Rejection) -> Response {
@@ -48,14 +66,14 @@ pub(crate) fn rejection(rejection: Rejection) -> Response {
         response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
     }
     if rejection == Rejection::Method {
-        response.headers_mut().insert(header::ALLOW, HeaderValue::from_static("POST, PUT, DELETE, GET, HEAD"));
+        response.headers_mut().insert(header::ALLOW, HeaderValue::from_static("POST, PUT, PATCH, DELETE, GET, HEAD"));
     }
     response
 }
 
 pub(crate) fn ledger(store: &LiveStore) -> Response {
-    let (counts, makers) = (store.log().counts(), store.contents().makers());
-    let latest = makers.iter().enumerate().skip(makers.len().saturating_sub(TASKS_LISTED));
+    let (counts, contents) = (store.log().counts(), store.contents());
+    let latest = contents.tasks().skip(contents.tasks().len().saturating_sub(TASKS_LISTED));
     let ledger = json!({
         "format": JSON_FORMAT,
         "requests": counts[Count::Requests],
@@ -63,17 +81,14 @@ pub(crate) fn ledger(store: &LiveStore) -> Response {
         "stored": counts[Count::Stored],
         "replays": counts[Count::Replays],
         "emails": counts[Count::Emails],
-        "tasks": latest.map(|(index, maker)| task(store, index + 1, *maker)).collect::<Vec<_>>(),
+        "tasks": latest.map(|id| contents.task(id, store.log())).collect::<Vec<_>>(),
     });
-    respond(StatusCode::OK, JSON, line(&ledger))
-}
-
-fn task(store: &LiveStore, id: usize, maker: OperationId) -> Value {
-    json!({"id": id, "title": store.log().title(maker)})
+    json(StatusCode::OK, &ledger)
 }
 
 /// What a real server would say. A 500 says nothing, least of all whether it wrote.
-fn detail(refusal: Refusal) -> &'static str {
+pub(super) fn detail(refusal: Option<Refusal>) -> &'static str {
+    let Some(refusal) = refusal else { return "the store failed" };
     match refusal {
         Refusal::Outage => "the store is down",
         Refusal::QueueFull => "every worker is busy and the queue is full",
@@ -83,17 +98,28 @@ fn detail(refusal: Refusal) -> &'static str {
         Refusal::OtherText => "this Idempotency-Key was first used with a different request",
         Refusal::Claimed => "a request with this Idempotency-Key is still in progress: retry unchanged",
         Refusal::NoSuchRecord => "no record has been PUT at this path; tasks are listed at /_lab/ledger",
-        Refusal::RecordExists | Refusal::VersionChanged | Refusal::Fenced => "a later request has written this record",
+        Refusal::RecordExists => "If-None-Match does not hold: that version is there",
+        Refusal::VersionChanged => "If-Match does not hold: that version is not there",
+        Refusal::Fenced => "a later request has written this record",
     }
 }
 
 /// RFC 9457, whose default type asks for the status's own phrase as the title.
-fn problem(status: StatusCode, detail: &str) -> Response {
+pub(super) fn problem(status: StatusCode, detail: &str) -> Response {
     let body = json!({"status": status.as_u16(), "title": status.canonical_reason(), "detail": detail});
     respond(status, "application/problem+json", line(&body))
 }
 
-fn respond(status: StatusCode, media_type: &'static str, body: Bytes) -> Response {
+pub(super) fn json(status: StatusCode, body: &Value) -> Response {
+    respond(status, JSON, line(body))
+}
+
+pub(super) fn content_of_any_type(status: StatusCode, content: Bytes) -> Response {
+    let is_json = serde_json::from_slice::<IgnoredAny>(&content).is_ok();
+    respond(status, if is_json { JSON } else { "text/plain; charset=utf-8" }, content)
+}
+
+pub(super) fn respond(status: StatusCode, media_type: &'static str, body: Bytes) -> Response {
     let mut response = Response::new(Full::new(body));
     *response.status_mut() = status;
     response.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static(media_type));

@@ -1,44 +1,57 @@
 //! The sockets and the clock around a [`LiveStore`].
 #![expect(clippy::disallowed_methods, reason = "real clients run in real time")]
 
-use std::error::Error as _;
-use std::io::ErrorKind;
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
+use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use http_body_util::BodyExt;
 use hyper::body::{Body, Incoming};
+use hyper::http::request::Parts;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{Method, Request};
 use hyper_util::rt::{TokioIo, TokioTimer};
-use tokio::io::{self, AsyncWriteExt};
-use tokio::net::{TcpListener, TcpSocket, TcpStream};
+use tokio::io::AsyncWriteExt;
+use tokio::net::TcpStream;
 use tokio::sync::{Semaphore, watch};
 use tokio::task::JoinSet;
-use tokio::time::{sleep, timeout, timeout_at};
+use tokio::time::{timeout, timeout_at};
 
+use super::fields::FieldName;
+use super::listener::{Listener, Lost, NoAnswer, drain};
 use super::live_store::LiveStore;
+use super::network::FullReply;
 use super::request::{MAX_BODY, ParsedRequest, Rejection};
 use super::response::{self, Response};
-use crate::error::{Error, Result};
-use crate::input::words;
+use crate::error::Result;
 use crate::scenario::Scenario;
 
-/// Further connections wait in the system's queue, which is as long again.
-const MAX_CONNECTIONS: u32 = 1_000;
 /// The most for a request's headers, and for a body that is read without waiting its turn.
 const BUFFER: usize = 16 << 10;
 const LARGE_BODIES_AT_ONCE: usize = 16;
 /// How long a request's headers may take to come, and then its body.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-words! {
-    /// What a client sees of a lost message.
-    pub(crate) enum Lost as "choice" {
-        Close = "close",
-        Hang = "hang",
+/// How requests are put to the store, and how its replies are worded.
+pub(super) trait Dialect: Send + Sync {
+    /// Breaks with the answer to a request that is not for the store.
+    fn read(&self, head: &Parts, body: &[u8]) -> Result<ControlFlow<Response, ParsedRequest>, Rejection>;
+
+    fn answer(&self, head: &Parts, store: &LiveStore, reply: FullReply) -> Response;
+}
+
+/// The dialect of `serve`: every request is for the store.
+struct OwnDialect;
+
+impl Dialect for OwnDialect {
+    fn read(&self, head: &Parts, body: &[u8]) -> Result<ControlFlow<Response, ParsedRequest>, Rejection> {
+        ParsedRequest::read(head, body, &[FieldName::usual_key()]).map(ControlFlow::Continue)
+    }
+
+    fn answer(&self, _: &Parts, store: &LiveStore, reply: FullReply) -> Response {
+        response::answer(store, reply)
     }
 }
 
@@ -53,32 +66,29 @@ pub(crate) struct Server {
 /// What every connection shares.
 struct Shared {
     store: watch::Sender<LiveStore>,
+    dialect: Arc<dyn Dialect>,
     lost: Lost,
     large_bodies: Semaphore,
 }
 
-/// Makes hyper give a connection up without writing to it.
-#[derive(Debug, thiserror::Error)]
-#[error("no answer is to come")]
-struct NoAnswer;
-
 impl Server {
-    /// Any free port, on this machine only.
-    pub(crate) const PRIVATE: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
-
     /// This must be called inside a tokio runtime.
     pub(crate) fn start(scenario: &Scenario, wanted: SocketAddr, lost: Lost) -> Result<Self> {
-        let port = wanted.port();
-        let (listener, address) = listen(wanted).map_err(|cause| match cause.kind() {
-            ErrorKind::AddrInUse => {
-                Error::new(format!("port {port} is in use: choose another with --port, or --port 0 for any free one"))
-            }
-            _ => Error::new(format!("cannot listen on {wanted}: {cause}")),
-        })?;
-        let store = watch::Sender::new(LiveStore::new(scenario));
-        let shared = Shared { store: store.clone(), lost, large_bodies: Semaphore::new(LARGE_BODIES_AT_ONCE) };
+        Self::speaking(Arc::new(OwnDialect), LiveStore::new(scenario), wanted, lost)
+    }
+
+    pub(super) fn speaking(
+        dialect: Arc<dyn Dialect>,
+        store: LiveStore,
+        wanted: SocketAddr,
+        lost: Lost,
+    ) -> Result<Self> {
+        let listener = Listener::bind(wanted)?;
+        let (address, store) = (listener.address, watch::Sender::new(store));
+        let large_bodies = Semaphore::new(LARGE_BODIES_AT_ONCE);
+        let shared = Arc::new(Shared { store: store.clone(), dialect, lost, large_bodies });
         let mut tasks = JoinSet::new();
-        tasks.spawn(accept(listener, Arc::new(shared)));
+        tasks.spawn(listener.accept(move |stream| Arc::clone(&shared).serve(stream)));
         tasks.spawn(keep_time(store.clone()));
         Ok(Self { address, store, _tasks: tasks })
     }
@@ -91,15 +101,6 @@ impl Server {
     pub(crate) fn store(&self) -> &watch::Sender<LiveStore> {
         &self.store
     }
-}
-
-fn listen(wanted: SocketAddr) -> io::Result<(TcpListener, SocketAddr)> {
-    let socket = if wanted.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-    // On Unix this lets a restart have its port back. On Windows it would share a port that is in use.
-    socket.set_reuseaddr(cfg!(unix))?;
-    socket.bind(wanted)?;
-    let address = socket.local_addr()?;
-    Ok((socket.listen(MAX_CONNECTIONS)?, address))
 }
 
 async fn keep_time(store: watch::Sender<LiveStore>) {
@@ -117,20 +118,6 @@ async fn keep_time(store: watch::Sender<LiveStore>) {
     }
 }
 
-async fn accept(listener: TcpListener, shared: Arc<Shared>) {
-    let mut connections = JoinSet::new();
-    loop {
-        tokio::select! {
-            Some(_) = connections.join_next() => {}
-            accepted = listener.accept(), if connections.len() < MAX_CONNECTIONS as usize => match accepted {
-                Ok((stream, _)) => drop(connections.spawn(Arc::clone(&shared).serve(stream))),
-                // Out of file descriptors, most likely, until some connection ends.
-                Err(_) => sleep(Duration::from_millis(50)).await,
-            },
-        }
-    }
-}
-
 impl Shared {
     async fn serve(self: Arc<Self>, mut stream: TcpStream) {
         // With half-close allowed, hyper does not cancel a handler whose client has left.
@@ -144,12 +131,7 @@ impl Shared {
         let ending = (&mut connection).await;
         let is_mid_request = !connection.into_parts().read_buf.is_empty();
         match ending {
-            Err(error) if error.source().is_some_and(|cause| cause.is::<NoAnswer>()) => {
-                if self.lost == Lost::Hang {
-                    drain(&mut stream).await;
-                }
-                return;
-            }
+            Err(error) if NoAnswer::caused(&error) => return self.lost.end(stream).await,
             // hyper answers a malformed request itself, and says nothing to a stalled one.
             Err(error) if error.is_parse() => self.note(Rejection::Malformed),
             Err(error) if error.is_timeout() && is_mid_request => {
@@ -169,24 +151,28 @@ impl Shared {
         if request.method() == Method::GET && request.uri().path() == "/_lab/ledger" {
             return Ok(response::ledger(&self.store.borrow()));
         }
+        let (head, body) = request.into_parts();
         let mut submitted = Err(Rejection::Malformed);
-        let read = self.read(request).await;
-        self.store.send_modify(|store| {
-            submitted = read.and_then(|parsed| store.submit(Instant::now(), parsed));
-            if let Err(rejection) = submitted {
-                store.note_rejection(rejection);
+        match self.read(&head, body).await {
+            Ok(ControlFlow::Break(response)) => return Ok(response),
+            Ok(ControlFlow::Continue(parsed)) => {
+                self.store.send_modify(|store| submitted = store.submit(Instant::now(), parsed));
             }
-        });
+            Err(rejection) => submitted = Err(rejection),
+        }
         match submitted {
-            Ok(answer) => {
-                answer.await.map(|answer| response::answer(&self.store.borrow(), answer)).map_err(|_| NoAnswer)
+            Ok(reply) => {
+                let reply = reply.await.map_err(|_| NoAnswer)?;
+                Ok(self.dialect.answer(&head, &self.store.borrow(), reply))
             }
-            Err(rejection) => Ok(response::rejection(rejection)),
+            Err(rejection) => {
+                self.note(rejection);
+                Ok(response::rejection(rejection))
+            }
         }
     }
 
-    async fn read(&self, request: Request<Incoming>) -> Result<ParsedRequest, Rejection> {
-        let (head, body) = request.into_parts();
+    async fn read(&self, head: &Parts, body: Incoming) -> Result<ControlFlow<Response, ParsedRequest>, Rejection> {
         if head.uri.path().starts_with("/_lab/") {
             return Err(Rejection::NoSuchPage);
         }
@@ -196,7 +182,7 @@ impl Shared {
             _ => self.large_bodies.acquire().await.ok(),
         };
         let body = timeout(PATIENCE, collect(body)).await.map_err(|_| Rejection::Stalled)??;
-        ParsedRequest::read(&head, &body)
+        self.dialect.read(head, &body)
     }
 
     fn note(&self, rejection: Rejection) {
@@ -214,9 +200,4 @@ async fn collect(mut body: Incoming) -> Result<Vec<u8>, Rejection> {
         }
     }
     Ok(bytes)
-}
-
-/// Reads until the client leaves.
-async fn drain(stream: &mut TcpStream) {
-    let _ = io::copy(stream, &mut io::sink()).await;
 }

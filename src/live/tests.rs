@@ -109,7 +109,7 @@ async fn check_over_http(simulated: Trace) {
     };
     scenario.script = (1..).zip(&expected).map(script_line).collect();
 
-    let server = Server::start(&scenario, Server::PRIVATE, Lost::Close).unwrap();
+    let server = Server::start(&scenario, super::PRIVATE, Lost::Close).unwrap();
     for (operation, exchange) in &expected {
         let status = send(&server, simulated.operation(*operation), exchange.key.as_deref()).await;
         assert_eq!(status, exchange.status, "{title}");
@@ -135,7 +135,7 @@ async fn the_same_cases_pass_against_the_simulated_store_and_over_http() {
 }
 
 fn parsed(request: hyper::http::request::Builder, body: &[u8]) -> ParsedRequest {
-    ParsedRequest::read(&request.body(()).unwrap().into_parts().0, body).unwrap()
+    ParsedRequest::read(&request.body(()).unwrap().into_parts().0, body, &[super::FieldName::usual_key()]).unwrap()
 }
 
 #[test]

@@ -72,7 +72,7 @@ impl LiveScreen<'_> {
     fn draw_words(&self, canvas: &mut Canvas, area: Rect) {
         let (columns, room, steps) = (area.width.into(), area.height.into(), self.view.clock().steps());
         if steps == 0 {
-            let example = format!(r#"curl --retry 2 --json '{{"title": "Water"}}' {}/tasks"#, self.url);
+            let example = format!(r#"curl --retry 2 -d '{{"title": "Water"}}' {}/tasks"#, self.url);
             let mut lines =
                 prose(Tone::Plain, "No request has arrived yet. Arm a fault, then in another terminal:", columns);
             lines.extend(prose(Tone::Strong, &example, columns));

@@ -141,6 +141,7 @@ impl Store {
     }
 
     fn write(&mut self, job: &WorkerJob, host: &mut impl Host) -> Result<Option<TaskId>, Refusal> {
+        host.precondition(job.request.ticket)?;
         let Some(Accepted { effect, stale }) = self.ledger.consider(&job.write)? else {
             host.report(job.request.ticket, StoreEvent::Read);
             return Ok(None);

@@ -6,6 +6,10 @@ use crate::scenario::{Fault, Span, Time};
 /// The store's surroundings: the simulator, or an HTTP server.
 pub(crate) trait Host {
     fn now(&self) -> Time;
+    /// Asked at the moment of a write or a read, for what only the host can check, such as `If-Match`.
+    fn precondition(&self, _: Ticket) -> Result<(), Refusal> {
+        Ok(())
+    }
     fn report(&mut self, ticket: Ticket, event: StoreEvent);
     /// Called once for each request, unless its worker crashes.
     fn reply(&mut self, ticket: Ticket, reply: Reply);

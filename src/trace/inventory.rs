@@ -29,6 +29,7 @@ impl<Name: Ord, Item> Inventory<Name, Item> {
             StoreEvent::Wrote { effect: effect @ WriteEffect::Created(_), stale } => {
                 self.tasks.push(item(effect, stale));
             }
+            StoreEvent::Wrote { effect: WriteEffect::Edited(_), .. } => {}
             StoreEvent::Wrote { effect, stale } => {
                 self.records.insert(record, item(effect, stale));
             }

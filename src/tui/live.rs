@@ -174,7 +174,7 @@ mod tests {
     }
 
     fn start() -> (Server, Driver<LiveMonitor>) {
-        let server = Server::start(&Scenario::default(), Server::PRIVATE, Lost::Close).unwrap();
+        let server = Server::start(&Scenario::default(), live::PRIVATE, Lost::Close).unwrap();
         let driver = Driver::new(LiveMonitor::new(&server));
         (server, driver)
     }

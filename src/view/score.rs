@@ -179,7 +179,7 @@ fn items(side: &SideView, beats: usize) -> Vec<Item> {
                 match effect {
                     WriteEffect::Created(id) => item(&id.to_string(), title, is_repeat),
                     WriteEffect::Updated { version } => item(record, format!("v{version} {title}"), is_repeat),
-                    WriteEffect::Added | WriteEffect::Replaced | WriteEffect::Removed => item(record, title, stale),
+                    _ => item(record, title, stale),
                 }
             });
         }

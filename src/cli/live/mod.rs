@@ -2,6 +2,7 @@
 
 mod audit;
 mod commentary;
+mod evidence;
 mod grade;
 mod serve;
 

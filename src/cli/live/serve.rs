@@ -21,7 +21,7 @@ use crate::tui;
 
 /// Serve the simulator's store over real HTTP, and watch your own client meet its faults
 ///
-/// A POST to any path creates a task. PUT, DELETE and GET act on the record at their path.
+/// A POST to any path creates a task. PUT, PATCH, DELETE and GET act on the record at their path.
 /// GET /_lab/ledger says what has been stored. It listens until Ctrl-C.
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -36,7 +36,7 @@ pub(crate) struct Args {
     /// A scenario file or name, for its store settings and its faults
     source: Option<PathBuf>,
     /// The address to listen on. Anyone who can reach it can read and change the store
-    #[arg(long, value_name = "ADDRESS", default_value_t = Server::PRIVATE.ip())]
+    #[arg(long, value_name = "ADDRESS", default_value_t = live::PRIVATE.ip())]
     host: IpAddr,
     /// The port to listen on, or 0 for any free one
     #[arg(long, default_value_t = 8787)]

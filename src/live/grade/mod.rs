@@ -1,20 +1,29 @@
 //! Running a real client through the retry contract, each case against a fresh store.
-#![expect(clippy::disallowed_methods, reason = "each case is stamped with the time")]
 
+mod api;
+mod backoff;
 mod case;
+mod endpoint;
 mod failure;
 mod judge;
 mod process;
 
 use std::ffi::OsString;
-use std::time::{Duration, SystemTime};
+use std::sync::Arc;
+use std::time::Duration;
 
+pub(crate) use api::Api;
 pub(crate) use case::Case;
+pub(crate) use endpoint::Expected;
 pub(crate) use failure::Failure;
 
+use self::endpoint::Endpoint;
+use self::judge::Evidence;
 use self::process::{Exit, Invocation, Process, ProcessEnd};
-use super::{LiveStore, Lost, Server};
+use super::fields::{FieldName, Fields};
+use super::{LiveStore, Lost, PRIVATE, Server, stamp};
 use crate::error::Result;
+use crate::event::Status;
 use crate::scenario::{Count, Span};
 use crate::trace::Trace;
 
@@ -24,10 +33,14 @@ const MAX_REQUESTS: u64 = 50;
 /// Runs a real client through the cases.
 pub(crate) struct Grader {
     /// The program and its arguments, with their placeholders.
-    pub command: Vec<OsString>,
+    command: Vec<OsString>,
     /// For each start of the client.
-    pub time_limit: Span,
-    pub lost: Lost,
+    time_limit: Span,
+    lost: Lost,
+    expected: Arc<Expected>,
+    /// Those of a quiet operation, to set another's beside.
+    quiet_fields: Option<Fields>,
+    likely_key: Option<FieldName>,
 }
 
 /// What one case showed.
@@ -37,15 +50,79 @@ pub(crate) struct Trial {
     /// The last start of the client.
     pub exit: Exit,
     pub failure: Option<Failure>,
+    /// Whether the failure, if there is one, lies beyond what the case has to ask.
+    pub is_beyond_case: bool,
+    /// `None` where the evidence does not say.
+    pub is_safe: Option<bool>,
+    pub has_finished: Option<bool>,
+}
+
+/// How one run of a case differs from another.
+#[derive(Clone, Copy)]
+enum Variant {
+    Usual,
+    GatewayError(Status),
+    /// The request is refused as invalid, though the client could not have known that it would be.
+    ValidTitle,
 }
 
 impl Grader {
-    pub(crate) async fn try_case(&self, case: Case) -> Result<Trial> {
-        let server = Server::start(&case.scenario(), Server::PRIVATE, self.lost)?;
-        let url = format!("{}/tasks", server.url());
+    pub(crate) fn new(command: Vec<OsString>, time_limit: Span, lost: Lost, expected: Expected) -> Self {
+        Self { command, time_limit, lost, expected: Arc::new(expected), quiet_fields: None, likely_key: None }
+    }
+
+    pub(crate) async fn try_case(&mut self, case: Case) -> Result<Trial> {
+        if case == Case::GatewayTimeout {
+            let mut trial = self.trial(case, Variant::GatewayError(Status::GATEWAY_TIMEOUT)).await?;
+            for status in [Status::BAD_GATEWAY, Status::UNAVAILABLE] {
+                if trial.is_safe == Some(true) {
+                    let next = self.trial(case, Variant::GatewayError(status)).await?;
+                    // A duplicate matters more than any other failure.
+                    if trial.failure.is_none() || next.is_safe == Some(false) {
+                        trial = next;
+                    }
+                }
+            }
+            return Ok(trial);
+        }
+        let trial = self.trial(case, Variant::Usual).await?;
+        let sent_nothing = trial.trace.counts()[Count::Requests] == 0;
+        if case != Case::BlankTitle || !sent_nothing || trial.exit.ending != ProcessEnd::NotDone {
+            return Ok(trial);
+        }
+        // It saw for itself that the title is blank, which is enough to pass, but it has yet to meet a 400.
+        let trial = self.trial(case, Variant::ValidTitle).await?;
+        Ok(Trial { is_beyond_case: trial.trace.counts()[Count::Requests] > 0, ..trial })
+    }
+
+    async fn trial(&mut self, case: Case, variant: Variant) -> Result<Trial> {
+        let (mut evidence, exit) = self.run(case, variant).await?;
+        if evidence.is_duplicate_with_no_key() {
+            if self.quiet_fields.is_none() {
+                self.run(Case::Quiet, Variant::Usual).await?;
+            }
+            let attempts: Vec<_> = evidence.observed.graded.iter().map(|(_, fields)| fields).collect();
+            let likely = self.quiet_fields.as_ref().and_then(|quiet| Fields::likely_key(&attempts, quiet));
+            self.likely_key = self.likely_key.take().or(likely);
+            evidence.likely_key = self.likely_key.clone();
+        }
+        let (failure, is_safe, has_finished) = (evidence.judge().err(), evidence.is_safe(), evidence.has_finished());
+        Ok(Trial { trace: evidence.trace, exit, failure, is_beyond_case: false, is_safe, has_finished })
+    }
+
+    /// Gives the evidence, and the last exit.
+    async fn run(&mut self, case: Case, variant: Variant) -> Result<(Evidence, Exit)> {
+        let (title, gateway_error) = match variant {
+            Variant::Usual => (case.title(), None),
+            Variant::GatewayError(status) => (case.title(), Some(status)),
+            Variant::ValidTitle => (Case::Quiet.title(), None),
+        };
+        let endpoint = Arc::new(Endpoint::new(Arc::clone(&self.expected), case == Case::BlankTitle));
+        let store = LiveStore::new(&case.scenario()).behind_gateway(gateway_error);
+        let server = Server::speaking(endpoint.clone(), store, PRIVATE, self.lost)?;
         let stamp = stamp();
         let invocation =
-            |number| Invocation { url: url.clone(), title: case.title(), operation: format!("op{number}-{stamp}") };
+            |number| Invocation { base_url: server.url(), title, operation: format!("op{number}-{stamp}") };
         let mut exits = Vec::new();
         let last = match case {
             Case::SameTitleTwice => {
@@ -60,10 +137,14 @@ impl Grader {
         };
         let exit = self.start(&server, &last, MAX_REQUESTS).await?;
         exits.push(exit.clone());
-        let store = server.store().borrow();
-        let trace = store.log().trace();
-        let failure = judge::judge(case, &trace, store.rejections().latest, &exits).err();
-        Ok(Trial { trace, exit, failure })
+
+        let (store, observed) = (server.store().borrow(), endpoint.take_observed());
+        if case == Case::Quiet {
+            self.quiet_fields = observed.graded.first().map(|(_, fields)| fields.clone());
+        }
+        let (trace, rejection) = (store.log().trace(), store.rejections().latest);
+        let key_name = self.expected.key_names().swap_remove(0);
+        Ok((Evidence { case, trace, observed, rejection, exits, key_name, likely_key: None }, exit))
     }
 
     /// Runs the client until it exits, runs out of time or sends more than `allowance` requests.
@@ -82,9 +163,4 @@ impl Grader {
         let _ = store.wait_for(|store| store.next_due().is_none()).await;
         Ok(exit)
     }
-}
-
-/// New for every case, so that a client which keeps a journal is not misled by an earlier one.
-fn stamp() -> String {
-    format!("{:x}", SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() % (1 << 40))
 }

@@ -9,7 +9,7 @@ use crate::scenario::Span;
 /// One operation, as the client is told of it.
 #[derive(Debug)]
 pub(crate) struct Invocation {
-    pub url: String,
+    pub base_url: String,
     pub title: &'static str,
     pub operation: String,
 }
@@ -34,8 +34,9 @@ pub(crate) enum ProcessEnd {
 pub(crate) struct Process(process::Process);
 
 impl Process {
-    pub(crate) fn start(words: &[OsString], Invocation { url, title, operation }: &Invocation) -> Result<Self> {
-        Launch::new(words).tell("url", url).tell("title", title).tell("operation", operation).start().map(Self)
+    pub(crate) fn start(words: &[OsString], Invocation { base_url, title, operation }: &Invocation) -> Result<Self> {
+        let launch = Launch::new(words).tell("base_url", base_url).tell("url", &format!("{base_url}/tasks"));
+        launch.tell("title", title).tell("operation", operation).start().map(Self)
     }
 
     pub(crate) async fn wait(&mut self) -> Result<ProcessEnd> {

@@ -125,6 +125,7 @@ wire_enum! {
         Replaced = [event::WriteEffect::Replaced],
         Updated { version: Number } = [event::WriteEffect::Updated { version }],
         Removed = [event::WriteEffect::Removed],
+        Edited { id: Id } = [event::WriteEffect::Edited(id)],
     }
 
     enum Breakdown for event::Breakdown {

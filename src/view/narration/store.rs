@@ -34,6 +34,7 @@ pub(super) fn sentence(telling: Telling, request: RequestId, event: StoreEvent) 
         StoreEvent::Released => context("It gives up its claim."),
         StoreEvent::ReceiptSaved { status, .. } => receipt_saved(telling, &key, status),
         StoreEvent::Wrote { effect, stale } => point(wrote(telling, effect, stale)),
+        StoreEvent::Read if !telling.side.knows(Fact::Client) => point("The store reads, and changes nothing."),
         StoreEvent::Read => point("The store reads, changes nothing, and answers 200."),
         StoreEvent::Emailed => point(emailed(telling)),
         StoreEvent::EmailDropped => point("The provider knows the email's key, and drops the repeat."),
@@ -141,6 +142,7 @@ fn wrote(telling: Telling, effect: WriteEffect, stale: bool) -> String {
         WriteEffect::Created(id) => format!("writes {}", telling.side.task_name(id)),
         WriteEffect::Added | WriteEffect::Replaced => format!("sets {record} to {}", telling.title()),
         WriteEffect::Updated { version } => format!("updates {record} to version {version}"),
+        WriteEffect::Edited(id) => format!("edits {}", telling.side.task_name(id)),
         WriteEffect::Removed => format!("deletes {record}"),
     };
     let remark = match effect {

@@ -196,6 +196,7 @@ fn wrote(side: &SideView, beat: &Beat, effect: WriteEffect, stale: bool) -> Opti
         WriteEffect::Created(id) => (format!("+ {}", side.task_name(id)), true),
         WriteEffect::Added | WriteEffect::Replaced => (format!("{record}={}", clip(title, 12)), false),
         WriteEffect::Updated { version } => (format!("{record} → v{version}"), true),
+        WriteEffect::Edited(id) => (format!("edit {}", side.task_name(id)), false),
         WriteEffect::Removed => (format!("delete {record}"), false),
     };
     // A long noun gives way to the id, which is what shows a duplicate.

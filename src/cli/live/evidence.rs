@@ -1,0 +1,53 @@
+//! Showing why a run of the user's command went wrong.
+
+use std::sync::Arc;
+
+use crate::phrase::{Phrase, Tone};
+use crate::scenario::Count;
+use crate::screen::timelines_as_text;
+use crate::text::{quote, wrap};
+use crate::trace::Trace;
+use crate::view::TimelineView;
+
+const WIDTH: usize = 80;
+
+/// A paragraph under a heading.
+pub(super) fn explanation(heading: &str, text: &str) -> Vec<Phrase> {
+    let heading = Phrase::new(Tone::Strong, format!("{:─<WIDTH$}", format!("── {heading} ")));
+    [Phrase::default(), heading].into_iter().chain(wrap(text, WIDTH).into_iter().map(Phrase::plain)).collect()
+}
+
+/// The keys and the timeline of a few requests, after the first `skipped`.
+pub(super) fn requests(trace: &Trace, skipped: usize) -> Vec<Phrase> {
+    const SHOWN: usize = 6;
+
+    let count = trace.counts()[Count::Requests] as usize;
+    if count == 0 {
+        return Vec::new();
+    }
+    let range = skipped..count.min(skipped + SHOWN);
+    let shown = trace.only(|request| range.contains(&request.index()));
+    let keys: Vec<_> = shown.keys_sent().map(|key| quote(&key)).collect();
+    let mut lines = vec![Phrase::default()];
+    if range.len() < count {
+        lines.push(Phrase::new(Tone::Faint, format!("Requests {} to {} of its {count}:", range.start + 1, range.end)));
+    }
+    lines.push(Phrase::new(Tone::Faint, "keys sent").then(Tone::Plain, if keys.is_empty() { "  none" } else { "" }));
+    lines.extend(keys.iter().map(|key| Phrase::plain(format!("  {key}"))));
+    lines.push(Phrase::default());
+    lines.extend(timelines_as_text(&TimelineView::of(Arc::new(shown))));
+    lines
+}
+
+/// The last few lines that a program printed, if it printed any.
+pub(super) fn last_words(heading: &str, printed: &str) -> Vec<Phrase> {
+    const QUOTED: usize = 5;
+
+    let said: Vec<_> = printed.split(['\r', '\n']).filter(|line| !line.trim().is_empty()).collect();
+    if said.is_empty() {
+        return Vec::new();
+    }
+    let last = said[said.len().saturating_sub(QUOTED)..].iter();
+    let quoted = last.map(|line| Phrase::plain(format!("  {line}")).cut(2 * WIDTH));
+    [Phrase::default(), Phrase::new(Tone::Faint, heading)].into_iter().chain(quoted).collect()
+}
