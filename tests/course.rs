@@ -32,6 +32,9 @@ fn the_simulator_agrees_with_all_of_the_course() {
     let output = Folder::new().run("lessons check");
     assert!(output.status == 0 && output.stderr.lines().all(|line| line.starts_with("Still checking")), "{output:?}");
     assert!(output.stdout.contains("25 lessons"), "{output:?}");
+    assert!(
+        output.stdout.contains("Close the gap: passed by 2 of 10 designs\n  receipts = atomic\n  receipts = claim\n")
+    );
 }
 
 #[test]
@@ -52,7 +55,7 @@ fn a_lesson_is_typed_through_and_resumed_where_it_was_left() {
     for said in [
         "Not quite. You said “1”. It would be",
         "did you mean `none`?",
-        "Not yet. With lose-reply on request 1",
+        "Not yet. When the reply to request 1 is lost",
         "Hint 1 of 2",
     ] {
         assert!(first.stdout.contains(said), "{said}: {}", first.stdout);
@@ -62,6 +65,12 @@ fn a_lesson_is_typed_through_and_resumed_where_it_was_left() {
     let second = typing(&folder, "learn key-placement --plain", &["per-call", "", "", "", "1", ""]);
     assert!(!second.stdout.contains("Step 1 of 4") && second.stdout.contains("Lesson 5."), "{}", second.stdout);
     assert_eq!(statuses(&folder, "--lessons 4,1"), ["done", "new"]);
+    let progress = folder.run("lessons progress --json").json();
+    for scope in [&progress, &progress["lessons"][3]] {
+        let tries = [&scope["first_try"], &scope["checks"], &scope["hints"]];
+        assert_eq!(tries, [&json!({"right": 1, "asked": 3}), &json!(2), &json!(1)]);
+    }
+    assert!(between(&first.stdout, "Your prediction", "Not quite.").contains("stored 2"), "the run comes first");
 }
 
 #[test]

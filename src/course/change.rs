@@ -95,6 +95,14 @@ impl Changes {
         self.0.push(change);
     }
 
+    pub(crate) fn with(&self, change: &Change) -> Self {
+        self.iter().chain([change]).cloned().collect()
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Change> {
         self.0.iter()
     }

@@ -25,6 +25,8 @@ pub(crate) struct Lesson {
     pub part: String,
     pub minutes: u32,
     pub tracks: Set<Track>,
+    /// The ids of the lessons that teach what it takes for granted.
+    pub leans_on: Vec<String>,
     /// For the host of a workshop.
     pub notes: Prose,
     pub discussion: Vec<Phrase>,
@@ -50,6 +52,8 @@ pub(crate) struct Step {
     /// What progress is saved under: the id that it states, or else its heading as a slug.
     pub id: String,
     pub heading: String,
+    /// Whether its lesson is finished without it, so that a step can be added and undo nobody's progress.
+    pub is_optional: bool,
     pub brief: Prose,
     pub activity: Activity,
     /// Held back until the question is answered or the challenge met.

@@ -1,10 +1,12 @@
 //! Lessons, their grading and a learner's progress. Nothing here draws, or touches a file.
 
+mod advice;
 mod challenge;
 mod change;
 mod check;
 mod fence;
 pub(crate) mod file_name;
+mod giveaway;
 mod lesson;
 mod outline;
 mod page;
@@ -19,7 +21,9 @@ mod study;
 pub(crate) mod template;
 #[cfg(test)]
 mod tests;
+mod tries;
 mod turn;
+mod wording;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -34,14 +38,15 @@ pub(crate) use progress::{LessonStatus, Progress};
 pub(crate) use prose::{Block, Prose};
 pub(crate) use question::{Answer, LessonQuestion};
 pub(crate) use scene::{RunPoint, Scene, SceneView};
-pub(crate) use study::Study;
+pub(crate) use study::{Bookmark, Study};
+pub(crate) use tries::TryTotals;
 pub(crate) use turn::{Move, Submission, Turn};
 #[cfg(test)]
 pub(crate) use {change::Change, progress::Completion, question::Form};
 
 use crate::error::{Error, Result};
 use crate::input::{Document, fold, unknown};
-use crate::text::counted;
+use crate::text::{counted, listed};
 
 static BUILT_IN_FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/lessons");
 
@@ -57,6 +62,8 @@ pub(crate) struct Course {
     lessons: Vec<Arc<Lesson>>,
     /// Files beside the lessons that are skipped for their names.
     misnamed: Vec<Error>,
+    /// The lessons that a selection left out.
+    omitted: Vec<Arc<Lesson>>,
 }
 
 /// Which of a course's lessons are wanted. The reference page comes with any.
@@ -96,7 +103,7 @@ impl LessonFiles {
             let lesson = Lesson { course: self.course.clone(), ..Lesson::parse(document, number)? };
             admit(Arc::new(lesson), &mut lessons)?;
         }
-        Ok(Course { lessons, misnamed: self.misnamed })
+        Ok(Course { lessons, misnamed: self.misnamed, omitted: Vec::new() })
     }
 }
 
@@ -127,7 +134,8 @@ impl Course {
         if lessons.is_empty() {
             return Err(Error::new("that names no lesson, only a reference page"));
         }
-        Ok(Self { lessons, misnamed: whole.misnamed })
+        whole.lessons.retain(|lesson| !lessons.iter().any(|it| Arc::ptr_eq(it, lesson)));
+        Ok(Self { lessons, misnamed: whole.misnamed, omitted: whole.lessons })
     }
 
     #[cfg(test)]
@@ -139,8 +147,27 @@ impl Course {
         &self.misnamed
     }
 
-    /// The first thing that its author meant to be read, and is not.
+    /// What to say to whoever is about to take it or teach it.
     pub(crate) fn warning(&self) -> Option<String> {
+        self.unread().or_else(|| self.gaps())
+    }
+
+    /// Which of its lessons lean on others that the selection leaves out, or puts after them.
+    pub(crate) fn gaps(&self) -> Option<String> {
+        let number = |lesson: &Arc<Lesson>| lesson.number.unwrap_or_default();
+        let mut gaps = Vec::new();
+        for (position, lesson) in self.lessons.iter().enumerate() {
+            let untaught = self.omitted.iter().chain(&self.lessons[position + 1..]);
+            let missed: Vec<_> = untaught.filter(|other| lesson.leans_on.contains(&other.id)).map(number).collect();
+            if !missed.is_empty() {
+                gaps.push(format!("lesson {} leans on {}", number(lesson), listed(missed, "and")));
+            }
+        }
+        (!gaps.is_empty()).then(|| format!("some lessons are left out or come too late: {}", gaps.join("; ")))
+    }
+
+    /// The first thing that its author meant to be read, and is not.
+    pub(crate) fn unread(&self) -> Option<String> {
         let mut unread = self.misnamed.iter().chain(self.lessons.iter().flat_map(|lesson| &lesson.strays));
         let first = unread.next()?;
         Some(match unread.next() {

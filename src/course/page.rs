@@ -1,6 +1,7 @@
 //! What a turn has to show, for any kind of screen.
 
 use super::challenge::{Challenge, Dial, Grade};
+use super::change::Changes;
 use super::lesson::Activity;
 use super::prose::Prose;
 use super::question::{Answer, Form, LessonQuestion};
@@ -44,12 +45,30 @@ pub(crate) enum Prompt {
     Dials(Vec<Dial>),
     /// The dials are put away to make room for the run that defeated them.
     Resume,
+    /// The run is playing, and the answer comes when it ends.
+    Watching,
 }
 
 impl Turn {
     /// If its run is past a limit, the page says so.
     pub(crate) fn page(&self) -> Page {
         self.try_page().unwrap_or_else(|error| self.apology(&error))
+    }
+
+    /// What to show of a question that has just been answered, while its run settles it.
+    pub(crate) fn page_while_playing(&self) -> Option<Page> {
+        let (Activity::Ask(question), Phase::Answered(answer)) = (&self.step.activity, &self.phase) else {
+            return None;
+        };
+        let (lead, asked) = self.step.brief.split_last();
+        let said = Feedback::new(Mood::Neutral, "You said:", question.wording(*answer));
+        Some(Page {
+            feedback: if self.shown { None } else { Some(said) },
+            prose: lead.code_samples().then(&asked),
+            prompt: Prompt::Watching,
+            scene: Some(question.playing_out()?),
+            ..self.brief()
+        })
     }
 
     fn try_page(&self) -> Result<Page> {
@@ -90,22 +109,32 @@ impl Turn {
                 Phrase::plain(format!("You said “{}”. ", question.wording(answer))).and(reply.unwrap_or_default());
             (Feedback::new(Mood::Bad, "Not quite.", said), vec![Some(Phrase::strong("Answer: ").and(right))])
         };
-        let prose = Prose::of(remarks.into_iter().flatten()).then(&self.step.explanation);
+        // The explanation may well cite the code that was asked about.
+        let prose =
+            Prose::of(remarks.into_iter().flatten()).then(&self.step.brief.code_samples()).then(&self.step.explanation);
         Page { feedback: Some(feedback), prose, scene: question.playing_out(), ..page }
     }
 
     fn solved(&self, challenge: &Challenge, grade: &Grade, page: Page) -> Result<Page> {
         let working_scene = challenge.rules.scene(&self.entry, self.evidence.as_ref())?;
+        let unneeded = grade.appraisal.as_ref().map(|appraisal| appraisal.unneeded.clone()).unwrap_or_default();
+        let needed: Changes = self.entry.iter().filter(|change| !unneeded.contains(change)).cloned().collect();
         // With no run beside them, the dials are too many to list in a sentence.
-        let entry = if working_scene.is_some() { challenge.describe(&self.entry)? + ". " } else { String::new() };
+        let entry = if working_scene.is_some() { challenge.describe(&needed)? + ". " } else { String::new() };
+        let mut detail = Phrase::strong(entry).and(grade.finding.clone());
+        if let Some(appraisal) = &grade.appraisal {
+            detail.push(Tone::Plain, format!(" Cost here: {}.", appraisal.cost));
+        }
+        if !unneeded.is_empty() {
+            detail.push(Tone::Caution, format!(" Not needed: {}.", challenge.describe(&unneeded)?));
+        }
         let (mood, word) = if self.shown { (Mood::Neutral, "Solution:") } else { (Mood::Good, "Solved:") };
-        let feedback = Feedback::new(mood, word, Phrase::strong(entry).and(grade.finding.clone()));
-        let scene = grade.evidence.clone().or(working_scene);
-        // The explanation is about the lesson's own solution.
-        let is_another_way = challenge.solution.iter().any(|change| !self.entry.contains(change));
-        let own = is_another_way.then(|| challenge.describe(&challenge.solution)).transpose()?;
-        let own = own.map(|own| Phrase::plain("The lesson's way: ").then(Tone::Strong, own + "."));
-        Ok(Page { feedback: Some(feedback), prose: Prose::of(own).then(&self.step.explanation), scene, ..page })
+        Ok(Page {
+            feedback: Some(Feedback::new(mood, word, detail)),
+            prose: Prose::of(lessons_way(challenge, &self.entry, grade)?).then(&self.step.explanation),
+            scene: grade.evidence.clone().or(working_scene),
+            ..page
+        })
     }
 
     fn working(&self, challenge: &Challenge, page: Page) -> Result<Page> {
@@ -123,16 +152,17 @@ impl Turn {
                 }
             }
             Phase::Proposed => {
-                let entry = Phrase::strong(challenge.describe(&self.entry)?);
-                page.feedback = Some(Feedback::new(Mood::Neutral, "Suppose we try:", entry));
+                let entry = if scene.is_some() { challenge.describe(&self.entry)? } else { "what is below".to_owned() };
+                page.feedback = Some(Feedback::new(Mood::Neutral, "Suppose we try:", Phrase::strong(entry)));
                 page.prose = Prose::of([Phrase::plain("Will that do?")]);
-                page.scene = scene.map(|scene| Scene { until: RunPoint::Start, ..scene });
+                page.scene = scene.map(|scene| Scene { from: RunPoint::Start, until: RunPoint::Start, ..scene });
             }
             phase => {
                 page.scene = scene.map(Scene::ended);
                 if let Phase::Hinted(index) = phase {
-                    let word = format!("Hint {} of {}:", index + 1, challenge.hints.len());
-                    page.feedback = Some(Feedback::new(Mood::Neutral, word, challenge.hints[*index].clone()));
+                    let hints = challenge.hints_for(&self.entry)?;
+                    let word = format!("Hint {} of {}:", index + 1, hints.len());
+                    page.feedback = Some(Feedback::new(Mood::Neutral, word, hints[*index].clone()));
                     page.prose = Prose::default();
                 }
             }
@@ -147,6 +177,18 @@ impl Page {
         let is_defeat = self.feedback.as_ref().is_some_and(|feedback| feedback.mood == Mood::Bad);
         is_defeat.then(|| Self { goal: Vec::new(), ..self.clone() })
     }
+}
+
+/// How the lesson's own solution differs from one that passed, since the explanation is about that.
+fn lessons_way(challenge: &Challenge, entry: &Changes, grade: &Grade) -> Result<Option<Phrase>> {
+    let mut differences = Vec::new();
+    if challenge.solution.iter().any(|change| !entry.contains(change)) {
+        differences.push(Phrase::strong(challenge.describe(&challenge.solution)? + "."));
+    }
+    if let Some(appraisal) = grade.appraisal.as_ref().filter(|it| it.cost != it.cost_of_solution) {
+        differences.push(Phrase::plain(format!("{}.", appraisal.cost_of_solution)));
+    }
+    Ok((!differences.is_empty()).then(|| Phrase::plain("The lesson's way: ").and(Phrase::joined(differences, " "))))
 }
 
 fn asking(question: &LessonQuestion, page: Page) -> Page {

@@ -1,10 +1,12 @@
 //! What a learner has done.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use serde::{Deserialize, Serialize};
 
 use super::lesson::{Lesson, Step};
+use super::tries::{StepTries, Try, TryTotals};
 use crate::error::{Error, Result};
 use crate::input::{Document, words};
 
@@ -29,12 +31,17 @@ words! {
     }
 }
 
+/// By course, then by lesson id, then by step id.
+type ByStep<T> = BTreeMap<String, BTreeMap<String, BTreeMap<String, T>>>;
+
 /// How each step of each course was finished, in the shape of the progress file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Progress {
     format: u64,
-    /// By course, then by lesson id, then by step id.
-    courses: BTreeMap<String, BTreeMap<String, BTreeMap<String, Completion>>>,
+    courses: ByStep<Completion>,
+    /// Apart from `courses`, so that a release which does not know of it reads the rest and keeps this.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    tries: ByStep<StepTries>,
     /// What a later release has added is kept.
     #[serde(flatten)]
     rest: serde_json::Map<String, serde_json::Value>,
@@ -42,7 +49,7 @@ pub(crate) struct Progress {
 
 impl Default for Progress {
     fn default() -> Self {
-        Self { format: FORMAT, courses: BTreeMap::new(), rest: serde_json::Map::new() }
+        Self { format: FORMAT, courses: ByStep::new(), tries: ByStep::new(), rest: serde_json::Map::new() }
     }
 }
 
@@ -80,7 +87,11 @@ impl Progress {
         self.courses.get(&lesson.course)?.get(&lesson.id)?.get(&step.id).copied()
     }
 
+    /// `None` if the lesson is finished.
     pub(crate) fn first_undone(&self, lesson: &Lesson) -> Option<usize> {
+        if self.status(lesson).is_finished() {
+            return None;
+        }
         lesson.steps.iter().position(|step| self.completion(lesson, step).is_none())
     }
 
@@ -89,12 +100,30 @@ impl Progress {
     }
 
     pub(crate) fn status(&self, lesson: &Lesson) -> LessonStatus {
-        match lesson.steps.iter().map(|step| self.completion(lesson, step)).min().flatten() {
+        let counted = lesson.steps.iter().filter(|step| !step.is_optional || self.completion(lesson, step).is_some());
+        match counted.map(|step| self.completion(lesson, step)).min().flatten() {
             Some(Completion::Done) => LessonStatus::Done,
             Some(Completion::Shown) => LessonStatus::Shown,
             None if self.steps_done(lesson) > 0 => LessonStatus::Started,
             None => LessonStatus::New,
         }
+    }
+
+    /// Nothing, for steps that were finished before tries were kept.
+    pub(crate) fn tries(&self, lesson: &Lesson) -> TryTotals {
+        let Some(steps) = self.tries.get(&lesson.course).and_then(|lessons| lessons.get(&lesson.id)) else {
+            return TryTotals::default();
+        };
+        lesson.steps.iter().filter_map(|step| steps.get(&step.id)).map(|tries| tries.totals()).sum()
+    }
+
+    /// Returns whether it counts. Once a step is finished its answer is known, and nothing more does.
+    pub(crate) fn note(&mut self, lesson: &Lesson, step: &Step, next: Try) -> bool {
+        let counts = self.completion(lesson, step).is_none();
+        if counts {
+            entry(&mut self.tries, [&lesson.course, &lesson.id, &step.id]).or_default().add(next);
+        }
+        counts
     }
 
     /// Returns whether that is better than what it had.
@@ -104,20 +133,28 @@ impl Progress {
         is_better
     }
 
-    /// Keeps the better of the two for each step.
-    pub(crate) fn merge(&mut self, other: &Self) {
-        for (course, lessons) in &other.courses {
-            for (lesson, steps) in lessons {
-                for (step, completion) in steps {
-                    self.raise([course, lesson, step], *completion);
-                }
-            }
+    /// Keeps the better completion of the two for each step, and its own first tries, which came first.
+    pub(crate) fn merge(&mut self, later: &Self) {
+        for (ids, completion) in entries(&later.courses) {
+            self.raise(ids, *completion);
+        }
+        for (ids, tries) in entries(&later.tries) {
+            entry(&mut self.tries, ids).or_default().merge(*tries);
         }
     }
 
-    fn raise(&mut self, [course, lesson, step]: [&String; 3], completion: Completion) {
-        let steps = self.courses.entry(course.clone()).or_default().entry(lesson.clone()).or_default();
-        let best = steps.entry(step.clone()).or_insert(completion);
+    fn raise(&mut self, ids: [&String; 3], completion: Completion) {
+        let best = entry(&mut self.courses, ids).or_insert(completion);
         *best = completion.max(*best);
     }
+}
+
+fn entry<'a, T>(table: &'a mut ByStep<T>, [course, lesson, step]: [&String; 3]) -> Entry<'a, String, T> {
+    table.entry(course.clone()).or_default().entry(lesson.clone()).or_default().entry(step.clone())
+}
+
+fn entries<T>(table: &ByStep<T>) -> impl Iterator<Item = ([&String; 3], &T)> {
+    table.iter().flat_map(|(course, lessons)| {
+        lessons.iter().flat_map(move |(lesson, steps)| steps.iter().map(move |(step, it)| ([course, lesson, step], it)))
+    })
 }

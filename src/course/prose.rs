@@ -64,6 +64,10 @@ impl Prose {
         self
     }
 
+    pub(crate) fn code_samples(&self) -> Self {
+        Self(self.0.iter().filter(|block| matches!(block, Block::Code(_))).cloned().collect())
+    }
+
     /// All but its last block, and that block. A question's text ends with the question.
     pub(crate) fn split_last(&self) -> (Self, Self) {
         let (lead, last) = self.0.split_at(self.0.len().saturating_sub(1));

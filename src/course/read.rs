@@ -15,7 +15,7 @@ use super::scene::Scene;
 use crate::error::{Error, Result};
 use crate::input::{Document, Fields, Node, Set};
 use crate::phrase::Phrase;
-use crate::scenario::syntax::{Syntax, Whole};
+use crate::scenario::syntax::{Switch, Syntax, Whole};
 use crate::scenario::{Scenario, check_format};
 use crate::text::{escape, quote};
 
@@ -44,6 +44,7 @@ impl Lesson {
             part: escape(&fields.text("part")?.unwrap_or_default()).into_owned(),
             minutes: fields.parse("minutes", |text| Whole(1, 600).parse(text))?.unwrap_or(USUAL_MINUTES),
             tracks: fields.get("tracks").map(|tracks| tracks.parse_list(Set::parse)).transpose()?.unwrap_or_default(),
+            leans_on: fields.each("leans-on", read_id)?.unwrap_or_default(),
             notes: Prose::read(&notes, links),
             discussion: fields.each("discuss", |node| read_text(node, links))?.unwrap_or_default(),
             steps: read_steps(&document, outline, scenario.unwrap_or_default())?,
@@ -73,7 +74,8 @@ fn read_front<'a>(document: &'a Document, front: &HeadedText) -> Result<(Fields<
                 if let Some((_, format)) = table.entries()?.iter().find(|(name, _)| name == "format") {
                     format.parse(|text| check_format(text, FORMAT))?;
                 }
-                fields = Some(table.fields(&["format", "id", "part", "minutes", "tracks", "notes", "discuss"])?);
+                fields =
+                    Some(table.fields(&["format", "id", "part", "minutes", "tracks", "leans-on", "notes", "discuss"])?);
             }
             Element::Block(block) if block.kind == BlockKind::Scenario && scenario.is_none() => {
                 scenario = Some(Scenario::read(&table_of(document, block)?)?);
@@ -111,8 +113,8 @@ fn id_from(heading: &str) -> String {
 }
 
 /// Any id that a heading can give, so that a step can keep its id when its heading changes.
-fn read_step_id(table: &Node) -> Result<String> {
-    table.fields(&["id"])?.require("id")?.parse(|id| {
+fn read_step_id(node: &Node) -> Result<String> {
+    node.parse(|id| {
         if id.is_empty() || id != id_from(id) {
             return Err(Error::new("write lower-case words joined by hyphens, as in \"fix-it\""));
         }
@@ -153,12 +155,13 @@ fn read_step(document: &Document, section: &HeadedText, outline: &Outline, scena
     let mut step = Step {
         id: id_from(&section.heading),
         heading: section.heading.clone(),
+        is_optional: false,
         brief: Prose::default(),
         activity: Activity::Read,
         explanation: Prose::default(),
         span: section.span.clone(),
     };
-    let mut states_id = false;
+    let mut has_step_block = false;
     for element in &section.elements {
         let block = match element {
             Element::Block(block) => block,
@@ -178,10 +181,12 @@ fn read_step(document: &Document, section: &HeadedText, outline: &Outline, scena
         }
         step.activity = match block.kind {
             BlockKind::Lesson => return refuse("this block belongs under the title"),
-            BlockKind::Step if states_id => return refuse("this step has its id already"),
+            BlockKind::Step if has_step_block => return refuse("this step has a `toml step` block already"),
             BlockKind::Step => {
-                step.id = read_step_id(&table)?;
-                states_id = true;
+                let fields = table.fields(&["id", "optional"])?;
+                step.id = fields.get("id").map(read_step_id).transpose()?.unwrap_or(step.id);
+                step.is_optional = fields.parse("optional", |text| Switch.parse(text))?.unwrap_or(false);
+                has_step_block = true;
                 continue;
             }
             BlockKind::Scenario => {

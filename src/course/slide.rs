@@ -34,13 +34,15 @@ impl Slide {
         let mut turn = Turn::new(step);
         if let (Self::Proposed | Self::Defeated, Activity::Solve(challenge)) = (self, &step.activity) {
             let changes = challenge.wrong_answers.iter().take(1).flat_map(|wrong_answer| wrong_answer.entry.iter());
-            changes.for_each(|change| turn.play(Move::Change(change.clone())));
+            for change in changes {
+                turn.play(Move::Change(change.clone()));
+            }
         }
         match self {
             Self::Posed => {}
             Self::Proposed => turn.phase = Phase::Proposed,
-            Self::Defeated => turn.play(Move::Submit),
-            Self::Revealed => turn.play(Move::ShowSolution),
+            Self::Defeated => _ = turn.play(Move::Submit),
+            Self::Revealed => _ = turn.play(Move::ShowSolution),
         }
         turn
     }

@@ -7,6 +7,7 @@ use super::challenge::Grade;
 use super::lesson::Lesson;
 use super::progress::{LessonStatus, Progress};
 use super::slide::Slide;
+use super::tries::Try;
 use super::turn::{Move, Turn};
 use crate::direction::Direction;
 
@@ -101,10 +102,11 @@ impl Study {
         if std::mem::take(&mut self.has_unsaved_progress) { self.progress().cloned() } else { None }
     }
 
-    /// Takes in progress that was made elsewhere.
-    pub(crate) fn adopt(&mut self, other: &Progress) {
+    /// Takes in what has been saved, by this study or another.
+    pub(crate) fn adopt(&mut self, saved: &Progress) {
         if let Audience::Learner(progress) = &mut self.audience {
-            progress.merge(other);
+            let own = std::mem::replace(progress, saved.clone());
+            progress.merge(&own);
         }
     }
 
@@ -115,14 +117,14 @@ impl Study {
     }
 
     pub(crate) fn play(&mut self, action: Move) {
-        self.turn.play(action);
-        self.note_exercise();
+        let next = self.turn.play(action);
+        self.note_exercise(next);
     }
 
     /// Takes the grade of the turn's submission.
     pub(crate) fn receive(&mut self, grade: Grade) {
-        self.turn.receive(grade);
-        self.note_exercise();
+        let check = self.turn.receive(grade);
+        self.note_exercise(check);
     }
 
     /// Goes to the next slide or step, skipping what is undone, or to the one before. False if there is none.
@@ -205,7 +207,11 @@ impl Study {
     }
 
     /// An exercise counts as soon as it is done, and a page of text once it has been turned.
-    fn note_exercise(&mut self) {
+    fn note_exercise(&mut self, next: Option<Try>) {
+        if let (Audience::Learner(progress), Some(next)) = (&mut self.audience, next) {
+            self.has_unsaved_progress |=
+                progress.note(&self.course.lessons()[self.place.lesson], self.turn.step(), next);
+        }
         if !self.turn.step().is_exercise() || !self.turn.is_settled() {
             return;
         }

@@ -15,6 +15,14 @@ use crate::trace::Trace;
 const OPENING: &str = include_str!("../../assets/lesson/opening.md");
 const CHALLENGE: &str = include_str!("../../assets/lesson/challenge.md");
 
+/// How each sentence starts that an author is meant to replace.
+pub(super) const PLACEHOLDERS: [&str; 4] = [
+    "For whoever presents this lesson",
+    "Say here, in a few sentences",
+    "Say here why it came out that way",
+    "Say here why the fix works",
+];
+
 /// The changes that mend most designs, the likeliest first.
 const REMEDIES: [(&Setting, &str); 13] = [
     (Setting::CLIENT_KEY, "per-call"),

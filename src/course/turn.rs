@@ -8,8 +8,10 @@ use super::lesson::{Activity, Step};
 use super::progress::Completion;
 use super::question::Answer;
 use super::scene::Scene;
+use super::tries::{Correctness, Try};
 use crate::cancel::Cancel;
 use crate::error::Result;
+use crate::phrase::Phrase;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Turn {
@@ -20,7 +22,9 @@ pub(crate) struct Turn {
     pub(super) evidence: Option<Scene>,
     /// Whether the answer has been given away.
     pub(super) shown: bool,
-    hints_given: usize,
+    /// The hints that have been given since the task was last shown, and all that ever were.
+    hints_in_round: Vec<Phrase>,
+    hints_read: Vec<Phrase>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,7 +35,7 @@ pub(super) enum Phase {
     Working,
     /// The presenter has set the dials, for the room to judge.
     Proposed,
-    /// With the position of the hint.
+    /// With the position of the hint among those that suit the design.
     Hinted(usize),
     Submitted,
     Graded(Box<Grade>),
@@ -59,53 +63,66 @@ pub(crate) struct Submission {
 impl Turn {
     pub(crate) fn new(step: &Arc<Step>) -> Self {
         let (step, entry) = (Arc::clone(step), Changes::default());
-        Self { step, phase: Phase::Open, entry, evidence: None, shown: false, hints_given: 0 }
+        let (hints_in_round, hints_read) = Default::default();
+        Self { step, phase: Phase::Open, entry, evidence: None, shown: false, hints_in_round, hints_read }
     }
 
     pub(crate) fn step(&self) -> &Step {
         &self.step
     }
 
-    pub(crate) fn play(&mut self, action: Move) {
+    /// Returns what the move adds to the learner's record.
+    pub(crate) fn play(&mut self, action: Move) -> Option<Try> {
         let step = Arc::clone(&self.step);
         match (&step.activity, action) {
-            _ if self.is_settled() => {}
+            _ if self.is_settled() => None,
             (Activity::Ask(question), Move::Answer(answer)) if question.admits(answer) => {
                 self.phase = Phase::Answered(answer);
+                Some(Try::Answer(Correctness::of(answer == question.right_answer())))
             }
             (Activity::Ask(question), Move::ShowSolution) => {
-                self.shown = true;
-                self.phase = Phase::Answered(question.right_answer());
+                (self.phase, self.shown) = (Phase::Answered(question.right_answer()), true);
+                Some(Try::Solution)
             }
             (Activity::Solve(challenge), action) => self.work(challenge, action),
-            _ => {}
+            _ => None,
         }
     }
 
-    fn work(&mut self, challenge: &Challenge, action: Move) {
-        self.phase = match action {
+    fn work(&mut self, challenge: &Challenge, action: Move) -> Option<Try> {
+        match action {
             Move::Change(change) => {
                 self.entry.add(change);
-                Phase::Working
+                self.phase = Phase::Working;
             }
-            Move::Resume => Phase::Working,
-            Move::Submit => Phase::Submitted,
-            Move::Hint if self.hints_given < challenge.hints.len() => {
-                self.hints_given += 1;
-                Phase::Hinted(self.hints_given - 1)
-            }
-            // After the last hint comes the task itself, and then the first again.
-            Move::Hint => {
-                self.hints_given = 0;
-                Phase::Working
-            }
+            Move::Resume => self.phase = Phase::Working,
+            Move::Submit => self.phase = Phase::Submitted,
+            Move::Hint => return self.hint(challenge),
             // It is graded like any other, so what is shown is what passes.
             Move::ShowSolution => {
-                (self.entry, self.shown) = (challenge.solution.clone(), true);
-                Phase::Submitted
+                (self.entry, self.phase, self.shown) = (challenge.solution.clone(), Phase::Submitted, true);
+                return Some(Try::Solution);
             }
-            Move::Answer(_) => return,
+            Move::Answer(_) => {}
+        }
+        None
+    }
+
+    /// After the last hint comes the task itself, and then the first again.
+    fn hint(&mut self, challenge: &Challenge) -> Option<Try> {
+        let hints = challenge.hints_for(&self.entry).unwrap_or_default();
+        let Some(position) = hints.iter().position(|hint| !self.hints_in_round.contains(hint)) else {
+            self.hints_in_round.clear();
+            self.phase = Phase::Working;
+            return None;
         };
+        self.phase = Phase::Hinted(position);
+        self.hints_in_round.push(hints[position].clone());
+        if self.hints_read.contains(&hints[position]) {
+            return None;
+        }
+        self.hints_read.push(hints[position].clone());
+        Some(Try::Hint)
     }
 
     pub(crate) fn submission(&self) -> Option<Submission> {
@@ -113,13 +130,17 @@ impl Turn {
     }
 
     /// Takes the grade of [`Self::submission`].
-    pub(crate) fn receive(&mut self, grade: Grade) {
-        if self.phase == Phase::Submitted {
-            if !grade.passed {
-                self.evidence.clone_from(&grade.evidence);
-            }
-            self.phase = Phase::Graded(Box::new(grade));
+    pub(crate) fn receive(&mut self, grade: Grade) -> Option<Try> {
+        if self.phase != Phase::Submitted {
+            return None;
         }
+        let check = Try::Check(Correctness::of(grade.passed));
+        if !grade.passed {
+            self.evidence.clone_from(&grade.evidence);
+        }
+        self.phase = Phase::Graded(Box::new(grade));
+        // To check what one was given is only to ask how it fails.
+        (!self.shown && !self.entry.is_empty()).then_some(check)
     }
 
     /// Whether nothing is left to do but go on.
@@ -140,7 +161,7 @@ impl Turn {
 impl Submission {
     pub(crate) fn grade(&self, cancel: &Cancel) -> Result<Grade> {
         match &self.step.activity {
-            Activity::Solve(challenge) => challenge.rules.grade(&self.entry, cancel),
+            Activity::Solve(challenge) => challenge.grade(&self.entry, cancel),
             _ => unreachable!("only a challenge is submitted"),
         }
     }

@@ -24,6 +24,11 @@ pub(crate) enum Click {
     Setting(&'static Setting),
     /// An entry of a menu or a list, by its index.
     Item(usize),
+    /// One value of a lesson's dial, by their indexes.
+    Value {
+        dial: usize,
+        option: usize,
+    },
     /// A hint in the footer, by its index.
     Hint(usize),
     /// The inside of a popup, where a click does nothing.

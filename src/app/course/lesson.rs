@@ -3,14 +3,17 @@
 use super::scene::ScenePlayer;
 use crate::app::effect::Effects;
 use crate::app::playback::Motion;
-use crate::app::player::Player;
+use crate::app::player::{Player, PlayerCommand};
 use crate::app::task::{Finished, Pending, Product, Work};
-use crate::course::{Move, Page, Study};
+use crate::course::{Bookmark, Move, Page, Prompt, Study};
 use crate::error::Result;
 
 /// What there is to show of the step that a [`Study`] is at.
 pub(crate) struct LessonState {
     page: Page,
+    /// The page with the answer, which waits for the run to end.
+    held_answer: Option<Page>,
+    place: Bookmark,
     pub(super) scene: ScenePlayer,
     grading: Option<Pending>,
     /// How often the page has been renewed, so that a front end can tell when to start afresh.
@@ -22,7 +25,14 @@ impl LessonState {
         // With no sentences to read, a room can follow a quicker run.
         let speed = if study.is_presenting() { 2.0 } else { 1.0 };
         let scene = ScenePlayer::new(motion, speed)?;
-        let mut lesson = Self { page: study.turn().page(), scene, grading: None, edition: 0 };
+        let mut lesson = Self {
+            page: study.turn().page(),
+            held_answer: None,
+            place: study.place(),
+            scene,
+            grading: None,
+            edition: 0,
+        };
         lesson.start_work(study, effects);
         Ok(lesson)
     }
@@ -50,9 +60,37 @@ impl LessonState {
 
     /// Catches up with the study. Work on an earlier page is dropped.
     pub(super) fn refresh(&mut self, study: &Study, effects: &mut Effects) {
-        self.page = study.turn().page();
+        let was_asked = self.place == study.place() && matches!(self.page.prompt, Prompt::Number | Prompt::Choice(_));
+        (self.page, self.held_answer) = match study.turn().page_while_playing() {
+            Some(playing) if was_asked => (playing, Some(study.turn().page())),
+            _ => (study.turn().page(), None),
+        };
+        self.place = study.place();
         self.edition += 1;
         self.start_work(study, effects);
+    }
+
+    pub(super) fn holds_an_answer(&self) -> bool {
+        self.held_answer.is_some()
+    }
+
+    /// Goes to the end of the run, and to the answer that was waiting for it.
+    pub(super) fn skip_to_the_answer(&mut self) {
+        self.scene.apply(PlayerCommand::End);
+        self.show_answer();
+    }
+
+    pub(super) fn show_answer_if_due(&mut self) {
+        if self.scene.has_ended() {
+            self.show_answer();
+        }
+    }
+
+    fn show_answer(&mut self) {
+        if let Some(answer) = self.held_answer.take() {
+            self.page = answer;
+            self.edition += 1;
+        }
     }
 
     /// Fails if what was submitted could not be graded. The learner is then back at the dials.

@@ -48,7 +48,7 @@ pub(crate) enum CourseCommand {
 /// Something to do in the lesson that is open.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum LessonCommand {
-    /// To the next step or slide, or the one before.
+    /// To the next step or slide, or the one before. While a run plays toward its answer, forward is to that.
     Turn(Direction),
     Play(Move),
     /// Carries the step's run into the sandbox.
@@ -92,6 +92,7 @@ impl CourseApp {
     pub(super) fn watch(&mut self, command: PlayerCommand) {
         if let Some(lesson) = &mut self.lesson {
             lesson.scene.apply(command);
+            lesson.show_answer_if_due();
             self.notice = lesson.scene.take_notice().or(self.notice.take());
         }
     }
@@ -123,6 +124,7 @@ impl CourseApp {
     pub(super) fn tick(&mut self, elapsed: Duration) {
         if let Some(lesson) = &mut self.lesson {
             lesson.scene.tick(elapsed);
+            lesson.show_answer_if_due();
         }
     }
 
@@ -132,8 +134,9 @@ impl CourseApp {
 
     /// Passes on what the scene has to say, and has new progress saved.
     fn catch_up(&mut self, effects: &mut Effects) {
-        if let Some(notice) = self.lesson.as_mut().and_then(|lesson| lesson.scene.take_notice()) {
-            self.notice = Some(notice);
+        if let Some(lesson) = &mut self.lesson {
+            lesson.show_answer_if_due();
+            self.notice = lesson.scene.take_notice().or(self.notice.take());
         }
         effects.extend(self.study.take_unsaved().map(Effect::SaveProgress));
     }
@@ -160,6 +163,9 @@ impl CourseApp {
     fn apply_to_lesson(&mut self, command: LessonCommand, effects: &mut Effects) -> Option<Experiment> {
         let lesson = self.lesson.as_mut()?;
         match command {
+            LessonCommand::Play(_) | LessonCommand::Turn(Direction::Forward) if lesson.holds_an_answer() => {
+                lesson.skip_to_the_answer();
+            }
             LessonCommand::Play(action) => {
                 if let Move::Change(change) = &action {
                     self.notice = change.meaning().map(Notice::from);

@@ -63,6 +63,14 @@ impl ScenePlayer {
         self.experiment.is_running()
     }
 
+    /// Whether it has played as far as it goes, or cannot be played at all.
+    pub(super) fn has_ended(&self) -> bool {
+        match self.player() {
+            Some(player) => player.position().step >= self.last_position().step,
+            None => !self.is_running(),
+        }
+    }
+
     /// The same run at the same moment, with nothing held back.
     pub(super) fn copy_for_sandbox(&self) -> Option<Experiment> {
         let player = self.player()?;

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Which;
 use crate::cli::output::{self, GOOD, STRONG};
-use crate::course::{Course, Lesson, LessonStatus, Track};
+use crate::course::{Course, Lesson, LessonStatus, Track, TryTotals};
 use crate::error::Result;
 use crate::files::ProgressFile;
 use crate::input::{Set, Word};
@@ -26,7 +26,9 @@ impl Args {
     }
 
     pub(super) fn progress(&self) -> Result<()> {
-        progress(&self.which.open()?, self.json)
+        let course = self.which.open_quietly()?;
+        course.unread().into_iter().for_each(output::warn);
+        progress(&course, self.json)
     }
 }
 
@@ -36,6 +38,8 @@ struct Report<'a, T> {
     #[serde(skip_serializing_if = "Option::is_none")]
     done: Option<usize>,
     total: usize,
+    #[serde(flatten)]
+    tries: Option<TryTotals>,
     lessons: Vec<Row<'a, T>>,
 }
 
@@ -55,7 +59,7 @@ fn report<'a, T>(course: &'a Course, more: impl Fn(&'a Lesson) -> T) -> Report<'
         Row { id, number: *number, title, steps: steps.len(), more: more(lesson) }
     };
     let lessons: Vec<_> = course.numbered().map(row).collect();
-    Report { format: JSON_FORMAT, done: None, total: lessons.len(), lessons }
+    Report { format: JSON_FORMAT, done: None, tries: None, total: lessons.len(), lessons }
 }
 
 /// A line for each lesson, under the heading of its part.
@@ -106,6 +110,8 @@ fn progress(course: &Course, json: bool) -> Result<()> {
     struct Facts {
         status: LessonStatus,
         steps_done: usize,
+        #[serde(flatten)]
+        tries: TryTotals,
     }
     let mut file = ProgressFile::usual();
     let progress = file.load();
@@ -115,9 +121,16 @@ fn progress(course: &Course, json: bool) -> Result<()> {
     let total = course.numbered().count();
     let done = course.numbered().filter(|lesson| progress.status(lesson) == LessonStatus::Done).count();
     if json {
-        let report =
-            report(course, |lesson| Facts { status: progress.status(lesson), steps_done: progress.steps_done(lesson) });
-        return output::print_json(&Report { done: Some(done), ..report });
+        let report = report(course, |lesson| Facts {
+            status: progress.status(lesson),
+            steps_done: progress.steps_done(lesson),
+            tries: progress.tries(lesson),
+        });
+        return output::print_json(&Report {
+            done: Some(done),
+            tries: Some(course.numbered().map(|lesson| progress.tries(lesson)).sum()),
+            ..report
+        });
     }
     let table = table(course, |lesson| match progress.status(lesson) {
         LessonStatus::New => String::new(),

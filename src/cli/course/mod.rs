@@ -1,5 +1,6 @@
 //! The course's commands.
 
+mod check;
 mod handout;
 mod learn;
 mod lessons;
@@ -65,7 +66,7 @@ struct Which {
 }
 
 impl Which {
-    /// Warns of anything in it that is not read.
+    /// Warns of anything in it that is not read, or not taught.
     fn open(&self) -> Result<Course> {
         let course = self.open_quietly()?;
         course.warning().into_iter().for_each(output::warn);

@@ -1,17 +1,19 @@
 //! A goal that one run must meet.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use super::goal;
 use crate::cancel::Cancel;
 use crate::course::change::{Change, Changes};
+use crate::course::wording;
 use crate::error::Result;
 use crate::event::{Event, Kind};
 use crate::input::{Node, Set, Word};
 use crate::scenario::syntax::whole_number;
 use crate::scenario::{Count, MAX_SEED, OperationId, Problem, Scenario, Span, Time};
 use crate::sim::{Observer, Simulator};
-use crate::text::{counted, grouped};
+use crate::text::{counted, grouped, listed};
 use crate::trace::{Counts, Verdict};
 
 /// Limits on the problems and counts of one run.
@@ -61,9 +63,14 @@ impl Bound {
     }
 
     pub(crate) fn goal(&self, scenario: &Scenario) -> String {
-        let limits = self.at_most.iter().map(|(count, most)| format!("at most {}", amount(*most, *count)));
-        let promises = (!self.forbid.is_empty()).then(|| goal::promises(self.forbid, scenario));
-        format!("{}: {}.", self.subject(scenario), promises.into_iter().chain(limits).collect::<Vec<_>>().join(", "))
+        let mut demands = if self.forbid.is_empty() { Vec::new() } else { goal::promises(self.forbid, scenario) };
+        demands.extend(self.at_most.iter().map(|(count, most)| format!("keep to {}", amount(*most, *count))));
+        let whom = match self.coverage {
+            Coverage::All if !self.forbid.is_empty() && scenario.is_crowd() => " for every operation".to_owned(),
+            coverage => coverage.to_string(),
+        };
+        let conditions = self.conditions(scenario).map(|conditions| format!(" when {conditions}"));
+        wording::sentence(&format!("{}{whom}{}", listed(demands, "and"), conditions.unwrap_or_default()))
     }
 
     /// How the run of `scenario`, which already has [`Self::with`], falls short, if it does.
@@ -82,34 +89,48 @@ impl Bound {
         verdict.excuse_the_absent();
         let outcomes = verdict.outcomes().iter().zip(covered).filter(|(_, covered)| *covered == Some(true));
         let harms: Vec<_> = outcomes.map(|(outcome, _)| outcome.problems().intersection(self.forbid)).collect();
-        let harm = Problem::harm(harms.iter().copied().fold(Set::EMPTY, Set::union));
-        let found = match harms.iter().filter(|harm| !harm.is_empty()).count() {
-            0 => self.excess(&verdict.counts),
-            _ if harms.len() == 1 => Some(harm),
-            harmed => Some(format!("{} of {} {harm}", grouped(harmed), grouped(harms.len()))),
+        let harm = harms.iter().copied().fold(Set::EMPTY, Set::union);
+        let found = match (harms.iter().filter(|harm| !harm.is_empty()).count(), self.coverage) {
+            (0, _) => self.excess(&verdict.counts),
+            (_, Coverage::One(operation)) => Some(format!("operation {operation} is {}", Problem::harm(harm))),
+            (1, _) => Some(wording::harm(harm, scenario)),
+            (harmed, _) => {
+                Some(format!("{} of {} operations are {}", grouped(harmed), grouped(harms.len()), Problem::harm(harm)))
+            }
         };
-        Ok(found.map(|found| format!("{}: {found}.", self.subject(scenario))))
+        let conditions = self.conditions(scenario).map(|conditions| format!("when {conditions}, ")).unwrap_or_default();
+        Ok(found.map(|found| wording::sentence(&(conditions + &found))))
     }
 
     fn excess(&self, counts: &Counts) -> Option<String> {
         let (count, most) = self.at_most.iter().find(|(count, most)| counts[**count] > **most)?;
-        Some(format!("{}, and the most allowed is {}", amount(counts[*count], *count), grouped(most)))
+        Some(format!(
+            "it comes to {}{}, and the limit is {}",
+            amount(counts[*count], *count),
+            self.coverage,
+            grouped(most)
+        ))
     }
 
-    fn subject(&self, scenario: &Scenario) -> String {
+    /// How its run differs, if it does.
+    fn conditions(&self, scenario: &Scenario) -> Option<String> {
         let conditions = self.with.iter().map(|change| match change {
-            Change::Place(line) => scenario.describe_faults(&[*line]),
-            Change::Set(assignment) => format!("{} {}", assignment.setting.label, assignment.value()),
+            Change::Place(line) => wording::faults(&[*line], scenario),
+            Change::Set(assignment) => format!("{} is {}", assignment.setting.label, assignment.value()),
             other => other.value(),
         });
-        let conditions = conditions.collect::<Vec<_>>().join(", ");
-        let operations = match self.coverage {
-            Coverage::All if conditions.is_empty() => return "For all operations".to_owned(),
-            Coverage::All => return format!("With {conditions}"),
-            Coverage::One(operation) => format!("Operation {operation}"),
-            Coverage::StartingAfter(after) => format!("Operations that start after {}", after.spoken()),
-        };
-        if conditions.is_empty() { operations } else { format!("{operations}, with {conditions}") }
+        (!self.with.is_empty()).then(|| listed(conditions, "and"))
+    }
+}
+
+/// Follows what is demanded, as in " for operation 2".
+impl fmt::Display for Coverage {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::All => Ok(()),
+            Self::One(operation) => write!(formatter, " for operation {operation}"),
+            Self::StartingAfter(after) => write!(formatter, " for operations that start after {}", after.spoken()),
+        }
     }
 }
 

@@ -1,10 +1,11 @@
 //! Break it: place faults until a problem appears.
 
-use super::{Dial, Grade, Rules, goal};
+use super::{Dial, Grade, MOST_DESIGNS, Rules, goal};
 use crate::analysis::Search;
 use crate::cancel::Cancel;
 use crate::course::change::{Change, Changes};
 use crate::course::scene::{Scene, SceneView};
+use crate::course::wording;
 use crate::error::Result;
 use crate::event::{Kind, TransportEvent};
 use crate::input::{Fields, Node, Set, Word};
@@ -73,7 +74,8 @@ impl Break {
 
 impl Rules for Break {
     fn goal(&self) -> Vec<String> {
-        vec![format!("An operation is {}. Par: {}.", self.cause.meaning(), counted(self.par, "fault"))]
+        let harm = wording::harm(Set::EMPTY.with(self.cause), &self.scenario);
+        vec![format!("{} Par: {}.", wording::sentence(&harm), counted(self.par, "fault"))]
     }
 
     /// A fault brings a retry, and so another dial.
@@ -99,9 +101,29 @@ impl Rules for Break {
             _ if passed => format!("That is {faults}; it can be done with {}.", self.par),
             0 => "With no fault placed, nothing goes wrong.".to_owned(),
             _ if problems.is_empty() => format!("It came through {faults} unharmed."),
-            _ => format!("That gave {}, not {}.", listed(problems.iter(), "and"), self.cause),
+            _ => format!("That is a different harm: {}.", wording::harm(problems, &self.scenario)),
         };
-        Ok(Grade { passed, finding: Phrase::plain(finding), evidence: self.scene(changes, None)? })
+        Ok(Grade::new(passed, Phrase::plain(finding), self.scene(changes, None)?))
+    }
+
+    /// Every way to place as many faults as par allows.
+    fn designs(&self) -> Result<Option<Vec<Changes>>> {
+        // Each design, with the first request that a further fault may go on.
+        let mut designs = vec![(Changes::default(), 0)];
+        let mut next = 0;
+        while let Some((placed, first)) = designs.get(next).cloned() {
+            next += 1;
+            if placed.iter().count() == self.par as usize {
+                break;
+            }
+            for (position, dial) in self.dials(&placed)?.iter().enumerate().skip(first) {
+                designs.extend(dial.options[1..].iter().map(|fault| (placed.with(fault), position + 1)));
+            }
+            if designs.len() > MOST_DESIGNS {
+                return Ok(None);
+            }
+        }
+        Ok(Some(designs.into_iter().map(|(placed, _)| placed).collect()))
     }
 
     fn search_size(&self) -> Option<String> {

@@ -1,17 +1,19 @@
 //! Fix it: choose settings that survive every placement of some faults, and keep within bounds.
 
 use super::bound::Bound;
-use super::{Dial, Grade, Rules, goal};
+use super::cost::RunCost;
+use super::{Appraisal, Dial, Grade, Rules, goal};
 use crate::analysis::Search;
 use crate::cancel::Cancel;
 use crate::course::change::{Change, Changes};
 use crate::course::scene::{Scene, SceneView};
+use crate::course::wording;
 use crate::error::Result;
 use crate::input::{Fields, Node, Set, Word};
 use crate::phrase::Phrase;
 use crate::scenario::syntax::{Syntax, Whole};
-use crate::scenario::{Problem, Scenario, Setting};
-use crate::text::{counted, quote};
+use crate::scenario::{Scenario, Setting};
+use crate::text::{counted, listed, quote};
 
 /// A challenge in which the learner chooses settings to meet a goal.
 #[derive(Debug)]
@@ -53,7 +55,40 @@ impl Fix {
     }
 
     fn failure(&self, finding: String, run: Scenario) -> Grade {
-        Grade { passed: false, finding: Phrase::plain(finding), evidence: Some(Scene::whole(run, self.view)) }
+        Grade::new(false, Phrase::plain(finding), Some(Scene::whole(run, self.view)))
+    }
+
+    /// `run` with every dial set as `changes` have it, since it may have the settings of an earlier design.
+    fn redesigned(&self, run: &Scenario, changes: &Changes) -> Result<Scenario> {
+        let settings: Changes = self.dials(changes)?.iter().map(|dial| dial.setting().clone()).collect();
+        settings.applied_to(run)
+    }
+
+    /// The run that breaks the starting design: the step's own, if that does.
+    fn breaking_run(&self, cancel: &Cancel) -> Result<Scenario> {
+        if let Some(search) = self.search {
+            let findings = search.shortest(&self.scenario, cancel)?;
+            if let Some(found) = findings.scripted.as_ref().or(findings.shortest()) {
+                return Ok(found.scenario.clone());
+            }
+        }
+        let evidence = self.grade(&Changes::default(), cancel)?.evidence;
+        Ok(evidence.map_or_else(|| self.scenario.clone(), |scene| scene.scenarios.a))
+    }
+
+    /// The changes that a passing design passes without, all of them together.
+    fn unneeded(&self, changes: &Changes, cancel: &Cancel) -> Result<Changes> {
+        let is_start = |change: &Change| self.dials.iter().any(|dial| dial.setting() == change);
+        let mut needed: Changes = changes.iter().filter(|change| !is_start(change)).cloned().collect();
+        let mut unneeded = Changes::default();
+        for change in needed.clone().iter() {
+            let others: Changes = needed.iter().filter(|other| *other != change).cloned().collect();
+            if !others.is_empty() && self.grade(&others, cancel)?.passed {
+                needed = others;
+                unneeded.add(change.clone());
+            }
+        }
+        Ok(unneeded)
     }
 }
 
@@ -67,9 +102,10 @@ impl Rules for Fix {
             let or = if lasting.is_empty() {
                 String::new()
             } else {
-                format!(", or {}", self.scenario.describe_faults(&lasting))
+                format!(", or when {}", wording::faults(&lasting, &self.scenario))
             };
-            format!("With {allowance}{or}: {}.", goal::promises(search.forbid, &self.scenario))
+            let promises = listed(goal::promises(search.forbid, &self.scenario), "and");
+            wording::sentence(&format!("{promises}, despite {allowance}{or}"))
         });
         survival.chain(self.bounds.iter().map(|bound| bound.goal(&self.scenario))).collect()
     }
@@ -80,9 +116,11 @@ impl Rules for Fix {
 
     fn scene(&self, changes: &Changes, evidence: Option<&Scene>) -> Result<Option<Scene>> {
         let scenario = evidence.map_or(&self.scenario, |evidence| &evidence.scenarios.a);
-        // Every dial is set, because the evidence still has the settings that failed in it.
-        let settings: Changes = self.dials(changes)?.iter().map(|dial| dial.setting().clone()).collect();
-        Ok(Some(Scene::whole(settings.applied_to(scenario)?, self.view)))
+        Ok(Some(Scene::whole(self.redesigned(scenario, changes)?, self.view)))
+    }
+
+    fn designs(&self) -> Result<Option<Vec<Changes>>> {
+        Ok(Dial::every_combination(&self.dials))
     }
 
     fn search_size(&self) -> Option<String> {
@@ -95,11 +133,11 @@ impl Rules for Fix {
         if let Some(search) = self.search {
             let findings = search.shortest(&scenario, cancel)?;
             if let Some(found) = findings.shortest() {
-                let finding = format!(
-                    "With {}, an operation is {}.",
-                    scenario.describe_faults(found.faults()),
-                    Problem::harm(found.forbidden)
-                );
+                let harm = wording::harm(found.forbidden, &scenario);
+                let finding = match found.faults() {
+                    [] => format!("Even with no fault, {harm}."),
+                    faults => format!("When {}, {harm}.", wording::faults(faults, &scenario)),
+                };
                 return Ok(self.failure(finding, found.scenario.clone()));
             }
             runs += findings.tried.schedules;
@@ -111,10 +149,19 @@ impl Rules for Fix {
             }
         }
         let finding = match self.search {
-            Some(_) => format!("It held in {}, with the faults in every place.", counted(runs, "run")),
+            Some(_) => format!("It held in all {}.", counted(runs, "run")),
             None => "The goal is met.".to_owned(),
         };
-        Ok(Grade { passed: true, finding: Phrase::plain(finding), evidence: None })
+        Ok(Grade::new(true, Phrase::plain(finding), None))
+    }
+
+    fn appraise(&self, grade: Grade, changes: &Changes, solution: &Changes, cancel: &Cancel) -> Result<Grade> {
+        let broken = self.breaking_run(cancel)?;
+        let (run, solved) = (self.redesigned(&broken, changes)?, self.redesigned(&broken, solution)?);
+        let cost = RunCost::of(&run, cancel)?;
+        let cost_of_solution = if solved == run { cost } else { RunCost::of(&solved, cancel)? };
+        let appraisal = Appraisal { cost, cost_of_solution, unneeded: self.unneeded(changes, cancel)? };
+        Ok(Grade { evidence: Some(Scene::whole(run, self.view)), appraisal: Some(appraisal), ..grade })
     }
 }
 

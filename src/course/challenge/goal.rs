@@ -1,14 +1,18 @@
 //! Putting into words what is checked, and what was found.
 
-use crate::input::{Set, Word};
+use crate::course::wording;
+use crate::input::Set;
 use crate::scenario::settings::Email;
-use crate::scenario::{Fault, Problem, Scenario};
-use crate::text::counted;
+use crate::scenario::{Fault, OperationKind, Problem, Scenario};
+use crate::text::{counted, listed, plural};
 
-/// "no duplicate, no false report, told done". What cannot happen in `scenario` goes unsaid.
-pub(crate) fn promises(forbidden: Set<Problem>, scenario: &Scenario) -> String {
+/// "store each task once", "report it done". What cannot happen in `scenario` goes unsaid.
+pub(crate) fn promises(forbidden: Set<Problem>, scenario: &Scenario) -> Vec<String> {
     let operations = &scenario.operations;
     let can_happen = |problem: &Problem| match problem {
+        Problem::Duplicate => {
+            operations.iter().any(|one| matches!(one.kind, OperationKind::Create | OperationKind::Update))
+        }
         Problem::Leak => operations.iter().any(|operation| operation.account != operations[0].account),
         Problem::Stale => scenario.operation_count() > 1 && operations.iter().any(|one| one.changes_record()),
         Problem::DuplicateEmail | Problem::StrayEmail | Problem::MissingEmail => {
@@ -20,27 +24,32 @@ pub(crate) fn promises(forbidden: Set<Problem>, scenario: &Scenario) -> String {
     if left.is_empty() {
         left = forbidden;
     }
-    let every_report = [Problem::FalseSuccess, Problem::FalseFailure].into_iter().all(|it| left.contains(it));
-    let every_email =
-        [Problem::DuplicateEmail, Problem::StrayEmail, Problem::MissingEmail].into_iter().all(|it| left.contains(it));
+    let forbids = |problems: &[Problem]| problems.iter().all(|problem| left.contains(*problem));
+    let is_honest = forbids(&[Problem::FalseSuccess, Problem::FalseFailure]);
+    let is_exactly_once = is_honest && forbids(&[Problem::Duplicate, Problem::Unfinished]);
+    let is_one_email = forbids(&[Problem::DuplicateEmail, Problem::StrayEmail, Problem::MissingEmail]);
+    let thing = wording::thing(scenario);
     let promise = |problem| match problem {
-        Problem::Duplicate => "no duplicate",
-        Problem::FalseSuccess | Problem::FalseFailure if every_report => "no false report",
-        Problem::FalseSuccess => "no false success",
-        Problem::FalseFailure => "no false failure",
-        Problem::Leak => "no leak",
-        Problem::Stale => "no stale write",
-        Problem::DuplicateEmail | Problem::StrayEmail | Problem::MissingEmail if every_email => {
-            "exactly one email if written"
+        Problem::Duplicate if is_exactly_once => format!("store each {thing} once"),
+        Problem::Duplicate => format!("store no {thing} twice"),
+        Problem::FalseSuccess | Problem::FalseFailure if is_exactly_once => "report it done".to_owned(),
+        Problem::FalseSuccess | Problem::FalseFailure if is_honest => "report nothing false".to_owned(),
+        Problem::FalseSuccess => "report no success that is not stored".to_owned(),
+        Problem::FalseFailure => "report no failure that is stored".to_owned(),
+        Problem::Leak => "give nobody another's result".to_owned(),
+        Problem::Stale => "let no old write undo a newer one".to_owned(),
+        Problem::DuplicateEmail | Problem::StrayEmail | Problem::MissingEmail if is_one_email => {
+            "send one email for each write".to_owned()
         }
-        Problem::DuplicateEmail => "no second email",
-        Problem::StrayEmail => "no stray email",
-        Problem::MissingEmail => "no missing email",
-        Problem::Unfinished => "told done",
+        Problem::DuplicateEmail => "send no email twice".to_owned(),
+        Problem::StrayEmail => "send no email without a write".to_owned(),
+        Problem::MissingEmail => "leave no write without its email".to_owned(),
+        Problem::Unfinished => "end with success".to_owned(),
     };
-    let mut phrases: Vec<_> = left.iter().map(promise).collect();
-    phrases.dedup();
-    phrases.join(", ")
+    let unsaid = if is_exactly_once { Set::EMPTY.with(Problem::Unfinished) } else { Set::EMPTY };
+    let mut promises: Vec<_> = left.minus(unsaid).iter().map(promise).collect();
+    promises.dedup();
+    promises
 }
 
 /// "up to 2 faults on 100 operations".
@@ -48,12 +57,12 @@ pub(crate) fn search_size(most: u32, scenario: &Scenario) -> String {
     format!("up to {} on {}", counted(most, "fault"), counted(scenario.operation_count(), "operation"))
 }
 
-/// "up to 2 faults (lose-request, lose-reply)".
+/// "up to 2 lost messages or client crashes".
 pub(crate) fn allowance(most: u32, faults: Set<Fault>) -> String {
-    let kinds = if faults == Set::ALL {
-        "of any kind".to_owned()
-    } else {
-        format!("({})", faults.iter().map(Word::name).collect::<Vec<_>>().join(", "))
-    };
-    format!("up to {} {kinds}", counted(most, "fault"))
+    let nouns = wording::fault_nouns(faults);
+    match most {
+        _ if faults == Set::ALL => format!("any {}", counted(most, "fault")),
+        1 => format!("one {}", listed(nouns, "or")),
+        _ => format!("up to {most} {}", listed(nouns.into_iter().map(plural), "or")),
+    }
 }

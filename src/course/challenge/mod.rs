@@ -2,23 +2,28 @@
 
 mod bound;
 mod breaking;
+mod cost;
+mod dial;
 mod fix;
 mod goal;
+mod hint;
 mod reconcile;
 mod sort;
 
 use std::fmt::Debug;
 
 use self::breaking::Break;
+use self::cost::RunCost;
+pub(crate) use self::dial::Dial;
 use self::fix::Fix;
+use self::hint::AuthorsHint;
 use self::reconcile::Reconcile;
 use self::sort::Sort;
-use super::change::{Change, Changes};
+use super::change::Changes;
 use super::prose::Links;
 use super::read::read_text;
 use super::scene::Scene;
 use crate::cancel::Cancel;
-use crate::direction::Direction;
 use crate::error::Result;
 use crate::input::{Fields, Node};
 use crate::phrase::Phrase;
@@ -29,7 +34,7 @@ use crate::scenario::Scenario;
 pub(crate) struct Challenge {
     pub rules: Box<dyn Rules>,
     /// From a nudge to all but the answer.
-    pub hints: Vec<Phrase>,
+    pub hints: Vec<AuthorsHint>,
     pub solution: Changes,
     /// The wrong answers that people give. A presenter plays the first.
     pub wrong_answers: Vec<WrongAnswer>,
@@ -54,6 +59,16 @@ pub(crate) trait Rules: Debug + Send + Sync {
 
     fn grade(&self, changes: &Changes, cancel: &Cancel) -> Result<Grade>;
 
+    /// Adds to a passing grade what is worth telling a learner, and takes further runs to find out.
+    fn appraise(&self, grade: Grade, _changes: &Changes, _solution: &Changes, _cancel: &Cancel) -> Result<Grade> {
+        Ok(grade)
+    }
+
+    /// Every answer that could be given, if they are few enough and worth listing.
+    fn designs(&self) -> Result<Option<Vec<Changes>>> {
+        Ok(None)
+    }
+
     /// The search that can make it slow, as in "up to 2 faults on 100 operations".
     fn search_size(&self) -> Option<String> {
         None
@@ -65,17 +80,6 @@ pub(crate) trait Rules: Debug + Send + Sync {
     }
 }
 
-/// One thing that the learner may change.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Dial {
-    pub label: String,
-    /// What the label leaves unsaid, or nothing.
-    pub note: String,
-    /// Never empty.
-    pub options: Vec<Change>,
-    pub chosen: usize,
-}
-
 /// Whether the learner's changes meet the goal, and why.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Grade {
@@ -84,7 +88,19 @@ pub(crate) struct Grade {
     pub finding: Phrase,
     /// The run that shows it, where one run can.
     pub evidence: Option<Scene>,
+    pub appraisal: Option<Appraisal>,
 }
+
+/// What a passing design costs in the run that broke the starting one, and what it could do without.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Appraisal {
+    pub cost: RunCost,
+    pub cost_of_solution: RunCost,
+    pub unneeded: Changes,
+}
+
+/// The most answers to one challenge that are tried for its author.
+const MOST_DESIGNS: usize = 1_024;
 
 /// The names that every challenge's block may have.
 const NAMES: [&str; 3] = ["hints", "solution", "tempting"];
@@ -118,6 +134,12 @@ impl Challenge {
         Ok(guidance.about(reconcile.read_changes(fields.require("solution")?)?, reconcile))
     }
 
+    /// The grade that a learner is given.
+    pub(crate) fn grade(&self, changes: &Changes, cancel: &Cancel) -> Result<Grade> {
+        let grade = self.rules.grade(changes, cancel)?;
+        if grade.passed { self.rules.appraise(grade, changes, &self.solution, cancel) } else { Ok(grade) }
+    }
+
     /// What the author has to say about exactly these wrong changes.
     pub(crate) fn reply_to(&self, changes: &Changes) -> Result<Option<&Phrase>> {
         let dials = self.rules.dials(changes)?;
@@ -138,7 +160,7 @@ impl Challenge {
 }
 
 struct Guidance {
-    hints: Vec<Phrase>,
+    hints: Vec<AuthorsHint>,
     wrong_answers: Vec<WrongAnswer>,
 }
 
@@ -152,7 +174,7 @@ impl Guidance {
             })
         };
         Ok(Self {
-            hints: fields.each("hints", |node| read_text(node, links))?.unwrap_or_default(),
+            hints: fields.each("hints", |node| AuthorsHint::read(node, links, &read_changes))?.unwrap_or_default(),
             wrong_answers: fields.each("tempting", read_wrong_answer)?.unwrap_or_default(),
         })
     }
@@ -162,28 +184,8 @@ impl Guidance {
     }
 }
 
-impl Dial {
-    /// Set to whichever option `changes` hold, or else to `start`.
-    fn new(label: impl Into<String>, options: Vec<Change>, start: usize, changes: &Changes) -> Self {
-        let chosen = options.iter().position(|option| changes.contains(option)).unwrap_or(start);
-        Self { label: label.into(), note: String::new(), options, chosen }
-    }
-
-    pub(crate) fn setting(&self) -> &Change {
-        &self.options[self.chosen]
-    }
-
-    pub(crate) fn value(&self) -> String {
-        self.setting().value()
-    }
-
-    /// The next option that way, going round.
-    pub(crate) fn turned(&self, direction: Direction) -> Change {
-        self.options[direction.round(self.chosen, self.options.len())].clone()
-    }
-
-    /// A dial that was not there at the start began at its first option.
-    fn is_turned_from(&self, start: &[Self]) -> bool {
-        self.chosen != start.iter().find(|dial| dial.options == self.options).map_or(0, |dial| dial.chosen)
+impl Grade {
+    fn new(passed: bool, finding: Phrase, evidence: Option<Scene>) -> Self {
+        Self { passed, finding, evidence, appraisal: None }
     }
 }

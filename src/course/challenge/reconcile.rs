@@ -84,10 +84,11 @@ impl Rules for Reconcile {
     fn grade(&self, changes: &Changes, cancel: &Cancel) -> Result<Grade> {
         let trace = Trace::simulate_unless(self.scenario.clone(), cancel)?;
         let Reconciliation { caught, missed, accused } = StoredTasks::whole(&trace).reconcile(self.window(changes));
-        Ok(Grade {
-            passed: missed <= self.may_miss && accused <= self.may_accuse,
-            finding: Phrase::plain(format!("It caught {caught}, missed {missed} and wrongly accused {accused}.")),
-            evidence: self.scene(changes, None)?,
-        })
+        let finding = Phrase::plain(format!("It caught {caught}, missed {missed} and wrongly accused {accused}."));
+        Ok(Grade::new(missed <= self.may_miss && accused <= self.may_accuse, finding, self.scene(changes, None)?))
+    }
+
+    fn designs(&self) -> Result<Option<Vec<Changes>>> {
+        Ok(Dial::every_combination(&self.dials(&Changes::default())?))
     }
 }

@@ -148,7 +148,7 @@ impl Rules for Sort {
             }
             (None, None) => (score.then(Tone::Plain, "Each now loses a reply."), changes.applied_to(&self.scenario)?),
         };
-        Ok(Grade { passed: wrong.is_empty(), finding, evidence: Some(Scene::whole(run, SceneView::Timelines)) })
+        Ok(Grade::new(wrong.is_empty(), finding, Some(Scene::whole(run, SceneView::Timelines))))
     }
 
     fn flaws(&self) -> Result<Vec<String>> {

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::{FRONT, all_lessons, lesson};
-use crate::course::{Lesson, template};
+use crate::course::{Course, Lesson, LessonFiles, Selection, template};
 use crate::input::Document;
 use crate::scenario::{Scenario, builtin, strategy};
 
@@ -37,7 +37,7 @@ fn the_check_finds_each_kind_of_mistake_and_names_its_line() {
         ("predict", CHOICE, ("stored = 2", "writes = 1"), "the choice `Two` is marked wrong, but the run bears it out"),
         ("predict", NUMBER, ("count", "until = '1h'\ncount"), "`until` is after the run has ended, at 340ms"),
         ("fix", FIX, ("with = 'client.key=none'", ""), "this challenge is already solved when it starts"),
-        ("fix", FIX, ("key=per-call", "key=per-attempt"), "the solution does not pass. With lose-reply on request 1"),
+        ("fix", FIX, ("key=per-call", "key=per-attempt"), "the solution does not pass. When the reply to request 1"),
         ("fix", FIX, ("hints = 'A key.'", ""), "this challenge has no hints"),
         ("fix", FIX, ("hints", "tempting = { try = 'client.key=per-call', reply = 'No.' }\nhints"), "the tempting"),
         ("break", BREAK, ("'1.1=lose-reply'", "'1.1=lose-request', '1.2=lose-reply'"), "the solution is over par"),
@@ -73,7 +73,7 @@ fn a_slip_in_a_lesson_is_refused_at_its_line() {
         ("## Step\nText.\n## step!\nText.".to_owned(), "9: an earlier step has this heading"),
         (step("step", "id = 'next'") + "## Next\nText.", "14: an earlier step has this id"),
         (step("step", "id = 'Fix it'"), "12: id: write lower-case words"),
-        (step("step", "id = 'a'") + "```toml step\nid = 'b'\n```", "14: this step has its id already"),
+        (step("step", "id = 'a'") + "```toml step\nid = 'b'\n```", "14: this step has a `toml step` block already"),
         ("## Step\n- One\n  ```toml ask\n  ```".to_owned(), "9: this block is inside a list"),
         (
             step("scenario", "operations = [{ count = 21 }]") + &format!("```toml break\n{BREAK}\n```"),
@@ -141,6 +141,34 @@ fn a_new_lesson_about_any_scenario_passes_its_check() {
         challenges += lesson.steps.len() - 1;
     }
     assert!(challenges >= 15, "{challenges}");
+}
+
+fn advice(texts: &[String]) -> Vec<String> {
+    let documents = texts.iter().zip(1..).map(|(text, number)| Document::new(format!("{number}.md"), text)).collect();
+    let files = LessonFiles { course: "ours".to_owned(), documents, misnamed: Vec::new() };
+    Course::new(files, &Selection::All, |_| None).unwrap().advice().unwrap()
+}
+
+#[test]
+fn a_course_whose_answers_can_be_guessed_is_warned_of() {
+    let lessons = |blocks: [&str; 3]| -> Vec<_> {
+        let text = |(block, id)| FRONT.replace("one", id) + &step("fix", block);
+        blocks.into_iter().zip(["a", "b", "c"]).map(text).collect()
+    };
+    let first = FIX.replace("'none', 'per-attempt', 'per-call'", "'per-call', 'none', 'per-attempt'");
+    assert_eq!(advice(&lessons([FIX, &first, FIX])), [""; 0]);
+    assert_eq!(advice(&lessons([FIX; 3])), ["the solution's value is the last in 3 of 3 lists, so it can be guessed"]);
+}
+
+#[test]
+fn the_templates_own_text_and_an_unknown_prerequisite_are_warned_of() {
+    let draft = template::draft("Title", "id", &builtin::DEMO.scenario()).unwrap();
+    assert_eq!(advice(&[draft]).len(), template::PLACEHOLDERS.len());
+    let leaning = FRONT.replace("id =", "leans-on = ['restart', 'restrat']\nid =") + &step("watch", "");
+    assert_eq!(
+        advice(&[leaning]),
+        ["1.md:4: it leans on `restrat`, which is neither among these lessons nor built in"]
+    );
 }
 
 fn built_in_texts() -> Vec<String> {

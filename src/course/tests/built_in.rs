@@ -2,9 +2,9 @@ use std::fmt::Write;
 
 use super::{all_lessons, built_in};
 use crate::cancel::Cancel;
-use crate::course::challenge::Challenge;
-use crate::course::change::Changes;
-use crate::course::{Activity, Answer, Change, Completion, Course, Move, Prompt, Selection, Study, Track, Turn};
+use crate::course::{Activity, Answer, Change, Course, Dial, Move, Prompt, Selection, Study, Track};
+use crate::direction::Direction;
+use crate::input::Word;
 use crate::scenario::{Count, OperationId, Tag};
 use crate::trace::Trace;
 
@@ -36,90 +36,19 @@ fn every_challenge_has_these_goals_defeats_and_passing_choices() {
                 let finding = challenge.rules.grade(&wrong_answer.entry, &Cancel::default()).unwrap().finding;
                 writeln!(report, "  defeat {finding} | {}", wrong_answer.reply).unwrap();
             }
-            let entries = every_entry(challenge);
-            for entry in &entries {
-                if challenge.rules.grade(entry, &Cancel::default()).unwrap().passed {
-                    writeln!(report, "  passes {} (of {})", challenge.describe(entry).unwrap(), entries.len()).unwrap();
-                }
+            if let Some(designs) = step.passing_designs().unwrap() {
+                designs.passing.iter().for_each(|it| writeln!(report, "  passes {it} (of {})", designs.tried).unwrap());
             }
         }
     }
     insta::assert_snapshot!(report);
 }
 
-/// Every way to set the dials that are there at the start, unless they are the dozen of a sorting.
-fn every_entry(challenge: &Challenge) -> Vec<Changes> {
-    let dials = challenge.rules.dials(&Changes::default()).unwrap();
-    if dials.len() > 6 {
-        return Vec::new();
-    }
-    dials.iter().fold(vec![Changes::default()], |entries, dial| {
-        let with = |entry: &Changes, option: &Change| entry.iter().chain([option]).cloned().collect();
-        entries.iter().flat_map(|entry| dial.options.iter().map(|option| with(entry, option))).collect()
-    })
-}
-
-fn key_challenge() -> Turn {
-    Turn::new(&built_in(&["key-placement"]).lessons()[0].steps[1])
-}
-
-fn graded(mut turn: Turn) -> Turn {
-    turn.receive(turn.submission().unwrap().grade(&Cancel::default()).unwrap());
-    turn
-}
-
-#[test]
-fn a_wrong_fix_is_answered_with_the_run_that_defeats_it() {
-    let mut turn = key_challenge();
-    turn.play(Move::Change(Change::parse("client.key=none").unwrap()));
-    turn.play(Move::Submit);
-    let turn = graded(turn);
-    let run = turn.page().scene.unwrap().scenarios.a;
-    assert_eq!(run.script.iter().map(ToString::to_string).collect::<Vec<_>>(), ["1.1=lose-reply"]);
-    assert_eq!(turn.completion(), None);
-}
-
-#[test]
-fn the_solution_is_played_with_none_of_a_wrong_fix_left_in_it() {
-    let mut turn = Turn::new(&built_in(&["out-of-attempts"]).lessons()[0].steps[1]);
-    turn.play(Move::Change(Change::parse("client.attempts=5").unwrap()));
-    turn.play(Move::Submit);
-    let mut turn = graded(turn);
-    turn.play(Move::ShowSolution);
-    assert_eq!(graded(turn).page().scene.unwrap().scenarios.a.settings.client.attempts, 2);
-}
-
-#[test]
-fn hints_come_in_stages_and_a_solution_that_was_shown_is_not_solved() {
-    let mut turn = key_challenge();
-    for expected in [Some("Hint 1 of 2:"), Some("Hint 2 of 2:"), None, Some("Hint 1 of 2:")] {
-        turn.play(Move::Hint);
-        assert_eq!(turn.page().feedback.map(|feedback| feedback.word).as_deref(), expected);
-    }
-    let mut solving = turn.clone();
-    solving.play(Move::Change(Change::parse("client.key=per-call").unwrap()));
-    solving.play(Move::Submit);
-    assert_eq!(graded(solving).completion(), Some(Completion::Done));
-    turn.play(Move::ShowSolution);
-    assert_eq!(graded(turn).completion(), Some(Completion::Shown));
-}
-
-#[test]
-fn a_grade_that_comes_after_a_further_change_is_dropped() {
-    let mut turn = key_challenge();
-    turn.play(Move::Change(Change::parse("client.key=per-call").unwrap()));
-    turn.play(Move::Submit);
-    let grade = turn.submission().unwrap().grade(&Cancel::default()).unwrap();
-    turn.play(Move::Change(Change::parse("client.key=none").unwrap()));
-    turn.receive(grade);
-    assert_eq!(turn.completion(), None);
-}
-
 #[test]
 fn a_question_that_the_room_has_answered_is_not_revealed_again() {
     let mut study = Study::presenting(built_in(&["timeout"]));
     study.play(Move::Answer(Answer(0)));
-    study.turn_page(crate::direction::Direction::Forward);
+    study.turn_page(Direction::Forward);
     assert_eq!((study.place().step, study.turn().page().prompt), (1, Prompt::Number));
 }
 
@@ -143,4 +72,34 @@ fn the_built_in_steps_keep_their_ids() {
         format!("{}: {}\n", lesson.id, steps.join(" "))
     };
     insta::assert_snapshot!(all_lessons().iter().map(|lesson| line(lesson)).collect::<String>());
+}
+
+#[test]
+fn the_course_draws_no_warning_and_no_track_skips_what_it_leans_on() {
+    assert_eq!(Course::built_in(Selection::All).advice().unwrap(), [""; 0]);
+    for track in Track::ALL {
+        assert_eq!(Course::built_in(Selection::Track(*track)).gaps(), None);
+    }
+}
+
+#[test]
+fn setting_every_dial_blindly_seldom_passes() {
+    let blind: [fn(&Dial) -> Change; 4] = [
+        |dial| dial.options[0].clone(),
+        |dial| dial.options[dial.options.len() - 1].clone(),
+        |dial| dial.turned(Direction::Forward),
+        |dial| dial.turned(Direction::Back),
+    ];
+    let lessons = all_lessons();
+    let steps = lessons.iter().filter(|lesson| !lesson.id.contains("storm")).flat_map(|lesson| &lesson.steps);
+    let challenges = steps.filter_map(|step| if let Activity::Solve(it) = &step.activity { Some(it) } else { None });
+    let challenges: Vec<_> = challenges.collect();
+    for (index, pick) in blind.into_iter().enumerate() {
+        let passes = challenges.iter().filter(|challenge| {
+            let design = challenge.rules.dials(&Default::default()).unwrap().iter().map(pick).collect();
+            challenge.rules.grade(&design, &Cancel::default()).unwrap().passed
+        });
+        let passes = passes.count();
+        assert!(passes * 3 < challenges.len(), "way {index} passes {passes} of {}", challenges.len());
+    }
 }

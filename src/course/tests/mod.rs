@@ -3,6 +3,7 @@
 mod authoring;
 mod built_in;
 mod markdown;
+mod playing;
 
 use std::sync::Arc;
 

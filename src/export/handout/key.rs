@@ -61,7 +61,8 @@ fn answer(question: &LessonQuestion) -> [Part; 2] {
 }
 
 fn solution(challenge: &Challenge) -> Result<[Part; 2]> {
-    let mut remarks: Vec<_> = challenge.hints.iter().map(|hint| Phrase::plain("Hint: ").and(hint.clone())).collect();
+    let mut remarks: Vec<_> =
+        challenge.hints.iter().map(|hint| Phrase::plain("Hint: ").and(hint.text.clone())).collect();
     for wrong_answer in &challenge.wrong_answers {
         let tried = challenge.describe(&wrong_answer.entry)?;
         let finding = challenge.rules.grade(&wrong_answer.entry, &Cancel::default())?.finding;

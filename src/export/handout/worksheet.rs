@@ -36,7 +36,7 @@ fn section(step: &Arc<Step>, first_exercise: Option<&Arc<Step>>) -> Result<Vec<P
     let (lead, last) = page.prose.split_last();
     let figures = || page.scene.as_ref().map_or(Ok(Vec::new()), figures);
     match page.prompt {
-        Prompt::Continue | Prompt::Resume => parts.push(Part::Prose(page.prose)),
+        Prompt::Continue | Prompt::Watching | Prompt::Resume => parts.push(Part::Prose(page.prose)),
         Prompt::Number => {
             parts.extend([Part::Prose(lead)].into_iter().chain(figures()?));
             parts.extend([Part::Prose(last), Part::Room(1)]);

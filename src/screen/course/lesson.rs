@@ -4,12 +4,12 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
 
 use super::centred;
-use super::prompt::{self, AnswerInput};
-use super::prose::{page_lines, spaced};
+use super::prompt::{self, AnswerInput, PromptLine, Unfolded};
+use super::prose::page_lines;
 use crate::course::{Page, Scene};
 use crate::phrase::{Phrase, Tone};
 use crate::screen::bars::{Footer, Header, Hint};
-use crate::screen::canvas::{Canvas, Click, cells, header_body_footer, row, scroll_to};
+use crate::screen::canvas::{Canvas, Click, cells, header_body_footer, scroll_to};
 use crate::screen::code::CodePane;
 use crate::screen::narration::draw_notice;
 use crate::screen::run::{CountSize, RunPane};
@@ -80,31 +80,41 @@ impl LessonScreen<'_> {
             let text = (NARROWEST_TEXT + (spare - NARROWEST_TEXT) / 2).min(WIDEST_TEXT - 16);
             return Layout::horizontal([cells(text), Fill(1)]).areas(body);
         }
-        let wanted = self.lines(width.min(WIDEST_TEXT).saturating_sub(2), 0).0.len() + 2;
         let height = usize::from(body.height);
         let most = height.saturating_sub(LEAST_RUN_LINES).max(height / 2);
+        let wanted = self.lines(width.min(WIDEST_TEXT).saturating_sub(2), most.saturating_sub(1)).len() + 2;
         let [text, run] = Layout::vertical([cells(wanted.min(most)), Fill(1)]).areas(body);
         let [text] = Layout::horizontal([cells(WIDEST_TEXT)]).areas(text);
         [text, run]
     }
 
-    /// The lines under the heading, and for each that belongs to a choice or a dial, which.
-    fn lines(&self, columns: usize, room: usize) -> (Vec<Phrase>, Vec<(usize, usize)>) {
-        let rows = prompt::rows(&self.page.prompt, self.input, columns);
-        let owners: Vec<_> =
-            rows.iter().enumerate().flat_map(|(owner, lines)| lines.iter().map(move |_| owner)).collect();
-        let lines_of = |page: &Page| spaced([page_lines(page, columns), rows.concat()]);
-        let whole = lines_of(self.page);
-        let lines = self.page.abridged().filter(|_| whole.len() > room).map_or(whole, |page| lines_of(&page));
-        let first = lines.len() - owners.len();
-        (lines, (first..).zip(owners).collect())
+    /// The lines under the heading, in the fullest form that fits. A room is always shown every value.
+    fn lines(&self, columns: usize, room: usize) -> Vec<PromptLine> {
+        let forms: &[_] = match self.venue {
+            Venue::Desk => &[Unfolded::All, Unfolded::Selected, Unfolded::None],
+            Venue::Room => &[Unfolded::All],
+        };
+        let abridged = self.page.abridged();
+        let mut lines = Vec::new();
+        for unfolded in forms {
+            let prompt = prompt::lines(&self.page.prompt, self.input, *unfolded, columns);
+            for page in [self.page].into_iter().chain(&abridged) {
+                let gap = (!prompt.is_empty()).then(Phrase::default);
+                let text = page_lines(page, columns).into_iter().chain(gap);
+                lines = text.map(|text| PromptLine { text, ..PromptLine::default() }).chain(prompt.clone()).collect();
+                if lines.len() <= room {
+                    return lines;
+                }
+            }
+        }
+        lines
     }
 
     fn draw_text(&self, canvas: &mut Canvas, area: Rect, scroll: Scroll) {
         let area = area.inner(Margin::new(1, 0));
         let columns = usize::from(area.width);
         let area = canvas.titled(area, Phrase::new(Tone::Strong, &self.page.heading));
-        let (lines, owners) = self.lines(columns, area.height.into());
+        let lines = self.lines(columns, area.height.into());
         let overflows = lines.len() > area.height.into();
         let has_spare_line = lines.len() + 2 <= area.height.into();
         let [_, area, last] =
@@ -116,15 +126,20 @@ impl LessonScreen<'_> {
                 (pages % lines.len().div_ceil(room).max(1) * room).min(lines.len().saturating_sub(room))
             }
             Scroll::Cursor => {
-                let line = owners.iter().rfind(|(_, owner)| *owner == self.input.cursor).map_or(0, |(line, _)| *line);
+                let line = lines.iter().rposition(|line| line.owner == Some(self.input.cursor)).unwrap_or(0);
                 scroll_to(line, lines.len(), room)
             }
         };
         let more = if first + room < lines.len() { "↓ m for more" } else { "↑ m for the start" };
         canvas.put(last, 0, Phrase::new(Tone::Caution, more));
-        canvas.put_lines(area, lines.into_iter().skip(first));
-        for (line, owner) in owners.into_iter().filter(|(line, _)| *line >= first) {
-            canvas.on_click(row(area, line - first), Click::Item(owner));
+        for (PromptLine { text, owner, values }, area) in lines.into_iter().skip(first).zip(area.rows()) {
+            canvas.put(area, 0, text);
+            let Some(owner) = owner else { continue };
+            canvas.on_click(area, Click::Item(owner));
+            for (option, columns) in values {
+                let [_, cell] = Layout::horizontal([cells(columns.start), cells(columns.len())]).areas(area);
+                canvas.on_click(cell, Click::Value { dial: owner, option });
+            }
         }
     }
 

@@ -29,7 +29,7 @@ pub(crate) enum Action {
 }
 
 const KEYS: Bindings<Action> = bindings! { "Lesson":
-    [Enter] => Action::Confirm, "go on", "Go on, give your answer, or have a challenge checked.";
+    [Enter] => Action::Confirm, "go on", "Go on, give your answer, skip to the end of its run, or have a challenge checked.";
     [PageUp] => Action::Turn(Back), "back", "Go back a step. So does a presenter's remote.";
     [PageDown] => Action::Turn(Forward), "next", "Go on, skipping what is undone. When presenting, reveal what comes next.";
     [Up] => Action::Select(Back), "select", "Select the choice or setting above. A digit selects a choice too.";
@@ -88,7 +88,8 @@ pub(crate) fn offers(page: &Page, study: &Study, is_playing: bool) -> Vec<Offer>
         offers.extend([own(Action::Turn(Forward)), own(Action::Turn(Back))]);
     }
     match &page.prompt {
-        Prompt::Continue if is_presenting => {}
+        Prompt::Continue | Prompt::Watching if is_presenting => {}
+        Prompt::Watching => offers.push(own(Action::Confirm).labelled("skip to the answer")),
         Prompt::Continue if is_last_step => offers.push(own(Action::Confirm).labelled("finish lesson")),
         Prompt::Continue => offers.push(own(Action::Confirm)),
         Prompt::Resume => offers.push(own(Action::Confirm).labelled("try again")),

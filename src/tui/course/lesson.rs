@@ -55,6 +55,11 @@ impl LessonControls {
                 let is_dial = matches!(prompt, Prompt::Dials(_));
                 self.act(if is_dial { Action::Change(Direction::Forward) } else { Action::Confirm }, study, prompt)
             }
+            Input::Click(Some(Click::Value { dial, option })) => {
+                let Prompt::Dials(dials) = prompt else { return None };
+                self.point_at(dial);
+                Some(LessonCommand::Play(Move::Change(dials.get(dial)?.options.get(option)?.clone())).into())
+            }
             Input::Click(_) | Input::Wheel(_) => watch::command(input).map(Intent::from),
         }
     }
@@ -67,7 +72,8 @@ impl LessonControls {
         }
         self.scroll = if let Some(Action::Change(_)) = action { Scroll::Cursor } else { Scroll::Top };
         match (&lesson.page().prompt, action) {
-            (Prompt::Continue | Prompt::Number | Prompt::Choice(_), _) | (_, Some(Action::Turn(_))) => {
+            (Prompt::Continue | Prompt::Watching | Prompt::Number | Prompt::Choice(_), _)
+            | (_, Some(Action::Turn(_))) => {
                 self.input = AnswerInput::default();
             }
             (Prompt::Dials(dials), _) => self.input.cursor = self.input.cursor.min(dials.len().saturating_sub(1)),
@@ -86,19 +92,21 @@ impl LessonControls {
             (Action::Reload, _) => super::reload(study),
             (Action::Turn(direction), _) => LessonCommand::Turn(direction).into(),
             (Action::Step(direction), _) => PlayerCommand::Step(direction).into(),
-            (Action::Confirm, Prompt::Continue) => return self.act(Action::Turn(Direction::Forward), study, prompt),
+            (Action::Confirm, Prompt::Continue | Prompt::Watching) => {
+                return self.act(Action::Turn(Direction::Forward), study, prompt);
+            }
             (Action::Confirm, Prompt::Resume) => play(Move::Resume),
             (Action::Confirm, Prompt::Dials(_)) => play(Move::Submit),
             (Action::Confirm, Prompt::Choice(_)) => play(Move::Answer(Answer(self.input.cursor as u64))),
             (Action::Confirm, Prompt::Number) => match Answer::parse_number(&self.input.typed) {
                 Ok(answer) => play(Move::Answer(answer)),
-                Err(_) => Intent::say("Type a number first. A wrong guess costs nothing."),
+                Err(_) => Intent::say("Type a number first. A wrong guess teaches more than none."),
             },
             (Action::Change(direction), Prompt::Dials(dials)) => {
                 play(Move::Change(dials.get(self.input.cursor)?.turned(direction)))
             }
             (Action::Hint, Prompt::Number | Prompt::Choice(_)) => {
-                Intent::say("A question has no hints. A wrong guess costs nothing.")
+                Intent::say("A question has no hints. A wrong guess teaches more than none.")
             }
             (Action::Hint, _) => play(Move::Hint),
             (Action::Solution, _) => play(Move::ShowSolution),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crossterm::event::KeyCode::{self, Down, End, Enter, Esc, PageDown, PageUp, Right};
+use crossterm::event::KeyCode::{self, Down, End, Enter, Esc, Left, PageDown, PageUp, Right};
 use proptest::prelude::*;
 use tempfile::TempDir;
 
@@ -129,7 +129,7 @@ impl Seat {
                 self.answer(question, question.right_answer()).reads_it_all().sees("Right:");
             }
             Activity::Solve(challenge) => {
-                for _ in &challenge.hints {
+                for _ in challenge.hints_for(&Default::default()).unwrap() {
                     self.type_in("h").reads_it_all().sees("Hint");
                 }
                 for wrong_answer in challenge.wrong_answers.iter().take(most_mistakes) {
@@ -159,15 +159,19 @@ fn every_lesson_is_played_to_its_end() {
     play_to_the_end(None, Selection::All, 0);
 }
 
-#[test]
-fn no_reply_to_any_mistake_is_cut_off() {
+/// The built-in lessons as a folder, with a shorter storm, because each mistake runs that several times.
+fn shortened_course() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     for lesson in Course::built_in(Selection::All).numbered() {
-        // The storm is shortened, because each mistake runs it several times.
         let text = lesson.document.text.replace("count = 67200", "count = 9500");
-        std::fs::write(folder.path().join(format!("{}.md", lesson.id)), text).unwrap();
+        std::fs::write(folder.path().join(format!("{}.md", lesson.number.unwrap())), text).unwrap();
     }
-    play_to_the_end(Some(folder.path()), Selection::All, usize::MAX);
+    folder
+}
+
+#[test]
+fn no_reply_to_any_mistake_is_cut_off() {
+    play_to_the_end(Some(shortened_course().path()), Selection::All, usize::MAX);
 }
 
 #[test]
@@ -212,16 +216,49 @@ fn the_host_can_try_the_rooms_suggestion_and_go_on() {
 #[test]
 fn another_way_to_pass_is_told_the_lessons_own() {
     let mut seat = seated(open(None, named(&["key-placement"]), None));
-    seat.type_in("2\n\n").hit(Right).hit(Enter).sees("Solved:");
+    seat.hit(PageDown).hit(PageDown).hit(Left).hit(Enter).sees("Solved:");
     assert!(!seat.screen().contains("The lesson's way"));
 
-    let folder = tempfile::tempdir().unwrap();
-    let text = &seat.study().lesson().document.text;
-    let text = text
-        .replace(r#"["none", "per-attempt", "per-call"]"#, r#"["none", "per-attempt", "per-operation", "per-call"]"#);
-    std::fs::write(folder.path().join("wider.md"), text).unwrap();
+    let mut seat = seated(open(None, named(&["race"]), None));
+    while !matches!(seat.page().prompt, Prompt::Dials(_)) {
+        seat.hit(PageDown);
+    }
+    seat.click_on(" atomic");
+    seat.hit(Enter).sees("Solved:").sees("The lesson's way: receipts =");
+}
+
+#[test]
+fn the_run_plays_before_the_answer_lands_unless_a_key_skips_it() {
+    let home = tempfile::tempdir().unwrap();
+    let mut seat = seated(learning(None, named(&["key-placement"]), &home));
+    seat.settle().type_in("1\n").sees("You said: 1").sees("skip to the answer");
+    assert!(!seat.screen().contains("Not quite") && !seat.screen().contains("STORED 2"));
+    seat.settle().sees("Not quite.").sees("STORED 2");
+    seat.afresh().type_in("2\n\n").sees("Right:").sees("STORED 2").sees("1 of 4");
+    seat.type_in("\n").press(PageUp);
+    seat.sees("Right:");
+}
+
+#[test]
+fn a_patch_stays_in_view_beside_its_explanation() {
+    let mut seat = seated(open(None, named(&["review"]), None));
+    seat.hit(PageDown).sees("Answer:").sees("@retry(attempts=3)").sees("Each attempt runs");
+}
+
+#[test]
+fn a_room_sees_every_value_of_every_dial_and_nothing_is_cut_off() {
+    let folder = shortened_course();
     let mut seat = seated(open(Some(folder.path()), Selection::All, None));
-    seat.type_in("2\n\n").hit(Right).hit(Enter).sees("Solved:").sees("The lesson's way: key =");
+    loop {
+        let screen = seat.reads_it_all().screen();
+        if let Prompt::Dials(dials) = seat.page().prompt {
+            let mut values = dials.iter().flat_map(|dial| &dial.options).map(Change::value);
+            assert_eq!(values.find(|value| !screen.contains(value)), None, "{screen}");
+        }
+        if seat.hit(PageDown).screen().contains("That is the end.") {
+            break;
+        }
+    }
 }
 
 #[test]
@@ -240,7 +277,7 @@ fn on_a_first_start_one_key_leads_to_the_diverging_counts() {
 fn an_open_question_holds_its_run_whatever_is_pressed() {
     let home = tempfile::tempdir().unwrap();
     let mut seat = seated(learning(None, named(&["key-placement"]), &home));
-    let held = seat.settle().screen();
+    let held = seat.sees("lesson 4 leans on 3").hit(End).screen();
     insta::assert_snapshot!(held);
     assert_eq!(seat.hit(End).hit(Right).type_in(". ").settle().screen(), held);
     seat.type_in("2\n").settle().sees("STORED 2");

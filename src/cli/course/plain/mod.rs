@@ -10,7 +10,7 @@ use self::typed::{HELP, Typed};
 use super::waiting;
 use crate::app::{Command, CourseApp, CourseCommand, Destination, LessonCommand, LessonState, Model};
 use crate::cli::output;
-use crate::course::Move;
+use crate::course::{Move, Prompt};
 use crate::direction::Direction;
 use crate::error::{Error, Result};
 use crate::phrase::{Phrase, Tone};
@@ -115,11 +115,18 @@ impl Dialogue {
         // If this cannot be printed, nor can the grade, and that is reported.
         let tell = |seconds| drop(say(format!("Still checking after {seconds} s. {why_slow}Ctrl-C quits.")));
         waiting::during(|| self.0.wait(), tell);
+        // Text takes no time to play.
+        if self.lesson()?.1.page().prompt == Prompt::Watching {
+            self.0.apply(LessonCommand::Turn(Direction::Forward));
+        }
 
         let (course, lesson) = self.lesson()?;
         let page = lesson.page();
         let lines = match course.notice() {
             Some(why_not_graded) if submits && page.feedback.is_none() => vec![Phrase::plain(&why_not_graded.text)],
+            _ if matches!(before.prompt, Prompt::Number | Prompt::Choice(_)) && page.feedback.is_some() => {
+                telling::settlement(page, telling::run(course, lesson))
+            }
             _ if only_turns_dials => telling::adjustment(page, &before),
             _ if *page == before && page.feedback.is_none() => vec![Phrase::plain("There is none for this step.")],
             _ => telling::outcome(page, telling::run(course, lesson)),

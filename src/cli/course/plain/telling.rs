@@ -16,7 +16,7 @@ const GLIMPSES: usize = 8;
 
 pub(crate) fn prompt(prompt: &Prompt) -> &'static str {
     match prompt {
-        Prompt::Continue => "\nPress Enter to go on. ",
+        Prompt::Continue | Prompt::Watching => "\nPress Enter to go on. ",
         Prompt::Resume => "\nPress Enter to try again. ",
         Prompt::Number => "\nYour prediction, as a number: ",
         Prompt::Choice(_) => "\nYour answer, by its number: ",
@@ -34,7 +34,12 @@ pub(crate) fn whole(page: &Page, run: Vec<Phrase>) -> Vec<Phrase> {
     spaced([text, code(page), run, prose_lines(&question, WIDTH), options(&page.prompt)])
 }
 
-/// What came of an answer, a check or a hint.
+/// The run that settles a prediction, and only then the answer.
+pub(crate) fn settlement(page: &Page, run: Vec<Phrase>) -> Vec<Phrase> {
+    spaced([run, page_lines(page, WIDTH)])
+}
+
+/// What came of any other answer, a check or a hint.
 pub(crate) fn outcome(page: &Page, run: Vec<Phrase>) -> Vec<Phrase> {
     let page = Page { goal: Vec::new(), ..page.clone() };
     let is_news = page.scene.as_ref().is_some_and(|scene| scene.from != RunPoint::End || scene.window.is_some());
@@ -61,7 +66,7 @@ fn options(prompt: &Prompt) -> Vec<Phrase> {
         Prompt::Dials(dials) => {
             dials.iter().enumerate().map(|(index, dial)| number(index).and(setting(dial))).collect()
         }
-        Prompt::Continue | Prompt::Resume | Prompt::Number => Vec::new(),
+        Prompt::Continue | Prompt::Watching | Prompt::Resume | Prompt::Number => Vec::new(),
     }
 }
 

@@ -36,7 +36,7 @@ impl Typed {
         Ok(match (line.as_str(), prompt) {
             ("quit" | "q" | "exit", _) => Self::Quit,
             ("help" | "?", _) => Self::Help,
-            ("skip" | "next", _) | ("", Prompt::Continue) => Self::Turn(Direction::Forward),
+            ("skip" | "next", _) | ("", Prompt::Continue) | (_, Prompt::Watching) => Self::Turn(Direction::Forward),
             ("back", _) => Self::Turn(Direction::Back),
             ("again", _) => Self::Again,
             ("sandbox", _) => Self::Sandbox,

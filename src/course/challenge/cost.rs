@@ -1,0 +1,42 @@
+//! What a design that passes costs.
+
+use std::fmt;
+
+use rustc_hash::FxHashMap;
+
+use crate::cancel::Cancel;
+use crate::error::Result;
+use crate::event::{ClientEvent, Event, Kind};
+use crate::scenario::{Count, Scenario, Span};
+use crate::sim::{Observer, Simulator};
+use crate::text::counted;
+use crate::trace::Counts;
+
+/// The load that one run puts on the store, and the longest that a caller waits in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct RunCost {
+    requests: u64,
+    slowest_call: Span,
+}
+
+impl RunCost {
+    pub(super) fn of(scenario: &Scenario, cancel: &Cancel) -> Result<Self> {
+        let (mut counts, mut starts, mut slowest_call) = (Counts::default(), FxHashMap::default(), Span::ZERO);
+        Simulator::new(scenario, cancel)?.run(&mut |event: &Event| {
+            counts.observe(event);
+            if let Kind::Client(call, happening) = event.kind {
+                let start = *starts.entry((event.operation, call)).or_insert(event.at);
+                if let ClientEvent::Ended { .. } = happening {
+                    slowest_call = slowest_call.max(event.at - start);
+                }
+            }
+        })?;
+        Ok(Self { requests: counts[Count::Requests], slowest_call })
+    }
+}
+
+impl fmt::Display for RunCost {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}, longest wait {}", counted(self.requests, "request"), self.slowest_call.spoken())
+    }
+}

@@ -1,0 +1,49 @@
+//! Hints, chosen by what the learner has still to mend.
+
+use super::Challenge;
+use crate::course::change::Changes;
+use crate::course::prose::Links;
+use crate::course::read::read_text;
+use crate::error::Result;
+use crate::input::Node;
+use crate::phrase::{Phrase, Tone};
+
+/// A nudge from a lesson's author.
+#[derive(Debug)]
+pub(crate) struct AuthorsHint {
+    pub text: Phrase,
+    /// It is not given to a design that has all of these already.
+    until: Option<Changes>,
+}
+
+impl AuthorsHint {
+    /// Reads some text, or a table of `text` and `until`.
+    pub(super) fn read(node: &Node, links: &Links, read_changes: impl Fn(&Node) -> Result<Changes>) -> Result<Self> {
+        if node.text().is_ok() {
+            return Ok(Self { text: read_text(node, links)?, until: None });
+        }
+        let fields = node.fields(&["text", "until"])?;
+        let until = fields.get("until").map(read_changes).transpose()?;
+        Ok(Self { text: read_text(fields.require("text")?, links)?, until })
+    }
+}
+
+impl Challenge {
+    /// The hints that suit a design, from a nudge to all but the answer.
+    pub(crate) fn hints_for(&self, design: &Changes) -> Result<Vec<Phrase>> {
+        let dials = self.rules.dials(design)?;
+        let has = |changes: &Changes| changes.iter().all(|change| dials.iter().any(|dial| dial.setting() == change));
+        let open = self.hints.iter().filter(|hint| !hint.until.as_ref().is_some_and(has));
+        let open: Vec<_> = open.map(|hint| hint.text.clone()).collect();
+        if self.hints.is_empty() || (!open.is_empty() && !has(&self.solution)) {
+            return Ok(open);
+        }
+        let solved = self.rules.dials(&self.solution)?;
+        Ok(vec![match dials.iter().find(|dial| !solved.contains(dial)) {
+            Some(dial) => {
+                Phrase::plain("You are close. Look again at ").then(Tone::Code, &dial.label).then(Tone::Plain, ".")
+            }
+            None => Phrase::plain("Nothing is left to change. Have it checked."),
+        }])
+    }
+}

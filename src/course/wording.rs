@@ -1,0 +1,92 @@
+//! Faults and problems in a learner's words, which need no glossary.
+
+use crate::input::Set;
+use crate::scenario::{Fault, Problem, Scenario, ScriptLine};
+use crate::text::listed;
+
+/// "the reply to request 1 is lost and request 2 arrives 500 ms late".
+pub(super) fn faults(lines: &[ScriptLine], scenario: &Scenario) -> String {
+    if lines.is_empty() {
+        return "nothing goes wrong on the way".to_owned();
+    }
+    listed(lines.iter().map(|line| fault(line, scenario)), "and")
+}
+
+fn fault(line: &ScriptLine, scenario: &Scenario) -> String {
+    let request = scenario.describe_request(line.target);
+    let length = line.by.unwrap_or(scenario.settings.fault_length()).spoken();
+    let Some(fault) = line.fault else { return format!("{request} meets no fault") };
+    match fault {
+        Fault::LoseRequest => format!("{request} is lost"),
+        Fault::LoseReply => format!("the reply to {request} is lost"),
+        Fault::DelayRequest => format!("{request} arrives {length} late"),
+        Fault::DelayReply => format!("the reply to {request} is {length} late"),
+        Fault::DuplicateRequest => format!("{request} is delivered twice"),
+        Fault::SlowWrite => format!("the work on {request} takes {length} longer"),
+        Fault::ErrorBeforeWrite => format!("{request} gets a 500 before its write"),
+        Fault::ErrorAfterWrite => format!("{request} gets a 500 after its write"),
+        Fault::CrashBeforeWrite => format!("the store crashes before writing {request}"),
+        Fault::CrashAfterWrite => format!("the store crashes just after writing {request}"),
+        Fault::Throttle => format!("{request} gets a 429"),
+        Fault::CrashClient => format!("the client crashes just after sending {request}"),
+        Fault::LoseEmailReply => format!("the email for {request} is sent but not confirmed"),
+    }
+}
+
+/// What each kind of fault is called, as a noun that can be counted. Two that differ only in their moment share one.
+pub(super) fn fault_nouns(faults: Set<Fault>) -> Vec<&'static str> {
+    let loses_either = faults.contains(Fault::LoseRequest) && faults.contains(Fault::LoseReply);
+    let noun = |fault| match fault {
+        Fault::LoseRequest | Fault::LoseReply if loses_either => "lost message",
+        Fault::LoseRequest => "lost request",
+        Fault::LoseReply => "lost reply",
+        Fault::DelayRequest => "late request",
+        Fault::DelayReply => "late reply",
+        Fault::DuplicateRequest => "doubled request",
+        Fault::SlowWrite => "slow write",
+        Fault::ErrorBeforeWrite | Fault::ErrorAfterWrite => "server error",
+        Fault::CrashBeforeWrite | Fault::CrashAfterWrite => "store crash",
+        Fault::Throttle => "429",
+        Fault::CrashClient => "client crash",
+        Fault::LoseEmailReply => "unconfirmed email",
+    };
+    let mut nouns: Vec<_> = faults.iter().map(noun).collect();
+    nouns.dedup();
+    nouns
+}
+
+/// "the task is stored more than once and an email goes out twice".
+pub(super) fn harm(problems: Set<Problem>, scenario: &Scenario) -> String {
+    let article = if scenario.operation_count() == 1 { "the" } else { "one" };
+    let it = format!("{article} {}", thing(scenario));
+    let clause = |problem| match problem {
+        Problem::Duplicate => format!("{it} is stored more than once"),
+        Problem::FalseSuccess => format!("{it} is reported done but never stored"),
+        Problem::FalseFailure => format!("{it} is stored but reported failed"),
+        Problem::Leak => "one account is given another's result".to_owned(),
+        Problem::Stale => "an old write undoes a newer one".to_owned(),
+        Problem::DuplicateEmail => "an email goes out twice".to_owned(),
+        Problem::StrayEmail => "an email goes out with nothing stored".to_owned(),
+        Problem::MissingEmail => format!("{it} is stored with no email"),
+        Problem::Unfinished => format!("{it} is never reported done"),
+    };
+    // To be reported failed is to be unfinished too.
+    let problems =
+        if problems.contains(Problem::FalseFailure) { problems.without(Problem::Unfinished) } else { problems };
+    listed(problems.iter().map(clause), "and")
+}
+
+/// What one operation stores.
+pub(super) fn thing(scenario: &Scenario) -> &str {
+    if scenario.only_creates() { &scenario.noun } else { "change" }
+}
+
+/// With a capital letter and a full stop.
+pub(super) fn sentence(clause: &str) -> String {
+    capitalised(clause) + "."
+}
+
+pub(super) fn capitalised(clause: &str) -> String {
+    let mut letters = clause.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
