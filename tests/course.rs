@@ -215,7 +215,9 @@ fn markup_in_a_lesson_stays_text_in_the_handout() {
     folder.run("lessons handout ours");
     folder.run("lessons handout ours --format md");
     assert!(folder.read("ours-handout/worksheet.html").contains("It &lt;script&gt;ran&lt;/script&gt; a picture, in"));
-    assert!(folder.read("ours-handout/worksheet.md").contains(r"It &#60;script&#62;ran&#60;/script&#62; a picture, in"));
+    assert!(
+        folder.read("ours-handout/worksheet.md").contains(r"It &#60;script&#62;ran&#60;/script&#62; a picture, in")
+    );
     assert_eq!(folder.run("lessons handout ours --format md -o ours").status, 2);
 }
 

@@ -13,6 +13,7 @@ mod request;
 mod response;
 mod route;
 mod server;
+pub(crate) mod server_grade;
 #[cfg(test)]
 mod tests;
 

@@ -4,6 +4,7 @@ mod audit;
 mod commentary;
 mod evidence;
 mod grade;
+mod grade_server;
 mod serve;
 
 use super::Conclusion;
@@ -14,6 +15,7 @@ use crate::live::Lost;
 pub(crate) enum Command {
     Serve(serve::Args),
     Grade(grade::Args),
+    GradeServer(grade_server::Args),
     Audit(audit::Args),
 }
 
@@ -29,6 +31,7 @@ impl Command {
         match self {
             Self::Serve(args) => args.run(),
             Self::Grade(args) => args.run(),
+            Self::GradeServer(args) => args.run(),
             Self::Audit(args) => args.run(),
         }
     }

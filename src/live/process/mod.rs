@@ -24,12 +24,27 @@ pub(crate) struct Process {
 /// The end of what a program printed.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Printed {
-    #[allow(dead_code, reason = "a client is judged without it")]
     pub stdout: String,
     pub stderr: String,
 }
 
+impl Printed {
+    /// Whether one of its streams may have lost its start.
+    pub(crate) fn is_cut(stream: &str) -> bool {
+        stream.len() >= tail::BYTES_KEPT
+    }
+}
+
 impl Process {
+    /// How it ended, if it has.
+    pub(crate) fn exit(&mut self) -> Option<ExitStatus> {
+        self.child.try_wait().ok().flatten()
+    }
+
+    pub(crate) fn printed(&self) -> Printed {
+        Printed { stdout: self.stdout.so_far(), stderr: self.stderr.so_far() }
+    }
+
     /// Waits for the program itself, and not for what it has started.
     pub(crate) async fn wait(&mut self) -> Result<ExitStatus> {
         self.child.wait().await.map_err(|cause| Error::new(format!("lost track of the command: {cause}")))

@@ -6,7 +6,7 @@ use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::sync::watch;
 use tokio::time::timeout;
 
-const BYTES_KEPT: usize = 4_000;
+pub(super) const BYTES_KEPT: usize = 4_000;
 /// Once a program is killed, its pipe stays open only if some process has escaped.
 const WAIT_FOR_END: Duration = Duration::from_millis(200);
 
@@ -32,6 +32,10 @@ impl Tail {
 
     pub(super) async fn finish(mut self) -> String {
         let _ = timeout(WAIT_FOR_END, self.0.wait_for(|_| false)).await;
+        self.so_far()
+    }
+
+    pub(super) fn so_far(&self) -> String {
         String::from_utf8_lossy(&self.0.borrow()).into_owned()
     }
 }

@@ -1,0 +1,142 @@
+//! Stopping a server in the middle of a request: where it calls the pause URL, or talks to its store through us.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::time::Duration;
+use std::{fmt, io};
+
+use http_body_util::BodyExt;
+use hyper::body::Incoming;
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper::{Request, Response};
+use hyper_util::rt::TokioIo;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::tcp::{ReadHalf, WriteHalf};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::{mpsc, oneshot, watch};
+use tokio::task::JoinSet;
+use tokio::time::sleep;
+
+/// A place where a server waits for the grader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Checkpoint {
+    Pause,
+    ToStore,
+    FromStore,
+}
+
+impl fmt::Display for Checkpoint {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Pause => "a pause",
+            Self::ToStore => "a message to its store",
+            Self::FromStore => "its store's reply",
+        })
+    }
+}
+
+/// A server waiting at a checkpoint. It goes on when this is dropped.
+#[derive(Debug)]
+pub(super) struct Hold {
+    pub checkpoint: Checkpoint,
+    discard: oneshot::Sender<()>,
+}
+
+impl Hold {
+    /// The message is never delivered, as if the server had died just before it.
+    pub(super) fn discard(self) {
+        let _ = self.discard.send(());
+    }
+}
+
+/// Lets everything through at once, except while it is closed.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Gate(watch::Sender<Option<mpsc::UnboundedSender<Hold>>>);
+
+impl Gate {
+    /// Whatever arrives is held and handed over, until the receiver is dropped.
+    pub(super) fn close(&self) -> mpsc::UnboundedReceiver<Hold> {
+        let (sender, holds) = mpsc::unbounded_channel();
+        self.0.send_replace(Some(sender));
+        holds
+    }
+
+    /// An error if the message is to be discarded.
+    async fn pass(&self, checkpoint: Checkpoint) -> io::Result<()> {
+        let (discard, is_discarded) = oneshot::channel();
+        let hold = Hold { checkpoint, discard };
+        match &*self.0.borrow() {
+            Some(holds) => drop(holds.send(hold)),
+            None => drop(hold),
+        }
+        if is_discarded.await.is_ok() { Err(io::ErrorKind::ConnectionAborted.into()) } else { Ok(()) }
+    }
+
+    /// Answers any request with 200, once it has passed the gate.
+    pub(super) async fn serve_pauses(&self, tasks: &mut JoinSet<()>) -> io::Result<SocketAddr> {
+        self.listen(tasks, |gate, stream| async move {
+            let answer = async |mut request: Request<Incoming>| {
+                while let Some(Ok(_)) = request.frame().await {}
+                gate.pass(Checkpoint::Pause).await.map(|()| Response::new(String::new()))
+            };
+            let _ = http1::Builder::new().serve_connection(TokioIo::new(stream), service_fn(answer)).await;
+        })
+        .await
+    }
+
+    /// Passes bytes to and from the store, whatever their protocol.
+    pub(super) async fn relay(&self, store: Vec<SocketAddr>, tasks: &mut JoinSet<()>) -> io::Result<SocketAddr> {
+        TcpStream::connect(&store[..]).await?;
+        self.listen(tasks, move |gate, server| {
+            let store = store.clone();
+            async move { drop(gate.join(server, &store).await) }
+        })
+        .await
+    }
+
+    async fn join(&self, mut server: TcpStream, store: &[SocketAddr]) -> io::Result<()> {
+        let mut store = TcpStream::connect(store).await?;
+        store.set_nodelay(true)?;
+        let ((from_server, to_server), (from_store, to_store)) = (server.split(), store.split());
+        tokio::try_join!(
+            self.copy(from_server, to_store, Checkpoint::ToStore),
+            self.copy(from_store, to_server, Checkpoint::FromStore)
+        )?;
+        Ok(())
+    }
+
+    async fn copy(&self, mut from: ReadHalf<'_>, mut to: WriteHalf<'_>, checkpoint: Checkpoint) -> io::Result<()> {
+        let mut message = vec![0; 64 << 10];
+        while let length @ 1.. = from.read(&mut message).await? {
+            self.pass(checkpoint).await?;
+            to.write_all(&message[..length]).await?;
+        }
+        to.shutdown().await
+    }
+
+    async fn listen<Served: Future<Output = ()> + Send + 'static>(
+        &self,
+        tasks: &mut JoinSet<()>,
+        serve: impl Fn(Self, TcpStream) -> Served + Send + 'static,
+    ) -> io::Result<SocketAddr> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+        let (address, gate) = (listener.local_addr()?, self.clone());
+        tasks.spawn(async move {
+            let mut connections = JoinSet::new();
+            loop {
+                tokio::select! {
+                    Some(_) = connections.join_next() => {}
+                    accepted = listener.accept() => match accepted {
+                        Ok((stream, _)) => {
+                            let _ = stream.set_nodelay(true);
+                            connections.spawn(serve(gate.clone(), stream));
+                        }
+                        // Out of file descriptors, most likely, until some connection ends.
+                        Err(_) => sleep(Duration::from_millis(50)).await,
+                    },
+                }
+            }
+        });
+        Ok(address)
+    }
+}

@@ -1,0 +1,169 @@
+//! The requests that a server takes.
+
+use hyper::header::{self, HeaderMap, HeaderName, HeaderValue};
+use hyper::{Method, Request, Uri};
+use uuid::Uuid;
+
+use super::history::History;
+use crate::error::{Error, Result};
+
+/// Stands in a body, a path or a command for the text by which one request's effects are found.
+pub(super) const MARKER: &str = "{marker}";
+
+/// A header as it is typed, `Name: value`. No error repeats it, since it may be a credential.
+#[derive(Clone, Debug)]
+pub(crate) struct HeaderLine {
+    pub name: HeaderName,
+    pub value: HeaderValue,
+}
+
+impl HeaderLine {
+    pub(crate) fn parse(text: &str) -> Result<Self> {
+        let malformed = || Error::new("a header is a name, a colon and a value, as in 'Authorization: Bearer abc'");
+        let (name, value) = text.split_once(':').ok_or_else(malformed)?;
+        Ok(Self {
+            name: name.trim().parse().map_err(|_| malformed())?,
+            value: value.trim().parse().map_err(|_| malformed())?,
+        })
+    }
+}
+
+/// How to ask a server for one effect.
+#[derive(Clone, Debug)]
+pub(crate) struct RequestTemplate {
+    pub path: String,
+    pub body: String,
+    pub key_header: HeaderName,
+    pub headers: Vec<HeaderLine>,
+    /// What the second account sends in place of the headers of the same names.
+    pub other_account: Vec<HeaderLine>,
+}
+
+/// Whose request it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Holder {
+    First,
+    Other,
+}
+
+/// A request that can be sent again, byte for byte.
+#[derive(Clone, Debug)]
+pub(super) struct KeyedRequest {
+    pub key: Uuid,
+    pub marker: String,
+    pub holder: Holder,
+    /// What a timeline calls it.
+    pub label: &'static str,
+    /// How many requests were made before it.
+    pub serial: usize,
+    pub history: History,
+}
+
+/// Letters and digits, which no encoding changes.
+pub(super) fn new_marker() -> String {
+    format!("rl{}", &Uuid::new_v4().simple().to_string()[..12])
+}
+
+impl Default for RequestTemplate {
+    fn default() -> Self {
+        Self {
+            path: "/tasks".to_owned(),
+            body: format!(r#"{{"title": "{MARKER}"}}"#),
+            key_header: HeaderName::from_static("idempotency-key"),
+            headers: Vec::new(),
+            other_account: Vec::new(),
+        }
+    }
+}
+
+impl RequestTemplate {
+    pub(super) fn check(&self) -> Result<()> {
+        if !self.body.contains(MARKER) {
+            return Err(Error::new(format!(
+                "--body: put {MARKER} in some text that is stored, so that it can be counted"
+            )));
+        }
+        if !self.gives(&header::CONTENT_TYPE)
+            && let Err(cause) = serde_json::from_str::<serde::de::IgnoredAny>(&self.body)
+        {
+            return Err(Error::new(format!(
+                "--body is not JSON ({cause}). For another kind, give its type with -H 'Content-Type: …'"
+            )));
+        }
+        let ours = [&self.key_header, &header::CONTENT_LENGTH, &header::TRANSFER_ENCODING, &header::CONNECTION];
+        if let Some(line) = self.headers.iter().chain(&self.other_account).find(|line| ours.contains(&&line.name)) {
+            return Err(Error::new(format!("the grader sets the header {} itself: leave it out", line.name)));
+        }
+        if !self.other_account.is_empty() && self.headers_of(Holder::First) == self.headers_of(Holder::Other) {
+            return Err(Error::new("--other-account gives the same account as -H"));
+        }
+        let first_lacks = |line: &&HeaderLine| !self.headers_of(Holder::First).contains_key(&line.name);
+        if let Some(line) = self.other_account.iter().find(first_lacks) {
+            return Err(Error::new(format!("--other-account gives {}: give the first account's with -H", line.name)));
+        }
+        target(&self.path, "").map(drop).map_err(|error| error.during("--path"))
+    }
+
+    fn gives(&self, name: &HeaderName) -> bool {
+        self.headers.iter().any(|line| line.name == name)
+    }
+
+    /// Whether a second account can be named at all.
+    pub(super) fn has_other_account(&self) -> bool {
+        !self.other_account.is_empty() || !self.gives(&header::AUTHORIZATION)
+    }
+
+    /// Whether the two accounts may be one to the server, because a header that both send is what it goes by.
+    pub(super) fn may_have_one_account(&self) -> bool {
+        let is_neutral = |line: &HeaderLine| [header::CONTENT_TYPE, header::ACCEPT].contains(&line.name);
+        self.other_account.is_empty() && !self.headers.iter().all(is_neutral)
+    }
+
+    fn headers_of(&self, holder: Holder) -> HeaderMap {
+        let map = |lines: &[HeaderLine]| -> HeaderMap {
+            lines.iter().map(|line| (line.name.clone(), line.value.clone())).collect()
+        };
+        let mut headers = HeaderMap::new();
+        if self.other_account.is_empty() || self.other_account.iter().any(|line| line.name == header::AUTHORIZATION) {
+            let account = if holder == Holder::First { "Bearer account-a" } else { "Bearer account-b" };
+            headers.insert(header::AUTHORIZATION, HeaderValue::from_static(account));
+        }
+        headers.extend(map(&self.headers));
+        if holder == Holder::Other {
+            headers.extend(map(&self.other_account));
+        }
+        headers
+    }
+
+    pub(super) fn post(&self, request: &KeyedRequest) -> Result<Request<String>> {
+        let mut post = self.get(&self.path, request)?;
+        *post.method_mut() = Method::POST;
+        *post.body_mut() = self.body.replace(MARKER, &request.marker);
+        let length = post.body().len();
+        let headers = post.headers_mut();
+        headers.entry(header::CONTENT_TYPE).or_insert(HeaderValue::from_static("application/json"));
+        headers.insert(header::CONTENT_LENGTH, length.into());
+        headers.insert(&self.key_header, request.key.to_string().parse().map_err(Error::new)?);
+        Ok(post)
+    }
+
+    /// A GET by the request's account, with its marker in the path.
+    pub(super) fn get(&self, path: &str, request: &KeyedRequest) -> Result<Request<String>> {
+        let mut get = Request::new(String::new());
+        *get.uri_mut() = target(path, &request.marker)?;
+        *get.headers_mut() = self.headers_of(request.holder);
+        Ok(get)
+    }
+}
+
+pub(super) fn target(path: &str, marker: &str) -> Result<Uri> {
+    match path.replace(MARKER, marker).parse() {
+        Ok(uri) if path.starts_with('/') => Ok(uri),
+        _ => Err(Error::new("this is not a path, such as /orders. Write a space in one as %20")),
+    }
+}
+
+/// A path without its query, which may hold a credential.
+pub(super) fn shown(path: &str) -> &str {
+    path.split_once('?').map_or(path, |(path, _)| path)
+}
