@@ -99,6 +99,10 @@ impl Phrase {
         cut.and(Self::blank(padding))
     }
 
+    pub(crate) fn faded(self) -> Self {
+        Self::new(Tone::Faint, self.to_string())
+    }
+
     pub(crate) fn trimmed(mut self) -> Self {
         while let Some((_, last)) = self.0.last_mut() {
             last.truncate(last.trim_end().len());
@@ -116,6 +120,17 @@ impl Phrase {
 pub(crate) struct Wordings(Vec<Phrase>);
 
 impl Wordings {
+    /// With what has no colour made strong, to draw the eye.
+    pub(crate) fn stressed(&self) -> Self {
+        let mut stressed = self.clone();
+        for (tone, _) in stressed.0.iter_mut().flat_map(|phrase| &mut phrase.0) {
+            if matches!(tone, Tone::Plain | Tone::Faint) {
+                *tone = Tone::Strong;
+            }
+        }
+        stressed
+    }
+
     /// The first that fits, or else the last, cut.
     pub(crate) fn within(&self, columns: usize) -> Phrase {
         let fitting = self.0.iter().find(|phrase| phrase.width() <= columns);

@@ -108,7 +108,7 @@ fn a_trace_opens_however_it_was_saved() {
 #[test]
 fn operations_picked_from_a_crowd_keep_their_numbers_and_the_rest_are_not_blamed() {
     let folder = Folder::new();
-    assert!(printed(&folder, "export herd --operation 2,5 -o - --format txt").contains("op5"));
+    assert!(printed(&folder, "export herd --operation 2,5 -o - --format txt").contains("5th"));
     printed(&folder, "export herd --operation 2,5 -o two.json");
     let verdict = folder.run("run two.json --json").json();
     assert_eq!((&verdict["stored"], &verdict["problems"]), (&2.into(), &serde_json::json!({})));

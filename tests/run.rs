@@ -90,3 +90,16 @@ fn a_closed_pipe_ends_the_program_quietly() {
     let output = Folder::new().command("settings").stdout(writer).stderr(Stdio::piped()).output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
 }
+
+#[test]
+fn labels_caption_the_sides_and_are_kept_in_a_trace() {
+    let folder = Folder::new();
+    let sides = "lost-reply --versus client.key=per-call --labels";
+    let shown = folder.run(&format!("run {sides} Before,After"));
+    assert!(shown.stdout.contains("A · Before") && shown.stdout.contains("B · After"), "{shown:?}");
+    folder.run(&format!("export {sides} Before,After -o pair.json"));
+    assert_eq!(folder.run("run pair.json").stdout, shown.stdout);
+    assert!(folder.run("run pair.json --labels Old,New").stdout.contains("B · New"));
+    assert!(folder.run("run lost-reply --labels Old,New").stderr.contains("2 labels for 1 side: add side B"));
+    assert_eq!(folder.run(&format!("run {sides} Before,")).status, 2);
+}

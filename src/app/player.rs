@@ -186,7 +186,7 @@ impl Player {
         true
     }
 
-    /// Shows a changed run, and keeps the learner's place in it.
+    /// Shows a changed run, and plays up to the learner's place in it from where it first differs.
     pub(super) fn replace(&mut self, mut run: RunView) {
         if let Some(Excerpt { operation, whole, position_in_whole }) = self.excerpt.take()
             && let Ok(picked) = self.pick(&run, operation)
@@ -194,8 +194,13 @@ impl Player {
             let position_in_whole = run.clock().matching(whole.clock(), position_in_whole);
             self.excerpt = Some(Excerpt { operation, whole: std::mem::replace(&mut run, picked), position_in_whole });
         }
-        self.carry_over_to(run.seen_from(self.perspective).unwrap_or(run));
+        let run = run.seen_from(self.perspective).unwrap_or(run);
+        let change = run.first_change_from(&self.run);
+        self.carry_over_to(run);
         self.adjust_view();
+        if let Some(step) = change {
+            self.playback.replay_from(self.run.clock().after(step - 1));
+        }
     }
 
     pub(super) fn seek_step(&mut self, step: usize) {
@@ -243,7 +248,7 @@ impl Player {
     }
 
     fn carry_over_to(&mut self, run: RunView) {
-        self.playback.carry_over(run.clock().matching(self.run.clock(), self.position()));
+        self.playback.carry_over(|position| run.clock().matching(self.run.clock(), position), self.run.clock());
         self.run = run;
     }
 

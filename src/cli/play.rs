@@ -9,7 +9,7 @@ use super::{Conclusion, output};
 use crate::app::{App, Experiment, Model, Motion, PlayerCommand, Revision};
 use crate::error::Result;
 use crate::runner::Runner;
-use crate::scenario::{OperationId, Source, Span, Time, builtin};
+use crate::scenario::{OperationId, Scenario, Source, Span, Time, builtin};
 use crate::trace::{Fact, Trace};
 use crate::tui::{self, FullScreen};
 
@@ -73,7 +73,8 @@ impl Args {
             Some(argument) => source::open_runs(argument, &self.changes, &self.versus)?,
             None => {
                 let demo = builtin::DEMO.sides().try_map(|scenario| self.changes.apply(&scenario))?;
-                let sides = if self.versus.is_empty() { demo } else { self.versus.apply(demo.a) };
+                let mut sides = if self.versus.is_empty() { demo } else { self.versus.apply(demo.a) };
+                self.versus.label(&mut sides, Scenario::set)?;
                 (Source::builtin(builtin::DEMO), sides.try_map(Trace::simulate)?)
             }
         };

@@ -5,7 +5,8 @@ use std::path::Path;
 use super::output;
 use crate::error::{Error, Result};
 use crate::files::open;
-use crate::scenario::{Assignment, Scenario, ScriptLine, Sides, Source};
+use crate::scenario::{Assignment, Scenario, ScriptLine, Setting, Sides, Source};
+use crate::text::counted;
 use crate::trace::{Fact, Trace};
 
 pub(crate) const SOURCE_HELP: &str =
@@ -31,6 +32,13 @@ pub(crate) struct Versus {
     /// Add a side B that differs by this setting. Repeat it for several
     #[arg(long, value_name = "NAME=VALUE", value_parser = Assignment::parse)]
     versus: Vec<Assignment>,
+    /// Caption the sides in your own words, as in Before,After
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = parse_label)]
+    labels: Vec<Assignment>,
+}
+
+fn parse_label(text: &str) -> Result<Assignment> {
+    Setting::NAMES_SIDE.assign(text)
 }
 
 impl ChangeFlags {
@@ -75,10 +83,33 @@ impl Versus {
         let b = a.with(&self.versus);
         Sides::two(a, b)
     }
+
+    pub(crate) fn has_labels(&self) -> bool {
+        !self.labels.is_empty()
+    }
+
+    pub(crate) fn label<T>(&self, sides: &mut Sides<T>, give: fn(&mut T, &Assignment)) -> Result<()> {
+        let (given, wanted) = (self.labels.len(), sides.iter().count());
+        if given > 0 && given != wanted {
+            let advice = if given == 2 { ": add side B with --versus" } else { "" };
+            let (given, wanted) = (counted(given, "label"), counted(wanted, "side"));
+            return Err(Error::new(format!("--labels: {given} for {wanted}{advice}")));
+        }
+        for (side, label) in sides.values_mut().zip(&self.labels) {
+            give(side, label);
+        }
+        Ok(())
+    }
 }
 
 /// The run or runs that the arguments ask for. A trace is simulated again only if a flag changes it.
 pub(crate) fn open_runs(argument: &Path, changes: &ChangeFlags, versus: &Versus) -> Result<(Source, Sides<Trace>)> {
+    let (source, mut traces) = open_unlabelled(argument, changes, versus)?;
+    versus.label(&mut traces, Trace::label)?;
+    Ok((source, traces))
+}
+
+fn open_unlabelled(argument: &Path, changes: &ChangeFlags, versus: &Versus) -> Result<(Source, Sides<Trace>)> {
     let (source, recorded) = open(argument)?;
     let other = match recorded {
         Some(recorded) if changes.is_empty() && versus.is_empty() => return Ok((source, recorded)),

@@ -70,6 +70,14 @@ impl Scene {
         })
     }
 
+    /// Whether it shows the same part of the same faults, under other settings.
+    pub(crate) fn is_redesign_of(&self, earlier: &Self) -> bool {
+        let (now, before) = (&self.scenarios.a, &earlier.scenarios.a);
+        (self.from, self.until, self.scenarios.is_pair()) == (earlier.from, earlier.until, earlier.scenarios.is_pair())
+            && (&now.operations, &now.script) == (&before.operations, &before.script)
+            && now.settings != before.settings
+    }
+
     /// Only how it ends, with no playing.
     pub(crate) fn ended(self) -> Self {
         Self { from: RunPoint::End, until: RunPoint::End, ..self }

@@ -89,7 +89,9 @@ impl Scenario {
     pub(crate) fn set(&mut self, assignment: &Assignment) {
         assignment.apply(&mut self.settings);
         self.given.insert(assignment.setting.name);
-        self.expect = None;
+        if !assignment.setting.is_label() {
+            self.expect = None;
+        }
     }
 
     pub(crate) fn reseed(&mut self, seed: u64) {

@@ -214,6 +214,9 @@ pub(crate) struct Faults {
 /// What a team calls its own parts. These are users' text, and no run reads them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Names {
+    /// For the whole run, beside another.
+    pub side: Option<String>,
+    pub caller: String,
     pub client: String,
     pub proxy: String,
     pub store: String,
@@ -221,7 +224,8 @@ pub(crate) struct Names {
 
 impl Default for Names {
     fn default() -> Self {
-        Self { client: "client".to_owned(), proxy: "proxy".to_owned(), store: "store".to_owned() }
+        let [caller, client, proxy, store] = ["caller", "client", "proxy", "store"].map(String::from);
+        Self { side: None, caller, client, proxy, store }
     }
 }
 

@@ -291,6 +291,7 @@ pub(crate) struct OrAuto<S>(pub S);
 
 impl<S: Syntax> Syntax for OrAuto<S> {
     type Value = Option<S::Value>;
+    const SHAPE: Shape = S::SHAPE;
 
     fn parse(&self, text: &str) -> Result<Self::Value> {
         match fold(text).as_str() {

@@ -403,6 +403,20 @@ table! {
         }
     }
     Names {
+        NAMES_SIDE {
+            name: "names.side",
+            label: "side's name",
+            help: "The run's caption, which --labels sets for each side. auto says what differs. It changes no run.",
+            field: field!(OrAuto(AnyText), names.side),
+            idle: idle::never,
+        }
+        NAMES_CALLER {
+            name: "names.caller",
+            label: "caller's name",
+            help: "What the screen and the figures call whatever calls the client again. It changes no run.",
+            field: field!(AnyText, names.caller),
+            idle: idle::never,
+        }
         NAMES_CLIENT {
             name: "names.client",
             label: "client's name",

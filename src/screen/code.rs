@@ -1,11 +1,12 @@
-//! One side's code with its running line marked, and its store's receipts.
+//! One side's code with its running line marked.
 
 use ratatui::layout::Rect;
 
-use super::canvas::{Canvas, scroll_to};
+use super::canvas::{Canvas, follows_gap, keeping};
 use crate::phrase::{Phrase, Tone};
 use crate::scenario::Side;
-use crate::view::{Listing, Perspective, Position, Program, RunView, receipts};
+use crate::text::clip;
+use crate::view::{Listing, Position, Program, RunView};
 
 #[derive(Clone, Copy)]
 pub(crate) struct CodePane<'a> {
@@ -16,32 +17,36 @@ pub(crate) struct CodePane<'a> {
 
 impl CodePane<'_> {
     pub(crate) fn draw(self, canvas: &mut Canvas, area: Rect, program: Program) {
-        let listing = Listing::new(program, &self.run.traces().get(self.side).scenario().settings);
+        let listing = self.listing(program);
         let running = self
             .run
             .timelines()
             .and_then(|view| listing.running(view.side(self.side), view.beats_shown(self.side, self.position.step)));
-        let area = canvas.titled(area, self.title(if program == Program::Client { "client" } else { "store" }));
-        let first = running.map_or(0, |running| (running + 1).saturating_sub(area.height.into()));
-        let line = |(index, line): (usize, &Phrase)| {
-            Phrase::new(Tone::Caution, if running == Some(index) { "▸ " } else { "  " }).and(line.clone())
-        };
-        canvas.put_lines(area, listing.lines().enumerate().skip(first).map(line));
+        let names = &self.run.traces().get(self.side).scenario().settings.names;
+        let name = clip(if program == Program::Client { &names.client } else { &names.store }, 24);
+        let area = canvas.titled(area, self.title(&name));
+        let (lines, room): (Vec<_>, usize) = (listing.lines().collect(), area.height.into());
+        let first = running.map_or(0, |running| (running + 1).saturating_sub(room));
+        // A line in colour is one that a setting has put there, and whether it is in the loop is its point.
+        let is_telling =
+            |index: &usize| lines[*index].parts().any(|(tone, text)| tone != Tone::Plain || text.starts_with("for "));
+        let shown = keeping(first..lines.len().min(first + room), (0..lines.len()).filter(is_telling));
+        for (line, &index) in shown.iter().enumerate() {
+            let mark = match running == Some(index) {
+                true => Phrase::new(Tone::Caution, "▸ "),
+                false => Phrase::new(Tone::Faint, if follows_gap(&shown, line) { "⋮ " } else { "  " }),
+            };
+            canvas.put(area, line, mark.and(lines[index].clone()));
+        }
     }
 
-    pub(crate) fn draw_receipts(self, canvas: &mut Canvas, area: Rect) {
-        let area = canvas.titled(area, self.title("receipts"));
-        let Some(view) = self.run.timelines() else { return };
-        let side_view = view.side(self.side);
-        let mut lines = receipts(side_view, view.beats_shown(self.side, self.position.step), self.position.now);
-        if lines.is_empty() {
-            lines.push(Phrase::new(
-                Tone::Faint,
-                if side_view.perspective() == Perspective::Whole { "none" } else { "out of sight" },
-            ));
-        }
-        let first = scroll_to(lines.len() - 1, lines.len(), area.height.into());
-        canvas.put_lines(area, lines.into_iter().skip(first).map(|line| Phrase::blank(2).and(line)));
+    /// With its title.
+    pub(crate) fn height(self, program: Program) -> usize {
+        self.listing(program).lines().len() + 1
+    }
+
+    fn listing(self, program: Program) -> Listing {
+        Listing::new(program, &self.run.traces().get(self.side).scenario().settings)
     }
 
     pub(super) fn title(self, name: &str) -> Phrase {

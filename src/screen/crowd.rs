@@ -76,9 +76,7 @@ impl Measure {
         let columns = crowd.sides().as_ref().map(|series| self.columns(crowd, series, width));
         let capacity = |series: &Series| series.capacity().filter(|_| self == Self::Requests);
         let highest = columns.values().flatten().map(|column| column.base + column.extra).fold(1.0, f64::max);
-        // A capacity far above the load would flatten the chart, and is left to the legend.
-        let limit_of = |series| capacity(series).filter(|capacity| *capacity <= 2.0 * highest);
-        let peak = crowd.sides().values().filter_map(limit_of).fold(highest, f64::max);
+        let peak = crowd.sides().values().filter_map(capacity).fold(highest, f64::max);
         let under_legend = Layout::vertical([Length(1), Fill(1)]);
         let [_, scale] = under_legend.areas(gutter);
         canvas.put(scale, 0, Phrase::new(Tone::Faint, format!("{:>6}", compact(peak))));
@@ -87,7 +85,7 @@ impl Measure {
             let shown = (step * width).div_ceil(series.bins().len());
             let mut columns = columns.get(side).clone();
             columns[shown..].iter_mut().for_each(|column| (column.base, column.extra) = (0.0, 0.0));
-            let chart = Chart { columns, tone: self.tone(), peak, limit: limit_of(series) };
+            let chart = Chart { columns, tone: self.tone(), peak, limit: capacity(series) };
             canvas.put(area, 0, self.legend(series, area.width.into()));
             chart.draw(canvas, under_legend.split(area)[1]);
             if let Some((line, limit)) = chart.limit_line(scale.height.into()).zip(chart.limit) {
@@ -97,15 +95,13 @@ impl Measure {
     }
 
     fn columns(self, crowd: &Crowd, series: &Series, width: usize) -> Vec<Column> {
-        let each =
-            |value: fn(&Bin) -> u64, scale: f64| series.resampled(width, value).into_iter().map(move |it| it * scale);
-        let (base, other) = match self {
-            Self::Requests => (each(|bin| bin.first_requests, crowd.rate(1)), each(|bin| bin.retries, crowd.rate(1))),
-            Self::Successes => (each(|bin| bin.successes, crowd.rate(1)), each(|_| 0, 0.0)),
-            Self::Queue => (each(|bin| bin.queue, 1.0), each(|_| 0, 0.0)),
-            Self::Stored => (each(|bin| bin.so_far.writes, 1.0), each(|bin| bin.so_far.meant, 1.0)),
+        let amounts = |bin: &Bin| match self {
+            Self::Requests => [bin.first_requests, bin.retries].map(|count| crowd.request_rate(series, bin, count)),
+            Self::Successes => [crowd.rate(bin.successes), 0.0],
+            Self::Queue => [bin.queue as f64, 0.0],
+            Self::Stored => [bin.so_far.writes as f64, bin.so_far.meant as f64],
         };
-        let column = |(index, (base, other)): (usize, (f64, f64))| {
+        let column = |(index, [base, other]): (usize, [f64; 2])| {
             let sky = if is_out(crowd, series, index, width) { (Tone::Bad, '·') } else { (Tone::Plain, ' ') };
             match self {
                 Self::Stored if base > other => Column { base: other, extra: base - other, extra_look: EXCESS, sky },
@@ -113,7 +109,7 @@ impl Measure {
                 _ => Column { base, extra: other, extra_look: RETRIES, sky },
             }
         };
-        base.zip(other).enumerate().map(column).collect()
+        series.peaks(width, |bin| amounts(bin).iter().sum()).into_iter().map(amounts).enumerate().map(column).collect()
     }
 
     fn tone(self) -> Tone {

@@ -18,12 +18,14 @@ const WORDS: [(&str, &str); 12] = [
     ("seed", "The number behind every chance. Both sides draw the same faults from it."),
 ];
 
-const MARKS: [(&str, &str); 7] = [
+const MARKS: [(&str, &str); 9] = [
     ("──✕", "A lost message."),
     ("┆", "A message that is still on its way while other things happen."),
     ("◆", "Where the two sides part."),
     ("■ ▲", "Something stored as meant, and a duplicate or a stale write."),
-    ("op2 #2", "Operation 2, and call 2. 3#2 is call 2 of operation 3."),
+    ("┃", "A worker at work, where several overlap."),
+    ("⋮", "Rows left out, so that the fault above them stays in view."),
+    ("1st ×2", "Of operations with one title, the first; and its second call."),
     ("▰▰▱", "A timeout, a sleep or the store's work, running down."),
     ("░█", "In a retry policy: when an attempt may start, and its latest run."),
 ];

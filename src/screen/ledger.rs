@@ -46,8 +46,12 @@ pub(crate) fn client_log(side: &SideView, beats: usize) -> Vec<Phrase> {
     let mut line_of_call = BTreeMap::new();
     for event in side.events_within(beats) {
         let Kind::Client(call, happening) = event.kind else { continue };
+        let has_key_to_send = side.has_keys() && side.trace().operation(event.operation).takes_key();
         let (tone, text) = match happening {
             ClientEvent::Sent { message: Message::Lookup, .. } => (Tone::Plain, "lookup".to_owned()),
+            ClientEvent::Sent { message: Message::Write(_), .. } if !has_key_to_send => {
+                (Tone::Plain, "sent".to_owned())
+            }
             ClientEvent::Sent { message: Message::Write(None), .. } => (Tone::Plain, "(no key)".to_owned()),
             ClientEvent::Sent { message: Message::Write(Some(key)), .. } => (tone::of_key(key), side.key_name(key)),
             ClientEvent::Heard { reply, .. } => (Tone::Plain, reply.status.to_string()),
@@ -64,7 +68,7 @@ pub(crate) fn client_log(side: &SideView, beats: usize) -> Vec<Phrase> {
         let line = match line_of_call.get(&(event.operation, call)) {
             Some(line) if !starts_line => *line,
             _ => {
-                let lead = format!("{:>8} {}", event.at.elapsed().spoken(), side.tag(event));
+                let lead = format!("{:>8} {}", event.at.elapsed().spoken(), side.brief_tag(event));
                 lines.push(Phrase::new(Tone::Faint, lead.trim_end()));
                 lines.len() - 1
             }

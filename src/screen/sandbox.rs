@@ -29,7 +29,6 @@ pub(crate) struct SandboxScreen<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum SidePane {
     Code(Program),
-    Receipts,
     Policy,
     /// No side pane and no settings, so that the run has the whole screen.
     Shut,
@@ -51,8 +50,7 @@ impl SidePane {
     pub(crate) fn next(self) -> Self {
         match self {
             Self::Code(Program::Client) => Self::Code(Program::Store),
-            Self::Code(Program::Store) => Self::Receipts,
-            Self::Receipts => Self::Policy,
+            Self::Code(Program::Store) => Self::Policy,
             Self::Policy | Self::Shut => Self::Code(Program::Client),
         }
     }
@@ -86,7 +84,6 @@ impl SandboxScreen<'_> {
         let code = self.code(self.selected());
         match self.side_pane {
             SidePane::Code(program) => code.draw(canvas, side_pane, program),
-            SidePane::Receipts => code.draw_receipts(canvas, side_pane),
             SidePane::Policy | SidePane::Shut => self.draw_policy(canvas, side_pane),
         }
         self.settings.draw(canvas, settings, code.title("settings"));
@@ -101,17 +98,22 @@ impl SandboxScreen<'_> {
         self.settings.draw_explanation(canvas, about);
         self.draw_policy(canvas, policy);
 
-        let code_lines = if self.run.run.timelines().is_some() { 14 } else { 0 };
-        let [run, below] = Layout::vertical([Fill(1), Length(code_lines)]).areas(main);
-        let stacked = Layout::vertical([Length(8), Fill(1)]);
+        let are_side_by_side = self.run.columns(main).iter().all(|(_, area)| area.width >= 80);
+        let tallest = |program| [Side::A, Side::B].map(|side| self.code(side).height(program)).into_iter().max();
+        let [client, store] = [Program::Client, Program::Store].map(|program| tallest(program).unwrap_or_default());
+        let code_lines = match self.run.run {
+            RunView::Crowd(_) => 0,
+            RunView::Timelines(_) if are_side_by_side => client.max(store),
+            RunView::Timelines(_) => client + store,
+        };
+        let [run, below] =
+            Layout::vertical([Fill(1), cells(code_lines.min(usize::from(main.height) * 2 / 5))]).areas(main);
         self.run.draw(canvas, run);
+        let stacked = Layout::vertical([Fill(client as u16), Fill(store as u16)]);
         for (side, area) in self.run.columns(below) {
-            let code = self.code(side);
-            let [client, store] = if area.width >= 70 { halves(area) } else { stacked.areas(area) };
-            let [handler, receipts] = stacked.areas(store);
-            code.draw(canvas, client, Program::Client);
-            code.draw(canvas, handler, Program::Store);
-            code.draw_receipts(canvas, receipts);
+            let [client, store] = if are_side_by_side { halves(area) } else { stacked.areas(area) };
+            self.code(side).draw(canvas, client, Program::Client);
+            self.code(side).draw(canvas, store, Program::Store);
         }
     }
 

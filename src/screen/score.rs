@@ -37,7 +37,9 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect, score: &Score) {
 /// The stored things in a row, with their text as long as it can be.
 pub(super) fn shelf(score: &Score, columns: usize) -> Phrase {
     let each = (columns + 1) / score.items.len().max(1);
-    let item = |item: &Item| if each > 8 { item.phrase().cut(each - 1) } else { item.mark() };
+    let item = |item: &Item| {
+        if each > 11 || (each > 8 && item.brief == item.name) { item.phrase().cut(each - 1) } else { item.mark() }
+    };
     Phrase::joined(score.items.iter().take(columns).map(item), " ").cut(columns)
 }
 

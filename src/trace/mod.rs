@@ -20,7 +20,7 @@ pub(crate) use verdict::{Counts, Outcome, Verdict};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::event::{ClientEvent, Event, Key, KeyNames, Kind, TransportEvent};
-use crate::scenario::{Operation, OperationId, Roster, Scenario, ScriptLine, Sides, Source, Time};
+use crate::scenario::{Assignment, Operation, OperationId, Roster, Scenario, ScriptLine, Sides, Source, Time};
 use crate::sim::{Observer, Simulator};
 use crate::text::grouped;
 
@@ -131,6 +131,11 @@ impl Trace {
 
     pub(crate) fn scenario(&self) -> &Scenario {
         &self.scenario
+    }
+
+    /// Changes what something is called, which needs no new run.
+    pub(crate) fn label(&mut self, name: &Assignment) {
+        self.scenario.set(name);
     }
 
     pub(crate) fn basis(&self) -> Basis {

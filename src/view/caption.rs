@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use crate::scenario::settings::KeyPlacement;
-use crate::scenario::{Scenario, Setting, Side, Sides};
-use crate::text::escape;
+use crate::scenario::{Scenario, ScriptLine, Setting, Side, Sides};
+use crate::text::{clip, counted, escape};
 use crate::trace::{Fact, Trace};
+
+const WIDEST_LABEL: usize = 60;
 
 pub(crate) fn heading(scenario: &Scenario) -> String {
     match scenario.title.trim() {
@@ -14,14 +16,40 @@ pub(crate) fn heading(scenario: &Scenario) -> String {
     }
 }
 
-/// Each side named by the settings in which the two differ, or else by its key.
+/// Each side by its label, or else named for what sets it apart. A lone side is named for its key.
 pub(crate) fn captions(sides: Sides<&Scenario>) -> Sides<String> {
-    let changes = sides.b.map(|b| b.settings_changed_from(sides.a)).unwrap_or_default();
-    let mut telling: Vec<_> = changes.iter().map(|change| change.setting).filter(|it| !it.is_label()).collect();
-    if telling.is_empty() {
-        telling.push(Setting::CLIENT_KEY);
+    let are_alike = sides.b.is_some_and(|b| b.settings.names.side == sides.a.settings.names.side);
+    sides.map_each(|side, own| match &own.settings.names.side {
+        Some(label) if !are_alike => clip(label, WIDEST_LABEL),
+        _ => caption(own, sides.get(side.other())),
+    })
+}
+
+fn caption(own: &Scenario, other: &Scenario) -> String {
+    let changed = own.settings_changed_from(other).into_iter().filter(|change| !change.setting.is_label());
+    let mut parts: Vec<_> = changed.map(|change| describe(change.setting, own)).collect();
+    let own_faults: Vec<_> = own.script.iter().filter(|line| !other.script.contains(line)).map(placed).collect();
+    if own_faults.is_empty() && other.script.iter().any(|line| !own.script.contains(line)) {
+        parts.push(if own.script.is_empty() { "no fault" } else { "fewer faults" }.to_owned());
     }
-    sides.map(|scenario| telling.iter().map(|setting| describe(setting, scenario)).collect::<Vec<_>>().join(", "))
+    parts.extend(own_faults);
+    if own.seed != other.seed {
+        parts.push(format!("seed {}", own.seed));
+    }
+    match &own.settings.client {
+        _ if !parts.is_empty() => parts.join(", "),
+        // Keys may not have been taught yet.
+        client if client.key == KeyPlacement::None => counted(client.attempts, "attempt"),
+        client => key_caption(client.key).to_owned(),
+    }
+}
+
+fn placed(line: &ScriptLine) -> String {
+    match line.target.request {
+        Some(1) => line.fault_name().to_owned(),
+        Some(request) => format!("{} on request {request}", line.fault_name()),
+        None => format!("{} on every request", line.fault_name()),
+    }
 }
 
 /// "A · key inside the loop".
@@ -33,7 +61,8 @@ pub(crate) fn side_names(scenarios: Sides<&Scenario>) -> Sides<String> {
 /// As [`side_names`], but a real client's settings are not known.
 pub(crate) fn run_names(traces: Sides<&Arc<Trace>>) -> Sides<String> {
     if !traces.a.knows(Fact::Design) {
-        return traces.map(|_| "a real client".to_owned());
+        let label = |trace: &Arc<Trace>| trace.scenario().settings.names.side.as_ref().map(|it| clip(it, WIDEST_LABEL));
+        return traces.map(|trace| label(trace).unwrap_or_else(|| "a real client".to_owned()));
     }
     side_names(traces.map(|trace| trace.scenario()))
 }

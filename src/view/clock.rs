@@ -87,18 +87,22 @@ impl Clock {
 
     /// How long the way from `from` to its next step takes to play. Long waits are compressed.
     pub(crate) fn travel(&self, from: Position) -> Duration {
-        let millis = match (self.pace, (self.after(from.step + 1).now - from.now).micros() / 1_000) {
+        Duration::from_millis(match (self.pace, self.gap_after(from).micros() / 1_000) {
             (Pace::Flowing, _) | (_, 0) => 0,
-            (_, gap) => (250 + 80 * u64::from(gap.ilog2())).min(1_200),
-        };
-        Duration::from_millis(millis)
+            (_, gap) => (900 + 70 * u64::from(gap.ilog2())).min(1_800),
+        })
     }
 
-    /// How long playing rests on each step.
-    pub(crate) fn dwell(&self) -> Duration {
+    /// How long playing rests on a step. A sentence is read while the next thing is on its way, if anything is.
+    pub(crate) fn dwell(&self, on: Position) -> Duration {
         Duration::from_millis(match self.pace {
-            Pace::Narrated => 1_300,
+            Pace::Narrated if self.travel(on).is_zero() => 1_200,
+            Pace::Narrated => 200,
             Pace::Flowing => 120,
         })
+    }
+
+    fn gap_after(&self, position: Position) -> Span {
+        self.after(position.step + 1).now - position.now
     }
 }

@@ -1,4 +1,4 @@
-//! The client's loop and the store's handler as code, generated from the settings.
+//! The client's loop and the store's handler as Python, generated from the settings.
 
 use super::side::SideView;
 use crate::course::{Scene, SceneView};
@@ -81,12 +81,17 @@ impl Listing {
             Program::Client => latest_first.find_map(client_spot),
             Program::Store => side.beats()[..beats].last().and_then(|beat| side.events_of(beat).find_map(store_spot)),
         }?;
+        let spot = if spot == Spot::Sleep && self.lines.iter().all(|line| line.0 != Some(spot)) {
+            Spot::Refused
+        } else {
+            spot
+        };
         let line_of = |spot| self.lines.iter().position(|line| line.0 == Some(spot));
         line_of(spot).or_else(|| line_of(if self.program == Program::Client { Spot::GiveUp } else { Spot::Write }))
     }
 
     fn add(&mut self, depth: usize, spot: impl Into<Option<Spot>>, tone: Tone, text: impl AsRef<str>) {
-        self.lines.push((spot.into(), Phrase::blank(3 * depth).then(tone, text)));
+        self.lines.push((spot.into(), Phrase::blank(2 * depth).then(tone, text)));
     }
 
     fn client(&mut self, client: &Client) {
@@ -108,18 +113,18 @@ impl Listing {
         };
 
         if client.journal {
-            self.add(0, Spot::Journal, Tone::Plain, "if CONFIRMED: return done");
-            self.add(0, None, Tone::Plain, "in_doubt = (journal is UNKNOWN)");
+            self.add(0, Spot::Journal, Tone::Plain, "if journal == CONFIRMED: return DONE");
+            self.add(0, None, Tone::Plain, "in_doubt = journal == UNKNOWN");
         }
         reword_line(self, 0, Reword::PerCall);
         key_line(self, 0, &[KeyPlacement::PerCall, KeyPlacement::PerOperation, KeyPlacement::PerAccount]);
-        self.add(0, None, Tone::Plain, format!("for attempt in 1..={}:", client.attempts));
+        self.add(0, None, Tone::Plain, format!("for attempt in range({}):", client.attempts));
         let only_if_untagged = if client.obey_tags { " and unsafe" } else { "" };
         let remedy = match client.on_unknown {
             OnUnknown::Retry if !client.obey_tags => None,
             OnUnknown::Retry | OnUnknown::Stop => Some((Spot::Stop, format!("if in_doubt{only_if_untagged}: break"))),
-            OnUnknown::Lookup => Some((Spot::Reconcile, "if in_doubt and lookup(): done".to_owned())),
-            OnUnknown::Ask => Some((Spot::Reconcile, "if in_doubt and ask(): done".to_owned())),
+            OnUnknown::Lookup => Some((Spot::Reconcile, "if in_doubt and found(): return DONE".to_owned())),
+            OnUnknown::Ask => Some((Spot::Reconcile, "if in_doubt and ask(): return DONE".to_owned())),
         };
         if let Some((spot, text)) = remedy {
             self.add(1, spot, Tone::Plain, text);
@@ -131,13 +136,17 @@ impl Listing {
         }
         let arguments = if client.key == KeyPlacement::None { "title" } else { "key, title" };
         self.add(1, Spot::Send, Tone::Plain, format!("reply = send({arguments})"));
-        let success = if client.journal { "confirm; done" } else { "return done" };
-        self.add(1, Spot::Succeed, Tone::Plain, format!("if reply.ok: {success}"));
-        self.add(1, Spot::Sleep, Tone::Plain, format!("if retry: {}", sleep(client)));
-        self.add(1, Spot::Refused, Tone::Plain, "else: break");
+        if client.journal {
+            self.add(1, None, Tone::Plain, "if reply.ok: journal = CONFIRMED");
+        }
+        self.add(1, Spot::Succeed, Tone::Plain, "if reply.ok: return DONE");
+        self.add(1, Spot::Refused, Tone::Plain, "if not can_retry(reply): break");
+        if client.backoff != Backoff::None || client.jitter == Jitter::Decorrelated {
+            self.add(1, Spot::Sleep, Tone::Plain, format!("sleep({})", wait(client)));
+        }
         let last = match client.unknown_as {
-            UnknownAs::Unknown => "return in_doubt ? unknown : failed",
-            UnknownAs::Failed => "return failed",
+            UnknownAs::Unknown => "return UNKNOWN if in_doubt else FAILED",
+            UnknownAs::Failed => "return FAILED",
         };
         self.add(0, Spot::GiveUp, Tone::Plain, last);
     }
@@ -151,28 +160,38 @@ impl Listing {
             }
         };
         let table = if store.receipts_in == ReceiptsIn::Memory { "memory" } else { "receipts" };
-        let slot = format!("{table}[{}key]", if store.scope == Scope::Account { "account, " } else { "" });
-        let lasting = |limit| match limit {
-            Limit::At(span) => format!(" for {span}"),
+        let slot = if store.scope == Scope::Account { "account, key" } else { "key" };
+        let lasting = |name, limit| match limit {
+            Limit::At(span) => format!(", {name}=\"{span}\""),
             Limit::Unlimited => String::new(),
         };
-        let save = |what: &str| format!("save_receipt({what}){}", lasting(store.ttl));
+        let save = |what: &str| format!("save_receipt(key, {what}{})", lasting("ttl", store.ttl));
 
         if store.receipts != Receipts::None {
-            self.add(0, Spot::Replay, Tone::Plain, format!("if {slot}: replay"));
+            self.add(0, Spot::Replay, Tone::Plain, format!("if saved := {table}[{slot}]:"));
+            self.add(
+                1,
+                None,
+                Tone::Plain,
+                if store.compare { "return replay_or_422(saved, title)" } else { "return saved" },
+            );
         }
         let depth = usize::from(store.receipts == Receipts::Atomic);
         match store.receipts {
             Receipts::None | Receipts::AfterWrite => {}
-            Receipts::BeforeWrite => self.add(0, Spot::Claim, Tone::OddKey, save("success")),
+            Receipts::BeforeWrite => self.add(0, Spot::Claim, Tone::OddKey, save("SUCCESS")),
             Receipts::Claim => {
-                self.add(0, Spot::Claim, Tone::OddKey, format!("claim(key){} or 409", lasting(store.lease)));
+                let claim = format!("if not claim(key{}): return 409", lasting("lease", store.lease));
+                self.add(0, Spot::Claim, Tone::OddKey, claim);
             }
-            Receipts::Atomic => self.add(0, Spot::Claim, Tone::OddKey, "transaction, claim(key) or 409:"),
+            Receipts::Atomic => {
+                self.add(0, None, Tone::OddKey, "with transaction():");
+                self.add(1, Spot::Claim, Tone::OddKey, "if not claim(key): return 409");
+            }
         }
         email_line(self, depth, Email::Inline);
         if store.fencing {
-            self.add(depth, Spot::Check, Tone::Plain, "if older than record: return 412");
+            self.add(depth, Spot::Check, Tone::Plain, "if is_stale(request): return 412");
         }
         self.add(depth, Spot::Write, Tone::Plain, "result = write(title)");
         email_line(self, depth, Email::Outbox);
@@ -184,20 +203,21 @@ impl Listing {
     }
 }
 
-fn sleep(client: &Client) -> String {
-    let delay = client.delay;
+/// In seconds, with `attempt` counted from 0.
+fn wait(client: &Client) -> String {
+    let [delay, most] = [client.delay, client.max_delay].map(|span| span.millis() / 1e3);
     let wait = match client.backoff {
         Backoff::None => "0".to_owned(),
         Backoff::Fixed => delay.to_string(),
-        Backoff::Linear => format!("{delay} * attempt"),
-        Backoff::Exponential => format!("{delay} * 2^(attempt-1)"),
+        Backoff::Linear => format!("{delay} * (attempt + 1)"),
+        Backoff::Exponential => format!("{delay} * 2**attempt"),
     };
-    let capped = |wait| if reaches_cap(client) { format!("min({}, {wait})", client.max_delay) } else { wait };
+    let capped = |wait| if reaches_cap(client) { format!("min({most}, {wait})") } else { wait };
     match client.jitter {
-        Jitter::None => format!("sleep({})", capped(wait)),
-        Jitter::Full => format!("sleep(rand(0..1) * {})", capped(wait)),
-        Jitter::Equal => format!("sleep(rand(0.5..1) * {})", capped(wait)),
-        Jitter::Decorrelated => format!("sleep({})", capped(format!("rand({delay}..3 * last)"))),
+        Jitter::None => capped(wait),
+        Jitter::Full => format!("random() * {}", capped(wait)),
+        Jitter::Equal => format!("uniform(0.5, 1) * {}", capped(wait)),
+        Jitter::Decorrelated => format!("last := {}", capped(format!("uniform({delay}, 3 * last)"))),
     }
 }
 

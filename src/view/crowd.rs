@@ -1,5 +1,6 @@
 //! A run with too many operations for timelines, as series over equal bins of time.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -39,6 +40,8 @@ pub(crate) struct Bin {
     /// Requests that were their operation's first, and all others.
     pub first_requests: u64,
     pub retries: u64,
+    /// The most requests within the time that one takes to serve.
+    pub burst: u64,
     /// Operations first told done.
     pub successes: u64,
     /// The longest that the queue was.
@@ -96,6 +99,17 @@ impl Crowd {
         count as f64 * 1e3 / self.bin_length.millis()
     }
 
+    /// Some of a bin's requests, as so many a second. A burst too large for the workers is not averaged away.
+    pub(crate) fn request_rate(&self, series: &Series, bin: &Bin, count: u64) -> f64 {
+        let mean = self.rate(bin.requests());
+        let work = series.trace.scenario().settings.store.work;
+        let burst = bin.burst as f64 * 1e3 / work.millis();
+        match series.capacity() {
+            Some(capacity) if burst > capacity.max(mean) => burst * count as f64 / bin.requests() as f64,
+            _ => self.rate(count),
+        }
+    }
+
     /// What a side is going through in the bin that `step` ends.
     pub(crate) fn narration(&self, side: Side, step: usize) -> String {
         let series = self.side(side);
@@ -106,7 +120,8 @@ impl Crowd {
         let (from, until) = (self.clock.after(step - 1).now, self.clock.after(step).now);
         let is_out = series.outage().is_some_and(|outage| outage.start < until && from < outage.end);
         let requests = bin.requests();
-        let is_overloaded = series.capacity().is_some_and(|capacity| self.rate(requests) > capacity);
+        let is_overloaded =
+            series.capacity().is_some_and(|capacity| self.request_rate(series, bin, requests) > capacity);
         let timeout = series.trace.scenario().settings.client.timeout;
         let is_slow = series.capacity().is_some_and(|capacity| bin.queue as f64 / capacity > timeout.millis() / 1e3);
         if requests == 0 && bin.successes == 0 && bin.queue == 0 && !is_out {
@@ -136,6 +151,7 @@ impl Series {
         let mut starts = vec![Time::ZERO; verdict.outcomes().len()];
         let (mut bins, mut latencies) = (Vec::with_capacity(count), Vec::new());
         let (mut so_far, mut queue) = (Standing::default(), 0u64);
+        let (work, mut recent) = (trace.scenario().settings.store.work, VecDeque::new());
         let mut events = trace.events().iter().peekable();
         for index in 0..count as u64 {
             let mut bin = Bin { queue, ..Bin::default() };
@@ -153,11 +169,14 @@ impl Series {
                     }
                     Kind::Transport(_, TransportEvent::Departed { sender: Sender::Network, .. }) => {}
                     Kind::Transport(request, TransportEvent::Departed { .. }) => {
-                        *(if request == RequestId::numbered(1) {
-                            &mut bin.first_requests
+                        if request == RequestId::numbered(1) {
+                            bin.first_requests += 1;
                         } else {
-                            &mut bin.retries
-                        }) += 1;
+                            bin.retries += 1;
+                        }
+                        while recent.pop_front_if(|sent: &mut Time| event.at - *sent >= work).is_some() {}
+                        recent.push_back(event.at);
+                        bin.burst = bin.burst.max(recent.len() as u64);
                     }
                     Kind::Store(_, StoreEvent::Queued { .. }) => {
                         queue += 1;
@@ -189,18 +208,14 @@ impl Series {
         &self.bins
     }
 
-    /// The mean of `value` over the stretch of time that each of `count` equal slices covers.
-    pub(crate) fn resampled(&self, count: usize, value: impl Fn(&Bin) -> u64) -> Vec<f64> {
-        let bins = self.bins.len();
-        // In units that both a bin and a slice are a whole number of.
-        let overlap = |bin: usize, slice: usize| {
-            ((bin + 1) * count).min((slice + 1) * bins).saturating_sub((bin * count).max(slice * bins))
+    /// For each of `count` equal slices of time, the bin in it that has the most of `value`, so that no peak is lost.
+    pub(crate) fn peaks(&self, count: usize, value: impl Fn(&Bin) -> f64) -> Vec<&Bin> {
+        let peak = |slice: usize| {
+            let first = slice * self.bins.len() / count;
+            let covered = &self.bins[first..((slice + 1) * self.bins.len() / count).max(first + 1)];
+            covered.iter().max_by(|one, other| value(one).total_cmp(&value(other)))
         };
-        let mean = |slice: usize| {
-            let covered = slice * bins / count..((slice + 1) * bins).div_ceil(count);
-            covered.map(|bin| value(&self.bins[bin]) as f64 * overlap(bin, slice) as f64).sum::<f64>() / bins as f64
-        };
-        (0..count).map(mean).collect()
+        (0..count).filter_map(peak).collect()
     }
 
     pub(crate) fn problem_counts(&self) -> &[(Problem, u64)] {
@@ -234,15 +249,24 @@ impl Series {
         })
     }
 
-    /// "p50 50 ms  p90 …", with a lead and without.
+    /// "successes took p50 50ms  p90 …". Those that failed are in no percentile, so every wording says so.
     pub(crate) fn latency(&self, step: usize) -> Wordings {
-        let Some(percentiles) = self.percentiles(step) else { return Phrase::new(Tone::Faint, "none done yet").into() };
-        let part = |(percent, span): (u8, Span)| {
+        let Some([p50, p90, p99]) = self.percentiles(step) else {
+            return Phrase::new(Tone::Faint, "none done yet").into();
+        };
+        let part = |(percent, span): &(u8, Span)| {
             Phrase::new(Tone::Faint, format!("p{percent} ")).then(Tone::Plain, span.spoken().replace(' ', ""))
         };
-        let all = Phrase::joined(percentiles.map(part), "  ");
-        [Phrase::new(Tone::Faint, "time to done  ").and(all.clone()), all, Phrase::joined(percentiles.map(part), " ")]
-            .into()
+        let line =
+            |lead, parts: &[_], gap| Phrase::new(Tone::Faint, lead).and(Phrase::joined(parts.iter().map(part), gap));
+        let all = [p50, p90, p99];
+        [
+            line("successes took  ", &all, "  "),
+            line("successes ", &all, " "),
+            line("successes ", &[p50, p99], " "),
+            line("successes ", &[p99], " "),
+        ]
+        .into()
     }
 
     /// "✕ 40 unfinished", "✓ as meant", or nothing yet.

@@ -19,6 +19,7 @@ mod side;
 mod tests;
 mod timeline;
 mod timeline_view;
+mod titles;
 pub(crate) mod tone;
 
 pub(crate) use caption::{captions, heading, lettered, run_names, side_names};
@@ -26,9 +27,11 @@ pub(crate) use clock::{Clock, Position};
 pub(crate) use code::{Listing, Program};
 pub(crate) use crowd::{Bin, Crowd, Series};
 pub(crate) use policy::Policy;
-pub(crate) use receipts::receipts;
+pub(crate) use receipts::{KnownKey, known_keys};
 pub(crate) use run::RunView;
 pub(crate) use score::{Item, Score};
 pub(crate) use side::{Perspective, SideView};
-pub(crate) use timeline::{Fate, LONG_WAIT, Lane, LaneId, Mark, Note, NoteKind, Timeline, Trip, TripId, WaitKind};
+pub(crate) use timeline::{
+    Fate, LONG_WAIT, Lane, LaneId, Mark, Note, NoteKind, Role, Timeline, Trip, TripId, Wait, WaitKind,
+};
 pub(crate) use timeline_view::TimelineView;

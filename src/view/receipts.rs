@@ -1,49 +1,239 @@
-//! The store's table of claims and receipts, at one moment.
+//! The store's table of claims and receipts at one moment, with what has become of each.
 
 use std::collections::BTreeMap;
 
 use super::side::SideView;
-use crate::event::{Kind, Server, StoreEvent};
-use crate::phrase::{Phrase, Tone};
-use crate::scenario::Time;
+use crate::event::{Event, Key, Kind, Refusal, RequestId, Server, Status, StoreEvent, TaskId};
+use crate::phrase::{Phrase, Tone, Wordings};
+use crate::scenario::settings::Receipts;
+use crate::scenario::{OperationId, Time};
+use crate::text::clip;
 use crate::view::tone;
 
-/// A line for each key that the store knows after `beats` beats.
-pub(crate) fn receipts(side: &SideView, beats: usize, now: Time) -> Vec<Phrase> {
-    let settings = &side.scenario().settings.store;
-    let mut servers = BTreeMap::new();
-    let mut table = BTreeMap::new();
-    for event in side.events_within(beats) {
-        let Kind::Store(request, happening) = event.kind else { continue };
-        if let StoreEvent::Began { server, .. } = happening {
-            servers.insert((event.operation, request), server);
-        }
-        if let StoreEvent::Wiped(wiped) = happening {
-            table.retain(|(server, _, _), _| *server != wiped);
-        }
-        let Some(key) = side.request(event.operation, request).and_then(|it| it.message.key()) else { continue };
-        let account = settings.receipt_owner(&side.trace().operation(event.operation).account);
-        let slot = (servers.get(&(event.operation, request)).copied().unwrap_or_default(), key, account);
-        let (state, life) = match happening {
-            StoreEvent::Claimed => ("claimed".to_owned(), settings.claim_lasts()),
-            StoreEvent::ReceiptSaved { status, id: None } => (status.to_string(), settings.ttl),
-            StoreEvent::ReceiptSaved { status, id: Some(id) } => {
-                (format!("{status} {}", side.task_name(id)), settings.ttl)
-            }
-            StoreEvent::Released => {
-                table.remove(&slot);
-                continue;
-            }
-            _ => continue,
-        };
-        table.insert(slot, (state, event.at + life));
+/// What the store knows of one key, or knew until it lost it.
+#[derive(Clone, Debug)]
+pub(crate) struct KnownKey {
+    /// To share a line with others.
+    pub tight: Phrase,
+    /// The key, what is filed under it, and what has come of that.
+    pub line: Wordings,
+    /// After a 422, the text that is filed and the text that came.
+    pub texts: Vec<Wordings>,
+    /// The last beat that touched it.
+    pub beat: usize,
+}
+
+type Request = (OperationId, RequestId);
+
+/// One claim or receipt, from when it is filed.
+struct Filing<'a> {
+    server: Server,
+    owner: Option<&'a str>,
+    key: Key,
+    by: Request,
+    content: Content,
+    expires: Time,
+    is_wiped: bool,
+    met: Option<Meeting>,
+    beat: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Content {
+    Claim,
+    /// A claim whose worker has died.
+    Abandoned,
+    Released,
+    Answer(Status, Option<TaskId>),
+}
+
+/// What later requests with the key have got.
+#[derive(Clone, Copy)]
+enum Meeting {
+    Replays(u32),
+    Conflicts(u32),
+    OtherText(Request),
+    /// Another request filed its own answer over this one.
+    Overwritten,
+}
+
+/// Every key that has been filed in the first `beats` beats, in order. `None` if this run files none.
+pub(crate) fn known_keys(side: &SideView, beats: usize, now: Time) -> Option<Vec<KnownKey>> {
+    let takes_key = |operation: &OperationId| side.trace().operation(*operation).takes_key();
+    let keeps_any = side.scenario().settings.store.receipts != Receipts::None;
+    if !(keeps_any && side.has_keys() && side.operations().iter().any(takes_key)) {
+        return None;
     }
-    let is_spread = settings.spreads_receipts();
-    let line = |((Server(server), key, _), (state, expires)): ((_, _, _), (String, Time))| {
-        Phrase::new(Tone::Faint, if is_spread { format!("server {} ", server + 1) } else { String::new() })
-            .then(tone::of_key(key), side.key_name(key))
-            .then(Tone::Plain, format!(" → {state}"))
-            .then(Tone::Caution, if expires.has_passed(now) { " (expired)" } else { "" })
-    };
-    table.into_iter().map(line).collect()
+    let mut table = Table { side, filings: Vec::new(), latest: BTreeMap::new(), servers: BTreeMap::new() };
+    for (index, beat) in side.beats()[..beats].iter().enumerate() {
+        for event in side.events_of(beat) {
+            table.observe(index, event);
+        }
+    }
+    Some(table.filings.iter().map(|filing| filing.shown(side, now)).collect())
+}
+
+struct Table<'a> {
+    side: &'a SideView,
+    filings: Vec<Filing<'a>>,
+    /// For each key and its owner, the last filing on each server.
+    latest: BTreeMap<(Key, Option<&'a str>), BTreeMap<Server, usize>>,
+    servers: BTreeMap<Request, Server>,
+}
+
+impl Table<'_> {
+    fn observe(&mut self, beat: usize, event: &Event) {
+        let Kind::Store(request, happening) = event.kind else { return };
+        let (settings, by) = (&self.side.scenario().settings.store, (event.operation, request));
+        match happening {
+            StoreEvent::Began { server, .. } => drop(self.servers.insert(by, server)),
+            StoreEvent::Wiped(server) => {
+                for filing in self.filings.iter_mut().filter(|it| it.server == server && it.stands(event.at)) {
+                    (filing.is_wiped, filing.beat) = (true, beat);
+                }
+            }
+            _ => {}
+        }
+        let Some(key) = self.side.request(event.operation, request).and_then(|it| it.message.key()) else { return };
+        let owner = settings.receipt_owner(self.side.trace().operation(event.operation).account.as_str());
+        let latest = self.latest.entry((key, owner)).or_default();
+        let server = self.servers.get(&by).copied();
+
+        let filed = match happening {
+            StoreEvent::Claimed => Some((Content::Claim, settings.claim_lasts())),
+            StoreEvent::ReceiptSaved { status, id } => Some((Content::Answer(status, id), settings.ttl)),
+            _ => None,
+        };
+        if let Some((content, life)) = filed {
+            let (server, expires) = (server.unwrap_or_default(), event.at + life);
+            let filing = Filing { server, owner, key, by, content, expires, is_wiped: false, met: None, beat };
+            // What was lost stays in view, because its loss is why this one is filed.
+            match latest.get(&server).map(|index| &mut self.filings[*index]) {
+                Some(old) if old.stands(event.at) || old.content == Content::Released => {
+                    let was_anothers = old.by != by && matches!(old.content, Content::Answer(..));
+                    *old = Filing { met: if was_anothers { Some(Meeting::Overwritten) } else { old.met }, ..filing };
+                }
+                _ => {
+                    latest.insert(server, self.filings.len());
+                    self.filings.push(filing);
+                }
+            }
+            return;
+        }
+
+        // A request that starts no work names no server, so its answer must say which filing it met.
+        let fits = |filing: &Filing| match (happening, filing.content) {
+            (StoreEvent::Replayed { reply, .. }, content) => content == Content::Answer(reply.status, reply.id),
+            (StoreEvent::Refused(Refusal::Claimed), content) => matches!(content, Content::Claim | Content::Abandoned),
+            (StoreEvent::Refused(Refusal::OtherText), _) => true,
+            (StoreEvent::Crashed(_) | StoreEvent::Released, Content::Claim | Content::Abandoned) => filing.by == by,
+            _ => false,
+        };
+        let mut standing = latest.values().copied().filter(|index| self.filings[*index].stands(event.at));
+        let Some(index) = standing.find(|index| fits(&self.filings[*index])) else { return };
+        let filing = &mut self.filings[index];
+        filing.beat = beat;
+        match (happening, filing.met) {
+            (StoreEvent::Crashed(_), _) => filing.content = Content::Abandoned,
+            (StoreEvent::Released, _) => filing.content = Content::Released,
+            (StoreEvent::Replayed { .. }, Some(Meeting::Replays(count))) => {
+                filing.met = Some(Meeting::Replays(count + 1));
+            }
+            (StoreEvent::Replayed { .. }, _) => filing.met = Some(Meeting::Replays(1)),
+            (StoreEvent::Refused(Refusal::OtherText), _) => filing.met = Some(Meeting::OtherText(by)),
+            (_, Some(Meeting::Conflicts(count))) => filing.met = Some(Meeting::Conflicts(count + 1)),
+            _ => filing.met = Some(Meeting::Conflicts(1)),
+        }
+    }
+}
+
+impl Filing<'_> {
+    fn stands(&self, now: Time) -> bool {
+        !self.is_wiped && self.content != Content::Released && !self.expires.has_passed(now)
+    }
+
+    fn shown(&self, side: &SideView, now: Time) -> KnownKey {
+        let key = self.name(side);
+        let tone = if self.stands(now) { Tone::Plain } else { Tone::Faint };
+        let content = self.content(side);
+        let tight = format!(" {}", content[1]).replacen(" → ", "→", 1);
+        let [content, brief] = content.map(|text| key.clone().then(tone, format!(" {text}")));
+        let [fate, brief_fate] = self.fate(now);
+        let has_end = self.stands(now) && self.expires < Time::NEVER;
+        let life = if has_end { format!("  {} left", (self.expires - now).spoken()) } else { String::new() };
+        let line = [
+            content.clone().then(Tone::Faint, life).and(fate.clone()),
+            content.and(fate.clone()),
+            brief.clone().and(fate),
+            brief.and(brief_fate.clone()),
+            key.clone().and(brief_fate.clone()),
+        ];
+        let tight = if brief_fate.is_empty() { Phrase::new(tone, tight) } else { brief_fate };
+        KnownKey { tight: key.and(tight), line: line.into(), texts: self.texts(side), beat: self.beat }
+    }
+
+    fn name(&self, side: &SideView) -> Phrase {
+        let accounts = || side.operations().iter().map(|operation| &side.trace().operation(*operation).account);
+        let mut place = String::new();
+        if side.scenario().settings.store.spreads_receipts() {
+            place += &format!("server {} ", self.server.0 + 1);
+        }
+        if let Some(owner) = self.owner.filter(|owner| accounts().any(|account| account != owner)) {
+            place += &format!("{}: ", clip(owner, 8));
+        }
+        Phrase::new(Tone::Faint, place).then(tone::of_key(self.key), side.key_name(self.key))
+    }
+
+    /// In full and in brief.
+    fn content(&self, side: &SideView) -> [String; 2] {
+        let is_atomic = side.scenario().settings.store.receipts == Receipts::Atomic;
+        match self.content {
+            Content::Claim if is_atomic => ["claimed, not yet committed", "claimed"].map(String::from),
+            Content::Claim => ["claimed, at work", "claimed"].map(String::from),
+            Content::Abandoned => ["claimed by a dead worker", "dead claim"].map(String::from),
+            Content::Released if is_atomic => ["claim rolled back", "rolled back"].map(String::from),
+            Content::Released => ["claim released", "released"].map(String::from),
+            Content::Answer(status, None) => [format!("→ {status}"), format!("→ {status}")],
+            Content::Answer(status, Some(id)) => {
+                let brief = side.task_title(id).map_or_else(|| side.task_name(id), |title| title.brief.clone());
+                [format!("→ {status}, {}", side.task_name(id)), format!("→ {brief}")]
+            }
+        }
+    }
+
+    /// In full and in brief.
+    fn fate(&self, now: Time) -> [Phrase; 2] {
+        let (tone, full, brief) = match self.met {
+            _ if self.is_wiped => (Tone::Bad, "✕ wiped".to_owned(), "✕ wiped"),
+            _ if self.content == Content::Released => return Default::default(),
+            _ if self.expires.has_passed(now) => (Tone::Bad, "✕ expired".to_owned(), "✕ expired"),
+            None => return Default::default(),
+            Some(Meeting::Replays(1)) => (Tone::Good, "◂ replayed".to_owned(), "◂ hit"),
+            Some(Meeting::Replays(count)) => (Tone::Good, format!("◂ replayed ×{count}"), "◂ hit"),
+            Some(Meeting::Conflicts(1)) => (Tone::Caution, "◂ 409".to_owned(), "◂ 409"),
+            Some(Meeting::Conflicts(count)) => (Tone::Caution, format!("◂ 409 ×{count}"), "◂ 409"),
+            Some(Meeting::Overwritten) => (Tone::Bad, "◂ filed twice".to_owned(), "◂ twice"),
+            Some(Meeting::OtherText(_)) => (Tone::Caution, "◂ 422, other text".to_owned(), "◂ 422"),
+        };
+        [&full, brief].map(|text| Phrase::new(tone, format!(" {text}")))
+    }
+
+    fn texts(&self, side: &SideView) -> Vec<Wordings> {
+        let Some(Meeting::OtherText(other)) = self.met else { return Vec::new() };
+        let is_reworded = |(operation, id): Request| side.request(operation, id).is_some_and(|it| side.is_reworded(it));
+        let text = |lead: &str, request: Request| {
+            let remark = match is_reworded(request) {
+                false => "",
+                true if request == other && is_reworded(self.by) => " reworded again",
+                true => " reworded",
+            };
+            let title = &side.trace().operation(request.0).title;
+            Wordings::from([60, 24, 16, 10].map(|columns| {
+                Phrase::new(Tone::Faint, lead)
+                    .then(Tone::Plain, format!("“{}”", clip(title, columns)))
+                    .then(Tone::Caution, remark)
+            }))
+        };
+        vec![text("filed ", self.by), text("sent  ", other)]
+    }
 }

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use super::caption::run_names;
 use super::clock::Clock;
 use super::crowd::Crowd;
 use super::side::{Perspective, SideView};
 use super::timeline_view::TimelineView;
 use crate::course::Scene;
 use crate::error::Result;
-use crate::scenario::{Scenario, Sides};
+use crate::scenario::{Scenario, Side, Sides};
 use crate::trace::{Fact, Trace};
 
 const MOST_EVENTS: usize = 20_000;
@@ -53,12 +54,26 @@ impl RunView {
         }
     }
 
+    pub(crate) fn name(&self, side: Side) -> String {
+        match self {
+            Self::Timelines(view) => view.name(side),
+            Self::Crowd(_) => run_names(self.traces()).get(side).clone(),
+        }
+    }
+
     /// The first step at which the two sides differ.
     pub(crate) fn parting(&self) -> Option<usize> {
         match self {
             Self::Timelines(view) => view.parting(),
             Self::Crowd(crowd) => crowd.parting(),
         }
+    }
+
+    /// The first step of these timelines that is not as it was in `before`.
+    pub(crate) fn first_change_from(&self, before: &Self) -> Option<usize> {
+        let (now, before) = (self.timelines()?, before.timelines()?);
+        let differs = |step, side| !now.events_in(side, step).eq(before.events_in(side, step));
+        (1..=now.clock().steps()).find(|step| now.sides().iter().any(|(side, _)| differs(*step, side)))
     }
 
     /// The same timelines from another perspective. `None` if that would change nothing.

@@ -38,6 +38,8 @@ pub(crate) struct Item {
     /// A task's id, or a record's name.
     pub name: String,
     pub text: String,
+    /// What stands for it where there is no room for its text.
+    pub brief: String,
     /// A duplicate or a stale write put it there.
     pub is_wrong: bool,
 }
@@ -137,12 +139,16 @@ impl Score {
 
 impl Item {
     pub(crate) fn phrase(&self) -> Phrase {
-        self.mark().then(if self.is_wrong { Tone::Bad } else { Tone::Plain }, format!(" {}", self.text))
+        self.marked(&self.name).then(if self.is_wrong { Tone::Bad } else { Tone::Plain }, format!(" {}", self.text))
     }
 
     pub(crate) fn mark(&self) -> Phrase {
+        self.marked(&self.brief)
+    }
+
+    fn marked(&self, name: &str) -> Phrase {
         let (tone, mark) = if self.is_wrong { (Tone::Bad, '▲') } else { (Tone::Strong, '■') };
-        Phrase::new(tone, format!("{mark}{}", self.name))
+        Phrase::new(tone, format!("{mark}{name}"))
     }
 }
 
@@ -166,7 +172,10 @@ fn certain_problems(side: &SideView, beats: usize) -> Set<Problem> {
 }
 
 fn items(side: &SideView, beats: usize) -> Vec<Item> {
-    let item = |name: &str, text: String, is_wrong| Item { name: clip(name, WIDEST_TEXT), text, is_wrong };
+    let item = |name: &str, text: String, is_wrong| {
+        let name = clip(name, WIDEST_TEXT);
+        Item { brief: name.clone(), name, text, is_wrong }
+    };
     let existing = side.trace().initial_records().map(|name| (name, item(name, "v1".to_owned(), false)));
     let mut inventory = Inventory::new(existing);
     for beat in &side.beats()[..beats] {
@@ -177,7 +186,10 @@ fn items(side: &SideView, beats: usize) -> Vec<Item> {
             inventory.observe(event, record, |effect, stale| {
                 let title = clip(title, WIDEST_TEXT);
                 match effect {
-                    WriteEffect::Created(id) => item(&id.to_string(), title, is_repeat),
+                    WriteEffect::Created(id) => {
+                        let brief = side.task_title(id).map_or_else(|| id.to_string(), |title| title.brief.clone());
+                        Item { brief, ..item(&id.to_string(), title, is_repeat) }
+                    }
                     WriteEffect::Updated { version } => item(record, format!("v{version} {title}"), is_repeat),
                     _ => item(record, title, stale),
                 }

@@ -1,13 +1,15 @@
 //! One side's run, cut into beats.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::beat::{Beat, beats};
 use super::timeline::Timeline;
+use super::titles::{Title, titles};
 use crate::analysis::StoredTasks;
 use crate::course::{Scene, SceneView};
-use crate::event::{CallId, Event, Key, Kind, RequestId, TaskId};
+use crate::event::{CallId, Event, Key, Kind, RequestId, StoreEvent, TaskId};
+use crate::scenario::settings::KeyPlacement;
 use crate::scenario::{OperationId, Scenario};
 use crate::sim::Observer;
 use crate::text::clip;
@@ -31,6 +33,10 @@ pub(crate) struct SideView {
     initial_counts: Counts,
     requests: Requests,
     operations: BTreeSet<OperationId>,
+    /// Empty if there is only one operation, or none is known.
+    titles: BTreeMap<OperationId, Title>,
+    /// Whose write made each task.
+    authors: BTreeMap<TaskId, OperationId>,
     has_further_calls: bool,
     timeline: Timeline,
 }
@@ -46,12 +52,20 @@ impl SideView {
             let outcome = *verdict.outcome(operation);
             perspective.sees(kind).then_some(Beat { at, operation, events: range, counts: verdict.counts, outcome })
         });
+        let operations = trace.operations();
+        let has_several = operations.len() > 1 && trace.knows(Fact::Intent);
+        let author = |event: &Event| match event.kind {
+            Kind::Store(_, StoreEvent::Wrote { effect, .. }) => Some((effect.id()?, event.operation)),
+            _ => None,
+        };
         let mut side = Self {
             perspective,
             beats: seen.collect(),
             initial_counts,
             requests: Requests::new(events),
-            operations: trace.operations(),
+            titles: if has_several { titles(&trace, &operations) } else { BTreeMap::new() },
+            authors: events.iter().filter_map(author).collect(),
+            operations,
             has_further_calls: events.iter().any(|event| matches!(event.kind, Kind::Client(CallId(2..), _))),
             timeline: Timeline::default(),
             trace,
@@ -120,19 +134,52 @@ impl SideView {
         request.wording(self.scenario().settings.client.reword).is_some_and(|wording| wording > (CallId(1), 1))
     }
 
-    /// Whose event this is: `op2`, `#2` for a second call, or `2#1`. Empty if there is only one of each.
-    pub(crate) fn tag(&self, event: &Event) -> String {
-        let operation = event.operation;
-        let call = match event.kind {
+    /// Whether anything calls an operation again, once its first call has begun.
+    pub(super) fn has_further_calls(&self) -> bool {
+        self.has_further_calls
+    }
+
+    /// Whether keys are any part of this run. If not, nothing speaks of them.
+    pub(crate) fn has_keys(&self) -> bool {
+        !self.knows(Fact::Client)
+            || self.scenario().settings.client.key != KeyPlacement::None
+            || !self.trace.key_names().given().is_empty()
+    }
+
+    /// `None` unless there are several operations to tell apart.
+    pub(super) fn title(&self, operation: OperationId) -> Option<&Title> {
+        self.titles.get(&operation)
+    }
+
+    /// An operation within a sentence.
+    pub(super) fn operation_name(&self, operation: OperationId) -> String {
+        self.title(operation).map_or_else(|| format!("operation {operation}"), |title| format!("“{}”", title.full))
+    }
+
+    pub(super) fn call_of(&self, event: &Event) -> Option<CallId> {
+        match event.kind {
             Kind::Client(call, _) => Some(call),
-            Kind::Transport(request, _) | Kind::Store(request, _) => self.request(operation, request).map(|it| it.call),
-        };
-        match (self.operations.len() > 1, call.filter(|_| self.has_further_calls)) {
-            _ if !self.knows(Fact::Intent) => format!("#{operation}"),
-            (true, Some(CallId(call))) => format!("{operation}#{call}"),
-            (false, Some(CallId(call))) => format!("#{call}"),
-            (true, None) => format!("op{operation}"),
-            (false, None) => String::new(),
+            Kind::Transport(request, _) | Kind::Store(request, _) => Some(self.request(event.operation, request)?.call),
+        }
+    }
+
+    /// Whose event this is: "Charge $80", "call 2" or both. Empty if there is only one of each.
+    pub(crate) fn tag(&self, event: &Event) -> String {
+        self.tag_with(event, |title| &title.full)
+    }
+
+    /// As [`Self::tag`], with a word for the title.
+    pub(crate) fn brief_tag(&self, event: &Event) -> String {
+        self.tag_with(event, |title| &title.brief)
+    }
+
+    fn tag_with(&self, event: &Event, name: fn(&Title) -> &str) -> String {
+        match (self.title(event.operation).map(name), self.call_of(event)) {
+            _ if !self.knows(Fact::Intent) => format!("#{}", event.operation),
+            (Some(title), Some(CallId(call @ 2..))) => format!("{title}, call {call}"),
+            (Some(title), _) => title.to_owned(),
+            (None, Some(CallId(call))) if self.has_further_calls => format!("call {call}"),
+            (None, _) => String::new(),
         }
     }
 
@@ -149,9 +196,15 @@ impl SideView {
         clip(&self.scenario().noun, 20)
     }
 
-    /// "task 2".
+    /// "task 2", or its title where that says more.
     pub(crate) fn task_name(&self, id: TaskId) -> String {
-        format!("{} {id}", self.noun())
+        self.task_title(id).map_or_else(|| format!("{} {id}", self.noun()), |title| format!("“{}”", title.full))
+    }
+
+    /// The title of the operation that made a task, if that is its own and the maker can be seen.
+    pub(super) fn task_title(&self, id: TaskId) -> Option<&Title> {
+        let author = *self.authors.get(&id).filter(|_| self.perspective == Perspective::Whole)?;
+        self.title(author).filter(|title| title.is_own)
     }
 }
 

@@ -5,8 +5,8 @@ use proptest::prelude::*;
 use super::*;
 use crate::analysis::Reconciliation;
 use crate::phrase::Phrase;
-use crate::scenario::{Assignment, Count, Scenario, Side, Sides, Span, builtin, strategy};
-use crate::screen::{TimelineLines, transcript};
+use crate::scenario::{Assignment, Count, Scenario, ScriptLine, Side, Sides, Span, builtin, strategy};
+use crate::screen::{TimelineLines, narrowest, transcript};
 use crate::text::wrap;
 use crate::trace::Trace;
 
@@ -64,8 +64,11 @@ fn a_crowds_series_add_up_to_its_verdict() {
     assert_eq!(crowd.sides().as_ref().map(|series| series.standing(end).stored), Sides::two(20, 60));
     for series in crowd.sides().values() {
         assert_eq!(series.bins().iter().map(Bin::requests).sum::<u64>(), series.standing(end).requests);
-        let mean = series.resampled(7, Bin::requests).iter().sum::<f64>() / 7.0;
-        assert!((mean * end as f64 - series.standing(end).requests as f64).abs() < 1e-6);
+        let most = series.bins().iter().map(Bin::requests).max();
+        for width in [1, 7, 36, 500] {
+            let peaks = series.peaks(width, |bin| bin.requests() as f64);
+            assert_eq!((peaks.len(), peaks.into_iter().map(Bin::requests).max()), (width, most));
+        }
     }
 }
 
@@ -93,8 +96,8 @@ fn the_code_shows_the_longest_wait_only_where_it_can_apply() {
         let listing = Listing::new(Program::Client, &view.side(Side::A).scenario().settings);
         text(&listing.lines().cloned().collect::<Vec<_>>())
     };
-    assert!(code(4).contains("sleep(100ms * 2^(attempt-1))"));
-    assert!(code(5).contains("sleep(min(400ms, 100ms * 2^(attempt-1)))"));
+    assert!(code(4).contains("sleep(0.1 * 2**attempt)"));
+    assert!(code(5).contains("sleep(min(0.4, 0.1 * 2**attempt))"));
 }
 
 #[test]
@@ -113,6 +116,91 @@ fn every_step_of_every_built_in_scenario_can_be_told_in_two_lines() {
             assert!(wrap(&text, 75).len() <= 2, "{}: {text}", builtin.name);
         }
     }
+}
+
+fn lanes(file: &str) -> Vec<String> {
+    let view = timelines(file, Perspective::Whole);
+    view.side(Side::A).timeline().lanes().map(|(_, lane)| lane.name.clone()).collect()
+}
+
+#[test]
+fn whoever_acts_has_a_lane() {
+    assert_eq!(lanes(""), ["Client", "Store"]);
+    assert_eq!(lanes("operations = [{ again = ['1s'] }]\nnames.caller = 'cron'"), ["cron", "Client", "Store"]);
+    assert_eq!(lanes("proxy.layers = 2\nnames.store = 'Orders'"), ["Client", "2 proxies", "Orders"]);
+    assert_eq!(lanes("operations = [{ again = ['1ms'] }]"), ["Caller", "Client", "Worker 1", "Worker 2"]);
+    assert_eq!(lanes("operations = [{ count = 2, every = '1ms' }]"), ["Client", "Store"]);
+}
+
+#[test]
+fn a_reply_that_the_proxy_has_given_up_on_never_reaches_the_client() {
+    let view =
+        TimelineView::of(Arc::new(Trace::simulate(builtin::named("gateway-timeout").unwrap().scenario()).unwrap()));
+    let timeline = view.side(Side::A).timeline();
+    let heard = timeline.trips().iter().filter(|trip| trip.to == timeline.client_lane());
+    assert_eq!(heard.map(|trip| trip.label.as_str()).collect::<Vec<_>>(), ["504", "201"]);
+}
+
+#[test]
+fn the_receipts_say_what_became_of_each_key() {
+    let filed = |file: &str| {
+        let view = timelines(file, Perspective::Whole);
+        let side = view.side(Side::A);
+        let keys = known_keys(side, side.beats().len(), view.clock().end().now).unwrap_or_default();
+        let lines = keys.iter().flat_map(|key| [&key.line].into_iter().chain(&key.texts));
+        lines.map(|line| line.within(80).to_string()).collect::<Vec<_>>().join("; ")
+    };
+    let struck = |fault: &str, file: &str| filed(&format!("script = [{{ request = 1, fault = '{fault}' }}]\n{file}"));
+    assert_eq!(struck("lose-reply", ""), "key-1 → 201, task 1 ◂ replayed");
+    assert_eq!(struck("lose-reply", "client.key = 'none'"), "");
+    assert_eq!(
+        struck("lose-reply", "store.ttl = '100ms'"),
+        "key-1 → 201, task 1 ✕ expired; key-1 → 201, task 2  80 ms left"
+    );
+    assert_eq!(
+        struck("lose-reply", "client.reword = 'per-attempt'"),
+        "key-1 → 201, task 1 ◂ 422, other text; filed “Water the plants”; sent  “Water the plants” reworded"
+    );
+    assert_eq!(struck("crash-before-write", "store.receipts = 'claim'"), "key-1 claimed by a dead worker ◂ 409 ×2");
+    assert_eq!(
+        struck("crash-after-write", "store.receipts-in = 'memory'"),
+        "key-1 → 201, task 1 ✕ wiped; key-1 → 201, task 2"
+    );
+    assert_eq!(struck("crash-before-write", "client.attempts = 1"), "key-1 claim rolled back");
+}
+
+#[test]
+fn no_key_is_drawn_or_spoken_of_where_none_is_in_play() {
+    for file in ["client.key = 'none'", "operations = [{ keyed = false }]"] {
+        let shown = text(&transcript(&RunView::Timelines(Box::new(timelines(file, Perspective::Whole)))));
+        assert!(shown.contains("─ create ─") && !shown.contains("key-1"), "{shown}");
+        assert_eq!(shown.contains("key"), file.contains("keyed"), "{shown}");
+    }
+}
+
+#[test]
+fn sides_are_named_for_their_faults_unless_only_the_client_looks() {
+    let struck = |fault| {
+        let mut scenario = Scenario::default();
+        scenario.place(ScriptLine::parse(fault).unwrap()).unwrap();
+        scenario
+    };
+    let names = |perspective| {
+        let run = show(Sides::two(struck("1.1=lose-request"), struck("1.2=lose-reply")), perspective);
+        [Side::A, Side::B].map(|side| run.name(side))
+    };
+    assert_eq!(names(Perspective::Whole), ["A · lose-request", "B · lose-reply on request 2"]);
+    assert_eq!(names(Perspective::Client), ["A · one run", "B · another run"]);
+}
+
+#[test]
+fn sentences_use_a_teams_names_and_leave_its_titles_alone() {
+    let file = "names = { client = 'the store app', store = 'Orders' }\noperations = [{ title = 'Sweep the store' }]";
+    let view = timelines(file, Perspective::Whole);
+    let said: Vec<_> = (1..=4).filter_map(|step| view.narration(Side::A, step)).map(|it| it.full()).collect();
+    assert!(said[0].contains("“Sweep the store”"), "{said:?}");
+    assert!(said[2].starts_with("Orders writes task 1."), "{said:?}");
+    assert!(said[3].starts_with("the store app hears 201"), "{said:?}");
 }
 
 proptest! {
@@ -148,6 +236,7 @@ proptest! {
         let clock = view.clock();
         let stored = view.side(Side::A).trace().counts()[Count::Stored];
         prop_assert_eq!(view.score(Side::A, clock.end()).stored, Some(stored));
+        let width = width.max(narrowest(&view));
         let timelines = TimelineLines::new(&view, clock.toward_next(clock.after(clock.steps() / 2), 0.5));
         for line in 0..timelines.len().min(40) {
             prop_assert_eq!(timelines.line(line, Side::A, width).width(), width);

@@ -3,11 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::caption::run_names;
+use super::caption::{lettered, run_names};
 use super::clock::{Clock, Pace, Position};
 use super::narration::Narration;
 use super::score::Score;
 use super::side::{Perspective, SideView};
+use crate::event::Event;
 use crate::scenario::{Side, Sides, Time};
 use crate::trace::{Fact, Trace};
 
@@ -55,7 +56,13 @@ impl TimelineView {
     }
 
     pub(crate) fn name(&self, side: Side) -> String {
-        run_names(self.sides.as_ref().map(SideView::trace)).get(side).clone()
+        let traces = self.sides.as_ref().map(SideView::trace);
+        let differ_in_faults = traces.b.is_some_and(|b| b.scenario().script != traces.a.scenario().script);
+        // The client cannot know what struck it.
+        if differ_in_faults && self.side(side).perspective() == Perspective::Client {
+            return lettered(&traces, side, if side == Side::A { "one run" } else { "another run" });
+        }
+        run_names(traces).get(side).clone()
     }
 
     pub(crate) fn side(&self, side: Side) -> &SideView {
@@ -104,11 +111,12 @@ impl TimelineView {
         }
     }
 
+    pub(super) fn events_in(&self, side: Side, step: usize) -> impl Iterator<Item = &Event> {
+        let side_view = self.side(side);
+        side_view.beats()[self.beats_in(side, step)].iter().flat_map(|beat| side_view.events_of(beat))
+    }
+
     fn sides_differ_at(&self, step: usize) -> bool {
-        let events = |side| {
-            let side_view = self.side(side);
-            side_view.beats()[self.beats_in(side, step)].iter().flat_map(|beat| side_view.events_of(beat))
-        };
-        self.sides.is_pair() && !events(Side::A).eq(events(Side::B))
+        self.sides.is_pair() && !self.events_in(Side::A, step).eq(self.events_in(Side::B, step))
     }
 }

@@ -12,7 +12,7 @@ use crate::app::task::Finished;
 use crate::course::{RunPoint, Scene};
 use crate::error::Result;
 use crate::scenario::{Scenario, Sides, Source};
-use crate::view::{Perspective, Position};
+use crate::view::{Perspective, Position, RunView};
 
 /// A scene with more steps than this is played faster, so that it takes no longer.
 const LEISURELY_STEPS: usize = 14;
@@ -25,6 +25,8 @@ pub(in crate::app) struct ScenePlayer {
     scene: Option<Scene>,
     /// Whether the scene's run has arrived, and has been set going.
     has_started: bool,
+    /// The run that was in view, and how far it had come, until one that differs only in its design has arrived.
+    redesigned: Option<(RunView, Position)>,
     /// The speed that the learner last chose.
     speed: f64,
 }
@@ -32,7 +34,7 @@ pub(in crate::app) struct ScenePlayer {
 impl ScenePlayer {
     pub(super) fn new(motion: Motion, speed: f64) -> Result<Self> {
         let experiment = Experiment::simulate(Source::nowhere(Scenario::default()), Sides::default(), motion)?;
-        Ok(Self { experiment, motion, scene: None, has_started: false, speed })
+        Ok(Self { experiment, motion, scene: None, has_started: false, redesigned: None, speed })
     }
 
     /// Starts a scene, unless it is the one that is playing.
@@ -40,6 +42,8 @@ impl ScenePlayer {
         if self.scene.as_ref() == scene {
             return;
         }
+        let is_redesign = self.scene.as_ref().zip(scene).is_some_and(|(old, new)| new.is_redesign_of(old));
+        self.redesigned = self.player().filter(|_| is_redesign).map(|player| (player.run().clone(), player.position()));
         (self.scene, self.has_started) = (scene.cloned(), false);
         self.experiment.player.seek_step(0);
         if let Some(Scene { scenarios, .. }) = scene
@@ -125,6 +129,13 @@ impl ScenePlayer {
         player.set_perspective(Perspective::of(scene));
         player.pane = scene.window.map_or(MainPane::Timelines, MainPane::Ledger);
         let [from, until] = [scene.from, scene.until].map(|point| player.run().clock().at_point(point));
+        let from = match self.redesigned.take() {
+            Some((before, seen)) if before.timelines().is_some() => {
+                let change = player.run().first_change_from(&before).unwrap_or(usize::MAX);
+                player.run().clock().after(seen.step.min(change - 1)).clamp(from, until)
+            }
+            _ => from,
+        };
         let steps = if player.run().timelines().is_some() { until.step - from.step } else { 0 };
         let haste = steps.div_ceil(LEISURELY_STEPS).next_power_of_two().min(FASTEST);
         player.set_speed(if haste > 1 { self.speed.max(haste as f64) } else { self.speed });

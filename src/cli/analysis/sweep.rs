@@ -56,7 +56,14 @@ impl Args {
         let source = source::open_scenario(&self.source)?;
         let scenario = self.changes.apply(&source.scenario)?;
         match (self.options.vary.is_empty(), self.versus.is_empty()) {
-            (true, _) => self.compare_sides(&source, &self.versus.apply(scenario), &effort)?,
+            (true, _) => {
+                let mut sides = self.versus.apply(scenario);
+                self.versus.label(&mut sides, Scenario::set)?;
+                self.compare_sides(&source, &sides, &effort)?;
+            }
+            (false, true) if self.versus.has_labels() => {
+                return Err(Error::new("--labels names sides, and --vary has none"));
+            }
             (false, true) => self.compare_rows(&scenario, &effort)?,
             (false, false) => return Err(Error::new("--versus and --vary do not mix: vary that setting too")),
         }

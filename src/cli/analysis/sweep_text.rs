@@ -7,7 +7,7 @@ use crate::cli::output::{BAD, GOOD, STRONG};
 use crate::input::Word;
 use crate::scenario::{Count, Problem, Scenario, Side, Sides, Source};
 use crate::share;
-use crate::text::{counted, cut, digits_for, escape, listed, percent, plural, ranged};
+use crate::text::{clip, counted, cut, digits_for, escape, listed, percent, plural, ranged};
 
 const HISTOGRAM_ROWS: u64 = 12;
 const BAR_COLUMNS: f64 = 18.0;
@@ -67,9 +67,15 @@ fn seeds(scenario: &Scenario, sweep: &Sweep) -> String {
 
 fn differences(scenarios: &Sides<Scenario>) -> String {
     let Some(b) = &scenarios.b else { return String::new() };
-    let side = |side: Side, this: &Scenario, other| match this.settings_changed_from(other).as_slice() {
-        [] => String::new(),
-        changes => paragraph(&format!("{STRONG}{side}{STRONG:#}: {}", listed(changes, "and"))),
+    let side = |side: Side, this: &Scenario, other| {
+        let changes: Vec<_> =
+            this.settings_changed_from(other).into_iter().filter(|it| !it.setting.is_label()).collect();
+        let label =
+            this.settings.names.side.as_ref().map(|label| format!(" · {}", clip(label, 40))).unwrap_or_default();
+        match changes.as_slice() {
+            [] => String::new(),
+            changes => paragraph(&format!("{STRONG}{side}{label}{STRONG:#}: {}", listed(changes, "and"))),
+        }
     };
     side(Side::A, &scenarios.a, b) + &side(Side::B, b, &scenarios.a)
 }

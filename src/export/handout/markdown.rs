@@ -6,7 +6,7 @@ use crate::export::markdown::{fenced, plain};
 use crate::export::text as drawn;
 use crate::phrase::{Phrase, Tone};
 use crate::scenario::{Side, Time};
-use crate::screen::TimelineLines;
+use crate::screen::{TimelineLines, narrowest};
 use crate::view::TimelineView;
 
 const DIAGRAM_WIDTH: usize = 56;
@@ -35,9 +35,10 @@ fn paragraphs(part: &Part) -> Vec<String> {
 
 fn opening(view: &TimelineView, time: Time) -> String {
     let timelines = TimelineLines::new(view, view.clock().at_point(RunPoint::After(time)));
-    let lines = (0..timelines.len() + SPARE_LINES)
-        .map(|it| timelines.gutter(it).and(timelines.line(it, Side::A, DIAGRAM_WIDTH)));
-    let headings = TimelineLines::gutter_heading().and(timelines.headings(Side::A, DIAGRAM_WIDTH));
+    let width = narrowest(view).max(DIAGRAM_WIDTH);
+    let lines =
+        (0..timelines.len() + SPARE_LINES).map(|it| timelines.gutter(it).and(timelines.line(it, Side::A, width)));
+    let headings = TimelineLines::gutter_heading().and(timelines.headings(Side::A, width));
     [headings].into_iter().chain(lines).map(|line| format!("{}\n", line.trimmed())).collect()
 }
 

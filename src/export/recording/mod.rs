@@ -56,7 +56,7 @@ fn frames(run: &RunView, options: &Options, cancel: &Cancel) -> impl Iterator<It
         let dwell = match step {
             _ if clock.is_end(rest) => CLOSING,
             0 => OPENING,
-            _ => clock.dwell(),
+            _ => clock.dwell(rest),
         };
         let marker = (step > 0).then(|| format!("step {step} at {}", rest.now.elapsed().to_the_millisecond()));
         let at_rest = Frame { screen: screen(run, rest, size), lasts: speed.apply(dwell), marker };

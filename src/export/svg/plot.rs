@@ -60,8 +60,12 @@ impl Chart {
         }
     }
 
-    fn value(self, crowd: &Crowd, count: u64) -> f64 {
-        if self == Self::Queue { count as f64 } else { crowd.rate(count) }
+    fn value(self, crowd: &Crowd, series: &Series, bin: &Bin, count: u64) -> f64 {
+        match self {
+            Self::Requests => crowd.request_rate(series, bin, count),
+            Self::Done => crowd.rate(count),
+            Self::Queue => count as f64,
+        }
     }
 
     fn capacity(self, series: &Series) -> Option<f64> {
@@ -70,9 +74,12 @@ impl Chart {
 
     /// Of all that it draws on either side.
     fn highest(self, crowd: &Crowd) -> f64 {
-        let bins = crowd.sides().values().flat_map(Series::bins);
-        let peak = bins.flat_map(|bin| self.layers().iter().map(|(_, count)| count(bin))).max().unwrap_or(0);
-        crowd.sides().values().filter_map(|series| self.capacity(series)).fold(self.value(crowd, peak), f64::max)
+        let (_, count) = self.layers()[0];
+        let highest = |series: &Series| {
+            let values = series.bins().iter().map(|bin| self.value(crowd, series, bin, count(bin)));
+            values.chain(self.capacity(series)).fold(0.0, f64::max)
+        };
+        crowd.sides().values().map(highest).fold(0.0, f64::max)
     }
 }
 
@@ -129,7 +136,7 @@ impl<'a> Plot<'a> {
     fn outline(&self, count: fn(&Bin) -> u64) -> Vec<Point> {
         let edge = |step| self.x(self.crowd.clock().after(step).now);
         let tops = self.series.bins().iter().enumerate().flat_map(|(index, bin)| {
-            let y = self.y(self.chart.value(self.crowd, count(bin)));
+            let y = self.y(self.chart.value(self.crowd, self.series, bin, count(bin)));
             [at(edge(index), y), at(edge(index + 1), y)]
         });
         [at(self.from.x, self.to.y)].into_iter().chain(tops).chain([self.to]).collect()

@@ -75,7 +75,7 @@ impl Script {
                 (entry.is_anchor, entry.offsets[lane]) = (true, offset);
             }
             if wait.kind == WaitKind::Sleep && wait.until > wait.from {
-                let tag = side.tag(&side.trace().events()[side.beats()[wait.beats.start].events.start]);
+                let tag = side.brief_tag(&side.trace().events()[side.beats()[wait.beats.start].events.start]);
                 let sleep = format!("{tag} sleep {}", (wait.until - wait.from).spoken().replace(' ', "\u{a0}"));
                 entries[wait.beats.start].write(wait.lane, &Phrase::new(Tone::Faint, sleep.trim_start()), room, None);
             }

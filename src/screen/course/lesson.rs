@@ -11,18 +11,23 @@ use crate::phrase::{Phrase, Tone};
 use crate::screen::bars::{Footer, Header, Hint};
 use crate::screen::canvas::{Canvas, Click, cells, header_body_footer, scroll_to};
 use crate::screen::code::CodePane;
+use crate::screen::history;
 use crate::screen::narration::draw_notice;
 use crate::screen::run::{CountSize, RunPane};
-use crate::screen::timelines::GUTTER;
-use crate::view::{Listing, Perspective, Program};
+use crate::screen::timelines::{GUTTER, narrowest_side};
+use crate::view::{Perspective, Program};
 
 /// With a margin on each side.
-const NARROWEST_TEXT: usize = 36;
+const USUAL_TEXT: usize = 36;
+/// Beside a run with many lanes.
+const NARROWEST_TEXT: usize = 33;
 /// What a side of a run wants before any is spared for text beside it.
 const SIDE_WIDTH: usize = 37;
 const WIDEST_TEXT: usize = 80;
 /// What is left to a run that has text above it.
 const LEAST_RUN_LINES: usize = 11;
+const CODE_WIDTH: usize = 44;
+const LEAST_CODE_LINES: usize = 5;
 
 pub(crate) struct LessonScreen<'a> {
     pub header: Header,
@@ -57,7 +62,16 @@ impl LessonScreen<'_> {
         let [header, body, footer] = header_body_footer(canvas.area());
         let [_, body] = Layout::vertical([Length((body.height >= 28).into()), Fill(1)]).areas(body);
         let [text, run] = self.divide(body);
-        self.draw_text(canvas, text, scroll);
+        let spare = self.draw_text(canvas, text, scroll);
+        if let (Some(pane), Some(scene)) = (self.run, &self.page.scene)
+            && let Some(view) = pane.run.timelines()
+            && self.is_narrated(scene)
+            && spare.width >= 50
+            && spare.height >= 16
+        {
+            let [_, area] = Layout::vertical([Length(2), Fill(1)]).areas(spare);
+            history::draw(canvas, area, view, pane.position);
+        }
         match (self.run, &self.page.scene, self.notice) {
             (Some(pane), Some(scene), _) => self.draw_run(canvas, run, pane, scene),
             (_, _, Some(notice)) => draw_notice(canvas, run, notice),
@@ -75,9 +89,10 @@ impl LessonScreen<'_> {
             return Layout::vertical([Fill(1), notice]).areas(centred(body, WIDEST_TEXT));
         };
         let sides = if scene.scenarios.is_pair() || scene.window.is_some() { 2 } else { 1 };
-        let spare = width.saturating_sub(GUTTER + sides * SIDE_WIDTH);
+        let side_width = self.run.map_or(0, |pane| narrowest_side(pane.run)).max(SIDE_WIDTH);
+        let spare = width.saturating_sub(GUTTER + sides * side_width);
         if spare >= NARROWEST_TEXT {
-            let text = (NARROWEST_TEXT + (spare - NARROWEST_TEXT) / 2).min(WIDEST_TEXT - 16);
+            let text = (USUAL_TEXT.min(spare) + spare.saturating_sub(USUAL_TEXT) / 2).min(WIDEST_TEXT - 16);
             return Layout::horizontal([cells(text), Fill(1)]).areas(body);
         }
         let height = usize::from(body.height);
@@ -110,7 +125,8 @@ impl LessonScreen<'_> {
         lines
     }
 
-    fn draw_text(&self, canvas: &mut Canvas, area: Rect, scroll: Scroll) {
+    /// Returns what it leaves free.
+    fn draw_text(&self, canvas: &mut Canvas, area: Rect, scroll: Scroll) -> Rect {
         let area = area.inner(Margin::new(1, 0));
         let columns = usize::from(area.width);
         let area = canvas.titled(area, Phrase::new(Tone::Strong, &self.page.heading));
@@ -132,6 +148,7 @@ impl LessonScreen<'_> {
         };
         let more = if first + room < lines.len() { "↓ m for more" } else { "↑ m for the start" };
         canvas.put(last, 0, Phrase::new(Tone::Caution, more));
+        let [_, spare] = Layout::vertical([cells(lines.len()), Fill(1)]).areas(area);
         for (PromptLine { text, owner, values }, area) in lines.into_iter().skip(first).zip(area.rows()) {
             canvas.put(area, 0, text);
             let Some(owner) = owner else { continue };
@@ -141,18 +158,20 @@ impl LessonScreen<'_> {
                 canvas.on_click(cell, Click::Value { dial: owner, option });
             }
         }
+        spare
+    }
+
+    /// What is said of a client's log would answer the question that is asked about it.
+    fn is_narrated(&self, scene: &Scene) -> bool {
+        self.venue == Venue::Desk && scene.window.is_none() && Perspective::of(scene) == Perspective::Whole
     }
 
     fn draw_run(&self, canvas: &mut Canvas, area: Rect, pane: RunPane, scene: &Scene) {
-        let height = usize::from(area.height);
-        let listing = Program::of(scene).map(|program| Listing::new(program, &scene.scenarios.a.settings));
-        let code_lines = listing.map_or(0, |listing| (listing.lines().len() + 1).min(height.saturating_sub(15)));
-        let [area, code] = Layout::vertical([Fill(1), cells(if code_lines >= 4 { code_lines } else { 0 })]).areas(area);
-        // What is said of a client's log would answer the question that is asked about it.
-        let is_narrated =
-            self.venue == Venue::Desk && scene.window.is_none() && Perspective::of(scene) == Perspective::Whole;
+        let code = CodePane { run: pane.run, position: pane.position, side: pane.selected.unwrap_or_default() };
+        let (programs, code_lines) = programs(area, pane, code, scene);
+        let [area, below] = Layout::vertical([Fill(1), cells(code_lines)]).areas(area);
         let spoken_lines = match area.height {
-            _ if !is_narrated && self.notice.is_none() => 0,
+            _ if !self.is_narrated(scene) && self.notice.is_none() => 0,
             ..12 => 2,
             12..18 => 3,
             _ => 4,
@@ -163,9 +182,29 @@ impl LessonScreen<'_> {
         let pane = RunPane { counts, notice: self.notice, ..pane };
         pane.draw_picture(canvas, picture);
         pane.draw_narration(canvas, words);
-        if let Some(program) = Program::of(scene) {
-            let side = pane.selected.unwrap_or_default();
-            CodePane { run: pane.run, position: pane.position, side }.draw(canvas, code, program);
+        let shares = Layout::horizontal(programs.iter().map(|_| Fill(1))).spacing(1).split(below);
+        for (program, area) in programs.into_iter().zip(shares.iter()) {
+            code.draw(canvas, *area, program);
         }
+    }
+}
+
+/// The code to show under a run, and its height: what the scene asks for, and more on a screen with room to spare.
+fn programs(area: Rect, pane: RunPane, code: CodePane, scene: &Scene) -> (Vec<Program>, usize) {
+    let [snug, at_ease] = pane.picture_heights();
+    let height = usize::from(area.height);
+    let has_keys = pane.run.timelines().is_some_and(|view| view.side(code.side).has_keys());
+    let fits_both = has_keys && usize::from(area.width) >= 2 * CODE_WIDTH;
+    let all =
+        if fits_both { vec![Program::Client, Program::Store] } else { vec![Program::of(scene).unwrap_or_default()] };
+    let tallest = all.iter().map(|program| code.height(*program)).max().unwrap_or_default();
+    let is_whole = scene.window.is_none() && Perspective::of(scene) == Perspective::Whole;
+    match Program::of(scene) {
+        _ if is_whole && height.saturating_sub(at_ease) >= tallest + 5 => (all, tallest),
+        Some(program) if height >= 19 => {
+            let spare = height.saturating_sub(snug).saturating_sub(3);
+            (vec![program], code.height(program).min(spare.max(LEAST_CODE_LINES)))
+        }
+        _ => (Vec::new(), 0),
     }
 }

@@ -45,7 +45,11 @@ impl<'a> Pen<'a> {
     /// A message on the row where it sets out, as far as it has come after `beats` beats.
     pub(super) fn leave(mut self, track: Option<usize>, beats: usize, now: Time) {
         let trip = self.trip;
-        let label = cut(&trip.label, self.span.saturating_sub(4));
+        if trip.beat >= beats {
+            return;
+        }
+        let label = if width(&trip.label) < self.span { &trip.label } else { &trip.brief_label };
+        let label = cut(label, self.span - 1);
         let shortest = width(&label) + 1;
         let (mut length, mut tip) = match track {
             Some(track) => (self.track_distance(track), Tip::Bend),
@@ -68,7 +72,7 @@ impl<'a> Pen<'a> {
         self.line(1, length, tip);
 
         let room = length.saturating_sub(1);
-        let label = if width(&label) + 4 <= room { format!(" {label} ") } else { cut(&label, room).into_owned() };
+        let label = if width(&label) + 3 <= room { format!(" {label} ") } else { cut(&label, room).into_owned() };
         let lead = (room - width(&label)).div_ceil(2);
         let leftmost = self.column(self.either(1 + lead, lead + width(&label)));
         self.strip.write(leftmost, &Phrase::new(trip.tone, label));
@@ -77,7 +81,7 @@ impl<'a> Pen<'a> {
     /// Tracks run near the far lane, clear of the labels.
     fn track_distance(&self, track: usize) -> usize {
         let tracks = (self.span / 5).max(1);
-        self.span - 2 + track % tracks.min(2) - track % tracks / 2 * 2
+        self.span - (self.span / 5).min(2) + track % tracks.min(2) - track % tracks / 2 * 2
     }
 
     fn line(&mut self, from: usize, to: usize, tip: Tip) {

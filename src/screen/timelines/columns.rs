@@ -3,10 +3,8 @@
 use super::rows::gap_of_notes;
 use super::strip::Strip;
 use crate::phrase::{Phrase, Tone, Wordings};
-use crate::view::{LaneId, Timeline};
+use crate::view::{Lane, LaneId, Role, Timeline};
 
-/// From one lane to the next, both included: room for an arrow with a key on it.
-const NARROWEST_WIRE: usize = 13;
 /// In a gap wider than this, words keep close to their lane.
 const WIDE_GAP: usize = 18;
 
@@ -20,14 +18,23 @@ pub(super) struct Columns<'a> {
 impl<'a> Columns<'a> {
     /// The least width that shows these lanes.
     pub(super) fn narrowest(timeline: &Timeline) -> usize {
-        (NARROWEST_WIRE - 1) * (timeline.lanes().len() - 1) + 18
+        least_gaps(timeline).iter().sum::<usize>() + timeline.lanes().len()
     }
 
+    /// The narrowest gaps are widened first, until all are alike.
     pub(super) fn new(timeline: &'a Timeline, width: usize) -> Self {
-        let (width, count) = (width.max(Self::narrowest(timeline)), timeline.lanes().len());
-        let step = ((width / (count + 1)).max(NARROWEST_WIRE) | 1) - 1;
-        let first = (width - step * (count - 1) - 2) / 2;
-        Self { timeline, lanes: (0..count).map(|lane| first + lane * step).collect(), width }
+        let mut gaps = least_gaps(timeline);
+        for _ in Self::narrowest(timeline)..width {
+            if let Some(narrowest) = gaps.iter_mut().filter(|gap| **gap > 0).rev().min() {
+                *narrowest += 1;
+            }
+        }
+        let mut next = 0;
+        let lanes = gaps.iter().take(timeline.lanes().len()).map(|gap| {
+            next += gap + 1;
+            next - 1
+        });
+        Self { timeline, lanes: lanes.collect(), width: width.max(Self::narrowest(timeline)) }
     }
 
     /// A line with nothing on it but the lanes.
@@ -60,11 +67,23 @@ impl<'a> Columns<'a> {
 
     pub(super) fn headings(&self) -> Phrase {
         let mut strip = self.blank();
+        let heading = |lane: &Lane| Phrase::new(Tone::Faint, lane.name.to_uppercase());
         if let [left, right] = self.lanes[..] {
             strip.write(left, &Phrase::new(Tone::Faint, format!("{:^1$} ", "TRANSPORT", right - left + 1)));
+            for (id, lane) in self.timeline.lanes() {
+                self.write(&mut strip, id, &heading(lane).into());
+            }
+            return strip.finish();
         }
-        for (id, lane) in self.timeline.lanes() {
-            self.write(&mut strip, id, &Phrase::new(Tone::Faint, lane.name.to_uppercase()).into());
+        // Each is centred on its lane, as nearly as those beside it allow.
+        let mut free_from = 0;
+        for (LaneId(index), lane) in self.timeline.lanes() {
+            let column = self.lanes[index];
+            let free_until = self.lanes.get(index + 1).map_or(self.width, |next| next - 1);
+            let heading = heading(lane).cut(free_until.saturating_sub(free_from));
+            let start = column.saturating_sub(heading.width() / 2).min(free_until - heading.width()).max(free_from);
+            strip.write(start, &heading);
+            free_from = start + heading.width() + 1;
         }
         strip.finish()
     }
@@ -72,6 +91,19 @@ impl<'a> Columns<'a> {
     fn gap(&self, lane: LaneId) -> (usize, usize) {
         let gap = gap_of_notes(self.timeline, lane);
         let start = gap.checked_sub(1).map_or(0, |left| self.lanes[left] + 2);
-        (start, self.lanes.get(gap).copied().unwrap_or(self.width))
+        let end = self.lanes.get(gap).copied().unwrap_or(self.width);
+        (start.min(end), end)
     }
+}
+
+/// The columns that each gap needs, from left of the first lane to right of the last.
+fn least_gaps(timeline: &Timeline) -> Vec<usize> {
+    let roles: Vec<_> = timeline.lanes().map(|(_, lane)| lane.role).collect();
+    let between = roles.windows(2).map(|pair| match pair[0] {
+        _ if roles.len() == 2 => 11,
+        Role::Store => 10,
+        Role::Caller | Role::Client | Role::Proxy => 8,
+    });
+    let first = if roles.first() == Some(&Role::Caller) { 0 } else { 8 };
+    [first].into_iter().chain(between).chain([9]).collect()
 }

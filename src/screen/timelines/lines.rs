@@ -7,8 +7,9 @@ use super::columns::Columns;
 use super::rows::{Arrow, Row, Rows};
 use crate::phrase::{Phrase, Tone, Wordings};
 use crate::scenario::{Side, Sides, Span, Time};
+use crate::screen::canvas::keeping;
 use crate::text::width;
-use crate::view::{LONG_WAIT, LaneId, Perspective, Position, TimelineView, Trip, WaitKind};
+use crate::view::{LONG_WAIT, LaneId, Note, Perspective, Position, TimelineView, Trip, WaitKind};
 
 /// The width of the column of times.
 pub(crate) const GUTTER: usize = 7;
@@ -48,6 +49,18 @@ impl<'a> TimelineLines<'a> {
         Self { view, position, lines: lay_out(view, &rows, position), rows }
     }
 
+    /// Without the lines on which only other sides act.
+    pub(crate) fn only(mut self, sides: &[Side]) -> Self {
+        let mut is_parting = false;
+        self.lines.retain_mut(|line| {
+            is_parting |= line.is_parting;
+            let is_kept = line.kind != LineKind::Rows || sides.iter().any(|side| !line.rows.get(*side).is_empty());
+            line.is_parting = is_kept && std::mem::take(&mut is_parting);
+            is_kept
+        });
+        self
+    }
+
     /// With a blank line between rows, if the whole run would still fit in `room` lines.
     pub(crate) fn spread_over(mut self, room: usize) -> Self {
         if 2 * lay_out(self.view, &self.rows, self.view.clock().end()).len() < room {
@@ -64,6 +77,15 @@ impl<'a> TimelineLines<'a> {
         self.lines.len()
     }
 
+    /// The lines to show in `room`: the latest, under the first faults if those would have scrolled away.
+    pub(crate) fn in_view(&self, room: usize) -> Vec<usize> {
+        let shows_fault = |index: &usize| {
+            let line = &self.lines[*index];
+            self.rows.iter().any(|(side, rows)| self.row(line, side).is_some_and(|row| rows.shows_fault(row)))
+        };
+        keeping(self.len().saturating_sub(room)..self.len(), (0..self.len()).filter(shows_fault))
+    }
+
     /// The step that made a line.
     pub(crate) fn step_of(&self, line: usize) -> usize {
         self.lines[line].step
@@ -71,8 +93,8 @@ impl<'a> TimelineLines<'a> {
 
     /// The message drawn on a line.
     pub(crate) fn trip_on(&self, line: usize, side: Side) -> Option<&'a Trip> {
-        let arrow = self.row(self.lines.get(line)?, side)?.arrows.first()?;
-        Some(&self.view.side(side).timeline()[arrow.trip()])
+        let arrows = &self.row(self.lines.get(line)?, side)?.arrows;
+        arrows.iter().map(|arrow| &self.view.side(side).timeline()[arrow.trip()]).rfind(|trip| trip.request.is_some())
     }
 
     pub(crate) fn gutter_heading() -> Phrase {
@@ -116,6 +138,13 @@ impl<'a> TimelineLines<'a> {
         let mut strip = columns.bare();
         let Some(line) = line else { return strip.finish().padded(width) };
         let (beats, now) = (self.view.beats_shown(side, self.position.step), self.position.now);
+        // Where workers overlap, that is the point.
+        if timeline.lanes().filter(|(_, lane)| !lane.role.asks()).count() > 1 {
+            let work = timeline.waits().iter().filter(|wait| wait.kind == WaitKind::Work && wait.beats.start < beats);
+            for wait in work.filter(|wait| self.rows.get(side).is_during(line.rows.get(side), wait)) {
+                strip.put(columns.lanes[wait.lane.0], Tone::Plain, '┃');
+            }
+        }
         for (trip, track) in self.rows.get(side).passing(line.rows.get(side)) {
             if now > timeline[trip].departs {
                 let glyph = if line.kind == LineKind::Now { '▼' } else { '┆' };
@@ -146,7 +175,10 @@ impl<'a> TimelineLines<'a> {
             LineKind::Later(wait) => {
                 let wait = wait.spoken();
                 let wordings = [format!("… {wait} later"), format!("{wait} later"), format!("+{wait}")];
-                vec![(LaneId(0), wordings.map(|text| Phrase::new(Tone::Caution, text)).into())]
+                vec![(
+                    self.view.side(side).timeline().client_lane(),
+                    wordings.map(|text| Phrase::new(Tone::Caution, text)).into(),
+                )]
             }
             LineKind::Now => {
                 let lanes = self.view.side(side).timeline().lanes();
@@ -154,7 +186,11 @@ impl<'a> TimelineLines<'a> {
             }
             LineKind::Rows | LineKind::Space => {
                 let notes = self.row(line, side).into_iter().flat_map(|row| &row.notes);
-                notes.filter(|(beat, _)| *beat < beats).map(|(_, note)| (note.lane, note.words.clone())).collect()
+                let fresh = self.view.beats_in(side, self.position.step);
+                let words = |(beat, note): &(usize, &Note)| {
+                    (note.lane, if fresh.contains(beat) { note.words.stressed() } else { note.words.clone() })
+                };
+                notes.filter(|(beat, _)| *beat < beats).map(words).collect()
             }
         }
     }
@@ -171,7 +207,13 @@ impl<'a> TimelineLines<'a> {
             WaitKind::Person => (Tone::Plain, "ask ", "person "),
             WaitKind::Work => (Tone::Plain, "work ", "work "),
         };
-        let label = if columns > 15 { long } else { short };
+        let label = if columns > 15 {
+            long
+        } else if columns > 8 {
+            short
+        } else {
+            ""
+        };
         let length = columns.saturating_sub(width(label) + 1).min(16);
         let (left, whole) = ((wait.until - self.position.now).micros(), (wait.until - wait.from).micros());
         let full = ((u128::from(left) * length as u128).div_ceil(u128::from(whole.max(1))) as usize).min(length);

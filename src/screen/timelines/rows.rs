@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::view::{Fate, LaneId, Mark, Note, NoteKind, SideView, Timeline, Trip, TripId};
+use crate::view::{Fate, LaneId, Mark, Note, NoteKind, SideView, Timeline, Trip, TripId, Wait};
 
 /// More than any terminal can tell apart.
 const MOST_TRACKS: usize = 64;
@@ -12,6 +12,8 @@ pub(super) struct Rows<'a> {
     rows: Vec<Row<'a>>,
     /// For each trip that has left, the row on which it did.
     departure_rows: Vec<usize>,
+    /// For each beat, the row of its last mark, or of the last before it.
+    beat_rows: Vec<usize>,
     /// The requests' tracks and the replies', each with its detours in order of arrival.
     tracks: [Vec<Vec<Detour>>; 2],
 }
@@ -50,19 +52,33 @@ fn gaps_crossed(trip: &Trip) -> Range<usize> {
 impl<'a> Rows<'a> {
     pub(super) fn new(side: &'a SideView) -> Self {
         let timeline = side.timeline();
-        let mut rows = Self { timeline, rows: Vec::new(), departure_rows: Vec::new(), tracks: Default::default() };
+        let (rows, departure_rows, beat_rows, tracks) = Default::default();
+        let mut rows = Self { timeline, rows, departure_rows, beat_rows, tracks };
         for beat in 0..side.beats().len() {
             // The row that this beat last touched, which takes more if it has the room.
             let mut open = None;
             for mark in timeline.marks(beat) {
                 open = rows.place(beat, mark, open);
             }
+            rows.beat_rows.push(open.unwrap_or(rows.rows.len().saturating_sub(1)));
         }
         rows
     }
 
     pub(super) fn get(&self, row: usize) -> Option<&Row<'a>> {
         self.rows.get(row)
+    }
+
+    pub(super) fn shows_fault(&self, row: &Row) -> bool {
+        let departures = row.arrows.iter().filter(|arrow| matches!(arrow, Arrow::Leaving(..)));
+        let departures = departures.map(|arrow| self.timeline[arrow.trip()].beat);
+        row.notes.iter().map(|(beat, _)| *beat).chain(departures).any(|beat| self.timeline.shows_fault(beat))
+    }
+
+    /// Whether a wait runs past these rows, or through the place where they would be.
+    pub(super) fn is_during(&self, rows: &Range<usize>, wait: &Wait) -> bool {
+        let last = self.beat_rows.get(wait.beats.end);
+        self.beat_rows[wait.beats.start] < rows.end && last.is_none_or(|last| rows.start <= *last)
     }
 
     /// The overtaken trips that leave above these rows and arrive below them, with their tracks.

@@ -55,32 +55,71 @@ fn screens_look_as_they_should() {
 #[test]
 fn moving_the_key_flips_the_count_and_undo_flips_it_back() {
     let mut demo = at_end_of("lost-reply");
-    let before = demo.sees("STORED 2").sees("for attempt in 1..=2: ▸ key per-attempt key = new_key()").screen();
-    let after = demo.type_in("k").sees("key = new_key() ▸ key per-call for attempt").screen();
+    let before = demo.sees("STORED 2").sees("for attempt in range(2): ▸ key per-attempt key = new_key()").screen();
+    let after = demo.type_in("k").sees("key = new_key() ▸ key per-call for attempt").settle().screen();
     assert_eq!(after.matches("STORED 1").count(), 2);
-    assert_eq!(demo.type_in("u").screen(), before);
-    assert_eq!(demo.type_in("U").screen(), after);
+    assert_eq!(demo.type_in("u").settle().screen(), before);
+    assert_eq!(demo.type_in("U").settle().screen(), after);
 }
 
 #[test]
-fn a_change_keeps_the_learners_place_in_time() {
+fn a_change_plays_again_from_where_the_runs_part_to_the_learners_place() {
     let mut demo = at_end_of("lost-reply");
-    demo.type_in("d").sees("step 6 of 11 · 300 ms").type_in("k").sees("step 6 of 9 · 300 ms");
+    demo.type_in("d").sees("step 6 of 11 · 300 ms").type_in("k").sees("▶ seed 1 · step 5 of 9");
+    demo.settle().sees("step 6 of 9 · 300 ms").press(Left);
+    demo.type_in("u").sees("step 5 of 11").settle().sees("step 5 of 11");
+}
+
+#[test]
+fn something_moves_for_most_of_the_main_run() {
+    let mut demo = at_end_of("lost-reply");
+    demo.type_in(" ");
+    let (mut frames, mut moving) = (0, 0);
+    while demo.sandbox().player().is_playing() {
+        let before = demo.sandbox().player().position();
+        demo.make(Gesture::Wait(33));
+        frames += 1;
+        moving += usize::from(demo.sandbox().player().position() != before);
+    }
+    assert!(4 * moving > 3 * frames, "{moving} of {frames}");
+}
+
+#[test]
+fn the_first_fault_stays_in_view_when_its_row_has_scrolled_away() {
+    let mut demo = at_end_of("lost-reply");
+    demo.type_in("aclient.attempts\n9\naoutage.at\n100ms\naoutage.lasts\n1h\n").settle();
+    demo.sees("30 │ ✕ 201 ─┤ + task 1").sees("⋮").sees("attempt 9");
+}
+
+#[test]
+fn lanes_that_do_not_fit_two_sides_leave_one_side_and_both_counts() {
+    let mut race = at_end_of("race");
+    race.sees("WORKER 1 WORKER 2").sees("STORED 2").sees("STORED 1").sees("+ task 2");
+    race.type_in("\t").sees("409");
+}
+
+#[test]
+fn a_burst_is_drawn_over_the_capacity_however_long_the_run() {
+    for size in [(80, 24), (50, 24), (200, 50)] {
+        let mut herd = at_end_of("herd");
+        herd.size = size;
+        herd.type_in("aclient.delay\n10s\n").settle().sees("6000").sees("400╌╌").sees("successes");
+    }
 }
 
 #[test]
 fn playing_carries_a_message_across_the_lane_and_stops_at_the_end() {
     let mut demo = at_end_of("lost-reply");
     demo.type_in(" ").make(Gesture::Wait(0));
-    demo.sees("├key-1▶ │").make(Gesture::Wait(1_650));
-    demo.sees("├──key-1─▶ │").settle().sees("step 11 of 11");
+    demo.sees("├key-1▶ │").make(Gesture::Wait(1_200));
+    demo.sees("├─ key-1 ─▶ │").settle().sees("step 11 of 11");
 }
 
 #[test]
 fn a_fault_placed_by_hand_strikes_both_sides() {
     let mut demo = at_end_of("lost-reply");
     demo.click_on("key-2");
-    demo.sees("request 2 of operation 1").type_in("lose-reply\n");
+    demo.sees("request 2 of operation 1").type_in("lose-reply\n").settle();
     assert_eq!(demo.screen().matches("told unknown").count(), 2);
     demo.type_in("f");
     demo.press(Home);
@@ -135,7 +174,7 @@ fn a_saved_scenario_reloads_and_a_broken_file_keeps_the_old_run() {
     let saved = fs::read_to_string(&file).unwrap();
 
     fs::write(&file, saved.replace("attempts = 2", "attempts = 1")).unwrap();
-    demo.type_in("r").sees("told unknown");
+    demo.type_in("r").settle().sees("told unknown");
     fs::write(&file, saved.replace("attempts", "atempts")).unwrap();
     demo.type_in("r").sees("The run is as it was").sees("told unknown");
 

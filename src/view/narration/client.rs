@@ -68,16 +68,20 @@ fn start(telling: Telling) -> String {
 fn sent(telling: Telling, call: CallId, request: RequestId, message: Message) -> String {
     let client = &telling.settings().client;
     let (attempt, used_by) = telling.request(request).map_or((1, None), |it| (it.attempt, it.key_used_by));
+    let is_reworded = telling.request(request).is_some_and(|request| telling.side.is_reworded(request));
+    let reworded = if is_reworded { ", with the text reworded" } else { "" };
     let key = match message {
         Message::Lookup => return format!("In doubt, attempt {attempt} first asks whether the write is there."),
+        Message::Write(_) if !telling.side.has_keys() || !telling.operation().takes_key() => {
+            return format!("Attempt {attempt} goes out{reworded}.");
+        }
         Message::Write(None) => return format!("Attempt {attempt} goes out with no key."),
         Message::Write(Some(key)) => telling.side.key_name(key),
     };
     let is_repeat = call > CallId(1) || attempt > 1;
-    let is_reworded = telling.request(request).is_some_and(|request| telling.side.is_reworded(request));
     let about = match (used_by, client.key) {
         (Some(user), _) if user == telling.event.operation => " again".to_owned(),
-        (Some(user), _) => format!(", which operation {user} has already used"),
+        (Some(user), _) => format!(", which {} has already used", telling.side.operation_name(user)),
         (None, KeyPlacement::PerAttempt) if is_repeat => ": made inside the loop, the key is new each time".to_owned(),
         (None, KeyPlacement::PerAttempt) => ", made inside the loop".to_owned(),
         (None, KeyPlacement::PerCall) if call > CallId(1) => ": a new call makes a new key".to_owned(),
@@ -87,7 +91,7 @@ fn sent(telling: Telling, call: CallId, request: RequestId, message: Message) ->
         (None, KeyPlacement::PerAccount) => ", made once for the account".to_owned(),
         (None, KeyPlacement::None) => String::new(),
     };
-    format!("Attempt {attempt} sends {key}{about}{}.", if is_reworded { ", with the text reworded" } else { "" })
+    format!("Attempt {attempt} sends {key}{about}{reworded}.")
 }
 
 fn heard(telling: Telling, request: RequestId, reply: Reply) -> String {

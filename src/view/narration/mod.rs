@@ -1,6 +1,7 @@
 //! A plain sentence for every event, giving its cause.
 
 mod client;
+mod names;
 mod store;
 mod transport;
 mod verdict;
@@ -39,11 +40,18 @@ impl Narration {
     pub(super) fn of_beat(side: &SideView, beat: &Beat) -> Self {
         let events = side.events_of(beat);
         let tag = events.clone().next().map(|event| side.tag(event)).unwrap_or_default();
-        Self { tag, sentences: events.map(|event| sentence(side, beat, event)).collect() }
+        Self::new(side, tag, events.map(|event| sentence(side, beat, event)).collect())
     }
 
     pub(super) fn verdict(side: &SideView) -> Self {
-        Self { tag: String::new(), sentences: verdict::sentences(side) }
+        Self::new(side, String::new(), verdict::sentences(side))
+    }
+
+    fn new(side: &SideView, tag: String, mut sentences: Vec<Sentence>) -> Self {
+        for sentence in &mut sentences {
+            sentence.text = names::put_in(&side.scenario().settings.names, &sentence.text);
+        }
+        Self { tag, sentences }
     }
 
     pub(crate) fn full(&self) -> String {
@@ -52,7 +60,7 @@ impl Narration {
 
     /// In full, after its tag.
     pub(crate) fn tagged(&self) -> String {
-        format!("{} {}", self.tag, self.full()).trim_start().to_owned()
+        if self.tag.is_empty() { self.full() } else { format!("{}: {}", self.tag, self.full()) }
     }
 
     pub(crate) fn brief(&self) -> String {

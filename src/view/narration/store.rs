@@ -83,9 +83,8 @@ fn replayed(telling: Telling, key: &str, reply: Reply, Origin(saved_for): Origin
             format!("The receipt for {key} is another account's, and the store hands over its {answer}.")
         }
         _ if saved_for != telling.event.operation && telling.side.knows(Fact::Intent) => {
-            format!(
-                "The receipt for {key} is operation {saved_for}'s. The store replays its {answer} and writes nothing."
-            )
+            let owner = telling.side.operation_name(saved_for);
+            format!("The receipt for {key} belongs to {owner}. The store replays that answer and writes nothing.")
         }
         _ if !reply.status.is_success() => {
             format!("The receipt for {key} holds a {answer}, so the store replays that.")
@@ -108,6 +107,9 @@ fn began(telling: Telling, request: RequestId, check: KeyCheck, Server(server): 
             format!("Server {} has no receipt for {key} in its own memory", server + 1)
         }
         KeyCheck::New => format!("The store has no receipt for {key}"),
+        _ if !telling.side.has_keys() && telling.operation().kind != OperationKind::Read => {
+            "The store cannot tell a repeat from a new request".to_owned()
+        }
         KeyCheck::NoKey => "With no key, the store cannot tell a repeat from a new request".to_owned(),
         KeyCheck::Unkeyed if telling.operation().kind == OperationKind::Read => "A read needs no key".to_owned(),
         KeyCheck::Unkeyed => "This endpoint takes no key".to_owned(),

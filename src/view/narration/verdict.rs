@@ -12,8 +12,9 @@ pub(super) fn sentences(side: &SideView) -> Vec<Sentence> {
         |test: &dyn Fn(OperationId) -> bool| side.operations().iter().copied().filter(|it| test(*it)).collect();
     let who = |operations: Vec<OperationId>| match operations.len() {
         _ if side.scenario().operation_count() == 1 => "The operation was".to_owned(),
-        1 => format!("Operation {} was", operations[0]),
-        2..=4 => format!("Operations {} were", listed(operations, "and")),
+        1 if side.title(operations[0]).is_none() => format!("Operation {} was", operations[0]),
+        1 => format!("{} was", side.operation_name(operations[0])),
+        2 => format!("{} were", listed(operations.iter().map(|it| side.operation_name(*it)), "and")),
         many => format!("{many} operations were"),
     };
     if side.perspective() == Perspective::Client {

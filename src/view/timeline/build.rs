@@ -2,42 +2,47 @@
 
 use std::collections::BTreeMap;
 
+use super::labels::{self, Label};
+use super::lanes::Lanes;
 use super::notes::{self, Words};
-use super::{Fate, Lane, LaneId, Mark, Note, NoteKind, Role, Timeline, Trip, TripEnd, TripId, Wait, WaitKind};
-use crate::event::{CallId, ClientEvent, Event, Kind, RequestId, StoreEvent, TransportEvent};
-use crate::phrase::Tone;
-use crate::scenario::{OperationId, Span};
+use super::{Fate, LaneId, Mark, Note, NoteKind, Timeline, Trip, TripEnd, TripId, Wait, WaitKind};
+use crate::event::{CallId, ClientEvent, Ending, Event, Kind, Refusal, Reply, RequestId, Sender};
+use crate::event::{StoreEvent, TransportEvent};
+use crate::scenario::{Fault, OperationId, Span};
+use crate::trace::Fact;
 use crate::view::beat::Beat;
-use crate::view::side::{Perspective, SideView};
-
-const CLIENT: LaneId = LaneId(0);
-const STORE: LaneId = LaneId(1);
+use crate::view::side::SideView;
 
 pub(super) struct Builder<'a> {
     side: &'a SideView,
+    lanes: Lanes,
     timeline: Timeline,
     /// By the lane that each is going to.
     in_flight: BTreeMap<(OperationId, RequestId, LaneId), TripId>,
     waiting: BTreeMap<(OperationId, Waiter), usize>,
+    /// The latest trip across the network.
+    last_sent: Option<TripId>,
     /// Any earlier trip that is still on its way has been overtaken.
     first_level_trip: TripId,
+    /// Whose words each lane last had. A note says whose it is only when that changes.
+    last_tags: BTreeMap<LaneId, String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Waiter {
     Call(CallId),
+    Proxy(RequestId),
     Worker(RequestId),
 }
 
 impl<'a> Builder<'a> {
     pub(super) fn new(side: &'a SideView) -> Self {
-        let lanes = [(Role::Client, "Client"), (Role::Store, "Store")];
-        let lanes = lanes.map(|(role, name)| Lane { role, name: name.to_owned() }).into();
-        let (in_flight, waiting, first_level_trip) = Default::default();
-        Self { side, timeline: Timeline { lanes, ..Timeline::default() }, in_flight, waiting, first_level_trip }
+        let (timeline, in_flight, waiting, last_sent, first_level_trip, last_tags) = Default::default();
+        Self { side, lanes: Lanes::new(side), timeline, in_flight, waiting, last_sent, first_level_trip, last_tags }
     }
 
     pub(super) fn build(mut self) -> Timeline {
+        self.timeline.lanes = std::mem::take(&mut self.lanes.all);
         for beat in self.side.beats() {
             let first_new_trip = self.next_trip();
             self.timeline.marks.push(Vec::new());
@@ -48,6 +53,9 @@ impl<'a> Builder<'a> {
                     Kind::Store(request, happening) => self.store(beat, event, request, happening),
                 }
             }
+            if self.side.events_of(beat).any(|event| self.shows_fault(event)) {
+                self.timeline.fault_beats.push(self.beat());
+            }
             if self.is_eventful() {
                 self.first_level_trip = self.first_level_trip.max(first_new_trip);
             }
@@ -56,20 +64,7 @@ impl<'a> Builder<'a> {
     }
 
     fn client(&mut self, beat: &Beat, event: &Event, call: CallId, happening: ClientEvent) {
-        let waiter = Waiter::Call(call);
-        match happening {
-            // The proxy's own answer crossed no lane.
-            ClientEvent::Heard { reply, .. }
-                if reply.is_from_proxy() && self.side.perspective() == Perspective::Whole =>
-            {
-                self.note(event, CLIENT, NoteKind::Remark, Some(notes::proxy_answer(reply)));
-            }
-            ClientEvent::Ignored { reply, .. } if reply.is_from_proxy() => return,
-            ClientEvent::Heard { request, .. } | ClientEvent::Ignored { request, .. } => {
-                self.arrive(event, request, CLIENT);
-            }
-            _ => {}
-        }
+        let (waiter, client) = (Waiter::Call(call), self.lanes.client);
         match happening {
             ClientEvent::Sent { timeout, .. } => self.wait(event, waiter, WaitKind::Timeout, timeout),
             ClientEvent::Waiting { wait, .. } => self.wait(event, waiter, WaitKind::Sleep, wait),
@@ -77,33 +72,79 @@ impl<'a> Builder<'a> {
             ClientEvent::Ignored { .. } => {}
             _ => self.stop_waiting(event, waiter),
         }
-        self.note(event, CLIENT, NoteKind::Remark, notes::client(self.side, beat, happening));
+        match (happening, self.lanes.caller) {
+            (ClientEvent::Heard { request, reply } | ClientEvent::Ignored { request, reply }, _) => {
+                self.bring_back(event, request, reply);
+            }
+            (ClientEvent::Called(_), Some(caller)) => {
+                self.hand_over(event, None, [caller, client], labels::call(self.side, event.operation, call));
+                self.last_tags.insert(client, self.side.tag(event));
+            }
+            (ClientEvent::Sent { request, .. }, Some(_)) if notes::is_plain_start(self.side, beat, request) => {
+                return self.pass_to_proxy(event, happening);
+            }
+            (ClientEvent::Ended { told, ending, .. }, Some(caller)) if ending != Ending::Crashed => {
+                let label = labels::report(told, self.fresh_tag(event, client).as_ref());
+                return self.hand_over(event, None, [client, caller], label);
+            }
+            _ => {}
+        }
+        self.note(event, client, NoteKind::Remark, notes::client(self.side, beat, happening));
+        self.pass_to_proxy(event, happening);
+    }
+
+    fn pass_to_proxy(&mut self, event: &Event, happening: ClientEvent) {
+        if let (ClientEvent::Sent { request, message, .. }, Some(proxy)) = (happening, self.lanes.proxy) {
+            let label = labels::message(self.side, event.operation, message);
+            self.hand_over(event, Some(request), [self.lanes.client, proxy], label);
+            self.last_tags.insert(proxy, self.side.tag(event));
+        }
+    }
+
+    /// A reply's last stretch: over the network, and then from any proxy to the client.
+    fn bring_back(&mut self, event: &Event, request: RequestId, reply: Reply) {
+        // The proxy's own answer crossed no network.
+        if self.lanes.proxy.is_none() || !reply.is_from_proxy() {
+            self.arrive(event, request, self.lanes.sender());
+        }
+        if let Some(proxy) = self.lanes.proxy {
+            self.stop_waiting(event, Waiter::Proxy(request));
+            self.hand_over(event, Some(request), [proxy, self.lanes.client], labels::reply(reply));
+        }
     }
 
     fn transport(&mut self, beat: &Beat, event: &Event, request: RequestId, happening: TransportEvent) {
+        let (sender, store) = (self.lanes.sender(), self.lanes.store(event.operation, request));
         match happening {
-            TransportEvent::ProxyAbsorbed(_) | TransportEvent::ProxyIgnored(_) => self.arrive(event, request, CLIENT),
-            TransportEvent::RequestLost => self.lose(event, request, STORE),
-            TransportEvent::ReplyLost => self.lose(event, request, CLIENT),
+            TransportEvent::ProxyAbsorbed(_) | TransportEvent::ProxyIgnored(_) => {
+                self.arrive(event, request, sender);
+                self.stop_waiting(event, Waiter::Proxy(request));
+            }
+            TransportEvent::ProxyTimedOut => self.stop_waiting(event, Waiter::Proxy(request)),
+            TransportEvent::RequestLost => self.lose(event, request, store),
+            TransportEvent::ReplyLost => self.lose(event, request, sender),
             _ => {}
         }
-        self.note(event, CLIENT, NoteKind::Remark, notes::transport(self.side, beat, happening));
+        self.note(event, sender, NoteKind::Remark, notes::transport(self.side, beat, happening));
         match happening {
-            TransportEvent::Departed { message, .. } => {
-                self.depart(event, request, [CLIENT, STORE], notes::request_label(self.side, request, message));
+            TransportEvent::Departed { message, sender: who, .. } => {
+                if self.lanes.proxy.is_some() && who != Sender::Network {
+                    let timeout = self.side.scenario().settings.proxy_timeout();
+                    self.wait(event, Waiter::Proxy(request), WaitKind::Timeout, timeout);
+                }
+                let label = labels::request(self.side, event.operation, request, message);
+                self.depart(event, request, [sender, store], label);
             }
-            TransportEvent::Replied { reply, .. } => {
-                self.depart(event, request, [STORE, CLIENT], notes::reply_label(reply));
-            }
+            TransportEvent::Replied { reply, .. } => self.depart(event, request, [store, sender], labels::reply(reply)),
             _ => {}
         }
     }
 
     fn store(&mut self, beat: &Beat, event: &Event, request: RequestId, happening: StoreEvent) {
-        let waiter = Waiter::Worker(request);
+        let (waiter, lane) = (Waiter::Worker(request), self.lanes.store(event.operation, request));
         let mut kind = NoteKind::Remark;
         match happening {
-            StoreEvent::Arrived => self.arrive(event, request, STORE),
+            StoreEvent::Arrived => self.arrive(event, request, lane),
             StoreEvent::Began { work, .. } => self.wait(event, waiter, WaitKind::Work, work),
             StoreEvent::Queued { .. } | StoreEvent::Expired(..) | StoreEvent::Claimed => {}
             StoreEvent::ReceiptSaved { .. } | StoreEvent::Emailed | StoreEvent::EmailDropped => {}
@@ -112,24 +153,70 @@ impl<'a> Builder<'a> {
                 self.stop_waiting(event, waiter);
             }
         }
-        self.note(event, STORE, kind, notes::store(self.side, beat, request, happening));
+        // Its arrow, or its own words, already say whose it is.
+        if matches!(happening, StoreEvent::Arrived | StoreEvent::Wrote { .. }) {
+            self.last_tags.insert(lane, self.side.tag(event));
+        }
+        self.note(event, lane, kind, notes::store(self.side, beat, request, happening));
+    }
+
+    fn shows_fault(&self, event: &Event) -> bool {
+        let fault_of = |request| self.side.request(event.operation, request)?.fault;
+        match event.kind {
+            Kind::Transport(_, TransportEvent::Departed { sender, fault, .. }) => {
+                sender == Sender::Network || matches!(fault, Some(Fault::LoseRequest | Fault::DelayRequest))
+            }
+            Kind::Transport(request, TransportEvent::Replied { .. }) => {
+                matches!(fault_of(request), Some(Fault::LoseReply | Fault::DelayReply))
+            }
+            Kind::Store(request, StoreEvent::Began { .. }) => fault_of(request) == Some(Fault::SlowWrite),
+            Kind::Store(request, StoreEvent::Refused(Refusal::Throttled)) => fault_of(request).is_some(),
+            Kind::Store(_, StoreEvent::Failed(_) | StoreEvent::Crashed(_) | StoreEvent::EmailUnconfirmed)
+            | Kind::Client(_, ClientEvent::Ended { ending: Ending::Crashed, .. }) => true,
+            _ => false,
+        }
     }
 
     fn note(&mut self, event: &Event, lane: LaneId, kind: NoteKind, words: Option<Words>) {
         if let Some(words) = words {
-            self.mark(Mark::Note(Note { lane, kind, words: words.tagged(&self.side.tag(event)) }));
+            let words = words.tagged(self.fresh_tag(event, lane));
+            self.mark(Mark::Note(Note { lane, kind, words }));
         }
     }
 
-    fn depart(&mut self, event: &Event, request: RequestId, [from, to]: [LaneId; 2], (tone, label): (Tone, String)) {
-        let (id, operation) = (self.next_trip(), event.operation);
-        if self.timeline.trips.last().is_some_and(|last| last.to != to) {
-            self.first_level_trip = id;
+    /// Whose event it is, in full and in brief, unless the lane's last words were theirs too.
+    fn fresh_tag(&mut self, event: &Event, lane: LaneId) -> Option<[String; 2]> {
+        let tag = self.side.tag(event);
+        let is_fresh = self.last_tags.insert(lane, tag.clone()).unwrap_or_default() != tag;
+        // Real requests come in any order, and nothing else tells them apart.
+        (is_fresh || !self.side.knows(Fact::Intent)).then(|| [tag, self.side.brief_tag(event)])
+    }
+
+    /// A message that sets out across the network.
+    fn depart(&mut self, event: &Event, request: RequestId, lanes @ [from, to]: [LaneId; 2], label: Label) {
+        let turns_back = self.last_sent.is_some_and(|last| self.timeline[last].is_reply() != (to < from));
+        let trip = self.add_trip(event, Some(request), lanes, label);
+        if turns_back {
+            self.first_level_trip = trip;
         }
-        let departs = event.at;
-        self.timeline.trips.push(Trip { operation, request, from, to, label, tone, departs, end: None });
-        self.in_flight.insert((operation, request, to), id);
+        self.last_sent = Some(trip);
+        self.in_flight.insert((event.operation, request, to), trip);
+    }
+
+    /// A message between two parties with no network between them, which takes no time.
+    fn hand_over(&mut self, event: &Event, request: Option<RequestId>, lanes: [LaneId; 2], label: Label) {
+        let trip = self.add_trip(event, request, lanes, label);
+        self.timeline.trips[trip.0].end = Some(TripEnd { beat: self.beat(), at: event.at, fate: Fate::Arrived });
+        self.mark(Mark::End(trip));
+    }
+
+    fn add_trip(&mut self, event: &Event, request: Option<RequestId>, [from, to]: [LaneId; 2], label: Label) -> TripId {
+        let (id, beat, Event { operation, at: departs, .. }) = (self.next_trip(), self.beat(), *event);
+        let Label { tone, full: label, brief: brief_label } = label;
+        let trip = Trip { operation, request, from, to, label, brief_label, tone, beat, departs, end: None };
+        self.timeline.trips.push(trip);
         self.mark(Mark::Departure(id));
+        id
     }
 
     fn arrive(&mut self, event: &Event, request: RequestId, lane: LaneId) {
@@ -157,19 +244,25 @@ impl<'a> Builder<'a> {
     /// Whether this beat says more than can be written beside a message that it sends or receives.
     fn is_eventful(&self) -> bool {
         let (timeline, beat) = (&self.timeline, self.beat());
-        let sends = timeline.departures(beat).next().is_some();
-        let receives = timeline.ends(beat).next().is_some();
-        timeline.lanes().any(|(lane, _)| match timeline.notes(beat, lane).collect::<Vec<_>>()[..] {
-            [] => false,
-            [only] => !(sends || receives && only.kind == NoteKind::Remark),
-            _ => true,
-        })
+        let sends = timeline.departures(beat).any(|trip| !trip.is_instant());
+        let receives = timeline.ends(beat).any(|trip| !trip.is_instant());
+        let only_hands_over = !sends && !receives && timeline.departures(beat).next().is_some();
+        only_hands_over
+            || timeline.lanes().any(|(lane, _)| match timeline.notes(beat, lane).collect::<Vec<_>>()[..] {
+                [] => false,
+                [only] => !(sends || receives && only.kind == NoteKind::Remark),
+                _ => true,
+            })
     }
 
     fn wait(&mut self, event: &Event, waiter: Waiter, kind: WaitKind, length: Span) {
         self.stop_waiting(event, waiter);
         self.waiting.insert((event.operation, waiter), self.timeline.waits.len());
-        let lane = if kind == WaitKind::Work { STORE } else { CLIENT };
+        let lane = match waiter {
+            Waiter::Call(_) => self.lanes.client,
+            Waiter::Proxy(_) => self.lanes.sender(),
+            Waiter::Worker(request) => self.lanes.store(event.operation, request),
+        };
         let beats = self.beat()..usize::MAX;
         self.timeline.waits.push(Wait { lane, kind, beats, from: event.at, until: event.at + length });
     }

@@ -4,6 +4,8 @@
 //! leaving one or reaching another. A terminal packs those into rows, and a figure gives them a place.
 
 mod build;
+mod labels;
+mod lanes;
 mod notes;
 
 use std::ops::{Index, Range};
@@ -26,6 +28,8 @@ pub(crate) struct Timeline {
     /// In order of departure.
     trips: Vec<Trip>,
     waits: Vec<Wait>,
+    /// In order, the beats in which a fault can be seen to strike.
+    fault_beats: Vec<usize>,
 }
 
 /// One party to a run, whose line runs down the diagram.
@@ -37,7 +41,11 @@ pub(crate) struct Lane {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Role {
+    /// The queue or the person that calls the client, and calls again.
+    Caller,
     Client,
+    Proxy,
+    /// The store, or one of its workers.
     Store,
 }
 
@@ -78,11 +86,16 @@ pub(crate) struct TripId(pub usize);
 #[derive(Clone, Debug)]
 pub(crate) struct Trip {
     pub operation: OperationId,
-    pub request: RequestId,
+    /// `None` between the caller and the client.
+    pub request: Option<RequestId>,
     pub from: LaneId,
     pub to: LaneId,
     pub label: String,
+    /// For where the label does not fit.
+    pub brief_label: String,
     pub tone: Tone,
+    /// The beat in which it leaves.
+    pub beat: usize,
     pub departs: Time,
     /// `None` if nobody saw it arrive.
     pub end: Option<TripEnd>,
@@ -132,6 +145,10 @@ impl Timeline {
         self.lanes.iter().enumerate().map(|(index, lane)| (LaneId(index), lane))
     }
 
+    pub(crate) fn client_lane(&self) -> LaneId {
+        LaneId(self.lanes.iter().take_while(|lane| lane.role < Role::Client).count())
+    }
+
     #[cfg(test)]
     pub(crate) fn trips(&self) -> &[Trip] {
         &self.trips
@@ -139,6 +156,10 @@ impl Timeline {
 
     pub(crate) fn waits(&self) -> &[Wait] {
         &self.waits
+    }
+
+    pub(crate) fn shows_fault(&self, beat: usize) -> bool {
+        self.fault_beats.binary_search(&beat).is_ok()
     }
 
     pub(crate) fn marks(&self, beat: usize) -> &[Mark] {
@@ -193,6 +214,11 @@ impl Role {
 impl Trip {
     pub(crate) fn fate(&self) -> Option<Fate> {
         self.end.map(|end| end.fate)
+    }
+
+    /// Whether it crosses no network, and so ends in the beat in which it leaves.
+    pub(crate) fn is_instant(&self) -> bool {
+        self.end.is_some_and(|end| end.beat == self.beat)
     }
 
     /// Requests go to the right, and replies to the left.

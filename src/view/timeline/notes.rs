@@ -1,8 +1,8 @@
-//! The few words that stand for an event or a message on a timeline.
+//! The few words that stand for an event on a timeline.
 
 use crate::event::{
     Breakdown, ClientEvent, Cutoff, Ending, Expiry, Finding, JournalNote, KeyCheck, Kind, Message, Moment, Refusal,
-    Reply, ReplySource, RequestId, Sender, StoreEvent, TransportEvent, WriteEffect,
+    ReplySource, RequestId, Sender, StoreEvent, TransportEvent, WriteEffect,
 };
 use crate::input::Word;
 use crate::phrase::{Phrase, Tone, Wordings};
@@ -22,11 +22,13 @@ pub(super) struct Words {
 }
 
 impl Words {
-    /// After the tag that says whose they are, while there is room for that.
-    pub(super) fn tagged(self, tag: &str) -> Wordings {
-        let tag = if tag.is_empty() { String::new() } else { format!("{tag} ") };
-        let tagged = |text: &str| Phrase::new(Tone::Faint, &tag).then(self.tone, text);
-        [tagged(&self.long), tagged(&self.short), Phrase::new(self.tone, &self.short)].into()
+    /// After any tag that says whose they are, in full or in brief, while there is room for that.
+    pub(super) fn tagged(self, tag: Option<[String; 2]>) -> Wordings {
+        let [long, short] = [&self.long, &self.short].map(|text| Phrase::new(self.tone, text));
+        let Some([full, brief]) = tag else { return [long, short].into() };
+        let after = |tag: String, words: &Phrase| Phrase::new(Tone::Faint, tag).and(words.clone());
+        let (full, brief) = (if full == brief { full + " " } else { full + ": " }, brief + " ");
+        [after(full.clone(), &long), after(full, &short), after(brief, &short), short].into()
     }
 }
 
@@ -34,26 +36,10 @@ fn words(tone: Tone, short: impl Into<String>, long: impl Into<String>) -> Optio
     Some(Words { tone, short: short.into(), long: long.into() })
 }
 
-pub(super) fn request_label(side: &SideView, request: RequestId, message: Message) -> (Tone, String) {
-    match message {
-        _ if request.is_copy() => (Tone::Caution, "copy".to_owned()),
-        Message::Lookup => (Tone::Plain, "lookup".to_owned()),
-        Message::Write(None) => (Tone::Plain, "no key".to_owned()),
-        Message::Write(Some(key)) => {
-            let name = clip(&side.trace().key_names().name(key), WIDEST_TEXT);
-            // A bare number would pass for a status.
-            let is_bare = name.chars().all(|character| character.is_ascii_digit());
-            (tone::of_key(key), if is_bare { format!("key \"{name}\"") } else { name })
-        }
-    }
-}
-
-pub(super) fn reply_label(reply: Reply) -> (Tone, String) {
-    (if reply.status.is_success() { Tone::Plain } else { Tone::Caution }, reply.status.to_string())
-}
-
-pub(super) fn proxy_answer(reply: Reply) -> Words {
-    Words { tone: Tone::Caution, short: reply.status.to_string(), long: format!("{} from proxy", reply.status) }
+/// Whether a request says nothing that the arrow from the caller has not just said.
+pub(super) fn is_plain_start(side: &SideView, beat: &Beat, request: RequestId) -> bool {
+    let begins_call = side.events_of(beat).any(|event| matches!(event.kind, Kind::Client(_, ClientEvent::Called(_))));
+    begins_call && side.request(beat.operation, request).is_some_and(|request| !side.is_reworded(request))
 }
 
 pub(super) fn client(side: &SideView, beat: &Beat, event: ClientEvent) -> Option<Words> {
@@ -76,7 +62,8 @@ pub(super) fn client(side: &SideView, beat: &Beat, event: ClientEvent) -> Option
                 }
                 _ if !is_log => String::new(),
                 Message::Lookup => " sends a lookup".to_owned(),
-                Message::Write(None) => " sends no key".to_owned(),
+                Message::Write(_) if !side.trace().operation(beat.operation).takes_key() => String::new(),
+                Message::Write(None) => String::new(),
                 Message::Write(Some(key)) => format!(" sends {}", side.key_name(key)),
             };
             let tone = message.key().filter(|_| is_log).map_or(Tone::Plain, tone::of_key);
@@ -90,24 +77,31 @@ pub(super) fn client(side: &SideView, beat: &Beat, event: ClientEvent) -> Option
         ClientEvent::TimedOut(Cutoff::Deadline) => words(Tone::Caution, "deadline", "deadline"),
         ClientEvent::Ended { ending: Ending::Crashed, .. } => words(Tone::Bad, "CRASH", "client crashes"),
         ClientEvent::Ended { told, id, .. } => {
-            let id = id.filter(|_| told == Told::Done).map(|id| format!(": {}", side.task_name(id)));
+            // Its own title would tell it nothing.
+            let is_own_title = |id| side.task_title(id).is_some_and(|title| Some(title) == side.title(beat.operation));
+            let id = id.filter(|id| told == Told::Done && !is_own_title(*id));
+            let id = id.map(|id| format!(": {}", side.task_name(id)));
             words(tone::of_told(told), told.name(), format!("told {}{}", told.name(), id.unwrap_or_default()))
         }
         _ => None,
     }
 }
 
-/// A proxy has no lane of its own, and borrows the client's.
 pub(super) fn transport(side: &SideView, beat: &Beat, event: TransportEvent) -> Option<Words> {
+    let beat_has = |wanted| side.events_of(beat).any(|it| matches!(it.kind, Kind::Transport(_, it) if it == wanted));
     match event {
         // All that is seen of a real client is what it sends.
         TransportEvent::Departed { sender: Sender::Client, .. } if !side.knows(Fact::Client) => {
             let operation = side.trace().operation(beat.operation);
             words(Tone::Plain, operation.kind.name(), clip(&operation.title, WIDEST_TEXT))
         }
-        TransportEvent::Departed { sender: Sender::Proxy, .. } => words(Tone::Caution, "proxy", "proxy resends"),
-        TransportEvent::ProxyAbsorbed(_) => words(Tone::Faint, "hidden", "hidden by proxy"),
-        TransportEvent::ProxyIgnored(_) => words(Tone::Faint, "at proxy", "proxy ignores it"),
+        TransportEvent::Departed { sender: Sender::Proxy, .. } if beat_has(TransportEvent::ProxyTimedOut) => {
+            words(Tone::Caution, "resends", "timeout: resends")
+        }
+        TransportEvent::Departed { sender: Sender::Proxy, .. } => words(Tone::Caution, "resends", "resends"),
+        TransportEvent::ProxyTimedOut if beat.events.len() == 1 => words(Tone::Caution, "timeout", "stops waiting"),
+        TransportEvent::ProxyAbsorbed(_) => words(Tone::Faint, "hides it", "hides it"),
+        TransportEvent::ProxyIgnored(_) => words(Tone::Caution, "drops it", "too late: drops it"),
         _ => None,
     }
 }
@@ -146,6 +140,7 @@ pub(super) fn store(side: &SideView, beat: &Beat, request: RequestId, event: Sto
             (Receipts::BeforeWrite, _) => words(Tone::Faint, "receipt", "receipt first"),
             _ => words(Tone::Faint, "new key", "no receipt: new key"),
         },
+        StoreEvent::Began { .. } if !side.has_keys() => words(Tone::Faint, "starts", "starts work"),
         StoreEvent::Began { key: KeyCheck::NoKey, .. } => words(Tone::Faint, "no key", "no key to check"),
         StoreEvent::Began { key: KeyCheck::Unkeyed, .. } => words(Tone::Faint, "unkeyed", "takes no key"),
         StoreEvent::Began { key: KeyCheck::NoReceipts, .. } => words(Tone::Faint, "key ignored", "keeps no receipts"),
@@ -200,8 +195,11 @@ fn wrote(side: &SideView, beat: &Beat, effect: WriteEffect, stale: bool) -> Opti
         WriteEffect::Removed => (format!("delete {record}"), false),
     };
     // A long noun gives way to the id, which is what shows a duplicate.
-    let short =
-        if let WriteEffect::Created(id) = effect { format!("+ {} {id}", cut(&side.noun(), 7)) } else { text.clone() };
+    let short = match effect.id().map(|id| (id, side.task_title(id))) {
+        Some((_, Some(title))) => format!("+ {}", title.brief),
+        Some((id, None)) => format!("+ {} {id}", cut(&side.noun(), 7)),
+        None => text.clone(),
+    };
     if stale {
         words(Tone::Bad, short, format!("{text}: stale"))
     } else if counts_twice && beat.outcome.writes > 1 {

@@ -1,0 +1,71 @@
+//! What is written on a message's arrow.
+
+use crate::event::{CallId, Message, Reply, RequestId};
+use crate::input::Word;
+use crate::phrase::Tone;
+use crate::scenario::{OperationId, Told};
+use crate::text::{WIDEST_TEXT, clip};
+use crate::trace::Fact;
+use crate::view::side::SideView;
+use crate::view::tone;
+
+pub(super) struct Label {
+    pub tone: Tone,
+    pub full: String,
+    pub brief: String,
+}
+
+fn label(tone: Tone, text: impl Into<String>) -> Label {
+    let full = text.into();
+    Label { tone, brief: full.clone(), full }
+}
+
+/// From the caller to the client.
+pub(super) fn call(side: &SideView, operation: OperationId, CallId(call): CallId) -> Label {
+    let tone = if call == 1 { Tone::Plain } else { Tone::Caution };
+    match side.title(operation) {
+        Some(title) if call == 1 => Label { tone, full: title.full.clone(), brief: title.brief.clone() },
+        Some(title) => {
+            Label { tone, full: format!("{} again", title.full), brief: format!("{} ×{call}", title.brief) }
+        }
+        None => label(tone, format!("call {call}")),
+    }
+}
+
+/// From the client back to its caller.
+pub(super) fn report(told: Told, tag: Option<&[String; 2]>) -> Label {
+    let lead = tag.map(|[_, brief]| format!("{brief}: ")).unwrap_or_default();
+    Label { tone: tone::of_told(told), full: lead + told.name(), brief: told.name().to_owned() }
+}
+
+/// A request on its way to the store.
+pub(super) fn request(side: &SideView, operation: OperationId, request: RequestId, sent: Message) -> Label {
+    let had_key = side.request(operation, request).is_some_and(|request| request.client_key.is_some());
+    match sent {
+        _ if request.is_copy() => label(Tone::Caution, "copy"),
+        Message::Write(None) if had_key && side.trace().operation(operation).takes_key() => {
+            label(Tone::Caution, "no key")
+        }
+        _ => message(side, operation, sent),
+    }
+}
+
+pub(super) fn message(side: &SideView, operation: OperationId, message: Message) -> Label {
+    let operation = side.trace().operation(operation);
+    match message {
+        Message::Lookup => label(Tone::Plain, "lookup"),
+        Message::Write(Some(key)) if operation.takes_key() => {
+            let name = clip(&side.trace().key_names().name(key), WIDEST_TEXT);
+            // A bare number would pass for a status.
+            let is_bare = name.chars().all(|character| character.is_ascii_digit());
+            label(tone::of_key(key), if is_bare { format!("key \"{name}\"") } else { name })
+        }
+        // Whether a real client sends a key is what its author has come to see.
+        Message::Write(None) if !side.knows(Fact::Client) => label(Tone::Plain, "no key"),
+        Message::Write(_) => label(Tone::Plain, operation.kind.name()),
+    }
+}
+
+pub(super) fn reply(reply: Reply) -> Label {
+    label(if reply.status.is_success() { Tone::Plain } else { Tone::Caution }, reply.status.to_string())
+}

@@ -1,0 +1,55 @@
+//! What operations are called, where a run has several.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::scenario::OperationId;
+use crate::text::{clip, width};
+use crate::trace::Trace;
+
+const WIDEST_TITLE: usize = 24;
+const WIDEST_WORD: usize = 8;
+
+/// An operation's name, which no other in its run shares.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Title {
+    pub full: String,
+    /// One word.
+    pub brief: String,
+    /// Whether its text alone tells it from the others.
+    pub is_own: bool,
+}
+
+/// Operations whose titles look alike are told apart by a word in front, where no cut can lose it.
+pub(super) fn titles(trace: &Trace, operations: &BTreeSet<OperationId>) -> BTreeMap<OperationId, Title> {
+    let text = |id: OperationId| clip(trace.operation(id).title.trim(), WIDEST_TITLE);
+    let words = |id| -> Vec<_> { text(id).split_whitespace().map(|word| clip(word, WIDEST_WORD)).collect() };
+    let account = |id: OperationId| clip(&trace.operation(id).account, WIDEST_WORD);
+    let others = |id: OperationId| operations.iter().copied().filter(move |other| *other != id);
+
+    let mut titles = BTreeMap::new();
+    for &id in operations {
+        let mut alike = others(id).filter(|other| text(*other) == text(id)).peekable();
+        let title = if alike.peek().is_none() && !text(id).is_empty() {
+            let is_own = |own: &String| others(id).all(|other| !words(other).contains(own));
+            let own = words(id).into_iter().filter(is_own).rev().max_by_key(|word| width(word));
+            Title { full: text(id), brief: own.unwrap_or_else(|| ordinal(id.number())), is_own: true }
+        } else if others(id).all(|other| account(other) != account(id)) {
+            Title { full: format!("{}: {}", account(id), text(id)), brief: account(id), is_own: false }
+        } else {
+            let brief = ordinal(id.number());
+            Title { full: format!("{brief} {}", text(id)).trim_end().to_owned(), brief, is_own: false }
+        };
+        titles.insert(id, title);
+    }
+    titles
+}
+
+fn ordinal(number: u32) -> String {
+    let suffix = match (number % 10, number % 100) {
+        (_, 11..=13) | (0 | 4.., _) => "th",
+        (1, _) => "st",
+        (2, _) => "nd",
+        (3, _) => "rd",
+    };
+    format!("{number}{suffix}")
+}
