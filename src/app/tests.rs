@@ -61,6 +61,9 @@ fn a_lesson_is_finished_by_commands_and_its_progress_comes_out_as_an_effect() {
                     _ => panic!("a lesson needs nothing else"),
                 }
             }
+            while let Some(wait) = app.next_tick() {
+                app.tick(wait);
+            }
         }
     }
     assert_eq!(saved.status(&race), LessonStatus::Shown);
