@@ -66,7 +66,7 @@ impl LessonScreen<'_> {
         if let (Some(pane), Some(scene)) = (self.run, &self.page.scene)
             && let Some(view) = pane.run.timelines()
             && self.is_narrated(scene)
-            && spare.width >= 50
+            && spare.width >= 60
             && spare.height >= 16
         {
             let [_, area] = Layout::vertical([Length(2), Fill(1)]).areas(spare);

@@ -48,7 +48,7 @@ impl<'a> Pen<'a> {
         if trip.beat >= beats {
             return;
         }
-        let label = if width(&trip.label) < self.span { &trip.label } else { &trip.brief_label };
+        let label = if width(&trip.label) + 2 < self.span { &trip.label } else { &trip.brief_label };
         let label = cut(label, self.span - 1);
         let shortest = width(&label) + 1;
         let (mut length, mut tip) = match track {
