@@ -196,6 +196,24 @@ fn a_chart_keeps_its_capacity_line_however_light_the_load() {
 }
 
 #[test]
+fn a_burst_that_swamps_the_workers_is_drawn_above_their_capacity() {
+    // 60 requests at one instant, which take 10 ms each. Over a bin of 200 ms they would be 300 a second.
+    let figure = printed(&Folder::new(), "export herd --set client.delay=1s -o - --format svg");
+    for words in [">6,000<", ">capacity, 400<", ">successes took"] {
+        assert!(figure.contains(words), "{words} is not in {figure}");
+    }
+}
+
+#[test]
+fn sides_with_different_lanes_share_one_mermaid_diagram() {
+    let folder = Folder::new().with("incident.toml", include_str!("exports/incident.toml"));
+    let diagram =
+        printed(&folder, "export incident.toml --set proxy.layers=0 --versus proxy.layers=1 -o - --format mmd");
+    let names: Vec<_> = diagram.lines().filter_map(|line| Some(line.split_once(" as ")?.1)).take(3).collect();
+    assert_eq!(names, ["checkout-web", "edge-gateway (eu-west-1)", "Transport"], "{diagram}");
+}
+
+#[test]
 fn a_cast_marks_each_step_and_plays_at_the_speed_asked() {
     let folder = Folder::new();
     let markers = |speed: u32| -> Vec<f64> {

@@ -74,7 +74,7 @@ test("a figure follows the reader's colour scheme, and has a text alternative", 
 });
 
 test("no words in a figure overlap or leave it", async () => {
-  for (const source of [DEMO, RACE, CRASH, CROWD, AWKWARD, ["late-request"], ["agent-refund"], ["expired-receipt"], ...NAMED].flatMap(inEachLayout)) {
+  for (const source of [DEMO, RACE, CRASH, CROWD, AWKWARD, ["late-request"], ["agent-refund"], ["expired-receipt"], ["queue-redelivery"], ["late-put"], ["payment-provider"], ...NAMED].flatMap(inEachLayout)) {
     const { page } = await open(source, "svg");
     const clashes = await page.evaluate(() => {
       const { width, height } = document.documentElement.viewBox.baseVal;
@@ -88,7 +88,7 @@ test("no words in a figure overlap or leave it", async () => {
 });
 
 test("stacked, a figure's smallest text is readable on a phone, and a page fits it", async () => {
-  for (const source of [DEMO, CROWD, ["gateway-timeout"]]) {
+  for (const source of [DEMO, CROWD, ["proxy"]]) {
     const { page } = await open([...source, "--layout", "stacked"], "svg");
     const pixels = await page.evaluate(() => {
       const sizes = [...document.querySelectorAll("text")].map((text) => parseFloat(getComputedStyle(text).fontSize));

@@ -13,7 +13,7 @@ const MOST_CHARACTERS: usize = 50_000;
 const TRANSPORT: &str = "T";
 const MOST_ITEMS: usize = 8;
 const WIDEST_LABEL: usize = 60;
-const WIDEST_NAME: usize = 24;
+const WIDEST_NAME: usize = 28;
 
 /// Translucent, so that they suit Mermaid's light and dark themes alike.
 const GOOD_TINT: &str = "rgba(46, 160, 67, 0.18)";
@@ -58,16 +58,12 @@ struct Participants<'a>(Vec<&'a Lane>);
 impl<'a> Participants<'a> {
     fn of(view: &'a TimelineView) -> Self {
         let mut all = Vec::new();
-        for side in view.sides().values() {
-            let mut next = 0;
-            for (_, lane) in side.timeline().lanes() {
-                let known = all.iter().position(|known| *known == lane);
-                if known.is_none() {
-                    all.insert(next, lane);
-                }
-                next = known.unwrap_or(next) + 1;
+        for (_, lane) in view.sides().values().flat_map(|side| side.timeline().lanes()) {
+            if !all.contains(&lane) {
+                all.push(lane);
             }
         }
+        all.sort_by_key(|lane: &&Lane| lane.role);
         Self(all)
     }
 
@@ -107,25 +103,27 @@ fn steps(side: &SideView, participants: &Participants) -> Vec<String> {
     lines
 }
 
-/// What one beat adds: messages end, then words are written, then messages leave.
+/// What one beat adds: messages end, and then each that leaves follows its sender's words.
 fn statements(timeline: &Timeline, beat: usize, participants: &Participants) -> Vec<Statement> {
     let id = |lane: LaneId| participants.id(&timeline[lane]);
     let mut statements = Vec::new();
     for trip in timeline.ends(beat).filter(|trip| trip.fate() == Some(Fate::Overtaken)) {
         statements.push((format!("{TRANSPORT}{}>>{}", shaft(trip), id(trip.to)), message(trip)));
     }
-    let mut departures: Vec<_> = timeline.departures(beat).map(|trip| departure(trip, id)).collect();
-    let sender = timeline.departures(beat).next().filter(|trip| !trip.is_reply()).map(|trip| trip.from);
-    for (lane, _) in timeline.lanes() {
-        let words = Phrase::joined(timeline.notes(beat, lane).map(|note| note.words.within(WIDEST_LABEL)), ", ");
-        match departures.first_mut() {
-            _ if words.is_empty() => {}
+    let mut unsaid: Vec<_> = timeline.lanes().map(|(lane, _)| lane).collect();
+    let words = |lane| Phrase::joined(timeline.notes(beat, lane).map(|note| note.words.within(WIDEST_LABEL)), ", ");
+    let note = |lane| (format!("Note over {}", id(lane)), words(lane).to_string());
+    unsaid.retain(|lane| !words(*lane).is_empty());
+    for trip in timeline.departures(beat) {
+        let (arrow, message) = departure(trip, id);
+        match unsaid.extract_if(.., |lane| *lane == trip.from).next() {
             // "attempt 2" reads best on the arrow of the request that it sends.
-            Some((_, message)) if sender == Some(lane) => *message = format!("{words} · {message}"),
-            _ => statements.push((format!("Note over {}", id(lane)), words.to_string())),
+            Some(lane) if !trip.is_reply() => statements.push((arrow, format!("{} · {message}", words(lane)))),
+            Some(lane) => statements.extend([note(lane), (arrow, message)]),
+            None => statements.push((arrow, message)),
         }
     }
-    statements.extend(departures);
+    statements.extend(unsaid.into_iter().map(note));
     statements
 }
 

@@ -11,10 +11,10 @@ use crate::scenario::{Side, Sides};
 use crate::view::{Fate, Timeline, TimelineView};
 
 /// The room for a line of words, and the least between lanes. The first that fits the page is taken.
-const FITS: [(i32, i32); 6] = [(230, 160), (140, 140), (116, 110), (100, 96), (88, 84), (76, 72)];
+const FITS: [(i32, i32); 5] = [(230, 160), (140, 140), (116, 110), (100, 96), (84, 72)];
 /// What an arrow needs beside its label: for its two ends, and for a cross and the word "lost".
-const AROUND_LABEL: i32 = 44;
-const FOR_LOSS: i32 = 32;
+const AROUND_LABEL: i32 = 36;
+const FOR_LOSS: i32 = 38;
 
 /// Each side's column, and the width of them all.
 pub(super) struct Columns {

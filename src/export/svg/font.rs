@@ -6,8 +6,17 @@ use crate::phrase::{Phrase, Tone};
 use crate::text::width;
 
 pub(super) const FAMILY: &str = "Arial, Helvetica, sans-serif";
-/// What a line may end with, from best to worst.
-const BREAKS: [&str; 6] = [": ", " ", "/", "-", "_", "."];
+/// In pixels. In so short a line, a clause is kept whole if it can be.
+const SHORT_LINE: i32 = 240;
+
+/// Whether a line may break between two characters, from the best place to the worst.
+type Break = fn(char, char) -> bool;
+const BREAKS: [Break; 4] = [
+    |before, after| before == ':' && after == ' ',
+    |before, after| before == ' ' && !after.is_ascii_digit(),
+    |before, _| "/-_.".contains(before),
+    |before, _| before == ' ',
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Font {
@@ -58,7 +67,7 @@ impl Font {
         let phrase = phrase.clone().cut(most * (4 * room / self.size).max(1) as usize);
         let (mut lines, mut line) = (Vec::new(), Phrase::default());
         for (tone, text) in phrase.parts() {
-            for piece in self.pieces(tone, text, room, &BREAKS) {
+            for piece in self.pieces(tone, text, room, &BREAKS[usize::from(room > SHORT_LINE)..]) {
                 let overflows = self.width(&line.clone().then(tone, piece.trim_end())) > room;
                 if overflows && !line.is_empty() && !piece.trim_end().is_empty() && lines.len() + 1 < most {
                     lines.push(std::mem::take(&mut line).trimmed());
@@ -71,15 +80,28 @@ impl Font {
     }
 
     /// Clauses, and the words of one that is wider than a line, and so on down to letters.
-    fn pieces<'a>(self, tone: Tone, text: &'a str, room: i32, breaks: &[&str]) -> Vec<&'a str> {
+    fn pieces<'a>(self, tone: Tone, text: &'a str, room: i32, breaks: &[Break]) -> Vec<&'a str> {
         match breaks {
             _ if self.width_of(tone, text.trim_end()) <= room => vec![text],
             [] => text.graphemes(true).collect(),
-            [after, finer @ ..] => {
-                text.split_inclusive(after).flat_map(|it| self.pieces(tone, it, room, finer)).collect()
+            [best, worse @ ..] => {
+                split(text, *best).into_iter().flat_map(|it| self.pieces(tone, it, room, worse)).collect()
             }
         }
     }
+}
+
+fn split(text: &str, is_break: Break) -> Vec<&str> {
+    let (mut pieces, mut start) = (Vec::new(), 0);
+    for (before, (index, after)) in text.chars().zip(text.char_indices().skip(1)) {
+        if is_break(before, after) {
+            let end = if after == ' ' { index + 1 } else { index };
+            pieces.push(&text[start..end]);
+            start = end;
+        }
+    }
+    pieces.push(&text[start..]);
+    pieces
 }
 
 /// In hundredths of the font's size. The reader's font is unknown: this allows for Arial, and for that of a PNG.
@@ -105,6 +127,7 @@ mod tests {
     #[test]
     fn a_line_breaks_at_a_space_then_at_punctuation_then_anywhere() {
         assert_eq!(wrapped("no receipt: new key", 100, 3), ["no receipt:", "new key"]);
+        assert_eq!(wrapped("replays task 12", 85, 3), ["replays", "task 12"]);
         assert_eq!(wrapped("retry with key-12", 80, 3), ["retry with", "key-12"]);
         assert_eq!(wrapped("payments-gateway-eu", 80, 3), ["payments-", "gateway-eu"]);
         assert_eq!(wrapped("WWWWWWWWWW", 40, 2), ["WWW", "WW…"]);

@@ -77,7 +77,7 @@ impl Script {
             if wait.kind == WaitKind::Sleep && wait.until > wait.from {
                 let tag = side.brief_tag(&side.trace().events()[side.beats()[wait.beats.start].events.start]);
                 let sleep = format!("{tag} sleep {}", (wait.until - wait.from).spoken().replace(' ', "\u{a0}"));
-                entries[wait.beats.start].write(wait.lane, &Phrase::new(Tone::Faint, sleep.trim_start()), room, None);
+                entries[wait.beats.start].write(wait.lane, &Phrase::new(Tone::Faint, sleep.trim_start()), room, true);
             }
         }
         let clearance = |(lane, tracks): (usize, &Tracks)| {
@@ -106,7 +106,9 @@ impl BeatWords {
                 Mark::Departure(trip) => words.depart(timeline, *trip, room),
                 Mark::Note(note) => {
                     let leaving = timeline.departures(beat).find(|trip| trip.from == note.lane);
-                    words.write(note.lane, &note.words.within(LONGEST_NOTE), room, leaving);
+                    // The network is on the right of those that ask.
+                    let prefers_left = leaving.map_or(timeline[note.lane].role.asks(), |trip| !trip.is_reply());
+                    words.write(note.lane, &note.words.within(LONGEST_NOTE), room, prefers_left);
                 }
             }
         }
@@ -139,22 +141,27 @@ impl BeatWords {
         let line = self.taken[gaps_crossed(trip)].iter().copied().fold(self.latest[trip.from.0], i32::max);
         self.taken[gaps_crossed(trip)].fill(line + 1);
         self.latest[trip.from.0] = line;
-        let label = Font::LABEL.cut(&Phrase::new(trip.tone, &trip.label), room);
+        let fits = Font::LABEL.width_of(trip.tone, &trip.label) <= room;
+        let label = Font::LABEL.cut(&Phrase::new(trip.tone, if fits { &trip.label } else { &trip.brief_label }), room);
         self.departures.push(Departure { trip: id, line, label });
     }
 
-    /// The outer lanes write outward. The others write where there is most room, and away from what is `leaving`.
-    fn write(&mut self, LaneId(lane): LaneId, words: &Phrase, room: i32, leaving: Option<&Trip>) {
+    /// The outer lanes write outward. The others write where there is most room.
+    fn write(&mut self, LaneId(lane): LaneId, words: &Phrase, room: i32, prefers_left: bool) {
         let (left, right) = (lane, lane + 1);
         let gap = match self.notes.iter().find(|note| note.lane.0 == lane) {
             Some(earlier) => earlier.gap,
             None if lane == 0 => left,
             None if right == self.latest.len() => right,
             None if self.taken[left] < self.taken[right] => left,
-            None if self.taken[left] == self.taken[right] && leaving.is_some_and(|trip| !trip.is_reply()) => left,
+            None if self.taken[left] == self.taken[right] && prefers_left => left,
             None => right,
         };
-        let (line, lines) = (self.latest[lane].max(self.taken[gap]), Font::BODY.wrap(words, room, MOST_LINES));
+        let (line, mut lines) = (self.latest[lane].max(self.taken[gap]), Font::BODY.wrap(words, room, MOST_LINES));
+        // A "+" alone on its line is worse than a line that is a little long.
+        if lines[0].width() <= 2 {
+            lines = Font::BODY.wrap(words, room * 5 / 4, MOST_LINES);
+        }
         (self.latest[lane], self.taken[gap]) = (line, line + lines.len() as i32);
         self.notes.push(Remark { lane: LaneId(lane), gap, line, lines, is_crash: false });
     }

@@ -26,8 +26,8 @@ struct Arrow<'a> {
     label: &'a Phrase,
     tail: Point,
     tip: Point,
-    /// How far along it the middle of its label is.
-    along: i32,
+    /// The middle of its label, behind which it may bend.
+    knee: Point,
     first_step: usize,
     last_step: usize,
 }
@@ -62,7 +62,9 @@ impl<'a> SideFigure<'a> {
             None => at(part_way, tail.y + LINE / 3),
         };
         let (first_step, last_step) = (entries[beat].step, entries[last_beat].step);
-        Arrow { trip, label, tail, tip, along: lead + half, first_step, last_step }
+        // No lower than this, or it would meet the words of the next step.
+        let drop = ((tip.y - tail.y) * (lead + half) / (tip.x - from).abs().max(1)).min(5);
+        Arrow { trip, label, tail, tip, knee: at(from + onward * (lead + half), tail.y + drop), first_step, last_step }
     }
 
     /// The first line of a beat, or the foot of the lifelines for what never ends.
@@ -92,9 +94,10 @@ impl<'a> SideFigure<'a> {
             let x = self.column.lanes[wait.lane.0] + offset;
             draw_wait(canvas, wait.kind, at(x, self.y(wait.beats.start)), self.y(wait.beats.end));
         }
-        for Arrow { trip, tail, tip, .. } in &self.arrows {
+        for Arrow { trip, tail, knee, tip, .. } in &self.arrows {
             let stroke = if trip.is_reply() { Stroke::Dashed } else { Stroke::Solid };
-            canvas.line(stroke, trip.tone.into(), [*tail, *tip]);
+            canvas.line(stroke, trip.tone.into(), [*tail, *knee]);
+            canvas.line(stroke, trip.tone.into(), [*knee, *tip]);
         }
     }
 
@@ -139,15 +142,9 @@ impl<'a> SideFigure<'a> {
 }
 
 impl Arrow<'_> {
-    /// The point that is so many pixels across from its tail.
-    fn point(&self, along: i32) -> Point {
-        let (across, down) = (self.tip.x - self.tail.x, self.tip.y - self.tail.y);
-        at(self.tail.x + along * across.signum(), self.tail.y + down * along / across.abs().max(1))
-    }
-
     fn draw_end(&self, canvas: &mut Canvas) {
         if self.trip.fate() != Some(Fate::Lost) {
-            return canvas.arrowhead(self.trip.tone.into(), self.tail, self.tip);
+            return canvas.arrowhead(self.trip.tone.into(), self.knee, self.tip);
         }
         canvas.cross(self.tip);
         let onward = (self.tip.x - self.tail.x).signum();
@@ -156,7 +153,7 @@ impl Arrow<'_> {
     }
 
     fn draw_label(&self, canvas: &mut Canvas) {
-        let (Point { x, y }, half) = (self.point(self.along), half_width(self.label));
+        let (Point { x, y }, half) = (self.knee, half_width(self.label));
         canvas.rectangle(Fill::Outlined(self.trip.tone.into()), at(x - half, y - 8), at(x + half, y + 8), 8);
         canvas.text(at(x, y), Anchor::Middle, Font::LABEL, self.label);
     }
