@@ -31,7 +31,7 @@ impl Scenario {
     /// # Errors
     /// If there is no such setting, or it cannot take the value.
     pub fn set(&mut self, assignment: &str) -> Result<(), Error> {
-        Assignment::parse(assignment).map(|assignment| self.0.set(&assignment))
+        self.0.try_set(&Assignment::parse(assignment)?)
     }
 
     /// Runs it to the end. The same scenario always gives the same verdict.

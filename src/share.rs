@@ -37,7 +37,12 @@ pub(crate) fn command(source: &Source, verb: &str, sides: Sides<&Scenario>) -> S
 fn flags_for(source: &Source, wanted: &Scenario) -> Option<Vec<String>> {
     let original = &source.scenario;
     let name = match &source.place {
-        _ if wanted.operations != original.operations || wanted.check != original.check => return None,
+        _ if wanted.operations != original.operations
+            || wanted.steps != original.steps
+            || wanted.check != original.check =>
+        {
+            return None;
+        }
         Place::Nowhere => return None,
         Place::Builtin(name) => (*name).to_owned(),
         Place::File(path) => match path.strip_prefix(".").unwrap_or(path).to_str()? {

@@ -4,10 +4,10 @@ use super::check::Check;
 use super::meter::Meter;
 use super::probe::Caution;
 use super::schedule::Counterexample;
+use super::search::Search;
 use super::walk::Wanted;
 use crate::cancel::Cancel;
 use crate::error::Result;
-use crate::input::Set;
 use crate::scenario::{Problem, Scenario, ScriptLine};
 use crate::text::{counted, listed};
 
@@ -31,7 +31,7 @@ pub(crate) fn break_design(scenario: &Scenario, cancel: &Cancel) -> Result<Break
     } else if let Some(Caution { probe, counterexample }) = check.cautions().next() {
         (format!("{} Then it is {}.", probe.question(), counterexample.harm()), Some(counterexample))
     } else {
-        (survived(&check), None)
+        (survived(scenario, &check), None)
     };
     Ok(Breakage { sentence, run: shown.map(|found| found.scenario.clone()) })
 }
@@ -48,13 +48,14 @@ fn broken(check: &Check, found: &Counterexample) -> String {
     format!("Broken {cause}{timing}: {}.{only}", found.harm())
 }
 
-fn survived(check: &Check) -> String {
+fn survived(scenario: &Scenario, check: &Check) -> String {
     let tried = &check.findings.tried;
     let mut effort = counted(tried.schedules, "schedule");
     if tried.seeds.count > 1 {
         effort += &format!(", {}", counted(tried.seeds.count, "seed"));
     }
-    if tried.search.faults != Set::ALL || tried.search.forbid != Problem::safety() {
+    let usual = Search::usual(scenario);
+    if (tried.search.faults, tried.search.forbid) != (usual.faults, usual.forbid) {
         effort += ", as [check] says";
     }
     let probes = match listed(check.accepted().map(|caution| caution.probe), "and").as_str() {

@@ -28,7 +28,7 @@ pub(crate) struct Check {
 
 impl Check {
     pub(crate) fn run(scenario: &Scenario, criteria: Criteria, wanted: Wanted, meter: &Meter) -> Result<Self> {
-        let findings = Search::to_meet(criteria).run(scenario, wanted, meter)?;
+        let findings = Search::to_meet(criteria, scenario).run(scenario, wanted, meter)?;
         let answers = match findings.shortest() {
             None => Prober::new(scenario, &findings.tried, meter).answers()?,
             Some(_) => Answers::default(),

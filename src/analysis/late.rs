@@ -4,7 +4,7 @@
 
 use crate::event::{ClientEvent, Event, Kind, Refusal, Status, StoreEvent};
 use crate::input::words;
-use crate::scenario::{Span, Time, Told};
+use crate::scenario::{Part, Span, Time};
 
 words! {
     /// What it gets in place of the first result.
@@ -33,9 +33,10 @@ pub(super) struct LateCalls {
 #[derive(Clone, Copy, Default)]
 struct OperationHistory {
     started: Option<Time>,
-    is_written: bool,
-    /// A late call has started since it was written.
-    is_repeated: bool,
+    /// A bit for each step that has a write standing. A plain operation is one step.
+    written: u32,
+    /// Those of them that a late call has started since.
+    repeated: u32,
     /// The store has refused a request since then. That counts only if the client hears it.
     is_refused: bool,
     fate: Option<LateCall>,
@@ -56,27 +57,34 @@ impl LateCalls {
 
     pub(super) fn observe(&mut self, event: &Event) {
         let operation = &mut self.operations[event.operation.index()];
+        let step = 1 << event.part.map_or(0, Part::step_index);
         match event.kind {
             Kind::Client(_, ClientEvent::Called(_)) => {
                 let started = *operation.started.get_or_insert(event.at);
-                operation.is_repeated |= operation.is_written && event.at >= started + self.after;
+                if event.at >= started + self.after {
+                    operation.repeated |= operation.written;
+                }
             }
-            Kind::Store(_, StoreEvent::Wrote { .. }) if operation.is_repeated => {
+            Kind::Store(_, StoreEvent::Wrote { .. }) if operation.repeated & step != 0 => {
                 operation.fate = Some(LateCall::RunsAgain);
             }
-            Kind::Store(_, StoreEvent::Wrote { .. }) => operation.is_written = true,
+            Kind::Store(_, StoreEvent::Wrote { .. }) => operation.written |= step,
+            Kind::Store(_, StoreEvent::Undid { .. }) => {
+                operation.written &= !step;
+                operation.repeated &= !step;
+            }
             // A fence's refusal is not among these: it is right however late the call is.
             Kind::Store(
                 _,
                 StoreEvent::Refused(Refusal::NoSuchRecord | Refusal::RecordExists | Refusal::VersionChanged),
-            ) => operation.is_refused = operation.is_repeated,
+            ) => operation.is_refused = operation.repeated != 0,
             Kind::Client(_, ClientEvent::Heard { reply, .. })
                 if operation.is_refused && matches!(reply.status, Status::NOT_FOUND | Status::PRECONDITION_FAILED) =>
             {
                 operation.fate.get_or_insert(LateCall::Refused);
             }
             // The client took the refusal to mean that the work was done, which is true.
-            Kind::Client(_, ClientEvent::Ended { told: Told::Done, .. }) => {
+            Kind::Client(_, ClientEvent::Ended { ending, .. }) if ending.is_success() => {
                 operation.fate.take_if(|fate| *fate == LateCall::Refused);
             }
             _ => {}

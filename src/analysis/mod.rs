@@ -14,6 +14,7 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 mod timers;
+mod variants;
 mod vary;
 mod walk;
 

@@ -53,30 +53,32 @@ impl StoredTasks {
         Self::of(trace, &Requests::new(trace.events()), trace.events())
     }
 
-    /// The tasks that `events`, which are the trace's or the start of them, created.
+    /// The tasks that `events`, which are the trace's or the start of them, created and did not undo.
     pub(crate) fn of<'a>(trace: &'a Trace, requests: &Requests, events: impl IntoIterator<Item = &'a Event>) -> Self {
         let mut wordings = BTreeMap::new();
         let mut last_written = BTreeMap::new();
         let mut written = BTreeSet::new();
         let mut entries = Vec::new();
-        for &Event { at, operation, kind } in events {
+        for event @ &Event { at, operation, part, kind } in standing_writes(events) {
             let Kind::Store(request, StoreEvent::Wrote { effect: WriteEffect::Created(id), .. }) = kind else {
                 continue;
             };
+            let origin = event.origin();
             let reword = trace.scenario().settings.client.reword;
-            let author = requests.get(operation, request).and_then(|sent| Some((operation, sent.wording(reword)?)));
+            let author = requests.get(operation, request).and_then(|sent| Some((origin, sent.wording(reword)?)));
             let fresh = wordings.len() + 1;
             let wording = author.map(|author| *wordings.entry(author).or_insert(fresh));
             let meant = trace.operation(operation);
-            let its_like = last_written.insert((&meant.account, &meant.title, wording), at);
+            let text = (trace.service_index(origin), part, &meant.account, &meant.title, wording);
+            let title = clip(&meant.title, WIDEST_TEXT);
             entries.push(StoredTask {
                 id,
                 at,
                 account: clip(&meant.account, WIDEST_TEXT),
-                title: clip(&meant.title, WIDEST_TEXT),
+                title: part.map(|part| format!("{title}: {}", trace.scenario().part_name(part))).unwrap_or(title),
                 wording,
-                is_duplicate: !written.insert(operation),
-                since_its_like: its_like.map(|earlier| at - earlier),
+                is_duplicate: !written.insert(origin),
+                since_its_like: last_written.insert(text, at).map(|earlier| at - earlier),
             });
         }
         Self { entries }
@@ -101,4 +103,21 @@ impl StoredTask {
             (true, false) => Judgement::Accused,
         }
     }
+}
+
+/// The writes among `events` that no later one of them undoes.
+fn standing_writes<'a>(events: impl IntoIterator<Item = &'a Event>) -> impl Iterator<Item = &'a Event> {
+    let (mut writes, mut undone_before) = (Vec::new(), BTreeMap::new());
+    for event in events {
+        match event.kind {
+            Kind::Store(_, StoreEvent::Wrote { .. }) => writes.push(event),
+            Kind::Store(_, StoreEvent::Undid { .. }) => {
+                undone_before.insert(event.origin().writer(), writes.len());
+            }
+            _ => {}
+        }
+    }
+    let stands =
+        move |(index, write): &(usize, &Event)| undone_before.get(&write.origin()).is_none_or(|end| index >= end);
+    writes.into_iter().enumerate().filter(stands).map(|(_, write)| write)
 }

@@ -6,9 +6,9 @@ use super::late::{LateCall, LateCalls};
 use super::seeds::Cost;
 use crate::cancel::Cancel;
 use crate::error::Result;
-use crate::event::{Event, Kind, Refusal, StoreEvent, TransportEvent};
+use crate::event::{Event, Kind, Refusal, RequestId, StoreEvent, TransportEvent};
 use crate::input::Set;
-use crate::scenario::{OperationId, Problem, Scenario, ScriptLine, Span, Target};
+use crate::scenario::{Fault, OperationId, Problem, Scenario, ScriptLine, Span, Target};
 use crate::sim::{Observer, Simulator};
 use crate::trace::{Outcome, Verdict};
 
@@ -33,6 +33,11 @@ impl Counterexample {
     /// Each is a value for `--fault`. There are none if the design fails unaided.
     pub(crate) fn faults(&self) -> &[ScriptLine] {
         &self.scenario.script
+    }
+
+    /// Among equal counterexamples these come last, since every service refuses something.
+    pub(super) fn has_rejection(&self) -> bool {
+        self.faults().iter().any(|line| line.fault == Some(Fault::Reject))
     }
 
     /// Completes "It is …".
@@ -69,19 +74,26 @@ impl Counterexample {
         if strikes(&plain)? == strikes(&self.scenario)? {
             return Ok(plain);
         }
-        layered(Some(ScriptLine { target: Target { operation: None, request: None }, fault: None, by: None }))
+        layered(Some(ScriptLine { target: Target::ALL, fault: None, by: None }))
     }
 }
 
 /// The requests that a fault strikes in the scenario's own run.
-fn strikes(scenario: &Scenario) -> Result<Vec<Target>> {
+fn strikes(scenario: &Scenario) -> Result<Vec<Departure>> {
     let mut struck = Vec::new();
     Simulator::new(scenario, &Cancel::default())?.run(&mut |event: &Event| {
         if let Kind::Transport(request, TransportEvent::Departed { fault: Some(_), .. }) = event.kind {
-            struck.push(Target::one(event.operation, request.number()));
+            struck.push(Departure { operation: event.operation, request });
         }
     })?;
     Ok(struck)
+}
+
+/// A request that a run sent, on which a fault can be placed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Departure {
+    pub operation: OperationId,
+    pub request: RequestId,
 }
 
 /// What makes a run a counterexample.
@@ -104,7 +116,7 @@ pub(super) struct Runner {
 
 struct Watcher {
     verdict: Verdict,
-    sent: Vec<(OperationId, u32)>,
+    sent: Vec<Departure>,
     struck: usize,
     fenced: BTreeSet<OperationId>,
     late_calls: Option<LateCalls>,
@@ -159,8 +171,12 @@ impl Runner {
     }
 
     /// The last run's requests, in the order in which they left.
-    pub(crate) fn requests(&self) -> impl Iterator<Item = Target> {
-        self.watcher.sent.iter().map(|(operation, request)| Target::one(*operation, *request))
+    pub(crate) fn requests(&self) -> impl Iterator<Item = Departure> {
+        self.watcher.sent.iter().copied()
+    }
+
+    pub(crate) fn target(&self, Departure { operation, request }: Departure) -> Target {
+        self.faultless.target(operation, request.part(), request.number())
     }
 
     /// How many of the last run's operations a fence left unfinished.
@@ -216,7 +232,7 @@ impl Observer for Watcher {
         }
         match event.kind {
             Kind::Transport(request, TransportEvent::Departed { fault, .. }) if !request.is_copy() => {
-                self.sent.push((event.operation, request.number()));
+                self.sent.push(Departure { operation: event.operation, request });
                 self.struck += usize::from(fault.is_some());
             }
             Kind::Store(_, StoreEvent::Refused(Refusal::Fenced)) => {

@@ -23,7 +23,7 @@ pub(crate) struct Search {
 
 impl Default for Search {
     fn default() -> Self {
-        Self { faults: Set::ALL, forbid: Problem::safety(), max_faults: 2, delay: None }
+        Self { faults: Fault::basic(), forbid: Problem::safety(), max_faults: 2, delay: None }
     }
 }
 
@@ -51,13 +51,12 @@ pub(crate) struct Tried {
 impl Findings {
     /// `None` if the design holds.
     pub(crate) fn shortest(&self) -> Option<&Counterexample> {
-        self.counterexamples.iter().chain(&self.scripted).min_by_key(|counterexample| counterexample.struck)
+        self.counterexamples.iter().chain(&self.scripted).min_by_key(|found| (found.struck, found.has_rejection()))
     }
 
     /// Whether the shortest is the scenario's own script, which `max_faults` does not bound.
     pub(crate) fn is_scripted(&self) -> bool {
-        let is_shortest = |script: &Counterexample| self.counterexamples.iter().all(|it| it.struck > script.struck);
-        self.scripted.as_ref().is_some_and(is_shortest)
+        self.scripted.as_ref().zip(self.shortest()).is_some_and(|(script, shortest)| std::ptr::eq(script, shortest))
     }
 
     /// The one kind of fault that breaks the design, if it holds against all the others that were tried.
@@ -77,10 +76,16 @@ impl Findings {
 }
 
 impl Search {
-    pub(crate) fn to_meet(criteria: Criteria) -> Self {
-        let usual = Self::default();
+    /// Every fault and every safety problem, as this scenario counts them.
+    pub(crate) fn usual(scenario: &Scenario) -> Self {
+        let forbid = Problem::safety().intersection(scenario.problems());
+        Self { faults: scenario.usual_faults(), forbid, ..Self::default() }
+    }
+
+    pub(crate) fn to_meet(criteria: Criteria, scenario: &Scenario) -> Self {
+        let usual = Self::usual(scenario);
         Self {
-            faults: criteria.faults(),
+            faults: criteria.faults(usual.faults),
             forbid: criteria.forbid.unwrap_or(usual.forbid),
             max_faults: criteria.max_faults.unwrap_or(usual.max_faults),
             ..usual

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::estimate::{Estimate, Sum};
 use super::meter::Meter;
 use crate::error::{Error, Result};
-use crate::input::Word;
+use crate::input::{Set, Word};
 use crate::scenario::{Count, MAX_SEED, Problem, Scenario, Sides};
 use crate::sim::Simulator;
 use crate::text::{counted, grouped};
@@ -21,6 +21,8 @@ const BATCH_OPERATIONS: u64 = 1_024;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Sweep {
     runs: u64,
+    /// The counts and the problems that its scenario has.
+    terms: (Set<Count>, Set<Problem>),
     counts: [Sum; Count::ALL.len()],
     ended_micros: Sum,
     sightings: [Option<Sighting>; Problem::ALL.len()],
@@ -63,10 +65,19 @@ impl Sweep {
                 Ok(sweep)
             })
             .try_reduce(Self::default, |sweep, other| Ok(sweep.merged(other)))
+            .map(|sweep| Self { terms: (scenario.counts(), scenario.problems()), ..sweep })
     }
 
     pub(crate) fn runs(&self) -> u64 {
         self.runs
+    }
+
+    pub(crate) fn counts(&self) -> Set<Count> {
+        self.terms.0
+    }
+
+    pub(crate) fn problems(&self) -> Set<Problem> {
+        self.terms.1
     }
 
     pub(crate) fn mean(&self, count: Count) -> Estimate {

@@ -7,7 +7,7 @@ use crate::cancel::Cancel;
 use crate::event::{Event, Kind, TransportEvent};
 use crate::input::{Document, Set, Word};
 use crate::scenario::{
-    Count, Criteria, Fault, OperationId, Probe, Problem, Scenario, ScriptLine, Span, Target, builtin, strategy,
+    Count, Criteria, Fault, OperationId, Probe, Problem, Scenario, ScriptLine, Span, builtin, strategy,
 };
 use crate::sim::{Observer, Simulator};
 use crate::trace::{Trace, Verdict};
@@ -148,7 +148,10 @@ fn fewest_by_enumeration(scenario: &Scenario, search: &Search) -> Option<usize> 
             return Some(size);
         }
         let operations = (0..faultless.operation_count()).map(OperationId::at_index);
-        let targets = operations.flat_map(|operation| (1..=most_requests).map(move |n| Target::one(operation, n)));
+        let parts: Vec<_> = if faultless.has_steps() { faultless.parts().map(Some).collect() } else { vec![None] };
+        let loops = operations.flat_map(|operation| parts.iter().map(move |part| (operation, *part)));
+        let targets =
+            loops.flat_map(|(operation, part)| (1..=most_requests).map(move |n| scenario.target(operation, part, n)));
         let line = |target| search.faults.iter().map(move |fault| ScriptLine { target, fault: Some(fault), by: None });
         let lines: Vec<_> = targets.flat_map(line).collect();
         if size < search.max_faults as usize {
@@ -161,8 +164,9 @@ fn fewest_by_enumeration(scenario: &Scenario, search: &Search) -> Option<usize> 
 
 /// Small enough to enumerate, and seldom broken with no fault at all.
 fn small_scenario() -> impl Strategy<Value = Scenario> {
-    strategy::scenario().prop_map(|mut scenario| {
-        scenario.operations.truncate(2);
+    strategy::any_scenario().prop_map(|mut scenario| {
+        scenario.operations.truncate(if scenario.has_steps() { 1 } else { 2 });
+        scenario.drop_unused_services();
         scenario.operations.iter_mut().for_each(|entry| entry.count = 1);
         scenario.operations[0].again.clear();
         scenario.script.retain(|line| line.target.operation.is_none_or(|operation| operation.index() == 0));
@@ -206,6 +210,7 @@ proptest! {
         // It is checked once for each seed, so it must be smaller still.
         if scenario.settings.has_random_timing() {
             scenario.operations.truncate(1);
+            scenario.drop_unused_services();
         }
         let criteria = Criteria { only: Some(search.faults), ..Criteria::default() };
         let Check { findings, answers, .. } =

@@ -1,15 +1,17 @@
 //! The lengths of time that matter to a design, so that a search fits milliseconds and minutes alike.
 
-use crate::scenario::settings::{OnUnknown, Receipts};
+use std::collections::BTreeSet;
+
+use crate::scenario::settings::{OnUnknown, Receipts, Store};
 use crate::scenario::{Limit, Scenario, Span};
 use crate::sim::possible_waits;
 
 /// The lengths of time at which a design's behaviour changes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Timers {
-    /// How long a claim blocks others, if it ever stops doing so.
-    pub lease: Option<Span>,
-    pub ttl: Option<Span>,
+    /// How long a claim blocks others, in each service where it ever stops doing so.
+    pub leases: BTreeSet<Span>,
+    pub ttls: BTreeSet<Span>,
     pub journal_ttl: Option<Span>,
     /// The longest that one call can take.
     pub call: Span,
@@ -24,23 +26,31 @@ pub(super) struct Timers {
 impl Timers {
     pub(crate) fn of(scenario: &Scenario) -> Self {
         let settings = &scenario.settings;
-        let (client, store, outage) = (&settings.client, &settings.store, &settings.outage);
+        let (client, outage) = (&settings.client, &settings.outage);
+        let stores: Vec<_> = scenario.services().into_iter().map(|service| service.store).collect();
         let asking = (client.on_unknown == OnUnknown::Ask).then_some(client.ask_wait);
         // An update's read comes on top of its request, and has no timeout.
         let attempt = client.timeout + settings.transport.latency * 2;
         let waits = possible_waits(client).map(|wait| *wait.end() + asking.unwrap_or_default());
         let first_answer = asking.and(waits.clone().next()).map(|wait| attempt + wait);
         let unhurried = waits.fold(attempt, |call, wait| call + wait + attempt);
-        let call = client.deadline.bound().map_or(unhurried, |deadline| deadline.min(unhurried));
+        let hurried = |span: Span| client.deadline.bound().map_or(span, |deadline| deadline.min(span));
+        // The steps share one deadline, and each undo has its own.
+        let undos = scenario.parts().filter(|part| part.is_undo() && settings.workflow.undoes()).count();
+        let call = hurried(unhurried * scenario.steps.len().max(1) as u64) + hurried(unhurried) * undos as u64;
 
         let calls = call + (settings.caller.wait + call) * u64::from(settings.caller.calls - 1);
         Self {
-            lease: store.lease.bound().filter(|_| store.receipts == Receipts::Claim),
-            ttl: store.ttl.bound().filter(|_| store.receipts != Receipts::None),
+            leases: stores.iter().filter_map(|store| store.claim_lasts().bound()).collect(),
+            ttls: stores
+                .iter()
+                .filter(|store| store.receipts != Receipts::None)
+                .filter_map(|it| it.ttl.bound())
+                .collect(),
             journal_ttl: client.journal_ttl.bound().filter(|_| client.journal),
             call,
             first_answer,
-            run: last_quiet_start(scenario) + calls,
+            run: last_quiet_start(scenario, &stores) + calls,
             outage_end: (outage.lasts > Span::ZERO).then_some(outage.at + outage.lasts),
             usual_delay: settings.fault_length(),
         }
@@ -48,14 +58,17 @@ impl Timers {
 
     /// The usual delay, and then one just past each timer that it does not reach.
     ///
-    /// None is past the ttl: no receipt survives that, which is a question for a probe.
+    /// None is past a ttl: no receipt survives that, which is a question for a probe.
     pub(crate) fn delays(&self) -> Vec<Span> {
-        let run = self.run + self.lease.unwrap_or_default();
+        let run = self.run + self.leases.last().copied().unwrap_or_default();
         // One that is only a little longer than the call would repeat the call's schedules.
-        let is_distinct = run > self.call + self.call.scaled(1, 2) || self.lease.is_some();
+        let is_distinct = run > self.call + self.call.scaled(1, 2) || !self.leases.is_empty();
         let (call, run) = if is_distinct { (self.call, Some(run)) } else { (self.run, None) };
-        let ttl = self.ttl.map_or(Limit::Unlimited, Limit::At);
-        let timers = [self.lease, self.first_answer, self.outage_end, Some(call), run].into_iter().flatten();
+        let ttl = self.ttls.first().copied().map_or(Limit::Unlimited, Limit::At);
+        let timers = [self.first_answer, self.outage_end, Some(call), run]
+            .into_iter()
+            .flatten()
+            .chain(self.leases.iter().copied());
         let mut longer: Vec<_> =
             timers.map(just_past).filter(|delay| *delay > self.usual_delay && Limit::At(*delay) < ttl).collect();
         longer.sort_unstable();
@@ -65,9 +78,9 @@ impl Timers {
 }
 
 /// When the last call starts if no request is ever retried.
-fn last_quiet_start(scenario: &Scenario) -> Span {
-    let settings = &scenario.settings;
-    let quiet_call = settings.transport.latency * 4 + settings.store.work;
+fn last_quiet_start(scenario: &Scenario, stores: &[Store]) -> Span {
+    let work = stores.iter().map(|store| store.work).max().unwrap_or_default();
+    let quiet_call = (scenario.settings.transport.latency * 4 + work) * scenario.steps.len().max(1) as u64;
     let (mut next, mut last) = (Span::ZERO, Span::ZERO);
     for entry in &scenario.operations {
         let first = entry.at.unwrap_or(if entry.every.is_some() { Span::ZERO } else { next });

@@ -14,16 +14,19 @@ impl Combination {
     /// Reads lists such as `client.key=per-attempt,per-call`. The last one changes fastest.
     ///
     /// With no list there is one combination, which changes nothing.
-    pub(crate) fn all(lists: &[String]) -> Result<Vec<Self>> {
+    pub(crate) fn all(lists: &[String], scenario: &Scenario) -> Result<Vec<Self>> {
         let mut combinations = vec![Self::default()];
         for list in lists {
             let values = parse_values(list)?;
-            let setting = values[0].setting;
-            if setting.is_label() {
-                return Err(Error::new(format!("{} changes no run, so every row would be the same", setting.name)));
+            let setting = values[0].scoped();
+            if let Some(service) = setting.service {
+                scenario.check_service(service)?;
             }
-            if combinations[0].0.iter().any(|earlier| earlier.setting == setting) {
-                return Err(Error::new(format!("{} is varied twice: give its values in one list", setting.name)));
+            if setting.setting.is_label() {
+                return Err(Error::new(format!("{setting} changes no run, so every row would be the same")));
+            }
+            if combinations[0].0.iter().any(|earlier| earlier.scoped() == setting) {
+                return Err(Error::new(format!("{setting} is varied twice: give its values in one list")));
             }
             if combinations.len() * values.len() > MAX_COMBINATIONS {
                 return Err(Error::new(format!(

@@ -8,11 +8,12 @@ use std::iter::successors;
 use std::ops::ControlFlow;
 
 use super::meter::Meter;
-use super::schedule::{Counterexample, Runner};
+use super::schedule::{Counterexample, Departure, Runner};
 use super::seeds::{Cost, Seeds};
 use crate::error::Result;
+use crate::event::RequestId;
 use crate::input::Set;
-use crate::scenario::{Fault, Scenario, ScriptLine, Span, Target};
+use crate::scenario::{Fault, Part, Scenario, ScriptLine, Span, Target};
 
 pub(super) const MAX_SCHEDULES: u64 = 5_000_000;
 /// In all of its runs together: a few minutes' work.
@@ -74,14 +75,15 @@ struct Opening {
     faults: Set<Fault>,
     /// Which of the walk's seeds it ran with.
     seed: u8,
-    target: Target,
+    request: Departure,
 }
 
-/// Schedules share their beginnings, so each is kept as its last line and a link.
+/// Schedules share their beginnings, so each is kept as its last fault and a link.
 #[derive(Clone, Copy)]
 struct ScheduleLink {
     after: Option<u32>,
-    line: ScriptLine,
+    placement: Placement,
+    request: Departure,
 }
 
 /// One pass through the schedules of faults, shortest first.
@@ -137,11 +139,13 @@ impl<'a> Walk<'a> {
                 self.found.push(self.runner.counterexample(&[]));
                 return Ok(WalkEnd::Satisfied);
             }
-            let opening = |target| Opening { after: None, faults: Set::EMPTY, seed, target };
+            let opening = |request| Opening { after: None, faults: Set::EMPTY, seed, request };
             openings.extend(self.runner.requests().map(opening));
         }
+        let is_first =
+            |request: RequestId| request.number() == 1 && request.part().is_none_or(|it| it == Part::step(0));
         let operations =
-            openings.iter().filter(|opening| opening.seed == 0 && opening.target.request == Some(1)).count();
+            openings.iter().filter(|opening| opening.seed == 0 && is_first(opening.request.request)).count();
         self.foreseen = schedule_count(operations as u64, self.placements.len() as u64, max_faults);
         for depth in 1..=max_faults {
             self.placements.retain(|placement| !self.harmful.contains(placement.fault));
@@ -164,15 +168,22 @@ impl<'a> Walk<'a> {
         let planned = self.cost().schedules + schedules_in(openings);
         self.meter.plan(schedules_in(openings));
         let (mut next, mut script) = (Vec::new(), Vec::new());
-        for opening in openings {
+        // Among equal counterexamples one with a rejection comes last, so those schedules get a second pass.
+        let rejects = placements.iter().any(|placement| placement.fault == Fault::Reject);
+        let passes = [false].into_iter().chain(rejects.then_some(true));
+        for (with_rejection, opening) in passes.flat_map(|pass| openings.iter().map(move |opening| (pass, opening))) {
             self.recall(opening.after, &mut script);
             self.runner.reseed(self.seeds.nth(opening.seed));
+            let target = self.runner.target(opening.request);
             for placement in &placements {
+                let faults = opening.faults.with(placement.fault);
+                if faults.contains(Fault::Reject) != with_rejection {
+                    continue;
+                }
                 if self.is_hopeless(self.foreseen.max(planned + schedules_in(&next))) {
                     return Ok(ControlFlow::Break(WalkEnd::PastLimit));
                 }
-                let (line, faults) = (placement.at(opening.target), opening.faults.with(placement.fault));
-                script.push(line);
+                script.push(placement.at(target));
                 self.meter.advance(1);
                 if self.runner.fails(&script)? {
                     if !faults.minus(self.harmful).is_empty() {
@@ -184,9 +195,13 @@ impl<'a> Walk<'a> {
                     }
                 } else if goes_deeper {
                     let after = Some(self.links.len() as u32);
-                    self.links.push(ScheduleLink { after: opening.after, line });
-                    let later = self.runner.requests().skip_while(|target| *target != opening.target).skip(1);
-                    next.extend(later.map(|target| Opening { after, faults, target, ..*opening }));
+                    self.links.push(ScheduleLink {
+                        after: opening.after,
+                        placement: *placement,
+                        request: opening.request,
+                    });
+                    let later = self.runner.requests().skip_while(|request| *request != opening.request).skip(1);
+                    next.extend(later.map(|request| Opening { after, faults, request, ..*opening }));
                 }
                 script.pop();
             }
@@ -212,7 +227,8 @@ impl<'a> Walk<'a> {
     fn recall(&self, last: Option<u32>, script: &mut Vec<ScriptLine>) {
         let link = |index: u32| self.links[index as usize];
         script.clear();
-        script.extend(successors(last.map(link), |later| later.after.map(link)).map(|link| link.line));
+        let links = successors(last.map(link), |later| later.after.map(link));
+        script.extend(links.map(|link| link.placement.at(self.runner.target(link.request))));
         script.reverse();
     }
 }

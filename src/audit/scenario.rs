@@ -11,7 +11,7 @@ pub(crate) fn scenario(assessments: &[Assessment]) -> Result<Scenario> {
     scenario.title = "Every tool's first reply is lost".to_owned();
     scenario.noun = "effect".to_owned();
     scenario.operations = assessments.iter().map(operation).collect();
-    let every_first_request = Target { operation: None, request: Some(1) };
+    let every_first_request = Target { request: Some(1), ..Target::ALL };
     scenario.place(ScriptLine { target: every_first_request, fault: Some(Fault::LoseReply), by: None })?;
     Ok(scenario)
 }

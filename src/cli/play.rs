@@ -73,7 +73,7 @@ impl Args {
             Some(argument) => source::open_runs(argument, &self.changes, &self.versus)?,
             None => {
                 let demo = builtin::DEMO.sides().try_map(|scenario| self.changes.apply(&scenario))?;
-                let mut sides = if self.versus.is_empty() { demo } else { self.versus.apply(demo.a) };
+                let mut sides = if self.versus.is_empty() { demo } else { self.versus.apply(demo.a)? };
                 self.versus.label(&mut sides, Scenario::set)?;
                 (Source::builtin(builtin::DEMO), sides.try_map(Trace::simulate)?)
             }

@@ -3,7 +3,7 @@
 use super::Conclusion;
 use super::output::{self, STRONG};
 use crate::error::Result;
-use crate::scenario::{Section, Setting};
+use crate::scenario::{ScopedSetting, Section, Setting};
 
 /// List every setting with its default, its values and its meaning
 #[derive(clap::Args)]
@@ -22,7 +22,7 @@ impl Args {
             None => Setting::all().collect(),
             Some(name) => match name.parse::<Section>() {
                 Ok(section) => section.settings().collect(),
-                Err(_) => vec![Setting::named(name)?],
+                Err(_) => vec![ScopedSetting::named(name)?.setting],
             },
         };
         output::print(settings.into_iter().map(entry).collect::<Vec<_>>().join("\n"))?;

@@ -21,7 +21,7 @@ pub(crate) struct ChangeFlags {
     /// Change a setting, as in client.key=per-attempt (see `retrylab settings`). Repeat it for several
     #[arg(long, value_name = "NAME=VALUE", value_parser = Assignment::parse)]
     set: Vec<Assignment>,
-    /// Place a fault, as in 1.2=lose-reply or all.1=slow-write:45s
+    /// Place a fault, as in 1.2=lose-reply, all.1=slow-write:45s or, on a step, 1.charge.2=reject
     #[arg(long, value_name = "OP.REQUEST=FAULT")]
     fault: Vec<String>,
 }
@@ -61,7 +61,7 @@ impl ChangeFlags {
             scenario.reseed(seed);
         }
         for assignment in &self.set {
-            scenario.set(assignment);
+            scenario.try_set(assignment).map_err(|error| error.during("--set"))?;
         }
         for text in &self.fault {
             parse_fault(text).and_then(|line| scenario.place(line)).map_err(|error| error.during("--fault"))?;
@@ -75,13 +75,16 @@ impl Versus {
         self.versus.is_empty()
     }
 
-    pub(crate) fn apply(&self, mut a: Scenario) -> Sides<Scenario> {
+    pub(crate) fn apply(&self, mut a: Scenario) -> Result<Sides<Scenario>> {
         if self.is_empty() {
-            return Sides::one(a);
+            return Ok(Sides::one(a));
         }
         a.expect = None;
-        let b = a.with(&self.versus);
-        Sides::two(a, b)
+        let mut b = a.clone();
+        for assignment in &self.versus {
+            b.try_set(assignment).map_err(|error| error.during("--versus"))?;
+        }
+        Ok(Sides::two(a, b))
     }
 
     pub(crate) fn has_labels(&self) -> bool {
@@ -116,7 +119,7 @@ fn open_unlabelled(argument: &Path, changes: &ChangeFlags, versus: &Versus) -> R
         Some(recorded) => scenarios_of(argument, &recorded)?.b.filter(|_| versus.is_empty()).cloned(),
         None => None,
     };
-    let mut scenarios = versus.apply(changes.apply(&source.scenario)?);
+    let mut scenarios = versus.apply(changes.apply(&source.scenario)?)?;
     if let Some(other) = other {
         scenarios.b = Some(changes.apply(&other)?);
     }
@@ -159,8 +162,8 @@ pub(crate) fn warn_of(warnings: &Sides<Vec<String>>) {
 pub(crate) fn warn_of_idle_differences(sides: Sides<&Scenario>) {
     let Some(b) = sides.b else { return };
     for change in b.settings_changed_from(sides.a) {
-        if let Some(reason) = change.setting.idle(b) {
-            output::warn(format_args!("on side B, {} has no effect, because {reason}", change.setting.name));
+        if let Some(reason) = change.scoped().idle(b) {
+            output::warn(format_args!("on side B, {} has no effect, because {reason}", change.scoped()));
         }
     }
 }

@@ -50,7 +50,7 @@ impl Change {
 
     fn overrides(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Set(one), Self::Set(other)) => one.setting == other.setting,
+            (Self::Set(one), Self::Set(other)) => one.scoped() == other.scoped(),
             (Self::Place(one), Self::Place(other)) => one.target == other.target,
             (Self::Tag(one, _), Self::Tag(other, _)) => one == other,
             (Self::Window(_), Self::Window(_)) => true,
@@ -60,7 +60,7 @@ impl Change {
 
     fn apply(&self, scenario: &mut Scenario) -> Result<()> {
         match self {
-            Self::Set(assignment) => scenario.set(assignment),
+            Self::Set(assignment) => scenario.try_set(assignment)?,
             Self::Place(line) => scenario.place(*line)?,
             Self::Tag(tool, tag) => {
                 let operation = &mut scenario.operations[tool.index()];

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::input::{Fields, Node, Word};
 use crate::phrase::Phrase;
 use crate::scenario::syntax::{Switch, Syntax, whole_number};
-use crate::scenario::{Count, Expect, MAX_SEED, Scenario, Sides, read_expect};
+use crate::scenario::{Count, Expect, MAX_SEED, Scenario, Sides};
 
 /// Each is chosen by one digit.
 const MOST_CHOICES: usize = 9;
@@ -157,7 +157,8 @@ fn read_choices(fields: &Fields, scenario: Option<&Scenario>, links: &Links) -> 
         if is_right && right.replace(choices.len()).is_some() {
             return Err(fields.require("right")?.name_error("an earlier choice is the right one"));
         }
-        let claim = fields.get("expect").map(read_expect).transpose()?;
+        let claim =
+            fields.get("expect").zip(scenario).map(|(table, scenario)| scenario.read_expect(table)).transpose()?;
         if scenario.is_some() && claim.is_none() && choices.iter().any(|choice| choice.claim.is_none()) {
             return Err(node.error("`expect` is missing: only one choice, such as \"cannot tell\", may go without"));
         }

@@ -30,6 +30,9 @@ fn fault(line: &ScriptLine, scenario: &Scenario) -> String {
         Fault::Throttle => format!("{request} gets a 429"),
         Fault::CrashClient => format!("the client crashes just after sending {request}"),
         Fault::LoseEmailReply => format!("the email for {request} is sent but not confirmed"),
+        Fault::Reject => format!("{request} is refused for good"),
+        Fault::RefuseConnection => format!("the connection for {request} is refused"),
+        Fault::CrashBeforeSend => format!("the client crashes just before sending {request}"),
     }
 }
 
@@ -47,11 +50,17 @@ pub(super) fn fault_nouns(faults: Set<Fault>) -> Vec<&'static str> {
         Fault::ErrorBeforeWrite | Fault::ErrorAfterWrite => "server error",
         Fault::CrashBeforeWrite | Fault::CrashAfterWrite => "store crash",
         Fault::Throttle => "429",
-        Fault::CrashClient => "client crash",
+        Fault::CrashClient | Fault::CrashBeforeSend => "client crash",
+        Fault::Reject => "rejection",
+        Fault::RefuseConnection => "refused connection",
         Fault::LoseEmailReply => "unconfirmed email",
     };
-    let mut nouns: Vec<_> = faults.iter().map(noun).collect();
-    nouns.dedup();
+    let mut nouns = Vec::new();
+    for noun in faults.iter().map(noun) {
+        if !nouns.contains(&noun) {
+            nouns.push(noun);
+        }
+    }
     nouns
 }
 
@@ -60,6 +69,9 @@ pub(super) fn harm(problems: Set<Problem>, scenario: &Scenario) -> String {
     let article = if scenario.operation_count() == 1 { "the" } else { "one" };
     let it = format!("{article} {}", thing(scenario));
     let clause = |problem| match problem {
+        Problem::Duplicate if scenario.has_steps() => "a step is stored more than once".to_owned(),
+        Problem::FalseSuccess if scenario.has_steps() => format!("{it} is reported done with a step missing"),
+        Problem::Partial => format!("{it} is left half done"),
         Problem::Duplicate => format!("{it} is stored more than once"),
         Problem::FalseSuccess => format!("{it} is reported done but never stored"),
         Problem::FalseFailure => format!("{it} is stored but reported failed"),
@@ -78,7 +90,13 @@ pub(super) fn harm(problems: Set<Problem>, scenario: &Scenario) -> String {
 
 /// What one operation stores.
 pub(super) fn thing(scenario: &Scenario) -> &str {
-    if scenario.only_creates() { &scenario.noun } else { "change" }
+    if scenario.has_steps() {
+        "operation"
+    } else if scenario.only_creates() {
+        &scenario.noun
+    } else {
+        "change"
+    }
 }
 
 /// With a capital letter and a full stop.

@@ -43,11 +43,41 @@ pub(crate) enum ClientEvent {
         request: RequestId,
         reply: Reply,
     },
+    /// The connection was refused, so this request is known not to have arrived.
+    Unsent {
+        request: RequestId,
+    },
+    /// No answer has come yet, so the request is about to be sent a second time.
+    Hedging,
+    /// It would have hedged, but the budget has no token.
+    HedgeDenied,
+    /// One of a request and its hedge has failed, and the other has this long left to answer.
+    AwaitingOther {
+        timeout: Span,
+    },
+    Breaker(BreakerChange),
     TimedOut(Cutoff),
     Waiting {
         wait: Span,
         pause: Pause,
     },
+    /// A step or an undo starts its retry loop.
+    StepBegan,
+    StepEnded {
+        told: Told,
+        id: Option<TaskId>,
+        ending: Ending,
+        in_doubt: bool,
+    },
+    /// The checkpoint has noted that the step or undo was told done.
+    Checkpointed,
+    /// The checkpoint says that it was told done before.
+    PassedOver,
+    /// The call turns to taking steps back. `resumed`: the checkpoint says that an earlier call had begun to.
+    Undoing {
+        resumed: bool,
+    },
+    /// Under `caller.ack = before`, `told` is done whatever the `ending`.
     Ended {
         told: Told,
         id: Option<TaskId>,
@@ -88,7 +118,16 @@ pub(crate) enum Pause {
     RetryAfter,
 }
 
-/// Why a call ends.
+/// What a service's breaker does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum BreakerChange {
+    Opened,
+    /// Its wait is over, and it lets this attempt through.
+    Trial,
+    Closed,
+}
+
+/// Why a retry loop ends, or a workflow's call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Ending {
     Succeeded,
@@ -110,5 +149,30 @@ pub(crate) enum Ending {
     Blocked,
     Deadline,
     BudgetSpent,
+    BreakerOpen,
     Crashed,
+    /// Every step was told done.
+    StepsDone,
+    /// Some step was not told done, and nothing was undone.
+    StepFailed,
+    /// Every undo has succeeded, or there was none to run.
+    RolledBack,
+    UndoFailed,
+    /// Another call holds the checkpoint.
+    AlreadyRunning,
+}
+
+impl Ending {
+    pub(crate) fn is_success(self) -> bool {
+        matches!(
+            self,
+            Self::Succeeded
+                | Self::Replayed
+                | Self::Leaked
+                | Self::Found
+                | Self::Confirmed
+                | Self::AcceptedAlready
+                | Self::StepsDone
+        )
+    }
 }

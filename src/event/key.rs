@@ -36,9 +36,13 @@ impl KeyNames {
         Self { given, taken: taken.into_iter().collect() }
     }
 
-    /// The keys that a scenario's operations name, in sorted order.
+    /// The keys that a scenario's operations name, and those that their steps derive from them, in sorted order.
     pub(crate) fn of(scenario: &Scenario) -> Self {
-        let given: BTreeSet<_> = scenario.operations.iter().filter_map(|operation| operation.key.clone()).collect();
+        let mut given = BTreeSet::new();
+        for key in scenario.operations.iter().filter_map(|operation| operation.key.as_ref()) {
+            given.insert(key.clone());
+            given.extend(scenario.parts().map(|part| scenario.key_of_part(key, part)));
+        }
         Self::new(given.into_iter().collect())
     }
 

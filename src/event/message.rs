@@ -4,19 +4,32 @@ use std::fmt;
 use std::num::NonZeroU32;
 
 use super::key::Key;
+use crate::scenario::Part;
 
-/// A request within its operation, or the network's copy of one.
+/// A request within its operation, or the network's copy of one. In a workflow it knows its step or undo.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct RequestId(u32);
 
 impl RequestId {
+    /// Each request makes at least two events, so the limit on events comes first.
+    pub(crate) const MOST: u32 = (1 << 24) - 1;
+    const PART_SHIFT: u32 = 25;
+
     /// Requests are counted from 1, as `--fault` names them.
     pub(crate) const fn numbered(number: u32) -> Self {
         Self(number << 1)
     }
 
+    pub(crate) const fn within(self, part: Option<Part>) -> Self {
+        Self(self.0 | (Part::code(part) as u32) << Self::PART_SHIFT)
+    }
+
     pub(crate) const fn number(self) -> u32 {
-        self.0 >> 1
+        (self.0 >> 1) & Self::MOST
+    }
+
+    pub(crate) fn part(self) -> Option<Part> {
+        Part::from_code((self.0 >> Self::PART_SHIFT) as u8)
     }
 
     pub(crate) const fn copy(self) -> Self {
@@ -41,7 +54,7 @@ impl fmt::Display for TaskId {
 /// What a request asks of the store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Message {
-    /// The operation itself, even if it only reads.
+    /// The operation, step or undo itself, even if it only reads.
     Write(Option<Key>),
     /// "Did this operation get written?"
     Lookup,
@@ -67,9 +80,11 @@ pub(crate) struct Reply {
 impl Reply {
     /// What a proxy answers when it has heard nothing. The store never says it.
     pub(crate) const PROXY_TIMEOUT: Self = Self::fresh(Status::GATEWAY_TIMEOUT, None);
+    /// What a proxy answers when its connection is refused.
+    pub(crate) const PROXY_REFUSED: Self = Self::fresh(Status::BAD_GATEWAY, None);
 
     pub(crate) fn is_from_proxy(self) -> bool {
-        self.status == Self::PROXY_TIMEOUT.status
+        matches!(self.status, Status::GATEWAY_TIMEOUT | Status::BAD_GATEWAY)
     }
 
     pub(crate) const fn fresh(status: Status, id: Option<TaskId>) -> Self {

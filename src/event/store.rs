@@ -1,15 +1,29 @@
 //! The store's timeline.
 
 use super::message::{Finding, Reply, Status, TaskId};
-use crate::scenario::{OperationId, Span};
+use crate::scenario::{OperationId, Part, Span};
 
-/// On whose behalf a request is made. The store only ever compares these.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Origin(pub OperationId);
+/// On whose behalf a request is made: an operation, or in a workflow one of its steps or undos.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Origin {
+    pub operation: OperationId,
+    pub part: Option<Part>,
+}
+
+impl Origin {
+    pub(crate) fn is_undo(self) -> bool {
+        self.part.is_some_and(Part::is_undo)
+    }
+
+    /// Itself, or for an undo the step that it takes back.
+    pub(crate) fn writer(self) -> Self {
+        Self { part: self.part.map(|part| Part::step(part.step_index())), ..self }
+    }
+}
 
 impl From<OperationId> for Origin {
     fn from(operation: OperationId) -> Self {
-        Self(operation)
+        Self { operation, part: None }
     }
 }
 
@@ -28,6 +42,8 @@ pub(crate) enum StoreEvent {
         waited: Span,
     },
     Refused(Refusal),
+    /// Its reply could not be back in time, so it gets no work and no answer.
+    Dropped,
     /// What the server knew of this key no longer counts.
     Expired(Expiry, Server),
     Replayed {
@@ -50,6 +66,10 @@ pub(crate) enum StoreEvent {
     Wrote {
         effect: WriteEffect,
         stale: bool,
+    },
+    /// An undo has removed this many writes, which were all that its step had standing.
+    Undid {
+        writes: u32,
     },
     /// A read's work is done.
     Read,
@@ -83,6 +103,10 @@ pub(crate) enum Refusal {
     VersionChanged,
     /// The write would have been stale.
     Fenced,
+    /// For good, as with a declined card.
+    Rejected,
+    /// The fence remembers that this step has been undone.
+    AlreadyUndone,
 }
 
 impl Refusal {
@@ -90,11 +114,13 @@ impl Refusal {
         match self {
             Self::Outage | Self::QueueFull => Status::UNAVAILABLE,
             Self::Throttled => Status::TOO_MANY_REQUESTS,
-            Self::BlankTitle | Self::EmptyKey => Status::BAD_REQUEST,
+            Self::BlankTitle | Self::EmptyKey | Self::Rejected => Status::BAD_REQUEST,
             Self::OtherText => Status::UNPROCESSABLE,
             Self::Claimed => Status::CONFLICT,
             Self::NoSuchRecord => Status::NOT_FOUND,
-            Self::RecordExists | Self::VersionChanged | Self::Fenced => Status::PRECONDITION_FAILED,
+            Self::RecordExists | Self::VersionChanged | Self::Fenced | Self::AlreadyUndone => {
+                Status::PRECONDITION_FAILED
+            }
         }
     }
 }

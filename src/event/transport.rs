@@ -16,6 +16,8 @@ pub(crate) enum TransportEvent {
         trip: Span,
     },
     RequestLost,
+    /// The request never arrived, and its sender learns so now.
+    ConnectionRefused,
     /// The store's reply sets out.
     Replied {
         reply: Reply,

@@ -43,6 +43,8 @@ impl Log {
         let mut scenario = scenario.clone();
         scenario.operations.clear();
         scenario.script.clear();
+        scenario.steps.clear();
+        scenario.settings.services.clear();
         scenario.expect = None;
         scenario.title = "Requests to the live store".to_owned();
         let (requests, keys, events, counts) = Default::default();

@@ -10,7 +10,7 @@ use crate::event::{
 };
 use crate::scenario::{Fault, OperationId, Span, Time};
 use crate::sim::{Agenda, Delivery};
-use crate::store::{Account, Body, Host, Request, Store, StoreAction, StoreTimer, Ticket, Write};
+use crate::store::{Account, Body, Host, Request, Store, StoreAction, StoreTimer, Ticket, Write, Writer};
 
 /// Everything in a live store but the store, to which it is the [`Host`].
 #[derive(Debug)]
@@ -131,14 +131,25 @@ impl Network {
             return self.agenda.schedule(end, NetworkTimer::Lost(ticket, TransportEvent::RequestLost));
         }
         let origin = identify(ticket).0.into();
-        let request = Request { ticket, origin, account: Account(0), body: Body::Write(write), fault, fault_length };
+        // A real client does not say how long it will wait.
+        let (writer, expires) = (Writer(ticket.0 / 2), Time::NEVER);
+        let request = Request {
+            ticket,
+            origin,
+            writer,
+            account: Account(0),
+            body: Body::Write(write),
+            fault,
+            fault_length,
+            expires,
+        };
         self.pending.insert(ticket, pending);
         self.agenda.schedule(end, NetworkTimer::RequestArrives(request));
     }
 
     fn note(&mut self, ticket: Ticket, event: TransportEvent) {
         let (operation, id) = identify(ticket);
-        self.log.add_event(Event { at: self.now, operation, kind: Kind::Transport(id, event) });
+        self.log.add_event(Event { at: self.now, operation, part: None, kind: Kind::Transport(id, event) });
     }
 }
 
@@ -168,7 +179,7 @@ impl Host for Network {
                 _ => {}
             }
         }
-        self.log.add_event(Event { at: self.now, operation, kind: Kind::Store(id, event) });
+        self.log.add_event(Event { at: self.now, operation, part: None, kind: Kind::Store(id, event) });
     }
 
     fn reply(&mut self, ticket: Ticket, mut reply: Reply) {

@@ -93,6 +93,8 @@ pub(super) fn detail(refusal: Option<Refusal>) -> &'static str {
         Refusal::Outage => "the store is down",
         Refusal::QueueFull => "every worker is busy and the queue is full",
         Refusal::Throttled => "too many requests: wait as long as Retry-After says",
+        Refusal::Rejected => "this request is declined, and a retry will not change that",
+        Refusal::AlreadyUndone => "this has already been undone",
         Refusal::BlankTitle => "the title is blank",
         Refusal::EmptyKey => "the Idempotency-Key is empty",
         Refusal::OtherText => "this Idempotency-Key was first used with a different request",

@@ -36,7 +36,7 @@ fn exchanges(trace: &Trace) -> Vec<(OperationId, Exchange)> {
                 Kind::Store(id, mut event) if id.number() == request.number() => {
                     // Only the simulator knows whose a receipt is.
                     if let StoreEvent::Replayed { saved_for, .. } = &mut event {
-                        *saved_for = Origin(OperationId::FIRST);
+                        *saved_for = Origin::from(OperationId::FIRST);
                     }
                     exchange.at_the_store.push(event);
                 }
@@ -77,7 +77,12 @@ fn carries_over(trace: &Trace) -> bool {
         Kind::Store(id, _) => latest == Some((event.operation, id.number())),
         _ => true,
     };
+    let is_basic = |line: &ScriptLine| line.fault.is_none_or(|fault| Fault::basic().contains(fault));
     scenario.operations.iter().all(can_be_said)
+        && !scenario.has_steps()
+        && trace.services().len() == 1
+        && scenario.script.iter().all(is_basic)
+        && !scenario.settings.store.drop_expired
         && scenario.settings.client.reword == Reword::Never
         && trace.counts()[Count::Requests] <= 10
         && trace.events().iter().all(is_untimed)

@@ -62,6 +62,16 @@ pub(crate) const ALL: &[Builtin] = builtins![
         "A nightly job pays again after the provider's key has expired.",
     "agent-refund" versus ["client.journal=true", "client.on-unknown=lookup"]:
         "An agent sees an error and plans the refund again, at an endpoint with no key.",
+    "checkout" versus ["client.key=per-operation"]:
+        "A job reserves, charges and dies. It runs again, and repeats the steps that were done.",
+    "queue-batch" versus ["workflow.checkpoint=true"]:
+        "One message is refused, so its whole batch is delivered again.",
+    "offset-commit" versus ["caller.ack=after"]:
+        "A consumer acknowledges before the work, and a crash loses the message.",
+    "agent-run" versus ["workflow.checkpoint=true"]:
+        "An agent's run is started again, and words its refund anew.",
+    "hedged-read" versus ["client.hedge=60ms"]:
+        "A few reads are slow. A second request cuts the tail.",
     "layers" versus ["proxy.attempts=1"]:
         "Each layer retries the one below it, so attempts multiply.",
     "herd" versus ["client.jitter=full"]:

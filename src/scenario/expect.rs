@@ -2,9 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use super::name::Name;
+use super::syntax::{Syntax, Whole, whole_number};
 use super::time::Span;
-use crate::input::{Set, words};
-use crate::text::listed;
+use super::{MAX_SEED, Scenario};
+use crate::error::Result;
+use crate::input::{Node, Set, Word, words};
+use crate::text::{listed, quote};
 
 words! {
     /// What the client reported. Later variants outrank earlier ones.
@@ -37,6 +41,8 @@ words! {
         MissingEmail = "missing-email",
         /// Valid, and never told done.
         Unfinished = "unfinished",
+        /// A workflow that was not told done has left some of its steps standing.
+        Partial = "partial",
     }
 }
 
@@ -62,6 +68,7 @@ impl Problem {
             Self::StrayEmail => "emailed, but never written",
             Self::MissingEmail => "written, but never emailed",
             Self::Unfinished => "never told done",
+            Self::Partial => "left half done",
         }
     }
 }
@@ -77,6 +84,7 @@ words! {
         Stored = "stored",
         Replays = "replays",
         Emails = "emails",
+        Undone = "undone",
     }
 }
 
@@ -87,6 +95,45 @@ pub(crate) struct Expect {
     pub keys: Option<Vec<String>>,
     pub told: Option<Vec<Told>>,
     pub ids: Option<Vec<u32>>,
+    /// For some steps, how many of their writes stand.
+    pub standing: Option<BTreeMap<Name, u64>>,
     pub ended: Option<Span>,
     pub problems: Option<BTreeMap<Problem, u64>>,
+}
+
+impl Scenario {
+    pub(crate) fn read_expect(&self, table: &Node) -> Result<Expect> {
+        let fields =
+            table.fields(&[Count::NAMES, &["keys", "told", "ids", "standing", "ended", "problems"]].concat())?;
+        let number = |text: &str| whole_number(text, 0, MAX_SEED);
+        let read_problem = |(name, node): (String, Node)| -> Result<_> {
+            Ok((Problem::parse(&name).map_err(|error| node.name_error(error))?, node.parse(number)?))
+        };
+        let counts = Count::ALL.iter().filter_map(|count| Some((*count, fields.get(count.name())?)));
+        Ok(Expect {
+            counts: counts.map(|(count, node)| Ok((count, node.parse(number)?))).collect::<Result<_>>()?,
+            keys: fields.each("keys", Node::text)?,
+            told: fields.each("told", |told| told.parse(Told::parse))?,
+            ids: fields.each("ids", |id| id.parse(|text| Whole(1, u32::MAX).parse(text)))?,
+            standing: fields.get("standing").map(|table| self.read_standing(table)).transpose()?,
+            ended: fields.parse("ended", Span::parse_unbounded)?,
+            problems: fields
+                .get("problems")
+                .map(|table| table.entries()?.into_iter().map(read_problem).collect())
+                .transpose()?,
+        })
+    }
+
+    fn read_standing(&self, table: &Node) -> Result<BTreeMap<Name, u64>> {
+        let mut standing = BTreeMap::new();
+        for (_, node) in table.entries()? {
+            let part = Name::of_step(node.name()).and_then(|name| self.part_named(name));
+            let part = part.map_err(|error| node.name_error(error))?;
+            if part.is_undo() || self.step(part).is_read() {
+                return Err(node.name_error(format!("{} writes nothing that could stand", quote(node.name()))));
+            }
+            standing.insert(self.part_name(part), node.parse(|text| whole_number(text, 0, MAX_SEED))?);
+        }
+        Ok(standing)
+    }
 }

@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 
 use super::syntax::fraction;
 use crate::error::{Error, Result};
-use crate::input::{Word, words};
+use crate::input::{Set, Word, words};
 use crate::text::quote;
 
 words! {
@@ -24,10 +24,22 @@ words! {
         Throttle = "throttle",
         CrashClient = "crash-client",
         LoseEmailReply = "lose-email-reply",
+        Reject = "reject",
+        RefuseConnection = "refuse-connection",
+        CrashBeforeSend = "crash-before-send",
     }
 }
 
 impl Fault {
+    /// The thirteen that every design is held to.
+    pub(crate) fn basic() -> Set<Self> {
+        Set::ALL.without(Self::Reject).without(Self::RefuseConnection).without(Self::CrashBeforeSend)
+    }
+
+    pub(crate) fn crashes_client(self) -> bool {
+        matches!(self, Self::CrashClient | Self::CrashBeforeSend)
+    }
+
     /// Whether it makes something take longer, and so has a length.
     pub(crate) fn has_length(self) -> bool {
         matches!(self, Self::DelayRequest | Self::DelayReply | Self::SlowWrite)
@@ -48,6 +60,9 @@ impl Fault {
             Self::Throttle => "The store answers 429, and keeps that up for a while.",
             Self::CrashClient => "The client dies as the request leaves.",
             Self::LoseEmailReply => "The email goes out, and its provider's answer is lost.",
+            Self::Reject => "The store refuses for good with 400, as for a declined card.",
+            Self::RefuseConnection => "The request never arrives, and its sender learns so.",
+            Self::CrashBeforeSend => "The client dies, and the request never arrives.",
         }
     }
 }

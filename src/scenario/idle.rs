@@ -1,11 +1,11 @@
 //! When a setting, or anything else that was given, can have no effect.
 
-use super::Scenario;
 use super::fault::Fault;
+use super::name::Name;
 use super::operation::{Operation, OperationKind};
-use super::setting::Setting;
-use super::settings::{Backoff, Email, Jitter, KeyPlacement, OnUnknown, OutageMode, Receipts, ReceiptsIn};
+use super::settings::{Backoff, Email, Jitter, KeyPlacement, OnFailure, OnUnknown, OutageMode, Receipts, ReceiptsIn};
 use super::time::{Limit, Span};
+use super::{Part, Scenario, Service};
 
 /// Completes "… has no effect, because …".
 pub(crate) type Reason = &'static str;
@@ -13,9 +13,7 @@ pub(crate) type Reason = &'static str;
 impl Scenario {
     /// A warning for each thing that was given and can have no effect.
     pub(crate) fn warnings(&self) -> Vec<String> {
-        let settings = Setting::all()
-            .filter(|setting| self.is_given(setting))
-            .filter_map(|setting| Some((setting.name.to_owned(), setting.idle(self)?)));
+        let settings = self.given_settings().filter_map(|setting| Some((setting.to_string(), setting.idle(self)?)));
         let fields = self.operations.iter().enumerate().flat_map(|(index, operation)| {
             let entry = index + 1;
             self.idle_fields(operation)
@@ -26,7 +24,12 @@ impl Scenario {
             .iter()
             .filter(|line| line.by.is_some() && !line.fault.is_some_and(Fault::has_length))
             .map(|line| (format!("the length in {line}"), "only delays and slow writes have one"));
-        let all = settings.chain(fields).chain(lengths);
+        let rejections = self
+            .script
+            .iter()
+            .filter(|line| line.fault == Some(Fault::Reject) && !self.can_reject(line.target.step))
+            .map(|line| (format!("the fault {line}"), "it names nothing that can be rejected"));
+        let all = settings.chain(fields).chain(self.idle_step_fields()).chain(lengths).chain(rejections);
         all.map(|(what, reason)| format!("{what} has no effect, because {reason}")).collect()
     }
 
@@ -50,8 +53,25 @@ impl Scenario {
         .filter_map(|(field, idle, reason)| idle.then_some((field, reason)))
     }
 
+    fn idle_step_fields(&self) -> Vec<(String, Reason)> {
+        let mut idle = Vec::new();
+        for step in self.steps.iter().filter(|_| !self.settings.client.obey_tags) {
+            let given = [step.tag.map(|_| "tag"), step.max_attempts.map(|_| "max-attempts")].into_iter().flatten();
+            idle.extend(given.map(|field| (format!("`{field}` of step {}", step.name), "client.obey-tags is off")));
+        }
+        idle
+    }
+
+    /// Whether `reject` does anything to this step, or to any.
+    fn can_reject(&self, step: Option<Name>) -> bool {
+        match step.and_then(|name| self.part_named(name).ok()) {
+            Some(part) => self.endpoint_of(part).is_rejectable,
+            None => self.endpoints().any(|endpoint| endpoint.is_rejectable),
+        }
+    }
+
     fn has_kind(&self, kinds: &[OperationKind]) -> bool {
-        self.operations.iter().any(|operation| kinds.contains(&operation.kind))
+        self.endpoints().any(|endpoint| kinds.contains(&endpoint.kind))
     }
 }
 
@@ -67,6 +87,51 @@ pub(crate) fn without_retries(scenario: &Scenario) -> Option<Reason> {
     (scenario.settings.client.attempts == 1).then_some("there is only one attempt")
 }
 
+pub(crate) fn without_second_requests(scenario: &Scenario) -> Option<Reason> {
+    without_retries(scenario).filter(|_| scenario.settings.client.hedge == Limit::Unlimited)
+}
+
+pub(crate) fn without_budget(scenario: &Scenario) -> Option<Reason> {
+    let unlimited = scenario.settings.client.budget == Limit::Unlimited;
+    unlimited.then_some("the budget is unlimited").or_else(|| without_second_requests(scenario))
+}
+
+pub(crate) fn hedge(scenario: &Scenario) -> Option<Reason> {
+    let client = &scenario.settings.client;
+    if client.hedge.bound().is_some_and(|after| after >= client.timeout) {
+        return Some("the timeout ends first");
+    }
+    let is_hedged = scenario.endpoints().any(|endpoint| endpoint.on_unknown(client) == OnUnknown::Retry);
+    (!is_hedged).then_some("nothing is sent again in doubt")
+}
+
+pub(crate) fn without_breaker(scenario: &Scenario) -> Option<Reason> {
+    (scenario.settings.client.breaker == Limit::Unlimited).then_some("the breaker is off")
+}
+
+pub(crate) fn without_steps(scenario: &Scenario) -> Option<Reason> {
+    (!scenario.has_steps()).then_some("there are no steps")
+}
+
+pub(crate) fn step_keys(scenario: &Scenario) -> Option<Reason> {
+    let can_share = matches!(scenario.settings.client.key, KeyPlacement::PerCall | KeyPlacement::PerOperation);
+    without_steps(scenario).or((!can_share).then_some("the key is not per-call or per-operation"))
+}
+
+pub(crate) fn undo(scenario: &Scenario) -> Option<Reason> {
+    let continues = scenario.settings.workflow.on_failure == OnFailure::Continue;
+    without_steps(scenario).or(continues.then_some("a call that continues undoes nothing"))
+}
+
+pub(crate) fn reject(scenario: &Scenario) -> Option<Reason> {
+    (hides_no_later_fault(scenario, Fault::Reject) && !scenario.can_reject(None)).then_some("no step can be rejected")
+}
+
+/// A chance that hits keeps the later ones from being drawn, even if it does nothing itself.
+fn hides_no_later_fault(scenario: &Scenario, fault: Fault) -> bool {
+    scenario.settings.faults.chances.possible().all(|(possible, _)| possible <= fault)
+}
+
 pub(crate) fn backoff(scenario: &Scenario) -> Option<Reason> {
     let decorrelated = scenario.settings.client.jitter == Jitter::Decorrelated;
     without_retries(scenario).or(decorrelated.then_some("decorrelated jitter sets the waits"))
@@ -79,7 +144,7 @@ pub(crate) fn without_waits(scenario: &Scenario) -> Option<Reason> {
 }
 
 pub(crate) fn on_unknown(scenario: &Scenario) -> Option<Reason> {
-    without_retries(scenario).filter(|_| !scenario.settings.client.journal)
+    without_second_requests(scenario).filter(|_| !scenario.settings.client.journal)
 }
 
 pub(crate) fn without_asking(scenario: &Scenario) -> Option<Reason> {
@@ -108,7 +173,7 @@ pub(crate) fn without_keys(scenario: &Scenario) -> Option<Reason> {
     } else if scenario.settings.proxy_drops_key() {
         Some("the proxy drops the key")
     } else {
-        (!scenario.operations.iter().any(Operation::takes_key)).then_some("no endpoint takes a key")
+        (!scenario.endpoints().any(|endpoint| endpoint.takes_key())).then_some("no endpoint takes a key")
     }
 }
 
@@ -136,10 +201,16 @@ pub(crate) fn email_key(scenario: &Scenario) -> Option<Reason> {
 }
 
 pub(crate) fn lost_email_reply(scenario: &Scenario) -> Option<Reason> {
-    matches!(scenario.settings.store.email, Email::None | Email::AfterWrite).then_some("email is not inline or outbox")
+    let is_unaffected = |service: &Service| matches!(service.store.email, Email::None | Email::AfterWrite);
+    (hides_no_later_fault(scenario, Fault::LoseEmailReply) && scenario.services().iter().all(is_unaffected))
+        .then_some("email is not inline or outbox")
 }
 
 pub(crate) fn fencing(scenario: &Scenario) -> Option<Reason> {
+    if scenario.has_steps() {
+        let undoes = scenario.settings.workflow.undoes() && scenario.parts().any(Part::is_undo);
+        return (!undoes).then_some("nothing is undone");
+    }
     let fenced = [OperationKind::Put, OperationKind::Insert, OperationKind::Delete];
     (!scenario.has_kind(&fenced)).then_some("nothing puts, inserts or deletes")
 }

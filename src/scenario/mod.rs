@@ -1,18 +1,25 @@
 //! What a run is given: operations, settings and faults. Nothing here knows how a run works.
 
+mod assignment;
 pub(crate) mod builtin;
+mod choices;
 mod criteria;
+mod endpoint;
 mod expect;
 mod fault;
 mod field;
 mod idle;
+mod name;
 mod operation;
 mod read;
+mod scoped;
 mod script;
+mod service;
 mod setting;
 pub(crate) mod settings;
 mod sides;
 mod source;
+mod step;
 #[cfg(test)]
 pub(crate) mod strategy;
 pub(crate) mod syntax;
@@ -24,21 +31,27 @@ mod write;
 
 use std::collections::BTreeSet;
 
+pub(crate) use assignment::Assignment;
 pub(crate) use criteria::{Criteria, Probe};
+pub(crate) use endpoint::Endpoint;
 pub use expect::Problem;
 pub(crate) use expect::{Count, Expect, Told};
 pub(crate) use fault::{Chance, Fault};
+pub(crate) use name::Name;
 pub(crate) use operation::{Operation, OperationId, OperationKind, Roster, Tag};
-pub(crate) use read::{check_format, read_expect};
+pub(crate) use read::check_format;
+pub(crate) use scoped::ScopedSetting;
 pub(crate) use script::{ScriptLine, Target};
-pub(crate) use setting::{Assignment, Section, Setting};
+pub(crate) use service::Service;
+pub(crate) use setting::{Section, Setting};
 pub(crate) use settings::Settings;
 pub(crate) use sides::{Side, Sides};
 pub(crate) use source::{Place, Source};
+pub(crate) use step::{Part, WorkflowStep};
 pub(crate) use time::{Limit, Span, Time};
 
 use crate::error::{Error, Result};
-use crate::input::SizeLimit;
+use crate::input::{Set, SizeLimit};
 use crate::text::counted;
 
 /// The newest version of the scenario file.
@@ -59,6 +72,8 @@ pub(crate) struct Scenario {
     pub noun: String,
     /// Never empty.
     pub operations: Vec<Operation>,
+    /// With any, every operation is a workflow that runs them in order.
+    pub steps: Vec<WorkflowStep>,
     pub settings: Settings,
     /// A later line wins over an earlier one.
     pub script: Vec<ScriptLine>,
@@ -75,6 +90,7 @@ impl Default for Scenario {
             seed: 1,
             noun: "task".to_owned(),
             operations: vec![Operation::default()],
+            steps: Vec::new(),
             settings: Settings::default(),
             script: Vec::new(),
             expect: None,
@@ -84,14 +100,25 @@ impl Default for Scenario {
     }
 }
 
-/// The three ways to change a scenario each drop its `[expect]`, which described the old one.
+/// The ways to change a scenario each drop its `[expect]`, which described the old one.
 impl Scenario {
     pub(crate) fn set(&mut self, assignment: &Assignment) {
         assignment.apply(&mut self.settings);
-        self.given.insert(assignment.setting.name);
+        if assignment.service.is_none() {
+            self.given.insert(assignment.setting.name);
+        }
         if !assignment.setting.is_label() {
             self.expect = None;
         }
+    }
+
+    /// As [`Self::set`], for a change that a user typed, which may name a service that is not there.
+    pub(crate) fn try_set(&mut self, assignment: &Assignment) -> Result<()> {
+        if let Some(service) = assignment.service {
+            self.check_service(service)?;
+        }
+        self.set(assignment);
+        Ok(())
     }
 
     pub(crate) fn reseed(&mut self, seed: u64) {
@@ -150,7 +177,7 @@ impl Scenario {
 
     /// Whether each write stores one more thing.
     pub(crate) fn only_creates(&self) -> bool {
-        self.operations.iter().all(|entry| entry.kind == OperationKind::Create)
+        self.endpoints().all(|endpoint| endpoint.kind == OperationKind::Create && !endpoint.is_undo)
     }
 
     /// A bound on the requests in its run, whatever the faults.
@@ -158,24 +185,36 @@ impl Scenario {
         let Settings { caller, client, proxy, .. } = &self.settings;
         let calls = |entry: &Operation| u64::from(entry.count) * (u64::from(caller.calls) + entry.again.len() as u64);
         let calls = self.operations.iter().map(calls).fold(0, u64::saturating_add);
-        // An attempt can send a lookup and then a write.
-        let per_call =
+        // An attempt can send a lookup and then a write, or a write and its hedge.
+        let per_loop =
             u64::from(proxy.attempts).saturating_pow(proxy.layers).saturating_mul(2 * u64::from(client.attempts));
-        calls.saturating_mul(per_call)
+        calls.saturating_mul(per_loop).saturating_mul(self.parts().count().max(1) as u64)
     }
 
     /// The records that exist before the run starts.
-    pub(crate) fn initial_records(&self) -> BTreeSet<&str> {
-        self.operations.iter().filter(|entry| entry.needs_record()).map(|entry| entry.record.as_str()).collect()
+    pub(crate) fn initial_records(&self) -> BTreeSet<(Name, &str)> {
+        self.operations.iter().filter(|entry| entry.needs_record()).map(Operation::record_in_service).collect()
     }
 
-    /// The changes that would give `base` this scenario's settings.
-    pub(crate) fn settings_changed_from(&self, base: &Self) -> Vec<Assignment> {
-        let ours = Setting::all().map(|setting| setting.assignment(&self.settings));
-        ours.filter(|assignment| !assignment.holds_in(&base.settings)).collect()
+    /// What "every fault" means here. The last three only come with steps or `caller.ack`.
+    pub(crate) fn usual_faults(&self) -> Set<Fault> {
+        if self.has_steps() || self.is_given(Setting::CALLER_ACK) { Set::ALL } else { Fault::basic() }
+    }
+
+    /// The problems that its verdict speaks of.
+    pub(crate) fn problems(&self) -> Set<Problem> {
+        if self.has_steps() { Set::ALL } else { Set::ALL.without(Problem::Partial) }
+    }
+
+    /// The counts that its verdict has.
+    pub(crate) fn counts(&self) -> Set<Count> {
+        if self.has_steps() { Set::ALL } else { Set::ALL.without(Count::Undone) }
     }
 
     fn check_target(&self, target: Target) -> Result<()> {
+        if let Some(step) = target.step {
+            self.part_named(step)?;
+        }
         match (target.operation, self.operation_count()) {
             (Some(operation), count) if operation.index() >= count => Err(Error::new(format!(
                 "there is no operation {operation}: the scenario has {}",

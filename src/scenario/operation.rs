@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::settings::{Client, OnUnknown};
+use super::name::Name;
 use super::time::Span;
 use crate::input::words;
 
@@ -62,6 +62,7 @@ pub(crate) struct Operation {
     pub title: String,
     pub kind: OperationKind,
     pub record: String,
+    pub service: Name,
     pub account: String,
     pub at: Option<Span>,
     pub count: u32,
@@ -79,6 +80,7 @@ impl Default for Operation {
             title: "Water the plants".to_owned(),
             kind: OperationKind::Create,
             record: "a".to_owned(),
+            service: Name::store(),
             account: "a".to_owned(),
             at: None,
             count: 1,
@@ -97,9 +99,9 @@ impl Operation {
         !self.title.trim().is_empty()
     }
 
-    /// Whether its endpoint looks at a key.
-    pub(crate) fn takes_key(&self) -> bool {
-        self.keyed && self.kind != OperationKind::Read
+    /// Two services' records are apart, whatever they are called.
+    pub(crate) fn record_in_service(&self) -> (Name, &str) {
+        (self.service, &self.record)
     }
 
     pub(crate) fn changes_record(&self) -> bool {
@@ -109,24 +111,6 @@ impl Operation {
     /// Whether its record exists before the run starts.
     pub(crate) fn needs_record(&self) -> bool {
         matches!(self.kind, OperationKind::Delete | OperationKind::Update)
-    }
-
-    /// The most attempts in one of its calls.
-    pub(crate) fn attempts(&self, client: &Client) -> u32 {
-        match self.max_attempts {
-            Some(own) if client.obey_tags => own.min(client.attempts),
-            _ => client.attempts,
-        }
-    }
-
-    /// What one of its calls does when in doubt.
-    pub(crate) fn on_unknown(&self, client: &Client) -> OnUnknown {
-        match (self.tag, client.on_unknown) {
-            (_, setting) if !client.obey_tags => setting,
-            (Some(Tag::Idempotent | Tag::Keyable), _) => OnUnknown::Retry,
-            (Some(Tag::Unsafe) | None, OnUnknown::Retry) => OnUnknown::Stop,
-            (Some(Tag::Unsafe) | None, setting) => setting,
-        }
     }
 }
 

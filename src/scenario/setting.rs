@@ -1,23 +1,22 @@
 //! One row of the settings table: a name over a typed field.
 
 use std::fmt;
-use std::sync::Arc;
 
-use super::Scenario;
-use super::field::{AnyField, AnyValue};
+use super::field::AnyField;
 use super::idle::Reason;
 use super::settings::Settings;
 use super::syntax::Shape;
 use super::table::SETTINGS;
+use super::{Assignment, Scenario};
 use crate::direction::Direction;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::input::{fold, unknown, words};
-use crate::text::quote;
 
 words! {
     /// A group of settings, with one heading in a scenario's file.
     pub(crate) enum Section as "section" {
         Caller = "caller",
+        Workflow = "workflow",
         Client = "client",
         Proxy = "proxy",
         Transport = "transport",
@@ -118,7 +117,16 @@ impl Setting {
 
     /// Why it has no effect under the scenario's other settings, if it has none.
     pub(crate) fn idle(&self, scenario: &Scenario) -> Option<Reason> {
-        (self.idle)(scenario)
+        if self.section != Section::Store || scenario.settings.services.is_empty() {
+            return (self.idle)(scenario);
+        }
+        let mut reason = "every service has its own";
+        for service in scenario.service_names() {
+            if !scenario.settings.is_own(service, self) {
+                reason = (self.idle)(&scenario.seen_by(service))?;
+            }
+        }
+        Some(reason)
     }
 
     /// What it means, after the reason that it has no effect if it has none.
@@ -139,72 +147,5 @@ impl Eq for Setting {}
 impl fmt::Debug for Setting {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(self.name)
-    }
-}
-
-/// A setting with a value that it is known to accept. `Display` gives the value of `--set`.
-#[derive(Clone)]
-pub(crate) struct Assignment {
-    pub setting: &'static Setting,
-    value: Arc<dyn AnyValue>,
-    shown: String,
-}
-
-impl Assignment {
-    fn new(setting: &'static Setting, value: Arc<dyn AnyValue>) -> Self {
-        Self { setting, shown: value.to_string(), value }
-    }
-
-    /// Reads `client.key=per-call`.
-    pub(crate) fn parse(text: &str) -> Result<Self> {
-        let (name, value) = text
-            .split_once('=')
-            .ok_or_else(|| Error::new(format!("{} is not NAME=VALUE, as in client.key=per-call", quote(text))))?;
-        let setting = Setting::named(name)?;
-        if setting.shape() == Shape::Text {
-            let unquoted = value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-            return setting.assign(unquoted.unwrap_or(value)).map_err(|error| error.during(setting.name));
-        }
-        if value.contains('=') {
-            return Err(Error::new(format!("{} is more than one setting: give each a flag of its own", quote(text))));
-        }
-        // People copy values from a file, quotes and brackets included.
-        setting.assign(&value.replace(['"', '\'', '[', ']'], "")).map_err(|error| error.during(setting.name))
-    }
-
-    /// Its value, as `--set` takes it.
-    pub(crate) fn value(&self) -> &str {
-        &self.shown
-    }
-
-    /// Whether the setting has this value already.
-    pub(crate) fn holds_in(&self, settings: &Settings) -> bool {
-        self.value.is_in(settings)
-    }
-
-    pub(super) fn apply(&self, settings: &mut Settings) {
-        self.value.put_in(settings);
-    }
-}
-
-impl PartialEq for Assignment {
-    fn eq(&self, other: &Self) -> bool {
-        let mut settings = Settings::default();
-        self.apply(&mut settings);
-        self.setting == other.setting && other.holds_in(&settings)
-    }
-}
-
-impl Eq for Assignment {}
-
-impl fmt::Display for Assignment {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}={}", self.setting.name, self.shown)
-    }
-}
-
-impl fmt::Debug for Assignment {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, formatter)
     }
 }

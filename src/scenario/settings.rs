@@ -1,13 +1,16 @@
 //! The typed settings and their defaults. What each means is told once, in `table`.
 
+pub(crate) use super::choices::*;
 use super::fault::Chances;
+use super::service::ServiceTable;
 use super::time::{Limit, Span};
-use crate::input::{Set, words};
+use crate::input::Set;
 
 /// The value of every setting, by section.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Settings {
     pub caller: Caller,
+    pub workflow: Workflow,
     pub client: Client,
     pub proxy: Proxy,
     pub transport: Transport,
@@ -15,6 +18,8 @@ pub(crate) struct Settings {
     pub outage: Outage,
     pub faults: Faults,
     pub names: Names,
+    /// In order of name.
+    pub services: Vec<ServiceTable>,
 }
 
 impl Settings {
@@ -49,11 +54,33 @@ impl Settings {
 pub(crate) struct Caller {
     pub calls: u32,
     pub wait: Span,
+    pub ack: Ack,
 }
 
 impl Default for Caller {
     fn default() -> Self {
-        Self { calls: 1, wait: Span::from_secs(1) }
+        Self { calls: 1, wait: Span::from_secs(1), ack: Ack::After }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Workflow {
+    pub keys: StepKeys,
+    pub checkpoint: bool,
+    pub on_failure: OnFailure,
+    pub undo: Undo,
+}
+
+impl Workflow {
+    /// Whether a call ever goes back.
+    pub(crate) fn undoes(&self) -> bool {
+        self.on_failure == OnFailure::Stop && self.undo != Undo::Never
+    }
+}
+
+impl Default for Workflow {
+    fn default() -> Self {
+        Self { keys: StepKeys::PerStep, checkpoint: false, on_failure: OnFailure::Stop, undo: Undo::Never }
     }
 }
 
@@ -70,6 +97,10 @@ pub(crate) struct Client {
     pub jitter: Jitter,
     pub obey_retry_after: bool,
     pub budget: Limit<Tokens>,
+    pub budget_from: BudgetFrom,
+    pub hedge: Limit<Span>,
+    pub breaker: Limit<u32>,
+    pub breaker_wait: Span,
     pub reword: Reword,
     pub on_unknown: OnUnknown,
     pub ask_wait: Span,
@@ -94,6 +125,10 @@ impl Default for Client {
             jitter: Jitter::None,
             obey_retry_after: true,
             budget: Limit::Unlimited,
+            budget_from: BudgetFrom::Calls,
+            hedge: Limit::Unlimited,
+            breaker: Limit::Unlimited,
+            breaker_wait: Span::from_secs(10),
             reword: Reword::Never,
             on_unknown: OnUnknown::Retry,
             ask_wait: Span::from_secs(300),
@@ -150,6 +185,7 @@ pub(crate) struct Store {
     pub retry_after: Span,
     pub workers: Limit<u32>,
     pub queue: Limit<u32>,
+    pub drop_expired: bool,
 }
 
 impl Store {
@@ -188,6 +224,7 @@ impl Default for Store {
             retry_after: Span::from_secs(1),
             workers: Limit::Unlimited,
             queue: Limit::Unlimited,
+            drop_expired: false,
         }
     }
 }
@@ -232,119 +269,3 @@ impl Default for Names {
 /// Tokens of the retry budget, in millionths, so that ten tenths make exactly one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Tokens(pub u32);
-
-words! {
-    pub(crate) enum KeyPlacement as "key placement" {
-        None = "none",
-        PerAttempt = "per-attempt",
-        PerCall = "per-call",
-        PerOperation = "per-operation",
-        PerContent = "per-content",
-        PerAccount = "per-account",
-    }
-}
-
-words! {
-    /// A class of failed attempt.
-    pub(crate) enum RetryOn as "failure" {
-        Timeout = "timeout",
-        ServerError = "5xx",
-        Conflict = "409",
-        Throttled = "429",
-        PreconditionFailed = "412",
-        OtherRefusal = "other-4xx",
-    }
-}
-
-words! {
-    pub(crate) enum Backoff as "backoff" {
-        None = "none",
-        Fixed = "fixed",
-        Linear = "linear",
-        Exponential = "exponential",
-    }
-}
-
-words! {
-    pub(crate) enum Jitter as "jitter" {
-        None = "none",
-        Full = "full",
-        Equal = "equal",
-        Decorrelated = "decorrelated",
-    }
-}
-
-words! {
-    pub(crate) enum Reword as "choice" {
-        Never = "never",
-        PerCall = "per-call",
-        PerAttempt = "per-attempt",
-    }
-}
-
-impl Reword {
-    /// The attempt of its call that wrote the text which `attempt` sends. `None` for the operation's own text.
-    pub(crate) fn worded_in(self, attempt: u32) -> Option<u32> {
-        match self {
-            Self::Never => None,
-            Self::PerCall => Some(1),
-            Self::PerAttempt => Some(attempt),
-        }
-    }
-}
-
-words! {
-    pub(crate) enum OnUnknown as "choice" {
-        Retry = "retry",
-        Stop = "stop",
-        Lookup = "lookup",
-        Ask = "ask",
-    }
-}
-
-words! {
-    pub(crate) enum UnknownAs as "choice" {
-        Unknown = "unknown",
-        Failed = "failed",
-    }
-}
-
-words! {
-    pub(crate) enum Receipts as "receipt protocol" {
-        None = "none",
-        AfterWrite = "after-write",
-        BeforeWrite = "before-write",
-        Claim = "claim",
-        Atomic = "atomic",
-    }
-}
-
-words! {
-    pub(crate) enum Scope as "scope" {
-        Account = "account",
-        Global = "global",
-    }
-}
-
-words! {
-    pub(crate) enum ReceiptsIn as "place" {
-        Database = "database",
-        Memory = "memory",
-    }
-}
-
-words! {
-    pub(crate) enum Email as "choice" {
-        None = "none",
-        Inline = "inline",
-        AfterWrite = "after-write",
-        Outbox = "outbox",
-    }
-}
-
-words! {
-    pub(crate) enum OutageMode as "mode" {
-        Refuse = "refuse",
-        Stall = "stall",
-    }
-}

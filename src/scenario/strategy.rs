@@ -6,7 +6,10 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::{Fault, Operation, OperationId, OperationKind, Scenario, ScriptLine, Setting, Span, Tag, Target};
+use super::{
+    Fault, Name, Operation, OperationId, OperationKind, Scenario, ScriptLine, Section, Setting, Span, Tag, Target,
+    WorkflowStep,
+};
 use crate::input::Word;
 
 /// The same `cases` on every run.
@@ -49,6 +52,61 @@ pub(crate) fn scenario() -> impl Strategy<Value = Scenario> {
     )
 }
 
+/// As [`scenario`], but it calls up to three services, and most often as a workflow.
+pub(crate) fn with_services() -> impl Strategy<Value = Scenario> {
+    let service = || select(&["store", "stock", "<b>api.pay\"植</b>"]).prop_map(|name| Name::of_service(name).unwrap());
+    let of_section = |section: Section| select(section.settings().flat_map(modest_values).collect::<Vec<_>>());
+    let step = (
+        service(),
+        proptest::bool::weighted(0.15),
+        any::<bool>(),
+        proptest::bool::weighted(0.85),
+        option::of(select(Tag::ALL)),
+    );
+    let own = vec((service(), of_section(Section::Store)), 0..4);
+    let aims = vec(any::<prop::sample::Index>(), 4);
+    (scenario(), vec(step, 0..4), vec(service(), 3), vec(of_section(Section::Workflow), 0..6), own, aims).prop_map(
+        |(mut scenario, steps, services, workflow, own, aims)| {
+            for (index, (service, is_read, has_undo, is_usual, tag)) in steps.into_iter().enumerate() {
+                let name = |prefix: &str| Name::of_step(&format!("{prefix}{index}")).unwrap();
+                scenario.steps.push(WorkflowStep {
+                    service,
+                    kind: if is_read { OperationKind::Read } else { OperationKind::Create },
+                    undo: (has_undo && !is_read).then(|| name("Undo_")),
+                    rejectable: is_usual,
+                    tag,
+                    ..WorkflowStep::named(name("étape-"))
+                });
+            }
+            let has_steps = scenario.has_steps();
+            for (operation, service) in scenario.operations.iter_mut().zip(services) {
+                let Operation { kind, record, keyed, tag, max_attempts, .. } = Operation::default();
+                if has_steps {
+                    *operation = Operation { kind, record, keyed, tag, max_attempts, ..operation.clone() };
+                } else {
+                    operation.service = service;
+                }
+            }
+            workflow.iter().for_each(|assignment| scenario.set(assignment));
+            for (service, assignment) in own {
+                if scenario.check_service(service).is_ok() {
+                    scenario.set(&assignment.for_service(Some(service)));
+                }
+            }
+            let names: Vec<_> = scenario.parts().map(|part| Some(scenario.part_name(part))).chain([None]).collect();
+            for (line, aim) in scenario.script.iter_mut().zip(aims) {
+                line.target.step = *aim.get(&names);
+            }
+            scenario
+        },
+    )
+}
+
+/// One with services or one without.
+pub(crate) fn any_scenario() -> impl Strategy<Value = Scenario> {
+    prop_oneof![scenario(), with_services()]
+}
+
 /// A setting's ladder, without the counts that would make a run long.
 fn modest_values(setting: &'static Setting) -> Vec<super::Assignment> {
     let most = if setting == Setting::PROXY_LAYERS { 2 } else { 4 };
@@ -80,6 +138,7 @@ fn operation() -> impl Strategy<Value = Operation> {
             title,
             kind,
             record,
+            service: Name::store(),
             account,
             at,
             count,
@@ -96,6 +155,7 @@ fn operation() -> impl Strategy<Value = Operation> {
 fn script_line() -> impl Strategy<Value = ScriptLine> {
     let operation = option::of((1..4u32).prop_map(OperationId::numbered));
     let fault = option::weighted(0.95, select(Fault::ALL));
-    (operation, option::weighted(0.85, 1..4u32), fault, option::weighted(0.2, span()))
-        .prop_map(|(operation, request, fault, by)| ScriptLine { target: Target { operation, request }, fault, by })
+    (operation, option::weighted(0.85, 1..4u32), fault, option::weighted(0.2, span())).prop_map(
+        |(operation, request, fault, by)| ScriptLine { target: Target { operation, step: None, request }, fault, by },
+    )
 }

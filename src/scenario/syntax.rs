@@ -266,6 +266,8 @@ impl<S: Syntax> Syntax for OrNoLimit<S> {
     fn parse(&self, text: &str) -> Result<Self::Value> {
         match fold(text).as_str() {
             "forever" | "unlimited" => Ok(Limit::Unlimited),
+            word if word == self.1 => Ok(Limit::Unlimited),
+            "false" if self.1 == "off" => Ok(Limit::Unlimited),
             _ => self.0.parse(text).map(Limit::At).map_err(|error| or_word(&error, self.1)),
         }
     }

@@ -4,7 +4,8 @@ use super::fault::Fault;
 use super::field::SettingField;
 use super::setting::{Section, Setting};
 use super::settings::{
-    Backoff, Email, Jitter, KeyPlacement, OnUnknown, OutageMode, Receipts, ReceiptsIn, Reword, Scope, UnknownAs,
+    Ack, Backoff, BudgetFrom, Email, Jitter, KeyPlacement, OnFailure, OnUnknown, OutageMode, Receipts, ReceiptsIn,
+    Reword, Scope, StepKeys, Undo, UnknownAs,
 };
 use super::syntax::{AnyChance, AnySpan, AnyText, Failures, OrAuto, OrNoLimit, Switch, TokenCount, Whole, one_of};
 use super::{MAX_TRIES, idle};
@@ -61,6 +62,43 @@ table! {
             field: field!(AnySpan, caller.wait),
             idle: idle::without_reruns,
         }
+        CALLER_ACK {
+            name: "caller.ack",
+            label: "acknowledge",
+            help: "When the caller counts an operation as done: after it is told so, or before the work, as a consumer that commits its offset first does.",
+            field: field!(one_of::<Ack>(), caller.ack),
+            idle: idle::never,
+        }
+    }
+    Workflow {
+        WORKFLOW_KEYS {
+            name: "workflow.keys",
+            label: "step keys",
+            help: "Whether each step and undo has a key of its own, or all share the call's or the operation's.",
+            field: field!(one_of::<StepKeys>(), workflow.keys),
+            idle: idle::step_keys,
+        }
+        WORKFLOW_CHECKPOINT {
+            name: "workflow.checkpoint",
+            label: "checkpoint",
+            help: "Keep a durable record of the steps and undos that were told done, which later calls pass over. One call runs at a time.",
+            field: field!(Switch, workflow.checkpoint),
+            idle: idle::without_steps,
+        }
+        WORKFLOW_ON_FAILURE {
+            name: "workflow.on-failure",
+            label: "if a step fails",
+            help: "When a step ends without success: stop, or continue with the next, as a batch of independent items does.",
+            field: field!(one_of::<OnFailure>(), workflow.on_failure),
+            idle: idle::without_steps,
+        }
+        WORKFLOW_UNDO {
+            name: "workflow.undo",
+            label: "undo",
+            help: "What a stopping call takes back: nothing, the steps that were done, those and the one that it tried, or those that were done if the step was refused for good.",
+            field: field!(one_of::<Undo>(), workflow.undo),
+            idle: idle::undo,
+        }
     }
     Client {
         CLIENT_KEY {
@@ -94,7 +132,7 @@ table! {
         CLIENT_RETRY_ON {
             name: "client.retry-on",
             label: "retry on",
-            help: "Which failures are retried. other-4xx is 400, 404 and 422.",
+            help: "Which failures are retried. unsent is a refused connection, and other-4xx is 400, 404 and 422.",
             field: field!(Failures, client.retry_on),
             idle: idle::without_retries,
         }
@@ -138,7 +176,35 @@ table! {
             label: "retry budget",
             help: "Tokens that each call adds to one shared bucket of 10. A retry takes 1, or the call ends.",
             field: field!(OrNoLimit(TokenCount, "unlimited"), client.budget),
-            idle: idle::without_retries,
+            idle: idle::without_second_requests,
+        }
+        CLIENT_BUDGET_FROM {
+            name: "client.budget-from",
+            label: "budget from",
+            help: "What adds tokens to the bucket: each call, or only one that succeeds.",
+            field: field!(one_of::<BudgetFrom>(), client.budget_from),
+            idle: idle::without_budget,
+        }
+        CLIENT_HEDGE {
+            name: "client.hedge",
+            label: "hedge after",
+            help: "If a request is unanswered for this long, send it once more with the same key. The first success wins.",
+            field: field!(OrNoLimit(AnySpan, "never"), client.hedge),
+            idle: idle::hedge,
+        }
+        CLIENT_BREAKER {
+            name: "client.breaker",
+            label: "breaker",
+            help: "This many timeouts, 5xx or refused connections in a row open a service's breaker, and no attempt is made while it waits.",
+            field: field!(OrNoLimit(Whole(1, 1_000_000), "off"), client.breaker),
+            idle: idle::never,
+        }
+        CLIENT_BREAKER_WAIT {
+            name: "client.breaker-wait",
+            label: "breaker wait",
+            help: "How long an open breaker waits before it lets one attempt through as a trial.",
+            field: field!(AnySpan, client.breaker_wait),
+            idle: idle::without_breaker,
         }
         CLIENT_REWORD {
             name: "client.reword",
@@ -331,7 +397,7 @@ table! {
         STORE_FENCING {
             name: "store.fencing",
             label: "fencing",
-            help: "Answer 412 to a put, insert or delete that is older than the record's last write.",
+            help: "Answer 412 to a put, insert or delete that is older than the record's last write, and to a step that has been undone.",
             field: field!(Switch, store.fencing),
             idle: idle::fencing,
         }
@@ -355,6 +421,13 @@ table! {
             help: "How many requests may wait for a worker. Any more get 503.",
             field: field!(OrNoLimit(Whole(0, 100_000_000), "unlimited"), store.queue),
             idle: idle::queue,
+        }
+        STORE_DROP_EXPIRED {
+            name: "store.drop-expired",
+            label: "drop expired",
+            help: "Drop a request, unanswered, if its reply could not be back before the client's timeout ends.",
+            field: field!(Switch, store.drop_expired),
+            idle: idle::never,
         }
     }
     Outage {
@@ -394,6 +467,9 @@ table! {
         FAULTS_THROTTLE { ..chance!("faults.throttle", "throttle", Throttle, idle::never) }
         FAULTS_CRASH_CLIENT { ..chance!("faults.crash-client", "crash client", CrashClient, idle::never) }
         FAULTS_LOSE_EMAIL_REPLY { ..chance!("faults.lose-email-reply", "lose email ack", LoseEmailReply, idle::lost_email_reply) }
+        FAULTS_REJECT { ..chance!("faults.reject", "reject", Reject, idle::reject) }
+        FAULTS_REFUSE_CONNECTION { ..chance!("faults.refuse-connection", "refuse connect", RefuseConnection, idle::never) }
+        FAULTS_CRASH_BEFORE_SEND { ..chance!("faults.crash-before-send", "crash unsent", CrashBeforeSend, idle::never) }
         FAULTS_BY {
             name: "faults.by",
             label: "delay by",

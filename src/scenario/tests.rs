@@ -122,7 +122,7 @@ proptest! {
     #![proptest_config(strategy::seeded(256))]
 
     #[test]
-    fn a_saved_scenario_reads_back_the_same(scenario in strategy::scenario()) {
+    fn a_saved_scenario_reads_back_the_same(scenario in strategy::any_scenario()) {
         prop_assert_eq!(parse(&scenario.to_toml()).unwrap(), scenario);
     }
 
@@ -134,7 +134,7 @@ proptest! {
 
     #[test]
     fn a_mangled_file_is_read_or_refused_with_its_line(
-        text in strategy::mangled(strategy::scenario().prop_map(|scenario| scenario.to_toml())),
+        text in strategy::mangled(strategy::any_scenario().prop_map(|scenario| scenario.to_toml())),
     ) {
         if let Err(error) = parse(&text) {
             prop_assert!(error.to_string().starts_with("s.toml:"));

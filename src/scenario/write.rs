@@ -4,8 +4,9 @@ use std::fmt::Display;
 
 use toml::Value;
 
+use super::service::ServiceTable;
 use super::syntax::Shape;
-use super::{Criteria, Expect, FORMAT, Operation, OperationId, Scenario, ScriptLine, Setting};
+use super::{Criteria, Expect, FORMAT, Name, Operation, OperationId, Scenario, ScriptLine, Setting, WorkflowStep};
 use crate::text::is_obeyed;
 
 impl Scenario {
@@ -22,6 +23,9 @@ impl Scenario {
                 file.operation(operation);
             }
         }
+        for step in &self.steps {
+            file.step(step);
+        }
         let stated: Vec<_> = Setting::all()
             .filter(|setting| self.is_given(setting) || !setting.is_same_in(&self.settings, &default.settings))
             .collect();
@@ -30,6 +34,9 @@ impl Scenario {
             for setting in section {
                 file.entry(setting.short_name(), literal(setting.shape(), &setting.show(&self.settings)));
             }
+        }
+        for table in &self.settings.services {
+            file.service(table);
         }
         for line in &self.script {
             file.script_line(line);
@@ -68,6 +75,7 @@ impl TomlFile {
         self.entry("title", quoted(&operation.title));
         self.optional("kind", changed(&operation.kind, &default.kind).map(quoted));
         self.optional("record", changed(&operation.record, &default.record).map(quoted));
+        self.optional("service", changed(&operation.service, &default.service).map(quoted));
         self.optional("account", changed(&operation.account, &default.account).map(quoted));
         self.optional("at", operation.at.map(quoted));
         self.optional("count", changed(&operation.count, &default.count));
@@ -79,9 +87,32 @@ impl TomlFile {
         self.optional("max-attempts", operation.max_attempts);
     }
 
+    fn step(&mut self, step: &WorkflowStep) {
+        let default = WorkflowStep::named(step.name);
+        self.heading("[[steps]]");
+        self.entry("name", quoted(step.name));
+        self.optional("title", step.title.as_ref().map(quoted));
+        self.optional("service", changed(&step.service, &default.service).map(quoted));
+        self.optional("kind", changed(&step.kind, &default.kind).map(quoted));
+        self.optional("undo", step.undo.map(quoted));
+        self.optional("rejectable", changed(&step.rejectable, &default.rejectable));
+        self.optional("keyed", changed(&step.keyed, &default.keyed));
+        self.optional("tag", step.tag.map(quoted));
+        self.optional("max-attempts", step.max_attempts);
+    }
+
+    fn service(&mut self, table: &ServiceTable) {
+        self.heading(format_args!("[services.{}]", key(table.name)));
+        self.optional("noun", table.noun.as_ref().map(quoted));
+        for given in &table.given {
+            self.entry(given.setting.short_name(), literal(given.setting.shape(), given.value()));
+        }
+    }
+
     fn script_line(&mut self, line: &ScriptLine) {
         self.heading("[[script]]");
         self.optional("operation", line.target.operation.map(OperationId::number));
+        self.optional("step", line.target.step.map(quoted));
         self.optional("request", line.target.request);
         self.entry("fault", quoted(line.fault_name()));
         self.optional("by", line.by.map(quoted));
@@ -105,11 +136,21 @@ impl TomlFile {
         self.optional("told", expect.told.as_ref().map(quoted_list));
         self.optional("ids", expect.ids.clone().map(Value::from));
         self.optional("ended", expect.ended.map(quoted));
-        if let Some(problems) = &expect.problems {
-            let entries: Vec<_> = problems.iter().map(|(problem, count)| format!(" {problem} = {count} ")).collect();
-            self.entry("problems", format_args!("{{{}}}", entries.join(",")));
+        if let Some(standing) = &expect.standing {
+            self.entry("standing", inline_table(standing.iter().map(|(step, count)| (key(*step), count))));
         }
+        self.optional("problems", expect.problems.as_ref().map(inline_table));
     }
+}
+
+fn inline_table(entries: impl IntoIterator<Item = (impl Display, impl Display)>) -> String {
+    let entries: Vec<_> = entries.into_iter().map(|(name, value)| format!(" {name} = {value} ")).collect();
+    format!("{{{}}}", entries.join(","))
+}
+
+fn key(name: Name) -> String {
+    let is_bare = name.as_str().chars().all(|character| character.is_ascii_alphanumeric() || "-_".contains(character));
+    if is_bare { name.to_string() } else { quoted(name) }
 }
 
 fn changed<'a, T: PartialEq>(value: &'a T, default: &T) -> Option<&'a T> {

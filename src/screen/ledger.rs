@@ -24,7 +24,7 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect, view: &TimelineView, side: S
     canvas.put_lines(log, latest(lines, log.height.into()));
 
     let lines = ledger.entries.iter().map(|entry| task_line(entry, window, stored.width.into())).collect();
-    let title = lettered(view.sides(), side, &format!("{} stored", plural(&side_view.noun())));
+    let title = lettered(view.sides(), side, &format!("{} stored", plural(&side_view.common_noun())));
     let stored = canvas.titled(stored, Phrase::new(Tone::Strong, title));
     canvas.put_lines(stored, latest(lines, stored.height.into()));
 
@@ -46,7 +46,7 @@ pub(crate) fn client_log(side: &SideView, beats: usize) -> Vec<Phrase> {
     let mut line_of_call = BTreeMap::new();
     for event in side.events_within(beats) {
         let Kind::Client(call, happening) = event.kind else { continue };
-        let has_key_to_send = side.has_keys() && side.trace().operation(event.operation).takes_key();
+        let has_key_to_send = side.has_keys() && side.trace().endpoint(event.origin()).takes_key();
         let (tone, text) = match happening {
             ClientEvent::Sent { message: Message::Lookup, .. } => (Tone::Plain, "lookup".to_owned()),
             ClientEvent::Sent { message: Message::Write(_), .. } if !has_key_to_send => {

@@ -19,7 +19,7 @@ impl Delivery {
     pub(crate) fn of_request(trip: Span, fault: Option<Fault>, fault_length: Span) -> Self {
         Self {
             trip: if fault == Some(Fault::DelayRequest) { trip + fault_length } else { trip },
-            is_lost: fault == Some(Fault::LoseRequest),
+            is_lost: matches!(fault, Some(Fault::LoseRequest | Fault::RefuseConnection | Fault::CrashBeforeSend)),
             is_copied: fault == Some(Fault::DuplicateRequest),
         }
     }

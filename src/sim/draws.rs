@@ -1,6 +1,6 @@
 //! Everything random, and the script that overrules it.
 //!
-//! A draw is a function of the seed, the operation, a request's or attempt's number and the draw's
+//! A draw is a function of the seed, the operation and its step, a request's or attempt's number and the draw's
 //! purpose, and never of the draws before it. So every policy meets the same faults and trips.
 
 use std::f64::consts::TAU;
@@ -10,17 +10,18 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rustc_hash::FxHashMap;
 
+use crate::event::Origin;
 use crate::input::Word;
 use crate::scenario::settings::Transport;
-use crate::scenario::{Chance, Fault, OperationId, Scenario, ScriptLine, Span, Target};
+use crate::scenario::{Chance, Fault, Name, OperationId, Part, Scenario, ScriptLine, Span, Target};
 
-/// Request n and attempt n of an operation share the nth block of its stream.
+/// Request n and attempt n share the nth block of a stream. Each operation has one, and so has each step and undo.
 const BLOCK_WORDS: usize = 32;
 /// The generator makes this many words at a time, so that is how many are kept.
 const PAGE_WORDS: usize = 64;
 const BLOCKS_IN_PAGE: u32 = (PAGE_WORDS / BLOCK_WORDS) as u32;
 
-/// The first of the two words of each trip. Words 0 to 12 are the faults', and 22 to 31 are spare.
+/// The first of the two words of each trip. Words 0 to 12 and 22 to 24 are the faults', and 25 to 31 are spare.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Leg {
     Request = 13,
@@ -31,8 +32,24 @@ pub(crate) enum Leg {
 
 const JITTER_WORD: usize = 17;
 
-// A fault's word is its index. Moving the other words would change every seeded run.
-const _: () = assert!(Fault::ALL.len() <= Leg::Request as usize, "a further fault must take one of the spare words");
+/// Moving any word would change every seeded run, so the faults after the thirteenth have theirs at the end.
+const fn fault_word(index: usize) -> usize {
+    const FIRST_SPARE: usize = 22;
+    if index < Leg::Request as usize { index } else { index - Leg::Request as usize + FIRST_SPARE }
+}
+
+const _: () = assert!(fault_word(Fault::ALL.len() - 1) < BLOCK_WORDS, "there is no word left for a further fault");
+
+/// A script line's operation, step and request, with 0 for every one.
+type Aim = (u32, u8, u32);
+
+#[derive(Clone, Copy, Debug)]
+struct Scripted {
+    /// Its place in the script.
+    place: usize,
+    fault: Option<Fault>,
+    by: Option<Span>,
+}
 
 /// The source of a run's faults, trip times and jitter.
 #[derive(Debug)]
@@ -41,9 +58,10 @@ pub(crate) struct Draws {
     chances: Vec<(Fault, Chance)>,
     fault_length: Span,
     transport: Transport,
-    /// Each target's last line, with its place in the script.
-    script: FxHashMap<Target, (usize, ScriptLine)>,
-    page_held: Option<(OperationId, u32)>,
+    /// Each target's last line.
+    script: FxHashMap<Aim, Scripted>,
+    parts: Vec<(Name, Part)>,
+    page_held: Option<(Origin, u32)>,
     page: [[u8; 4]; PAGE_WORDS],
 }
 
@@ -55,6 +73,7 @@ impl Draws {
             fault_length: scenario.settings.fault_length(),
             transport: scenario.settings.transport.clone(),
             script: FxHashMap::default(),
+            parts: scenario.parts().map(|part| (scenario.part_name(part), part)).collect(),
             page_held: None,
             page: [[0; 4]; PAGE_WORDS],
         };
@@ -69,35 +88,45 @@ impl Draws {
 
     pub(crate) fn rescript(&mut self, script: &[ScriptLine]) {
         self.script.clear();
-        self.script.extend(script.iter().enumerate().map(|(place, line)| (line.target, (place, *line))));
+        for (place, line) in script.iter().enumerate() {
+            let Target { operation, step, request } = line.target;
+            let part = step.and_then(|name| self.parts.iter().find(|(known, _)| *known == name)).map(|(_, part)| *part);
+            if step.is_some() && part.is_none() {
+                continue;
+            }
+            let aim = (operation.map_or(0, OperationId::number), Part::code(part), request.unwrap_or(0));
+            self.script.insert(aim, Scripted { place, fault: line.fault, by: line.by });
+        }
     }
 
     /// The fault that strikes a request, and its length if it has one.
-    pub(crate) fn fault(&mut self, operation: OperationId, request: u32) -> (Option<Fault>, Span) {
-        if let Some(line) = self.script_line(operation, request) {
+    pub(crate) fn fault(&mut self, origin: impl Into<Origin>, request: u32) -> (Option<Fault>, Span) {
+        let origin = origin.into();
+        if let Some(line) = self.script_line(origin, request) {
             return (line.fault, line.by.unwrap_or(self.fault_length));
         }
         if self.chances.is_empty() {
             return (None, Span::ZERO);
         }
-        let block = self.seek(operation, request);
-        let hit = self.chances.iter().find(|(fault, chance)| chance.is_hit_by(self.word(block + fault.index())));
+        let block = self.seek(origin, request);
+        let hit =
+            self.chances.iter().find(|(fault, chance)| chance.is_hit_by(self.word(block + fault_word(fault.index()))));
         (hit.map(|(fault, _)| *fault), self.fault_length)
     }
 
     #[inline]
-    pub(crate) fn trip(&mut self, operation: OperationId, number: u32, leg: Leg) -> Span {
+    pub(crate) fn trip(&mut self, origin: impl Into<Origin>, number: u32, leg: Leg) -> Span {
         if self.transport.spread == Span::ZERO {
             self.transport.latency
         } else {
-            self.draw_trip(operation, number, leg)
+            self.draw_trip(origin.into(), number, leg)
         }
     }
 
     /// |Normal(latency, spread)|, by the Box-Muller transform.
-    fn draw_trip(&mut self, operation: OperationId, number: u32, leg: Leg) -> Span {
+    fn draw_trip(&mut self, origin: Origin, number: u32, leg: Leg) -> Span {
         let Transport { latency, spread } = self.transport;
-        let first = self.seek(operation, number) + leg as usize;
+        let first = self.seek(origin, number) + leg as usize;
         let [radius, angle] = [first, first + 1].map(|word| (f64::from(self.word(word)) + 0.5) / (1u64 << 32) as f64);
         // libm, because the platforms' own logarithms differ in the last bit.
         let normal = libm::sqrt(-2.0 * libm::log(radius)) * libm::cos(TAU * angle);
@@ -105,25 +134,27 @@ impl Draws {
     }
 
     /// A uniform draw for the wait after an attempt.
-    pub(crate) fn jitter(&mut self, operation: OperationId, attempt: u32, range: RangeInclusive<Span>) -> Span {
+    pub(crate) fn jitter(&mut self, origin: Origin, attempt: u32, range: RangeInclusive<Span>) -> Span {
         let (least, most) = range.into_inner();
         if least >= most {
             return least;
         }
-        let block = self.seek(operation, attempt);
+        let block = self.seek(origin, attempt);
         let word = self.word(block + JITTER_WORD);
         least + (most - least + Span::from_micros(1)).scaled(word.into(), 1 << 32)
     }
 
-    fn script_line(&self, operation: OperationId, request: u32) -> Option<ScriptLine> {
+    fn script_line(&self, origin: Origin, request: u32) -> Option<Scripted> {
         if self.script.is_empty() {
             return None;
         }
-        let (operation, request) = (Some(operation), Some(request));
-        let targets = [(operation, request), (operation, None), (None, request), (None, None)];
-        let lines =
-            targets.into_iter().filter_map(|(operation, request)| self.script.get(&Target { operation, request }));
-        lines.max_by_key(|(place, _)| *place).map(|(_, line)| *line)
+        let operation = origin.operation.number();
+        let last_for = |part: u8| {
+            let aims = [(operation, part, request), (operation, part, 0), (0, part, request), (0, part, 0)];
+            aims.iter().filter_map(|aim| self.script.get(aim)).max_by_key(|line| line.place).copied()
+        };
+        let own = origin.part.and_then(|part| last_for(Part::code(Some(part))));
+        own.into_iter().chain(last_for(0)).max_by_key(|line| line.place)
     }
 
     fn word(&self, index: usize) -> u32 {
@@ -131,18 +162,18 @@ impl Draws {
     }
 
     /// Brings a block into the page, and says where in the page it starts.
-    fn seek(&mut self, operation: OperationId, number: u32) -> usize {
+    fn seek(&mut self, origin: Origin, number: u32) -> usize {
         let (page, block) = ((number - 1) / BLOCKS_IN_PAGE, (number - 1) % BLOCKS_IN_PAGE);
-        if self.page_held != Some((operation, page)) {
+        if self.page_held != Some((origin, page)) {
             let mut key = [0; 32];
             key[..8].copy_from_slice(&self.seed.to_le_bytes());
             let mut stream = ChaCha8Rng::from_seed(key);
-            stream.set_stream(operation.number().into());
+            stream.set_stream(u64::from(Part::code(origin.part)) << 32 | u64::from(origin.operation.number()));
             if page > 0 {
                 stream.set_word_pos(u128::from(page) * PAGE_WORDS as u128);
             }
             stream.fill_bytes(self.page.as_flattened_mut());
-            self.page_held = Some((operation, page));
+            self.page_held = Some((origin, page));
         }
         block as usize * BLOCK_WORDS
     }

@@ -1,18 +1,23 @@
-//! The discrete-event simulation of caller, client and transport around a [`Store`].
+//! The discrete-event simulation of caller, client and transport around a [`Store`] for each service.
 //!
 //! It reads no clock, file or hash order, so a scenario and a seed always give the same events.
 
 mod agenda;
 mod backoff;
+mod breaker;
+mod call;
 mod caller;
 mod client;
 mod delivery;
 mod draws;
+mod exchange;
+mod host;
 mod journal;
 mod keys;
 mod plan;
 mod retry;
 mod transport;
+mod workflow;
 
 pub(crate) use agenda::Agenda;
 pub(crate) use backoff::possible_waits;
@@ -20,14 +25,17 @@ pub(crate) use delivery::Delivery;
 pub(crate) use draws::{Draws, Leg};
 
 use self::backoff::Budget;
+use self::breaker::Breaker;
+use self::call::{CallPhase, CallRef, Calls};
 use self::caller::OperationState;
-use self::client::{CallPhase, CallRef, Calls};
+use self::client::LoopState;
 use self::keys::Keys;
-use self::plan::Plan;
+use self::plan::{Plan, ServiceId};
 use self::transport::Flights;
+use self::workflow::Checkpoint;
 use crate::cancel::Cancel;
 use crate::error::Error;
-use crate::event::{Cause, Event, Kind, TransportEvent};
+use crate::event::{Cause, Event, Kind, Origin, TransportEvent};
 use crate::scenario::{OperationId, Scenario, ScriptLine, Time};
 use crate::store::{Store, StoreTimer, Ticket};
 use crate::text::grouped;
@@ -56,7 +64,7 @@ impl From<Stopped> for Error {
     fn from(stopped: Stopped) -> Self {
         match stopped {
             Stopped::TooManyEvents => Self::new(format!(
-                "this run is past the limit of {} events: use fewer operations, calls, attempts or proxy layers",
+                "this run is past the limit of {} events: use fewer operations, steps, calls, attempts or proxy layers",
                 grouped(MAX_EVENTS)
             )),
             Stopped::Cancelled => Self::new("cancelled"),
@@ -68,11 +76,14 @@ impl From<Stopped> for Error {
 #[derive(Debug)]
 pub(crate) struct Simulator {
     plan: Plan,
-    store: Store,
+    stores: Vec<Store>,
     draws: Draws,
     agenda: Agenda<Timer>,
     keys: Keys,
     operations: Vec<OperationState>,
+    loops: Vec<LoopState>,
+    checkpoints: Vec<Checkpoint>,
+    breakers: Vec<Breaker>,
     calls: Calls,
     flights: Flights,
     cancel: Cancel,
@@ -81,21 +92,24 @@ pub(crate) struct Simulator {
 
 impl Simulator {
     pub(crate) fn new(scenario: &Scenario, cancel: &Cancel) -> Result<Self, Stopped> {
-        // Each call has a start, an end and something between. Checked now, because calls that are
+        // Each call, and each step, has a start, an end and something between. Checked now, because calls that are
         // merely scheduled take memory before they make any event.
         let calls: u64 =
             scenario.operations.iter().map(|entry| u64::from(entry.count) * (1 + entry.again.len() as u64)).sum();
-        if 3 * calls > MAX_EVENTS {
+        if 3 * calls * (1 + scenario.steps.len() as u64) > MAX_EVENTS {
             return Err(Stopped::TooManyEvents);
         }
         let plan = Plan::new(scenario);
         Ok(Self {
-            store: Store::new(&plan.settings, plan.existing_records.clone()),
+            stores: plan.services.iter().map(|it| Store::new(&it.settings, it.existing_records.clone())).collect(),
             plan,
             draws: Draws::new(scenario),
             agenda: Agenda::default(),
             keys: Keys::default(),
             operations: Vec::new(),
+            loops: Vec::new(),
+            checkpoints: Vec::new(),
+            breakers: Vec::new(),
             calls: Calls::default(),
             flights: Flights::default(),
             cancel: cancel.clone(),
@@ -114,15 +128,31 @@ impl Simulator {
 
     /// Runs from the start until nothing is left to happen.
     pub(crate) fn run(&mut self, observer: &mut impl Observer) -> Result<(), Stopped> {
-        let Self { plan, store, draws, agenda, keys, operations, calls, flights, cancel, max_events } = self;
-        store.reset();
+        let Self {
+            plan,
+            stores,
+            draws,
+            agenda,
+            keys,
+            operations,
+            loops,
+            checkpoints,
+            breakers,
+            calls,
+            flights,
+            cancel,
+            max_events,
+        } = self;
+        stores.iter_mut().for_each(Store::reset);
         agenda.clear();
         for (at, operation) in &plan.timed_starts {
             agenda.schedule(*at, Timer::Call(*operation, Cause::First));
         }
         keys.reset(plan);
-        operations.clear();
-        operations.resize(plan.operation_count(), OperationState::default());
+        refill(operations, plan.operation_count(), OperationState::default());
+        refill(loops, plan.loop_count(), LoopState::default());
+        refill(checkpoints, if plan.steps.is_empty() { 0 } else { plan.operation_count() }, Checkpoint::default());
+        refill(breakers, stores.len(), Breaker::CLOSED);
         calls.clear();
         flights.clear();
         let mut run = Run {
@@ -130,18 +160,22 @@ impl Simulator {
             budget: Budget::new(plan.settings.client.budget),
             operations_started: 0,
             events: 0,
+            serving: ServiceId::default(),
             plan,
             draws,
             agenda,
             keys,
             operations,
+            loops,
+            checkpoints,
+            breakers,
             calls,
             flights,
             observer,
         };
         while let Some((at, timer)) = run.agenda.next() {
             run.now = at;
-            run.fire(timer, store);
+            run.fire(timer, stores);
             if run.events > *max_events {
                 return Err(Stopped::TooManyEvents);
             }
@@ -153,6 +187,11 @@ impl Simulator {
     }
 }
 
+fn refill<T: Clone>(items: &mut Vec<T>, count: usize, fresh: T) {
+    items.clear();
+    items.resize(count, fresh);
+}
+
 /// Something that is set to happen later in a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Timer {
@@ -162,32 +201,41 @@ enum Timer {
     ReadArrives(CallRef),
     ReadReturns(CallRef),
     ClientTimeout(Ticket),
+    Hedge(Ticket),
     ProxyTimeout(Ticket),
+    ConnectionRefused(Ticket),
     RequestArrives(Ticket),
     RequestLost(Ticket),
     ReplyArrives(Ticket),
     ReplyLost(Ticket),
-    Store(StoreTimer),
+    /// A store's timers are spelled out, which keeps every timer within one word.
+    WorkDone(ServiceId, u32),
+    StallOver(ServiceId),
 }
 
-/// Everything in a run but the store, to which it is the [`Host`](crate::store::Host).
+/// Everything in a run but the stores, to which it is the [`Host`](crate::store::Host).
 struct Run<'a, O> {
     now: Time,
     budget: Budget,
     operations_started: u32,
     events: u64,
+    /// The service whose store is at work.
+    serving: ServiceId,
     plan: &'a Plan,
     draws: &'a mut Draws,
     agenda: &'a mut Agenda<Timer>,
     keys: &'a mut Keys,
     operations: &'a mut [OperationState],
+    loops: &'a mut [LoopState],
+    checkpoints: &'a mut [Checkpoint],
+    breakers: &'a mut [Breaker],
     calls: &'a mut Calls,
     flights: &'a mut Flights,
     observer: &'a mut O,
 }
 
 impl<O: Observer> Run<'_, O> {
-    fn fire(&mut self, timer: Timer, store: &mut Store) {
+    fn fire(&mut self, timer: Timer, stores: &mut [Store]) {
         match timer {
             Timer::Call(operation, cause) => self.call(operation, cause),
             // A proxy's request can crash the client while its call waits for something else.
@@ -197,23 +245,26 @@ impl<O: Observer> Run<'_, O> {
             | Timer::ReadReturns(call)
                 if self.calls[call].phase == CallPhase::Over => {}
             Timer::WaitOver(call) => self.attempt(call),
-            Timer::PersonAnswers(call) => self.person_answers(call, store.ledger()),
-            Timer::ReadArrives(call) => self.read_arrives(call, store.ledger()),
+            Timer::PersonAnswers(call) => self.person_answers(call, stores),
+            Timer::ReadArrives(call) => self.read_arrives(call, stores),
             Timer::ReadReturns(call) => self.read_returns(call),
             Timer::ClientTimeout(ticket) => self.time_out(ticket),
+            Timer::Hedge(ticket) => self.hedge(ticket),
+            Timer::ConnectionRefused(ticket) => self.connection_refused(ticket),
             Timer::ProxyTimeout(ticket) => self.proxy_times_out(ticket),
-            Timer::RequestArrives(ticket) => store.receive(&self.request(ticket), self),
+            Timer::RequestArrives(ticket) => self.deliver(ticket, stores),
             Timer::RequestLost(ticket) => self.note(ticket, TransportEvent::RequestLost),
             Timer::ReplyArrives(ticket) => self.reply_arrives(ticket),
             Timer::ReplyLost(ticket) => self.note(ticket, TransportEvent::ReplyLost),
-            Timer::Store(timer) => store.wake(timer, self),
+            Timer::WorkDone(service, job) => self.wake(service, StoreTimer::WorkDone { job }, stores),
+            Timer::StallOver(service) => self.wake(service, StoreTimer::StallOver, stores),
         }
     }
 
     #[inline(always)]
-    fn emit(&mut self, operation: OperationId, kind: Kind) {
+    fn emit(&mut self, Origin { operation, part }: Origin, kind: Kind) {
         self.events += 1;
-        self.observer.observe(&Event { at: self.now, operation, kind });
+        self.observer.observe(&Event { at: self.now, operation, part, kind });
     }
 }
 

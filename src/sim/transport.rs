@@ -5,14 +5,14 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::client::{Call, CallRef};
+use super::call::{Call, CallRef};
 use super::delivery::Delivery;
 use super::draws::Leg;
 use super::keys::Wording;
 use super::{Observer, Run, Timer};
-use crate::event::{Kind, Message, Refusal, Reply, RequestId, Sender, StoreEvent, TransportEvent};
-use crate::scenario::{Fault, OperationId, OperationKind, Span, Time};
-use crate::store::{Body, Fingerprint, Host, KeyUse, Request, StoreAction, StoreTimer, Ticket, Write};
+use crate::event::{Kind, Message, Origin, Reply, RequestId, Sender, TransportEvent};
+use crate::scenario::{Fault, OperationId, Span, Time};
+use crate::store::Ticket;
 
 /// One request, from when it leaves until its reply is back.
 #[derive(Clone, Copy, Debug)]
@@ -20,16 +20,24 @@ pub(super) struct Flight {
     pub call: CallRef,
     pub id: RequestId,
     pub message: Message,
-    /// The request as which the client sent this message: itself, unless a proxy resent it.
+    /// The request as which the client sent this message: itself, unless it is a hedge or a proxy resent it.
     pub first: Ticket,
+    pub wording: Wording,
+    /// When the client stops waiting.
+    pub expires: Time,
     operation: OperationId,
-    wording: Wording,
-    version_read: Option<u32>,
-    fault: Option<Fault>,
-    fault_length: Span,
+    pub version_read: Option<u32>,
+    pub fault: Option<Fault>,
+    pub fault_length: Span,
+    pub reply: Option<Reply>,
     proxy_try: u32,
     proxy_moved_on: bool,
-    reply: Option<Reply>,
+}
+
+impl Flight {
+    pub(super) fn origin(&self) -> Origin {
+        Origin { operation: self.operation, part: self.id.part() }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -61,19 +69,20 @@ impl IndexMut<Ticket> for Flights {
 
 impl<O: Observer> Run<'_, O> {
     /// Takes a message from the client.
-    pub(super) fn forward(&mut self, call: CallRef, message: Message, wording: Wording) {
-        let Call { operation, version_read, .. } = self.calls[call];
+    pub(super) fn forward(&mut self, call: CallRef, first: Ticket, message: Message, wording: Wording, expires: Time) {
+        let Call { origin, version_read, .. } = self.calls[call];
         let message = match message {
             Message::Write(_) if self.plan.settings.proxy_drops_key() => Message::Write(None),
             message => message,
         };
         let flight = Flight {
             call,
-            id: RequestId::numbered(0),
+            id: RequestId::numbered(0).within(origin.part),
             message,
-            first: self.flights.next_ticket(),
-            operation,
+            first,
             wording,
+            expires,
+            operation: origin.operation,
             version_read,
             fault: None,
             fault_length: Span::ZERO,
@@ -86,12 +95,13 @@ impl<O: Observer> Run<'_, O> {
 
     /// Numbers a request, draws its fault and sends it on the last leg.
     fn dispatch(&mut self, mut flight: Flight, sender: Sender) {
-        let operation_state = self.operation_state(flight.operation);
-        operation_state.requests += 1;
-        let number = operation_state.requests;
-        flight.id = RequestId::numbered(number);
-        (flight.fault, flight.fault_length) = self.draws.fault(flight.operation, number);
-        let trip = self.draws.trip(flight.operation, number, Leg::Request);
+        let origin = flight.origin();
+        let lasting = self.loop_state(origin);
+        lasting.requests += 1;
+        let number = lasting.requests;
+        flight.id = RequestId::numbered(number).within(origin.part);
+        (flight.fault, flight.fault_length) = self.draws.fault(origin, number);
+        let trip = self.draws.trip(origin, number, Leg::Request);
         let delivery = Delivery::of_request(trip, flight.fault, flight.fault_length);
 
         if self.has_proxy() {
@@ -101,7 +111,7 @@ impl<O: Observer> Run<'_, O> {
         self.depart(flight, sender, delivery);
         if let Some(copy) = delivery.copy() {
             self.depart(Flight { id: flight.id.copy(), fault: None, ..flight }, Sender::Network, copy);
-        } else if flight.fault == Some(Fault::CrashClient) {
+        } else if flight.fault.is_some_and(Fault::crashes_client) {
             self.crash(flight.call);
         }
     }
@@ -112,40 +122,12 @@ impl<O: Observer> Run<'_, O> {
         let Flight { message, fault, .. } = flight;
         let call = self.calls[flight.call].id;
         self.note(ticket, TransportEvent::Departed { call, sender, message, fault, trip: delivery.trip });
+        if fault == Some(Fault::RefuseConnection) {
+            let back = self.draws.trip(flight.origin(), flight.id.number(), Leg::Reply);
+            return self.agenda.schedule(self.now + delivery.trip + back, Timer::ConnectionRefused(ticket));
+        }
         let end = if delivery.is_lost { Timer::RequestLost(ticket) } else { Timer::RequestArrives(ticket) };
         self.agenda.schedule(self.now + delivery.ends_after(), end);
-    }
-
-    /// The request as the store sees it.
-    pub(super) fn request(&self, ticket: Ticket) -> Request {
-        let flight = &self.flights[ticket];
-        let entry = self.plan.entry(flight.operation);
-        let body = match flight.message {
-            Message::Lookup => Body::Lookup,
-            Message::Write(key) => {
-                let key = if entry.takes_key { key.map_or(KeyUse::Missing, KeyUse::Keyed) } else { KeyUse::Unkeyed };
-                let key_is_empty = key.key().is_some() && key.key() == self.plan.empty_key;
-                let blank_title = (!entry.has_valid_title).then_some(Refusal::BlankTitle);
-                Body::Write(Write {
-                    action: match entry.kind {
-                        OperationKind::Create => StoreAction::Create,
-                        OperationKind::Put => StoreAction::Put(entry.record),
-                        OperationKind::Insert => StoreAction::Insert(entry.record),
-                        OperationKind::Delete => StoreAction::Delete(entry.record),
-                        OperationKind::Update => {
-                            StoreAction::Update { record: entry.record, version_read: flight.version_read }
-                        }
-                        OperationKind::Read => StoreAction::Read,
-                    },
-                    key,
-                    text: Fingerprint(u64::from(entry.text) << 32 | u64::from(flight.wording.0)),
-                    flaw: blank_title.or(key_is_empty.then_some(Refusal::EmptyKey)),
-                    start_order: self.operations[flight.operation.index()].start_order,
-                })
-            }
-        };
-        let Flight { fault, fault_length, .. } = *flight;
-        Request { ticket, origin: flight.operation.into(), account: entry.account, body, fault, fault_length }
     }
 
     pub(super) fn reply_arrives(&mut self, ticket: Ticket) {
@@ -165,16 +147,26 @@ impl<O: Observer> Run<'_, O> {
         }
     }
 
+    pub(super) fn connection_refused(&mut self, ticket: Ticket) {
+        self.note(ticket, TransportEvent::ConnectionRefused);
+        if !self.has_proxy() {
+            self.hear_refusal(ticket);
+        } else if !self.flights[ticket].proxy_moved_on {
+            self.proxy_moves_on(ticket, Reply::PROXY_REFUSED);
+        }
+    }
+
     pub(super) fn proxy_times_out(&mut self, ticket: Ticket) {
-        if std::mem::replace(&mut self.flights[ticket].proxy_moved_on, true) {
-            return;
+        if !self.flights[ticket].proxy_moved_on {
+            self.note(ticket, TransportEvent::ProxyTimedOut);
+            self.proxy_moves_on(ticket, Reply::PROXY_TIMEOUT);
         }
-        self.note(ticket, TransportEvent::ProxyTimedOut);
-        if self.proxy_has_tries_left(ticket) {
-            self.resend(ticket);
-        } else {
-            self.hear(ticket, Reply::PROXY_TIMEOUT);
-        }
+    }
+
+    /// The proxy has had no reply from the store. It tries again, or gives an `answer` of its own.
+    fn proxy_moves_on(&mut self, ticket: Ticket, answer: Reply) {
+        self.flights[ticket].proxy_moved_on = true;
+        if self.proxy_has_tries_left(ticket) { self.resend(ticket) } else { self.hear(ticket, answer) }
     }
 
     fn resend(&mut self, ticket: Ticket) {
@@ -196,36 +188,7 @@ impl<O: Observer> Run<'_, O> {
 
     #[inline(always)]
     pub(super) fn note(&mut self, ticket: Ticket, event: TransportEvent) {
-        let Flight { operation, id, .. } = self.flights[ticket];
-        self.emit(operation, Kind::Transport(id, event));
-    }
-}
-
-impl<O: Observer> Host for Run<'_, O> {
-    fn now(&self) -> Time {
-        self.now
-    }
-
-    #[inline(always)]
-    fn report(&mut self, ticket: Ticket, event: StoreEvent) {
-        let Flight { operation, id, .. } = self.flights[ticket];
-        self.emit(operation, Kind::Store(id, event));
-    }
-
-    fn reply(&mut self, ticket: Ticket, reply: Reply) {
-        let flight = &mut self.flights[ticket];
-        if flight.id.is_copy() {
-            return self.note(ticket, TransportEvent::ReplyDiscarded(reply));
-        }
-        flight.reply = Some(reply);
-        let trip = self.draws.trip(flight.operation, flight.id.number(), Leg::Reply);
-        let delivery = Delivery::of_reply(trip, flight.fault, flight.fault_length);
-        let end = if delivery.is_lost { Timer::ReplyLost(ticket) } else { Timer::ReplyArrives(ticket) };
-        self.agenda.schedule(self.now + delivery.ends_after(), end);
-        self.note(ticket, TransportEvent::Replied { reply, trip: delivery.trip });
-    }
-
-    fn set_timer(&mut self, at: Time, timer: StoreTimer) {
-        self.agenda.schedule(at, Timer::Store(timer));
+        let flight = &self.flights[ticket];
+        self.emit(flight.origin(), Kind::Transport(flight.id, event));
     }
 }

@@ -15,8 +15,8 @@ use crate::scenario::{Fault, Limit, Span};
 /// A request that a worker is busy with.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct WorkerJob {
-    request: Request,
-    write: Write,
+    pub request: Request,
+    pub write: Write,
     server: Server,
     /// Where its receipt goes, if it gets one.
     slot: Option<Slot>,
@@ -24,6 +24,9 @@ pub(super) struct WorkerJob {
 
 impl Store {
     pub(super) fn start(&mut self, request: &Request, host: &mut impl Host) {
+        if self.settings.drop_expired && request.expires.has_passed(host.now() + self.settings.work + self.latency) {
+            return host.report(request.ticket, StoreEvent::Dropped);
+        }
         let server = self.next_server;
         self.next_server = self.receipts.server_after(server);
         let Body::Write(write) = request.body else {
@@ -103,7 +106,7 @@ impl Store {
     }
 
     fn look_up(&self, request: &Request, host: &mut impl Host) {
-        let finding = self.ledger.find(request.origin, host.now(), self.settings.lookup_lag);
+        let finding = self.ledger.find(request.writer, host.now(), self.settings.lookup_lag);
         host.report(request.ticket, StoreEvent::Looked(finding));
         let reply = match finding {
             Finding::Found(id) => Reply::fresh(Status::OK, id),
@@ -141,16 +144,30 @@ impl Store {
     }
 
     fn write(&mut self, job: &WorkerJob, host: &mut impl Host) -> Result<Option<TaskId>, Refusal> {
-        host.precondition(job.request.ticket)?;
+        let Request { ticket, writer, fault, .. } = job.request;
+        if job.write.action == StoreAction::Undo {
+            host.report(ticket, StoreEvent::Undid { writes: self.ledger.undo(writer) });
+            return Ok(None);
+        }
+        if fault == Some(Fault::Reject) {
+            self.ledger.reject(writer);
+        }
+        if self.ledger.is_rejected(writer) {
+            return Err(Refusal::Rejected);
+        }
+        if self.settings.fencing && self.ledger.is_undone(writer) {
+            return Err(Refusal::AlreadyUndone);
+        }
+        host.precondition(ticket)?;
         let Some(Accepted { effect, stale }) = self.ledger.consider(&job.write)? else {
-            host.report(job.request.ticket, StoreEvent::Read);
+            host.report(ticket, StoreEvent::Read);
             return Ok(None);
         };
         if stale && self.settings.fencing {
             return Err(Refusal::Fenced);
         }
-        self.ledger.commit(&job.write, effect, job.request.origin, host.now());
-        host.report(job.request.ticket, StoreEvent::Wrote { effect, stale });
+        self.ledger.commit(&job.write, effect, writer, host.now());
+        host.report(ticket, StoreEvent::Wrote { effect, stale });
         Ok(effect.id())
     }
 
@@ -218,28 +235,6 @@ impl Store {
     fn release(&mut self, job: &WorkerJob, host: &mut impl Host) {
         if job.slot.is_some_and(|slot| self.receipts.release(slot, job.request.ticket)) {
             host.report(job.request.ticket, StoreEvent::Released);
-        }
-    }
-
-    fn emails(&self, job: &WorkerJob) -> Email {
-        if job.write.action == StoreAction::Read { Email::None } else { self.settings.email }
-    }
-
-    fn send_email(&mut self, job: &WorkerJob, host: &mut impl Host) {
-        let key = job.write.key.key().filter(|_| self.settings.email_key);
-        let is_repeat = key.is_some_and(|key| !self.emailed.insert((job.request.account, key)));
-        host.report(job.request.ticket, if is_repeat { StoreEvent::EmailDropped } else { StoreEvent::Emailed });
-    }
-
-    /// An outbox entry's key is its write's own, so only its own resending can repeat it.
-    fn drain_outbox(&self, request: &Request, host: &mut impl Host) {
-        host.report(request.ticket, StoreEvent::Emailed);
-        if request.fault == Some(Fault::LoseEmailReply) {
-            host.report(request.ticket, StoreEvent::EmailUnconfirmed);
-            host.report(
-                request.ticket,
-                if self.settings.email_key { StoreEvent::EmailDropped } else { StoreEvent::Emailed },
-            );
         }
     }
 }

@@ -3,8 +3,8 @@
 use std::iter::successors;
 use std::num::NonZeroU32;
 
-use super::request::{Record, StoreAction, Write};
-use crate::event::{Finding, Origin, Refusal, TaskId, WriteEffect};
+use super::request::{Record, StoreAction, Write, Writer};
+use crate::event::{Finding, Refusal, TaskId, WriteEffect};
 use crate::scenario::{Span, Time};
 
 /// What the store has written, and the state of each record.
@@ -13,8 +13,15 @@ pub(crate) struct Ledger {
     created: u32,
     records: Vec<RecordState>,
     entries: Vec<Written>,
-    /// For each origin, its latest entry.
-    latest: Vec<Option<u32>>,
+    writers: Vec<WriterState>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct WriterState {
+    /// Its latest entry that stands, counted from 1.
+    latest: Option<NonZeroU32>,
+    is_rejected: bool,
+    is_undone: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,8 +36,8 @@ struct RecordState {
 struct Written {
     at: Time,
     id: Option<TaskId>,
-    /// The same origin's entry before this one.
-    earlier: Option<u32>,
+    /// The same writer's entry before this one.
+    earlier: Option<NonZeroU32>,
 }
 
 /// A write that the ledger would accept.
@@ -45,7 +52,7 @@ impl Ledger {
         self.created = 0;
         self.records.clear();
         self.entries.clear();
-        self.latest.clear();
+        self.writers.clear();
         for record in existing {
             *grown(&mut self.records, record.0 as usize) = RecordState { exists: true, version: 1, newest: 0 };
         }
@@ -57,24 +64,43 @@ impl Ledger {
         state.exists.then_some(state.version)
     }
 
-    /// The origin's latest write that is at least `lag` old.
-    pub(crate) fn find(&self, origin: Origin, now: Time, lag: Span) -> Finding {
-        let Some(latest) = self.latest.get(origin.0.index()).copied().flatten() else {
+    /// The writer's latest write that stands and is at least `lag` old.
+    pub(crate) fn find(&self, writer: Writer, now: Time, lag: Span) -> Finding {
+        if self.writer(writer).latest.is_none() {
             return Finding::Absent;
-        };
-        let entry = |index: u32| self.entries[index as usize];
-        successors(Some(entry(latest)), |later| later.earlier.map(entry))
+        }
+        self.standing(writer)
             .find(|entry| entry.at + lag <= now)
             .map_or(Finding::Lagging, |entry| Finding::Found(entry.id))
     }
 
-    /// What the write would do, which is nothing for a read.
+    pub(super) fn reject(&mut self, writer: Writer) {
+        grown(&mut self.writers, writer.0 as usize).is_rejected = true;
+    }
+
+    pub(super) fn is_rejected(&self, writer: Writer) -> bool {
+        self.writer(writer).is_rejected
+    }
+
+    /// Removes the writer's writes, and says how many stood.
+    pub(super) fn undo(&mut self, writer: Writer) -> u32 {
+        let removed = self.standing(writer).count() as u32;
+        let state = grown(&mut self.writers, writer.0 as usize);
+        (state.latest, state.is_undone) = (None, true);
+        removed
+    }
+
+    pub(super) fn is_undone(&self, writer: Writer) -> bool {
+        self.writer(writer).is_undone
+    }
+
+    /// What the write would do, which is nothing for a read or an undo.
     pub(super) fn consider(&self, write: &Write) -> Result<Option<Accepted>, Refusal> {
         let fresh = |effect| Ok(Some(Accepted { effect, stale: false }));
         let blind =
             |record, effect| Ok(Some(Accepted { effect, stale: write.start_order < self.state(record).newest }));
         match write.action {
-            StoreAction::Read => Ok(None),
+            StoreAction::Read | StoreAction::Undo => Ok(None),
             StoreAction::Create => fresh(WriteEffect::Created(TaskId(NonZeroU32::MIN.saturating_add(self.created)))),
             StoreAction::Put(record) if self.state(record).exists => blind(record, WriteEffect::Replaced),
             StoreAction::Insert(record) if self.state(record).exists => Err(Refusal::RecordExists),
@@ -89,9 +115,9 @@ impl Ledger {
         }
     }
 
-    pub(super) fn commit(&mut self, write: &Write, effect: WriteEffect, origin: Origin, now: Time) {
+    pub(super) fn commit(&mut self, write: &Write, effect: WriteEffect, writer: Writer, now: Time) {
         match write.action {
-            StoreAction::Read => {}
+            StoreAction::Read | StoreAction::Undo => {}
             StoreAction::Create => self.created += 1,
             StoreAction::Put(record)
             | StoreAction::Insert(record)
@@ -103,8 +129,19 @@ impl Ledger {
                 state.newest = state.newest.max(write.start_order);
             }
         }
-        let earlier = grown(&mut self.latest, origin.0.index()).replace(self.entries.len() as u32);
+        let number = NonZeroU32::MIN.saturating_add(self.entries.len() as u32);
+        let earlier = grown(&mut self.writers, writer.0 as usize).latest.replace(number);
         self.entries.push(Written { at: now, id: effect.id(), earlier });
+    }
+
+    /// Latest first.
+    fn standing(&self, writer: Writer) -> impl Iterator<Item = Written> {
+        let entry = |number: NonZeroU32| self.entries[number.get() as usize - 1];
+        successors(self.writer(writer).latest.map(entry), move |later| later.earlier.map(entry))
+    }
+
+    fn writer(&self, writer: Writer) -> WriterState {
+        self.writers.get(writer.0 as usize).copied().unwrap_or_default()
     }
 
     fn state(&self, record: Record) -> RecordState {

@@ -2,6 +2,7 @@
 //!
 //! This file admits requests (outage, throttle, queue). `handler` serves them.
 
+mod email;
 mod handler;
 mod ledger;
 mod receipts;
@@ -12,7 +13,7 @@ use std::ops::Range;
 
 pub(crate) use ledger::Ledger;
 pub(crate) use request::{
-    Account, Body, Fingerprint, Host, KeyUse, Record, Request, StoreAction, StoreTimer, Ticket, Write,
+    Account, Body, Fingerprint, Host, KeyUse, Record, Request, StoreAction, StoreTimer, Ticket, Write, Writer,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use slab::Slab;
@@ -21,7 +22,7 @@ use self::handler::WorkerJob;
 use self::receipts::ReceiptTable;
 use crate::event::{Key, Refusal, Reply, Server, StoreEvent};
 use crate::scenario::settings::{self, OutageMode, ReceiptsIn};
-use crate::scenario::{Fault, Limit, Settings, Time};
+use crate::scenario::{Fault, Limit, Settings, Span, Time};
 
 /// The service that the client calls: its queue, workers, receipts and ledger.
 #[derive(Debug)]
@@ -29,6 +30,8 @@ pub(crate) struct Store {
     settings: settings::Store,
     outage: Range<Time>,
     outage_mode: OutageMode,
+    /// How long a reply is expected to take.
+    latency: Span,
     existing: Vec<Record>,
 
     ledger: Ledger,
@@ -54,6 +57,7 @@ impl Store {
             settings: settings.store.clone(),
             outage: outage_start..outage_start + settings.outage.lasts,
             outage_mode: settings.outage.mode,
+            latency: settings.transport.latency,
             existing,
             ledger: Ledger::default(),
             receipts: ReceiptTable::new(servers),

@@ -11,7 +11,7 @@ pub(crate) trait Host {
         Ok(())
     }
     fn report(&mut self, ticket: Ticket, event: StoreEvent);
-    /// Called once for each request, unless its worker crashes.
+    /// Called once for each request, unless its worker crashes or it is dropped.
     fn reply(&mut self, ticket: Ticket, reply: Reply);
     /// Asks for [`Store::wake`](super::Store::wake) at that time.
     fn set_timer(&mut self, at: Time, timer: StoreTimer);
@@ -35,6 +35,10 @@ pub(crate) struct Account(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Record(pub u32);
 
+/// Whose writes a request makes, looks for or undoes. Hosts number these from 0 in each store, without gaps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Writer(pub u32);
+
 /// Equal for two requests exactly when they say the same thing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Fingerprint(pub u64);
@@ -44,12 +48,15 @@ pub(crate) struct Fingerprint(pub u64);
 pub(crate) struct Request {
     pub ticket: Ticket,
     pub origin: Origin,
+    pub writer: Writer,
     pub account: Account,
     pub body: Body,
     /// Only the faults that strike inside the store do anything here.
     pub fault: Option<Fault>,
     /// The length of a `slow-write`.
     pub fault_length: Span,
+    /// When the client stops waiting for the reply.
+    pub expires: Time,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -95,15 +102,20 @@ pub(crate) enum StoreAction {
     Put(Record),
     Insert(Record),
     Delete(Record),
-    Update { record: Record, version_read: Option<u32> },
+    Update {
+        record: Record,
+        version_read: Option<u32>,
+    },
     Read,
+    /// Removes every write of its [`Writer`] that stands.
+    Undo,
 }
 
 impl StoreAction {
     pub(super) fn success(self) -> Status {
         match self {
             Self::Create | Self::Insert(_) => Status::CREATED,
-            Self::Put(_) | Self::Delete(_) | Self::Update { .. } | Self::Read => Status::OK,
+            Self::Put(_) | Self::Delete(_) | Self::Update { .. } | Self::Read | Self::Undo => Status::OK,
         }
     }
 }

@@ -43,6 +43,11 @@ impl Trace {
         if let Some(ids) = &expect.ids {
             compare(&"ids", list(ids), list(outcomes.filter_map(|outcome| outcome.id)));
         }
+        for (step, standing) in verdict.standing(&self.scenario) {
+            if let Some(expected) = expect.standing.as_ref().and_then(|table| table.get(&step)) {
+                compare(&format_args!("standing.{step}"), expected.to_string(), standing.to_string());
+            }
+        }
         if let Some(ended) = expect.ended {
             compare(&"ended", ended.to_string(), verdict.ended.elapsed().to_string());
         }

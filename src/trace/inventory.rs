@@ -11,12 +11,14 @@ use crate::event::{Refusal, StoreEvent, WriteEffect};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Inventory<Name, Item = ()> {
     tasks: Vec<Item>,
+    /// How many of those tasks an undo has removed.
+    undone: usize,
     records: BTreeMap<Name, Item>,
 }
 
 impl<Name: Ord, Item> Inventory<Name, Item> {
     pub(crate) fn new(records: impl IntoIterator<Item = (Name, Item)>) -> Self {
-        Self { tasks: Vec::new(), records: records.into_iter().collect() }
+        Self { tasks: Vec::new(), undone: 0, records: records.into_iter().collect() }
     }
 
     /// Follows an event of an operation on `record`. `item` describes a write, and is told if it was stale.
@@ -33,15 +35,16 @@ impl<Name: Ord, Item> Inventory<Name, Item> {
             StoreEvent::Wrote { effect, stale } => {
                 self.records.insert(record, item(effect, stale));
             }
+            StoreEvent::Undid { writes } => self.undone = self.tasks.len().min(self.undone + writes as usize),
             _ => {}
         }
     }
 
     pub(crate) fn count(&self) -> u64 {
-        (self.tasks.len() + self.records.len()) as u64
+        (self.tasks.len() - self.undone + self.records.len()) as u64
     }
 
-    /// The tasks in order of id, and then the records in order of name.
+    /// The tasks in order of writing, undone ones included, and then the records in order of name.
     pub(crate) fn into_items(self) -> impl Iterator<Item = Item> {
         self.tasks.into_iter().chain(self.records.into_values())
     }

@@ -1,26 +1,35 @@
 //! A recorded run. Everything that is shown or exported is a function of one of these.
 
+mod counts;
 mod expectation;
 mod inventory;
+mod outcome;
 mod requests;
 pub(crate) mod stored;
 mod summary;
 #[cfg(test)]
 mod tests;
 mod verdict;
+mod workflow;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+pub(crate) use counts::Counts;
 pub(crate) use inventory::Inventory;
+pub(crate) use outcome::Outcome;
 pub(crate) use requests::{Requests, SentRequest};
 pub(crate) use summary::JSON_FORMAT;
-pub(crate) use verdict::{Counts, Outcome, Verdict};
+pub(crate) use verdict::Verdict;
+pub(crate) use workflow::StepOutcome;
 
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
-use crate::event::{ClientEvent, Event, Key, KeyNames, Kind, TransportEvent};
-use crate::scenario::{Assignment, Operation, OperationId, Roster, Scenario, ScriptLine, Sides, Source, Time};
+use crate::event::{ClientEvent, Event, Key, KeyNames, Kind, Origin, TransportEvent};
+use crate::scenario::{
+    Assignment, Endpoint, Name, Operation, OperationId, Roster, Scenario, ScriptLine, Service, Sides, Source, Target,
+    Time,
+};
 use crate::sim::{Observer, Simulator};
 use crate::text::grouped;
 
@@ -36,7 +45,9 @@ pub(crate) struct Trace {
     events: Vec<Event>,
     roster: Roster,
     /// The records that are in the store before its first event.
-    initial_records: Vec<String>,
+    initial_records: Vec<(Name, String)>,
+    /// Never empty.
+    services: Vec<Service>,
     tally: Verdict,
 }
 
@@ -107,14 +118,15 @@ impl Trace {
             // Those that only absent operations touch are no part of it.
             let entries: BTreeSet<_> = events.iter().map(|event| roster.entry_of(event.operation)).collect();
             let present = entries.into_iter().map(|entry| &scenario.operations[entry]);
-            let touched: BTreeSet<_> = present.filter(|it| it.changes_record()).map(|it| it.record.as_str()).collect();
+            let touched: BTreeSet<_> =
+                present.filter(|it| it.changes_record()).map(Operation::record_in_service).collect();
             initial.retain(|record| touched.contains(record));
         }
         let mut tally = Verdict::starting_with(&scenario, &initial);
         events.iter().for_each(|event| tally.observe(event));
         tally.excuse_the_absent();
-        let initial_records = initial.into_iter().map(String::from).collect();
-        Self { roster, initial_records, scenario, basis, keys, events, tally }
+        let initial_records = initial.into_iter().map(|(service, record)| (service, record.to_owned())).collect();
+        Self { roster, initial_records, services: scenario.services(), scenario, basis, keys, events, tally }
     }
 
     /// The same run with only the events of some operations, which keep their numbers.
@@ -136,6 +148,7 @@ impl Trace {
     /// Changes what something is called, which needs no new run.
     pub(crate) fn label(&mut self, name: &Assignment) {
         self.scenario.set(name);
+        self.services = self.scenario.services();
     }
 
     pub(crate) fn basis(&self) -> Basis {
@@ -151,8 +164,9 @@ impl Trace {
         self.verdict().is_some_and(|verdict| verdict.outcomes().iter().any(|outcome| outcome.told.is_none()))
     }
 
-    pub(crate) fn initial_records(&self) -> impl Iterator<Item = &str> {
-        self.initial_records.iter().map(String::as_str)
+    /// Each with its service.
+    pub(crate) fn initial_records(&self) -> impl Iterator<Item = (Name, &str)> {
+        self.initial_records.iter().map(|(service, record)| (*service, record.as_str()))
     }
 
     /// To be brought to any moment, by observing the events up to it.
@@ -175,6 +189,28 @@ impl Trace {
 
     pub(crate) fn operation(&self, operation: OperationId) -> &Operation {
         &self.scenario.operations[self.roster.entry_of(operation)]
+    }
+
+    pub(crate) fn endpoint(&self, origin: Origin) -> Endpoint {
+        match origin.part {
+            Some(part) => self.scenario.endpoint_of(part),
+            None => self.operation(origin.operation).endpoint(),
+        }
+    }
+
+    /// In order of first mention. Never empty.
+    pub(crate) fn services(&self) -> &[Service] {
+        &self.services
+    }
+
+    /// The place among [`Self::services`] of the one that it calls. A whole workflow gets the first.
+    pub(crate) fn service_index(&self, origin: Origin) -> usize {
+        let name = self.endpoint(origin).service;
+        self.services.iter().position(|service| service.name == name).unwrap_or(0)
+    }
+
+    pub(crate) fn service(&self, origin: Origin) -> &Service {
+        &self.services[self.service_index(origin)]
     }
 
     pub(crate) fn counts(&self) -> &Counts {
@@ -207,16 +243,20 @@ impl Trace {
 
     /// The scenario's warnings, and one for each script line whose request was never sent.
     pub(crate) fn warnings(&self) -> Vec<String> {
-        let mut sent = vec![0; self.scenario.operation_count()];
+        let aim = |line: &ScriptLine| {
+            let Target { operation, step, request } = line.target;
+            (operation, step.and_then(|name| self.scenario.part_named(name).ok()), request.unwrap_or(1))
+        };
+        let mut unmet: BTreeSet<_> = self.scenario.script.iter().map(aim).collect();
         for event in &self.events {
             if let Kind::Transport(request, TransportEvent::Departed { .. }) = event.kind {
-                sent[event.operation.index()] = request.number();
+                for operation in [None, Some(event.operation)] {
+                    unmet.remove(&(operation, None, request.number()));
+                    unmet.remove(&(operation, event.part, request.number()));
+                }
             }
         }
-        let most = sent.iter().copied().max().unwrap_or(0);
-        let is_unsent = |line: &&ScriptLine| {
-            line.target.request.unwrap_or(1) > line.target.operation.map_or(most, |operation| sent[operation.index()])
-        };
+        let is_unsent = |line: &&ScriptLine| unmet.contains(&aim(line));
         let unsent = self.scenario.script.iter().filter(is_unsent);
         let mut warnings = self.scenario.warnings();
         if self.knows(Fact::Design) && !self.is_excerpt() {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::{Outcome, Trace};
-use crate::input::{Set, Word};
+use crate::input::Set;
 use crate::scenario::{Count, Problem, Told};
 
 /// The version of all the JSON that commands print. Fields may be added within it.
@@ -18,6 +18,8 @@ struct Summary<'a> {
     seed: u64,
     #[serde(flatten)]
     counts: BTreeMap<Count, u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    standing: Option<BTreeMap<String, u64>>,
     ended_ms: f64,
     keys: Vec<Cow<'a, str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -39,7 +41,7 @@ impl Trace {
     pub(crate) fn summary(&self) -> impl Serialize {
         let verdict = self.verdict();
         let known =
-            |count: &&Count| verdict.is_some() || !matches!(count, Count::Operations | Count::Calls | Count::Attempts);
+            |count: &Count| verdict.is_some() || !matches!(count, Count::Operations | Count::Calls | Count::Attempts);
         let outcome = |outcome: &Outcome| OutcomeSummary {
             told: outcome.told,
             id: outcome.id.map(|id| id.0.get()),
@@ -49,7 +51,10 @@ impl Trace {
         Summary {
             format: JSON_FORMAT,
             seed: self.scenario.seed,
-            counts: Count::ALL.iter().filter(known).map(|count| (*count, self.counts()[*count])).collect(),
+            counts: self.scenario.counts().iter().filter(known).map(|count| (count, self.counts()[count])).collect(),
+            standing: verdict.filter(|_| self.scenario.has_steps()).map(|verdict| {
+                verdict.standing(&self.scenario).into_iter().map(|(step, count)| (step.to_string(), count)).collect()
+            }),
             ended_ms: verdict.map_or(self.end(), |verdict| verdict.ended).elapsed().millis(),
             keys: self.keys_sent().collect(),
             problems: verdict.map(|verdict| verdict.problem_counts().into_iter().collect()),

@@ -26,7 +26,7 @@ fn changed(mut scenario: Scenario, assignments: &[&str]) -> Scenario {
 #[test]
 fn every_case_gives_its_expected_result() {
     let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases");
-    for folder in ["basic", "full", "crowd"] {
+    for folder in ["basic", "full", "crowd", "workflows", "policies"] {
         let files: Vec<_> = cases.join(folder).read_dir().unwrap().map(|file| file.unwrap().file_name()).collect();
         assert!(!files.is_empty());
         for file in files {
@@ -87,6 +87,10 @@ fn the_storm_outlives_its_outage_unless_the_queue_is_bounded() {
     assert_eq!(result(&[]), (131_605, 64_405));
     assert_eq!(result(&["client.attempts=1"]).1, 38_061);
     assert_eq!(result(&["store.queue=100"]).1, 2_799);
+    assert_eq!(result(&["client.budget=0.1"]).1, 64_405);
+    assert_eq!(result(&["client.budget=0.1", "client.budget-from=successes"]).1, 38_200);
+    assert_eq!(result(&["client.breaker=5"]).1, 3_099);
+    assert_eq!(result(&["store.drop-expired=true"]).1, 2_495);
 }
 
 #[test]
@@ -123,12 +127,12 @@ proptest! {
     #![proptest_config(strategy::seeded(512))]
 
     #[test]
-    fn a_scenario_and_a_seed_give_one_trace(scenario in strategy::scenario()) {
+    fn a_scenario_and_a_seed_give_one_trace(scenario in strategy::any_scenario()) {
         prop_assert_eq!(run(&scenario), run(&scenario));
     }
 
     #[test]
-    fn every_call_ends_and_time_only_moves_on(scenario in strategy::scenario()) {
+    fn every_call_ends_and_time_only_moves_on(scenario in strategy::any_scenario()) {
         let trace = run(&scenario);
         let ended = trace.events().iter().filter(|event| matches!(event.kind, Kind::Client(_, ClientEvent::Ended { .. })));
         prop_assert_eq!(ended.count() as u64, trace.counts()[Count::Calls]);
@@ -137,7 +141,7 @@ proptest! {
     }
 
     #[test]
-    fn every_queued_request_is_served(scenario in strategy::scenario()) {
+    fn every_queued_request_is_served(scenario in strategy::any_scenario()) {
         let stalled = changed(scenario, &["outage.mode=stall", "outage.at=25ms", "outage.lasts=1s", "store.workers=1"]);
         let waiting = run(&stalled).events().iter().fold(0, |waiting, event| match event.kind {
             Kind::Store(_, StoreEvent::Queued { .. }) => waiting + 1,
@@ -174,7 +178,7 @@ proptest! {
     }
 
     #[test]
-    fn a_setting_said_to_have_no_effect_has_none(scenario in strategy::scenario()) {
+    fn a_setting_said_to_have_no_effect_has_none(scenario in strategy::any_scenario()) {
         let verdict = run(&scenario).verdict().cloned();
         for setting in Setting::all().filter(|setting| scenario.is_given(setting) && setting.idle(&scenario).is_some()) {
             let mut without = scenario.clone();

@@ -11,7 +11,6 @@ use super::help::Help;
 use super::input::{Field, Flow, Input, Interactive};
 use super::menu::{Menu, Reaction};
 use super::sandbox::fault_menu;
-use crate::input::Set;
 use crate::live::{LiveStore, Log, Server};
 use crate::scenario::Fault;
 use crate::screen::{self, Canvas, Click};
@@ -152,7 +151,7 @@ fn offers() -> impl Iterator<Item = Offer> {
 
 fn faults(armed: Option<Fault>) -> Menu<Option<Fault>> {
     let title = "What happens to the next request?".to_owned();
-    fault_menu(title, Set::ALL.without(Fault::CrashClient), armed, |_| String::new())
+    fault_menu(title, Fault::basic().without(Fault::CrashClient), armed, |_| String::new())
 }
 
 #[cfg(test)]

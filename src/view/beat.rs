@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::event::{CallId, ClientEvent, Ending, Event, Kind, RequestId, Sender, TransportEvent};
-use crate::scenario::{OperationId, Time};
+use crate::event::{CallId, ClientEvent, Ending, Event, Kind, Origin, RequestId, Sender, TransportEvent};
+use crate::scenario::{OperationId, Part, Time};
 use crate::trace::{Counts, Outcome};
 
 /// The events that one actor causes at one instant, and how things stand after them.
@@ -11,11 +11,19 @@ use crate::trace::{Counts, Outcome};
 pub(crate) struct Beat {
     pub at: Time,
     pub operation: OperationId,
+    /// The step or undo that it is about, in a workflow.
+    pub part: Option<Part>,
     /// Its place among the trace's events.
     pub events: Range<usize>,
-    /// The run's counts, and its operation's outcome, after it.
+    /// The run's counts, and its operation's outcome as its step sees that, after it.
     pub counts: Counts,
     pub outcome: Outcome,
+}
+
+impl Beat {
+    pub(crate) fn origin(&self) -> Origin {
+        Origin { operation: self.operation, part: self.part }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,11 +51,19 @@ fn continues(beat: &[Event], next: &Event) -> bool {
         return false;
     }
     let same_actor = actor(first) == actor(next);
+    let opens_the_way = matches!(last.kind, Kind::Client(_, ClientEvent::Called(_) | ClientEvent::Undoing { .. }));
     match next.kind {
         Kind::Client(_, ClientEvent::Called(_) | ClientEvent::Ended { ending: Ending::Crashed, .. }) => false,
         Kind::Client(_, ClientEvent::Attempted { .. }) => {
-            same_actor && matches!(first.kind, Kind::Client(_, ClientEvent::Called(_)))
+            let begins_loop =
+                matches!(last.kind, Kind::Client(_, ClientEvent::StepBegan | ClientEvent::JournalRead(_)));
+            same_actor && (begins_loop || matches!(first.kind, Kind::Client(_, ClientEvent::Called(_))))
         }
+        Kind::Client(_, ClientEvent::StepBegan) => same_actor && opens_the_way,
+        Kind::Client(_, ClientEvent::PassedOver | ClientEvent::Undoing { .. }) => {
+            same_actor && (opens_the_way || matches!(last.kind, Kind::Client(_, ClientEvent::PassedOver)))
+        }
+        Kind::Client(_, ClientEvent::Hedging | ClientEvent::HedgeDenied) => false,
         // Each message gets a beat of its own, even if it leaves as another arrives.
         Kind::Client(_, ClientEvent::Sent { .. }) => {
             same_actor && !matches!(first.kind, Kind::Client(_, ClientEvent::Heard { .. }))

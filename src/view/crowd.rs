@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::clock::{Clock, Pace};
 use super::score::judgement;
-use crate::event::{CallId, ClientEvent, Kind, RequestId, Sender, StoreEvent, TransportEvent};
+use crate::event::{CallId, ClientEvent, Kind, Sender, StoreEvent, TransportEvent};
 use crate::phrase::{Phrase, Tone, Wordings};
 use crate::scenario::{Count, Limit, Problem, Side, Sides, Span, Time, Told};
 use crate::sim::Observer;
@@ -169,7 +169,7 @@ impl Series {
                     }
                     Kind::Transport(_, TransportEvent::Departed { sender: Sender::Network, .. }) => {}
                     Kind::Transport(request, TransportEvent::Departed { .. }) => {
-                        if request == RequestId::numbered(1) {
+                        if request.number() == 1 {
                             bin.first_requests += 1;
                         } else {
                             bin.retries += 1;

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::scenario::settings::{OnUnknown, RetryOn};
-use crate::scenario::{Limit, Operation, Scenario, Span};
+use crate::scenario::{Endpoint, Limit, Scenario, Span};
 use crate::sim::possible_waits;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,10 +20,10 @@ impl Policy {
     pub(crate) fn new(scenario: &Scenario) -> Self {
         let client = &scenario.settings.client;
         let deadline = client.deadline;
-        let is_retried = |operation: &&Operation| {
-            client.retry_on.contains(RetryOn::Timeout) && operation.on_unknown(client) != OnUnknown::Stop
+        let is_retried = |endpoint: &Endpoint| {
+            client.retry_on.contains(RetryOn::Timeout) && endpoint.on_unknown(client) != OnUnknown::Stop
         };
-        let attempts = scenario.operations.iter().filter(is_retried).map(|it| it.attempts(client)).max().unwrap_or(1);
+        let attempts = scenario.endpoints().filter(is_retried).map(|it| it.attempts(client)).max().unwrap_or(1);
         let mut starts = vec![Span::ZERO..=Span::ZERO];
         let (mut earliest, mut latest) = (Span::ZERO, Span::ZERO);
         for wait in possible_waits(client).take(attempts as usize - 1) {

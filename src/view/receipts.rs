@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::side::SideView;
-use crate::event::{Event, Key, Kind, Refusal, RequestId, Server, Status, StoreEvent, TaskId};
+use crate::event::{Event, Key, Kind, Origin, Refusal, RequestId, Server, Status, StoreEvent, TaskId};
 use crate::phrase::{Phrase, Tone, Wordings};
 use crate::scenario::settings::Receipts;
-use crate::scenario::{OperationId, Time};
+use crate::scenario::{Name, OperationId, Service, Time};
 use crate::text::clip;
+use crate::trace::SentRequest;
 use crate::view::tone;
 
 /// What the store knows of one key, or knew until it lost it.
@@ -27,6 +28,7 @@ type Request = (OperationId, RequestId);
 
 /// One claim or receipt, from when it is filed.
 struct Filing<'a> {
+    service: &'a Service,
     server: Server,
     owner: Option<&'a str>,
     key: Key,
@@ -59,9 +61,11 @@ enum Meeting {
 
 /// Every key that has been filed in the first `beats` beats, in order. `None` if this run files none.
 pub(crate) fn known_keys(side: &SideView, beats: usize, now: Time) -> Option<Vec<KnownKey>> {
-    let takes_key = |operation: &OperationId| side.trace().operation(*operation).takes_key();
-    let keeps_any = side.scenario().settings.store.receipts != Receipts::None;
-    if !(keeps_any && side.has_keys() && side.operations().iter().any(takes_key)) {
+    let trace = side.trace();
+    let is_filed = |request: &SentRequest| {
+        trace.endpoint(request.origin()).takes_key() && trace.service(request.origin()).store.receipts != Receipts::None
+    };
+    if !(side.has_keys() && side.requests().iter().any(is_filed)) {
         return None;
     }
     let mut table = Table { side, filings: Vec::new(), latest: BTreeMap::new(), servers: BTreeMap::new() };
@@ -76,19 +80,24 @@ pub(crate) fn known_keys(side: &SideView, beats: usize, now: Time) -> Option<Vec
 struct Table<'a> {
     side: &'a SideView,
     filings: Vec<Filing<'a>>,
-    /// For each key and its owner, the last filing on each server.
-    latest: BTreeMap<(Key, Option<&'a str>), BTreeMap<Server, usize>>,
+    /// For each service, key and owner, the last filing on each server.
+    latest: BTreeMap<(Name, Key, Option<&'a str>), BTreeMap<Server, usize>>,
     servers: BTreeMap<Request, Server>,
 }
 
 impl Table<'_> {
     fn observe(&mut self, beat: usize, event: &Event) {
         let Kind::Store(request, happening) = event.kind else { return };
-        let (settings, by) = (&self.side.scenario().settings.store, (event.operation, request));
+        let service = self.side.trace().service(event.origin());
+        let (settings, by) = (&service.store, (event.operation, request));
         match happening {
             StoreEvent::Began { server, .. } => drop(self.servers.insert(by, server)),
             StoreEvent::Wiped(server) => {
-                for filing in self.filings.iter_mut().filter(|it| it.server == server && it.stands(event.at)) {
+                for filing in self
+                    .filings
+                    .iter_mut()
+                    .filter(|it| (it.service.name, it.server) == (service.name, server) && it.stands(event.at))
+                {
                     (filing.is_wiped, filing.beat) = (true, beat);
                 }
             }
@@ -96,7 +105,7 @@ impl Table<'_> {
         }
         let Some(key) = self.side.request(event.operation, request).and_then(|it| it.message.key()) else { return };
         let owner = settings.receipt_owner(self.side.trace().operation(event.operation).account.as_str());
-        let latest = self.latest.entry((key, owner)).or_default();
+        let latest = self.latest.entry((service.name, key, owner)).or_default();
         let server = self.servers.get(&by).copied();
 
         let filed = match happening {
@@ -106,7 +115,7 @@ impl Table<'_> {
         };
         if let Some((content, life)) = filed {
             let (server, expires) = (server.unwrap_or_default(), event.at + life);
-            let filing = Filing { server, owner, key, by, content, expires, is_wiped: false, met: None, beat };
+            let filing = Filing { service, server, owner, key, by, content, expires, is_wiped: false, met: None, beat };
             // What was lost stays in view, because its loss is why this one is filed.
             match latest.get(&server).map(|index| &mut self.filings[*index]) {
                 Some(old) if old.stands(event.at) || old.content == Content::Released => {
@@ -175,7 +184,10 @@ impl Filing<'_> {
     fn name(&self, side: &SideView) -> Phrase {
         let accounts = || side.operations().iter().map(|operation| &side.trace().operation(*operation).account);
         let mut place = String::new();
-        if side.scenario().settings.store.spreads_receipts() {
+        if side.trace().services().len() > 1 {
+            place += &format!("{} ", clip(&self.service.label, 10));
+        }
+        if self.service.store.spreads_receipts() {
             place += &format!("server {} ", self.server.0 + 1);
         }
         if let Some(owner) = self.owner.filter(|owner| accounts().any(|account| account != owner)) {
@@ -186,7 +198,7 @@ impl Filing<'_> {
 
     /// In full and in brief.
     fn content(&self, side: &SideView) -> [String; 2] {
-        let is_atomic = side.scenario().settings.store.receipts == Receipts::Atomic;
+        let is_atomic = self.service.store.receipts == Receipts::Atomic;
         match self.content {
             Content::Claim if is_atomic => ["claimed, not yet committed", "claimed"].map(String::from),
             Content::Claim => ["claimed, at work", "claimed"].map(String::from),
@@ -195,8 +207,10 @@ impl Filing<'_> {
             Content::Released => ["claim released", "released"].map(String::from),
             Content::Answer(status, None) => [format!("→ {status}"), format!("→ {status}")],
             Content::Answer(status, Some(id)) => {
-                let brief = side.task_title(id).map_or_else(|| side.task_name(id), |title| title.brief.clone());
-                [format!("→ {status}, {}", side.task_name(id)), format!("→ {brief}")]
+                let origin = Origin { operation: self.by.0, part: self.by.1.part() };
+                let brief =
+                    side.task_title(origin, id).map_or_else(|| side.task_name(origin, id), |title| title.brief.clone());
+                [format!("→ {status}, {}", side.task_name(origin, id)), format!("→ {brief}")]
             }
         }
     }
@@ -228,6 +242,11 @@ impl Filing<'_> {
                 true => " reworded",
             };
             let title = &side.trace().operation(request.0).title;
+            // The step comes first, since that is often all that differs.
+            let title = &request
+                .1
+                .part()
+                .map_or_else(|| title.clone(), |part| format!("{}: {title}", side.scenario().part_name(part)));
             Wordings::from([60, 24, 16, 10].map(|columns| {
                 Phrase::new(Tone::Faint, lead)
                     .then(Tone::Plain, format!("“{}”", clip(title, columns)))

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::side::{Perspective, SideView};
-use crate::event::{ClientEvent, JournalNote, Kind, WriteEffect};
+use crate::event::{ClientEvent, JournalNote, Kind, StoreEvent, WriteEffect};
 use crate::input::{Set, Word};
 use crate::phrase::{Phrase, Tone, Wordings};
 use crate::scenario::settings::Email;
@@ -69,7 +69,8 @@ impl Score {
             told: calls.into_values().collect(),
             journal,
             stored: sees_store.then_some(counts[Count::Stored]),
-            emails: (sees_store && settings.store.email != Email::None).then_some(counts[Count::Emails]),
+            emails: (sees_store && side.trace().services().iter().any(|it| it.store.email != Email::None))
+                .then_some(counts[Count::Emails]),
             items,
             problems: if has_verdict { certain_problems(side, beats) } else { Set::EMPTY },
             is_final: has_verdict && beats == side.beats().len(),
@@ -176,18 +177,27 @@ fn items(side: &SideView, beats: usize) -> Vec<Item> {
         let name = clip(name, WIDEST_TEXT);
         Item { brief: name.clone(), name, text, is_wrong }
     };
-    let existing = side.trace().initial_records().map(|name| (name, item(name, "v1".to_owned(), false)));
+    let existing = side.trace().initial_records().map(|record| (record, item(record.1, "v1".to_owned(), false)));
     let mut inventory = Inventory::new(existing);
+    let (mut tasks, mut standing, mut undone) = (0, BTreeMap::<_, Vec<usize>>::new(), Vec::new());
     for beat in &side.beats()[..beats] {
-        let Operation { record, title, .. } = side.trace().operation(beat.operation);
+        let Operation { record, title, service, .. } = side.trace().operation(beat.operation);
         let is_repeat = beat.outcome.writes > 1;
         for event in side.events_of(beat) {
+            let origin = event.origin();
             let Kind::Store(_, event) = event.kind else { continue };
-            inventory.observe(event, record, |effect, stale| {
-                let title = clip(title, WIDEST_TEXT);
+            if let StoreEvent::Undid { .. } = event {
+                undone.extend(standing.remove(&origin.writer()).unwrap_or_default());
+            }
+            inventory.observe(event, (*service, record.as_str()), |effect, stale| {
+                standing.entry(origin).or_default().extend(effect.id().map(|_| tasks));
+                tasks += usize::from(effect.id().is_some());
+                let title =
+                    clip(origin.part.map_or(title.as_str(), |part| side.scenario().step(part).title()), WIDEST_TEXT);
                 match effect {
                     WriteEffect::Created(id) => {
-                        let brief = side.task_title(id).map_or_else(|| id.to_string(), |title| title.brief.clone());
+                        let brief =
+                            side.task_title(origin, id).map_or_else(|| id.to_string(), |title| title.brief.clone());
                         Item { brief, ..item(&id.to_string(), title, is_repeat) }
                     }
                     WriteEffect::Updated { version } => item(record, format!("v{version} {title}"), is_repeat),
@@ -196,5 +206,5 @@ fn items(side: &SideView, beats: usize) -> Vec<Item> {
             });
         }
     }
-    inventory.into_items().collect()
+    inventory.into_items().enumerate().filter(|(place, _)| !undone.contains(place)).map(|(_, item)| item).collect()
 }

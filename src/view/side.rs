@@ -8,7 +8,7 @@ use super::timeline::Timeline;
 use super::titles::{Title, titles};
 use crate::analysis::StoredTasks;
 use crate::course::{Scene, SceneView};
-use crate::event::{CallId, Event, Key, Kind, RequestId, StoreEvent, TaskId};
+use crate::event::{CallId, Event, Key, Kind, Origin, RequestId, StoreEvent, TaskId};
 use crate::scenario::settings::KeyPlacement;
 use crate::scenario::{OperationId, Scenario};
 use crate::sim::Observer;
@@ -35,8 +35,8 @@ pub(crate) struct SideView {
     operations: BTreeSet<OperationId>,
     /// Empty if there is only one operation, or none is known.
     titles: BTreeMap<OperationId, Title>,
-    /// Whose write made each task.
-    authors: BTreeMap<TaskId, OperationId>,
+    /// Whose write made each task, by its service and id.
+    authors: BTreeMap<(usize, TaskId), OperationId>,
     has_further_calls: bool,
     timeline: Timeline,
 }
@@ -48,14 +48,24 @@ impl SideView {
         let initial_counts = verdict.counts;
         let seen = beats(events).into_iter().filter_map(|range| {
             events[range.clone()].iter().for_each(|event| verdict.observe(event));
-            let Event { at, operation, kind } = events[range.start];
-            let outcome = *verdict.outcome(operation);
-            perspective.sees(kind).then_some(Beat { at, operation, events: range, counts: verdict.counts, outcome })
+            let Event { at, operation, kind, .. } = events[range.start];
+            let part = events[range.clone()].iter().rev().find_map(|event| event.part);
+            let outcome = verdict.outcome_for(Origin { operation, part });
+            perspective.sees(kind).then_some(Beat {
+                at,
+                operation,
+                part,
+                events: range,
+                counts: verdict.counts,
+                outcome,
+            })
         });
         let operations = trace.operations();
         let has_several = operations.len() > 1 && trace.knows(Fact::Intent);
         let author = |event: &Event| match event.kind {
-            Kind::Store(_, StoreEvent::Wrote { effect, .. }) => Some((effect.id()?, event.operation)),
+            Kind::Store(_, StoreEvent::Wrote { effect, .. }) => {
+                Some(((trace.service_index(event.origin()), effect.id()?), event.operation))
+            }
             _ => None,
         };
         let mut side = Self {
@@ -192,19 +202,29 @@ impl SideView {
         }
     }
 
-    pub(crate) fn noun(&self) -> String {
-        clip(&self.scenario().noun, 20)
+    /// What a thing is called in the service that `origin` calls.
+    pub(crate) fn noun(&self, origin: Origin) -> String {
+        clip(&self.trace.service(origin).noun, 20)
     }
 
-    /// "task 2", or its title where that says more.
-    pub(crate) fn task_name(&self, id: TaskId) -> String {
-        self.task_title(id).map_or_else(|| format!("{} {id}", self.noun()), |title| format!("“{}”", title.full))
+    /// What the things in all services are called together.
+    pub(crate) fn common_noun(&self) -> String {
+        clip(&self.scenario().common_noun(), 20)
+    }
+
+    /// "task 2", or its title where that says more. Ids are those of the service that `origin` calls.
+    pub(crate) fn task_name(&self, origin: Origin, id: TaskId) -> String {
+        match self.task_title(origin, id) {
+            Some(title) => format!("“{}”", title.full),
+            None => format!("{} {id}", self.noun(origin)),
+        }
     }
 
     /// The title of the operation that made a task, if that is its own and the maker can be seen.
-    pub(super) fn task_title(&self, id: TaskId) -> Option<&Title> {
-        let author = *self.authors.get(&id).filter(|_| self.perspective == Perspective::Whole)?;
-        self.title(author).filter(|title| title.is_own)
+    pub(super) fn task_title(&self, origin: Origin, id: TaskId) -> Option<&Title> {
+        let author = self.authors.get(&(self.trace.service_index(origin), id))?;
+        let names_it = self.perspective == Perspective::Whole && origin.part.is_none();
+        self.title(*author).filter(|title| names_it && title.is_own)
     }
 }
 

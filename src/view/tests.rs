@@ -207,7 +207,7 @@ proptest! {
     #![proptest_config(strategy::seeded(128))]
 
     #[test]
-    fn every_event_has_a_sentence(scenario in strategy::scenario()) {
+    fn every_event_has_a_sentence(scenario in strategy::any_scenario()) {
         let side_view = SideView::new(Arc::new(Trace::simulate(scenario).unwrap()), Perspective::Whole);
         let told: Vec<_> = side_view.beats().iter().flat_map(|beat| side_view.events_of(beat).map(move |it| (beat, it))).collect();
         prop_assert_eq!(told.len(), side_view.trace().events().len());
@@ -218,7 +218,7 @@ proptest! {
     }
 
     #[test]
-    fn the_count_the_list_and_the_chart_agree_on_what_is_stored(scenario in strategy::scenario(), kept in 1..8usize) {
+    fn the_count_the_list_and_the_chart_agree_on_what_is_stored(scenario in strategy::any_scenario(), kept in 1..8usize) {
         let whole = Trace::simulate(scenario).unwrap();
         let excerpt = whole.only(|operation| kept >> (operation.index() % 3) & 1 == 1);
         for trace in [whole, excerpt].map(Arc::new) {
@@ -230,7 +230,7 @@ proptest! {
     }
 
     #[test]
-    fn every_message_lands_and_every_line_has_its_width(scenario in strategy::scenario(), width in 30..100usize) {
+    fn every_message_lands_and_every_line_has_its_width(scenario in strategy::any_scenario(), width in 30..100usize) {
         let view = TimelineView::of(Arc::new(Trace::simulate(scenario).unwrap()));
         prop_assert!(view.side(Side::A).timeline().trips().iter().all(|trip| trip.end.is_some()));
         let clock = view.clock();

@@ -29,12 +29,12 @@ impl Sandbox {
             for request in side.requests().iter().filter(|request| !request.id.is_copy()) {
                 let (operation, number) = (request.operation, request.id.number());
                 let choice = RequestChoice {
-                    target: Target::one(operation, number),
+                    target: side.scenario().target(operation, request.id.part(), number),
                     request,
                     title: &side.trace().operation(operation).title,
                     fault: request.fault.filter(|_| side.perspective() == Perspective::Whole),
                 };
-                choices.insert((operation, number), choice);
+                choices.insert((operation, request.id), choice);
             }
         }
         let mut choices: Vec<_> = choices.into_values().collect();

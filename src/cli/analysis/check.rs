@@ -13,7 +13,7 @@ use crate::cli::source::{self, ChangeFlags, SOURCE_HELP};
 use crate::cli::{Conclusion, output};
 use crate::error::{Error, Result};
 use crate::input::{Set, Word};
-use crate::scenario::{Criteria, Fault, Probe, Problem};
+use crate::scenario::{Criteria, Fault, Probe, Problem, Scenario};
 use crate::trace::JSON_FORMAT;
 
 /// Try every placement of a few faults, and show the shortest that breaks the design
@@ -60,8 +60,8 @@ impl Args {
     pub(super) fn run(self) -> Result<Conclusion> {
         let source = source::open_scenario(&self.source)?;
         let scenario = self.changes.apply(&source.scenario)?;
-        let criteria = self.criteria(scenario.check)?;
         let combinations = self.options.combinations(&scenario)?;
+        let criteria = self.criteria(&combinations[0].applied_to(&scenario))?;
         let shows_each_fault = self.options.vary.is_empty() && !self.options.json && !self.options.csv;
         let wanted = if shows_each_fault { Wanted::ShortestForEachFault } else { Wanted::ShortestAndOnlyFault };
         let rows = bar::watch(|meter| {
@@ -82,7 +82,7 @@ impl Args {
     }
 
     /// A search with no fault to place or no problem to find is refused, since it would call any design safe.
-    fn criteria(&self, table: Criteria) -> Result<Criteria> {
+    fn criteria(&self, scenario: &Scenario) -> Result<Criteria> {
         let flags = Criteria {
             only: union(&self.only),
             except: union(&self.except),
@@ -90,13 +90,16 @@ impl Args {
             max_faults: self.max_faults,
             accept: union(&self.accept),
         };
-        let criteria = flags.over(table);
-        if criteria.faults().is_empty() {
+        let criteria = flags.over(scenario.check);
+        if criteria.faults(scenario.usual_faults()).is_empty() {
             let only = if flags.only == criteria.only { "--only" } else { "the scenario's `only`" };
             return Err(Error::new(format!("{only} and --except leave no fault to place")));
         }
         if criteria.forbid == Some(Set::EMPTY) {
             return Err(Error::new("--forbid names no problem to look for"));
+        }
+        if criteria.forbid.is_some_and(|forbid| forbid.intersection(scenario.problems()).is_empty()) {
+            return Err(Error::new("only partial is forbidden, and nothing can be partial without [[steps]]"));
         }
         Ok(criteria)
     }

@@ -22,9 +22,9 @@ pub(super) fn what_was_tried(designs: &[Scenario], checks: &[&Check]) -> String 
     let assumed = Setting::all().filter_map(|setting| all_assumed().find(|assumed| assumed.setting == setting));
     [
         fact("Tried", &format!("{schedules} of up to {}{script}", counted(search.max_faults, "fault"))),
-        fact("Faults", &members(search.faults)),
+        fact("Faults", &members(search.faults, designs[0].usual_faults())),
         fact("Delays", &delays),
-        fact("Forbidden", &members(search.forbid)),
+        fact("Forbidden", &members(search.forbid, designs[0].problems())),
         fact("Set aside", if has_chances { "the scenario's chances" } else { "" }),
         fact("Timing", &seeds_tried(designs, checks)),
         fact("Assumed", &listed(assumed, "and")),
@@ -48,10 +48,11 @@ fn seeds_tried(designs: &[Scenario], checks: &[&Check]) -> String {
     }
 }
 
-/// Names the set or what it lacks, whichever is shorter.
-fn members<W: Word>(set: Set<W>) -> String {
-    let [present, absent] = [set, Set::ALL.minus(set)].map(|set| set.iter().map(W::name).collect::<Vec<_>>());
+/// Names the set or what it lacks, whichever is shorter. `every` is what that word means in this scenario.
+fn members<W: Word>(set: Set<W>, every: Set<W>) -> String {
+    let [present, absent] = [set, every.minus(set)].map(|set| set.iter().map(W::name).collect::<Vec<_>>());
     match absent.len() {
+        _ if !set.minus(every).is_empty() => listed(present, "and"),
         0 => format!("every {}", W::NOUN),
         few if few < present.len() => format!("every {} but {}", W::NOUN, listed(absent, "and")),
         _ => listed(present, "and"),

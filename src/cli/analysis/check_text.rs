@@ -68,7 +68,7 @@ pub(crate) fn report(source: &Source, scenario: &Scenario, check: &Check) -> Res
 pub(crate) fn comparison(scenario: &Scenario, rows: &Rows<Check>) -> String {
     let checks: Vec<_> = rows.results().collect();
     let designs: Vec<_> = rows.0.iter().map(|(combination, _)| combination.applied_to(scenario)).collect();
-    let ignores_keys = |design: &Scenario| design.settings.store.receipts == Receipts::None;
+    let ignores_keys = |design: &Scenario| design.services().iter().all(|it| it.store.receipts == Receipts::None);
     let advice =
         if designs.iter().all(ignores_keys) { "This store keeps no receipts, so no key can help. " } else { "" };
     page([

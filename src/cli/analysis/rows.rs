@@ -30,7 +30,7 @@ pub(crate) struct Rows<T>(pub Vec<(Combination, T)>);
 impl Options {
     /// Also warns of what has no effect in any of them.
     pub(crate) fn combinations(&self, scenario: &Scenario) -> Result<Vec<Combination>> {
-        let combinations = Combination::all(&self.vary).map_err(|error| error.during("--vary"))?;
+        let combinations = Combination::all(&self.vary, scenario).map_err(|error| error.during("--vary"))?;
         let warnings = combinations.iter().map(|combination| combination.applied_to(scenario).warnings());
         let common = warnings.reduce(|common, more| common.into_iter().filter(|one| more.contains(one)).collect());
         common.into_iter().flatten().for_each(output::warn);
@@ -64,7 +64,7 @@ impl<T> Rows<T> {
 
     /// The varied settings' names, and then these.
     pub(crate) fn heading(&self, others: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
-        let names = self.0[0].0.0.iter().map(|assignment| assignment.setting.name.to_owned());
+        let names = self.0[0].0.0.iter().map(|assignment| assignment.scoped().to_string());
         names.chain(others.into_iter().map(|name| name.to_string())).collect()
     }
 
@@ -84,7 +84,7 @@ impl<T> Rows<T> {
         }
         #[derive(Serialize)]
         struct Row<'a, S> {
-            settings: BTreeMap<&'a str, &'a str>,
+            settings: BTreeMap<String, &'a str>,
             #[serde(flatten)]
             summary: S,
         }
@@ -92,14 +92,18 @@ impl<T> Rows<T> {
             return output::print_json(&summarise(result));
         }
         let rows = self.0.iter().map(|(combination, result)| Row {
-            settings: combination.0.iter().map(|assignment| (assignment.setting.name, assignment.value())).collect(),
+            settings: combination
+                .0
+                .iter()
+                .map(|assignment| (assignment.scoped().to_string(), assignment.value()))
+                .collect(),
             summary: summarise(result),
         });
         output::print_json(&Table { format: JSON_FORMAT, rows: rows.collect() })
     }
 }
 
-/// No cell is a user's own text, so none can be taken for a formula.
+/// No cell starts with a user's own text, so none can be taken for a formula.
 pub(crate) fn print_csv(heading: Vec<String>, rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     [heading].into_iter().chain(rows).try_for_each(|row| writer.write_record(row)).map_err(Error::new)?;

@@ -57,7 +57,7 @@ impl Args {
         let scenario = self.changes.apply(&source.scenario)?;
         match (self.options.vary.is_empty(), self.versus.is_empty()) {
             (true, _) => {
-                let mut sides = self.versus.apply(scenario);
+                let mut sides = self.versus.apply(scenario)?;
                 self.versus.label(&mut sides, Scenario::set)?;
                 self.compare_sides(&source, &sides, &effort)?;
             }
@@ -80,7 +80,7 @@ impl Args {
         } else if self.options.csv {
             let with_side = |side: String, cells| sweeps.is_pair().then_some(side).into_iter().chain(cells).collect();
             let rows = sweeps.iter().map(|(side, sweep)| with_side(side.to_string(), cells(sweep)));
-            rows::print_csv(with_side("side".to_owned(), columns()), rows)
+            rows::print_csv(with_side("side".to_owned(), columns(&scenarios.a)), rows)
         } else {
             output::print(sweep_text::report(source, scenarios, &sweeps))
         }
@@ -94,7 +94,7 @@ impl Args {
         if self.options.json {
             rows.print_json(Summary::of)
         } else if self.options.csv {
-            rows::print_csv(rows.heading(columns()), rows.cells(cells))
+            rows::print_csv(rows.heading(columns(scenario)), rows.cells(cells))
         } else {
             output::print(sweep_text::comparison(scenario, &rows))
         }
@@ -134,7 +134,7 @@ struct Means {
 
 impl Summary {
     fn of(sweep: &Sweep) -> Self {
-        let counts = Count::ALL.iter().map(|count| (*count, sweep.mean(*count).value)).collect();
+        let counts = sweep.counts().iter().map(|count| (count, sweep.mean(count).value)).collect();
         Self {
             format: JSON_FORMAT,
             runs: sweep.runs(),
@@ -146,14 +146,14 @@ impl Summary {
 }
 
 /// Named as the JSON's fields are.
-fn columns() -> Vec<String> {
-    let means = Count::NAMES.iter().chain(&["ended_ms"]).map(|name| format!("mean.{name}"));
-    let shares = Problem::NAMES.iter().map(|name| format!("share.{name}"));
+fn columns(scenario: &Scenario) -> Vec<String> {
+    let means = scenario.counts().iter().map(Word::name).chain(["ended_ms"]).map(|name| format!("mean.{name}"));
+    let shares = scenario.problems().iter().map(|name| format!("share.{name}"));
     ["runs".to_owned()].into_iter().chain(means).chain(shares).collect()
 }
 
 fn cells(sweep: &Sweep) -> Vec<String> {
-    let means = Count::ALL.iter().map(|count| sweep.mean(*count)).chain([sweep.mean_ended_millis()]);
-    let figures = means.chain(Problem::ALL.iter().map(|problem| sweep.share(*problem)));
+    let means = sweep.counts().iter().map(|count| sweep.mean(count)).chain([sweep.mean_ended_millis()]);
+    let figures = means.chain(sweep.problems().iter().map(|problem| sweep.share(problem)));
     [sweep.runs().to_string()].into_iter().chain(figures.map(|figure| figure.value.to_string())).collect()
 }

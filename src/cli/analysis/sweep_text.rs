@@ -24,7 +24,7 @@ pub(crate) fn report(source: &Source, scenarios: &Sides<Scenario>, sweeps: &Side
 
     // One table, so that its three parts line up.
     let part = |label: &str| [row("", &|_| String::new()), strong(heading(label, sweeps))];
-    let noun = cut(&escape(&plural(&scenarios.a.noun)), 20).into_owned();
+    let noun = cut(&escape(&plural(&scenarios.a.common_noun())), 20).into_owned();
     let mut rows: Vec<_> = means.chain([ended]).collect();
     rows.extend(part(&format!("{noun} stored")).into_iter().chain(histogram(sweeps)));
     if !problems.is_empty() {

@@ -12,7 +12,7 @@ use crate::cli::{Conclusion, output};
 use crate::error::{Error, Result};
 use crate::files::save;
 use crate::live::{self, Log, Server};
-use crate::scenario::{Count, Fault, OperationId, Scenario, ScriptLine, Section, Setting, Sides, Target};
+use crate::scenario::{Count, Fault, Name, OperationId, Scenario, ScriptLine, Section, Setting, Sides, Target};
 use crate::screen::Look;
 use crate::shell::shell_word;
 use crate::text::{counted, quote};
@@ -94,13 +94,14 @@ fn parse_fault(text: &str) -> Result<ScriptLine> {
     let (request, effect) = text.split_once('=').ok_or_else(malformed)?;
     let request = ["1.", "all."].iter().find_map(|operation| request.strip_prefix(operation)).unwrap_or(request);
     let request = Target::parse_number(request).map_err(|_| malformed())?;
-    ScriptLine::parse_effect(Target { operation: None, request }, effect)
+    ScriptLine::parse_effect(Target { request, ..Target::ALL }, effect)
 }
 
 /// What was asked for that a server cannot do. A file's own client settings are simply left unused.
 fn warnings(original: &Scenario, scenario: &Scenario) -> Vec<String> {
-    let is_of_client =
-        |setting: &Setting| matches!(setting.section, Section::Caller | Section::Client | Section::Proxy);
+    let is_of_client = |setting: &Setting| {
+        matches!(setting.section, Section::Caller | Section::Workflow | Section::Client | Section::Proxy)
+    };
     let changed = scenario.settings_changed_from(original).into_iter().map(|change| change.setting);
     let settings = changed.filter(|setting| is_of_client(setting));
     let settings = settings.map(|setting| format!("{} has no effect, because the client is your own", setting.name));
@@ -114,7 +115,25 @@ fn warnings(original: &Scenario, scenario: &Scenario) -> Vec<String> {
     let crash = faults.any(|fault| fault == Fault::CrashClient);
     let crash = crash.then(|| "crash-client only leaves your client unanswered: `retrylab grade` kills it".to_owned());
     let proxy = (original.settings.proxy.layers > 0).then(|| "the scenario's proxy is left out".to_owned());
-    settings.chain(proxy).chain(lines).chain(crash).collect()
+    settings.chain(proxy).chain(lines).chain(crash).chain(unserved(scenario)).collect()
+}
+
+/// What only a simulated client can do.
+fn unserved(scenario: &Scenario) -> Vec<String> {
+    let mut warnings = Vec::new();
+    if scenario.has_steps() || scenario.service_names() != [Name::store()] || !scenario.settings.services.is_empty() {
+        warnings.push("the scenario's steps and services are left out: this is one store, as [store] says".to_owned());
+    }
+    if scenario.settings.store.drop_expired {
+        warnings.push("store.drop-expired has no effect, because a request does not say when it expires".to_owned());
+    }
+    for fault in [Fault::RefuseConnection, Fault::CrashBeforeSend] {
+        let by_chance = scenario.settings.faults.chances.possible().any(|(possible, _)| possible == fault);
+        if by_chance || scenario.script.iter().any(|line| line.fault == Some(fault)) {
+            warnings.push(format!("{fault} only loses the request, because your client has already sent it"));
+        }
+    }
+    warnings
 }
 
 /// The screen has a thread of its own, so that a slow terminal never holds the server up.

@@ -116,7 +116,7 @@ impl Bound {
     fn conditions(&self, scenario: &Scenario) -> Option<String> {
         let conditions = self.with.iter().map(|change| match change {
             Change::Place(line) => wording::faults(&[*line], scenario),
-            Change::Set(assignment) => format!("{} is {}", assignment.setting.label, assignment.value()),
+            Change::Set(assignment) => format!("{} is {}", assignment.scoped().label(), assignment.value()),
             other => other.value(),
         });
         (!self.with.is_empty()).then(|| listed(conditions, "and"))

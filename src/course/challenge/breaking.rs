@@ -51,9 +51,9 @@ impl Break {
     pub(crate) fn read_changes(&self, list: &Node) -> Result<Changes> {
         let changes = Changes::read(list, &self.scenario)?;
         let is_offered = |change: &Change| match change {
-            Change::Place(ScriptLine { target: target @ Target { operation: Some(_), request: Some(_) }, .. }) => {
-                self.options(*target).contains(change)
-            }
+            Change::Place(ScriptLine {
+                target: target @ Target { operation: Some(_), request: Some(_), .. }, ..
+            }) => self.options(*target).contains(change),
             _ => false,
         };
         if !changes.iter().all(is_offered) {
@@ -144,7 +144,7 @@ impl Rules for Break {
 fn requests(trace: &Trace) -> impl Iterator<Item = (Target, Option<Fault>)> {
     trace.events().iter().filter_map(|event| match event.kind {
         Kind::Transport(request, TransportEvent::Departed { fault, .. }) if !request.is_copy() => {
-            Some((Target::one(event.operation, request.number()), fault))
+            Some((trace.scenario().target(event.operation, event.part, request.number()), fault))
         }
         _ => None,
     })

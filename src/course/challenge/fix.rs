@@ -11,8 +11,9 @@ use crate::course::wording;
 use crate::error::Result;
 use crate::input::{Fields, Node, Set, Word};
 use crate::phrase::Phrase;
+use crate::scenario::settings::RetryOn;
 use crate::scenario::syntax::{Syntax, Whole};
-use crate::scenario::{Scenario, Setting};
+use crate::scenario::{Scenario, ScopedSetting, Setting};
 use crate::text::{counted, listed, quote};
 
 /// A challenge in which the learner chooses settings to meet a goal.
@@ -33,7 +34,7 @@ impl Fix {
         let scenario = Changes::vary(fields, "with", scenario)?.unwrap_or_else(|| scenario.clone());
         let fix = Self {
             dials: read_dials(fields.require("open")?, &scenario)?,
-            search: fields.get("survive").map(read_search).transpose()?,
+            search: fields.get("survive").map(|table| read_search(table, &scenario)).transpose()?,
             bounds: fields.each("bounds", |table| Bound::read(table, &scenario))?.unwrap_or_default(),
             view: fields.parse("show", SceneView::parse)?.unwrap_or(SceneView::Timelines),
             scenario,
@@ -165,9 +166,9 @@ impl Rules for Fix {
     }
 }
 
-fn read_search(table: &Node) -> Result<Search> {
+fn read_search(table: &Node, scenario: &Scenario) -> Result<Search> {
     let fields = table.fields(&["faults", "max-faults", "allow"])?;
-    let usual = Search::default();
+    let usual = Search::usual(scenario);
     let allowed = fields.get("allow").map(|list| list.parse_list(Set::parse)).transpose()?.unwrap_or_default();
     Ok(Search {
         faults: fields.get("faults").map(|list| list.parse_list(Set::parse)).transpose()?.unwrap_or(usual.faults),
@@ -182,26 +183,41 @@ fn read_search(table: &Node) -> Result<Search> {
 fn read_dials(table: &Node, scenario: &Scenario) -> Result<Vec<Dial>> {
     let mut dials = Vec::new();
     for (name, node) in table.entries()? {
-        // A dotted name is not tried as a table: the error would look for its line through the whole file.
-        match (!name.contains('.')).then(|| node.entries()) {
-            Some(Ok(section)) => {
-                for (short_name, list) in section {
-                    dials.push(read_dial(&format!("{name}.{short_name}"), &list, scenario)?);
-                }
-            }
-            _ => dials.push(read_dial(&name, &node, scenario)?),
-        }
+        add_dials(&mut dials, &name, &node, scenario)?;
     }
     if dials.is_empty() { Err(table.error("no setting is open")) } else { Ok(dials) }
 }
 
+fn add_dials(dials: &mut Vec<Dial>, name: &str, node: &Node, scenario: &Scenario) -> Result<()> {
+    // A whole name is not tried as a table: the error would look for its line through the whole file.
+    let is_whole = name.contains('.') && (!name.starts_with("services.") || ScopedSetting::named(name).is_ok());
+    match (!is_whole).then(|| node.entries()) {
+        Some(Ok(entries)) => {
+            for (rest, node) in entries {
+                add_dials(dials, &format!("{name}.{rest}"), &node, scenario)?;
+            }
+        }
+        _ => dials.push(read_dial(name, node, scenario)?),
+    }
+    Ok(())
+}
+
 fn read_dial(name: &str, list: &Node, scenario: &Scenario) -> Result<Dial> {
-    let setting = Setting::named(name).map_err(|error| list.name_error(error))?;
+    let setting = ScopedSetting::named(name).map_err(|error| list.name_error(error))?;
+    if let Some(service) = setting.service {
+        scenario.check_service(service).map_err(|error| list.name_error(error))?;
+    }
     let read_option = |item: &Node| item.parse_list(|text| setting.assign(text)).map(Change::Set);
     let options: Vec<_> = list.items().iter().map(read_option).collect::<Result<_>>()?;
     let start = Change::Set(setting.assignment(&scenario.settings));
-    match options.iter().position(|option| *option == start) {
-        Some(start) => Ok(Dial::new(setting.label, options, start, &Changes::default())),
+    // A lesson that says nothing of refused connections spells the default `retry-on` without `unsent`.
+    let mut unaware = scenario.settings.clone();
+    if !scenario.is_given(Setting::CLIENT_RETRY_ON) {
+        unaware.client.retry_on = unaware.client.retry_on.without(RetryOn::Unsent);
+    }
+    let place = |start: &Change| options.iter().position(|option| option == start);
+    match place(&start).or_else(|| place(&Change::Set(setting.assignment(&unaware)))) {
+        Some(start) => Ok(Dial::new(setting.label(), options, start, &Changes::default())),
         None => Err(list.error(format!("this list lacks {}, the value that it starts at", quote(&start.value())))),
     }
 }

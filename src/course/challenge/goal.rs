@@ -16,8 +16,9 @@ pub(crate) fn promises(forbidden: Set<Problem>, scenario: &Scenario) -> Vec<Stri
         Problem::Leak => operations.iter().any(|operation| operation.account != operations[0].account),
         Problem::Stale => scenario.operation_count() > 1 && operations.iter().any(|one| one.changes_record()),
         Problem::DuplicateEmail | Problem::StrayEmail | Problem::MissingEmail => {
-            scenario.settings.store.email != Email::None
+            scenario.services().iter().any(|service| service.store.email != Email::None)
         }
+        Problem::Partial => scenario.has_steps(),
         _ => true,
     };
     let mut left: Set<_> = forbidden.iter().filter(can_happen).collect();
@@ -44,6 +45,7 @@ pub(crate) fn promises(forbidden: Set<Problem>, scenario: &Scenario) -> Vec<Stri
         Problem::DuplicateEmail => "send no email twice".to_owned(),
         Problem::StrayEmail => "send no email without a write".to_owned(),
         Problem::MissingEmail => "leave no write without its email".to_owned(),
+        Problem::Partial => "leave nothing half done".to_owned(),
         Problem::Unfinished => "end with success".to_owned(),
     };
     let unsaid = if is_exactly_once { Set::EMPTY.with(Problem::Unfinished) } else { Set::EMPTY };
@@ -61,7 +63,7 @@ pub(crate) fn search_size(most: u32, scenario: &Scenario) -> String {
 pub(crate) fn allowance(most: u32, faults: Set<Fault>) -> String {
     let nouns = wording::fault_nouns(faults);
     match most {
-        _ if faults == Set::ALL => format!("any {}", counted(most, "fault")),
+        _ if faults == Set::ALL || faults == Fault::basic() => format!("any {}", counted(most, "fault")),
         1 => format!("one {}", listed(nouns, "or")),
         _ => format!("up to {most} {}", listed(nouns.into_iter().map(plural), "or")),
     }

@@ -88,7 +88,7 @@ impl Case {
     }
 
     pub(super) fn scenario(self) -> Scenario {
-        let target = Target { operation: None, request: (self != Self::AllRepliesLost).then_some(1) };
+        let target = Target { request: (self != Self::AllRepliesLost).then_some(1), ..Target::ALL };
         let mut scenario = Scenario::default();
         scenario.script = vec![ScriptLine { target, fault: self.fault(), by: None }];
         scenario.settings.store.retry_after = RETRY_AFTER;

@@ -3,14 +3,15 @@
 use rustc_hash::FxHashSet;
 
 use crate::error::{Error, Result};
-use crate::event::{CallId, ClientEvent, Event, Kind, Origin, RequestId, StoreEvent, TransportEvent};
-use crate::scenario::{OperationId, Time};
+use crate::event::{CallId, ClientEvent, Event, Kind, RequestId, StoreEvent, TransportEvent};
+use crate::scenario::{OperationId, Scenario, Time};
 use crate::text::counted;
 use crate::trace::Basis;
 
 /// What the events so far have introduced.
 pub(crate) struct Order {
     basis: Basis,
+    has_steps: bool,
     now: Time,
     /// For each operation, how many calls have started.
     calls: Vec<u32>,
@@ -18,15 +19,17 @@ pub(crate) struct Order {
 }
 
 impl Order {
-    pub(crate) fn new(basis: Basis, operations: usize) -> Self {
-        Self { basis, now: Time::ZERO, calls: vec![0; operations], requests: FxHashSet::default() }
+    pub(crate) fn new(basis: Basis, scenario: &Scenario) -> Self {
+        let calls = vec![0; scenario.operation_count()];
+        Self { basis, has_steps: scenario.has_steps(), now: Time::ZERO, calls, requests: FxHashSet::default() }
     }
 
     /// Accepts an event that can come next.
-    pub(crate) fn admit(&mut self, Event { at, operation, kind }: Event) -> Result<()> {
+    pub(crate) fn admit(&mut self, Event { at, operation, part, kind }: Event) -> Result<()> {
         require(at >= self.now, || "it is earlier than the event before it".to_owned())?;
         self.now = at;
         self.has_operation(operation)?;
+        require(part.is_some() || !self.needs_step(kind), || "it names no step".to_owned())?;
         match kind {
             Kind::Client(..) if self.basis == Basis::Live => Err(Error::new("a live trace cannot see the client")),
             Kind::Client(call, ClientEvent::Called(_)) => {
@@ -34,19 +37,37 @@ impl Order {
                 *started += 1;
                 require(call.0 == *started, || format!("call {} starts where call {started} should", call.0))
             }
-            Kind::Client(call, ClientEvent::Heard { request, .. } | ClientEvent::Ignored { request, .. }) => {
-                self.has_call(operation, call).and(self.has_request(operation, request))
-            }
+            Kind::Client(
+                call,
+                ClientEvent::Heard { request, .. }
+                | ClientEvent::Ignored { request, .. }
+                | ClientEvent::Unsent { request },
+            ) => self.has_call(operation, call).and(self.has_request(operation, request)),
             Kind::Client(call, _) => self.has_call(operation, call),
             Kind::Transport(request, TransportEvent::Departed { call, .. }) => {
                 let is_new = self.requests.insert((operation, request));
                 require(is_new, || format!("request {} departs twice", request.number()))?;
                 self.has_call(operation, call)
             }
-            Kind::Store(request, StoreEvent::Replayed { saved_for: Origin(owner), .. }) => {
-                self.has_operation(owner).and(self.has_request(operation, request))
+            Kind::Store(request, StoreEvent::Replayed { saved_for, .. }) => {
+                self.has_operation(saved_for.operation).and(self.has_request(operation, request))
             }
             Kind::Transport(request, _) | Kind::Store(request, _) => self.has_request(operation, request),
+        }
+    }
+
+    fn needs_step(&self, kind: Kind) -> bool {
+        match kind {
+            Kind::Client(_, ClientEvent::Called(_) | ClientEvent::Undoing { .. } | ClientEvent::Ended { .. }) => false,
+            Kind::Client(
+                _,
+                ClientEvent::StepBegan
+                | ClientEvent::StepEnded { .. }
+                | ClientEvent::Checkpointed
+                | ClientEvent::PassedOver,
+            )
+            | Kind::Store(_, StoreEvent::Undid { .. }) => true,
+            _ => self.has_steps,
         }
     }
 

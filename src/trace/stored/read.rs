@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::order::Order;
-use super::value::{KeysByName, Wire};
+use super::value::{Numbering, Wire};
 use super::{FORMAT, MARK, wire};
 use crate::error::{Error, Result};
 use crate::event::{Key, KeyNames};
@@ -91,10 +91,11 @@ impl StoredRun {
         let scenario = Document::new(format!("{side}.scenario"), self.scenario.join("\n") + "\n");
         let scenario = Scenario::read(&Node::root(&scenario)?)?;
 
-        let keys: KeysByName = self.keys.iter().map(String::as_str).zip((0..).map(Key::at_index)).collect();
-        let mut order = Order::new(basis, scenario.operation_count());
+        let keys = self.keys.iter().map(String::as_str).zip((0..).map(Key::at_index)).collect();
+        let names = Numbering { keys, scenario: &scenario };
+        let mut order = Order::new(basis, &scenario);
         let events = self.events.into_iter().enumerate().map(|(index, event)| {
-            let admitted = event.unpack(&keys).and_then(|event| order.admit(event).map(|()| event));
+            let admitted = event.unpack(&names).and_then(|event| order.admit(event).map(|()| event));
             admitted.map_err(|error| error.during(format_args!("event {} of side {side}", grouped(index + 1))))
         });
         let events = events.collect::<Result<_>>()?;

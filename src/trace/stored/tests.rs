@@ -30,7 +30,7 @@ proptest! {
     #![proptest_config(strategy::seeded(200))]
 
     #[test]
-    fn a_trace_reads_back_the_same(a in strategy::scenario(), b in proptest::option::of(strategy::scenario())) {
+    fn a_trace_reads_back_the_same(a in strategy::any_scenario(), b in proptest::option::of(strategy::any_scenario())) {
         let traces = Sides { a, b }.try_map(Trace::simulate).unwrap();
         prop_assert_eq!(read(&Document::new("run.json", text(traces.as_ref()))).unwrap(), traces);
     }
@@ -53,6 +53,7 @@ fn a_live_trace_keeps_the_keys_that_its_clients_chose() {
     let event = Event {
         at: Time::ZERO,
         operation: OperationId::FIRST,
+        part: None,
         kind: Kind::Transport(RequestId::numbered(1), departed),
     };
     let keys = KeyNames::new(vec!["z".to_owned(), "\"a\"\n".to_owned()]);

@@ -7,18 +7,28 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::event::{self, KeyNames};
-use crate::scenario::{Fault, OperationId, Span, Told};
+use crate::scenario::{Fault, Name, OperationId, Part, Scenario, Span, Told};
 use crate::text::quote;
 
 /// The stored form of a value. These are promises, so that the inner types can change freely.
 pub(crate) trait Wire: Sized {
     type Inner;
 
-    fn pack(inner: Self::Inner, keys: &KeyNames) -> Self;
-    fn unpack(self, keys: &KeysByName) -> Result<Self::Inner>;
+    fn pack(inner: Self::Inner, names: &Naming) -> Self;
+    fn unpack(self, names: &Numbering) -> Result<Self::Inner>;
 }
 
-pub(crate) type KeysByName<'a> = BTreeMap<&'a str, event::Key>;
+/// What a run's keys and steps are called, for writing it.
+pub(crate) struct Naming<'a> {
+    pub keys: &'a KeyNames,
+    pub scenario: &'a Scenario,
+}
+
+/// The same the other way round, for reading it.
+pub(crate) struct Numbering<'a> {
+    pub keys: BTreeMap<&'a str, event::Key>,
+    pub scenario: &'a Scenario,
+}
 
 /// Declares the stored form of an enum. Each row's right side is both a pattern and an expression,
 /// so the two directions cannot disagree, and a variant without a row does not compile.
@@ -26,30 +36,30 @@ macro_rules! wire_enum {
     ($(
         $(#[$attribute:meta])*
         enum $name:ident for $inner:ty {
-            $($variant:ident $({ $($field:ident: $type:ty),+ })? = [$($shape:tt)+],)+
+            $($variant:ident $({ $($(#[$field_attribute:meta])* $field:ident: $type:ty),+ })? = [$($shape:tt)+],)+
         }
     )+) => {$(
         #[derive(Serialize, Deserialize)]
         #[serde(rename_all = "kebab-case")]
         $(#[$attribute])*
         pub(crate) enum $name {
-            $($variant $({ $($field: $type),+ })?,)+
+            $($variant $({ $($(#[$field_attribute])* $field: $type),+ })?,)+
         }
 
-        #[allow(unused_variables, reason = "only rows with fields use the keys")]
+        #[allow(unused_variables, reason = "only rows with fields use the names")]
         impl Wire for $name {
             type Inner = $inner;
 
-            fn pack(inner: $inner, keys: &KeyNames) -> Self {
+            fn pack(inner: $inner, names: &Naming) -> Self {
                 match inner {
-                    $($($shape)+ => Self::$variant $({ $($field: Wire::pack($field, keys)),+ })?,)+
+                    $($($shape)+ => Self::$variant $({ $($field: Wire::pack($field, names)),+ })?,)+
                 }
             }
 
-            fn unpack(self, keys: &KeysByName) -> Result<$inner> {
+            fn unpack(self, names: &Numbering) -> Result<$inner> {
                 Ok(match self {
                     $(Self::$variant $({ $($field),+ })? => {
-                        $($(let $field = $field.unpack(keys)?;)+)?
+                        $($(let $field = $field.unpack(names)?;)+)?
                         $($shape)+
                     })+
                 })
@@ -68,12 +78,12 @@ macro_rules! wire_values {
         impl Wire for $name {
             type Inner = $inner;
 
-            fn pack(inner: $inner, _: &KeyNames) -> Self {
+            fn pack(inner: $inner, _: &Naming) -> Self {
                 let pack: fn($inner) -> $stored = $pack;
                 Self(pack(inner))
             }
 
-            fn unpack(self, _: &KeysByName) -> Result<$inner> {
+            fn unpack(self, _: &Numbering) -> Result<$inner> {
                 let unpack: fn($stored) -> Result<$inner> = $unpack;
                 unpack(self.0)
             }
@@ -90,9 +100,8 @@ wire_values! {
     Id(NonZeroU32) for event::TaskId: |id| id.0, |id| Ok(event::TaskId(id));
     Code(u16) for event::Status: event::Status::code, status;
     Operation(u32) for OperationId: OperationId::number, |number| ordinal("operation", number).map(OperationId::numbered);
-    Origin(u32) for event::Origin: |origin| origin.0.number(), |number| Ok(OperationId::numbered(ordinal("operation", number)?).into());
     Call(u32) for event::CallId: |call| call.0, |number| ordinal("call", number).map(event::CallId);
-    Request(u32) for event::RequestId: event::RequestId::number, |number| ordinal("request", number).map(event::RequestId::numbered);
+    Request(u32) for event::RequestId: event::RequestId::number, request;
     Server(u32) for event::Server: |server| u32::from(server.0) + 1, server;
 }
 
@@ -101,6 +110,13 @@ fn ordinal(what: &str, number: u32) -> Result<u32> {
     match u64::from(number) {
         1..=crate::sim::MAX_EVENTS => Ok(number),
         _ => Err(Error::new(format!("there is no {what} {number}"))),
+    }
+}
+
+fn request(number: u32) -> Result<event::RequestId> {
+    match number {
+        1..=event::RequestId::MOST => Ok(event::RequestId::numbered(number)),
+        _ => Err(Error::new(format!("there is no request {number}"))),
     }
 }
 
@@ -119,24 +135,39 @@ pub(crate) struct Key(String);
 impl Wire for Key {
     type Inner = event::Key;
 
-    fn pack(key: event::Key, keys: &KeyNames) -> Self {
-        Self(keys.name(key).into_owned())
+    fn pack(key: event::Key, names: &Naming) -> Self {
+        Self(names.keys.name(key).into_owned())
     }
 
-    fn unpack(self, keys: &KeysByName) -> Result<event::Key> {
-        let key = keys.get(self.0.as_str()).copied();
+    fn unpack(self, names: &Numbering) -> Result<event::Key> {
+        let key = names.keys.get(self.0.as_str()).copied();
         key.ok_or_else(|| Error::new(format!("the key {} is not among the trace's keys", quote(&self.0))))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StepName(String);
+
+impl Wire for StepName {
+    type Inner = Part;
+
+    fn pack(part: Part, names: &Naming) -> Self {
+        Self(names.scenario.part_name(part).to_string())
+    }
+
+    fn unpack(self, names: &Numbering) -> Result<Part> {
+        names.scenario.part_named(Name::of_step(&self.0)?)
     }
 }
 
 impl<W: Wire> Wire for Option<W> {
     type Inner = Option<W::Inner>;
 
-    fn pack(inner: Self::Inner, keys: &KeyNames) -> Self {
-        inner.map(|inner| W::pack(inner, keys))
+    fn pack(inner: Self::Inner, names: &Naming) -> Self {
+        inner.map(|inner| W::pack(inner, names))
     }
 
-    fn unpack(self, keys: &KeysByName) -> Result<Self::Inner> {
-        self.map(|wire| wire.unpack(keys)).transpose()
+    fn unpack(self, names: &Numbering) -> Result<Self::Inner> {
+        self.map(|wire| wire.unpack(names)).transpose()
     }
 }

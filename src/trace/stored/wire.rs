@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::value::{
-    Call, Code, FaultName, Flag, Id, Key, KeysByName, Micros, Number, Operation, Origin, Request, Server, ToldName,
-    Wire, wire_enum,
+    Call, Code, FaultName, Flag, Id, Key, Micros, Naming, Number, Numbering, Operation, Request, Server, StepName,
+    ToldName, Wire, wire_enum,
 };
 use crate::error::Result;
-use crate::event::{self, ClientEvent, KeyNames, Kind, RequestId, StoreEvent, TransportEvent};
+use crate::event::{self, ClientEvent, Kind, Origin, RequestId, StoreEvent, TransportEvent};
 use crate::scenario::Time;
 
 #[derive(Serialize, Deserialize)]
@@ -15,6 +15,8 @@ use crate::scenario::Time;
 pub(crate) struct Event {
     at_us: u64,
     operation: Operation,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    step: Option<StepName>,
     #[serde(flatten)]
     lane: Lane,
 }
@@ -62,8 +64,19 @@ wire_enum! {
             [ClientEvent::Sent { request, message, timeout: timeout_us }],
         Heard { request: Request, reply: Reply } = [ClientEvent::Heard { request, reply }],
         Ignored { request: Request, reply: Reply } = [ClientEvent::Ignored { request, reply }],
+        Unsent { request: Request } = [ClientEvent::Unsent { request }],
+        Hedging = [ClientEvent::Hedging],
+        HedgeDenied = [ClientEvent::HedgeDenied],
+        AwaitingOther { timeout_us: Micros } = [ClientEvent::AwaitingOther { timeout: timeout_us }],
+        Breaker { change: BreakerChange } = [ClientEvent::Breaker(change)],
         TimedOut { cutoff: Cutoff } = [ClientEvent::TimedOut(cutoff)],
         Waiting { wait_us: Micros, pause: Pause } = [ClientEvent::Waiting { wait: wait_us, pause }],
+        StepBegan = [ClientEvent::StepBegan],
+        StepEnded { told: ToldName, id: Option<Id>, ending: Ending, in_doubt: Flag } =
+            [ClientEvent::StepEnded { told, id, ending, in_doubt }],
+        Checkpointed = [ClientEvent::Checkpointed],
+        PassedOver = [ClientEvent::PassedOver],
+        Undoing { resumed: Flag } = [ClientEvent::Undoing { resumed }],
         Ended { told: ToldName, id: Option<Id>, ending: Ending, in_doubt: Flag } =
             [ClientEvent::Ended { told, id, ending, in_doubt }],
     }
@@ -73,6 +86,7 @@ wire_enum! {
         Departed { call: Call, sender: Sender, message: Message, fault: Option<FaultName>, trip_us: Micros } =
             [TransportEvent::Departed { call, sender, message, fault, trip: trip_us }],
         RequestLost = [TransportEvent::RequestLost],
+        ConnectionRefused = [TransportEvent::ConnectionRefused],
         Replied { reply: Reply, trip_us: Micros } = [TransportEvent::Replied { reply, trip: trip_us }],
         ReplyLost = [TransportEvent::ReplyLost],
         ReplyDiscarded { reply: Reply } = [TransportEvent::ReplyDiscarded(reply)],
@@ -88,7 +102,13 @@ wire_enum! {
         Dequeued { waited_us: Micros } = [StoreEvent::Dequeued { waited: waited_us }],
         Refused { refusal: Refusal } = [StoreEvent::Refused(refusal)],
         Expired { expiry: Expiry, server: Server } = [StoreEvent::Expired(expiry, server)],
-        Replayed { reply: Reply, saved_for: Origin } = [StoreEvent::Replayed { reply, saved_for }],
+        Dropped = [StoreEvent::Dropped],
+        Replayed {
+            reply: Reply,
+            saved_for: Operation,
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            saved_for_step: Option<StepName>
+        } = [StoreEvent::Replayed { reply, saved_for: Origin { operation: saved_for, part: saved_for_step } }],
         Looked { finding: Finding } = [StoreEvent::Looked(finding)],
         Began { key_check: KeyCheck, server: Server, work_us: Micros } =
             [StoreEvent::Began { key: key_check, server, work: work_us }],
@@ -96,6 +116,7 @@ wire_enum! {
         Released = [StoreEvent::Released],
         ReceiptSaved { status: Code, id: Option<Id> } = [StoreEvent::ReceiptSaved { status, id }],
         Wrote { effect: WriteEffect, stale: Flag } = [StoreEvent::Wrote { effect, stale }],
+        Undid { writes: Number } = [StoreEvent::Undid { writes }],
         Read = [StoreEvent::Read],
         Emailed = [StoreEvent::Emailed],
         EmailDropped = [StoreEvent::EmailDropped],
@@ -146,16 +167,17 @@ wire_words! {
     Cause { First, Rerun, Again }
     JournalNote { Absent, Unknown, Confirmed }
     Cutoff { Timeout, Deadline }
+    BreakerChange { Opened, Trial, Closed }
     Pause { Backoff, RetryAfter }
     Ending {
         Succeeded, Replayed, Leaked, Found, Confirmed, AcceptedAlready, NotRetried, OutOfAttempts, Stopped, Blocked,
-        Deadline, BudgetSpent, Crashed
+        Deadline, BudgetSpent, BreakerOpen, Crashed, StepsDone, StepFailed, RolledBack, UndoFailed, AlreadyRunning
     }
     Sender { Client, Proxy, Network }
     ReplySource { Fresh, Receipt, AnotherAccountsReceipt }
     Refusal {
         Outage, QueueFull, Throttled, BlankTitle, EmptyKey, OtherText, Claimed, NoSuchRecord, RecordExists,
-        VersionChanged, Fenced
+        VersionChanged, Fenced, Rejected, AlreadyUndone
     }
     Expiry { Receipt, Lease }
     KeyCheck { New, NoKey, Unkeyed, NoReceipts }
@@ -165,47 +187,68 @@ wire_words! {
 impl Wire for Event {
     type Inner = event::Event;
 
-    fn pack(event: event::Event, keys: &KeyNames) -> Self {
+    fn pack(event: event::Event, names: &Naming) -> Self {
         let lane = match event.kind {
-            Kind::Client(call, event) => Lane::Client { call: Wire::pack(call, keys), event: Wire::pack(event, keys) },
-            Kind::Transport(request, event) => Lane::Transport(Wire::pack((request, event), keys)),
-            Kind::Store(request, event) => Lane::Store(Wire::pack((request, event), keys)),
+            Kind::Client(call, event) => {
+                Lane::Client { call: Wire::pack(call, names), event: Wire::pack(event, names) }
+            }
+            Kind::Transport(request, event) => Lane::Transport(Wire::pack((request, event), names)),
+            Kind::Store(request, event) => Lane::Store(Wire::pack((request, event), names)),
         };
-        Self { at_us: event.at.micros(), operation: Wire::pack(event.operation, keys), lane }
+        Self {
+            at_us: event.at.micros(),
+            operation: Wire::pack(event.operation, names),
+            step: Wire::pack(event.part, names),
+            lane,
+        }
     }
 
-    fn unpack(self, keys: &KeysByName) -> Result<event::Event> {
-        let kind = match self.lane {
-            Lane::Client { call, event } => Kind::Client(call.unpack(keys)?, event.unpack(keys)?),
-            Lane::Transport(wire) => wire.unpack(keys).map(|(request, event)| Kind::Transport(request, event))?,
-            Lane::Store(wire) => wire.unpack(keys).map(|(request, event)| Kind::Store(request, event))?,
+    fn unpack(self, names: &Numbering) -> Result<event::Event> {
+        let mut kind = match self.lane {
+            Lane::Client { call, event } => Kind::Client(call.unpack(names)?, event.unpack(names)?),
+            Lane::Transport(wire) => wire.unpack(names).map(|(request, event)| Kind::Transport(request, event))?,
+            Lane::Store(wire) => wire.unpack(names).map(|(request, event)| Kind::Store(request, event))?,
         };
-        Ok(event::Event { at: Time::from_micros(self.at_us), operation: self.operation.unpack(keys)?, kind })
+        // The file gives an event's step once, and a request's number alone.
+        let part = self.step.unpack(names)?;
+        if let Kind::Transport(request, _)
+        | Kind::Store(request, _)
+        | Kind::Client(
+            _,
+            ClientEvent::Sent { request, .. }
+            | ClientEvent::Heard { request, .. }
+            | ClientEvent::Ignored { request, .. }
+            | ClientEvent::Unsent { request },
+        ) = &mut kind
+        {
+            *request = request.within(part);
+        }
+        Ok(event::Event { at: Time::from_micros(self.at_us), operation: self.operation.unpack(names)?, part, kind })
     }
 }
 
 impl<E: Wire> Wire for OfRequest<E> {
     type Inner = (RequestId, E::Inner);
 
-    fn pack((request, event): Self::Inner, keys: &KeyNames) -> Self {
-        Self { request: Wire::pack(request, keys), copy: request.is_copy(), event: E::pack(event, keys) }
+    fn pack((request, event): Self::Inner, names: &Naming) -> Self {
+        Self { request: Wire::pack(request, names), copy: request.is_copy(), event: E::pack(event, names) }
     }
 
-    fn unpack(self, keys: &KeysByName) -> Result<Self::Inner> {
-        let request = self.request.unpack(keys)?;
-        Ok((if self.copy { request.copy() } else { request }, self.event.unpack(keys)?))
+    fn unpack(self, names: &Numbering) -> Result<Self::Inner> {
+        let request = self.request.unpack(names)?;
+        Ok((if self.copy { request.copy() } else { request }, self.event.unpack(names)?))
     }
 }
 
 impl Wire for Reply {
     type Inner = event::Reply;
 
-    fn pack(event::Reply { status, id, source }: event::Reply, keys: &KeyNames) -> Self {
-        Self { status: Wire::pack(status, keys), id: Wire::pack(id, keys), source: Wire::pack(source, keys) }
+    fn pack(event::Reply { status, id, source }: event::Reply, names: &Naming) -> Self {
+        Self { status: Wire::pack(status, names), id: Wire::pack(id, names), source: Wire::pack(source, names) }
     }
 
-    fn unpack(self, keys: &KeysByName) -> Result<event::Reply> {
+    fn unpack(self, names: &Numbering) -> Result<event::Reply> {
         let Self { status, id, source } = self;
-        Ok(event::Reply { status: status.unpack(keys)?, id: id.unpack(keys)?, source: source.unpack(keys)? })
+        Ok(event::Reply { status: status.unpack(names)?, id: id.unpack(names)?, source: source.unpack(names)? })
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::value::Wire;
+use super::value::{Naming, Wire};
 use super::{FILE_LIMIT, FORMAT, MARK, wire};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
@@ -31,7 +31,7 @@ pub(crate) fn write_unless(traces: Sides<&Trace>, cancel: &Cancel) -> Result<Vec
         file.value(&(0..key_count(trace)).map(|index| keys.name(Key::at_index(index))).collect::<Vec<_>>())?;
         file.text(",\n    \"events\": ");
         let events = trace.events().iter().take_while(|_| !cancel.is_requested());
-        file.list(events.map(|event| wire::Event::pack(*event, keys)))?;
+        file.list(events.map(|event| wire::Event::pack(*event, &Naming { keys, scenario: trace.scenario() })))?;
         cancel.check()?;
         file.text(",\n    \"verdict\": ");
         file.value(&trace.summary())?;

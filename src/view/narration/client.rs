@@ -1,13 +1,14 @@
 //! The client's sentences. They say only what the client could know.
 
-use super::{Sentence, Telling, aside, context, point};
+use super::{Sentence, Telling, aside, context, point, workflow};
 use crate::event::{
-    CallId, Cause, ClientEvent, Cutoff, Ending, Finding, JournalNote, Message, Pause, Reply, RequestId, Status, TaskId,
+    BreakerChange, CallId, Cause, ClientEvent, Cutoff, Ending, Finding, JournalNote, Kind, Message, Pause, Reply,
+    RequestId, Status, TaskId, TransportEvent,
 };
 use crate::input::Word;
 use crate::scenario::settings::{Jitter, KeyPlacement};
-use crate::scenario::{OperationKind, Span, Told};
-use crate::text::clip;
+use crate::scenario::{Fault, OperationKind, Span, Told};
+use crate::text::{clip, counted};
 
 pub(super) fn sentence(telling: Telling, call: CallId, event: ClientEvent) -> Sentence {
     match event {
@@ -36,6 +37,21 @@ pub(super) fn sentence(telling: Telling, call: CallId, event: ClientEvent) -> Se
         ClientEvent::Ignored { reply, .. } => {
             point(format!("A {} comes back, but this attempt is over and nobody is listening.", reply.status))
         }
+        ClientEvent::Unsent { .. } => point("The client knows that this request never arrived, so it adds no doubt."),
+        ClientEvent::Hedging => point("With no answer yet, the client hedges."),
+        ClientEvent::HedgeDenied => point("No answer has come yet, but the budget has no token for a hedge."),
+        ClientEvent::AwaitingOther { .. } => point("It waits for the other request's answer."),
+        ClientEvent::Breaker(BreakerChange::Opened) => point(format!(
+            "The breaker opens, and will let nothing through for {}.",
+            telling.settings().client.breaker_wait.spoken()
+        )),
+        ClientEvent::Breaker(BreakerChange::Trial) => point("The open breaker lets this attempt through as a trial."),
+        ClientEvent::Breaker(BreakerChange::Closed) => point("The trial is answered, so the breaker closes."),
+        ClientEvent::StepBegan => workflow::began(telling),
+        ClientEvent::StepEnded { told, id, ending, in_doubt } => point(ended(telling, told, id, ending, in_doubt)),
+        ClientEvent::Checkpointed => context("The checkpoint notes that."),
+        ClientEvent::PassedOver => point(format!("The checkpoint has {} as done.", workflow::name(telling))),
+        ClientEvent::Undoing { resumed } => point(workflow::undoing(telling, resumed)),
         ClientEvent::TimedOut(Cutoff::Timeout) => point(format!(
             "No answer in {}. The client cannot tell whether the store did the work.",
             telling.settings().client.timeout.spoken()
@@ -56,7 +72,10 @@ fn start(telling: Telling) -> String {
     };
     let (title, record) = (telling.title(), telling.record());
     match operation.kind {
-        OperationKind::Create => format!("{who} means one {}: {title}.", telling.side.noun()),
+        _ if telling.side.scenario().has_steps() => {
+            format!("{who} means {title} to happen once, in {}.", counted(telling.side.scenario().steps.len(), "step"))
+        }
+        OperationKind::Create => format!("{who} means one {}: {title}.", telling.side.noun(telling.event.origin())),
         OperationKind::Put => format!("{who} means to set {record} to {title}."),
         OperationKind::Insert => format!("{who} means to add {record}: {title}."),
         OperationKind::Delete => format!("{who} means to delete {record}."),
@@ -72,7 +91,7 @@ fn sent(telling: Telling, call: CallId, request: RequestId, message: Message) ->
     let reworded = if is_reworded { ", with the text reworded" } else { "" };
     let key = match message {
         Message::Lookup => return format!("In doubt, attempt {attempt} first asks whether the write is there."),
-        Message::Write(_) if !telling.side.has_keys() || !telling.operation().takes_key() => {
+        Message::Write(_) if !telling.side.has_keys() || !telling.endpoint().takes_key() => {
             return format!("Attempt {attempt} goes out{reworded}.");
         }
         Message::Write(None) => return format!("Attempt {attempt} goes out with no key."),
@@ -80,8 +99,8 @@ fn sent(telling: Telling, call: CallId, request: RequestId, message: Message) ->
     };
     let is_repeat = call > CallId(1) || attempt > 1;
     let about = match (used_by, client.key) {
-        (Some(user), _) if user == telling.event.operation => " again".to_owned(),
-        (Some(user), _) => format!(", which {} has already used", telling.side.operation_name(user)),
+        (Some(user), _) if user == telling.event.origin() => " again".to_owned(),
+        (Some(user), _) => format!(", which {} has already used", workflow::who(telling, user)),
         (None, KeyPlacement::PerAttempt) if is_repeat => ": made inside the loop, the key is new each time".to_owned(),
         (None, KeyPlacement::PerAttempt) => ", made inside the loop".to_owned(),
         (None, KeyPlacement::PerCall) if call > CallId(1) => ": a new call makes a new key".to_owned(),
@@ -101,7 +120,7 @@ fn heard(telling: Telling, request: RequestId, reply: Reply) -> String {
         (Status::NOT_FOUND, _) if is_lookup => {
             "The lookup found nothing, so the client takes it as not written.".into()
         }
-        (status, Some(id)) => format!("The client hears {status}, with {}.", telling.side.task_name(id)),
+        (status, Some(id)) => format!("The client hears {status}, with {}.", telling.task_name(id)),
         (Status::CONFLICT, _) => "The client hears 409: the work may be under way.".to_owned(),
         (status, _) if status.leaves_doubt() => {
             format!("The client hears {status}, which does not say whether the work was done.")
@@ -122,9 +141,13 @@ fn waiting(telling: Telling, wait: Span, pause: Pause) -> String {
 }
 
 fn ended(telling: Telling, told: Told, id: Option<TaskId>, ending: Ending, in_doubt: bool) -> String {
+    let verb =
+        telling.event.part.map_or_else(|| "reports".to_owned(), |_| format!("counts {} as", workflow::name(telling)));
+    let is_acknowledged = told == Told::Done && !ending.is_success();
     let report = match told {
-        Told::Failed if in_doubt => "reports failed, though it cannot know that".to_owned(),
-        told => format!("reports {}", told.name()),
+        _ if is_acknowledged => "ends, but the caller had already counted it as done".to_owned(),
+        Told::Failed if in_doubt => format!("{verb} failed, though it cannot know that"),
+        told => format!("{verb} {}", told.name()),
     };
     match ending {
         Ending::Succeeded | Ending::Replayed | Ending::Leaked => format!("It {report}."),
@@ -137,10 +160,25 @@ fn ended(telling: Telling, told: Told, id: Option<TaskId>, ending: Ending, in_do
         Ending::Blocked => format!("The call sends nothing, and {report}."),
         Ending::Deadline => format!("With no time left, it {report}."),
         Ending::BudgetSpent => format!("The retry budget is spent, so it {report}."),
+        Ending::BreakerOpen => format!("The breaker is open, so it makes no attempt, and {report}."),
+        Ending::StepsDone => format!("With every step done, the call {report}."),
+        Ending::StepFailed => format!("The call undoes nothing, and {report}."),
+        Ending::RolledBack => format!("With nothing left that it would undo, the call {report}."),
+        Ending::UndoFailed => format!("With an undo not done, the call {report}."),
+        Ending::AlreadyRunning => format!("Another call holds the checkpoint, so this one {report}."),
+        Ending::Crashed if is_acknowledged => "The client dies, but the caller had already counted it as done.".into(),
+        Ending::Crashed if died_before_sending(telling) => {
+            "The client dies, and all that it held in memory is gone.".into()
+        }
         Ending::Crashed => "The client dies, and all that it held in memory is gone. The request travels on.".into(),
     }
 }
 
 fn the_write(telling: Telling, id: Option<TaskId>) -> String {
-    id.map_or_else(|| "the earlier write".to_owned(), |id| telling.side.task_name(id))
+    id.map_or_else(|| "the earlier write".to_owned(), |id| telling.task_name(id))
+}
+
+fn died_before_sending(telling: Telling) -> bool {
+    let before = telling.side.trace().events()[..telling.beat.events.start].last().map(|event| event.kind);
+    matches!(before, Some(Kind::Transport(_, TransportEvent::Departed { fault: Some(Fault::CrashBeforeSend), .. })))
 }

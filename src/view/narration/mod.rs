@@ -5,11 +5,13 @@ mod names;
 mod store;
 mod transport;
 mod verdict;
+mod workflow;
 
 use super::beat::Beat;
 use super::side::SideView;
-use crate::event::{Event, Kind, RequestId};
-use crate::scenario::{Operation, Settings};
+use crate::event::{Event, Kind, Origin, RequestId, TaskId};
+use crate::scenario::settings::Names;
+use crate::scenario::{Endpoint, Operation, OperationId, Settings, settings};
 use crate::text::clip;
 use crate::trace::SentRequest;
 
@@ -40,16 +42,19 @@ impl Narration {
     pub(super) fn of_beat(side: &SideView, beat: &Beat) -> Self {
         let events = side.events_of(beat);
         let tag = events.clone().next().map(|event| side.tag(event)).unwrap_or_default();
-        Self::new(side, tag, events.map(|event| sentence(side, beat, event)).collect())
+        Self::new(side, beat.origin(), tag, events.map(|event| sentence(side, beat, event)).collect())
     }
 
     pub(super) fn verdict(side: &SideView) -> Self {
-        Self::new(side, String::new(), verdict::sentences(side))
+        Self::new(side, OperationId::FIRST.into(), String::new(), verdict::sentences(side))
     }
 
-    fn new(side: &SideView, tag: String, mut sentences: Vec<Sentence>) -> Self {
+    /// "The store" is the service that `origin` calls.
+    fn new(side: &SideView, origin: Origin, tag: String, mut sentences: Vec<Sentence>) -> Self {
+        let names =
+            Names { store: side.trace().service(origin).label.clone(), ..side.scenario().settings.names.clone() };
         for sentence in &mut sentences {
-            sentence.text = names::put_in(&side.scenario().settings.names, &sentence.text);
+            sentence.text = names::put_in(&names, &sentence.text);
         }
         Self { tag, sentences }
     }
@@ -100,6 +105,15 @@ impl<'a> Telling<'a> {
         self.side.trace().operation(self.event.operation)
     }
 
+    fn endpoint(self) -> Endpoint {
+        self.side.trace().endpoint(self.event.origin())
+    }
+
+    /// The settings of the service that the event is about.
+    fn store(self) -> &'a settings::Store {
+        &self.side.trace().service(self.event.origin()).store
+    }
+
     fn request(self, request: RequestId) -> Option<&'a SentRequest> {
         self.side.request(self.event.operation, request)
     }
@@ -108,6 +122,10 @@ impl<'a> Telling<'a> {
     fn key(self, request: RequestId) -> String {
         let key = self.request(request).and_then(|request| request.message.key());
         key.map_or_else(|| "the key".to_owned(), |key| self.side.key_name(key))
+    }
+
+    fn task_name(self, id: TaskId) -> String {
+        self.side.task_name(self.event.origin(), id)
     }
 
     fn title(self) -> String {

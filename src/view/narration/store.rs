@@ -1,6 +1,6 @@
 //! The store's sentences.
 
-use super::{Sentence, Telling, aside, context, point};
+use super::{Sentence, Telling, aside, context, point, workflow};
 use crate::event::{
     Breakdown, Expiry, Finding, KeyCheck, Kind, Moment, Origin, Refusal, Reply, ReplySource, RequestId, Server, Status,
     StoreEvent, WriteEffect,
@@ -11,7 +11,7 @@ use crate::text::counted;
 use crate::trace::Fact;
 
 pub(super) fn sentence(telling: Telling, request: RequestId, event: StoreEvent) -> Sentence {
-    let store = &telling.settings().store;
+    let store = telling.store();
     let key = telling.key(request);
     match event {
         StoreEvent::Arrived => arrived(telling, request),
@@ -34,6 +34,8 @@ pub(super) fn sentence(telling: Telling, request: RequestId, event: StoreEvent) 
         StoreEvent::Released => context("It gives up its claim."),
         StoreEvent::ReceiptSaved { status, .. } => receipt_saved(telling, &key, status),
         StoreEvent::Wrote { effect, stale } => point(wrote(telling, effect, stale)),
+        StoreEvent::Undid { writes } => point(workflow::undid(telling, writes)),
+        StoreEvent::Dropped => point("Its reply could not be back before the client stops waiting, so it is dropped."),
         StoreEvent::Read if !telling.side.knows(Fact::Client) => point("The store reads, and changes nothing."),
         StoreEvent::Read => point("The store reads, changes nothing, and answers 200."),
         StoreEvent::Emailed => point(emailed(telling)),
@@ -69,6 +71,8 @@ fn refused(telling: Telling, key: &str, refusal: Refusal) -> String {
         Refusal::EmptyKey => "The key is empty, which the store does not accept".to_owned(),
         Refusal::OtherText => format!("The store knows {key}, but with other text, so it refuses"),
         Refusal::Claimed => format!("Another request holds the claim on {key}, so this one is turned away"),
+        Refusal::Rejected => "It is refused for good, and no retry can mend that".to_owned(),
+        Refusal::AlreadyUndone => "This step has been undone already, so the fence stops its late write".to_owned(),
         Refusal::NoSuchRecord => format!("There is no {record} now"),
         Refusal::RecordExists => format!("There is already a {record}"),
         Refusal::VersionChanged => format!("The version of {record} has changed since the client read it"),
@@ -76,8 +80,9 @@ fn refused(telling: Telling, key: &str, refusal: Refusal) -> String {
     }
 }
 
-fn replayed(telling: Telling, key: &str, reply: Reply, Origin(saved_for): Origin) -> String {
-    let answer = reply.id.map_or_else(|| reply.status.to_string(), |id| telling.side.task_name(id));
+fn replayed(telling: Telling, key: &str, reply: Reply, owner: Origin) -> String {
+    let answer = reply.id.map_or_else(|| reply.status.to_string(), |id| telling.task_name(id));
+    let saved_for = owner.operation;
     match reply.source {
         ReplySource::AnotherAccountsReceipt => {
             format!("The receipt for {key} is another account's, and the store hands over its {answer}.")
@@ -86,6 +91,7 @@ fn replayed(telling: Telling, key: &str, reply: Reply, Origin(saved_for): Origin
             let owner = telling.side.operation_name(saved_for);
             format!("The receipt for {key} belongs to {owner}. The store replays that answer and writes nothing.")
         }
+        _ if let Some(remark) = workflow::replayed(telling, key, &answer, reply, owner) => remark,
         _ if !reply.status.is_success() => {
             format!("The receipt for {key} holds a {answer}, so the store replays that.")
         }
@@ -97,7 +103,7 @@ fn replayed(telling: Telling, key: &str, reply: Reply, Origin(saved_for): Origin
 }
 
 fn began(telling: Telling, request: RequestId, check: KeyCheck, Server(server): Server, work: Span) -> String {
-    let store = &telling.settings().store;
+    let store = telling.store();
     let key = telling.key(request);
     let reason = match check {
         KeyCheck::New if telling.beat_has(|kind| matches!(kind, Kind::Store(_, StoreEvent::Expired(..)))) => {
@@ -111,7 +117,7 @@ fn began(telling: Telling, request: RequestId, check: KeyCheck, Server(server): 
             "The store cannot tell a repeat from a new request".to_owned()
         }
         KeyCheck::NoKey => "With no key, the store cannot tell a repeat from a new request".to_owned(),
-        KeyCheck::Unkeyed if telling.operation().kind == OperationKind::Read => "A read needs no key".to_owned(),
+        KeyCheck::Unkeyed if telling.endpoint().kind == OperationKind::Read => "A read needs no key".to_owned(),
         KeyCheck::Unkeyed => "This endpoint takes no key".to_owned(),
         KeyCheck::NoReceipts => format!("The store keeps no receipts and ignores {key}"),
     };
@@ -123,12 +129,13 @@ fn began(telling: Telling, request: RequestId, check: KeyCheck, Server(server): 
 }
 
 fn receipt_saved(telling: Telling, key: &str, status: Status) -> Sentence {
-    let wrote = telling.beat_has(|kind| matches!(kind, Kind::Store(_, StoreEvent::Wrote { .. })));
+    let wrote =
+        telling.beat_has(|kind| matches!(kind, Kind::Store(_, StoreEvent::Wrote { .. } | StoreEvent::Undid { .. })));
     let crashed = telling.beat_has(|kind| matches!(kind, Kind::Store(_, StoreEvent::Crashed(_))));
-    match telling.settings().store.receipts {
+    match telling.store().receipts {
         _ if !status.is_success() => point(format!("The {status} is saved as the receipt for {key}.")),
         _ if !wrote => point("It saves a receipt for success before it has written."),
-        Receipts::Atomic if telling.settings().store.email == Email::Outbox => {
+        Receipts::Atomic if telling.store().email == Email::Outbox => {
             let committed = format!("The receipt for {key} was in the same commit.");
             if crashed { point(committed) } else { context(committed) }
         }
@@ -141,14 +148,17 @@ fn receipt_saved(telling: Telling, key: &str, status: Status) -> Sentence {
 fn wrote(telling: Telling, effect: WriteEffect, stale: bool) -> String {
     let (record, repeat) = (telling.record(), telling.beat.outcome.writes > 1);
     let write = match effect {
-        WriteEffect::Created(id) => format!("writes {}", telling.side.task_name(id)),
+        WriteEffect::Created(id) => format!("writes {}", telling.task_name(id)),
         WriteEffect::Added | WriteEffect::Replaced => format!("sets {record} to {}", telling.title()),
         WriteEffect::Updated { version } => format!("updates {record} to version {version}"),
-        WriteEffect::Edited(id) => format!("edits {}", telling.side.task_name(id)),
+        WriteEffect::Edited(id) => format!("edits {}", telling.task_name(id)),
         WriteEffect::Removed => format!("deletes {record}"),
     };
     let remark = match effect {
         _ if stale => ", undoing a later operation's write",
+        WriteEffect::Created(_) if repeat && telling.event.part.is_some() => {
+            ": a duplicate, since this step was already written"
+        }
         WriteEffect::Created(_) if repeat => ": a duplicate, since this operation was already written",
         WriteEffect::Updated { .. } if repeat => ": the one update is applied again",
         _ if repeat => " again",
@@ -161,7 +171,7 @@ fn emailed(telling: Telling) -> &'static str {
     let events = telling.side.events_of(telling.beat);
     let later = events.skip_while(|event| !std::ptr::eq(*event, telling.event)).skip(1);
     let still_to_send = later.filter(|event| matches!(event.kind, Kind::Store(_, StoreEvent::Emailed))).count();
-    match telling.settings().store.email {
+    match telling.store().email {
         _ if telling.beat.outcome.emails as usize > still_to_send + 1 => "The email goes out again.",
         Email::Inline => "An email goes out before anything is written.",
         Email::Outbox => "After the commit, its outbox sends the email.",
@@ -170,9 +180,9 @@ fn emailed(telling: Telling) -> &'static str {
 }
 
 fn crashed(telling: Telling, request: RequestId, moment: Moment) -> String {
-    let store = &telling.settings().store;
+    let store = telling.store();
     let has_key =
-        telling.operation().takes_key() && telling.request(request).is_some_and(|it| it.message.key().is_some());
+        telling.endpoint().takes_key() && telling.request(request).is_some_and(|it| it.message.key().is_some());
     let left = match (store.receipts, moment) {
         _ if !has_key || store.receipts_in == ReceiptsIn::Memory => "",
         (Receipts::Claim, _) => " Its claim stays.",

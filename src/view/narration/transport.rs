@@ -16,6 +16,7 @@ pub(super) fn sentence(telling: Telling, request: RequestId, event: TransportEve
         }),
         TransportEvent::Departed { sender, fault, trip, .. } => departed(telling, request, sender, fault, trip),
         TransportEvent::RequestLost => point("The request is lost on the way. The store never hears of it."),
+        TransportEvent::ConnectionRefused => point("The connection is refused, so the request never arrives."),
         TransportEvent::Replied { reply, trip } => replied(telling, request, reply, trip),
         TransportEvent::ReplyLost => point(if has_written(telling, request) {
             "The reply is lost on the way back. The write is done, and the client does not know."

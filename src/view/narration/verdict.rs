@@ -39,10 +39,14 @@ pub(super) fn sentences(side: &SideView) -> Vec<Sentence> {
     let refused = side.operations().iter().any(|operation| !side.trace().operation(*operation).has_valid_title());
     let last_word = if groups.is_empty() && refused {
         Some(point("A blank title is not stored, which is right."))
+    } else if groups.is_empty() && outcomes().any(|outcome| outcome.told != Some(Told::Done)) {
+        Some(point("What was refused for good is not stored, which is right."))
     } else if groups.is_empty() && !side.scenario().only_creates() {
         Some(point("The store is as meant, and the client was told so."))
     } else if groups.is_empty() {
         Some(point("Meant, told and stored agree."))
+    } else if side.scenario().has_steps() {
+        None
     } else if outcomes().all(|outcome| outcome.told == Some(Told::Done) && outcome.writes > 0) {
         Some(context("Yet the client saw success."))
     } else {
@@ -58,8 +62,10 @@ pub(super) fn sentences(side: &SideView) -> Vec<Sentence> {
 
 fn tally(side: &SideView) -> String {
     let counts = side.trace().counts();
-    let done = if side.scenario().only_creates() {
-        format!("{} stored", counted(counts[Count::Stored], &side.noun()))
+    let done = if side.scenario().has_steps() {
+        format!("{} standing", counted(counts[Count::Stored], "write"))
+    } else if side.scenario().only_creates() {
+        format!("{} stored", counted(counts[Count::Stored], &side.common_noun()))
     } else {
         counted(counts[Count::Writes], "write")
     };

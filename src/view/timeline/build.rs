@@ -66,10 +66,12 @@ impl<'a> Builder<'a> {
     fn client(&mut self, beat: &Beat, event: &Event, call: CallId, happening: ClientEvent) {
         let (waiter, client) = (Waiter::Call(call), self.lanes.client);
         match happening {
-            ClientEvent::Sent { timeout, .. } => self.wait(event, waiter, WaitKind::Timeout, timeout),
+            ClientEvent::Sent { timeout, .. } | ClientEvent::AwaitingOther { timeout } => {
+                self.wait(event, waiter, WaitKind::Timeout, timeout);
+            }
             ClientEvent::Waiting { wait, .. } => self.wait(event, waiter, WaitKind::Sleep, wait),
             ClientEvent::Asking { wait } => self.wait(event, waiter, WaitKind::Person, wait),
-            ClientEvent::Ignored { .. } => {}
+            ClientEvent::Ignored { .. } | ClientEvent::HedgeDenied => {}
             _ => self.stop_waiting(event, waiter),
         }
         match (happening, self.lanes.caller) {
@@ -89,13 +91,13 @@ impl<'a> Builder<'a> {
             }
             _ => {}
         }
-        self.note(event, client, NoteKind::Remark, notes::client(self.side, beat, happening));
+        self.note(event, client, NoteKind::Remark, notes::client(self.side, beat, event.part, happening));
         self.pass_to_proxy(event, happening);
     }
 
     fn pass_to_proxy(&mut self, event: &Event, happening: ClientEvent) {
         if let (ClientEvent::Sent { request, message, .. }, Some(proxy)) = (happening, self.lanes.proxy) {
-            let label = labels::message(self.side, event.operation, message);
+            let label = labels::message(self.side, event.origin(), message);
             self.hand_over(event, Some(request), [self.lanes.client, proxy], label);
             self.last_tags.insert(proxy, self.side.tag(event));
         }
@@ -122,6 +124,10 @@ impl<'a> Builder<'a> {
             }
             TransportEvent::ProxyTimedOut => self.stop_waiting(event, Waiter::Proxy(request)),
             TransportEvent::RequestLost => self.lose(event, request, store),
+            TransportEvent::ConnectionRefused => {
+                self.lose(event, request, store);
+                self.stop_waiting(event, Waiter::Proxy(request));
+            }
             TransportEvent::ReplyLost => self.lose(event, request, sender),
             _ => {}
         }
@@ -132,7 +138,7 @@ impl<'a> Builder<'a> {
                     let timeout = self.side.scenario().settings.proxy_timeout();
                     self.wait(event, Waiter::Proxy(request), WaitKind::Timeout, timeout);
                 }
-                let label = labels::request(self.side, event.operation, request, message);
+                let label = labels::request(self.side, event.origin(), request, message);
                 self.depart(event, request, [sender, store], label);
             }
             TransportEvent::Replied { reply, .. } => self.depart(event, request, [store, sender], labels::reply(reply)),
@@ -164,13 +170,16 @@ impl<'a> Builder<'a> {
         let fault_of = |request| self.side.request(event.operation, request)?.fault;
         match event.kind {
             Kind::Transport(_, TransportEvent::Departed { sender, fault, .. }) => {
-                sender == Sender::Network || matches!(fault, Some(Fault::LoseRequest | Fault::DelayRequest))
+                sender == Sender::Network
+                    || matches!(fault, Some(Fault::LoseRequest | Fault::DelayRequest | Fault::RefuseConnection))
             }
             Kind::Transport(request, TransportEvent::Replied { .. }) => {
                 matches!(fault_of(request), Some(Fault::LoseReply | Fault::DelayReply))
             }
             Kind::Store(request, StoreEvent::Began { .. }) => fault_of(request) == Some(Fault::SlowWrite),
-            Kind::Store(request, StoreEvent::Refused(Refusal::Throttled)) => fault_of(request).is_some(),
+            Kind::Store(request, StoreEvent::Refused(Refusal::Throttled | Refusal::Rejected)) => {
+                fault_of(request).is_some()
+            }
             Kind::Store(_, StoreEvent::Failed(_) | StoreEvent::Crashed(_) | StoreEvent::EmailUnconfirmed)
             | Kind::Client(_, ClientEvent::Ended { ending: Ending::Crashed, .. }) => true,
             _ => false,

@@ -1,6 +1,6 @@
 //! What is written on a message's arrow.
 
-use crate::event::{CallId, Message, Reply, RequestId};
+use crate::event::{CallId, Message, Origin, Reply, RequestId};
 use crate::input::Word;
 use crate::phrase::Tone;
 use crate::scenario::{OperationId, Told};
@@ -39,22 +39,20 @@ pub(super) fn report(told: Told, tag: Option<&[String; 2]>) -> Label {
 }
 
 /// A request on its way to the store.
-pub(super) fn request(side: &SideView, operation: OperationId, request: RequestId, sent: Message) -> Label {
-    let had_key = side.request(operation, request).is_some_and(|request| request.client_key.is_some());
+pub(super) fn request(side: &SideView, origin: Origin, request: RequestId, sent: Message) -> Label {
+    let had_key = side.request(origin.operation, request).is_some_and(|request| request.client_key.is_some());
     match sent {
         _ if request.is_copy() => label(Tone::Caution, "copy"),
-        Message::Write(None) if had_key && side.trace().operation(operation).takes_key() => {
-            label(Tone::Caution, "no key")
-        }
-        _ => message(side, operation, sent),
+        Message::Write(None) if had_key && side.trace().endpoint(origin).takes_key() => label(Tone::Caution, "no key"),
+        _ => message(side, origin, sent),
     }
 }
 
-pub(super) fn message(side: &SideView, operation: OperationId, message: Message) -> Label {
-    let operation = side.trace().operation(operation);
+pub(super) fn message(side: &SideView, origin: Origin, message: Message) -> Label {
+    let endpoint = side.trace().endpoint(origin);
     match message {
         Message::Lookup => label(Tone::Plain, "lookup"),
-        Message::Write(Some(key)) if operation.takes_key() => {
+        Message::Write(Some(key)) if endpoint.takes_key() => {
             let name = clip(&side.trace().key_names().name(key), WIDEST_TEXT);
             // A bare number would pass for a status.
             let is_bare = name.chars().all(|character| character.is_ascii_digit());
@@ -62,7 +60,8 @@ pub(super) fn message(side: &SideView, operation: OperationId, message: Message)
         }
         // Whether a real client sends a key is what its author has come to see.
         Message::Write(None) if !side.knows(Fact::Client) => label(Tone::Plain, "no key"),
-        Message::Write(_) => label(Tone::Plain, operation.kind.name()),
+        Message::Write(_) if endpoint.is_undo => label(Tone::Plain, "undo"),
+        Message::Write(_) => label(Tone::Plain, endpoint.kind.name()),
     }
 }
 

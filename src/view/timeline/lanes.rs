@@ -7,7 +7,7 @@ use crate::event::{Event, Kind, Refusal, RequestId, StoreEvent, TransportEvent};
 use crate::scenario::OperationId;
 use crate::scenario::settings::Names;
 use crate::text::clip;
-use crate::trace::Fact;
+use crate::trace::{Fact, SentRequest};
 use crate::view::side::{Perspective, SideView};
 
 /// With more at work at once, the store is drawn as one.
@@ -23,8 +23,8 @@ pub(super) struct Lanes {
     pub client: LaneId,
     pub proxy: Option<LaneId>,
     first_store: LaneId,
-    /// From 0. Empty if the store is drawn as one.
-    workers: BTreeMap<Request, usize>,
+    /// Each request's service, or in a single service its worker, from 0.
+    servers: BTreeMap<Request, usize>,
 }
 
 impl Lanes {
@@ -32,7 +32,8 @@ impl Lanes {
         let settings = &side.scenario().settings;
         let (names, usual) = (&settings.names, Names::default());
         let sees_all = side.perspective() == Perspective::Whole && side.knows(Fact::Client);
-        let workers = if sees_all { racing_workers(side) } else { BTreeMap::new() };
+        let services = side.trace().services();
+        let workers = if sees_all && services.len() == 1 { racing_workers(side) } else { BTreeMap::new() };
 
         let mut all = Vec::new();
         let mut add = |role, name: String| {
@@ -48,15 +49,22 @@ impl Lanes {
             layers => Some(add(Role::Proxy, name(&names.proxy, &usual.proxy, &format!("{layers} proxies")))),
         };
         let first_store = LaneId(proxy.unwrap_or(client).0 + 1);
-        match workers.values().max() {
-            None => drop(add(Role::Store, name(&names.store, &usual.store, "Store"))),
-            Some(last) => {
+        let servers = match (services, workers.values().max()) {
+            ([only], Some(last)) => {
                 for number in 1..=last + 1 {
-                    add(Role::Store, format!("{} {number}", name(&names.store, &usual.store, "Worker")));
+                    add(Role::Store, format!("{} {number}", name(&only.label, &usual.store, "Worker")));
                 }
+                workers
             }
-        }
-        Self { all, caller, client, proxy, first_store, workers }
+            _ => {
+                for service in services {
+                    add(Role::Store, name(&service.label, &usual.store, "Store"));
+                }
+                let service = |it: &SentRequest| side.trace().service_index(it.origin());
+                side.requests().iter().map(|request| ((request.operation, request.id), service(request))).collect()
+            }
+        };
+        Self { all, caller, client, proxy, first_store, servers }
     }
 
     /// The lane from which requests cross the network.
@@ -66,7 +74,7 @@ impl Lanes {
 
     /// The lane that serves a request, or would have.
     pub(super) fn store(&self, operation: OperationId, request: RequestId) -> LaneId {
-        LaneId(self.first_store.0 + self.workers.get(&(operation, request)).unwrap_or(&0))
+        LaneId(self.first_store.0 + self.servers.get(&(operation, request)).unwrap_or(&0))
     }
 }
 
@@ -91,7 +99,7 @@ fn racing_workers(side: &SideView) -> BTreeMap<Request, usize> {
                 busy[free] = Some((operation, request));
                 workers.insert((operation, request), free);
             }
-            Kind::Store(request, StoreEvent::Crashed(_))
+            Kind::Store(request, StoreEvent::Crashed(_) | StoreEvent::Dropped)
             | Kind::Transport(request, TransportEvent::Replied { .. } | TransportEvent::ReplyDiscarded(_)) => {
                 busy = busy.map(|held| held.filter(|held| *held != (operation, request)));
             }

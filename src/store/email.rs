@@ -1,0 +1,36 @@
+//! The effect outside the store, which no transaction or undo can take back.
+
+use super::Store;
+use super::handler::WorkerJob;
+use super::request::{Host, Request, StoreAction};
+use crate::event::StoreEvent;
+use crate::scenario::Fault;
+use crate::scenario::settings::Email;
+
+impl Store {
+    pub(super) fn emails(&self, job: &WorkerJob) -> Email {
+        if matches!(job.write.action, StoreAction::Read | StoreAction::Undo) {
+            Email::None
+        } else {
+            self.settings.email
+        }
+    }
+
+    pub(super) fn send_email(&mut self, job: &WorkerJob, host: &mut impl Host) {
+        let key = job.write.key.key().filter(|_| self.settings.email_key);
+        let is_repeat = key.is_some_and(|key| !self.emailed.insert((job.request.account, key)));
+        host.report(job.request.ticket, if is_repeat { StoreEvent::EmailDropped } else { StoreEvent::Emailed });
+    }
+
+    /// An outbox entry's key is its write's own, so only its own resending can repeat it.
+    pub(super) fn drain_outbox(&self, request: &Request, host: &mut impl Host) {
+        host.report(request.ticket, StoreEvent::Emailed);
+        if request.fault == Some(Fault::LoseEmailReply) {
+            host.report(request.ticket, StoreEvent::EmailUnconfirmed);
+            host.report(
+                request.ticket,
+                if self.settings.email_key { StoreEvent::EmailDropped } else { StoreEvent::Emailed },
+            );
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! The sentences that only a workflow needs.
+
+use super::{Sentence, Telling, context, point};
+use crate::event::{Origin, Reply};
+use crate::scenario::settings::Undo;
+use crate::text::{clip, counted};
+
+/// The name of the step or undo that the event is about.
+pub(super) fn name(telling: Telling) -> String {
+    telling.event.part.map(|part| telling.side.scenario().part_name(part).to_string()).unwrap_or_default()
+}
+
+/// "operation 2", or "charge" for another step of the same operation.
+pub(super) fn who(telling: Telling, other: Origin) -> String {
+    match other.part {
+        Some(part) if other.operation == telling.event.operation => telling.side.scenario().part_name(part).to_string(),
+        _ => telling.side.operation_name(other.operation),
+    }
+}
+
+pub(super) fn began(telling: Telling) -> Sentence {
+    let Some(part) = telling.event.part else { return context("A step begins.") };
+    let scenario = telling.side.scenario();
+    let step = scenario.step(part);
+    if part.is_undo() {
+        point(format!("To take back {}: {}.", step.name, name(telling)))
+    } else {
+        point(format!("Step {} of {}: {}.", part.step_index() + 1, scenario.steps.len(), clip(step.title(), 40)))
+    }
+}
+
+pub(super) fn undoing(telling: Telling, resumed: bool) -> &'static str {
+    match telling.settings().workflow.undo {
+        _ if resumed => "The checkpoint says that undoing has begun, so the call runs no step.",
+        Undo::Tried => "The call turns back, to undo every step that it tried.",
+        Undo::IfRejected => "That refusal is for good, so the call turns back, to undo the earlier steps.",
+        Undo::Done | Undo::Never => "The call turns back, to undo the earlier steps.",
+    }
+}
+
+pub(super) fn undid(telling: Telling, writes: u32) -> String {
+    let step = who(telling, telling.event.origin().writer());
+    match writes {
+        0 => format!("No write of {step} stands, so there is nothing to take back."),
+        1 => format!("It takes back the write of {step}."),
+        _ => format!("It takes back {} of {step}.", counted(writes, "write")),
+    }
+}
+
+/// What is particular to a workflow about a replay of the receipt that was saved for `owner`, if anything is.
+pub(super) fn replayed(telling: Telling, key: &str, answer: &str, reply: Reply, owner: Origin) -> Option<String> {
+    let origin = telling.event.origin();
+    let part = origin.part?;
+    let is_gone = telling.beat.outcome.writes == 0 && reply.id.is_some();
+    if owner != origin {
+        let owner = who(telling, owner);
+        Some(format!(
+            "The receipt for {key} is {owner}'s, so its {answer} is replayed and {} never runs.",
+            name(telling)
+        ))
+    } else if !reply.status.is_success() {
+        None
+    } else if part.is_undo() {
+        Some(format!("There is a receipt for {key}, so its {answer} is replayed and {} does not run.", name(telling)))
+    } else {
+        is_gone.then(|| format!("The receipt for {key} still says {answer}, though that has been undone."))
+    }
+}
