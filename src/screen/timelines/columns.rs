@@ -60,7 +60,8 @@ impl<'a> Columns<'a> {
     pub(super) fn write(&self, strip: &mut Strip, lane: LaneId, words: &Wordings) {
         let (start, end) = self.gap(lane);
         let words = words.within(end - start);
-        let keeps_close = self.timeline[lane].role.asks() && end - start > WIDE_GAP;
+        // Words between two lanes must not seem to be the other one's.
+        let keeps_close = self.timeline[lane].role.asks() && (lane.0 > 0 || end - start > WIDE_GAP);
         let column = if keeps_close { end.saturating_sub(words.width() + 1).max(start) } else { start };
         strip.write(column, &words);
     }
@@ -75,13 +76,14 @@ impl<'a> Columns<'a> {
             }
             return strip.finish();
         }
-        // Each is centred on its lane, as nearly as those beside it allow.
+        // Each is centred on its lane, or stands over its words, as nearly as those beside it allow.
         let mut free_from = 0;
         for (LaneId(index), lane) in self.timeline.lanes() {
             let column = self.lanes[index];
             let free_until = self.lanes.get(index + 1).map_or(self.width, |next| next - 1);
             let heading = heading(lane).cut(free_until.saturating_sub(free_from));
-            let start = column.saturating_sub(heading.width() / 2).min(free_until - heading.width()).max(free_from);
+            let wanted = if lane.role.asks() { column.saturating_sub(heading.width() / 2) } else { column };
+            let start = wanted.min(free_until - heading.width()).max(free_from);
             strip.write(start, &heading);
             free_from = start + heading.width() + 1;
         }
