@@ -18,6 +18,7 @@ mod report;
 mod scale;
 #[cfg(target_os = "linux")]
 mod screen;
+mod servers;
 
 use std::process::ExitCode;
 
@@ -32,6 +33,7 @@ const PARTS: &[Part] = &[
     ("grading", grading::measure),
     ("export", export::measure),
     ("scale", scale::measure),
+    ("servers", servers::measure),
 ];
 
 fn main() -> ExitCode {

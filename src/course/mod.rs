@@ -34,7 +34,7 @@ pub(crate) use challenge::{Challenge, Dial, Grade};
 pub(crate) use check::MOST_FLAWS;
 pub(crate) use lesson::{Activity, Lesson, Step, Track};
 pub(crate) use page::{Feedback, Mood, Page, Prompt};
-pub(crate) use progress::{LessonStatus, Progress};
+pub(crate) use progress::{Completion, LessonStatus, Progress};
 pub(crate) use prose::{Block, Prose};
 pub(crate) use question::{Answer, LessonQuestion};
 pub(crate) use scene::{RunPoint, Scene, SceneView};
@@ -42,7 +42,7 @@ pub(crate) use study::{Bookmark, Study};
 pub(crate) use tries::TryTotals;
 pub(crate) use turn::{Move, Submission, Turn};
 #[cfg(test)]
-pub(crate) use {change::Change, progress::Completion, question::Form};
+pub(crate) use {change::Change, question::Form};
 
 use crate::error::{Error, Result};
 use crate::input::{Document, fold, unknown};

@@ -42,6 +42,9 @@ pub(crate) struct Progress {
     /// Apart from `courses`, so that a release which does not know of it reads the rest and keeps this.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     tries: ByStep<StepTries>,
+    /// By the id of an exercise in real code, then by language.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    exercises: BTreeMap<String, BTreeMap<String, Completion>>,
     /// What a later release has added is kept.
     #[serde(flatten)]
     rest: serde_json::Map<String, serde_json::Value>,
@@ -49,7 +52,13 @@ pub(crate) struct Progress {
 
 impl Default for Progress {
     fn default() -> Self {
-        Self { format: FORMAT, courses: ByStep::new(), tries: ByStep::new(), rest: serde_json::Map::new() }
+        Self {
+            format: FORMAT,
+            courses: ByStep::new(),
+            tries: ByStep::new(),
+            exercises: BTreeMap::new(),
+            rest: serde_json::Map::new(),
+        }
     }
 }
 
@@ -133,10 +142,29 @@ impl Progress {
         is_better
     }
 
+    pub(crate) fn exercise(&self, id: &str, language: &str) -> Option<Completion> {
+        self.exercises.get(id)?.get(language).copied()
+    }
+
+    /// In whichever language it went best.
+    pub(crate) fn best_at_exercise(&self, id: &str) -> Option<Completion> {
+        self.exercises.get(id)?.values().max().copied()
+    }
+
+    pub(crate) fn record_exercise(&mut self, id: &str, language: &str, completion: Completion) {
+        let best = self.exercises.entry(id.to_owned()).or_default().entry(language.to_owned()).or_insert(completion);
+        *best = completion.max(*best);
+    }
+
     /// Keeps the better completion of the two for each step, and its own first tries, which came first.
     pub(crate) fn merge(&mut self, later: &Self) {
         for (ids, completion) in entries(&later.courses) {
             self.raise(ids, *completion);
+        }
+        for (id, languages) in &later.exercises {
+            for (language, completion) in languages {
+                self.record_exercise(id, language, *completion);
+            }
         }
         for (ids, tries) in entries(&later.tries) {
             entry(&mut self.tries, ids).or_default().merge(*tries);

@@ -8,6 +8,7 @@ mod listener;
 mod live_store;
 mod log;
 mod network;
+pub(crate) mod practice;
 pub(crate) mod process;
 mod request;
 mod response;

@@ -4,10 +4,11 @@ use serde::Serialize;
 
 use super::Which;
 use crate::cli::output::{self, GOOD, STRONG};
-use crate::course::{Course, Lesson, LessonStatus, Track, TryTotals};
+use crate::course::{Completion, Course, Lesson, LessonStatus, Track, TryTotals};
 use crate::error::Result;
 use crate::files::ProgressFile;
 use crate::input::{Set, Word};
+use crate::live::practice::EXERCISES;
 use crate::text::{counted, escape, pad, width};
 use crate::trace::JSON_FORMAT;
 
@@ -40,7 +41,16 @@ struct Report<'a, T> {
     total: usize,
     #[serde(flatten)]
     tries: Option<TryTotals>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    exercises: Option<ExerciseTally>,
     lessons: Vec<Row<'a, T>>,
+}
+
+/// The exercises of `practice`, in any language.
+#[derive(Serialize)]
+struct ExerciseTally {
+    done: usize,
+    total: usize,
 }
 
 #[derive(Serialize)]
@@ -59,7 +69,7 @@ fn report<'a, T>(course: &'a Course, more: impl Fn(&'a Lesson) -> T) -> Report<'
         Row { id, number: *number, title, steps: steps.len(), more: more(lesson) }
     };
     let lessons: Vec<_> = course.numbered().map(row).collect();
-    Report { format: JSON_FORMAT, done: None, tries: None, total: lessons.len(), lessons }
+    Report { format: JSON_FORMAT, done: None, tries: None, exercises: None, total: lessons.len(), lessons }
 }
 
 /// A line for each lesson, under the heading of its part.
@@ -120,6 +130,8 @@ fn progress(course: &Course, json: bool) -> Result<()> {
     }
     let total = course.numbered().count();
     let done = course.numbered().filter(|lesson| progress.status(lesson) == LessonStatus::Done).count();
+    let solved = EXERCISES.iter().filter(|it| progress.best_at_exercise(it.id) == Some(Completion::Done));
+    let exercises = ExerciseTally { done: solved.count(), total: EXERCISES.len() };
     if json {
         let report = report(course, |lesson| Facts {
             status: progress.status(lesson),
@@ -128,6 +140,7 @@ fn progress(course: &Course, json: bool) -> Result<()> {
         });
         return output::print_json(&Report {
             done: Some(done),
+            exercises: Some(exercises),
             tries: Some(course.numbered().map(|lesson| progress.tries(lesson)).sum()),
             ..report
         });
@@ -139,5 +152,9 @@ fn progress(course: &Course, json: bool) -> Result<()> {
         LessonStatus::Done => format!("{GOOD}done{GOOD:#}"),
     });
     let file = file.path().map(|file| format!(" Progress is kept in {}.", escape(&file.to_string_lossy())));
-    output::print(format!("{table}\n{done} of {total} done.{}\n", file.unwrap_or_default()))
+    output::print(format!("{table}\n{done} of {total} done.{}\n", file.unwrap_or_default()))?;
+    match exercises {
+        ExerciseTally { done: 0, .. } => Ok(()),
+        ExerciseTally { done, total } => output::print(format!("Exercises in real code: {done} of {total} done.\n")),
+    }
 }

@@ -5,6 +5,7 @@ mod commentary;
 mod evidence;
 mod grade;
 mod grade_server;
+mod practice;
 mod serve;
 
 use super::Conclusion;
@@ -16,6 +17,7 @@ pub(crate) enum Command {
     Serve(serve::Args),
     Grade(grade::Args),
     GradeServer(grade_server::Args),
+    Practice(practice::Args),
     Audit(audit::Args),
 }
 
@@ -32,6 +34,7 @@ impl Command {
             Self::Serve(args) => args.run(),
             Self::Grade(args) => args.run(),
             Self::GradeServer(args) => args.run(),
+            Self::Practice(args) => args.run(),
             Self::Audit(args) => args.run(),
         }
     }

@@ -89,7 +89,7 @@ impl CaseFinding {
     pub(crate) fn why(&self) -> String {
         match self {
             Self::Pass(why) | Self::NotSeen(why) | Self::Skipped(why) => why.clone(),
-            Self::Flawed(evidence) => evidence.flaw.to_string(),
+            Self::Flawed(evidence) => evidence.flaw.with_advice(),
         }
     }
 

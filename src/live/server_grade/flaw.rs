@@ -13,12 +13,12 @@ use crate::scenario::Span;
 pub(crate) enum Flaw {
     #[error(
         "It did the work again for a key that it had already answered. Keep a receipt for each key, and answer a \
-         retry from it. If it does, name its header with --key-header."
+         retry from it."
     )]
     IgnoresKeys,
     #[error(
         "A new key with the same body got {} and had no effect. The same thing can be meant twice: tell requests \
-         apart by their keys. If bodies are unique on purpose, --skip two-keys.",
+         apart by their keys.",
         .0.as_u16()
     )]
     MergesKeys(StatusCode),
@@ -35,7 +35,7 @@ pub(crate) enum Flaw {
     RunsOtherBody,
     #[error(
         "Another account sent the same key and body, got {}, and had no effect of its own. Find a receipt by \
-         account and key. If it has no accounts, --skip other-account.",
+         account and key.",
         .0.as_u16()
     )]
     SharesKeys(StatusCode),
@@ -56,7 +56,7 @@ pub(crate) enum Flaw {
     ForgetsReceipts,
     #[error(
         "An effect that it had confirmed was gone after a kill and restart. Commit before replying, to a database \
-         or to the folder in RETRYLAB_DATA. If it is meant to forget, --skip restart,killed."
+         or to the folder in RETRYLAB_DATA."
     )]
     ForgetsEffects,
     #[error(
@@ -78,13 +78,27 @@ pub(crate) enum Flaw {
     ReceiptWithoutWrite(StatusCode),
     #[error(
         "Nothing was done twice, but no retry finished in {}: the last got {last}. If a claim is holding the key, \
-         make it in the write's transaction, so that it ends with its request. If it lapses, raise --patience to \
-         see what happens then.",
+         make it in the write's transaction, so that it ends with its request.",
         patience.spoken()
     )]
     Stuck { last: RequestEnd, patience: Span },
     #[error("It ended by itself during this case.")]
     Crashed,
+}
+
+impl Flaw {
+    /// The cause, and the flag to use if the server only looks flawed because the grader was told too little.
+    pub(crate) fn with_advice(&self) -> String {
+        let advice = match self {
+            Self::IgnoresKeys => " If it does, name its header with --key-header.",
+            Self::MergesKeys(_) => " If bodies are unique on purpose, --skip two-keys.",
+            Self::SharesKeys(_) => " If it has no accounts, --skip other-account.",
+            Self::ForgetsEffects => " If it is meant to forget, --skip restart,killed.",
+            Self::Stuck { .. } => " If the claim lapses, raise --patience to see what happens then.",
+            _ => "",
+        };
+        format!("{self}{advice}")
+    }
 }
 
 /// A flaw, and what showed it.

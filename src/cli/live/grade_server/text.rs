@@ -64,19 +64,22 @@ fn grade(findings: &Findings, is_flawless: bool) -> Phrase {
 }
 
 /// The cause, the timeline and the lesson, for the first of the `cases` that share a flaw.
-pub(crate) fn explanation(cases: &[ServerCase], evidence: &ShownFlaw) -> Vec<Phrase> {
-    let mut cause = evidence.flaw.to_string();
+fn explanation(cases: &[ServerCase], evidence: &ShownFlaw) -> Vec<Phrase> {
+    let mut cause = evidence.flaw.with_advice();
     if cases.len() > 1 {
         cause += &format!(" It fails {} in the same way.", listed(&cases[1..], "and"));
     }
     let mut lines = evidence::explanation(&cases[0].to_string(), &cause);
+    lines.extend(sequence(evidence));
     lines.push(Phrase::default());
-    lines.extend(timeline::draw(&evidence.timeline));
-    lines.push(Phrase::default());
-    lines.extend(last_words(&evidence.last_words));
     let lesson = format!("retrylab learn {}", evidence.lesson(cases[0]));
     lines.push(Phrase::new(Tone::Faint, "The lesson: ").then(Tone::Plain, lesson));
     lines
+}
+
+/// What happened, in order, and what the server printed if that matters.
+pub(crate) fn sequence(shown: &ShownFlaw) -> Vec<Phrase> {
+    [vec![Phrase::default()], timeline::draw(&shown.timeline), last_words(&shown.last_words)].concat()
 }
 
 pub(super) fn last_words(said: &[String]) -> Vec<Phrase> {
@@ -84,9 +87,5 @@ pub(super) fn last_words(said: &[String]) -> Vec<Phrase> {
         return Vec::new();
     }
     let quoted = said.iter().map(|line| Phrase::plain(format!("  {line}")).cut(2 * WIDTH));
-    [Phrase::new(Tone::Faint, "The server's output ends:")]
-        .into_iter()
-        .chain(quoted)
-        .chain([Phrase::default()])
-        .collect()
+    [Phrase::default(), Phrase::new(Tone::Faint, "the server's output ends")].into_iter().chain(quoted).collect()
 }

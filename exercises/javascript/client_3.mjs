@@ -1,0 +1,27 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+
+import { post, run } from "./client_plumbing.mjs";
+
+const ATTEMPTS = 4;
+
+/**
+ * Resolves to whether the task is known to be stored.
+ * @param {string} title
+ * @param {string} operation The job's id in the queue that runs it.
+ */
+async function createTask(title, operation) {
+  console.log(`starting ${operation}`);
+  const key = randomUUID();
+  for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
+    const reply = await post(title, key);
+    if (reply.status === 201) return true;
+    if (reply.status && reply.status >= 400 && reply.status < 500 && ![408, 409, 429].includes(reply.status)) {
+      return false;
+    }
+    if (attempt < ATTEMPTS) await sleep(1000 * reply.retryAfter + Math.random() * 20 * 2 ** attempt);
+  }
+  return false;
+}
+
+await run(createTask);

@@ -1,0 +1,27 @@
+import random
+import time
+import uuid
+
+from client_plumbing import post, run
+
+ATTEMPTS = 4
+
+
+def create_task(title: str, operation: str) -> bool:
+    """Returns whether the task is known to be stored.
+
+    `operation` is the job's id in the queue that runs it.
+    """
+    key = str(uuid.uuid4())
+    for attempt in range(1, ATTEMPTS + 1):
+        reply = post(title, key)
+        if reply.status == 201:
+            return True
+        if reply.status and 400 <= reply.status < 500 and reply.status not in (408, 409, 429):
+            return False
+        if attempt < ATTEMPTS:
+            time.sleep(reply.retry_after + random.uniform(0, 0.02 * 2**attempt))
+    return False
+
+
+run(create_task)

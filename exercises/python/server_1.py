@@ -1,0 +1,34 @@
+import time
+
+from server_plumbing import Database, Reply, Request, serve, write_task
+
+RECEIPTS = """
+CREATE TABLE IF NOT EXISTS receipts (
+  key         TEXT NOT NULL,
+  reply       TEXT,
+  created     BIGINT NOT NULL,
+  PRIMARY KEY (key)
+)"""
+KEEP_SECONDS = 24 * 60 * 60
+
+
+def create_task(db: Database, request: Request) -> Reply:
+    find = "SELECT reply FROM receipts WHERE key = ?"
+    receipt = db.row(find, request.key)
+    if receipt:
+        return 201, receipt[0]
+    reply = write_task(db, request)
+    save = "INSERT INTO receipts (key, reply, created) VALUES (?, ?, ?)"
+    db.run(save, request.key, reply, now())
+    return 201, reply
+
+
+def clean_up(db: Database) -> None:
+    db.run("DELETE FROM receipts WHERE created < ?", now() - KEEP_SECONDS)
+
+
+def now() -> int:
+    return int(time.time())
+
+
+serve(create_task, RECEIPTS, clean_up)
