@@ -87,6 +87,23 @@ fn plain_text_draws_nothing_and_reaches_the_end() {
 }
 
 #[test]
+fn a_puzzle_is_typed_through_and_printed() {
+    let folder = Folder::new();
+    let output =
+        typing(&folder, "puzzles 7 --plain", &["a x", "wait a", "a, crash a", "undo", "a crash a b b", "quit"]);
+    for said in ["Puzzle 7.", "`x` is not a move", "no claim that could lapse", "Move 3. A crashes.", "which is par"] {
+        assert!(output.stdout.contains(said), "{said}: {}", output.stdout);
+    }
+    assert_eq!(statuses(&folder, "puzzles --lessons 6,7"), ["new", "done"]);
+    assert!(folder.run("puzzles 13").stderr.contains("puzzle 13 is not among these 12 puzzles"));
+
+    assert_eq!(folder.run("lessons handout puzzles --format md").status, 0);
+    let [worksheet, key] = ["worksheet", "key"].map(|name| folder.read(&format!("puzzles-handout/{name}.md")));
+    assert!(worksheet.contains("| Worker A | Worker B |") && !worksheet.contains("Move 3."), "{worksheet}");
+    assert!(key.contains("Solution:** a, a, crash a, b, b") && key.contains("Move 3. A crashes."), "{key}");
+}
+
+#[test]
 fn the_course_goes_on_where_progress_cannot_be_saved() {
     let folder = Folder::new().with("home", "a file, where the folder should be");
     let output = typing(&folder, "learn --plain", &["", ""]);

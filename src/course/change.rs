@@ -1,5 +1,6 @@
 //! The small changes that a lesson, or a learner, makes to a scenario.
 
+use super::workers::WorkerMove;
 use crate::error::Result;
 use crate::input::{Fields, Node, fold};
 use crate::scenario::{Assignment, Fault, OperationId, Scenario, ScriptLine, Span, Tag};
@@ -12,6 +13,8 @@ pub(crate) enum Change {
     Tag(OperationId, Option<Tag>),
     /// How far apart two writes may be for the reconciliation job to call them one.
     Window(Span),
+    /// All of the moves that two workers have been given.
+    Schedule(Vec<WorkerMove>),
 }
 
 /// A list of changes, with at most one to each thing.
@@ -36,6 +39,7 @@ impl Change {
             Self::Place(line) => line.fault_name().to_owned(),
             Self::Tag(_, tag) => tag.map_or_else(|| "untagged".to_owned(), |tag| tag.to_string()),
             Self::Window(window) => window.to_string(),
+            Self::Schedule(moves) => moves.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "),
         }
     }
 
@@ -44,7 +48,7 @@ impl Change {
         match self {
             Self::Set(assignment) => Some(assignment.setting.help),
             Self::Place(line) => line.fault.map(Fault::meaning),
-            Self::Tag(..) | Self::Window(_) => None,
+            Self::Tag(..) | Self::Window(_) | Self::Schedule(_) => None,
         }
     }
 
@@ -53,7 +57,7 @@ impl Change {
             (Self::Set(one), Self::Set(other)) => one.scoped() == other.scoped(),
             (Self::Place(one), Self::Place(other)) => one.target == other.target,
             (Self::Tag(one, _), Self::Tag(other, _)) => one == other,
-            (Self::Window(_), Self::Window(_)) => true,
+            (Self::Window(_), Self::Window(_)) | (Self::Schedule(_), Self::Schedule(_)) => true,
             _ => false,
         }
     }
@@ -68,7 +72,7 @@ impl Change {
                 // Nobody sends a key to a tool that is said to need none.
                 operation.keyed &= *tag == Some(Tag::Keyable);
             }
-            Self::Window(_) => {}
+            Self::Window(_) | Self::Schedule(_) => {}
         }
         Ok(())
     }
@@ -97,6 +101,13 @@ impl Changes {
 
     pub(crate) fn with(&self, change: &Change) -> Self {
         self.iter().chain([change]).cloned().collect()
+    }
+
+    pub(crate) fn schedule(&self) -> &[WorkerMove] {
+        match self.0.as_slice() {
+            [Change::Schedule(moves)] => moves,
+            _ => &[],
+        }
     }
 
     pub(crate) fn is_empty(&self) -> bool {

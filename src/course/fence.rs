@@ -14,6 +14,7 @@ words! {
         Ask = "ask",
         Break = "break",
         Fix = "fix",
+        Interleave = "interleave",
         Sort = "sort",
         Reconcile = "reconcile",
     }

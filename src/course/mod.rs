@@ -8,6 +8,7 @@ mod fence;
 pub(crate) mod file_name;
 mod giveaway;
 mod lesson;
+mod lesson_files;
 mod outline;
 mod page;
 mod progress;
@@ -24,15 +25,15 @@ mod tests;
 mod tries;
 mod turn;
 mod wording;
+mod workers;
 
-use std::path::Path;
+use std::ops::Range;
 use std::sync::Arc;
-
-use include_dir::{Dir, include_dir};
 
 pub(crate) use challenge::{Challenge, Dial, Grade};
 pub(crate) use check::MOST_FLAWS;
 pub(crate) use lesson::{Activity, Lesson, Step, Track};
+pub(crate) use lesson_files::LessonFiles;
 pub(crate) use page::{Feedback, Mood, Page, Prompt};
 pub(crate) use progress::{Completion, LessonStatus, Progress};
 pub(crate) use prose::{Block, Prose};
@@ -41,19 +42,14 @@ pub(crate) use scene::{RunPoint, Scene, SceneView};
 pub(crate) use study::{Bookmark, Study};
 pub(crate) use tries::TryTotals;
 pub(crate) use turn::{Move, Submission, Turn};
+pub(crate) use workers::{Board, Worker, WorkerMove, WorkerState};
 #[cfg(test)]
 pub(crate) use {change::Change, question::Form};
 
+use self::lesson_files::{BUILT_IN, PUZZLES, admit};
 use crate::error::{Error, Result};
-use crate::input::{Document, fold, unknown};
+use crate::input::{fold, unknown};
 use crate::text::{counted, listed};
-
-static BUILT_IN_FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/lessons");
-
-/// What the built-in lessons' progress is saved under.
-const BUILT_IN: &str = "built-in";
-/// The file that ends a course, and is no lesson of it.
-const REFERENCE: &str = "reference.md";
 
 /// The lessons that are to be taken, in order.
 #[derive(Clone, Debug)]
@@ -66,6 +62,24 @@ pub(crate) struct Course {
     omitted: Vec<Arc<Lesson>>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum CourseKind {
+    BuiltIn,
+    Puzzles,
+    /// Some of it, at least, was read from files, and can be read again.
+    Own,
+}
+
+impl CourseKind {
+    /// What one of its lessons is called.
+    pub(crate) fn noun(self) -> &'static str {
+        match self {
+            Self::BuiltIn | Self::Own => "lesson",
+            Self::Puzzles => "puzzle",
+        }
+    }
+}
+
 /// Which of a course's lessons are wanted. The reference page comes with any.
 #[derive(Clone, Debug, Default)]
 pub(crate) enum Selection {
@@ -74,37 +88,6 @@ pub(crate) enum Selection {
     Track(Track),
     /// Ids, numbers, and other folders or files of lessons, in the order wanted.
     Named(Vec<String>),
-}
-
-/// The text of one course's lessons.
-pub(crate) struct LessonFiles {
-    /// What their progress is saved under.
-    pub course: String,
-    pub documents: Vec<Document>,
-    /// Files beside them that are skipped for their names.
-    pub misnamed: Vec<Error>,
-}
-
-impl LessonFiles {
-    pub(crate) fn built_in() -> Result<Self> {
-        let files = BUILT_IN_FILES.files().filter(|file| file_name::is_lesson(file.path()));
-        let documents =
-            files.map(|file| Document::decode(&format!("lessons/{}", file.path().display()), file.contents()));
-        Ok(Self { course: BUILT_IN.to_owned(), documents: documents.collect::<Result<_>>()?, misnamed: Vec::new() })
-    }
-
-    /// Numbers the lessons in the order of their files' names.
-    fn parse(mut self, first_number: usize) -> Result<Course> {
-        let is_reference = |document: &Document| Path::new(&document.name).ends_with(REFERENCE);
-        self.documents.sort_by_cached_key(|it| (is_reference(it), file_name::order(Path::new(&it.name))));
-        let mut lessons = Vec::new();
-        for document in self.documents {
-            let number = (!is_reference(&document)).then_some(first_number + lessons.len());
-            let lesson = Lesson { course: self.course.clone(), ..Lesson::parse(document, number)? };
-            admit(Arc::new(lesson), &mut lessons)?;
-        }
-        Ok(Course { lessons, misnamed: self.misnamed, omitted: Vec::new() })
-    }
 }
 
 impl Course {
@@ -185,24 +168,43 @@ impl Course {
         self.lessons.iter().map(Arc::as_ref).filter(|lesson| lesson.number.is_some())
     }
 
+    /// The positions of each part's lessons. One that names no part stays with the lesson before it.
+    pub(crate) fn parts(&self) -> Vec<Range<usize>> {
+        let mut parts: Vec<Range<usize>> = Vec::new();
+        for (position, lesson) in self.lessons.iter().enumerate() {
+            match parts.last_mut() {
+                Some(last) if lesson.part.is_empty() || lesson.part == self.lessons[last.start].part => last.end += 1,
+                _ => parts.push(position..position + 1),
+            }
+        }
+        parts
+    }
+
     pub(crate) fn reference(&self) -> Option<&Lesson> {
         self.lessons.last().map(Arc::as_ref).filter(|lesson| lesson.number.is_none())
     }
 
-    pub(crate) fn is_built_in(&self) -> bool {
-        self.lessons.iter().all(|lesson| lesson.course == BUILT_IN)
+    pub(crate) fn kind(&self) -> CourseKind {
+        let is_all = |course| self.lessons.iter().all(|lesson| lesson.course == course);
+        if is_all(BUILT_IN) {
+            CourseKind::BuiltIn
+        } else if is_all(PUZZLES) {
+            CourseKind::Puzzles
+        } else {
+            CourseKind::Own
+        }
     }
 
     /// The position of the lesson with this id or number.
     pub(crate) fn find(&self, name: &str) -> Result<usize> {
-        let folded = fold(name);
+        let (folded, noun) = (fold(name), self.kind().noun());
         let number = folded.parse::<usize>().ok();
         let is_it = |lesson: &Arc<Lesson>| lesson.id == folded || number.is_some() && lesson.number == number;
         self.lessons.iter().position(is_it).ok_or_else(|| match number {
             Some(number) => {
-                Error::new(format!("lesson {number} is not among these {}", counted(self.numbered().count(), "lesson")))
+                Error::new(format!("{noun} {number} is not among these {}", counted(self.numbered().count(), noun)))
             }
-            None => unknown("lesson", name, &self.lessons.iter().map(|lesson| lesson.id.as_str()).collect::<Vec<_>>()),
+            None => unknown(noun, name, &self.lessons.iter().map(|lesson| lesson.id.as_str()).collect::<Vec<_>>()),
         })
     }
 
@@ -226,14 +228,4 @@ impl Course {
         }
         Ok(lessons)
     }
-}
-
-/// Two lessons of one course and id would share their progress.
-fn admit(lesson: Arc<Lesson>, lessons: &mut Vec<Arc<Lesson>>) -> Result<()> {
-    if let Some(twin) = lessons.iter().find(|earlier| earlier.id == lesson.id && earlier.course == lesson.course) {
-        let at = lesson.document.text.find(&format!("{}\"", lesson.id)).unwrap_or(0);
-        return Err(lesson.document.error(at..at + lesson.id.len(), format!("{} has this id", twin.document.name)));
-    }
-    lessons.push(lesson);
-    Ok(())
 }

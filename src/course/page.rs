@@ -7,6 +7,7 @@ use super::prose::Prose;
 use super::question::{Answer, Form, LessonQuestion};
 use super::scene::{RunPoint, Scene};
 use super::turn::{Phase, Turn};
+use super::workers::{Board, WorkerMove};
 use crate::error::{Error, Result};
 use crate::phrase::{Phrase, Tone};
 
@@ -19,6 +20,8 @@ pub(crate) struct Page {
     pub goal: Vec<String>,
     pub prompt: Prompt,
     pub scene: Option<Scene>,
+    /// Two workers, in place of a run.
+    pub board: Option<Board>,
 }
 
 /// The word on what the learner just did.
@@ -43,7 +46,9 @@ pub(crate) enum Prompt {
     Number,
     Choice(Vec<Phrase>),
     Dials(Vec<Dial>),
-    /// The dials are put away to make room for the run that defeated them.
+    /// One of these moves of the workers.
+    Schedule(Vec<WorkerMove>),
+    /// The dials are put away to make room for the run that defeated them, or the workers have finished.
     Resume,
     /// The run is playing, and the answer comes when it ends.
     Watching,
@@ -80,10 +85,13 @@ impl Turn {
                 Phase::Answered(answer) => self.answered(question, answer, page),
                 _ => asking(question, page),
             }),
-            Activity::Solve(challenge) => match &self.phase {
-                Phase::Graded(grade) if grade.passed => self.solved(challenge, grade, page),
-                _ => self.working(challenge, page),
-            },
+            Activity::Solve(challenge) => {
+                let page = Page { board: challenge.rules.board(&self.entry), ..page };
+                match &self.phase {
+                    Phase::Graded(grade) if grade.passed => self.solved(challenge, grade, page),
+                    _ => self.working(challenge, page),
+                }
+            }
         }
     }
 
@@ -94,7 +102,7 @@ impl Turn {
 
     fn brief(&self) -> Page {
         let (heading, prose) = (self.step.heading.clone(), self.step.brief.clone());
-        Page { heading, feedback: None, prose, goal: Vec::new(), prompt: Prompt::Continue, scene: None }
+        Page { heading, feedback: None, prose, goal: Vec::new(), prompt: Prompt::Continue, scene: None, board: None }
     }
 
     fn answered(&self, question: &LessonQuestion, answer: Answer, page: Page) -> Page {
@@ -140,14 +148,19 @@ impl Turn {
     fn working(&self, challenge: &Challenge, page: Page) -> Result<Page> {
         let rules = &challenge.rules;
         let scene = rules.scene(&self.entry, self.evidence.as_ref())?;
-        let mut page = Page { goal: rules.goal(), prompt: Prompt::Dials(rules.dials(&self.entry)?), ..page };
+        let prompt = match &page.board {
+            Some(board) if board.moves.is_empty() => Prompt::Resume,
+            Some(board) => Prompt::Schedule(board.moves.clone()),
+            None => Prompt::Dials(rules.dials(&self.entry)?),
+        };
+        let mut page = Page { goal: rules.goal(), prompt, ..page };
         match &self.phase {
             Phase::Open => page.scene = scene,
             Phase::Graded(grade) => {
                 page.feedback = Some(Feedback::new(Mood::Bad, "Not yet.", grade.finding.clone()));
                 page.prose = Prose::of(challenge.reply_to(&self.entry)?.cloned());
                 page.scene.clone_from(&grade.evidence);
-                if scene.is_none() {
+                if scene.is_none() && page.board.is_none() {
                     page.prompt = Prompt::Resume;
                 }
             }

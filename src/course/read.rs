@@ -198,6 +198,7 @@ fn read_step(document: &Document, section: &HeadedText, outline: &Outline, scena
             BlockKind::Ask => Activity::Ask(LessonQuestion::read_reasoning(&table, links)?),
             BlockKind::Break => Activity::Solve(Challenge::read_break(&table, scenario, links)?),
             BlockKind::Fix => Activity::Solve(Challenge::read_fix(&table, scenario, links)?),
+            BlockKind::Interleave => Activity::Solve(Challenge::read_interleave(&table, scenario, links)?),
             BlockKind::Sort => Activity::Solve(Challenge::read_sort(&table, scenario, links)?),
             BlockKind::Reconcile => Activity::Solve(Challenge::read_reconcile(&table, scenario, links)?),
         };

@@ -21,6 +21,14 @@ impl Slide {
         match &step.activity {
             Activity::Read | Activity::Watch(_) => &[Self::Posed],
             Activity::Ask(_) => &[Self::Posed, Self::Revealed],
+            // A schedule shows how it ends as soon as it is shown, and an empty one shows nothing.
+            Activity::Solve(challenge) if challenge.rules.board(&challenge.solution).is_some() => {
+                if challenge.wrong_answers.is_empty() {
+                    &[Self::Posed, Self::Revealed]
+                } else {
+                    &[Self::Posed, Self::Defeated, Self::Revealed]
+                }
+            }
             // The way things stand is a wrong answer too.
             Activity::Solve(challenge) if challenge.wrong_answers.is_empty() => {
                 &[Self::Posed, Self::Defeated, Self::Revealed]

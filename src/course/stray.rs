@@ -17,13 +17,14 @@ use crate::scenario::{Count, Scenario};
 const MARKS: [char; 7] = ['`', '~', '\'', '"', '´', '‘', '’'];
 
 /// Names that stand together in a block, and hardly anywhere else.
-const TELLING_NAMES: [(BlockKind, [&str; 2]); 10] = [
+const TELLING_NAMES: [(BlockKind, [&str; 2]); 11] = [
     (BlockKind::Predict, ["answer", "replies"]),
     (BlockKind::Fix, ["open", "solution"]),
     (BlockKind::Fix, ["open", "survive"]),
     (BlockKind::Fix, ["open", "bounds"]),
     (BlockKind::Break, ["faults", "cause"]),
     (BlockKind::Break, ["faults", "solution"]),
+    (BlockKind::Interleave, ["cause", "solution"]),
     (BlockKind::Reconcile, ["windows", "solution"]),
     (BlockKind::Reconcile, ["windows", "hints"]),
     (BlockKind::Watch, ["with", "until"]),

@@ -50,6 +50,14 @@ impl Study {
         Self::new(course, Audience::Room(0))
     }
 
+    /// Another course for the same learner, or the same room.
+    pub(crate) fn beside(&self, course: Course) -> Self {
+        match self.progress() {
+            Some(progress) => Self::learning(course, progress.clone()),
+            None => Self::presenting(course),
+        }
+    }
+
     fn new(course: Course, audience: Audience) -> Self {
         let turn = Turn::new(&course.lessons()[0].steps[0]);
         Self { course, audience, place: Bookmark::default(), turn, left: BTreeMap::new(), has_unsaved_progress: false }

@@ -9,6 +9,7 @@ use super::progress::Completion;
 use super::question::Answer;
 use super::scene::Scene;
 use super::tries::{Correctness, Try};
+use super::workers::WorkerMove;
 use crate::cancel::Cancel;
 use crate::error::Result;
 use crate::phrase::Phrase;
@@ -46,8 +47,12 @@ pub(super) enum Phase {
 pub(crate) enum Move {
     Answer(Answer),
     Change(Change),
+    /// The move that ends the game submits it too.
+    Schedule(WorkerMove),
+    /// Takes back the last of those.
+    Undo,
     Submit,
-    /// Back to the dials, from a grade or a hint.
+    /// Back to the dials, from a grade or a hint. Workers that have finished start again.
     Resume,
     Hint,
     ShowSolution,
@@ -90,12 +95,29 @@ impl Turn {
     }
 
     fn work(&mut self, challenge: &Challenge, action: Move) -> Option<Try> {
+        let is_over = |entry: &Changes| challenge.rules.board(entry).is_some_and(|board| board.moves.is_empty());
         match action {
             Move::Change(change) => {
                 self.entry.add(change);
                 self.phase = Phase::Working;
             }
-            Move::Resume => self.phase = Phase::Working,
+            Move::Schedule(next) => {
+                if challenge.rules.board(&self.entry)?.moves.contains(&next) {
+                    self.entry.add(Change::Schedule([self.entry.schedule(), &[next]].concat()));
+                    self.phase = if is_over(&self.entry) { Phase::Submitted } else { Phase::Working };
+                }
+            }
+            Move::Undo => {
+                let (_, earlier) = self.entry.schedule().split_last()?;
+                self.entry.add(Change::Schedule(earlier.to_vec()));
+                self.phase = Phase::Working;
+            }
+            Move::Resume => {
+                if is_over(&self.entry) {
+                    self.entry = Changes::default();
+                }
+                self.phase = Phase::Working;
+            }
             Move::Submit => self.phase = Phase::Submitted,
             Move::Hint => return self.hint(challenge),
             // It is graded like any other, so what is shown is what passes.

@@ -26,8 +26,13 @@ pub(crate) struct CourseSource {
 
 impl CourseSource {
     pub(crate) fn open(&self) -> Result<Course> {
-        let files = self.path.as_deref().map_or_else(LessonFiles::built_in, lessons_at)?;
-        Course::new(files, &self.selection, |name| Path::new(name).exists().then(|| lessons_at(Path::new(name))))
+        // A real path wins over the built-in folder of that name.
+        let at = |path: &Path| if path.exists() { Some(lessons_at(path)) } else { LessonFiles::built_in_folder(path) };
+        let files = match self.path.as_deref() {
+            Some(path) => at(path).unwrap_or_else(|| lessons_at(path))?,
+            None => LessonFiles::built_in()?,
+        };
+        Course::new(files, &self.selection, |name| at(Path::new(name)))
     }
 }
 

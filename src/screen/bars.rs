@@ -56,9 +56,10 @@ impl Header {
         let news = match previous {
             _ if lesson.is_grading() => Phrase::new(Tone::Caution, "checking…  "),
             _ if lesson.is_running() => Phrase::new(Tone::Caution, "running…  "),
-            Some(previous) if place.step == 0 && study.status(previous) == LessonStatus::Done => {
-                Phrase::new(Tone::Good, format!("✓ lesson {} done  ", previous.number.unwrap_or_default()))
-            }
+            Some(previous) if place.step == 0 && study.status(previous) == LessonStatus::Done => Phrase::new(
+                Tone::Good,
+                format!("✓ {} {} done  ", study.course().kind().noun(), previous.number.unwrap_or_default()),
+            ),
             _ => Phrase::default(),
         };
         let (step, steps) = (place.step + 1, study.lesson().steps.len());

@@ -26,6 +26,8 @@ pub(crate) enum Click {
     Setting(&'static Setting),
     /// An entry of a menu or a list, by its index.
     Item(usize),
+    /// A part of the course, by the position of its first lesson.
+    Part(usize),
     /// One value of a lesson's dial, by their indexes.
     Value {
         dial: usize,

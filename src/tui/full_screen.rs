@@ -74,7 +74,7 @@ impl Interactive for FullScreen {
         }
         let app = self.runner.app();
         let intent = match app.model() {
-            Model::Home(course) => self.home.handle(input, course.study()),
+            Model::Home(course) => self.home.handle(input, course),
             Model::Lesson(course, lesson) => self.lesson.handle(input, course.study(), lesson),
             Model::Sandbox(sandbox) => self.sandbox.handle(input, sandbox, app),
         };

@@ -12,7 +12,7 @@ use super::experiment::Experiment;
 use super::notice::Notice;
 use super::playback::Motion;
 use super::player::PlayerCommand;
-use crate::course::{Course, Move, Study};
+use crate::course::{Course, CourseKind, Move, Prompt, Study};
 use crate::direction::Direction;
 use crate::error::Result;
 use crate::scenario::Source;
@@ -21,6 +21,8 @@ use crate::scenario::builtin::{self, Builtin};
 /// A learner's way through a course, or a presenter's.
 pub(crate) struct CourseApp {
     study: Study,
+    /// The course itself, while `study` is of the puzzles.
+    covered: Option<Study>,
     motion: Motion,
     lesson: Option<LessonState>,
     notice: Option<Notice>,
@@ -32,6 +34,9 @@ pub(crate) enum Destination {
     Demo,
     Continue,
     Sandbox,
+    Puzzles,
+    /// From the puzzles, back to the course.
+    Course,
     /// By its position in the course.
     Lesson(usize),
 }
@@ -57,11 +62,21 @@ pub(crate) enum LessonCommand {
 
 impl CourseApp {
     pub(super) fn new(study: Study, motion: Motion) -> Self {
-        Self { study, motion, lesson: None, notice: None }
+        Self { study, covered: None, motion, lesson: None, notice: None }
     }
 
     pub(crate) fn study(&self) -> &Study {
         &self.study
+    }
+
+    /// Where the home screen leads, besides to each lesson.
+    pub(crate) fn destinations(&self) -> &'static [Destination] {
+        use Destination::{Continue, Course, Demo, Puzzles, Sandbox};
+        match self.study.course().kind() {
+            _ if self.covered.is_some() => &[Continue, Course],
+            CourseKind::BuiltIn => &[Demo, Continue, Sandbox, Puzzles],
+            CourseKind::Puzzles | CourseKind::Own => &[Demo, Continue, Sandbox],
+        }
     }
 
     pub(crate) fn notice(&self) -> Option<&Notice> {
@@ -117,8 +132,26 @@ impl CourseApp {
         self.notice = None;
     }
 
+    /// Leaves the lesson, or else the puzzles.
     pub(super) fn go_home(&mut self) {
-        (self.lesson, self.notice) = (None, None);
+        self.notice = None;
+        if self.lesson.take().is_none() {
+            self.uncover();
+        }
+    }
+
+    fn cover(&mut self, study: Study) {
+        self.covered = Some(std::mem::replace(&mut self.study, study));
+    }
+
+    fn uncover(&mut self) {
+        self.lesson = None;
+        if let Some(course) = self.covered.take() {
+            let left = std::mem::replace(&mut self.study, course);
+            if let Some(progress) = left.progress() {
+                self.study.adopt(progress);
+            }
+        }
     }
 
     pub(super) fn tick(&mut self, elapsed: Duration) {
@@ -149,6 +182,15 @@ impl CourseApp {
                 return Ok(Some(demo));
             }
             Destination::Sandbox => return self.experiment(builtin::PLAYGROUND).map(Some),
+            Destination::Puzzles => {
+                self.uncover();
+                self.cover(self.study.beside(Course::puzzles()?));
+                return Ok(None);
+            }
+            Destination::Course => {
+                self.uncover();
+                return Ok(None);
+            }
             Destination::Lesson(lesson) => self.study.open(lesson),
             Destination::Continue => {}
         }
@@ -166,6 +208,10 @@ impl CourseApp {
             LessonCommand::Play(_) | LessonCommand::Turn(Direction::Forward) if lesson.holds_an_answer() => {
                 lesson.skip_to_the_answer();
             }
+            LessonCommand::Play(Move::Schedule(next)) if matches!(&lesson.page().prompt, Prompt::Schedule(moves) if !moves.contains(&next)) =>
+            {
+                self.say(next.why_not());
+            }
             LessonCommand::Play(action) => {
                 if let Move::Change(change) = &action {
                     self.notice = change.meaning().map(Notice::from);
@@ -179,7 +225,12 @@ impl CourseApp {
             LessonCommand::Turn(Direction::Forward) => {
                 self.lesson = None;
                 self.study.open(self.study.next_lesson());
-                self.say("That is the end of the course. Any lesson can be opened again.");
+                self.say(match self.study.course().kind() {
+                    CourseKind::BuiltIn | CourseKind::Own => {
+                        "That is the end of the course. Any lesson can be opened again."
+                    }
+                    CourseKind::Puzzles => "That was the last puzzle. Any can be opened again.",
+                });
             }
             LessonCommand::OpenSandbox => match lesson.scene.copy_for_sandbox() {
                 None => self.say("This step has no run to open."),
@@ -192,7 +243,7 @@ impl CourseApp {
     fn reloaded(&mut self, course: Result<Course>, effects: &mut Effects) {
         match course {
             Ok(course) => {
-                self.study.replace_course(course);
+                self.covered.as_mut().unwrap_or(&mut self.study).replace_course(course);
                 self.say("Reloaded.");
             }
             Err(error) => self.say(format!("Not reloaded. {error}")),

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::{SelectionArgs, plain};
-use crate::app::{CourseCommand, Destination};
+use crate::app::{CourseCommand, Destination, Model};
 use crate::cli::display::Display;
 use crate::cli::{Conclusion, output};
+use crate::course::Course;
 use crate::error::Result;
 use crate::files::{CourseSource, ProgressFile};
 use crate::runner::Runner;
@@ -24,6 +25,15 @@ Examples:
 pub(crate) struct Args {
     /// A number or id from `retrylab lessons list`, or a folder or file of your own lessons
     lesson: Option<PathBuf>,
+    #[command(flatten)]
+    front_end: FrontEnd,
+    #[command(flatten)]
+    selection: SelectionArgs,
+}
+
+/// How a course is shown.
+#[derive(clap::Args)]
+pub(super) struct FrontEnd {
     /// Present to a room: PageDown and PageUp drive everything, and no progress is saved
     #[arg(long)]
     present: bool,
@@ -31,9 +41,31 @@ pub(crate) struct Args {
     #[arg(long, conflicts_with = "present")]
     plain: bool,
     #[command(flatten)]
-    selection: SelectionArgs,
-    #[command(flatten)]
     display: Display,
+}
+
+impl FrontEnd {
+    /// At the course's home. `command` is the one that was typed, for advice on where there is no terminal.
+    pub(super) fn start(&self, course: Course, source: CourseSource, command: &str) -> Result<Runner> {
+        if !self.plain {
+            tui::require_terminal(&format!("`retrylab {command} --plain`"))?;
+        }
+        let progress = (!self.present).then(ProgressFile::usual);
+        Ok(Runner::with_course(course, source, progress, self.display.motion()))
+    }
+
+    pub(super) fn run(&self, mut runner: Runner) -> Result<Conclusion> {
+        if self.plain {
+            // Text has no home screen.
+            if matches!(runner.app().model(), Model::Home(_)) {
+                runner.apply(CourseCommand::Go(Destination::Continue));
+            }
+            plain::run(runner)?;
+        } else {
+            on_full_screen(runner, self.display)?;
+        }
+        Ok(Conclusion::Holds)
+    }
 }
 
 impl Args {
@@ -49,14 +81,9 @@ impl Args {
             Some(name) => Destination::Lesson(course.find(&name.to_string_lossy())?),
             None => Destination::Continue,
         };
-        if !self.plain {
-            tui::require_terminal("`retrylab learn --plain`")?;
-        }
-        let progress = (!self.present).then(ProgressFile::usual);
-        let mut runner = Runner::with_course(course, source, progress, self.display.motion());
+        let mut runner = self.front_end.start(course, source, "learn")?;
         runner.apply(CourseCommand::Go(start));
-        if self.plain { plain::run(runner) } else { on_full_screen(runner, self.display) }?;
-        Ok(Conclusion::Holds)
+        self.front_end.run(runner)
     }
 }
 

@@ -6,6 +6,7 @@ mod learn;
 mod lessons;
 mod listing;
 mod plain;
+mod puzzles;
 mod waiting;
 
 use std::path::{Path, PathBuf};
@@ -21,6 +22,7 @@ use crate::files::CourseSource;
 #[derive(Subcommand)]
 pub(crate) enum Command {
     Learn(learn::Args),
+    Puzzles(puzzles::Args),
     Lessons(lessons::Args),
 }
 
@@ -28,6 +30,7 @@ impl Command {
     pub(super) fn run(self) -> Result<Conclusion> {
         match self {
             Self::Learn(args) => args.run(),
+            Self::Puzzles(args) => args.run(),
             Self::Lessons(args) => args.run(),
         }
     }
@@ -58,7 +61,7 @@ impl SelectionArgs {
 
 #[derive(clap::Args)]
 struct Which {
-    /// A folder or file of your own lessons, in place of the built-in course
+    /// A folder or file of your own lessons, or `puzzles`, in place of the built-in course
     #[arg(value_name = "DIR")]
     folder: Option<PathBuf>,
     #[command(flatten)]

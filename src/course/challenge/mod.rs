@@ -1,4 +1,4 @@
-//! Challenges. Whatever the kind, the learner turns some dials and asks for a grade.
+//! Challenges. Whatever the kind, the learner makes some changes and is given a grade.
 
 mod bound;
 mod breaking;
@@ -7,6 +7,7 @@ mod dial;
 mod fix;
 mod goal;
 mod hint;
+mod interleave;
 mod reconcile;
 mod sort;
 
@@ -17,12 +18,14 @@ use self::cost::RunCost;
 pub(crate) use self::dial::Dial;
 use self::fix::Fix;
 use self::hint::AuthorsHint;
+use self::interleave::Interleave;
 use self::reconcile::Reconcile;
 use self::sort::Sort;
-use super::change::Changes;
+use super::change::{Change, Changes};
 use super::prose::Links;
 use super::read::read_text;
 use super::scene::Scene;
+use super::workers::Board;
 use crate::cancel::Cancel;
 use crate::error::Result;
 use crate::input::{Fields, Node};
@@ -53,6 +56,11 @@ pub(crate) trait Rules: Debug + Send + Sync {
     fn goal(&self) -> Vec<String>;
 
     fn dials(&self, changes: &Changes) -> Result<Vec<Dial>>;
+
+    /// The workers, if it has those in place of dials.
+    fn board(&self, _changes: &Changes) -> Option<Board> {
+        None
+    }
 
     /// The run to watch while working. `evidence` is the run in which the last changes failed.
     fn scene(&self, changes: &Changes, evidence: Option<&Scene>) -> Result<Option<Scene>>;
@@ -120,6 +128,13 @@ impl Challenge {
         Ok(guidance.about(rules.read_changes(fields.require("solution")?)?, rules))
     }
 
+    pub(super) fn read_interleave(table: &Node, scenario: &Scenario, links: &Links) -> Result<Self> {
+        let fields = table.fields(&[&Interleave::NAMES[..], &NAMES].concat())?;
+        let rules = Interleave::read(&fields, scenario)?;
+        let guidance = Guidance::read(&fields, links, |list| rules.read_changes(list))?;
+        Ok(guidance.about(rules.read_changes(fields.require("solution")?)?, rules))
+    }
+
     pub(super) fn read_sort(table: &Node, scenario: &Scenario, links: &Links) -> Result<Self> {
         let fields = table.fields(&["tools", "hints", "tempting"])?;
         let sort = Sort::read(&fields, scenario, links)?;
@@ -142,17 +157,20 @@ impl Challenge {
 
     /// What the author has to say about exactly these wrong changes.
     pub(crate) fn reply_to(&self, changes: &Changes) -> Result<Option<&Phrase>> {
-        let dials = self.rules.dials(changes)?;
+        let described = self.describe(changes)?;
         for wrong_answer in &self.wrong_answers {
-            if self.rules.dials(&wrong_answer.entry)? == dials {
+            if self.describe(&wrong_answer.entry)? == described {
                 return Ok(Some(&wrong_answer.reply));
             }
         }
         Ok(None)
     }
 
-    /// The dials that `changes` have turned, as in "key: per-call".
+    /// The dials that `changes` have turned, as in "key = per-call", or the moves that they make.
     pub(crate) fn describe(&self, changes: &Changes) -> Result<String> {
+        if self.rules.board(changes).is_some() {
+            return Ok(changes.iter().map(Change::value).collect());
+        }
         let start = self.rules.dials(&Changes::default())?;
         let turned = self.rules.dials(changes)?.into_iter().filter(|dial| dial.is_turned_from(&start));
         Ok(turned.map(|dial| format!("{} = {}", dial.label, dial.value())).collect::<Vec<_>>().join("; "))

@@ -103,3 +103,15 @@ fn setting_every_dial_blindly_seldom_passes() {
         assert!(passes * 3 < challenges.len(), "way {index} passes {passes} of {}", challenges.len());
     }
 }
+
+#[test]
+fn the_puzzles_pass_their_check_and_keep_their_ids() {
+    let puzzles = Course::puzzles().unwrap();
+    assert_eq!(puzzles.advice().unwrap(), [""; 0]);
+    assert_eq!(puzzles.numbered().flat_map(|puzzle| puzzle.flaws()).collect::<Vec<_>>(), []);
+    let line = |puzzle: &crate::course::Lesson| {
+        let Activity::Solve(challenge) = &puzzle.steps[0].activity else { panic!("{} is no challenge", puzzle.id) };
+        format!("{} {}: {}\n", puzzle.id, puzzle.steps[0].id, challenge.rules.goal().concat())
+    };
+    insta::assert_snapshot!(puzzles.numbered().map(line).collect::<String>());
+}

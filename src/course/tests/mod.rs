@@ -4,6 +4,7 @@ mod authoring;
 mod built_in;
 mod markdown;
 mod playing;
+mod workers;
 
 use std::sync::Arc;
 

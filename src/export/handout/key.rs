@@ -74,5 +74,7 @@ fn solution(challenge: &Challenge) -> Result<[Part; 2]> {
         );
     }
     let solution = Phrase::strong("Solution: ").then(Tone::Plain, challenge.describe(&challenge.solution)?);
-    Ok([Part::paragraph(solution), Part::block(Block::List(remarks))])
+    let moves = challenge.rules.board(&challenge.solution).map(|board| board.history).unwrap_or_default();
+    let moves = moves.iter().zip(1..).map(|(what, number)| Phrase::plain(format!("Move {number}. {what}")));
+    Ok([Part::paragraph(solution), Part::block(Block::List(moves.chain(remarks).collect()))])
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{MOST_STEPS, Part, Sheet, headed};
 use crate::analysis::StoredTasks;
-use crate::course::{Activity, Block, Course, Dial, Lesson, Prompt, RunPoint, Scene, Step, Turn};
+use crate::course::{Activity, Block, Board, Course, Dial, Lesson, Prompt, RunPoint, Scene, Step, Turn};
 use crate::error::Result;
 use crate::phrase::{Phrase, Tone};
 use crate::scenario::Side;
@@ -45,6 +45,13 @@ fn section(step: &Arc<Step>, first_exercise: Option<&Arc<Step>>) -> Result<Vec<P
             parts.extend([Part::Prose(lead)].into_iter().chain(figures()?).chain([Part::Prose(last)]));
             parts.extend(choices.into_iter().map(|choice| Part::Ticks(Phrase::default(), vec![choice])));
         }
+        Prompt::Schedule(_) => {
+            let guidance =
+                "Number the lines in the order in which they run. Mark any crash, and any wait for a lease to end.";
+            parts.extend([Part::Prose(page.prose), goal(&page.goal), Part::paragraph(Phrase::plain(guidance))]);
+            parts.extend(page.board.as_ref().map(workers));
+            parts.push(Part::Room(1));
+        }
         Prompt::Dials(mut dials) => {
             // A fault brings a retry, whose row must be there to be ticked.
             if let Activity::Solve(challenge) = &step.activity {
@@ -55,13 +62,24 @@ fn section(step: &Arc<Step>, first_exercise: Option<&Arc<Step>>) -> Result<Vec<P
             if first_exercise.is_some_and(|first| first.id == step.id) {
                 parts.extend(figures()?);
             }
-            parts.push(Part::paragraph(Phrase::strong("Goal: ").then(Tone::Plain, page.goal.join(" "))));
+            parts.push(goal(&page.goal));
             parts.extend(page.scene.as_ref().map(ledger).transpose()?.flatten());
             parts.extend(dials.iter().map(ticks));
             parts.extend([Part::paragraph(Phrase::plain("Why does that work?")), Part::Room(2)]);
         }
     }
     Ok(parts)
+}
+
+fn goal(lines: &[String]) -> Part {
+    Part::paragraph(Phrase::strong("Goal: ").then(Tone::Plain, lines.join(" ")))
+}
+
+/// Their code side by side, with a space before each line for its number.
+fn workers(board: &Board) -> Part {
+    let heading = board.workers.iter().map(|state| Phrase::plain(format!("Worker {}", state.worker.letter())));
+    let rows = board.workers[0].lines.iter().map(|line| vec![Phrase::plain("( ) ").then(Tone::Code, &line.code); 2]);
+    Part::block(Block::Table([heading.collect()].into_iter().chain(rows).collect()))
 }
 
 fn ticks(dial: &Dial) -> Part {

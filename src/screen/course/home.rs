@@ -1,42 +1,48 @@
 //! The home screen: where to go next, and every lesson with how it stands.
 
+use std::ops::Range;
+
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
 use super::centred;
-use crate::app::Destination;
-use crate::course::{Lesson, LessonStatus, Study};
+use crate::app::{CourseApp, Destination};
+use crate::course::{CourseKind, Lesson, LessonStatus, Study};
+use crate::direction::Direction;
 use crate::phrase::{Phrase, Tone};
 use crate::screen::bars::{Footer, Header, Hint};
-use crate::screen::canvas::{Canvas, Click, header_body_footer, row, scroll_to};
+use crate::screen::canvas::{Canvas, Click, cells, header_body_footer, row, scroll_to};
 use crate::screen::narration::draw_notice;
+use crate::text::ranged;
 
 const WIDEST: usize = 96;
 const NARROWEST_PAIR: u16 = 76;
 
-const ABOVE_THE_LESSONS: [Destination; 3] = [Destination::Demo, Destination::Continue, Destination::Sandbox];
-
 pub(crate) struct HomeScreen<'a> {
-    pub study: &'a Study,
+    pub course: &'a CourseApp,
     pub cursor: Destination,
     pub notice: Option<&'a str>,
     pub hints: &'a [Hint],
 }
 
-type Row = (Option<Destination>, Phrase);
+type MenuLine = (Option<Destination>, Phrase);
 
 /// In the order in which they are listed, which a [`Click::Item`] counts in.
-pub(crate) fn destinations(study: &Study) -> Vec<Destination> {
-    ABOVE_THE_LESSONS.into_iter().chain((0..study.course().lessons().len()).map(Destination::Lesson)).collect()
+pub(crate) fn destinations(course: &CourseApp) -> Vec<Destination> {
+    let lessons = (0..course.study().course().lessons().len()).map(Destination::Lesson);
+    course.destinations().iter().copied().chain(lessons).collect()
 }
 
-/// The lesson that is level with this one, when the list is in two columns.
-pub(crate) fn across(from: Destination, study: &Study) -> Destination {
-    let rows = listing(study);
-    let Some(here) = rows.iter().position(|(destination, _)| *destination == Some(from)) else { return from };
-    let half = rows.len().div_ceil(2);
-    let level = if here < half { (here + half).min(rows.len() - 1) } else { here - half };
-    rows[level..].iter().find_map(|(destination, _)| *destination).unwrap_or(from)
+/// The first lesson of the part after the one that is open, or before it.
+pub(crate) fn in_the_next_part(from: Destination, direction: Direction, study: &Study) -> Destination {
+    let parts = study.course().parts();
+    Destination::Lesson(parts[direction.round(open_part(from, study), parts.len())].start)
+}
+
+/// The one with the selected lesson, or else with the lesson to go on with.
+fn open_part(cursor: Destination, study: &Study) -> usize {
+    let lesson = if let Destination::Lesson(lesson) = cursor { lesson } else { study.place().lesson };
+    study.course().parts().iter().position(|part| part.contains(&lesson)).unwrap_or(0)
 }
 
 impl HomeScreen<'_> {
@@ -44,52 +50,99 @@ impl HomeScreen<'_> {
         let [header, body, footer] = header_body_footer(canvas.area());
         let [body, notice] =
             Layout::vertical([Fill(1), Length(if self.notice.is_some() { 2 } else { 0 })]).areas(centred(body, WIDEST));
-        let [_, destinations, lessons] =
-            Layout::vertical([Length((body.height >= 22).into()), Length(4), Fill(1)]).areas(body);
-        self.draw_rows(
-            canvas,
-            destinations,
-            &ABOVE_THE_LESSONS.map(|destination| (Some(destination), self.invitation(destination))),
-        );
-
-        let rows = listing(self.study);
-        if rows.len() > lessons.height.into() && lessons.width >= NARROWEST_PAIR {
-            let [left, right] =
-                Layout::horizontal([Length((lessons.width - 1) / 2), Fill(1)]).spacing(1).areas(lessons);
-            let (first, second) = rows.split_at(rows.len().div_ceil(2));
-            self.draw_rows(canvas, left, first);
-            self.draw_rows(canvas, right, second);
-        } else {
-            self.draw_rows(canvas, lessons, &rows);
+        let invitations: Vec<_> =
+            self.course.destinations().iter().map(|it| (Some(*it), self.invitation(*it))).collect();
+        let [_, above, lessons] =
+            Layout::vertical([Length((body.height >= 20).into()), cells(invitations.len() + 1), Fill(1)]).areas(body);
+        self.draw_rows(canvas, above, &invitations);
+        self.draw_lessons(canvas, lessons);
+        if let Some(text) = self.notice {
+            draw_notice(canvas, notice, text);
         }
-        self.notice.into_iter().for_each(|text| draw_notice(canvas, notice, text));
         self.header().draw(canvas, header);
         Footer(self.hints).draw(canvas, footer);
     }
 
+    /// All of them if they fit in two columns, and otherwise the parts, beside the lessons of one.
+    fn draw_lessons(&self, canvas: &mut Canvas, area: Rect) {
+        let study = self.course.study();
+        let parts = study.course().parts();
+        let listing =
+            |parts: &[Range<usize>]| -> Vec<_> { parts.iter().flat_map(|part| listing(study, part)).collect() };
+        let fits = |parts| listing(parts).len() <= area.height.into();
+        if fits(&parts) || area.width < NARROWEST_PAIR {
+            return self.draw_rows(canvas, area, &listing(&parts));
+        }
+        let [left, right] = Layout::horizontal([Fill(1); 2]).spacing(1).areas(area);
+        let halves = (1..parts.len()).map(|middle| parts.split_at(middle));
+        let evenest = halves.min_by_key(|(first, second)| listing(first).len().max(listing(second).len()));
+        match evenest {
+            Some((first, second)) if fits(first) && fits(second) => {
+                self.draw_rows(canvas, left, &listing(first));
+                self.draw_rows(canvas, right, &listing(second));
+            }
+            Some(_) => {
+                let open = open_part(self.cursor, study);
+                self.draw_parts(canvas, left, &parts, open);
+                self.draw_rows(canvas, right, &listing(&parts[open..=open]));
+            }
+            None => self.draw_rows(canvas, area, &listing(&parts)),
+        }
+    }
+
+    fn draw_parts(&self, canvas: &mut Canvas, area: Rect, parts: &[Range<usize>], open: usize) {
+        let study = self.course.study();
+        let first = scroll_to(open, parts.len(), area.height.into());
+        for ((index, part), area) in parts.iter().enumerate().skip(first).zip(area.rows()) {
+            let lessons: Vec<_> =
+                study.course().lessons()[part.clone()].iter().filter(|it| it.number.is_some()).collect();
+            let (Some(first), Some(last)) = (lessons.first(), lessons.last()) else { continue };
+            let numbers = ranged(&(first.number.unwrap_or(0) as u64..=last.number.unwrap_or(0) as u64));
+            let standing = match lessons.iter().filter(|lesson| study.status(lesson) == LessonStatus::Done).count() {
+                0 => Phrase::default(),
+                done if done == lessons.len() => Phrase::new(Tone::Good, " ✓"),
+                done => Phrase::new(Tone::Caution, format!(" {done}/{}", lessons.len())),
+            };
+            let name = if first.part.is_empty() { &first.title } else { &first.part };
+            let tone = if index == open { Tone::Strong } else { Tone::Plain };
+            let line = Phrase::new(Tone::Faint, format!("{numbers:>8}  ")).then(tone, name).and(standing);
+            canvas.put(area, 0, line.then(Tone::Faint, if index == open { "  →" } else { "" }));
+            canvas.on_click(area, Click::Part(part.start));
+        }
+    }
+
     fn header(&self) -> Header {
-        let course = self.study.course();
-        let done = course.numbered().filter(|lesson| self.study.status(lesson) == LessonStatus::Done).count();
-        let status = match self.study.progress() {
+        let study = self.course.study();
+        let course = study.course();
+        let done = course.numbered().filter(|lesson| study.status(lesson) == LessonStatus::Done).count();
+        let status = match study.progress() {
             Some(_) => format!("{done} of {} done", course.numbered().count()),
             None => "presenting".to_owned(),
         };
-        let title = "Learn what a retry really does".to_owned();
-        Header { title, status: Phrase::new(Tone::Faint, status).into() }
+        let title = match course.kind() {
+            CourseKind::Puzzles => "Puzzles: each design looks sound",
+            _ => "Learn what a retry really does",
+        };
+        Header { title: title.to_owned(), status: Phrase::new(Tone::Faint, status).into() }
     }
 
     fn invitation(&self, destination: Destination) -> Phrase {
-        let is_new = self.study.is_first_start();
+        let study = self.course.study();
+        let lesson = study.lesson().name();
         let (name, about) = match destination {
-            Destination::Demo => ("Watch", "One task gets stored twice, and no log shows it".to_owned()),
-            Destination::Sandbox => ("Sandbox", "Change any setting, and place any fault".to_owned()),
-            _ => (if is_new { "Start" } else { "Continue" }, self.study.lesson().name()),
+            Destination::Demo => ("Watch", "One task gets stored twice, and no log shows it"),
+            Destination::Sandbox => ("Sandbox", "Change any setting, and place any fault"),
+            Destination::Puzzles => ("Puzzles", "Break a dozen designs that look sound"),
+            Destination::Course => ("Back", "To the course"),
+            Destination::Continue | Destination::Lesson(_) => {
+                (if study.is_first_start() { "Start" } else { "Continue" }, lesson.as_str())
+            }
         };
-        Phrase::new(Tone::Strong, name).padded(10).then(Tone::Plain, about)
+        Phrase::strong(name).padded(10).then(Tone::Plain, about)
     }
 
-    fn draw_rows(&self, canvas: &mut Canvas, area: Rect, rows: &[Row]) {
-        let destinations = destinations(self.study);
+    fn draw_rows(&self, canvas: &mut Canvas, area: Rect, rows: &[MenuLine]) {
+        let destinations = destinations(self.course);
         let selected = rows.iter().position(|(destination, _)| *destination == Some(self.cursor));
         let first = scroll_to(selected.unwrap_or(0), rows.len(), area.height.into());
         for (line, (destination, text)) in rows.iter().skip(first).enumerate() {
@@ -108,17 +161,13 @@ impl HomeScreen<'_> {
     }
 }
 
-/// The lessons, each part under its heading.
-fn listing(study: &Study) -> Vec<Row> {
-    let mut rows = Vec::new();
-    let mut part = "";
-    for (position, lesson) in study.course().lessons().iter().enumerate() {
-        if !lesson.part.is_empty() && std::mem::replace(&mut part, &lesson.part) != lesson.part {
-            rows.push((None, Phrase::new(Tone::OddKey, part)));
-        }
-        rows.push((Some(Destination::Lesson(position)), entry(study, lesson)));
-    }
-    rows
+/// A part's lessons, under its heading.
+fn listing(study: &Study, part: &Range<usize>) -> Vec<MenuLine> {
+    let lessons = study.course().lessons();
+    let heading = &lessons[part.start].part;
+    let heading = (!heading.is_empty()).then(|| (None, Phrase::new(Tone::Code, heading)));
+    let entries = part.clone().map(|position| (Some(Destination::Lesson(position)), entry(study, &lessons[position])));
+    heading.into_iter().chain(entries).collect()
 }
 
 fn entry(study: &Study, lesson: &Lesson) -> Phrase {

@@ -3,6 +3,7 @@
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
 
+use super::board::{self, BOARD_LINES};
 use super::centred;
 use super::prompt::{self, AnswerInput, PromptLine, Unfolded};
 use super::prose::page_lines;
@@ -24,6 +25,7 @@ const NARROWEST_TEXT: usize = 33;
 /// What a side of a run wants before any is spared for text beside it.
 const SIDE_WIDTH: usize = 37;
 const WIDEST_TEXT: usize = 80;
+const TEXT_OVER_A_BOARD: usize = 14;
 /// What is left to a run that has text above it.
 const LEAST_RUN_LINES: usize = 11;
 const CODE_WIDTH: usize = 44;
@@ -73,6 +75,7 @@ impl LessonScreen<'_> {
             history::draw(canvas, area, view, pane.position);
         }
         match (self.run, &self.page.scene, self.notice) {
+            _ if let Some(workers) = &self.page.board => board::draw(canvas, run, workers, self.notice),
             (Some(pane), Some(scene), _) => self.draw_run(canvas, run, pane, scene),
             (_, _, Some(notice)) => draw_notice(canvas, run, notice),
             _ => {}
@@ -84,6 +87,11 @@ impl LessonScreen<'_> {
     /// The text's share, and the run's or else a notice's.
     fn divide(&self, body: Rect) -> [Rect; 2] {
         let width = usize::from(body.width);
+        if self.page.board.is_some() {
+            // The board keeps its place as the text above it changes.
+            let text = usize::from(body.height).saturating_sub(BOARD_LINES).min(TEXT_OVER_A_BOARD);
+            return Layout::vertical([cells(text), Fill(1)]).areas(centred(body, WIDEST_TEXT));
+        }
         let Some(scene) = &self.page.scene else {
             let notice = Length(if self.notice.is_some() { 3 } else { 0 });
             return Layout::vertical([Fill(1), notice]).areas(centred(body, WIDEST_TEXT));

@@ -1,11 +1,12 @@
 //! The course's screens.
 
+mod board;
 mod home;
 mod lesson;
 mod prompt;
 mod prose;
 
-pub(crate) use home::{HomeScreen, across, destinations};
+pub(crate) use home::{HomeScreen, destinations, in_the_next_part};
 pub(crate) use lesson::{LessonScreen, Scroll, Venue};
 pub(crate) use prompt::AnswerInput;
 pub(crate) use prose::{hanging, page_lines, prose_lines, spaced};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::prose::hanging;
-use crate::course::{Dial, Prompt};
+use crate::course::{Dial, Prompt, WorkerMove};
 use crate::phrase::{Phrase, Tone, Wordings};
 use crate::text::{listed, width};
 
@@ -37,6 +37,18 @@ pub(super) fn lines(prompt: &Prompt, input: &AnswerInput, unfolded: Unfolded, co
     match prompt {
         Prompt::Continue | Prompt::Resume => Vec::new(),
         Prompt::Watching => owned(None, vec![Phrase::new(Tone::Faint, "Watch the run…")]),
+        Prompt::Schedule(moves) => {
+            let offer = |next: &WorkerMove| {
+                let (key, does) = match next {
+                    WorkerMove::Run(worker) => (worker.to_string(), format!("run {}", worker.letter())),
+                    WorkerMove::Crash(worker) => (worker.letter(), format!("crash {}", worker.letter())),
+                    WorkerMove::Wait => ("w".to_owned(), "wait out the lease".to_owned()),
+                };
+                Phrase::strong(key).then(Tone::Plain, format!(" {does}"))
+            };
+            let lead = Phrase::new(Tone::Caution, "▸ Press ");
+            owned(None, hanging(lead, &Phrase::joined(moves.iter().map(offer), " · "), columns))
+        }
         Prompt::Number => {
             let field = pointer(0).then(Tone::Plain, "Type a number: ").then(Tone::Strong, format!("{}_", input.typed));
             owned(Some(0), vec![field])

@@ -1,11 +1,10 @@
 //! The home screen's keys.
 
-use crossterm::event::KeyCode::{Char, Down, Enter, Left, PageDown, Right, Up};
+use crossterm::event::KeyCode::{Char, Down, Enter, Esc, Left, PageDown, Right, Up};
 
 use crate::app::{CourseApp, CourseCommand, Destination, Model};
-use crate::course::Study;
 use crate::direction::Direction::{self, Back, Forward};
-use crate::screen::course::{HomeScreen, across, destinations};
+use crate::screen::course::{HomeScreen, destinations, in_the_next_part};
 use crate::screen::{Canvas, Click};
 use crate::tui::advice;
 use crate::tui::bindings::{Bindings, Offer, bindings};
@@ -16,7 +15,7 @@ use crate::tui::input::{Input, Intent};
 enum Action {
     Open,
     Select(Direction),
-    Across,
+    Part(Direction),
     Enter(Destination),
     Reload,
     Help,
@@ -27,10 +26,13 @@ const KEYS: Bindings<Action> = bindings! { "Home":
     [Enter, Char(' ')] => Action::Open, "open", "Open what is selected. Any lesson can be opened at any time.";
     [Up] => Action::Select(Back), "select", "Select the line above.";
     [Down] => Action::Select(Forward), "select", "Select the line below.";
-    [Right, Left] => Action::Across, "column", "Select in the other column.";
+    [Left] => Action::Part(Back), "part", "Select the part of the course before this one.";
+    [Right] => Action::Part(Forward), "part", "Select the next part.";
     [Char('w')] => Action::Enter(Destination::Demo), "watch", "Watch one task get stored twice.";
-    [Char('c'), PageDown] => Action::Enter(Destination::Continue), "course", "Go on with the course.";
+    [Char('c'), PageDown] => Action::Enter(Destination::Continue), "continue", "Go on from where you stopped.";
     [Char('s')] => Action::Enter(Destination::Sandbox), "sandbox", "Open the sandbox.";
+    [Char('p')] => Action::Enter(Destination::Puzzles), "puzzles", "Open the puzzles.";
+    [Esc] => Action::Enter(Destination::Course), "back", "Leave the puzzles.";
     [Char('r')] => Action::Reload, "reload", "Read a folder of lessons again.";
     [Char('?')] => Action::Help, "help", "Show this help.";
     [Char('q')] => Action::Quit, "quit", "Quit.";
@@ -48,29 +50,33 @@ impl HomeControls {
     }
 
     pub(crate) fn draw(&self, canvas: &mut Canvas, course: &CourseApp) {
-        let hints: Vec<_> = offers().into_iter().map(|offer| offer.hint).collect();
+        let hints: Vec<_> = offers(course).into_iter().map(|offer| offer.hint).collect();
         let notice = advice::worded(course.notice());
-        HomeScreen { study: course.study(), cursor: self.cursor, notice: notice.as_deref(), hints: &hints }
-            .draw(canvas);
+        HomeScreen { course, cursor: self.cursor, notice: notice.as_deref(), hints: &hints }.draw(canvas);
     }
 
-    pub(in crate::tui) fn handle(&mut self, input: Input, study: &Study) -> Option<Intent> {
-        let destinations = destinations(study);
+    pub(in crate::tui) fn handle(&mut self, input: Input, course: &CourseApp) -> Option<Intent> {
+        let (study, destinations) = (course.study(), destinations(course));
         let here = destinations.iter().position(|destination| *destination == self.cursor).unwrap_or(0);
         let action = match input {
             Input::Key(key) => KEYS.action(key)?,
             Input::Wheel(direction) => Action::Select(direction),
-            Input::Click(Some(Click::Hint(index))) => KEYS.action(offers().get(index)?.key)?,
+            Input::Click(Some(Click::Hint(index))) => KEYS.action(offers(course).get(index)?.key)?,
             Input::Click(Some(Click::Item(index))) => Action::Enter(*destinations.get(index)?),
+            Input::Click(Some(Click::Part(lesson))) => {
+                self.cursor = Destination::Lesson(lesson);
+                return None;
+            }
             Input::Click(_) => return None,
         };
         match action {
             Action::Open => return Some(self.go(destinations[here])),
+            Action::Enter(destination) if !destinations.contains(&destination) => {}
             Action::Enter(destination) => return Some(self.go(destination)),
             Action::Help => return Some(Intent::Help(Help::new([KEYS.help()]))),
             Action::Quit => return Some(Intent::Quit),
             Action::Select(direction) => self.cursor = destinations[direction.round(here, destinations.len())],
-            Action::Across => self.cursor = across(self.cursor, study),
+            Action::Part(direction) => self.cursor = in_the_next_part(self.cursor, direction, study),
             Action::Reload => {
                 self.cursor = Destination::Continue;
                 return Some(super::reload(study));
@@ -87,15 +93,13 @@ impl HomeControls {
     }
 }
 
-fn offers() -> Vec<Offer> {
-    let groups: [&[Action]; 7] = [
+fn offers(course: &CourseApp) -> Vec<Offer> {
+    let moving: [&[Action]; 3] = [
         &[Action::Open],
         &[Action::Select(Back), Action::Select(Forward)],
-        &[Action::Enter(Destination::Demo)],
-        &[Action::Enter(Destination::Continue)],
-        &[Action::Enter(Destination::Sandbox)],
-        &[Action::Help],
-        &[Action::Quit],
+        &[Action::Part(Back), Action::Part(Forward)],
     ];
-    groups.into_iter().map(|actions| KEYS.offer(actions)).collect()
+    let going = course.destinations().iter().map(|destination| Action::Enter(*destination));
+    let others = going.chain([Action::Help, Action::Quit]).map(|action| KEYS.offer(&[action]));
+    moving.into_iter().map(|actions| KEYS.offer(actions)).chain(others).collect()
 }

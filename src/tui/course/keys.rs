@@ -3,7 +3,7 @@
 use crossterm::event::KeyCode::{self, Backspace, Char, Down, Enter, Esc, Left, PageDown, PageUp, Right, Up};
 
 use crate::app::PlayerCommand;
-use crate::course::{Page, Prompt, RunPoint, SceneView, Study};
+use crate::course::{CourseKind, Page, Prompt, RunPoint, SceneView, Study, Worker, WorkerMove};
 use crate::direction::Direction::{self, Back, Forward};
 use crate::tui::bindings::{Bindings, Offer, bindings};
 use crate::tui::help::Help;
@@ -16,6 +16,7 @@ pub(crate) enum Action {
     Select(Direction),
     Change(Direction),
     Step(Direction),
+    Schedule(WorkerMove),
     Digit(u8),
     Erase,
     Hint,
@@ -38,7 +39,12 @@ const KEYS: Bindings<Action> = bindings! { "Lesson":
     [Right, Char(']')] => Action::Change(Forward), "change", "Give it its next value.";
     [Char(',')] => Action::Step(Back), "step", "Step back through the run. So does ← outside a challenge.";
     [Char('.')] => Action::Step(Forward), "step", "Step forward. So does → outside a challenge.";
-    [Backspace] => Action::Erase, "erase", "Take back a digit.";
+    [Char('a')] => Action::Schedule(WorkerMove::Run(Worker::A)), "run", "With two workers, run A's next line. So does ←.";
+    [Char('b')] => Action::Schedule(WorkerMove::Run(Worker::B)), "run", "Run B's next line. So does →.";
+    [Char('A')] => Action::Schedule(WorkerMove::Crash(Worker::A)), "crash", "Crash A, if the step allows a crash.";
+    [Char('B')] => Action::Schedule(WorkerMove::Crash(Worker::B)), "crash", "Crash B.";
+    [Char('w')] => Action::Schedule(WorkerMove::Wait), "wait", "Let the lease on a worker's claim run out.";
+    [Backspace] => Action::Erase, "undo", "Take back a digit, or a worker's move.";
     [Char('h')] => Action::Hint, "hint", "Show the next hint, or go back to the task after the last.";
     [Char('s')] => Action::Solution, "solution", "Show the answer. The step then counts as shown, and not as solved.";
     [Char('m')] => Action::More, "more", "Show more of a text that does not fit.";
@@ -63,6 +69,9 @@ const WATCHING: [PlayerCommand; 7] = [
 pub(crate) fn action(key: KeyCode, prompt: &Prompt) -> Option<Action> {
     match (key, KEYS.action(key)) {
         (Char(digit @ '0'..='9'), _) => Some(Action::Digit(digit as u8 - b'0')),
+        (_, Some(Action::Change(direction))) if matches!(prompt, Prompt::Schedule(_)) => {
+            Some(Action::Schedule(WorkerMove::Run(if direction == Back { Worker::A } else { Worker::B })))
+        }
         (_, Some(Action::Change(direction))) if !matches!(prompt, Prompt::Dials(_)) => Some(Action::Step(direction)),
         (_, action) => action,
     }
@@ -90,8 +99,19 @@ pub(crate) fn offers(page: &Page, study: &Study, is_playing: bool) -> Vec<Offer>
     match &page.prompt {
         Prompt::Continue | Prompt::Watching if is_presenting => {}
         Prompt::Watching => offers.push(own(Action::Confirm).labelled("skip to the answer")),
-        Prompt::Continue if is_last_step => offers.push(own(Action::Confirm).labelled("finish lesson")),
+        Prompt::Continue if is_last_step && study.lesson().steps.len() > 1 => {
+            offers.push(own(Action::Confirm).labelled("finish lesson"))
+        }
         Prompt::Continue => offers.push(own(Action::Confirm)),
+        Prompt::Schedule(moves) => {
+            // The page names every move, and the footer those that a click on a worker cannot make.
+            let rare = moves.iter().filter(|next| !matches!(next, WorkerMove::Run(_)));
+            offers.extend(rare.map(|next| own(Action::Schedule(*next))));
+            offers.extend([own(Action::Erase), own(Action::Hint), own(Action::Solution)]);
+        }
+        Prompt::Resume if page.board.is_some() => {
+            offers.extend([own(Action::Confirm).labelled("start again"), own(Action::Erase)]);
+        }
         Prompt::Resume => offers.push(own(Action::Confirm).labelled("try again")),
         Prompt::Number => offers.push(own(Action::Confirm).labelled("answer")),
         Prompt::Choice(_) => offers.extend([both_ways(Action::Select), own(Action::Confirm).labelled("answer")]),
@@ -104,7 +124,7 @@ pub(crate) fn offers(page: &Page, study: &Study, is_playing: bool) -> Vec<Offer>
     if page.scene.as_ref().is_some_and(|scene| scene.view == SceneView::ClientLog && scene.until == RunPoint::End) {
         offers.push(watch::KEYS.offer(&[PlayerCommand::OtherPerspective]).labelled("look behind it"));
     }
-    if !study.course().is_built_in() {
+    if study.course().kind() == CourseKind::Own {
         offers.push(own(Action::Reload));
     }
     if page.scene.as_ref().is_some_and(|scene| scene.window.is_none()) {
@@ -117,7 +137,11 @@ pub(crate) fn offers(page: &Page, study: &Study, is_playing: bool) -> Vec<Offer>
             step,
         ]);
     }
-    offers.push(own(Action::Home));
+    offers.push(own(Action::Home).labelled(if study.course().kind() == CourseKind::Puzzles {
+        "puzzles"
+    } else {
+        "lessons"
+    }));
     offers.extend(page.scene.is_some().then(|| own(Action::Sandbox)));
     offers.extend((!is_presenting).then(|| own(Action::Turn(Back))));
     offers.extend([own(Action::Help), own(Action::Quit)]);

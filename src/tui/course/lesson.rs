@@ -2,8 +2,9 @@
 
 use super::keys::{self, Action};
 use crate::app::{Command, CourseApp, LessonCommand, LessonState, Player, PlayerCommand};
-use crate::course::{Answer, Move, Prompt, Study};
+use crate::course::{Answer, Move, Prompt, Study, Worker, WorkerMove};
 use crate::direction::Direction;
+use crate::input::Word;
 use crate::screen::course::{AnswerInput, LessonScreen, Scroll, Venue};
 use crate::screen::{Canvas, Click, Header, RunPane};
 use crate::tui::bindings::Offer;
@@ -50,6 +51,9 @@ impl LessonControls {
             Input::Click(Some(Click::Hint(index))) => {
                 self.handle(Input::Key(offers(study, lesson).get(index)?.key), study, lesson)
             }
+            Input::Click(Some(Click::Item(index))) if lesson.page().board.is_some() => {
+                self.act(Action::Schedule(WorkerMove::Run(*Worker::ALL.get(index)?)), study, prompt)
+            }
             Input::Click(Some(Click::Item(index))) => {
                 self.input.cursor = index;
                 let is_dial = matches!(prompt, Prompt::Dials(_));
@@ -77,7 +81,7 @@ impl LessonControls {
                 self.input = AnswerInput::default();
             }
             (Prompt::Dials(dials), _) => self.input.cursor = self.input.cursor.min(dials.len().saturating_sub(1)),
-            (Prompt::Resume, _) => {}
+            (Prompt::Resume | Prompt::Schedule(_), _) => {}
         }
     }
 
@@ -96,6 +100,10 @@ impl LessonControls {
                 return self.act(Action::Turn(Direction::Forward), study, prompt);
             }
             (Action::Confirm, Prompt::Resume) => play(Move::Resume),
+            (Action::Confirm, Prompt::Schedule(_)) => Intent::say("Choose who runs next: press a or b."),
+            (Action::Schedule(next), Prompt::Schedule(_)) => play(Move::Schedule(next)),
+            (Action::Schedule(_), _) => return None,
+            (Action::Erase, Prompt::Schedule(_) | Prompt::Resume) => play(Move::Undo),
             (Action::Confirm, Prompt::Dials(_)) => play(Move::Submit),
             (Action::Confirm, Prompt::Choice(_)) => play(Move::Answer(Answer(self.input.cursor as u64))),
             (Action::Confirm, Prompt::Number) => match Answer::parse_number(&self.input.typed) {

@@ -11,10 +11,10 @@ pub(super) use lesson::LessonControls;
 
 use super::input::Intent;
 use crate::app::CourseCommand;
-use crate::course::Study;
+use crate::course::{CourseKind, Study};
 
 fn reload(study: &Study) -> Intent {
-    if study.course().is_built_in() {
+    if study.course().kind() != CourseKind::Own {
         return Intent::say("This course is built in. r reloads a folder of your own lessons.");
     }
     CourseCommand::Reload.into()

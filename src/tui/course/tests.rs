@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use crossterm::event::KeyCode::{self, Down, End, Enter, Esc, Left, PageDown, PageUp, Right};
+use crossterm::event::KeyCode::{self, Backspace, Down, End, Enter, Esc, Left, PageDown, PageUp, Right, Up};
 use proptest::prelude::*;
 use tempfile::TempDir;
 
 use crate::app::{CourseCommand, Destination, Model, Motion};
 use crate::course::{
     Activity, Answer, Change, Course, Form, LessonQuestion, LessonStatus, Page, Prompt, Selection, Study, Track,
+    WorkerMove,
 };
 use crate::files::{self, CourseSource, ProgressFile};
 use crate::runner::Runner;
@@ -61,7 +62,7 @@ impl Seat {
     /// Fails unless every word of the page is on the screen.
     #[track_caller]
     fn reads_it_all(&mut self) -> &mut Self {
-        let (page, screen) = (self.page(), self.settle().screen());
+        let (screen, page) = (self.settle().screen(), self.page());
         let page = page.abridged().unwrap_or(page);
         let mut text: Vec<_> = page_lines(&page, usize::MAX / 2).iter().map(ToString::to_string).collect();
         text.push(page.heading);
@@ -99,6 +100,9 @@ impl Seat {
     fn submit<'a>(&mut self, entry: impl Iterator<Item = &'a Change>) -> &mut Self {
         let mut cursor = 0;
         for change in entry {
+            if let Change::Schedule(moves) = change {
+                return self.schedule(moves);
+            }
             loop {
                 let Prompt::Dials(dials) = self.page().prompt else { panic!("no dials in\n{}", self.screen()) };
                 let dial = &dials[cursor];
@@ -113,6 +117,17 @@ impl Seat {
             }
         }
         self.reads_it_all().hit(Enter)
+    }
+
+    fn schedule(&mut self, moves: &[WorkerMove]) -> &mut Self {
+        for next in moves {
+            self.reads_it_all().type_in(&match next {
+                WorkerMove::Run(worker) => worker.to_string(),
+                WorkerMove::Crash(worker) => worker.letter(),
+                WorkerMove::Wait => "w".to_owned(),
+            });
+        }
+        self
     }
 
     /// Gives the wrong answers that the step has a reply to, reads every hint, and then gets it right.
@@ -172,6 +187,42 @@ fn shortened_course() -> TempDir {
 #[test]
 fn no_reply_to_any_mistake_is_cut_off() {
     play_to_the_end(Some(shortened_course().path()), Selection::All, usize::MAX);
+}
+
+#[test]
+fn the_puzzles_are_played_from_home_and_keep_their_progress_apart() {
+    let home = tempfile::tempdir().unwrap();
+    let mut seat = at_home(learning(None, Selection::All, &home));
+    insta::assert_snapshot!(seat.type_in("p").screen());
+    seat.hit(Enter);
+    while matches!(seat.app.runner.app().model(), Model::Lesson(..)) {
+        seat.work_through_step(usize::MAX);
+    }
+    seat.sees("That was the last puzzle.").sees("12 of 12 done").hit(Esc).sees("Start 1. A request's life");
+    at_home(learning(None, Selection::All, &home)).type_in("p").sees("12 of 12 done");
+}
+
+#[test]
+fn two_workers_are_scheduled_by_keys_and_clicks_and_a_move_can_be_taken_back() {
+    let home = tempfile::tempdir().unwrap();
+    let mut seat = at_home(learning(None, Selection::All, &home));
+    seat.type_in("p").app.runner.apply(CourseCommand::Go(Destination::Lesson(5)));
+    seat.type_in("w").sees("There is no claim").type_in("aA").sees("only if the goal allows it");
+    seat.type_in("baa").settle().sees("Not yet.").sees("B found the claim").hit(Backspace).sees("Move 3.");
+    seat.type_in("a").settle().hit(Enter).sees("STORED 0").hit(Left).type_in("w").click_on("worker B");
+    insta::assert_snapshot!(seat.hit(Right).screen());
+    seat.hit(Left).sees("Solved: That is 5 moves, which is par.").sees("STORED 2");
+}
+
+#[test]
+fn a_small_home_opens_one_part_at_a_time_and_a_large_one_lists_all() {
+    let home = tempfile::tempdir().unwrap();
+    let mut seat = at_home(learning(None, Selection::All, &home));
+    assert!(!seat.screen().contains("The client restarts"));
+    seat.hit(Right).sees("▸ 10 The client restarts").click_on("Crowds");
+    seat.sees("▸ 21 Retries you did not write").hit(Up).sees("▸ 20 Finding");
+    seat.size = (100, 40);
+    seat.sees("A request's life").sees("Design review");
 }
 
 #[test]
@@ -322,7 +373,7 @@ proptest! {
     #![proptest_config(crate::scenario::strategy::seeded(12))]
 
     #[test]
-    fn no_keys_clicks_or_sizes_panic(gestures in gestures("0123 ,.[]hsmrwi?+-", 150), lesson in 0..21usize) {
+    fn no_keys_clicks_or_sizes_panic(gestures in gestures("0123 ,.[]hsmrwi?+-abABp", 150), lesson in 0..21usize) {
         let home = tempfile::tempdir().unwrap();
         let mut runner = learning(None, Selection::Named((1..=21).map(|number| number.to_string()).collect()), &home);
         runner.apply(CourseCommand::Go(Destination::Lesson(lesson)));

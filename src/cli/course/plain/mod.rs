@@ -10,7 +10,7 @@ use self::typed::{HELP, Typed};
 use super::waiting;
 use crate::app::{Command, CourseApp, CourseCommand, Destination, LessonCommand, LessonState, Model};
 use crate::cli::output;
-use crate::course::{Move, Prompt};
+use crate::course::{CourseKind, Move, Prompt};
 use crate::direction::Direction;
 use crate::error::{Error, Result};
 use crate::phrase::{Phrase, Tone};
@@ -93,7 +93,11 @@ impl Dialogue {
         let (course, state) = self.lesson()?;
         let (lesson, place) = (course.study().lesson(), course.study().place());
         if last_lesson != Some(place.lesson) {
-            let prefix = if lesson.number.is_some() { "Lesson " } else { "" };
+            let prefix = match course.study().course().kind() {
+                _ if lesson.number.is_none() => "",
+                CourseKind::Puzzles => "Puzzle ",
+                CourseKind::BuiltIn | CourseKind::Own => "Lesson ",
+            };
             let name = Phrase::new(Tone::Strong, format!("{prefix}{}", lesson.name()));
             output::print_phrases(&[Phrase::default(), name])?;
         }
@@ -109,7 +113,13 @@ impl Dialogue {
         let only_turns_dials = moves.iter().all(|action| matches!(action, Move::Change(_) | Move::Resume));
         let submits = moves.contains(&Move::Submit);
         for action in moves {
+            let is_a_workers = matches!(action, Move::Schedule(_));
             self.0.apply(LessonCommand::Play(action));
+            // The moves after one that is refused were meant for another position.
+            if let (true, Some(refusal)) = (is_a_workers, self.lesson()?.0.notice()) {
+                say(&refusal.text)?;
+                break;
+            }
         }
         let why_slow = why_slow.map(|why| why + " ").unwrap_or_default();
         // If this cannot be printed, nor can the grade, and that is reported.
@@ -124,6 +134,7 @@ impl Dialogue {
         let page = lesson.page();
         let lines = match course.notice() {
             Some(why_not_graded) if submits && page.feedback.is_none() => vec![Phrase::plain(&why_not_graded.text)],
+            _ if page.board.is_some() => telling::scheduling(page, &before),
             _ if matches!(before.prompt, Prompt::Number | Prompt::Choice(_)) && page.feedback.is_some() => {
                 telling::settlement(page, telling::run(course, lesson))
             }

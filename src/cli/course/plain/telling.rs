@@ -7,7 +7,7 @@ use crate::phrase::{Phrase, Tone};
 use crate::scenario::{Side, Span};
 use crate::screen::course::{hanging, page_lines, prose_lines, spaced};
 use crate::screen::{client_log, narrated};
-use crate::text::{grouped, listed};
+use crate::text::{counted, grouped, listed};
 use crate::view::{Crowd, Listing, Perspective, Program, RunView, TimelineView, captions};
 
 const WIDTH: usize = 80;
@@ -18,6 +18,7 @@ pub(crate) fn prompt(prompt: &Prompt) -> &'static str {
     match prompt {
         Prompt::Continue | Prompt::Watching => "\nPress Enter to go on. ",
         Prompt::Resume => "\nPress Enter to try again. ",
+        Prompt::Schedule(_) => "\nType one move or several, or undo, or hint: ",
         Prompt::Number => "\nYour prediction, as a number: ",
         Prompt::Choice(_) => "\nYour answer, by its number: ",
         Prompt::Dials(_) => "\nType a setting's number and a value, or Enter to check, or hint: ",
@@ -31,7 +32,15 @@ pub(crate) fn whole(page: &Page, run: Vec<Phrase>) -> Vec<Phrase> {
         _ => (page.prose.clone(), Prose::default()),
     };
     let text = page_lines(&Page { prose: text, ..page.clone() }, WIDTH);
-    spaced([text, code(page), run, prose_lines(&question, WIDTH), options(&page.prompt)])
+    spaced([
+        text,
+        code(page),
+        handler(page),
+        moves_since(page, 0),
+        run,
+        prose_lines(&question, WIDTH),
+        options(&page.prompt),
+    ])
 }
 
 /// The run that settles a prediction, and only then the answer.
@@ -44,6 +53,31 @@ pub(crate) fn outcome(page: &Page, run: Vec<Phrase>) -> Vec<Phrase> {
     let page = Page { goal: Vec::new(), ..page.clone() };
     let is_news = page.scene.as_ref().is_some_and(|scene| scene.from != RunPoint::End || scene.window.is_some());
     spaced([page_lines(&page, WIDTH), if is_news { run } else { Vec::new() }])
+}
+
+/// The workers' moves since `before`, and what has come of them.
+pub(crate) fn scheduling(page: &Page, before: &Page) -> Vec<Phrase> {
+    let histories = page.board.iter().zip(&before.board).flat_map(|(now, then)| now.history.iter().zip(&then.history));
+    let told = histories.take_while(|(now, then)| now == then).count();
+    let news = if page.feedback.is_some() { outcome(page, Vec::new()) } else { Vec::new() };
+    spaced([moves_since(page, told), news, options(&page.prompt)])
+}
+
+fn handler(page: &Page) -> Vec<Phrase> {
+    let Some(board) = &page.board else { return Vec::new() };
+    let lines = board.workers[0].lines.iter().map(|line| Phrase::blank(2).then(Tone::Code, &line.code));
+    [Phrase::plain("Workers a and b each run this code. A move runs one worker's next line.")]
+        .into_iter()
+        .chain(lines)
+        .collect()
+}
+
+fn moves_since(page: &Page, told: usize) -> Vec<Phrase> {
+    let Some(board) = &page.board else { return Vec::new() };
+    let moves = board.history.iter().zip(1..).skip(told).map(|(what, number)| format!("Move {number}. {what}"));
+    let standing =
+        format!("After {}: stored {}; the key: {}.", counted(board.history.len(), "move"), board.stored, board.receipt);
+    moves.chain([standing]).map(Phrase::plain).collect()
 }
 
 /// The dials that are not as they were `before`, and the code if it has changed.
@@ -66,6 +100,7 @@ fn options(prompt: &Prompt) -> Vec<Phrase> {
         Prompt::Dials(dials) => {
             dials.iter().enumerate().map(|(index, dial)| number(index).and(setting(dial))).collect()
         }
+        Prompt::Schedule(moves) => vec![Phrase::plain(format!("The next move can be {}.", listed(moves, "or")))],
         Prompt::Continue | Prompt::Watching | Prompt::Resume | Prompt::Number => Vec::new(),
     }
 }

@@ -1,6 +1,6 @@
 //! What a typed line means.
 
-use crate::course::{Answer, Dial, Move, Prompt};
+use crate::course::{Answer, Dial, Move, Prompt, WorkerMove};
 use crate::direction::Direction;
 use crate::error::{Error, Result};
 use crate::input::{fold, unknown};
@@ -9,6 +9,7 @@ use crate::text::quote;
 pub(crate) const HELP: &str = "\
 Enter goes on, or has a challenge checked. A question takes a number.
 In a challenge, type a setting's number or name and then a value, as in: 1 per-call
+With two workers, type moves, as in: a b crash a wait. undo takes one back.
 hint: the next hint.
 solution: the answer, which then counts as shown and not solved.
 again: repeat this step. back: the step before. skip: the step after.
@@ -46,6 +47,13 @@ impl Typed {
             ("hint" | "h", _) => play(Move::Hint),
             ("solution" | "s", _) => play(Move::ShowSolution),
             ("" | "check", Prompt::Dials(_)) => play(Move::Submit),
+            ("undo", Prompt::Schedule(_) | Prompt::Resume) => play(Move::Undo),
+            ("", Prompt::Schedule(_)) => {
+                return Err(Error::new("Type a or b to run that worker's next line, or help."));
+            }
+            (line, Prompt::Schedule(_)) => {
+                Self::Play(WorkerMove::parse_all(line)?.into_iter().map(Move::Schedule).collect())
+            }
             (_, Prompt::Resume) => play(Move::Resume),
             (line, Prompt::Dials(dials)) => {
                 Self::Play(line.split(';').map(|one| turn(one, dials)).collect::<Result<_>>()?)

@@ -1,0 +1,128 @@
+//! Be the scheduler: run two workers' lines in an order that causes a problem.
+
+use std::collections::VecDeque;
+
+use super::{Dial, Grade, Rules};
+use crate::cancel::Cancel;
+use crate::course::change::{Change, Changes};
+use crate::course::scene::Scene;
+use crate::course::wording;
+use crate::course::workers::{Board, WorkerMove};
+use crate::error::{Error, Result};
+use crate::input::{Fields, Node, Set, Word};
+use crate::phrase::Phrase;
+use crate::scenario::syntax::{Syntax, Whole};
+use crate::scenario::{Problem, Scenario, Setting};
+use crate::text::{counted, listed};
+
+/// The settings that the workers' code follows.
+const HEEDED: [&Setting; 3] = [Setting::STORE_RECEIPTS, Setting::STORE_LEASE, Setting::STORE_RECEIPTS_IN];
+const CAUSES: [Problem; 3] = [Problem::Duplicate, Problem::FalseSuccess, Problem::Unfinished];
+
+/// A challenge in which the learner chooses which of two workers runs next, and where a crash falls.
+#[derive(Debug)]
+pub(crate) struct Interleave {
+    scenario: Scenario,
+    crashes: u32,
+    cause: Problem,
+    /// As many moves as the solution has.
+    par: usize,
+}
+
+impl Interleave {
+    pub(crate) const NAMES: [&str; 3] = ["with", "crashes", "cause"];
+
+    pub(crate) fn read(fields: &Fields, scenario: &Scenario) -> Result<Self> {
+        let given = Changes::vary(fields, "with", scenario)?.unwrap_or_else(|| scenario.clone());
+        let mut scenario = Scenario::default().with(&HEEDED.map(|setting| setting.assignment(&given.settings)));
+        scenario.noun = given.noun;
+        let cause = fields.require("cause")?.parse(|text| match Problem::parse(text)? {
+            problem if CAUSES.contains(&problem) => Ok(problem),
+            _ => Err(Error::new(format!("two workers can cause only {}", listed(CAUSES, "or")))),
+        })?;
+        Ok(Self {
+            scenario,
+            crashes: fields.parse("crashes", |text| Whole(0, 2).parse(text))?.unwrap_or(0),
+            cause,
+            par: fields.require("solution")?.parse_list(WorkerMove::parse_all)?.len(),
+        })
+    }
+
+    /// Reads moves that the learner could make too.
+    pub(crate) fn read_changes(&self, list: &Node) -> Result<Changes> {
+        let schedule = list.parse_list(WorkerMove::parse_all)?;
+        for (made, next) in schedule.iter().enumerate() {
+            if !self.after(&schedule[..made]).moves.contains(next) {
+                return Err(list.error(format!("move {}, `{next}`, cannot be made at that point", made + 1)));
+            }
+        }
+        Ok([Change::Schedule(schedule)].into_iter().collect())
+    }
+
+    /// Once the problem is there, the game is over.
+    fn after(&self, schedule: &[WorkerMove]) -> Board {
+        let mut board = Board::after(schedule, &self.scenario, self.crashes);
+        if board.problems.contains(self.cause) {
+            board.moves.clear();
+        }
+        board
+    }
+
+    fn shortest_solution(&self) -> Option<Vec<WorkerMove>> {
+        let mut schedules = VecDeque::from([Vec::new()]);
+        while let Some(schedule) = schedules.pop_front() {
+            let board = self.after(&schedule);
+            if board.problems.contains(self.cause) {
+                return Some(schedule);
+            }
+            schedules.extend(board.moves.iter().map(|next| [&schedule[..], &[*next]].concat()));
+        }
+        None
+    }
+}
+
+impl Rules for Interleave {
+    fn goal(&self) -> Vec<String> {
+        let harm = wording::sentence(&wording::harm(Set::EMPTY.with(self.cause), &self.scenario));
+        let crashes = match self.crashes {
+            0 => String::new(),
+            1 => " One worker may crash.".to_owned(),
+            _ => " Both workers may crash.".to_owned(),
+        };
+        vec![format!("{harm}{crashes} Par: {}.", counted(self.par, "move"))]
+    }
+
+    fn dials(&self, _: &Changes) -> Result<Vec<Dial>> {
+        Ok(Vec::new())
+    }
+
+    fn board(&self, changes: &Changes) -> Option<Board> {
+        Some(self.after(changes.schedule()))
+    }
+
+    fn scene(&self, _: &Changes, _: Option<&Scene>) -> Result<Option<Scene>> {
+        Ok(None)
+    }
+
+    fn grade(&self, changes: &Changes, _: &Cancel) -> Result<Grade> {
+        let (board, made) = (self.after(changes.schedule()), changes.schedule().len());
+        let (passed, moves) = (board.problems.contains(self.cause), counted(made, "move"));
+        let finding = match board.problems {
+            _ if passed && made <= self.par => format!("That is {moves}, which is par."),
+            _ if passed => format!("That is {moves}; it can be done in {}.", self.par),
+            _ if !board.moves.is_empty() => "The workers have not finished.".to_owned(),
+            none if none.is_empty() => {
+                format!("In that order the {} is stored once, and reported done.", self.scenario.noun)
+            }
+            problems => format!("That is a different harm: {}.", wording::harm(problems, &self.scenario)),
+        };
+        Ok(Grade::new(passed, Phrase::plain(finding), None))
+    }
+
+    fn flaws(&self) -> Result<Vec<String>> {
+        let shorter = self.shortest_solution().filter(|schedule| schedule.len() < self.par);
+        let flaw =
+            shorter.map(|schedule| format!("the solution is over par: {} will do", Change::Schedule(schedule).value()));
+        Ok(flaw.into_iter().collect())
+    }
+}

@@ -1,0 +1,77 @@
+//! The files of a course, built in or not, and reading them in order.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use include_dir::{Dir, include_dir};
+
+use super::lesson::Lesson;
+use super::{Course, file_name};
+use crate::error::{Error, Result};
+use crate::input::Document;
+
+static BUILT_IN_FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/lessons");
+
+/// What the built-in lessons' progress is saved under.
+pub(super) const BUILT_IN: &str = "built-in";
+/// The same for the puzzles, and the name of their folder.
+pub(super) const PUZZLES: &str = "puzzles";
+/// The file that ends a course, and is no lesson of it.
+const REFERENCE: &str = "reference.md";
+
+/// The text of one course's lessons.
+pub(crate) struct LessonFiles {
+    /// What their progress is saved under.
+    pub course: String,
+    pub documents: Vec<Document>,
+    /// Files beside them that are skipped for their names.
+    pub misnamed: Vec<Error>,
+}
+
+impl Course {
+    pub(crate) fn puzzles() -> Result<Self> {
+        LessonFiles::built_in_folder(Path::new(PUZZLES)).expect("the puzzles are built in")?.parse(1)
+    }
+}
+
+impl LessonFiles {
+    pub(crate) fn built_in() -> Result<Self> {
+        Self::embedded(BUILT_IN, &BUILT_IN_FILES)
+    }
+
+    /// The built-in folder of lessons with this name, if there is one.
+    pub(crate) fn built_in_folder(name: &Path) -> Option<Result<Self>> {
+        let folder = BUILT_IN_FILES.get_dir(name).filter(|_| name == Path::new(PUZZLES))?;
+        Some(Self::embedded(PUZZLES, folder))
+    }
+
+    fn embedded(course: &str, folder: &Dir) -> Result<Self> {
+        let files = folder.files().filter(|file| file_name::is_lesson(file.path()));
+        let documents =
+            files.map(|file| Document::decode(&format!("lessons/{}", file.path().display()), file.contents()));
+        Ok(Self { course: course.to_owned(), documents: documents.collect::<Result<_>>()?, misnamed: Vec::new() })
+    }
+
+    /// Numbers the lessons in the order of their files' names.
+    pub(super) fn parse(mut self, first_number: usize) -> Result<Course> {
+        let is_reference = |document: &Document| Path::new(&document.name).ends_with(REFERENCE);
+        self.documents.sort_by_cached_key(|it| (is_reference(it), file_name::order(Path::new(&it.name))));
+        let mut lessons = Vec::new();
+        for document in self.documents {
+            let number = (!is_reference(&document)).then_some(first_number + lessons.len());
+            let lesson = Lesson { course: self.course.clone(), ..Lesson::parse(document, number)? };
+            admit(Arc::new(lesson), &mut lessons)?;
+        }
+        Ok(Course { lessons, misnamed: self.misnamed, omitted: Vec::new() })
+    }
+}
+
+/// Two lessons of one course and id would share their progress.
+pub(super) fn admit(lesson: Arc<Lesson>, lessons: &mut Vec<Arc<Lesson>>) -> Result<()> {
+    if let Some(twin) = lessons.iter().find(|earlier| earlier.id == lesson.id && earlier.course == lesson.course) {
+        let at = lesson.document.text.find(&format!("{}\"", lesson.id)).unwrap_or(0);
+        return Err(lesson.document.error(at..at + lesson.id.len(), format!("{} has this id", twin.document.name)));
+    }
+    lessons.push(lesson);
+    Ok(())
+}

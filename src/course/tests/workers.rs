@@ -1,0 +1,92 @@
+//! Two workers, scheduled by hand, against the simulator.
+
+use super::lesson;
+use crate::course::{Board, WorkerMove};
+use crate::input::{Document, Set, Word};
+use crate::scenario::settings::Receipts;
+use crate::scenario::{Count, Problem, Scenario};
+use crate::trace::Trace;
+
+fn scenario(toml: &str) -> Scenario {
+    Scenario::parse(&Document::new("s.toml", toml)).unwrap()
+}
+
+/// Makes those of the moves that can be made, and then lets each worker finish.
+fn played(moves: &str, scenario: &Scenario) -> Board {
+    let mut schedule = Vec::new();
+    for next in WorkerMove::parse_all(&format!("{moves} a a a b b b")).unwrap() {
+        if Board::after(&schedule, scenario, 1).moves.contains(&next) {
+            schedule.push(next);
+        }
+    }
+    Board::after(&schedule, scenario, 1)
+}
+
+#[test]
+fn a_schedule_ends_as_the_simulators_run_of_it_does() {
+    let retry = |fault| format!("client.attempts = 2\nscript = [{{ request = 1, fault = '{fault}' }}]");
+    let double_click = "client.attempts = 1\nclient.key = 'per-operation'\noperations = [{ again = ['5ms'] }]";
+    let slow = "client.attempts = 2\nscript = [{ request = 1, fault = 'slow-write' }]";
+    for receipts in Receipts::ALL.iter().filter(|receipts| **receipts != Receipts::None) {
+        for store in ["", "store.lease = '250ms'", "store.receipts-in = 'memory'"] {
+            let mut runs = vec![
+                ("a b", double_click.to_owned()),
+                ("a wait b b b", slow.to_owned()),
+                ("a crash a wait", retry("crash-before-write")),
+            ];
+            // In the others the write is the last line, or is committed by it.
+            if matches!(receipts, Receipts::AfterWrite | Receipts::Claim) {
+                runs.push(("a a crash a wait", retry("crash-after-write")));
+            }
+            for (moves, run) in runs {
+                let scenario = scenario(&format!("store.receipts = '{receipts}'\n{store}\n{run}"));
+                let (board, trace) = (played(moves, &scenario), Trace::simulate(scenario).unwrap());
+                // A real client has left by the time that a slow worker answers.
+                let unheard = if run == slow { Set::EMPTY.with(Problem::Unfinished) } else { Set::EMPTY };
+                let simulated = (trace.counts()[Count::Stored], trace.verdict().unwrap().problems().minus(unheard));
+                assert_eq!((board.stored, board.problems), simulated, "{receipts} {store}: {moves}");
+            }
+        }
+    }
+}
+
+fn every_problem(schedule: &[WorkerMove], scenario: &Scenario) -> Set<Problem> {
+    let board = Board::after(schedule, scenario, 1);
+    let later = board.moves.iter().map(|next| every_problem(&[schedule, &[*next]].concat(), scenario));
+    later.fold(board.problems, Set::union)
+}
+
+#[test]
+fn each_protocol_has_its_own_weakness_in_some_order() {
+    for (store, harm) in [
+        ("receipts = 'none'", "duplicate"),
+        ("receipts = 'after-write'", "duplicate"),
+        ("receipts = 'before-write'", "false-success"),
+        ("receipts = 'claim'", "none"),
+        ("receipts = 'claim'\nlease = '1s'", "duplicate"),
+        ("receipts = 'atomic'\nlease = '1s'", "none"),
+    ] {
+        let problems = every_problem(&[], &scenario(&format!("[store]\n{store}")));
+        assert_eq!(problems.intersection(Problem::safety()).to_string(), harm, "{store}");
+    }
+    let stuck = played("a crash a", &scenario("store.receipts = 'claim'"));
+    assert_eq!(stuck.problems.to_string(), "unfinished");
+    let rolled_back = played("a a crash a", &scenario("store.receipts = 'atomic'"));
+    assert_eq!((rolled_back.stored, rolled_back.problems), (1, Set::EMPTY));
+}
+
+#[test]
+fn an_authors_mistakes_are_named() {
+    let sound = "with = 'store.receipts=after-write'\ncause = 'duplicate'\nsolution = 'a b a b'\nhints = 'Look.'";
+    for (right, wrong, expected) in [
+        ("'a b a b'", "['a', 'b', 'a', 'a', 'b']", "the solution is over par: a, a, b, b will do"),
+        ("a b a b", "a b", "the solution does not pass. The workers have not finished."),
+        ("a b a b", "a crash a", "move 2, `crash a`, cannot be made at that point"),
+        ("a b a b", "a c", "`c` is not a move"),
+        ("'duplicate'", "'leak'", "two workers can cause only duplicate, false-success or unfinished"),
+    ] {
+        let step = format!("## Step\n\nText.\n\n```toml interleave\n{}\n```\n", sound.replace(right, wrong));
+        let said = lesson(&step).map_or_else(|error| error, |lesson| lesson.flaws().remove(0)).to_string();
+        assert!(said.contains(expected), "{said}");
+    }
+}
