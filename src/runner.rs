@@ -1,5 +1,6 @@
 //! Carrying out the app's effects with threads and files, for the full screen and for plain text alike.
 
+use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 use std::thread::{self, JoinHandle};
 
@@ -127,6 +128,7 @@ impl Runner {
                 Effect::SaveProgress(progress) => {
                     self.app.receive(EffectResult::ProgressSaved(self.progress.save(&progress)));
                 }
+                Effect::PickSeed => self.app.receive(EffectResult::Seed(random_seed())),
                 Effect::ReadCourse => {
                     if let Err(error) = self.reload_course() {
                         self.app.receive(EffectResult::CourseRead(Err(error)));
@@ -161,6 +163,11 @@ impl Runner {
             self.app.receive(EffectResult::Warning(warning));
         }
     }
+}
+
+/// Short enough to read out.
+pub(crate) fn random_seed() -> u64 {
+    RandomState::new().hash_one(()) % 1_000_000
 }
 
 fn render(ExportOrder { path, source, traces, operation, cancel }: ExportOrder) -> ThreadResult {

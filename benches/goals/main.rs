@@ -5,6 +5,7 @@
 
 mod bare;
 mod engine;
+mod exam;
 mod export;
 mod grading;
 mod measure;
@@ -32,6 +33,7 @@ const PARTS: &[Part] = &[
     ("engine", engine::measure),
     ("grading", grading::measure),
     ("export", export::measure),
+    ("exam", exam::measure),
     ("scale", scale::measure),
     ("servers", servers::measure),
 ];

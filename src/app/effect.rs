@@ -23,6 +23,8 @@ pub(crate) enum Effect {
     /// To be merged with what has been saved, by this copy of the program or another.
     SaveProgress(Progress),
     ReadCourse,
+    /// A random number below a million, for a new exam.
+    PickSeed,
 }
 
 /// What came of an [`Effect`].
@@ -35,6 +37,7 @@ pub(crate) enum EffectResult {
     /// All that is saved by now.
     ProgressSaved(Progress),
     CourseRead(Result<Course>),
+    Seed(u64),
     /// Trouble on the way, which stops nothing.
     Warning(String),
 }

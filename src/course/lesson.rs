@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::challenge::Challenge;
+use super::exam::EXAM;
 use super::prose::Prose;
 use super::question::LessonQuestion;
 use super::scene::Scene;
@@ -74,7 +75,10 @@ pub(crate) enum Activity {
 impl Lesson {
     /// "4. Where the key is made".
     pub(crate) fn name(&self) -> String {
-        self.number.map_or_else(|| self.title.clone(), |number| format!("{number}. {}", self.title))
+        match self.number {
+            Some(number) if self.course != EXAM => format!("{number}. {}", self.title),
+            _ => self.title.clone(),
+        }
     }
 }
 

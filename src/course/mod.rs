@@ -4,6 +4,7 @@ mod advice;
 mod challenge;
 mod change;
 mod check;
+mod exam;
 mod fence;
 pub(crate) mod file_name;
 mod giveaway;
@@ -31,20 +32,21 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) use challenge::{Challenge, Dial, Grade};
+#[cfg(test)]
+pub(crate) use change::Change;
 pub(crate) use check::MOST_FLAWS;
+pub(crate) use exam::{ExamQuestion, Paper, QuestionKind};
 pub(crate) use lesson::{Activity, Lesson, Step, Track};
 pub(crate) use lesson_files::LessonFiles;
 pub(crate) use page::{Feedback, Mood, Page, Prompt};
-pub(crate) use progress::{Completion, LessonStatus, Progress};
+pub(crate) use progress::{Completion, ExamResult, LessonStatus, Progress, Standing};
 pub(crate) use prose::{Block, Prose};
-pub(crate) use question::{Answer, LessonQuestion};
+pub(crate) use question::{Answer, Form, LessonQuestion};
 pub(crate) use scene::{RunPoint, Scene, SceneView};
 pub(crate) use study::{Bookmark, Study};
-pub(crate) use tries::TryTotals;
+pub(crate) use tries::{Marks, TryTotals};
 pub(crate) use turn::{Move, Submission, Turn};
 pub(crate) use workers::{Board, Worker, WorkerMove, WorkerState};
-#[cfg(test)]
-pub(crate) use {change::Change, question::Form};
 
 use self::lesson_files::{BUILT_IN, PUZZLES, admit};
 use crate::error::{Error, Result};
@@ -66,6 +68,7 @@ pub(crate) struct Course {
 pub(crate) enum CourseKind {
     BuiltIn,
     Puzzles,
+    Exam,
     /// Some of it, at least, was read from files, and can be read again.
     Own,
 }
@@ -74,7 +77,7 @@ impl CourseKind {
     /// What one of its lessons is called.
     pub(crate) fn noun(self) -> &'static str {
         match self {
-            Self::BuiltIn | Self::Own => "lesson",
+            Self::BuiltIn | Self::Exam | Self::Own => "lesson",
             Self::Puzzles => "puzzle",
         }
     }
@@ -135,6 +138,11 @@ impl Course {
         self.unread().or_else(|| self.gaps())
     }
 
+    /// For a use to which it does not matter what the selection left out.
+    pub(crate) fn without_omissions(self) -> Self {
+        Self { omitted: Vec::new(), ..self }
+    }
+
     /// Which of its lessons lean on others that the selection leaves out, or puts after them.
     pub(crate) fn gaps(&self) -> Option<String> {
         let number = |lesson: &Arc<Lesson>| lesson.number.unwrap_or_default();
@@ -180,6 +188,18 @@ impl Course {
         parts
     }
 
+    /// Each part's name and numbered lessons. A part that a selection comes back to is there once.
+    pub(crate) fn topics(&self) -> Vec<(&str, Vec<&Lesson>)> {
+        let mut topics: Vec<(&str, Vec<&Lesson>)> = Vec::new();
+        for lesson in self.numbered() {
+            match topics.iter_mut().find(|(name, _)| *name == lesson.part) {
+                Some((_, lessons)) => lessons.push(lesson),
+                None => topics.push((&lesson.part, vec![lesson])),
+            }
+        }
+        topics
+    }
+
     pub(crate) fn reference(&self) -> Option<&Lesson> {
         self.lessons.last().map(Arc::as_ref).filter(|lesson| lesson.number.is_none())
     }
@@ -190,6 +210,8 @@ impl Course {
             CourseKind::BuiltIn
         } else if is_all(PUZZLES) {
             CourseKind::Puzzles
+        } else if is_all(exam::EXAM) {
+            CourseKind::Exam
         } else {
             CourseKind::Own
         }

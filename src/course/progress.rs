@@ -6,7 +6,7 @@ use std::collections::btree_map::Entry;
 use serde::{Deserialize, Serialize};
 
 use super::lesson::{Lesson, Step};
-use super::tries::{StepTries, Try, TryTotals};
+use super::tries::{Marks, StepTries, Try, TryTotals};
 use crate::error::{Error, Result};
 use crate::input::{Document, words};
 
@@ -45,9 +45,29 @@ pub(crate) struct Progress {
     /// By the id of an exercise in real code, then by language.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     exercises: BTreeMap<String, BTreeMap<String, Completion>>,
+    /// Oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    exams: Vec<ExamResult>,
     /// What a later release has added is kept.
     #[serde(flatten)]
     rest: serde_json::Map<String, serde_json::Value>,
+}
+
+/// How far a learner has got in some lessons, and what that took.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub(crate) struct Standing {
+    pub done: usize,
+    pub total: usize,
+    #[serde(flatten)]
+    pub tries: TryTotals,
+}
+
+/// The score of a learner's first go at one paper.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct ExamResult {
+    pub seed: u64,
+    #[serde(flatten)]
+    pub marks: Marks,
 }
 
 impl Default for Progress {
@@ -57,6 +77,7 @@ impl Default for Progress {
             courses: ByStep::new(),
             tries: ByStep::new(),
             exercises: BTreeMap::new(),
+            exams: Vec::new(),
             rest: serde_json::Map::new(),
         }
     }
@@ -126,6 +147,26 @@ impl Progress {
         lesson.steps.iter().filter_map(|step| steps.get(&step.id)).map(|tries| tries.totals()).sum()
     }
 
+    pub(crate) fn standing<'a>(&self, lessons: impl IntoIterator<Item = &'a Lesson>) -> Standing {
+        let lessons: Vec<_> = lessons.into_iter().collect();
+        Standing {
+            done: lessons.iter().filter(|lesson| self.status(lesson) == LessonStatus::Done).count(),
+            total: lessons.len(),
+            tries: lessons.iter().map(|lesson| self.tries(lesson)).sum(),
+        }
+    }
+
+    pub(crate) fn exams(&self) -> &[ExamResult] {
+        &self.exams
+    }
+
+    /// A second go at a paper is not kept, since its answers are known by then.
+    pub(crate) fn add_exam(&mut self, result: ExamResult) {
+        if self.exams.iter().all(|earlier| earlier.seed != result.seed) {
+            self.exams.push(result);
+        }
+    }
+
     /// Returns whether it counts. Once a step is finished its answer is known, and nothing more does.
     pub(crate) fn note(&mut self, lesson: &Lesson, step: &Step, next: Try) -> bool {
         let counts = self.completion(lesson, step).is_none();
@@ -168,6 +209,9 @@ impl Progress {
         }
         for (ids, tries) in entries(&later.tries) {
             entry(&mut self.tries, ids).or_default().merge(*tries);
+        }
+        for result in &later.exams {
+            self.add_exam(*result);
         }
     }
 

@@ -64,6 +64,10 @@ impl Prose {
         self
     }
 
+    pub(crate) fn paragraphs(&self) -> impl Iterator<Item = &Phrase> {
+        self.0.iter().filter_map(|block| if let Block::Paragraph(text) = block { Some(text) } else { None })
+    }
+
     pub(crate) fn code_samples(&self) -> Self {
         Self(self.0.iter().filter(|block| matches!(block, Block::Code(_))).cloned().collect())
     }

@@ -84,6 +84,10 @@ impl Marks {
     pub(super) fn of(result: Correctness) -> Self {
         Self { right: (result == Correctness::Right).into(), asked: 1 }
     }
+
+    pub(super) fn is_full(self) -> bool {
+        self.right == self.asked
+    }
 }
 
 impl Sum for Marks {

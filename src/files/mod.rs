@@ -9,6 +9,6 @@ mod scenarios;
 mod tests;
 
 pub(crate) use lessons::{CourseSource, add_lesson, holds_lessons};
-pub(crate) use progress::ProgressFile;
+pub(crate) use progress::{ProgressFile, is_progress, read_copy};
 pub(crate) use read::read;
 pub(crate) use scenarios::open;

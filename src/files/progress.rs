@@ -81,6 +81,19 @@ impl ProgressFile {
     }
 }
 
+/// Someone's progress file, which is only read, whatever is wrong with it.
+pub(crate) fn read_copy(file: &Path) -> Result<Progress> {
+    let document = read(file, FILE_LIMIT)?;
+    Progress::parse(&document)?
+        .ok_or_else(|| Error::new(format!("{} is damaged, or is not a copy of someone's {FILE_NAME}", document.name)))
+}
+
+/// By its name, or failing that by how it starts. A lesson never starts with a brace.
+pub(crate) fn is_progress(file: &Path) -> bool {
+    file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"))
+        || file.is_file() && read(file, FILE_LIMIT).is_ok_and(|document| document.text.trim_start().starts_with('{'))
+}
+
 /// The lock has a file of its own, because the progress file is replaced and not rewritten.
 fn lock(home: &Path) -> io::Result<File> {
     fs::create_dir_all(home)?;

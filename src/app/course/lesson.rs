@@ -25,14 +25,8 @@ impl LessonState {
         // With no sentences to read, a room can follow a quicker run.
         let speed = if study.is_presenting() { 2.0 } else { 1.0 };
         let scene = ScenePlayer::new(motion, speed)?;
-        let mut lesson = Self {
-            page: study.turn().page(),
-            held_answer: None,
-            place: study.place(),
-            scene,
-            grading: None,
-            edition: 0,
-        };
+        let mut lesson =
+            Self { page: study.page(), held_answer: None, place: study.place(), scene, grading: None, edition: 0 };
         lesson.start_work(study, effects);
         Ok(lesson)
     }
@@ -62,8 +56,8 @@ impl LessonState {
     pub(super) fn refresh(&mut self, study: &Study, effects: &mut Effects) {
         let was_asked = self.place == study.place() && matches!(self.page.prompt, Prompt::Number | Prompt::Choice(_));
         (self.page, self.held_answer) = match study.turn().page_while_playing() {
-            Some(playing) if was_asked => (playing, Some(study.turn().page())),
-            _ => (study.turn().page(), None),
+            Some(playing) if was_asked => (playing, Some(study.page())),
+            _ => (study.page(), None),
         };
         self.place = study.place();
         self.edition += 1;

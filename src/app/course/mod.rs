@@ -1,10 +1,12 @@
 //! The course: its home, and the lesson that is open.
 
+mod home;
 mod lesson;
 mod scene;
 
 use std::time::Duration;
 
+pub(crate) use home::Destination;
 pub(crate) use lesson::LessonState;
 
 use super::effect::{Effect, EffectResult, Effects};
@@ -12,33 +14,20 @@ use super::experiment::Experiment;
 use super::notice::Notice;
 use super::playback::Motion;
 use super::player::PlayerCommand;
-use crate::course::{Course, CourseKind, Move, Prompt, Study};
+use crate::course::{Course, Move, Prompt, Study};
 use crate::direction::Direction;
 use crate::error::Result;
-use crate::scenario::Source;
-use crate::scenario::builtin::{self, Builtin};
 
 /// A learner's way through a course, or a presenter's.
 pub(crate) struct CourseApp {
     study: Study,
-    /// The course itself, while `study` is of the puzzles.
+    /// The course itself, while `study` is of the puzzles or an exam.
     covered: Option<Study>,
+    /// One that was left before its end, to be gone back to.
+    unfinished_exam: Option<Study>,
     motion: Motion,
     lesson: Option<LessonState>,
     notice: Option<Notice>,
-}
-
-/// Something that the home screen leads to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Destination {
-    Demo,
-    Continue,
-    Sandbox,
-    Puzzles,
-    /// From the puzzles, back to the course.
-    Course,
-    /// By its position in the course.
-    Lesson(usize),
 }
 
 /// Something to do in the course. `Lesson` does nothing at home.
@@ -46,6 +35,8 @@ pub(crate) enum Destination {
 pub(crate) enum CourseCommand {
     Go(Destination),
     Lesson(LessonCommand),
+    /// Opens the paper that this seed gives.
+    SitExam(u64),
     /// Reads a folder of lessons again.
     Reload,
 }
@@ -62,21 +53,11 @@ pub(crate) enum LessonCommand {
 
 impl CourseApp {
     pub(super) fn new(study: Study, motion: Motion) -> Self {
-        Self { study, covered: None, motion, lesson: None, notice: None }
+        Self { study, covered: None, unfinished_exam: None, motion, lesson: None, notice: None }
     }
 
     pub(crate) fn study(&self) -> &Study {
         &self.study
-    }
-
-    /// Where the home screen leads, besides to each lesson.
-    pub(crate) fn destinations(&self) -> &'static [Destination] {
-        use Destination::{Continue, Course, Demo, Puzzles, Sandbox};
-        match self.study.course().kind() {
-            _ if self.covered.is_some() => &[Continue, Course],
-            CourseKind::BuiltIn => &[Demo, Continue, Sandbox, Puzzles],
-            CourseKind::Puzzles | CourseKind::Own => &[Demo, Continue, Sandbox],
-        }
     }
 
     pub(crate) fn notice(&self) -> Option<&Notice> {
@@ -92,6 +73,7 @@ impl CourseApp {
         let opened = match command {
             CourseCommand::Go(destination) => self.go(destination, effects),
             CourseCommand::Lesson(command) => Ok(self.apply_to_lesson(command, effects)),
+            CourseCommand::SitExam(seed) => self.sit_exam(seed, effects),
             CourseCommand::Reload => {
                 effects.push_back(Effect::ReadCourse);
                 Ok(None)
@@ -122,6 +104,11 @@ impl CourseApp {
             }
             EffectResult::ProgressSaved(progress) => self.study.adopt(&progress),
             EffectResult::CourseRead(course) => self.reloaded(course, effects),
+            EffectResult::Seed(seed) => {
+                if let Err(error) = self.sit_exam(seed, effects) {
+                    self.say(error);
+                }
+            }
             EffectResult::Warning(warning) => self.say(format!("Warning: {warning}")),
             EffectResult::Exported(..) | EffectResult::ScenarioSaved(..) | EffectResult::ScenarioRead(..) => {}
         }
@@ -130,28 +117,6 @@ impl CourseApp {
 
     pub(super) fn dismiss(&mut self) {
         self.notice = None;
-    }
-
-    /// Leaves the lesson, or else the puzzles.
-    pub(super) fn go_home(&mut self) {
-        self.notice = None;
-        if self.lesson.take().is_none() {
-            self.uncover();
-        }
-    }
-
-    fn cover(&mut self, study: Study) {
-        self.covered = Some(std::mem::replace(&mut self.study, study));
-    }
-
-    fn uncover(&mut self) {
-        self.lesson = None;
-        if let Some(course) = self.covered.take() {
-            let left = std::mem::replace(&mut self.study, course);
-            if let Some(progress) = left.progress() {
-                self.study.adopt(progress);
-            }
-        }
     }
 
     pub(super) fn tick(&mut self, elapsed: Duration) {
@@ -174,34 +139,6 @@ impl CourseApp {
         effects.extend(self.study.take_unsaved().map(Effect::SaveProgress));
     }
 
-    fn go(&mut self, destination: Destination, effects: &mut Effects) -> Result<Option<Experiment>> {
-        match destination {
-            Destination::Demo => {
-                let mut demo = self.experiment(builtin::DEMO)?;
-                demo.player.apply(PlayerCommand::Play);
-                return Ok(Some(demo));
-            }
-            Destination::Sandbox => return self.experiment(builtin::PLAYGROUND).map(Some),
-            Destination::Puzzles => {
-                self.uncover();
-                self.cover(self.study.beside(Course::puzzles()?));
-                return Ok(None);
-            }
-            Destination::Course => {
-                self.uncover();
-                return Ok(None);
-            }
-            Destination::Lesson(lesson) => self.study.open(lesson),
-            Destination::Continue => {}
-        }
-        self.lesson = Some(LessonState::new(&self.study, self.motion, effects)?);
-        Ok(None)
-    }
-
-    fn experiment(&self, builtin: &Builtin) -> Result<Experiment> {
-        Experiment::simulate(Source::builtin(builtin), builtin.sides(), self.motion)
-    }
-
     fn apply_to_lesson(&mut self, command: LessonCommand, effects: &mut Effects) -> Option<Experiment> {
         let lesson = self.lesson.as_mut()?;
         match command {
@@ -222,16 +159,7 @@ impl CourseApp {
             LessonCommand::Turn(direction) if self.study.turn_page(direction) => lesson.refresh(&self.study, effects),
             LessonCommand::Turn(Direction::Back) => self.say("That is the start."),
             LessonCommand::Turn(Direction::Forward) if self.study.is_presenting() => self.say("That is the end."),
-            LessonCommand::Turn(Direction::Forward) => {
-                self.lesson = None;
-                self.study.open(self.study.next_lesson());
-                self.say(match self.study.course().kind() {
-                    CourseKind::BuiltIn | CourseKind::Own => {
-                        "That is the end of the course. Any lesson can be opened again."
-                    }
-                    CourseKind::Puzzles => "That was the last puzzle. Any can be opened again.",
-                });
-            }
+            LessonCommand::Turn(Direction::Forward) => self.finish(),
             LessonCommand::OpenSandbox => match lesson.scene.copy_for_sandbox() {
                 None => self.say("This step has no run to open."),
                 experiment => return experiment,

@@ -181,7 +181,10 @@ impl Sandbox {
             EffectResult::Exported(path, warnings) => self.exported(&path, warnings),
             EffectResult::ScenarioSaved(path, scenario) => self.saved(path, scenario),
             EffectResult::ScenarioRead(path, opened) => self.reloaded(&path, opened, effects),
-            EffectResult::ProgressSaved(_) | EffectResult::CourseRead(_) | EffectResult::Warning(_) => {
+            EffectResult::ProgressSaved(_)
+            | EffectResult::CourseRead(_)
+            | EffectResult::Seed(_)
+            | EffectResult::Warning(_) => {
                 return Some(result);
             }
         }

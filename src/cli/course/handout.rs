@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Which, waiting};
 use crate::cli::output;
+use crate::course::Course;
 use crate::error::{Error, Result};
 use crate::export::handout::{self, SheetFormat};
 use crate::files::{holds_lessons, save};
@@ -36,14 +37,18 @@ impl Args {
         if format == SheetFormat::Markdown && holds_lessons(&folder) {
             return Err(Error::new("in a folder of lessons the handout would be read as one: choose another with -o"));
         }
-        let tell = |seconds| output::remark(format_args!("Still working out the runs and answers after {seconds} s."));
-        let files = waiting::during(|| handout::files(&course, format), tell)?;
-        save::make_folder(&folder)?;
-        for (name, contents) in files {
-            let file = folder.join(name);
-            save::replace(&file, contents.as_bytes())?;
-            output::print(format!("Wrote {}\n", escape(&file.to_string_lossy())))?;
-        }
-        Ok(())
+        write(&course, format, &folder)
     }
+}
+
+pub(super) fn write(course: &Course, format: SheetFormat, folder: &Path) -> Result<()> {
+    let tell = |seconds| output::remark(format_args!("Still working out the runs and answers after {seconds} s."));
+    let files = waiting::during(|| handout::files(course, format), tell)?;
+    save::make_folder(folder)?;
+    for (name, contents) in files {
+        let file = folder.join(name);
+        save::replace(&file, contents.as_bytes())?;
+        output::print(format!("Wrote {}\n", escape(&file.to_string_lossy())))?;
+    }
+    Ok(())
 }

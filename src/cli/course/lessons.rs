@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
 
-use super::{Which, check, handout, listing, waiting};
+use super::{Which, check, handout, listing, progress, waiting};
 use crate::cli::{Conclusion, output};
 use crate::error::Result;
 use crate::files;
@@ -31,9 +31,7 @@ enum Command {
     /// List the lessons, with their ids, minutes and tracks
     #[command(after_help = "Examples:\n  retrylab lessons list\n  retrylab lessons list --track 60 --json")]
     List(listing::Args),
-    /// Show which lessons you have finished
-    #[command(after_help = "Examples:\n  retrylab lessons progress\n  retrylab lessons progress --track 60 --json")]
-    Progress(listing::Args),
+    Progress(progress::Args),
     Handout(handout::Args),
     /// Hold every answer to the simulator, and list the designs that pass each challenge
     #[command(after_help = "Examples:\n  retrylab lessons check\n  retrylab lessons check our-lessons")]
@@ -57,7 +55,7 @@ impl Args {
     pub(super) fn run(self) -> Result<Conclusion> {
         match self.command {
             Command::List(listing) => listing.list()?,
-            Command::Progress(listing) => listing.progress()?,
+            Command::Progress(args) => args.run()?,
             Command::Handout(args) => args.run()?,
             Command::Check(which) => return check::run(&which.open_quietly()?),
             Command::New { folder, from } => create(&folder, from.as_deref())?,

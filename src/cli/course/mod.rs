@@ -1,11 +1,13 @@
 //! The course's commands.
 
 mod check;
+mod exam;
 mod handout;
 mod learn;
 mod lessons;
 mod listing;
 mod plain;
+mod progress;
 mod puzzles;
 mod waiting;
 
@@ -23,6 +25,7 @@ use crate::files::CourseSource;
 pub(crate) enum Command {
     Learn(learn::Args),
     Puzzles(puzzles::Args),
+    Exam(exam::Args),
     Lessons(lessons::Args),
 }
 
@@ -31,6 +34,7 @@ impl Command {
         match self {
             Self::Learn(args) => args.run(),
             Self::Puzzles(args) => args.run(),
+            Self::Exam(args) => args.run(),
             Self::Lessons(args) => args.run(),
         }
     }

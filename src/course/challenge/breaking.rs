@@ -141,7 +141,7 @@ impl Rules for Break {
 }
 
 /// In the order in which they left, each with the fault that struck it.
-fn requests(trace: &Trace) -> impl Iterator<Item = (Target, Option<Fault>)> {
+pub(in crate::course) fn requests(trace: &Trace) -> impl Iterator<Item = (Target, Option<Fault>)> {
     trace.events().iter().filter_map(|event| match event.kind {
         Kind::Transport(request, TransportEvent::Departed { fault, .. }) if !request.is_copy() => {
             Some((trace.scenario().target(event.operation, event.part, request.number()), fault))

@@ -5,7 +5,7 @@ mod breaking;
 mod cost;
 mod dial;
 mod fix;
-mod goal;
+pub(super) mod goal;
 mod hint;
 mod interleave;
 mod reconcile;
@@ -14,6 +14,7 @@ mod sort;
 use std::fmt::Debug;
 
 use self::breaking::Break;
+pub(super) use self::breaking::requests;
 use self::cost::RunCost;
 pub(crate) use self::dial::Dial;
 use self::fix::Fix;

@@ -2,8 +2,7 @@
 
 use super::built_in;
 use crate::cancel::Cancel;
-use crate::course::tries::Marks;
-use crate::course::{Answer, Change, Completion, Move, Progress, Study, TryTotals, Turn};
+use crate::course::{Answer, Change, Completion, Marks, Move, Progress, Study, TryTotals, Turn};
 use crate::direction::Direction;
 use crate::input::Document;
 use crate::trace::Trace;

@@ -32,6 +32,7 @@ const KEYS: Bindings<Action> = bindings! { "Home":
     [Char('c'), PageDown] => Action::Enter(Destination::Continue), "continue", "Go on from where you stopped.";
     [Char('s')] => Action::Enter(Destination::Sandbox), "sandbox", "Open the sandbox.";
     [Char('p')] => Action::Enter(Destination::Puzzles), "puzzles", "Open the puzzles.";
+    [Char('e')] => Action::Enter(Destination::Exam), "exam", "Sit an exam on these lessons.";
     [Esc] => Action::Enter(Destination::Course), "back", "Leave the puzzles.";
     [Char('r')] => Action::Reload, "reload", "Read a folder of lessons again.";
     [Char('?')] => Action::Help, "help", "Show this help.";

@@ -90,6 +90,7 @@ pub(crate) fn offers(page: &Page, study: &Study, is_playing: bool) -> Vec<Offer>
     let both_ways = |action: fn(Direction) -> Action| KEYS.offer(&[action(Back), action(Forward)]);
     let own = |action| KEYS.offer(&[action]);
     let is_presenting = study.is_presenting();
+    let has_lessons = matches!(study.course().kind(), CourseKind::BuiltIn | CourseKind::Own);
     let is_last_step = study.place().step + 1 == study.lesson().steps.len();
 
     let mut offers = Vec::new();
@@ -99,9 +100,7 @@ pub(crate) fn offers(page: &Page, study: &Study, is_playing: bool) -> Vec<Offer>
     match &page.prompt {
         Prompt::Continue | Prompt::Watching if is_presenting => {}
         Prompt::Watching => offers.push(own(Action::Confirm).labelled("skip to the answer")),
-        Prompt::Continue if is_last_step && study.lesson().steps.len() > 1 => {
-            offers.push(own(Action::Confirm).labelled("finish lesson"))
-        }
+        Prompt::Continue if is_last_step && has_lessons => offers.push(own(Action::Confirm).labelled("finish lesson")),
         Prompt::Continue => offers.push(own(Action::Confirm)),
         Prompt::Schedule(moves) => {
             // The page names every move, and the footer those that a click on a worker cannot make.

@@ -8,8 +8,8 @@ use tempfile::TempDir;
 
 use crate::app::{CourseCommand, Destination, Model, Motion};
 use crate::course::{
-    Activity, Answer, Change, Course, Form, LessonQuestion, LessonStatus, Page, Prompt, Selection, Study, Track,
-    WorkerMove,
+    Activity, Answer, Change, Course, ExamResult, Form, LessonQuestion, LessonStatus, Marks, Page, Paper, Prompt,
+    Selection, Study, Track, WorkerMove,
 };
 use crate::files::{self, CourseSource, ProgressFile};
 use crate::runner::Runner;
@@ -51,7 +51,7 @@ impl Seat {
     }
 
     fn page(&self) -> Page {
-        self.study().turn().page()
+        self.study().page()
     }
 
     fn hit(&mut self, key: KeyCode) -> &mut Self {
@@ -200,6 +200,47 @@ fn the_puzzles_are_played_from_home_and_keep_their_progress_apart() {
     }
     seat.sees("That was the last puzzle.").sees("12 of 12 done").hit(Esc).sees("Start 1. A request's life");
     at_home(learning(None, Selection::All, &home)).type_in("p").sees("12 of 12 done");
+}
+
+#[test]
+fn an_exam_is_left_and_resumed_and_only_first_answers_are_scored() {
+    let home = tempfile::tempdir().unwrap();
+    let mut seat = at_home(learning(None, Selection::All, &home));
+    seat.app.runner.apply(CourseCommand::SitExam(7));
+    let paper = Paper::new(&Course::built_in(Selection::All), 7).unwrap();
+    seat.hit(PageDown)
+        .type_in("s")
+        .hit(End)
+        .hit(Enter)
+        .hit(Esc)
+        .sees("Go on with the one")
+        .type_in("e")
+        .sees("Question 3");
+    for question in &paper.questions[2..] {
+        seat.reads_it_all().type_in(&format!("{}\n", question.answer())).reads_it_all().sees("Right:").hit(Enter);
+    }
+    seat.reads_it_all().sees("Your score: 8 of 10, with 1 not answered.");
+    for (position, question) in paper.questions.iter().enumerate() {
+        assert_eq!(seat.screen().contains(&question.lesson.name()), position < 2, "{}", seat.screen());
+    }
+    seat.hit(Enter).sees("That is the end of the exam.").sees("0 of").type_in("e").sees("Question 1");
+
+    let saved = ProgressFile::at(Some(home.path().to_owned())).load();
+    assert_eq!(saved.exams(), [ExamResult { seed: 7, marks: Marks { right: 8, asked: 10 } }]);
+}
+
+#[test]
+fn every_page_of_an_exam_fits_and_a_blank_paper_is_told_every_lesson() {
+    for seed in 0..12 {
+        let mut runner = open(None, Selection::All, (seed > 0).then(|| ProgressFile::at(None)));
+        runner.apply(CourseCommand::SitExam(seed));
+        let mut seat = at_home(runner);
+        for question in Paper::new(&Course::built_in(Selection::All), seed).unwrap().questions {
+            let wrong = if question.answer() == 1 { "2\n" } else { "1\n" };
+            seat.reads_it_all().type_in(wrong).reads_it_all().sees("Not quite.").hit(PageDown);
+        }
+        seat.reads_it_all().sees(if seed > 0 { "Your score: 0 of 10." } else { "That was paper 0." });
+    }
 }
 
 #[test]
@@ -373,7 +414,7 @@ proptest! {
     #![proptest_config(crate::scenario::strategy::seeded(12))]
 
     #[test]
-    fn no_keys_clicks_or_sizes_panic(gestures in gestures("0123 ,.[]hsmrwi?+-abABp", 150), lesson in 0..21usize) {
+    fn no_keys_clicks_or_sizes_panic(gestures in gestures("0123 ,.[]hsmrwi?+-abABpe", 150), lesson in 0..21usize) {
         let home = tempfile::tempdir().unwrap();
         let mut runner = learning(None, Selection::Named((1..=21).map(|number| number.to_string()).collect()), &home);
         runner.apply(CourseCommand::Go(Destination::Lesson(lesson)));

@@ -20,7 +20,7 @@ use crate::share;
 
 /// Starts in the lesson that is open, and ends with the course or the input.
 pub(crate) fn run(runner: Runner) -> Result<()> {
-    say("Type help for the commands, or quit to stop. Progress is saved after each step.")?;
+    say("Type help for the commands, or quit to stop. Progress is saved as you go.")?;
     let mut dialogue = Dialogue(runner);
     dialogue.tell_step(None)?;
     let mut lines = io::stdin().lock().split(b'\n');
@@ -95,6 +95,7 @@ impl Dialogue {
         if last_lesson != Some(place.lesson) {
             let prefix = match course.study().course().kind() {
                 _ if lesson.number.is_none() => "",
+                CourseKind::Exam => "",
                 CourseKind::Puzzles => "Puzzle ",
                 CourseKind::BuiltIn | CourseKind::Own => "Lesson ",
             };

@@ -1,21 +1,27 @@
 //! Going through a course, alone or in front of a room.
 
+mod paging;
+
 use std::collections::BTreeMap;
 
 use super::Course;
 use super::challenge::Grade;
+use super::exam::{Paper, Sitting};
 use super::lesson::Lesson;
+use super::page::Page;
 use super::progress::{LessonStatus, Progress};
 use super::slide::Slide;
 use super::tries::Try;
 use super::turn::{Move, Turn};
-use crate::direction::Direction;
+use crate::error::Result;
 
 /// A course, the step that is open in it, and what has been done so far.
 #[derive(Debug)]
 pub(crate) struct Study {
     course: Course,
     audience: Audience,
+    /// Set if the course is an exam that a learner is sitting. Its steps are then not saved, and its score is.
+    sitting: Option<Sitting>,
     place: Bookmark,
     turn: Turn,
     /// Steps as they were left, so that going back does not mean doing them again.
@@ -58,9 +64,29 @@ impl Study {
         }
     }
 
+    /// An exam on this course, for the same learner or the same room.
+    pub(crate) fn exam(&self, seed: u64) -> Result<Self> {
+        let paper = Paper::new(&self.course, seed)?;
+        let exam = self.beside(paper.course());
+        Ok(Self { sitting: (!self.is_presenting()).then(|| Sitting::new(paper)), ..exam })
+    }
+
+    /// Whether it is an exam that a learner has yet to reach the end of.
+    pub(crate) fn is_unfinished_exam(&self) -> bool {
+        self.sitting.as_ref().is_some_and(|sitting| !sitting.is_handed_in())
+    }
+
     fn new(course: Course, audience: Audience) -> Self {
         let turn = Turn::new(&course.lessons()[0].steps[0]);
-        Self { course, audience, place: Bookmark::default(), turn, left: BTreeMap::new(), has_unsaved_progress: false }
+        Self {
+            course,
+            audience,
+            sitting: None,
+            place: Bookmark::default(),
+            turn,
+            left: BTreeMap::new(),
+            has_unsaved_progress: false,
+        }
     }
 
     pub(crate) fn course(&self) -> &Course {
@@ -77,6 +103,14 @@ impl Study {
 
     pub(crate) fn turn(&self) -> &Turn {
         &self.turn
+    }
+
+    /// What there is to show of the step that is open.
+    pub(crate) fn page(&self) -> Page {
+        match &self.sitting {
+            Some(sitting) if !self.turn.step().is_exercise() => sitting.report(self.turn.page()),
+            _ => self.turn.page(),
+        }
     }
 
     /// `None` in front of a room.
@@ -135,88 +169,11 @@ impl Study {
         self.note_exercise(check);
     }
 
-    /// Goes to the next slide or step, skipping what is undone, or to the one before. False if there is none.
-    pub(crate) fn turn_page(&mut self, direction: Direction) -> bool {
-        match direction {
-            Direction::Forward => self.forward(),
-            Direction::Back => self.back(),
-        }
-    }
-
-    fn forward(&mut self) -> bool {
-        if let Audience::Room(slide) = self.audience
-            && slide + 1 < Slide::all(self.turn.step()).len()
-            && !self.turn.is_settled()
-        {
-            self.show_slide(slide + 1);
-            return true;
-        }
-        self.record();
-        let Bookmark { lesson, step } = self.place;
-        let next = if step + 1 < self.lesson().steps.len() {
-            Bookmark { lesson, step: step + 1 }
-        } else if lesson + 1 < self.course.lessons().len() {
-            Bookmark { lesson: lesson + 1, step: 0 }
-        } else {
-            return false;
-        };
-        self.go(next);
-        self.show_slide(0);
-        true
-    }
-
-    fn back(&mut self) -> bool {
-        let previous = match (&self.audience, self.place) {
-            (Audience::Room(slide @ 1..), _) => {
-                self.show_slide(slide - 1);
-                return true;
-            }
-            (_, Bookmark { lesson: 0, step: 0 }) => return false,
-            (_, Bookmark { lesson, step: 0 }) => {
-                Bookmark { lesson: lesson - 1, step: self.course.lessons()[lesson - 1].steps.len() - 1 }
-            }
-            (_, Bookmark { lesson, step }) => Bookmark { lesson, step: step - 1 },
-        };
-        self.go(previous);
-        self.show_slide(Slide::all(self.turn.step()).len() - 1);
-        true
-    }
-
-    /// Takes up lessons that have been read again, and stays as near as it can.
-    pub(crate) fn replace_course(&mut self, course: Course) {
-        let lesson = course.lessons().iter().position(|lesson| lesson.id == self.lesson().id).unwrap_or(0);
-        let steps = &course.lessons()[lesson].steps;
-        let step = steps.iter().position(|step| step.id == self.turn.step().id);
-        let place = Bookmark { lesson, step: step.unwrap_or(self.place.step.min(steps.len() - 1)) };
-        self.course = course;
-        self.restart(place);
-    }
-
-    fn restart(&mut self, place: Bookmark) {
-        self.left.clear();
-        self.place = place;
-        self.turn = Turn::new(&self.lesson().steps[place.step]);
-        self.show_slide(0);
-    }
-
-    fn go(&mut self, place: Bookmark) {
-        let fresh = || Turn::new(&self.course.lessons()[place.lesson].steps[place.step]);
-        let turn = self.left.remove(&place).unwrap_or_else(fresh);
-        self.left.insert(std::mem::replace(&mut self.place, place), std::mem::replace(&mut self.turn, turn));
-    }
-
-    /// In front of a room, sets the step to one of its slides.
-    fn show_slide(&mut self, position: usize) {
-        if let Audience::Room(slide) = &mut self.audience {
-            *slide = position;
-            let step = &self.course.lessons()[self.place.lesson].steps[self.place.step];
-            self.turn = Slide::all(step)[position].of(step);
-        }
-    }
-
     /// An exercise counts as soon as it is done, and a page of text once it has been turned.
     fn note_exercise(&mut self, next: Option<Try>) {
-        if let (Audience::Learner(progress), Some(next)) = (&mut self.audience, next) {
+        if let (Some(sitting), Some(next)) = (&mut self.sitting, next) {
+            sitting.note(self.place.step, next);
+        } else if let (Audience::Learner(progress), Some(next)) = (&mut self.audience, next) {
             self.has_unsaved_progress |=
                 progress.note(&self.course.lessons()[self.place.lesson], self.turn.step(), next);
         }
@@ -229,8 +186,20 @@ impl Study {
         }
     }
 
+    fn hand_in_at_the_end(&mut self) {
+        if let (Audience::Learner(progress), Some(sitting)) = (&mut self.audience, &mut self.sitting)
+            && !self.turn.step().is_exercise()
+            && let Some(result) = sitting.hand_in()
+        {
+            progress.add_exam(result);
+            self.has_unsaved_progress = true;
+        }
+    }
+
     fn record(&mut self) {
-        if let (Audience::Learner(progress), Some(completion)) = (&mut self.audience, self.turn.completion()) {
+        if let (Audience::Learner(progress), Some(completion), None) =
+            (&mut self.audience, self.turn.completion(), &self.sitting)
+        {
             self.has_unsaved_progress |=
                 progress.record(&self.course.lessons()[self.place.lesson], self.turn.step(), completion);
         }

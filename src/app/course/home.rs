@@ -1,0 +1,120 @@
+//! Where the course's home leads, and the way back to it.
+
+use super::{CourseApp, LessonState};
+use crate::app::effect::{Effect, Effects};
+use crate::app::experiment::Experiment;
+use crate::app::player::PlayerCommand;
+use crate::course::{Course, CourseKind, Study};
+use crate::error::Result;
+use crate::scenario::Source;
+use crate::scenario::builtin::{self, Builtin};
+
+/// Something that the home screen leads to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Destination {
+    Demo,
+    Continue,
+    Sandbox,
+    Puzzles,
+    /// The one that was left unfinished, or else a new one.
+    Exam,
+    /// From the puzzles, back to the course.
+    Course,
+    /// By its position in the course.
+    Lesson(usize),
+}
+
+impl CourseApp {
+    /// Where the home screen leads, besides to each lesson.
+    pub(crate) fn destinations(&self) -> &'static [Destination] {
+        use Destination::{Continue, Course, Demo, Exam, Puzzles, Sandbox};
+        match self.study.course().kind() {
+            _ if self.covered.is_some() => &[Continue, Course],
+            CourseKind::BuiltIn => &[Demo, Continue, Sandbox, Puzzles, Exam],
+            CourseKind::Puzzles | CourseKind::Exam | CourseKind::Own => &[Demo, Continue, Sandbox],
+        }
+    }
+
+    pub(crate) fn has_unfinished_exam(&self) -> bool {
+        self.unfinished_exam.is_some()
+    }
+
+    /// Leaves the lesson or the exam, or else the puzzles.
+    pub(in crate::app) fn go_home(&mut self) {
+        self.notice = None;
+        if self.lesson.take().is_none() || self.study.course().kind() == CourseKind::Exam {
+            self.uncover();
+        }
+    }
+
+    pub(super) fn sit_exam(&mut self, seed: u64, effects: &mut Effects) -> Result<Option<Experiment>> {
+        self.uncover();
+        self.cover(self.study.exam(seed)?);
+        self.unfinished_exam = None;
+        self.go(Destination::Continue, effects)
+    }
+
+    fn cover(&mut self, study: Study) {
+        self.covered = Some(std::mem::replace(&mut self.study, study));
+    }
+
+    fn uncover(&mut self) {
+        self.lesson = None;
+        if let Some(course) = self.covered.take() {
+            let left = std::mem::replace(&mut self.study, course);
+            if let Some(progress) = left.progress() {
+                self.study.adopt(progress);
+            }
+            if left.is_unfinished_exam() {
+                self.unfinished_exam = Some(left);
+            }
+        }
+    }
+
+    pub(super) fn go(&mut self, destination: Destination, effects: &mut Effects) -> Result<Option<Experiment>> {
+        match destination {
+            Destination::Demo => {
+                let mut demo = self.experiment(builtin::DEMO)?;
+                demo.player.apply(PlayerCommand::Play);
+                return Ok(Some(demo));
+            }
+            Destination::Sandbox => return self.experiment(builtin::PLAYGROUND).map(Some),
+            Destination::Puzzles => {
+                self.uncover();
+                self.cover(self.study.beside(Course::puzzles()?));
+                return Ok(None);
+            }
+            Destination::Exam => {
+                self.uncover();
+                let Some(exam) = self.unfinished_exam.take() else {
+                    effects.push_back(Effect::PickSeed);
+                    return Ok(None);
+                };
+                self.cover(exam);
+            }
+            Destination::Course => {
+                self.uncover();
+                return Ok(None);
+            }
+            Destination::Lesson(lesson) => self.study.open(lesson),
+            Destination::Continue => {}
+        }
+        self.lesson = Some(LessonState::new(&self.study, self.motion, effects)?);
+        Ok(None)
+    }
+
+    fn experiment(&self, builtin: &Builtin) -> Result<Experiment> {
+        Experiment::simulate(Source::builtin(builtin), builtin.sides(), self.motion)
+    }
+
+    pub(super) fn finish(&mut self) {
+        let kind = self.study.course().kind();
+        self.go_home();
+        self.study.open(self.study.next_lesson());
+        self.say(match kind {
+            CourseKind::BuiltIn | CourseKind::Own => "That is the end of the course. Any lesson can be opened again.",
+            CourseKind::Puzzles => "That was the last puzzle. Any can be opened again.",
+            CourseKind::Exam => "That is the end of the exam. The next will have other questions.",
+        });
+    }
+}

@@ -1,0 +1,60 @@
+//! Drawing the faults that a question is about.
+
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+
+use super::compose::Composer;
+use crate::course::challenge::requests;
+use crate::error::Result;
+use crate::event::{Event, Kind, StoreEvent};
+use crate::scenario::{Fault, ScriptLine};
+use crate::trace::Trace;
+
+/// How many placements of faults are drawn, to find a question's choices among.
+const PLACEMENTS: usize = 14;
+
+impl Composer<'_> {
+    /// The design's run with up to so many faults, each of which really happens.
+    pub(super) fn struck(&mut self, faults: usize) -> Result<Trace> {
+        let mut trace = Trace::simulate(self.design.clone())?;
+        for _ in 0..faults {
+            let sent: Vec<_> = requests(&trace).collect();
+            let later = &sent[sent.iter().rposition(|(_, fault)| fault.is_some()).map_or(0, |last| last + 1)..];
+            let (Some((target, _)), Some(fault)) = (later.choose(self.random), self.subject.faults.choose(self.random))
+            else {
+                break;
+            };
+            let mut scenario = trace.scenario().clone();
+            scenario.place(ScriptLine { target: *target, fault: Some(*fault), by: None })?;
+            let struck = Trace::simulate(scenario)?;
+            if every_fault_struck(&struck) {
+                trace = struck;
+            }
+        }
+        Ok(trace)
+    }
+
+    /// Runs that differ in their faults and not in how many they have, so that no choice stands out.
+    pub(super) fn placements(&mut self) -> Result<Vec<Trace>> {
+        let faults = self.random.random_range(1..=2);
+        let mut runs: Vec<Trace> = Vec::new();
+        for _ in 0..PLACEMENTS {
+            let run = self.struck(faults)?;
+            if run.scenario().script.len() == faults && runs.iter().all(|known| known.scenario() != run.scenario()) {
+                runs.push(run);
+            }
+        }
+        Ok(runs)
+    }
+}
+
+/// A fault in the store's work does nothing to a request that does no work, such as a replay.
+fn every_fault_struck(run: &Trace) -> bool {
+    use Fault::{CrashAfterWrite, CrashBeforeWrite, ErrorAfterWrite, ErrorBeforeWrite};
+    let faults = run.scenario().script.iter().filter_map(|line| line.fault);
+    let placed =
+        faults.filter(|it| matches!(it, ErrorBeforeWrite | ErrorAfterWrite | CrashBeforeWrite | CrashAfterWrite));
+    let is_breakdown =
+        |event: &&Event| matches!(event.kind, Kind::Store(_, StoreEvent::Failed(_) | StoreEvent::Crashed(_)));
+    placed.count() == run.events().iter().filter(is_breakdown).count()
+}

@@ -1,0 +1,135 @@
+//! Drawing a paper: which lessons, which kinds of question, and where each right answer stands.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use rand::SeedableRng;
+use rand::seq::{IndexedRandom, SliceRandom};
+use rand_chacha::ChaCha8Rng;
+
+use super::compose::{Composer, Draft, Solution};
+use super::subject::{Subject, Syllabus};
+use super::{ExamQuestion, QuestionKind, step};
+use crate::course::Course;
+use crate::course::lesson::{Activity, Lesson};
+use crate::course::lesson_files::BUILT_IN;
+use crate::course::prose::Prose;
+use crate::course::question::{AnswerChoice, Form, LessonQuestion};
+use crate::course::scene::{RunPoint, Scene, SceneView};
+use crate::error::Result;
+use crate::input::Set;
+use crate::phrase::Phrase;
+
+/// The kinds that a paper has, where its lessons allow.
+const KINDS: [QuestionKind; 10] = {
+    use QuestionKind::{Break, Diagnose, Mend, Predict};
+    [Predict, Predict, Predict, Predict, Diagnose, Diagnose, Break, Break, Mend, Mend]
+};
+/// No one thing typed is the answer more often than this, so always typing it scores 30% at best.
+const MOST_ALIKE: usize = 3;
+/// How often a subject is drawn on for one kind of question before it is passed over.
+const DRAWS: usize = 24;
+
+/// A paper that is being drawn.
+struct Setter {
+    random: ChaCha8Rng,
+    questions: Vec<ExamQuestion>,
+    /// What each question is about, whatever its wording.
+    asked: Vec<String>,
+    /// How often each number, as it is typed, is the answer so far.
+    answers: BTreeMap<u64, usize>,
+}
+
+pub(super) fn draw_questions(course: &Course, seed: u64) -> Result<Vec<ExamQuestion>> {
+    let syllabus = Syllabus::built_in()?;
+    let is_examined = |lesson: &&Arc<Lesson>| lesson.course == BUILT_IN && !syllabus.on(&lesson.id).is_empty();
+    let mut setter = Setter {
+        random: ChaCha8Rng::seed_from_u64(seed),
+        questions: Vec::new(),
+        asked: Vec::new(),
+        answers: BTreeMap::new(),
+    };
+    let mut waiting = setter.in_turn(course.lessons().iter().filter(is_examined));
+    let mut kinds = KINDS.to_vec();
+    kinds.shuffle(&mut setter.random);
+    // The lessons come in turn, and each takes the first kind still wanted that it can.
+    let mut passed_over = 0;
+    while !kinds.is_empty() && passed_over < waiting.len() * DRAWS {
+        let Some(lesson) = waiting.pop_front() else { break };
+        match setter.ask_any(&kinds, &lesson, &syllabus)? {
+            Some(kind) => _ = kinds.remove(kinds.iter().position(|wanted| *wanted == kind).unwrap_or(0)),
+            None => passed_over += 1,
+        }
+        waiting.push_back(lesson);
+    }
+    Ok(setter.questions)
+}
+
+impl Setter {
+    /// A lesson from each topic, then another from each, and so on.
+    fn in_turn<'a>(&mut self, lessons: impl Iterator<Item = &'a Arc<Lesson>>) -> VecDeque<Arc<Lesson>> {
+        let mut lessons: Vec<_> = lessons.cloned().collect();
+        lessons.shuffle(&mut self.random);
+        let earlier_in_topic =
+            |position: usize| lessons[..position].iter().filter(|it| it.part == lessons[position].part).count();
+        let mut order: Vec<_> = (0..lessons.len()).collect();
+        order.sort_by_key(|position| earlier_in_topic(*position));
+        order.into_iter().map(|position| Arc::clone(&lessons[position])).collect()
+    }
+
+    /// Adds a question of one of the `wanted` kinds, or failing that of any, and says which.
+    fn ask_any(
+        &mut self,
+        wanted: &[QuestionKind],
+        lesson: &Arc<Lesson>,
+        syllabus: &Syllabus,
+    ) -> Result<Option<QuestionKind>> {
+        let subjects = syllabus.on(&lesson.id);
+        let mut tried = Set::EMPTY;
+        for kind in wanted.iter().chain(&KINDS).copied() {
+            let fitting: Vec<&Subject> =
+                subjects.iter().copied().filter(|subject| subject.kinds.contains(kind)).collect();
+            if tried.contains(kind) {
+                continue;
+            }
+            tried = tried.with(kind);
+            for _ in 0..DRAWS {
+                let Some(subject) = fitting.choose(&mut self.random) else { break };
+                let draft = Composer::new(subject, &mut self.random)?.compose(kind)?;
+                if draft.is_some_and(|draft| self.admit(kind, lesson, draft)) {
+                    return Ok(Some(kind));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Returns false if the paper has this question already, or too many with its answer.
+    fn admit(&mut self, kind: QuestionKind, lesson: &Arc<Lesson>, Draft { text, run, about, solution }: Draft) -> bool {
+        let has_room = |answer: &u64| self.answers.get(answer).is_none_or(|times| *times < MOST_ALIKE);
+        let form = match solution {
+            _ if self.asked.contains(&about) => return false,
+            Solution::Count(_, answer) if !has_room(&answer) => return false,
+            Solution::Count(count, answer) => {
+                Form::Number { count, answer, replies: BTreeMap::new(), other: Phrase::plain("Follow each request.") }
+            }
+            Solution::Choice { right, mut wrong } => {
+                let numbers: Vec<_> = (1..=wrong.len() as u64 + 1).filter(has_room).collect();
+                let Some(number) = numbers.choose(&mut self.random) else { return false };
+                wrong.shuffle(&mut self.random);
+                let mut choices: Vec<AnswerChoice> = wrong;
+                choices.insert(*number as usize - 1, *right);
+                Form::Choice { choices, right: *number as usize - 1 }
+            }
+        };
+        let scene = Scene { until: RunPoint::Start, ..Scene::whole(run, SceneView::Timelines) };
+        let activity = Activity::Ask(LessonQuestion { scene: Some(scene), form });
+        let pointer = Prose::of([Phrase::plain(format!("See lesson {}.", lesson.name()))]);
+        let step = Arc::new(step(format!("Question {}", self.questions.len() + 1), text, activity, pointer));
+        let question = ExamQuestion { kind, lesson: Arc::clone(lesson), step };
+        *self.answers.entry(question.answer()).or_default() += 1;
+        self.asked.push(about);
+        self.questions.push(question);
+        true
+    }
+}
