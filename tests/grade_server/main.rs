@@ -108,6 +108,17 @@ fn a_list_in_pages_is_not_taken_for_lost_writes() {
 }
 
 #[test]
+fn a_rate_limit_is_not_taken_for_a_stuck_key() {
+    let output = grade("rate-limited", "--only race --patience 1s");
+    assert!(output.status == 2 && output.stderr.contains("lift its rate limit"), "{output:?}");
+}
+
+#[test]
+fn a_duplicate_that_shows_late_is_still_counted() {
+    assert_eq!(exceptions(&grade("no-receipts+lagging-list", "--json --only replay")), ["replay fail 2"]);
+}
+
+#[test]
 fn credentials_and_control_characters_are_in_no_report() {
     let output = grade("tells-secrets", "-H 'Authorization: Bearer hunter2' --path '/tasks?token=hunter2'");
     assert!(

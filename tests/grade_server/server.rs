@@ -101,6 +101,9 @@ impl Server {
         if self.is("hangs") {
             thread::sleep(Duration::MAX);
         }
+        if self.is("rate-limited") && self.lines.lock().unwrap().len() >= 10 {
+            return (429, Value::Null);
+        }
         if self.is("tells-secrets") {
             eprintln!("\x1b[2J{} at redis://:hunter2@db", request.account);
             return (401, json!(request.account));

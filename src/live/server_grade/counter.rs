@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::time::{Duration, Instant};
 
+use hyper::StatusCode;
 use tokio::time::{sleep, timeout};
 
 use super::grader::{ServerGrader, pace};
@@ -67,7 +68,9 @@ impl Counter {
 impl ServerGrader {
     /// Waits for `at_least` to show, and gives fewer only once it is sure that they would have been seen.
     pub(super) async fn count(&self, request: &KeyedRequest, at_least: u64) -> Result<u64> {
-        sleep(2 * self.lag.get()).await;
+        if self.works_later() {
+            self.catch_up().await?;
+        }
         let mut stored = self.wait_for_effects(request, at_least, self.longest_lag()).await?;
         if stored < at_least {
             self.check_sight(self.requests_made.get() - request.serial).await?;
@@ -77,8 +80,22 @@ impl ServerGrader {
         Ok(stored)
     }
 
+    /// Whether an effect may come after its reply.
+    fn works_later(&self) -> bool {
+        !self.lag.get().is_zero() || self.habits.success.status() == StatusCode::ACCEPTED
+    }
+
     pub(super) fn longest_lag(&self) -> Duration {
-        if self.lag.get().is_zero() { GRACE } else { self.subject.route.time_limit }
+        if self.works_later() { self.subject.route.time_limit } else { GRACE }
+    }
+
+    /// Once a new request's effect shows, a duplicate that was queued before it should have shown too.
+    async fn catch_up(&self) -> Result<()> {
+        let later = self.new_request();
+        if self.send(&later).await?.is_ok_and(|response| response.is_success()) {
+            self.wait_for_effects(&later, 1, self.longest_lag()).await?;
+        }
+        Ok(())
     }
 
     /// Also learns whether this server's effects show late, as a queue's or a replica's do.

@@ -120,10 +120,20 @@ impl ServerGrader {
             (Retried::Done { response, .. }, 1) => return Ok(response.status()),
             (Retried::Done { response, .. }, 0) => Flaw::ReceiptWithoutWrite(response.status()),
             (Retried::Done { after, .. }, _) => duplicate(after),
+            (Retried::Stuck(last), 0 | 1) if self.is_rate_limited(last).await? => {
+                return Err(
+                    Error::new("the server answers 429 even to new keys: lift its rate limit to grade it").into()
+                );
+            }
             (Retried::Stuck(last), 0 | 1) => Flaw::Stuck { last, patience: span(self.patience) },
             (Retried::Stuck(_), _) => duplicate(Duration::ZERO),
         };
         Err(self.accuse(flaw, stored, request))
+    }
+
+    async fn is_rate_limited(&self, last: RequestEnd) -> Result<bool> {
+        let too_many = RequestEnd::Answered(StatusCode::TOO_MANY_REQUESTS);
+        Ok(last == too_many && RequestEnd::of(&self.send(&self.new_request()).await?) == too_many)
     }
 
     pub(super) fn accuse(&self, flaw: Flaw, stored: u64, request: &KeyedRequest) -> Setback {

@@ -1,5 +1,6 @@
 //! The cases in which one request follows another.
 
+use hyper::StatusCode;
 use uuid::Uuid;
 
 use super::Judged;
@@ -28,7 +29,14 @@ impl ServerGrader {
 
     async fn response_to(&self, request: &KeyedRequest) -> Result<ServerResponse, Error> {
         let response = self.send_when_ready(request).await?;
-        response.map_err(|silence| Error::new(format!("a POST with {} got {silence}", request.label)))
+        match response {
+            Ok(response) if response.status() != StatusCode::TOO_MANY_REQUESTS => Ok(response),
+            _ => Err(Error::new(format!(
+                "nothing can be judged: \"{}\" got {}",
+                request.label,
+                RequestEnd::of(&response)
+            ))),
+        }
     }
 
     pub(super) async fn replay(&self) -> Judged {
