@@ -138,8 +138,9 @@ impl Course {
         self.unread().or_else(|| self.gaps())
     }
 
-    /// For a use to which it does not matter what the selection left out.
-    pub(crate) fn without_omissions(self) -> Self {
+    /// An exam teaches nothing, so neither the order of its lessons matters nor what they lean on.
+    pub(crate) fn for_an_exam(mut self) -> Self {
+        self.lessons.sort_by_key(|lesson| lesson.number.unwrap_or(usize::MAX));
         Self { omitted: Vec::new(), ..self }
     }
 

@@ -72,7 +72,7 @@ struct QuestionJson<'a> {
 impl Args {
     pub(super) fn run(self) -> Result<Conclusion> {
         let (source, seed) = (self.selection.source(None), self.seed.unwrap_or_else(random_seed));
-        let course = source.open()?.without_omissions();
+        let course = source.open()?.for_an_exam();
         if !self.key && !self.json && self.handout.is_none() {
             let mut runner = self.front_end.start(course, source, "exam")?;
             runner.apply(CourseCommand::SitExam(seed));

@@ -76,8 +76,15 @@ impl<'a> Composer<'a> {
     fn predict(&mut self) -> Result<Option<Draft>> {
         let faults = [0, 1, 1, 2, 2, 2, 3, 3][self.random.random_range(..8_usize)];
         let trace = self.struck(faults)?;
+        // A sound run with no fault in it asks nothing.
+        if trace.scenario().script.is_empty() && !self.subject.faults.is_empty() && problems_of(&trace).is_empty() {
+            return Ok(None);
+        }
         let Some(&count) = self.subject.counts.choose(self.random) else { return Ok(None) };
         let question = match count {
+            Count::Stored if self.design.has_steps() => {
+                "How many writes stand in the end, counting every step?".to_owned()
+            }
             Count::Stored => format!("How many {} are stored in the end?", plural(&self.design.noun)),
             Count::Requests => "How many requests are sent to the store in all?".to_owned(),
             Count::Undone => "How many writes are undone?".to_owned(),

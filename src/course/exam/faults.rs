@@ -6,12 +6,15 @@ use rand::seq::IndexedRandom;
 use super::compose::Composer;
 use crate::course::challenge::requests;
 use crate::error::Result;
-use crate::event::{Event, Kind, StoreEvent};
+use crate::event::{Event, Kind, Refusal, StoreEvent, TransportEvent};
 use crate::scenario::{Fault, ScriptLine};
 use crate::trace::Trace;
 
 /// How many placements of faults are drawn, to find a question's choices among.
 const PLACEMENTS: usize = 14;
+
+const IN_THE_WORK: [Fault; 5] =
+    [Fault::ErrorBeforeWrite, Fault::ErrorAfterWrite, Fault::CrashBeforeWrite, Fault::CrashAfterWrite, Fault::Reject];
 
 impl Composer<'_> {
     /// The design's run with up to so many faults, each of which really happens.
@@ -50,11 +53,22 @@ impl Composer<'_> {
 
 /// A fault in the store's work does nothing to a request that does no work, such as a replay.
 fn every_fault_struck(run: &Trace) -> bool {
-    use Fault::{CrashAfterWrite, CrashBeforeWrite, ErrorAfterWrite, ErrorBeforeWrite};
-    let faults = run.scenario().script.iter().filter_map(|line| line.fault);
-    let placed =
-        faults.filter(|it| matches!(it, ErrorBeforeWrite | ErrorAfterWrite | CrashBeforeWrite | CrashAfterWrite));
-    let is_breakdown =
-        |event: &&Event| matches!(event.kind, Kind::Store(_, StoreEvent::Failed(_) | StoreEvent::Crashed(_)));
-    placed.count() == run.events().iter().filter(is_breakdown).count()
+    let strikes = |departure: &Event, request| {
+        let mut own = run.events().iter().filter(|it| (it.operation, it.part) == (departure.operation, departure.part));
+        own.any(|event| match event.kind {
+            Kind::Store(
+                id,
+                StoreEvent::Failed(_) | StoreEvent::Crashed(_) | StoreEvent::Refused(Refusal::Rejected),
+            ) => id == request,
+            _ => false,
+        })
+    };
+    run.events().iter().all(|event| match event.kind {
+        Kind::Transport(request, TransportEvent::Departed { fault: Some(fault), .. })
+            if IN_THE_WORK.contains(&fault) =>
+        {
+            strikes(event, request)
+        }
+        _ => true,
+    })
 }

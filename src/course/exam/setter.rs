@@ -18,7 +18,7 @@ use crate::course::question::{AnswerChoice, Form, LessonQuestion};
 use crate::course::scene::{RunPoint, Scene, SceneView};
 use crate::error::Result;
 use crate::input::Set;
-use crate::phrase::Phrase;
+use crate::phrase::{Phrase, Tone};
 
 /// The kinds that a paper has, where its lessons allow.
 const KINDS: [QuestionKind; 10] = {
@@ -123,9 +123,12 @@ impl Setter {
             }
         };
         let scene = Scene { until: RunPoint::Start, ..Scene::whole(run, SceneView::Timelines) };
+        // Beside the run there is room to repeat the end of a question that has no choices to quote.
+        let reminder = text.paragraphs().skip(1).filter(|_| matches!(form, Form::Number { .. }));
+        let pointer = Phrase::plain(format!("See lesson {}.", lesson.name()));
+        let explanation = Prose::of(reminder.map(|said| Phrase::new(Tone::Faint, said.to_string())).chain([pointer]));
         let activity = Activity::Ask(LessonQuestion { scene: Some(scene), form });
-        let pointer = Prose::of([Phrase::plain(format!("See lesson {}.", lesson.name()))]);
-        let step = Arc::new(step(format!("Question {}", self.questions.len() + 1), text, activity, pointer));
+        let step = Arc::new(step(format!("Question {}", self.questions.len() + 1), text, activity, explanation));
         let question = ExamQuestion { kind, lesson: Arc::clone(lesson), step };
         *self.answers.entry(question.answer()).or_default() += 1;
         self.asked.push(about);

@@ -10,11 +10,13 @@ use crate::scenario::{Count, Fault, Problem, Scenario};
 
 const FILE: &str = include_str!("../../../assets/exam.toml");
 
-/// Every subject, and the sentence for each setting that one varies.
+/// How to state a setting, by `name=value`, or by its name alone with `{}` for the value.
+type Sentences = BTreeMap<String, String>;
+
+/// Every subject.
 #[derive(Debug)]
 pub(super) struct Syllabus {
     pub subjects: Vec<Subject>,
-    sentences: BTreeMap<String, String>,
 }
 
 /// A family of designs that one lesson explains.
@@ -44,24 +46,34 @@ impl Syllabus {
     pub(super) fn built_in() -> Result<Self> {
         let document = Document::new("assets/exam.toml", FILE);
         let fields = Node::root(&document)?.fields(&["sentences", "subjects"])?;
-        let sentences =
-            fields.require("sentences")?.entries()?.into_iter().map(|(name, node)| Ok((name, node.text()?)));
-        let mut syllabus = Self { subjects: Vec::new(), sentences: sentences.collect::<Result<_>>()? };
-        syllabus.subjects = fields.each("subjects", |table| syllabus.read_subject(table))?.unwrap_or_default();
-        Ok(syllabus)
+        let sentences = read_sentences(fields.require("sentences")?)?;
+        Ok(Self { subjects: fields.each("subjects", |table| Subject::read(table, &sentences))?.unwrap_or_default() })
     }
 
     pub(super) fn on(&self, lesson: &str) -> Vec<&Subject> {
         self.subjects.iter().filter(|subject| subject.lesson == lesson).collect()
     }
+}
 
-    fn read_subject(&self, table: &Node) -> Result<Subject> {
-        let fields = table.fields(&["lesson", "story", "scenario", "vary", "faults", "counts", "allow", "kinds"])?;
+impl Subject {
+    fn read(table: &Node, shared: &Sentences) -> Result<Self> {
+        let fields = table.fields(&[
+            "lesson",
+            "story",
+            "scenario",
+            "vary",
+            "faults",
+            "counts",
+            "allow",
+            "kinds",
+            "sentences",
+        ])?;
+        let own = fields.get("sentences").map(read_sentences).transpose()?.unwrap_or_default();
         let read_values = |(setting, list): (String, Node)| -> Result<Vec<_>> {
-            list.items().iter().map(|item| item.parse(|value| self.variant(&setting, value))).collect()
+            list.items().iter().map(|item| item.parse(|value| Variant::new(&setting, value, [&own, shared]))).collect()
         };
         let allowed = fields.get("allow").map(|list| list.parse_list(Set::parse)).transpose()?.unwrap_or_default();
-        Ok(Subject {
+        Ok(Self {
             lesson: fields.require("lesson")?.text()?,
             story: fields.require("story")?.text()?.split_whitespace().collect::<Vec<_>>().join(" "),
             scenario: fields.get("scenario").map(Scenario::read).transpose()?.unwrap_or_default(),
@@ -72,12 +84,17 @@ impl Syllabus {
             kinds: fields.get("kinds").map(|list| list.parse_list(Set::parse)).transpose()?.unwrap_or(Set::ALL),
         })
     }
+}
 
-    /// The sentence is the value's own, or else the setting's, with the value in place of `{}`.
-    fn variant(&self, setting: &str, value: &str) -> Result<Variant> {
+impl Variant {
+    fn new(setting: &str, value: &str, tables: [&Sentences; 2]) -> Result<Self> {
         let assignment = format!("{setting}={value}");
-        let sentence = self.sentences.get(&assignment).or(self.sentences.get(setting));
+        let sentence = tables.into_iter().find_map(|table| table.get(&assignment).or(table.get(setting)));
         let sentence = sentence.ok_or_else(|| Error::new(format!("there is no sentence for {assignment}")))?;
-        Ok(Variant { change: Change::parse(&assignment)?, sentence: sentence.replace("{}", value) })
+        Ok(Self { change: Change::parse(&assignment)?, sentence: sentence.replace("{}", value) })
     }
+}
+
+fn read_sentences(table: &Node) -> Result<Sentences> {
+    table.entries()?.into_iter().map(|(name, node)| Ok((name, node.text()?))).collect()
 }

@@ -134,7 +134,7 @@ impl HomeScreen<'_> {
             Destination::Sandbox => ("Sandbox", "Change any setting, and place any fault"),
             Destination::Puzzles => ("Puzzles", "Break a dozen designs that look sound"),
             Destination::Exam if self.course.has_unfinished_exam() => ("Exam", "Go on with the one that you began"),
-            Destination::Exam => ("Exam", "Ten questions that you have never seen"),
+            Destination::Exam => ("Exam", "Ten questions, made afresh each time"),
             Destination::Course => ("Back", "To the course"),
             Destination::Continue | Destination::Lesson(_) => {
                 (if study.is_first_start() { "Start" } else { "Continue" }, lesson.as_str())

@@ -1,5 +1,9 @@
 //! The course, through its keys and its screen.
 
+mod exam;
+mod presenting;
+mod puzzles;
+
 use std::path::Path;
 
 use crossterm::event::KeyCode::{self, Backspace, Down, End, Enter, Esc, Left, PageDown, PageUp, Right, Up};
@@ -190,72 +194,6 @@ fn no_reply_to_any_mistake_is_cut_off() {
 }
 
 #[test]
-fn the_puzzles_are_played_from_home_and_keep_their_progress_apart() {
-    let home = tempfile::tempdir().unwrap();
-    let mut seat = at_home(learning(None, Selection::All, &home));
-    insta::assert_snapshot!(seat.type_in("p").screen());
-    seat.hit(Enter);
-    while matches!(seat.app.runner.app().model(), Model::Lesson(..)) {
-        seat.work_through_step(usize::MAX);
-    }
-    seat.sees("That was the last puzzle.").sees("12 of 12 done").hit(Esc).sees("Start 1. A request's life");
-    at_home(learning(None, Selection::All, &home)).type_in("p").sees("12 of 12 done");
-}
-
-#[test]
-fn an_exam_is_left_and_resumed_and_only_first_answers_are_scored() {
-    let home = tempfile::tempdir().unwrap();
-    let mut seat = at_home(learning(None, Selection::All, &home));
-    seat.app.runner.apply(CourseCommand::SitExam(7));
-    let paper = Paper::new(&Course::built_in(Selection::All), 7).unwrap();
-    seat.hit(PageDown)
-        .type_in("s")
-        .hit(End)
-        .hit(Enter)
-        .hit(Esc)
-        .sees("Go on with the one")
-        .type_in("e")
-        .sees("Question 3");
-    for question in &paper.questions[2..] {
-        seat.reads_it_all().type_in(&format!("{}\n", question.answer())).reads_it_all().sees("Right:").hit(Enter);
-    }
-    seat.reads_it_all().sees("Your score: 8 of 10, with 1 not answered.");
-    for (position, question) in paper.questions.iter().enumerate() {
-        assert_eq!(seat.screen().contains(&question.lesson.name()), position < 2, "{}", seat.screen());
-    }
-    seat.hit(Enter).sees("That is the end of the exam.").sees("0 of").type_in("e").sees("Question 1");
-
-    let saved = ProgressFile::at(Some(home.path().to_owned())).load();
-    assert_eq!(saved.exams(), [ExamResult { seed: 7, marks: Marks { right: 8, asked: 10 } }]);
-}
-
-#[test]
-fn every_page_of_an_exam_fits_and_a_blank_paper_is_told_every_lesson() {
-    for seed in 0..12 {
-        let mut runner = open(None, Selection::All, (seed > 0).then(|| ProgressFile::at(None)));
-        runner.apply(CourseCommand::SitExam(seed));
-        let mut seat = at_home(runner);
-        for question in Paper::new(&Course::built_in(Selection::All), seed).unwrap().questions {
-            let wrong = if question.answer() == 1 { "2\n" } else { "1\n" };
-            seat.reads_it_all().type_in(wrong).reads_it_all().sees("Not quite.").hit(PageDown);
-        }
-        seat.reads_it_all().sees(if seed > 0 { "Your score: 0 of 10." } else { "That was paper 0." });
-    }
-}
-
-#[test]
-fn two_workers_are_scheduled_by_keys_and_clicks_and_a_move_can_be_taken_back() {
-    let home = tempfile::tempdir().unwrap();
-    let mut seat = at_home(learning(None, Selection::All, &home));
-    seat.type_in("p").app.runner.apply(CourseCommand::Go(Destination::Lesson(5)));
-    seat.type_in("w").sees("There is no claim").type_in("aA").sees("only if the goal allows it");
-    seat.type_in("baa").settle().sees("Not yet.").sees("B found the claim").hit(Backspace).sees("Move 3.");
-    seat.type_in("a").settle().hit(Enter).sees("STORED 0").hit(Left).type_in("w").click_on("worker B");
-    insta::assert_snapshot!(seat.hit(Right).screen());
-    seat.hit(Left).sees("Solved: That is 5 moves, which is par.").sees("STORED 2");
-}
-
-#[test]
 fn a_small_home_opens_one_part_at_a_time_and_a_large_one_lists_all() {
     let home = tempfile::tempdir().unwrap();
     let mut seat = at_home(learning(None, Selection::All, &home));
@@ -264,45 +202,6 @@ fn a_small_home_opens_one_part_at_a_time_and_a_large_one_lists_all() {
     seat.sees("▸ 21 Retries you did not write").hit(Up).sees("▸ 20 Finding");
     seat.size = (100, 40);
     seat.sees("A request's life").sees("Design review");
-}
-
-#[test]
-fn two_keys_present_the_hour_and_no_answer_shows_early() {
-    let mut seat = seated(open(None, Selection::Track(Track::Hour), None));
-    let mut screens: Vec<String> = Vec::new();
-    loop {
-        // The host may run what is on show as far as it will go.
-        let screen = seat.hit(End).reads_it_all().screen();
-        let turn = seat.study().turn();
-        if turn.step().is_exercise() {
-            let opening = prose_lines(&turn.step().explanation, 30)[0].to_string();
-            let gives_the_answer = screen.contains("Answer:") || screen.contains("Solution:");
-            assert_eq!([gives_the_answer, screen.contains(&opening)], [turn.is_settled(); 2], "{screen}");
-            let previous = screens.last().map_or("", String::as_str);
-            assert!(!gives_the_answer || previous.contains(&turn.step().heading), "never held:\n{screen}");
-        }
-        if matches!(turn.step().activity, Activity::Ask(_)) && !turn.is_settled() || screen.contains("Suppose we try") {
-            assert!(!screen.contains("as meant") && !screen.contains("✕ duplicate"), "{screen}");
-        }
-        screens.push(screen);
-        if seat.hit(PageDown).screen().contains("That is the end.") {
-            break;
-        }
-    }
-    for shown in ["Suppose we try:", "Not yet.", "Solution:", "Answer:", "Before you ship a retry"] {
-        assert!(screens.iter().any(|screen| screen.contains(shown)), "{shown}");
-    }
-    screens.pop();
-    while let Some(screen) = screens.pop() {
-        assert_eq!(seat.hit(PageUp).hit(End).screen(), screen);
-    }
-    seat.hit(PageUp).sees("That is the start.");
-}
-
-#[test]
-fn the_host_can_try_the_rooms_suggestion_and_go_on() {
-    let mut seat = seated(open(None, named(&["green-logs"]), None));
-    seat.hit(Right).hit(Right).hit(Enter).sees("Solved:").hit(PageDown).sees("What on-call sees");
 }
 
 #[test]
@@ -329,28 +228,6 @@ fn the_run_plays_before_the_answer_lands_unless_a_key_skips_it() {
     seat.afresh().type_in("2\n\n").sees("Right:").sees("STORED 2").sees("1 of 4");
     seat.type_in("\n").press(PageUp);
     seat.sees("Right:");
-}
-
-#[test]
-fn a_patch_stays_in_view_beside_its_explanation() {
-    let mut seat = seated(open(None, named(&["review"]), None));
-    seat.hit(PageDown).sees("Answer:").sees("@retry(attempts=3)").sees("Each attempt runs");
-}
-
-#[test]
-fn a_room_sees_every_value_of_every_dial_and_nothing_is_cut_off() {
-    let folder = shortened_course();
-    let mut seat = seated(open(Some(folder.path()), Selection::All, None));
-    loop {
-        let screen = seat.reads_it_all().screen();
-        if let Prompt::Dials(dials) = seat.page().prompt {
-            let mut values = dials.iter().flat_map(|dial| &dial.options).map(Change::value);
-            assert_eq!(values.find(|value| !screen.contains(value)), None, "{screen}");
-        }
-        if seat.hit(PageDown).screen().contains("That is the end.") {
-            break;
-        }
-    }
 }
 
 #[test]

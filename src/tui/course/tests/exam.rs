@@ -1,0 +1,48 @@
+//! The exam, through its keys and its screen.
+
+use super::*;
+
+#[test]
+fn an_exam_is_left_and_resumed_and_only_first_answers_are_scored() {
+    let home = tempfile::tempdir().unwrap();
+    let mut seat = at_home(learning(None, Selection::All, &home));
+    seat.app.runner.apply(CourseCommand::SitExam(7));
+    let paper = Paper::new(&Course::built_in(Selection::All), 7).unwrap();
+    seat.hit(PageDown)
+        .type_in("s")
+        .hit(End)
+        .hit(Enter)
+        .hit(Esc)
+        .sees("Go on with the one")
+        .type_in("e")
+        .sees("Question 3");
+    for question in &paper.questions[2..] {
+        seat.reads_it_all().type_in(&format!("{}\n", question.answer())).reads_it_all().sees("Right:").hit(Enter);
+    }
+    seat.reads_it_all().sees("Your score: 8 of 10, with 1 not answered.");
+    for (position, question) in paper.questions.iter().enumerate() {
+        assert_eq!(seat.screen().contains(&question.lesson.name()), position < 2, "{}", seat.screen());
+    }
+    seat.hit(Enter).sees("That is the end of the exam.").sees("0 of").type_in("e").sees("Question 1");
+
+    let saved = ProgressFile::at(Some(home.path().to_owned())).load();
+    assert_eq!(saved.exams(), [ExamResult { seed: 7, marks: Marks { right: 8, asked: 10 } }]);
+}
+
+#[test]
+fn every_page_of_an_exam_fits() {
+    let whole = Course::built_in(Selection::All);
+    let alone = whole.numbered().map(|lesson| named(&[&lesson.id]));
+    for (selection, seed) in [Selection::All, Selection::All].into_iter().chain(alone).zip(0..) {
+        // Not every lesson is examined.
+        let Ok(paper) = Paper::new(&Course::built_in(selection.clone()), seed) else { continue };
+        let mut runner = open(None, selection, (seed > 0).then(|| ProgressFile::at(None)));
+        runner.apply(CourseCommand::SitExam(seed));
+        let mut seat = at_home(runner);
+        for question in paper.questions {
+            let wrong = if question.answer() == 1 { "2\n" } else { "1\n" };
+            seat.reads_it_all().type_in(wrong).reads_it_all().sees("Not quite.").hit(PageDown);
+        }
+        seat.reads_it_all().sees(if seed > 0 { "Your score: 0 of 10." } else { "That was paper 0." });
+    }
+}
