@@ -15,6 +15,8 @@ pub(crate) enum Tone {
     Caution,
     Bad,
     Code,
+    /// What has been undone.
+    Struck,
     /// Keys take these two in turn, so that a new key looks new.
     OddKey,
     EvenKey,

@@ -31,7 +31,7 @@ fn sweeps(report: &mut Report) {
         seconds([&|| _ = black_box(bare::sweep(RUNS)), &|| run(&sweep(RUNS, 1)), &|| run(&sweep(RUNS, 2))]);
     report.note("bare event loop, s", bare);
     report.note("retrylab on one thread, s", one);
-    report.hold("as a multiple of the bare loop", one / bare, Goal::AtMost(5.0));
+    report.hold("as a multiple of the bare loop", one / bare, Goal::AtMost(3.0));
     report.hold("gain from a second thread", one / two, Goal::AtLeast(1.7));
     println!("100,000 runs, and 5,000,000");
     hold_growth(report, [&sweep(RUNS / 10, 1), &sweep(5 * RUNS, 1)], 1.2);
@@ -98,7 +98,7 @@ fn refusals(report: &mut Report, folder: &Path) {
 }
 
 /// Saves a scenario, and gives its path as a shell would take it.
-fn file(folder: &Path, text: &str) -> String {
+pub fn file(folder: &Path, text: &str) -> String {
     let path = folder.join("scenario.toml");
     std::fs::write(&path, text).expect("the folder can be written to");
     shlex::try_quote(&path.to_string_lossy()).expect("a path has no nul").into_owned()

@@ -20,6 +20,7 @@ mod scale;
 #[cfg(target_os = "linux")]
 mod screen;
 mod servers;
+mod workflows;
 
 use std::process::ExitCode;
 
@@ -31,6 +32,7 @@ const PARTS: &[Part] = &[
     #[cfg(target_os = "linux")]
     ("screen", screen::measure),
     ("engine", engine::measure),
+    ("workflows", workflows::measure),
     ("grading", grading::measure),
     ("export", export::measure),
     ("exam", exam::measure),

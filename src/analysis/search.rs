@@ -3,7 +3,7 @@
 use super::meter::Meter;
 use super::schedule::{Counterexample, Harm, Runner};
 use super::seeds::{Cost, Seeds};
-use super::timers::Timers;
+use super::timers::{Delays, Timers};
 use super::walk::{MAX_EVENTS, MAX_SCHEDULES, Placement, Walk, WalkEnd, Wanted};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
@@ -42,7 +42,7 @@ pub(crate) struct Findings {
 pub(crate) struct Tried {
     pub search: Search,
     pub schedules: u64,
-    pub delays: Vec<Span>,
+    pub delays: Delays,
     pub seeds: Seeds,
     /// The faults that did no harm in any combination. Empty if the search stopped early.
     pub survived: Set<Fault>,
@@ -115,8 +115,8 @@ impl Search {
 
     pub(super) fn walk(&self, scenario: &Scenario, seeds: Seeds, wanted: Wanted, meter: &Meter) -> Result<Walked> {
         let delays = match self.delay.or(scenario.settings.faults.by) {
-            _ if !self.faults.iter().any(Fault::has_length) => Vec::new(),
-            Some(delay) => vec![delay],
+            _ if !self.faults.iter().any(Fault::has_length) => Delays::default(),
+            Some(delay) => Delays { of_messages: vec![delay], of_work: vec![delay] },
             None => Timers::of(scenario).delays(),
         };
         let runner = Runner::new(scenario, Harm::Problems(self.forbid), meter.cancel())?;

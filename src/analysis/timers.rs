@@ -15,12 +15,22 @@ pub(super) struct Timers {
     pub journal_ttl: Option<Span>,
     /// The longest that one call can take.
     pub call: Span,
+    /// The longest that one step can take, in a workflow.
+    step: Option<Span>,
     /// By then a person has answered a call's first doubt.
     first_answer: Option<Span>,
     /// By then every call has ended, even if one operation uses all of its calls and attempts.
     run: Span,
     outage_end: Option<Span>,
     usual_delay: Span,
+}
+
+/// The lengths that a search gives to the faults that have one.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Delays {
+    pub of_messages: Vec<Span>,
+    /// The same, unless the scenario has steps.
+    pub of_work: Vec<Span>,
 }
 
 impl Timers {
@@ -49,6 +59,7 @@ impl Timers {
                 .collect(),
             journal_ttl: client.journal_ttl.bound().filter(|_| client.journal),
             call,
+            step: scenario.has_steps().then_some(hurried(unhurried)),
             first_answer,
             run: last_quiet_start(scenario, &stores) + calls,
             outage_end: (outage.lasts > Span::ZERO).then_some(outage.at + outage.lasts),
@@ -56,24 +67,25 @@ impl Timers {
         }
     }
 
-    /// The usual delay, and then one just past each timer that it does not reach.
-    ///
-    /// None is past a ttl: no receipt survives that, which is a question for a probe.
-    pub(crate) fn delays(&self) -> Vec<Span> {
+    pub(crate) fn delays(&self) -> Delays {
         let run = self.run + self.leases.last().copied().unwrap_or_default();
         // One that is only a little longer than the call would repeat the call's schedules.
         let is_distinct = run > self.call + self.call.scaled(1, 2) || !self.leases.is_empty();
-        let (call, run) = if is_distinct { (self.call, Some(run)) } else { (self.run, None) };
+        let of_messages = if is_distinct { self.lengths(&[self.call, run]) } else { self.lengths(&[self.run]) };
+        // Work that outlasts every call blocks its step, which leaves any workflow half done: a probe asks about that.
+        let of_work = self.step.map_or_else(|| of_messages.clone(), |step| self.lengths(&[step]));
+        Delays { of_messages, of_work }
+    }
+
+    /// The usual delay, and then one just past each timer that it does not reach, and past each of `more`.
+    ///
+    /// None is past a ttl: no receipt survives that, which is a question for a probe.
+    fn lengths(&self, more: &[Span]) -> Vec<Span> {
         let ttl = self.ttls.first().copied().map_or(Limit::Unlimited, Limit::At);
-        let timers = [self.first_answer, self.outage_end, Some(call), run]
-            .into_iter()
-            .flatten()
-            .chain(self.leases.iter().copied());
-        let mut longer: Vec<_> =
+        let timers = self.first_answer.iter().chain(&self.outage_end).chain(&self.leases).chain(more).copied();
+        let longer: BTreeSet<_> =
             timers.map(just_past).filter(|delay| *delay > self.usual_delay && Limit::At(*delay) < ttl).collect();
-        longer.sort_unstable();
-        longer.dedup();
-        [vec![self.usual_delay], longer].concat()
+        [self.usual_delay].into_iter().chain(longer).collect()
     }
 }
 

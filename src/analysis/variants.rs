@@ -172,8 +172,10 @@ impl<'a> Variants<'a> {
         let client = &self.design.settings.client;
         let of_stores = self.design.services().into_iter().flat_map(|it| [it.store.retry_after, it.store.work]);
         let breaker = (client.breaker != Limit::Unlimited).then_some(client.breaker_wait);
-        let longest =
-            of_stores.chain(breaker).chain(self.timers.leases.iter().chain(&self.tried.delays).copied()).max();
+        let longest = of_stores
+            .chain(breaker)
+            .chain(self.timers.leases.iter().chain(&self.tried.delays.of_messages).copied())
+            .max();
         self.changed(|variant| {
             let caller = &mut variant.settings.caller;
             caller.calls = caller.calls.max(PATIENT_CALLS);

@@ -10,6 +10,7 @@ use std::ops::ControlFlow;
 use super::meter::Meter;
 use super::schedule::{Counterexample, Departure, Runner};
 use super::seeds::{Cost, Seeds};
+use super::timers::Delays;
 use crate::error::Result;
 use crate::event::RequestId;
 use crate::input::Set;
@@ -48,12 +49,13 @@ pub(super) struct Placement {
 }
 
 impl Placement {
-    pub(crate) fn all(faults: Set<Fault>, delays: &[Span], scenario: &Scenario) -> Vec<Self> {
+    pub(crate) fn all(faults: Set<Fault>, delays: &Delays, scenario: &Scenario) -> Vec<Self> {
         let mut all = Vec::new();
         for fault in faults.iter() {
             if fault.has_length() {
                 let usual = scenario.settings.fault_length();
-                all.extend(delays.iter().map(|&delay| Self { fault, by: (delay != usual).then_some(delay) }));
+                let lengths = if fault == Fault::SlowWrite { &delays.of_work } else { &delays.of_messages };
+                all.extend(lengths.iter().map(|&delay| Self { fault, by: (delay != usual).then_some(delay) }));
             } else {
                 all.push(Self { fault, by: None });
             }

@@ -35,6 +35,7 @@ pub(crate) fn print_phrases(lines: &[Phrase]) -> Result<()> {
             Tone::Plain => Style::new(),
             Tone::Strong => STRONG,
             Tone::Faint => Style::new().dimmed(),
+            Tone::Struck => Style::new().dimmed().strikethrough(),
             Tone::Good => GOOD,
             Tone::Caution => CAUTION,
             Tone::Bad => BAD,

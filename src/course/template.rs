@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 
+use toml::Value;
+
 use super::file_name;
 use super::read::slug;
 use crate::analysis::Search;
 use crate::cancel::Cancel;
 use crate::error::Result;
 use crate::input::{Document, Set, Word};
-use crate::scenario::{Assignment, Count, Fault, Scenario, Setting};
+use crate::scenario::{Assignment, Count, Fault, Name, Scenario, ScopedSetting, Setting};
 use crate::text::{escape, fence_for};
 use crate::trace::Trace;
 
@@ -24,9 +26,13 @@ pub(super) const PLACEHOLDERS: [&str; 4] = [
 ];
 
 /// The changes that mend most designs, the likeliest first.
-const REMEDIES: [(&Setting, &str); 13] = [
+const REMEDIES: [(&Setting, &str); 19] = [
     (Setting::CLIENT_KEY, "per-call"),
     (Setting::CLIENT_KEY, "per-operation"),
+    (Setting::CALLER_ACK, "after"),
+    (Setting::WORKFLOW_KEYS, "per-step"),
+    (Setting::WORKFLOW_UNDO, "if-rejected"),
+    (Setting::WORKFLOW_UNDO, "tried"),
     (Setting::STORE_RECEIPTS, "atomic"),
     (Setting::STORE_RECEIPTS_IN, "database"),
     (Setting::STORE_TTL, "forever"),
@@ -38,6 +44,8 @@ const REMEDIES: [(&Setting, &str); 13] = [
     (Setting::CLIENT_UNKNOWN_AS, "unknown"),
     (Setting::CLIENT_JOURNAL, "true"),
     (Setting::CLIENT_ON_UNKNOWN, "stop"),
+    (Setting::WORKFLOW_CHECKPOINT, "true"),
+    (Setting::CLIENT_HEDGE, "never"),
 ];
 
 /// A lesson about `scenario`, named to come after the files that are `taken`.
@@ -64,8 +72,11 @@ pub(super) fn draft(title: &str, id: &str, scenario: &Scenario) -> Result<String
         fill(OPENING, &[("title", title), ("id", id), ("fence", &fence), ("scenario", toml), ("stored", &stored)]);
     if let Some((search, remedy)) = find_remedy(&scenario)? {
         let open = remedy.iter().map(|change| {
-            let start = change.setting.show(&scenario.settings);
-            format!("open.{} = [\"{start}\", \"{}\"]", change.setting.name, change.value())
+            let start = change.scoped().show(&scenario.settings);
+            let name = change.scoped().to_string();
+            // A service's name may hold anything.
+            let name = if change.service.is_some() { quoted([name]) } else { name };
+            format!("open.{name} = {}", Value::from(vec![start.as_str(), change.value()]))
         });
         let faults = quoted(search.faults.iter().map(Word::name));
         let open = open.collect::<Vec<_>>().join("\n");
@@ -87,11 +98,16 @@ fn find_remedy(scenario: &Scenario) -> Result<Option<(Search, Vec<Assignment>)>>
     if scenario.is_crowd() || holds(&[])? {
         return Ok(None);
     }
-    let mut changes: Vec<_> =
-        REMEDIES.into_iter().map(|(setting, value)| setting.assign(value)).collect::<Result<_>>()?;
+    let mut changes = Vec::new();
+    for (setting, value) in REMEDIES {
+        let has_own = |service: &Name| scenario.settings.is_own(*service, setting);
+        for service in scenario.service_names().into_iter().filter(has_own).map(Some).chain([None]) {
+            changes.push(ScopedSetting { setting, service }.assign(value)?);
+        }
+    }
     changes.retain(|change| !change.holds_in(&scenario.settings));
     let pairs = changes.iter().enumerate().flat_map(|(index, first)| {
-        let others = changes[index + 1..].iter().filter(|second| second.setting != first.setting);
+        let others = changes[index + 1..].iter().filter(|second| second.scoped() != first.scoped());
         others.map(|second| vec![first.clone(), second.clone()])
     });
     for remedy in changes.iter().map(|change| vec![change.clone()]).chain(pairs) {
@@ -103,7 +119,7 @@ fn find_remedy(scenario: &Scenario) -> Result<Option<(Search, Vec<Assignment>)>>
 }
 
 fn quoted(items: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
-    items.into_iter().map(|item| format!("\"{item}\"")).collect::<Vec<_>>().join(", ")
+    items.into_iter().map(|item| Value::from(item.to_string()).to_string()).collect::<Vec<_>>().join(", ")
 }
 
 /// Replaces each `«name»`, in one pass, so that a value is never read as a name.

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::input::Word;
 use crate::scenario::{Count, Side};
 use crate::text::{fence_for, grouped};
-use crate::trace::Fact;
+use crate::trace::{Fact, Trace};
 use crate::view::{TimelineView, heading};
 
 /// It has no width, and no line breaks at it.
@@ -37,16 +37,25 @@ fn counts(view: &TimelineView) -> String {
     if sides.a.knows(Fact::Client) {
         table += &row("client", &|side| score(side).account().within(60).to_string());
     }
-    for name in [Count::Attempts, Count::Requests, Count::Writes, Count::Replays, Count::Emails] {
+    for name in [Count::Attempts, Count::Requests, Count::Writes, Count::Undone, Count::Replays, Count::Emails] {
         if sides.iter().any(|(side, _)| count(side, name) > 0) {
             table += &row(name.name(), &|side| grouped(count(side, name)));
         }
     }
     table += &row(Count::Stored.name(), &|side| grouped(count(side, Count::Stored)));
+    if sides.a.scenario().has_steps() {
+        table += &row("standing", &|side| standing(view.side(side).trace()));
+    }
     if sides.a.knows(Fact::Intent) {
         table += &row("verdict", &|side| score(side).judgement().to_string());
     }
     table
+}
+
+/// "reserve 2, charge 2, ship 1".
+fn standing(trace: &Trace) -> String {
+    let steps = trace.verdict().map(|verdict| verdict.standing(trace.scenario())).unwrap_or_default();
+    steps.iter().map(|(step, count)| format!("{step} {}", grouped(count))).collect::<Vec<_>>().join(", ")
 }
 
 fn steps(view: &TimelineView) -> String {

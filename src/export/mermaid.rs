@@ -129,11 +129,11 @@ fn statements(timeline: &Timeline, beat: usize, participants: &Participants) -> 
 
 fn departure(trip: &Trip, id: impl Fn(LaneId) -> String) -> Statement {
     let (tip, remark) = match trip.fate() {
-        None | Some(Fate::Arrived) => (format!(">>{}", id(trip.to)), ""),
-        Some(Fate::Overtaken) => (format!(">>{TRANSPORT}"), ""),
-        Some(Fate::Lost) => (format!("x{TRANSPORT}"), " (lost)"),
+        None | Some(Fate::Arrived) => (format!(">>{}", id(trip.to)), String::new()),
+        Some(Fate::Overtaken) => (format!(">>{TRANSPORT}"), String::new()),
+        Some(Fate::Lost) => (format!("x{TRANSPORT}"), format!(" ({})", trip.loss())),
     };
-    (format!("{}{}{tip}", id(trip.from), shaft(trip)), message(trip) + remark)
+    (format!("{}{}{tip}", id(trip.from), shaft(trip)), message(trip) + &remark)
 }
 
 fn shaft(trip: &Trip) -> &'static str {
@@ -147,7 +147,7 @@ fn message(trip: &Trip) -> String {
 fn outcome(view: &TimelineView, side: Side, across: &str) -> [String; 3] {
     let score = view.score(side, view.clock().end());
     let headline = Phrase::joined([Phrase::plain(score.headline()), score.judgement()], " ");
-    let items = score.ledger(MOST_ITEMS).into_iter().map(|item| item.cut(WIDEST_LABEL));
+    let items = score.holdings.ledger(MOST_ITEMS).into_iter().map(|item| item.cut(WIDEST_LABEL));
     let lines = iter::once(headline).chain([score.account().within(WIDEST_LABEL)]).chain(items);
     let lines: Vec<_> = lines.map(|line| label(&line.to_string())).collect();
     let tint = match score.tone() {

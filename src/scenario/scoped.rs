@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::idle::Reason;
 use super::{Assignment, Name, Scenario, Section, Setting, Settings};
+use crate::direction::Direction;
 use crate::error::{Error, Result};
 use crate::input::{fold, unknown};
 use crate::text::quote;
@@ -27,7 +28,8 @@ impl ScopedSetting {
                 quote(name)
             )));
         };
-        let service = Some(Name::of_service(service.trim().trim_matches('"'))?);
+        let unquoted = service.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        let service = Some(Name::of_service(unquoted.unwrap_or(service))?);
         match Section::Store.settings().find(|setting| setting.short_name() == fold(short_name)) {
             Some(setting) => Ok(Self { setting, service }),
             None if fold(short_name) == "noun" => Err(Error::new("a service's noun is given in the scenario's file")),
@@ -51,6 +53,16 @@ impl ScopedSetting {
         }
     }
 
+    /// Its value, as `--set` takes it.
+    pub(crate) fn show(&self, settings: &Settings) -> String {
+        self.assignment(settings).value().to_owned()
+    }
+
+    /// The change that moves it to the next value of its ladder.
+    pub(crate) fn stepped(&self, settings: &Settings, direction: Direction) -> Assignment {
+        self.change(settings, |settings| self.setting.stepped(settings, direction))
+    }
+
     /// Its present value, as a change that can be made to another scenario.
     pub(crate) fn assignment(&self, settings: &Settings) -> Assignment {
         self.change(settings, |settings| self.setting.assignment(settings))
@@ -67,6 +79,12 @@ impl ScopedSetting {
             Some(service) => self.setting.idle(&scenario.seen_by(service)),
             None => self.setting.idle(scenario),
         }
+    }
+
+    /// What it means, after the reason that it has no effect if it has none.
+    pub(crate) fn explain(&self, scenario: &Scenario) -> String {
+        let idle = self.idle(scenario).map(|reason| format!("No effect now, because {reason}. "));
+        format!("{}{}", idle.unwrap_or_default(), self.setting.help)
     }
 
     fn change(&self, settings: &Settings, make: impl FnOnce(&Settings) -> Assignment) -> Assignment {
@@ -93,6 +111,21 @@ impl fmt::Display for ScopedSetting {
 }
 
 impl Scenario {
+    /// Every setting of its design, with each service's own if it has several. Those of workflows need steps.
+    pub(crate) fn design_settings(&self) -> Vec<ScopedSetting> {
+        let applies =
+            |setting: &&Setting| !setting.is_label() && (setting.section != Section::Workflow || self.has_steps());
+        let mut settings: Vec<_> = Setting::all().filter(applies).map(ScopedSetting::from).collect();
+        let services = self.service_names();
+        if services.len() > 1 || !self.settings.services.is_empty() {
+            for service in services {
+                settings
+                    .extend(Section::Store.settings().map(|setting| ScopedSetting { setting, service: Some(service) }));
+            }
+        }
+        settings
+    }
+
     /// The settings that were stated: the scenario's, and then each service's own.
     pub(crate) fn given_settings(&self) -> impl Iterator<Item = ScopedSetting> {
         let own = self.settings.services.iter().flat_map(|table| {

@@ -128,12 +128,6 @@ impl Setting {
         }
         Some(reason)
     }
-
-    /// What it means, after the reason that it has no effect if it has none.
-    pub(crate) fn explain(&self, scenario: &Scenario) -> String {
-        let idle = self.idle(scenario).map(|reason| format!("No effect now, because {reason}. "));
-        format!("{}{}", idle.unwrap_or_default(), self.help)
-    }
 }
 
 impl PartialEq for Setting {

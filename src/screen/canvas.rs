@@ -11,7 +11,7 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Borders, Clear, Widget};
 
 use crate::phrase::{Phrase, Tone};
-use crate::scenario::{self, Setting, Side};
+use crate::scenario::{self, ScopedSetting, Side};
 
 pub(crate) struct Canvas<'a> {
     buffer: &'a mut Buffer,
@@ -23,7 +23,7 @@ pub(crate) enum Click {
     Side(Side),
     Step(usize),
     Request(scenario::Target),
-    Setting(&'static Setting),
+    Setting(ScopedSetting),
     /// An entry of a menu or a list, by its index.
     Item(usize),
     /// A part of the course, by the position of its first lesson.
@@ -119,6 +119,7 @@ fn style(tone: Tone) -> Style {
         Tone::Plain => plain,
         Tone::Strong => plain.add_modifier(Modifier::BOLD),
         Tone::Faint => plain.add_modifier(Modifier::DIM),
+        Tone::Struck => plain.add_modifier(Modifier::DIM | Modifier::CROSSED_OUT),
         Tone::Good => plain.fg(Color::Green).add_modifier(Modifier::BOLD),
         Tone::Caution => plain.fg(Color::Yellow),
         Tone::Bad => plain.fg(Color::Red).add_modifier(Modifier::BOLD),

@@ -4,8 +4,9 @@ use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, follows_gap, keeping};
 use crate::phrase::{Phrase, Tone};
-use crate::scenario::Side;
+use crate::scenario::{Service, Side};
 use crate::text::clip;
+use crate::trace::Trace;
 use crate::view::{Listing, Position, Program, RunView};
 
 #[derive(Clone, Copy)]
@@ -15,15 +16,15 @@ pub(crate) struct CodePane<'a> {
     pub side: Side,
 }
 
-impl CodePane<'_> {
+impl<'a> CodePane<'a> {
     pub(crate) fn draw(self, canvas: &mut Canvas, area: Rect, program: Program) {
-        let listing = self.listing(program);
+        let (scenario, service) = (self.trace().scenario(), self.service());
+        let listing = Listing::with_service(program, scenario, service.name);
         let running = self
             .run
             .timelines()
             .and_then(|view| listing.running(view.side(self.side), view.beats_shown(self.side, self.position.step)));
-        let names = &self.run.traces().get(self.side).scenario().settings.names;
-        let name = clip(if program == Program::Client { &names.client } else { &names.store }, 24);
+        let name = clip(if program == Program::Client { &scenario.settings.names.client } else { &service.label }, 24);
         let area = canvas.titled(area, self.title(&name));
         let (lines, room): (Vec<_>, usize) = (listing.lines().collect(), area.height.into());
         let first = running.map_or(0, |running| (running + 1).saturating_sub(room));
@@ -42,11 +43,19 @@ impl CodePane<'_> {
 
     /// With its title.
     pub(crate) fn height(self, program: Program) -> usize {
-        self.listing(program).lines().len() + 1
+        let listing = |service: &Service| Listing::with_service(program, self.trace().scenario(), service.name);
+        self.trace().services().iter().map(|service| listing(service).lines().len()).max().unwrap_or(0) + 1
     }
 
-    fn listing(self, program: Program) -> Listing {
-        Listing::new(program, &self.run.traces().get(self.side).scenario().settings)
+    fn trace(self) -> &'a Trace {
+        self.run.traces().get(self.side)
+    }
+
+    fn service(self) -> &'a Service {
+        match self.run.timelines() {
+            Some(view) => Program::service(view.side(self.side), view.beats_shown(self.side, self.position.step)),
+            None => &self.trace().services()[0],
+        }
     }
 
     pub(super) fn title(self, name: &str) -> Phrase {

@@ -99,7 +99,7 @@ impl Measure {
             Self::Requests => [bin.first_requests, bin.retries].map(|count| crowd.request_rate(series, bin, count)),
             Self::Successes => [crowd.rate(bin.successes), 0.0],
             Self::Queue => [bin.queue as f64, 0.0],
-            Self::Stored => [bin.so_far.writes as f64, bin.so_far.meant as f64],
+            Self::Stored => [bin.so_far.writes as f64, bin.so_far.writes_meant as f64],
         };
         let column = |(index, [base, other]): (usize, [f64; 2])| {
             let sky = if is_out(crowd, series, index, width) { (Tone::Bad, '·') } else { (Tone::Plain, ' ') };

@@ -3,7 +3,7 @@
 use crate::input::Word;
 use crate::scenario::Problem;
 
-const WORDS: [(&str, &str); 12] = [
+const WORDS: [(&str, &str); 17] = [
     ("operation", "One thing that a user means to happen once."),
     ("call", "One run of the retry loop. A second click or a restart is another call."),
     ("attempt", "One pass through that loop."),
@@ -15,14 +15,20 @@ const WORDS: [(&str, &str); 12] = [
     ("told", "What a call reports: done, failed or unknown."),
     ("journal", "The client's durable note of an operation: ABSENT, UNKNOWN or CONFIRMED."),
     ("outbox", "Emails saved with the write, and sent afterwards."),
+    ("workflow", "An operation of several steps, each with a retry loop of its own."),
+    ("undo", "The request that takes a step back, as a refund does a charge."),
+    ("checkpoint", "A durable record of the steps that were told done."),
+    ("hedge", "A second request, sent while the first is still unanswered."),
+    ("breaker", "After failures in a row, it keeps the client from trying for a while."),
     ("seed", "The number behind every chance. Both sides draw the same faults from it."),
 ];
 
-const MARKS: [(&str, &str); 9] = [
+const MARKS: [(&str, &str); 10] = [
     ("──✕", "A lost message."),
     ("┆", "A message that is still on its way while other things happen."),
     ("◆", "Where the two sides part."),
     ("■ ▲", "Something stored as meant, and a duplicate or a stale write."),
+    ("□", "A write that has been undone."),
     ("┃", "A worker at work, where several overlap."),
     ("⋮", "Rows left out, so that the fault above them stays in view."),
     ("1st ×2", "Of operations with one title, the first; and its second call."),

@@ -55,12 +55,13 @@ pub(crate) fn client_log(side: &SideView, beats: usize) -> Vec<Phrase> {
             ClientEvent::Sent { message: Message::Write(None), .. } => (Tone::Plain, "(no key)".to_owned()),
             ClientEvent::Sent { message: Message::Write(Some(key)), .. } => (tone::of_key(key), side.key_name(key)),
             ClientEvent::Heard { reply, .. } => (Tone::Plain, reply.status.to_string()),
+            ClientEvent::Unsent { .. } => (Tone::Caution, "refused".to_owned()),
             ClientEvent::TimedOut(_) => (Tone::Caution, "timeout".to_owned()),
             ClientEvent::Ended { told, .. } => (tone::of_told(told), told.to_string()),
             _ => continue,
         };
         let joint = match happening {
-            ClientEvent::Heard { .. } | ClientEvent::TimedOut(_) => ": ",
+            ClientEvent::Heard { .. } | ClientEvent::Unsent { .. } | ClientEvent::TimedOut(_) => ": ",
             ClientEvent::Ended { .. } => ", ",
             _ => " ",
         };
@@ -68,7 +69,10 @@ pub(crate) fn client_log(side: &SideView, beats: usize) -> Vec<Phrase> {
         let line = match line_of_call.get(&(event.operation, call)) {
             Some(line) if !starts_line => *line,
             _ => {
-                let lead = format!("{:>8} {}", event.at.elapsed().spoken(), side.brief_tag(event));
+                let mut lead = format!("{:>8} {}", event.at.elapsed().spoken(), side.brief_tag(event));
+                if let Some(part) = event.part {
+                    lead = format!("{} {}", lead.trim_end(), side.scenario().part_name(part));
+                }
                 lines.push(Phrase::new(Tone::Faint, lead.trim_end()));
                 lines.len() - 1
             }

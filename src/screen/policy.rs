@@ -26,7 +26,7 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect, title: Phrase, scenario: &Sc
     };
     canvas.put_lines(bars, shown.iter().map(line));
     let longest = Phrase::new(Tone::Faint, " all time out: up to ").then(Tone::Strong, policy.longest.spoken());
-    canvas.put(summary, 0, longest.then(Tone::Faint, " a call"));
+    canvas.put(summary, 0, longest.then(Tone::Faint, if scenario.has_steps() { " a step" } else { " a call" }));
 }
 
 /// One attempt on an axis that ends at the longest wait: `░` where it may start, `█` its latest run.

@@ -7,7 +7,7 @@ use super::canvas::{Canvas, cells, row};
 use super::digits::{self, Size};
 use crate::phrase::{Phrase, Tone};
 use crate::text::width;
-use crate::view::{Item, Score};
+use crate::view::Score;
 
 /// The least room that is left for words beside the large number.
 const WORDS_WIDTH: usize = 24;
@@ -26,21 +26,10 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect, score: &Score) {
     lines.add_beside(score.judgement(), " ");
     lines.add(score.account().within(columns));
     lines.add_beside(score.journal_note(), "  ");
-    match usize::from(words.height).saturating_sub(lines.lines.len()) {
-        room if score.items.len() <= room => lines.lines.extend(score.items.iter().map(Item::phrase)),
-        _ => lines.add(shelf(score, columns)),
-    }
+    let room = usize::from(words.height).saturating_sub(lines.lines.len());
+    lines.lines.extend(score.holdings.lines(columns, room));
     canvas.put_lines(words, lines.lines);
     highlight_badge(canvas, words, &score.headline());
-}
-
-/// The stored things in a row, with their text as long as it can be.
-pub(super) fn shelf(score: &Score, columns: usize) -> Phrase {
-    let each = (columns + 1) / score.items.len().max(1);
-    let item = |item: &Item| {
-        if each > 11 || (each > 8 && item.brief == item.name) { item.phrase().cut(each - 1) } else { item.mark() }
-    };
-    Phrase::joined(score.items.iter().take(columns).map(item), " ").cut(columns)
 }
 
 pub(super) fn badge(text: &str, tone: Tone) -> Phrase {

@@ -7,17 +7,17 @@ use super::canvas::{Canvas, Click, row, scroll_to};
 use super::popup::prose;
 use crate::app::Sandbox;
 use crate::phrase::{Phrase, Tone};
-use crate::scenario::settings::Settings;
 use crate::scenario::syntax::Shape;
-use crate::scenario::{Scenario, Setting};
+use crate::scenario::{Scenario, ScopedSetting};
+use crate::text::width;
 
 const LABEL_WIDTH: usize = 16;
 
 #[derive(Clone, Copy)]
 pub(crate) struct SettingsPane<'a> {
     pub scenario: &'a Scenario,
-    pub listed: &'a [&'static Setting],
-    pub selected: &'static Setting,
+    pub listed: &'a [ScopedSetting],
+    pub selected: ScopedSetting,
 }
 
 impl<'a> SettingsPane<'a> {
@@ -37,36 +37,38 @@ impl<'a> SettingsPane<'a> {
             canvas.put(
                 area,
                 line,
-                cursor.and(Self::line(setting, self.scenario, usize::from(area.width).saturating_sub(2))),
+                cursor.and(Self::line(*setting, self.scenario, usize::from(area.width).saturating_sub(2))),
             );
-            canvas.on_click(row(area, line), Click::Setting(setting));
+            canvas.on_click(row(area, line), Click::Setting(*setting));
         }
     }
 
     /// What the setting under the cursor means, and its choices if they are few.
     pub(super) fn draw_explanation(self, canvas: &mut Canvas, area: Rect) {
         let setting = self.selected;
-        let area = canvas.titled(area, Phrase::plain(setting.name));
+        let area = canvas.titled(area, Phrase::plain(setting.to_string()));
         let [_, area] = Layout::horizontal([Length(2), Fill(1)]).areas(area);
         let mut lines = prose(Tone::Plain, &setting.explain(self.scenario), area.width.into());
-        if setting.shape() == Shape::Choice {
+        if setting.setting.shape() == Shape::Choice {
             let current = setting.show(&self.scenario.settings);
             let choice = |value: String| match value == current {
                 true => Phrase::new(Tone::Strong, format!("• {value}")),
                 false => Phrase::new(Tone::Faint, format!("· {value}")),
             };
-            lines.extend([Phrase::default()].into_iter().chain(setting.ladder().into_iter().map(choice)));
+            lines.extend([Phrase::default()].into_iter().chain(setting.setting.ladder().into_iter().map(choice)));
         }
         canvas.put_lines(area, lines);
     }
 
     /// A setting's label and value, and whether it has any effect.
-    pub(crate) fn line(setting: &Setting, scenario: &Scenario, columns: usize) -> Phrase {
+    pub(crate) fn line(setting: ScopedSetting, scenario: &Scenario, columns: usize) -> Phrase {
         let value = setting.show(&scenario.settings);
-        let label = |tone| Phrase::new(tone, setting.label).padded(LABEL_WIDTH.min(columns / 2));
+        // A service's name and its setting's may need more than the usual column.
+        let name = setting.label();
+        let label_width = LABEL_WIDTH.min(columns / 2).max((width(&name) + 1).min(columns * 2 / 3));
+        let label = |tone| Phrase::new(tone, &name).cut(label_width.saturating_sub(1)).padded(label_width);
         if setting.idle(scenario).is_none() {
-            let tone =
-                if setting.is_same_in(&scenario.settings, &Settings::default()) { Tone::Plain } else { Tone::Strong };
+            let tone = if value == setting.setting.default_value() { Tone::Plain } else { Tone::Strong };
             return label(Tone::Plain).then(tone, value);
         }
         let remark = Phrase::new(Tone::Caution, " no effect");

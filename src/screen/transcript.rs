@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use super::chart::BLOCKS;
 use super::receipts;
-use super::score::shelf;
 use super::timelines::{GUTTER, TimelineLines, narrowest};
 use crate::input::Word;
 use crate::phrase::{Phrase, Tone};
@@ -75,7 +74,7 @@ fn side_by_side(view: &TimelineView, names: &Sides<String>) -> Vec<Phrase> {
         across(blank(), &|side| scores.get(side).judgement()),
         across(blank(), &|side| scores.get(side).account().within(width)),
         across(blank(), &|side| scores.get(side).journal_note()),
-        across(blank(), &|side| shelf(scores.get(side), width - 1)),
+        across(blank(), &|side| scores.get(side).holdings.shelf(width - 1)),
     ];
     lines.extend(footer.into_iter().filter(|line| !line.is_empty()));
     lines

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::scenario::settings::KeyPlacement;
-use crate::scenario::{Scenario, ScriptLine, Setting, Side, Sides};
+use crate::scenario::{Assignment, Scenario, ScriptLine, Setting, Side, Sides};
 use crate::text::{clip, counted, escape};
 use crate::trace::{Fact, Trace};
 
@@ -27,7 +27,7 @@ pub(crate) fn captions(sides: Sides<&Scenario>) -> Sides<String> {
 
 fn caption(own: &Scenario, other: &Scenario) -> String {
     let changed = own.settings_changed_from(other).into_iter().filter(|change| !change.setting.is_label());
-    let mut parts: Vec<_> = changed.map(|change| describe(change.setting, own)).collect();
+    let mut parts: Vec<_> = changed.map(|change| describe(&change, own)).collect();
     let own_faults: Vec<_> = own.script.iter().filter(|line| !other.script.contains(line)).map(placed).collect();
     if own_faults.is_empty() && other.script.iter().any(|line| !own.script.contains(line)) {
         parts.push(if own.script.is_empty() { "no fault" } else { "fewer faults" }.to_owned());
@@ -45,6 +45,10 @@ fn caption(own: &Scenario, other: &Scenario) -> String {
 }
 
 fn placed(line: &ScriptLine) -> String {
+    if let Some(step) = line.target.step {
+        let request = line.target.request.filter(|request| *request > 1).map(|request| format!(", request {request}"));
+        return format!("{} on {step}{}", line.fault_name(), request.unwrap_or_default());
+    }
     match line.target.request {
         Some(1) => line.fault_name().to_owned(),
         Some(request) => format!("{} on request {request}", line.fault_name()),
@@ -72,14 +76,15 @@ pub(crate) fn lettered<T>(sides: &Sides<T>, side: Side, text: &str) -> String {
     if sides.is_pair() { format!("{side} · {text}") } else { text.to_owned() }
 }
 
-fn describe(setting: &Setting, scenario: &Scenario) -> String {
-    if setting == Setting::CLIENT_KEY {
+fn describe(change: &Assignment, scenario: &Scenario) -> String {
+    if change.setting == Setting::CLIENT_KEY {
         return key_caption(scenario.settings.client.key).to_owned();
     }
-    match setting.show(&scenario.settings).as_str() {
-        "true" => format!("{} on", setting.label),
-        "false" => format!("{} off", setting.label),
-        value => format!("{}: {value}", setting.label),
+    let label = change.scoped().label();
+    match change.value() {
+        "true" => format!("{label} on"),
+        "false" => format!("{label} off"),
+        value => format!("{label}: {value}"),
     }
 }
 

@@ -8,7 +8,7 @@ use super::clock::{Clock, Pace};
 use super::score::judgement;
 use crate::event::{CallId, ClientEvent, Kind, Sender, StoreEvent, TransportEvent};
 use crate::phrase::{Phrase, Tone, Wordings};
-use crate::scenario::{Count, Limit, Problem, Side, Sides, Span, Time, Told};
+use crate::scenario::{Count, Limit, OperationId, OperationKind, Problem, Service, Side, Sides, Span, Time, Told};
 use crate::sim::Observer;
 use crate::text::{counted, grouped};
 use crate::trace::{Outcome, Trace, Verdict};
@@ -57,6 +57,8 @@ pub(crate) struct Standing {
     pub requests: u64,
     pub done: u64,
     pub stored: u64,
+    /// The writes that those operations mean, and those made that have not been undone.
+    pub writes_meant: u64,
     pub writes: u64,
     /// Operations written more than once.
     pub duplicated: u64,
@@ -102,7 +104,7 @@ impl Crowd {
     /// Some of a bin's requests, as so many a second. A burst too large for the workers is not averaged away.
     pub(crate) fn request_rate(&self, series: &Series, bin: &Bin, count: u64) -> f64 {
         let mean = self.rate(bin.requests());
-        let work = series.trace.scenario().settings.store.work;
+        let work = series.trace.services()[0].store.work;
         let burst = bin.burst as f64 * 1e3 / work.millis();
         match series.capacity() {
             Some(capacity) if burst > capacity.max(mean) => burst * count as f64 / bin.requests() as f64,
@@ -151,7 +153,7 @@ impl Series {
         let mut starts = vec![Time::ZERO; verdict.outcomes().len()];
         let (mut bins, mut latencies) = (Vec::with_capacity(count), Vec::new());
         let (mut so_far, mut queue) = (Standing::default(), 0u64);
-        let (work, mut recent) = (trace.scenario().settings.store.work, VecDeque::new());
+        let (work, mut recent) = (trace.services()[0].store.work, VecDeque::new());
         let mut events = trace.events().iter().peekable();
         for index in 0..count as u64 {
             let mut bin = Bin { queue, ..Bin::default() };
@@ -161,6 +163,7 @@ impl Series {
                 match event.kind {
                     Kind::Client(CallId(1), ClientEvent::Called(_)) => {
                         so_far.meant += 1;
+                        so_far.writes_meant += writes_meant(&trace, event.operation);
                         starts[event.operation.index()] = event.at;
                     }
                     Kind::Client(_, ClientEvent::Ended { told: Told::Done, .. }) if before.told != Some(Told::Done) => {
@@ -191,7 +194,7 @@ impl Series {
                     _ => {}
                 }
             }
-            so_far.writes = verdict.counts[Count::Writes];
+            so_far.writes = verdict.counts[Count::Writes].saturating_sub(verdict.counts[Count::Undone]);
             so_far.done += bin.successes;
             (so_far.requests, so_far.stored) = (verdict.counts[Count::Requests], verdict.counts[Count::Stored]);
             bins.push(Bin { so_far, ..bin });
@@ -226,9 +229,9 @@ impl Series {
         self.bins[..step].last().map(|bin| bin.so_far).unwrap_or_default()
     }
 
-    /// The requests a second that the workers can serve, if there is a limit.
+    /// The requests a second that the workers can serve, if there is one service and it has a limit.
     pub(crate) fn capacity(&self) -> Option<f64> {
-        let store = &self.trace.scenario().settings.store;
+        let [Service { store, .. }] = self.trace.services() else { return None };
         let Limit::At(workers) = store.workers else { return None };
         (store.work > Span::ZERO).then(|| f64::from(workers) * 1e3 / store.work.millis())
     }
@@ -286,5 +289,12 @@ impl Series {
         let found =
             if problems.is_empty() { "all done as meant".to_owned() } else { found.collect::<Vec<_>>().join("; ") };
         format!("The end: {} made {}; {found}.", counted(meant, "operation"), counted(requests, "request"))
+    }
+}
+
+fn writes_meant(trace: &Trace, operation: OperationId) -> u64 {
+    match &trace.scenario().steps[..] {
+        [] => u64::from(trace.operation(operation).kind != OperationKind::Read),
+        steps => steps.iter().filter(|step| !step.is_read()).count() as u64,
     }
 }

@@ -9,6 +9,7 @@ mod caption;
 mod clock;
 mod code;
 mod crowd;
+mod holdings;
 mod narration;
 mod policy;
 mod receipts;
@@ -29,7 +30,7 @@ pub(crate) use crowd::{Bin, Crowd, Series};
 pub(crate) use policy::Policy;
 pub(crate) use receipts::{KnownKey, known_keys};
 pub(crate) use run::RunView;
-pub(crate) use score::{Item, Score};
+pub(crate) use score::Score;
 pub(crate) use side::{Perspective, SideView};
 pub(crate) use timeline::{
     Fate, LONG_WAIT, Lane, LaneId, Mark, Note, NoteKind, Role, Timeline, Trip, TripId, Wait, WaitKind,

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use super::holdings::Holdings;
 use super::side::{Perspective, SideView};
-use crate::event::{ClientEvent, JournalNote, Kind, StoreEvent, WriteEffect};
+use crate::event::{ClientEvent, JournalNote, Kind};
 use crate::input::{Set, Word};
 use crate::phrase::{Phrase, Tone, Wordings};
 use crate::scenario::settings::Email;
-use crate::scenario::{Count, Operation, OperationId, Problem, Told};
-use crate::text::{WIDEST_TEXT, clip, grouped};
-use crate::trace::{Fact, Inventory};
+use crate::scenario::{Count, OperationId, Problem, Told};
+use crate::text::grouped;
+use crate::trace::Fact;
 use crate::view::tone;
 
 /// What was meant, told and stored on one side, so far.
@@ -26,22 +27,10 @@ pub(crate) struct Score {
     pub stored: Option<u64>,
     /// `None` if the store sends none.
     pub emails: Option<u64>,
-    pub items: Vec<Item>,
+    pub holdings: Holdings,
     /// The problems that are certain by now.
     pub problems: Set<Problem>,
     pub is_final: bool,
-}
-
-/// A task or a record in the store.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Item {
-    /// A task's id, or a record's name.
-    pub name: String,
-    pub text: String,
-    /// What stands for it where there is no room for its text.
-    pub brief: String,
-    /// A duplicate or a stale write put it there.
-    pub is_wrong: bool,
 }
 
 impl Score {
@@ -61,7 +50,7 @@ impl Score {
                 _ => {}
             }
         }
-        let items = if sees_store { items(side, beats) } else { Vec::new() };
+        let holdings = if sees_store { Holdings::new(side, beats) } else { Holdings::default() };
         let has_verdict = sees_store && side.knows(Fact::Intent);
         Self {
             meant: (side.knows(Fact::Intent)).then(|| side.operations().len()),
@@ -71,7 +60,7 @@ impl Score {
             stored: sees_store.then_some(counts[Count::Stored]),
             emails: (sees_store && side.trace().services().iter().any(|it| it.store.email != Email::None))
                 .then_some(counts[Count::Emails]),
-            items,
+            holdings,
             problems: if has_verdict { certain_problems(side, beats) } else { Set::EMPTY },
             is_final: has_verdict && beats == side.beats().len(),
         }
@@ -125,32 +114,6 @@ impl Score {
         };
         Phrase::new(Tone::Faint, "journal ").then(tone, note)
     }
-
-    /// A line for each of the first `most` stored things, and one for the rest.
-    pub(crate) fn ledger(&self, most: usize) -> Vec<Phrase> {
-        let (shown, rest) = self.items.split_at(most.min(self.items.len()));
-        let rest = (!rest.is_empty()).then(|| Phrase::new(Tone::Faint, format!("and {} more", grouped(rest.len()))));
-        let line = |item: &Item| match item.is_wrong {
-            true => Phrase::new(Tone::Bad, format!("▲ {}  {}", item.name, item.text)),
-            false => Phrase::new(Tone::Strong, format!("■ {}  ", item.name)).then(Tone::Plain, &item.text),
-        };
-        shown.iter().map(line).chain(rest).collect()
-    }
-}
-
-impl Item {
-    pub(crate) fn phrase(&self) -> Phrase {
-        self.marked(&self.name).then(if self.is_wrong { Tone::Bad } else { Tone::Plain }, format!(" {}", self.text))
-    }
-
-    pub(crate) fn mark(&self) -> Phrase {
-        self.marked(&self.brief)
-    }
-
-    fn marked(&self, name: &str) -> Phrase {
-        let (tone, mark) = if self.is_wrong { (Tone::Bad, '▲') } else { (Tone::Strong, '■') };
-        Phrase::new(tone, format!("{mark}{name}"))
-    }
 }
 
 pub(super) fn judgement(tone: Tone, problems: impl Iterator<Item = String>) -> Phrase {
@@ -170,41 +133,4 @@ fn certain_problems(side: &SideView, beats: usize) -> Set<Problem> {
         if is_over { outcome.problems() } else { outcome.lasting_problems() }
     });
     of_each.fold(Set::EMPTY, Set::union)
-}
-
-fn items(side: &SideView, beats: usize) -> Vec<Item> {
-    let item = |name: &str, text: String, is_wrong| {
-        let name = clip(name, WIDEST_TEXT);
-        Item { brief: name.clone(), name, text, is_wrong }
-    };
-    let existing = side.trace().initial_records().map(|record| (record, item(record.1, "v1".to_owned(), false)));
-    let mut inventory = Inventory::new(existing);
-    let (mut tasks, mut standing, mut undone) = (0, BTreeMap::<_, Vec<usize>>::new(), Vec::new());
-    for beat in &side.beats()[..beats] {
-        let Operation { record, title, service, .. } = side.trace().operation(beat.operation);
-        let is_repeat = beat.outcome.writes > 1;
-        for event in side.events_of(beat) {
-            let origin = event.origin();
-            let Kind::Store(_, event) = event.kind else { continue };
-            if let StoreEvent::Undid { .. } = event {
-                undone.extend(standing.remove(&origin.writer()).unwrap_or_default());
-            }
-            inventory.observe(event, (*service, record.as_str()), |effect, stale| {
-                standing.entry(origin).or_default().extend(effect.id().map(|_| tasks));
-                tasks += usize::from(effect.id().is_some());
-                let title =
-                    clip(origin.part.map_or(title.as_str(), |part| side.scenario().step(part).title()), WIDEST_TEXT);
-                match effect {
-                    WriteEffect::Created(id) => {
-                        let brief =
-                            side.task_title(origin, id).map_or_else(|| id.to_string(), |title| title.brief.clone());
-                        Item { brief, ..item(&id.to_string(), title, is_repeat) }
-                    }
-                    WriteEffect::Updated { version } => item(record, format!("v{version} {title}"), is_repeat),
-                    _ => item(record, title, stale),
-                }
-            });
-        }
-    }
-    inventory.into_items().enumerate().filter(|(place, _)| !undone.contains(place)).map(|(_, item)| item).collect()
 }

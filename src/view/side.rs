@@ -139,6 +139,20 @@ impl SideView {
         StoredTasks::of(&self.trace, &self.requests, self.events_within(beats))
     }
 
+    /// The tasks that the undo in this beat takes back.
+    pub(super) fn undone_in(&self, beat: &Beat) -> Vec<TaskId> {
+        let writer = beat.origin().writer();
+        let mut standing = Vec::new();
+        for event in self.trace.events()[..beat.events.start].iter().filter(|it| it.origin().writer() == writer) {
+            match event.kind {
+                Kind::Store(_, StoreEvent::Wrote { effect, .. }) => standing.extend(effect.id()),
+                Kind::Store(_, StoreEvent::Undid { .. }) => standing.clear(),
+                _ => {}
+            }
+        }
+        standing
+    }
+
     /// Whether its text differs from what its operation first sent.
     pub(crate) fn is_reworded(&self, request: &SentRequest) -> bool {
         request.wording(self.scenario().settings.client.reword).is_some_and(|wording| wording > (CallId(1), 1))

@@ -93,7 +93,7 @@ fn the_code_shows_the_longest_wait_only_where_it_can_apply() {
     let code = |attempts| {
         let file = format!("[client]\nbackoff = 'exponential'\nmax-delay = '400ms'\nattempts = {attempts}");
         let view = timelines(&file, Perspective::Whole);
-        let listing = Listing::new(Program::Client, &view.side(Side::A).scenario().settings);
+        let listing = Listing::new(Program::Client, view.side(Side::A).scenario());
         text(&listing.lines().cloned().collect::<Vec<_>>())
     };
     assert!(code(4).contains("sleep(0.1 * 2**attempt)"));
@@ -223,7 +223,7 @@ proptest! {
         let excerpt = whole.only(|operation| kept >> (operation.index() % 3) & 1 == 1);
         for trace in [whole, excerpt].map(Arc::new) {
             let (view, crowd) = (TimelineView::of(Arc::clone(&trace)), Crowd::new(Sides::one(Arc::clone(&trace))));
-            let listed = view.score(Side::A, view.clock().end()).items.len() as u64;
+            let listed = view.score(Side::A, view.clock().end()).holdings.standing() as u64;
             let charted = crowd.side(Side::A).standing(crowd.clock().steps()).stored;
             prop_assert_eq!([listed, charted], [trace.counts()[Count::Stored]; 2]);
         }

@@ -18,7 +18,7 @@ use super::player::{Player, PlayerCommand};
 use super::task::Pending;
 use crate::direction::Direction;
 use crate::scenario::builtin::Builtin;
-use crate::scenario::{Assignment, MAX_SEED, ScriptLine, Setting, Side};
+use crate::scenario::{Assignment, MAX_SEED, ScopedSetting, ScriptLine, Setting, Side};
 use crate::share;
 use crate::view::Perspective;
 
@@ -41,7 +41,7 @@ pub(crate) enum SandboxCommand {
     Set(Assignment),
     Place(ScriptLine),
     MoveKey(Direction),
-    Select(&'static Setting),
+    Select(ScopedSetting),
     /// Selects the next of the listed settings, and says what it does.
     SelectNext(Direction),
     /// Gives the selected setting its next value.
@@ -79,11 +79,11 @@ impl Sandbox {
     }
 
     /// The settings that matter most here, and any other that has been changed.
-    pub(crate) fn listed_settings(&self) -> &[&'static Setting] {
+    pub(crate) fn listed_settings(&self) -> &[ScopedSetting] {
         self.settings.listed()
     }
 
-    pub(crate) fn selected_setting(&self) -> &'static Setting {
+    pub(crate) fn selected_setting(&self) -> ScopedSetting {
         self.settings.selected()
     }
 
@@ -196,7 +196,7 @@ impl Sandbox {
     }
 
     fn set(&mut self, assignment: &Assignment, effects: &mut Effects) {
-        self.settings.select(assignment.setting);
+        self.settings.select(assignment.scoped());
         let sides =
             if assignment.setting.is_about_faults() { vec![Side::A, Side::B] } else { vec![self.player().side()] };
         self.experiment.change(effects, |scenarios| {
@@ -204,7 +204,7 @@ impl Sandbox {
                 scenarios.get_mut(side).set(assignment);
             }
         });
-        if assignment.setting.idle(self.experiment.scenario()).is_some() {
+        if assignment.scoped().idle(self.experiment.scenario()).is_some() {
             self.explain_setting();
         }
     }
@@ -222,7 +222,7 @@ impl Sandbox {
 
     fn explain_setting(&mut self) {
         let setting = self.selected_setting();
-        self.say(format!("{}: {}", setting.name, setting.explain(self.experiment.scenario())));
+        self.say(format!("{setting}: {}", setting.explain(self.experiment.scenario())));
     }
 
     /// Says so, and returns false, if every seed gives the same run.

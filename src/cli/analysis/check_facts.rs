@@ -13,7 +13,9 @@ pub(super) fn what_was_tried(designs: &[Scenario], checks: &[&Check]) -> String 
     let schedules = counted(tried.iter().map(|tried| tried.schedules).sum::<u64>(), "schedule");
     let script = if designs[0].script.is_empty() { "" } else { ", and the scenario's script" };
     let delays = if tried.iter().all(|other| other.delays == *delays) {
-        listed(delays.iter().map(|delay| delay.spoken()), "and")
+        let [messages, work] =
+            [&delays.of_messages, &delays.of_work].map(|lengths| listed(lengths.iter().map(|it| it.spoken()), "and"));
+        if messages == work { messages } else { format!("{messages}; slow writes {work}") }
     } else {
         "just past each row's timers".to_owned()
     };

@@ -98,7 +98,7 @@ fn figures(scene: &Scene) -> Result<Vec<Part>> {
     let lines =
         |lines: &mut dyn Iterator<Item = &Phrase>| Part::block(Block::Code(lines.map(Phrase::to_string).collect()));
     let scenario = &scene.scenarios.a;
-    let code = Program::of(scene).map(|program| lines(&mut Listing::new(program, &scenario.settings).lines()));
+    let code = Program::of(scene).map(|program| lines(&mut Listing::new(program, scenario).lines()));
     let RunPoint::After(time) = scene.until else { return Ok(code.into_iter().collect()) };
     let run = RunView::of(scene)?;
     let step = run.clock().at_point(scene.until).step;

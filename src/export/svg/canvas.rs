@@ -189,16 +189,19 @@ impl Canvas {
         };
         let (colour, weight) =
             (|tone: Tone| self.theme.colour(tone.into()), |tone| font.is_bold(tone).then_some("bold"));
+        let line = |tone: Tone| (tone == Tone::Struck).then_some("line-through");
         let baseline = y + (font.size * 35 + 50) / 100;
         self.add(match parts {
             [] => return,
             [(tone, words)] => html! {
                 text x=(x) y=(baseline) font-size=(font.size) text-anchor=[anchor] fill=(colour(*tone))
-                    font-weight=[weight(*tone)] { (words) }
+                    font-weight=[weight(*tone)] text-decoration=[line(*tone)] { (words) }
             },
             _ => html! {
                 text x=(x) y=(baseline) font-size=(font.size) text-anchor=[anchor] {
-                    @for (tone, words) in parts { tspan fill=(colour(*tone)) font-weight=[weight(*tone)] { (words) } }
+                    @for (tone, words) in parts {
+                        tspan fill=(colour(*tone)) font-weight=[weight(*tone)] text-decoration=[line(*tone)] { (words) }
+                    }
                 }
             },
         });

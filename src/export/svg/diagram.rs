@@ -60,7 +60,7 @@ fn outcome(view: &TimelineView, side: Side, edges: [i32; 2]) -> ResultCard {
         headline: score.headline(),
         judgement: score.judgement(),
         facts: vec![score.account().within(60), score.journal_note()],
-        ledger: score.ledger(MOST_ITEMS),
+        ledger: score.holdings.ledger(MOST_ITEMS),
         sentence: verdict.map(|verdict| verdict.full()).unwrap_or_default(),
     }
 }

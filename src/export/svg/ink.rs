@@ -57,7 +57,7 @@ impl From<Tone> for Ink {
     fn from(tone: Tone) -> Self {
         match tone {
             Tone::Plain | Tone::Strong | Tone::Code => Self::Text,
-            Tone::Faint => Self::Faint,
+            Tone::Faint | Tone::Struck => Self::Faint,
             Tone::Good => Self::Good,
             Tone::Caution => Self::Caution,
             Tone::Bad => Self::Bad,

@@ -148,8 +148,13 @@ impl Arrow<'_> {
         }
         canvas.cross(self.tip);
         let onward = (self.tip.x - self.tail.x).signum();
-        let word = Phrase::new(Tone::Bad, "lost");
-        canvas.text(at(self.tip.x + onward * 21, self.tip.y), Anchor::Middle, Font::SMALL, &word);
+        let word = Phrase::new(Tone::Bad, self.trip.loss());
+        canvas.text(
+            at(self.tip.x + onward * (9 + Font::SMALL.width(&word) / 2), self.tip.y),
+            Anchor::Middle,
+            Font::SMALL,
+            &word,
+        );
     }
 
     fn draw_label(&self, canvas: &mut Canvas) {

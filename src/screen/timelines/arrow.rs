@@ -13,6 +13,8 @@ pub(super) struct Pen<'a> {
     sender: usize,
     /// The columns between the two lanes.
     span: usize,
+    /// Those of them after the last lane that it crosses.
+    last_gap: usize,
 }
 
 /// How an arrow ends.
@@ -27,7 +29,9 @@ impl<'a> Pen<'a> {
     /// `lanes` has the column of each lane.
     pub(super) fn new(strip: &'a mut Strip, trip: &'a Trip, lanes: &[usize]) -> Self {
         let (sender, receiver) = (lanes[trip.from.0], lanes[trip.to.0]);
-        Self { strip, trip, sender, span: sender.abs_diff(receiver) - 1 }
+        let last_crossed = lanes[if trip.is_reply() { trip.to.0 + 1 } else { trip.to.0 - 1 }];
+        let [span, last_gap] = [sender, last_crossed].map(|lane| lane.abs_diff(receiver) - 1);
+        Self { strip, trip, sender, span, last_gap }
     }
 
     /// An overtaken message passing this line on its way down.
@@ -54,7 +58,7 @@ impl<'a> Pen<'a> {
         let (mut length, mut tip) = match track {
             Some(track) => (self.track_distance(track), Tip::Bend),
             None if trip.fate() == Some(Fate::Lost) => {
-                ((self.span * 2 / 3).max(shortest + 1).min(self.span), Tip::Cross)
+                ((self.span - self.last_gap.div_ceil(3)).max(shortest + 1).min(self.span), Tip::Cross)
             }
             None => (self.span, Tip::Head),
         };

@@ -58,6 +58,15 @@ impl<'a> TimelineLines<'a> {
             line.is_parting = is_kept && std::mem::take(&mut is_parting);
             is_kept
         });
+        // Waits that only those lines divided are one, and none leads to nothing.
+        self.lines.dedup_by(|later, earlier| match (later.kind, earlier.kind) {
+            (LineKind::Later(more), LineKind::Later(wait)) => {
+                earlier.kind = LineKind::Later(wait + more);
+                true
+            }
+            _ => false,
+        });
+        self.lines.pop_if(|line| matches!(line.kind, LineKind::Later(_)));
         self
     }
 

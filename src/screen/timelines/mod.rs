@@ -16,7 +16,7 @@ use ratatui::layout::{Layout, Rect};
 use self::columns::Columns;
 use super::canvas::{Canvas, Click, follows_gap, row};
 use crate::phrase::{Phrase, Tone};
-use crate::scenario::{Side, Target};
+use crate::scenario::Side;
 use crate::view::{Position, RunView, TimelineView, Trip};
 
 /// The least width in which each side of a run can be drawn.
@@ -60,7 +60,8 @@ pub(super) fn draw(canvas: &mut Canvas, gutter: Rect, sides: &[(Side, Rect)], vi
             let index = shown.get(line).copied().unwrap_or(lines.len());
             canvas.put(area, line, lines.line(index, side, width));
             if let Some(Trip { operation, request: Some(request), .. }) = lines.trip_on(index, side) {
-                canvas.on_click(row(area, line), Click::Request(Target::one(*operation, request.number())));
+                let target = view.side(side).scenario().target(*operation, request.part(), request.number());
+                canvas.on_click(row(area, line), Click::Request(target));
             }
         }
     }

@@ -8,7 +8,7 @@ use crate::direction::Direction;
 use crate::error::Result;
 use crate::input::{Set, Word};
 use crate::phrase::{Phrase, Tone};
-use crate::scenario::{Assignment, Count, Fault, Scenario, ScriptLine, Setting, Target};
+use crate::scenario::{Assignment, Count, Fault, Scenario, ScopedSetting, ScriptLine, Target};
 use crate::screen::{Canvas, MenuItem, SettingsPane};
 use crate::text::{grouped, listed};
 use crate::tui::input::{Input, Intent};
@@ -18,8 +18,8 @@ use crate::view::Perspective;
 pub(super) enum Picker {
     Request(Menu<Target>),
     Fault(Target, Menu<Option<Fault>>),
-    Setting(Menu<&'static Setting>),
-    Value(&'static Setting, Menu<String>),
+    Setting(Menu<ScopedSetting>),
+    Value(ScopedSetting, Menu<String>),
 }
 
 impl Picker {
@@ -32,8 +32,17 @@ impl Picker {
         };
         let now = sandbox.player().position().now;
         let latest = requests.iter().rfind(|choice| choice.request.at <= now).map(|choice| choice.target);
+        let has_several = sandbox.experiment().scenario().operation_count() > 1;
         let item = |RequestChoice { target, request, title, fault }: RequestChoice| {
-            let line = Phrase::plain(format!("operation {}, request {}", request.operation, request.id.number()))
+            let (operation, number) = (request.operation, request.id.number());
+            let whose = match target.step {
+                Some(step) if has_several => format!("{operation}: {step}"),
+                Some(step) => step.to_string(),
+                None => format!("operation {operation}"),
+            };
+            let line = Phrase::plain(whose)
+                .cut(16)
+                .then(Tone::Plain, format!(", request {number}"))
                 .padded(28)
                 .then(Tone::Faint, format!("{:>9}  ", request.at.elapsed().spoken()))
                 .then(Tone::Bad, fault.map_or("", Word::name));
@@ -46,8 +55,9 @@ impl Picker {
 
     pub(crate) fn faults(sandbox: &Sandbox, target: Target) -> Self {
         let choice = sandbox.requests().into_iter().find(|choice| choice.target == target);
-        let title = choice.map(|RequestChoice { request, .. }| {
-            format!("What happens to request {} of operation {}?", request.id.number(), request.operation)
+        let title = choice.map(|RequestChoice { request, .. }| match target.step {
+            Some(_) => format!("What happens to {}?", sandbox.experiment().scenario().describe_request(target)),
+            None => format!("What happens to request {} of operation {}?", request.id.number(), request.operation),
         });
         let usual = sandbox.experiment().scenario().settings.fault_length().spoken();
         let length = |fault| format!(" By {usual}, unless you type {fault}:2s.");
@@ -59,10 +69,10 @@ impl Picker {
         Self::Setting(Menu::new("Every setting", choices, |setting| *setting == sandbox.selected_setting()))
     }
 
-    pub(crate) fn values(setting: &'static Setting, sandbox: &Sandbox) -> Self {
+    pub(crate) fn values(setting: ScopedSetting, sandbox: &Sandbox) -> Self {
         let scenario = sandbox.experiment().scenario();
         let current = setting.show(&scenario.settings);
-        let mut values = setting.ladder();
+        let mut values = setting.setting.ladder();
         if !values.contains(&current) {
             values.insert(0, current.clone());
         }
@@ -71,7 +81,7 @@ impl Picker {
             (MenuItem { line, help: setting.explain(scenario) }, value)
         };
         let choices = values.into_iter().map(choice).collect();
-        Self::Value(setting, Menu::new(setting.name, choices, |value| *value == current))
+        Self::Value(setting, Menu::new(setting.to_string(), choices, |value| *value == current))
     }
 
     pub(super) fn handle(mut self, input: Input, sandbox: &Sandbox) -> Sequel<Self> {
@@ -94,7 +104,7 @@ impl Picker {
                 (Some(Self::faults(sandbox, *target)), None)
             }
             (Reaction::Accept, Self::Setting(menu), _) if let Some(setting) = menu.current() => {
-                (Some(Self::values(setting, sandbox)), None)
+                (Some(Self::values(*setting, sandbox)), None)
             }
             (Reaction::Accept, Self::Fault(target, menu), _) => {
                 let line = match menu.current() {
@@ -104,7 +114,7 @@ impl Picker {
                 done(line.map(SandboxCommand::Place))
             }
             (Reaction::Accept, Self::Value(setting, menu), _)
-                if let Some(value) = chosen_value(setting, menu, input) =>
+                if let Some(value) = chosen_value(*setting, menu, input) =>
             {
                 done(value.map(SandboxCommand::Set))
             }
@@ -153,16 +163,16 @@ pub(in crate::tui) fn fault_menu(
     Menu::new(title, choices, |fault| *fault == current)
 }
 
-fn setting_choices(scenario: &Scenario) -> Vec<(MenuItem, &'static Setting)> {
-    let choice = |setting: &'static Setting| {
-        let line = SettingsPane::line(setting, scenario, 42).padded(43).then(Tone::Faint, setting.name);
+fn setting_choices(scenario: &Scenario) -> Vec<(MenuItem, ScopedSetting)> {
+    let choice = |setting: ScopedSetting| {
+        let line = SettingsPane::line(setting, scenario, 42).padded(43).then(Tone::Faint, setting.to_string());
         (MenuItem { line, help: setting.explain(scenario) }, setting)
     };
-    Setting::all().filter(|setting| !setting.is_label()).map(choice).collect()
+    scenario.design_settings().into_iter().map(choice).collect()
 }
 
 /// A whole value that was typed wins over a longer one that it happens to match.
-fn chosen_value(setting: &'static Setting, menu: &Menu<String>, input: Input) -> Option<Result<Assignment>> {
+fn chosen_value(setting: ScopedSetting, menu: &Menu<String>, input: Input) -> Option<Result<Assignment>> {
     let is_typed = input == Input::Key(KeyCode::Enter) && !menu.typed().is_empty();
     match is_typed.then(|| setting.assign(menu.typed())) {
         Some(Ok(typed)) => Some(Ok(typed)),

@@ -71,7 +71,7 @@ fn refused(telling: Telling, key: &str, refusal: Refusal) -> String {
         Refusal::EmptyKey => "The key is empty, which the store does not accept".to_owned(),
         Refusal::OtherText => format!("The store knows {key}, but with other text, so it refuses"),
         Refusal::Claimed => format!("Another request holds the claim on {key}, so this one is turned away"),
-        Refusal::Rejected => "It is refused for good, and no retry can mend that".to_owned(),
+        Refusal::Rejected => "The store refuses for good, and no retry can mend that".to_owned(),
         Refusal::AlreadyUndone => "This step has been undone already, so the fence stops its late write".to_owned(),
         Refusal::NoSuchRecord => format!("There is no {record} now"),
         Refusal::RecordExists => format!("There is already a {record}"),

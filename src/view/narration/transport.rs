@@ -15,6 +15,11 @@ pub(super) fn sentence(telling: Telling, request: RequestId, event: TransportEve
             Message::Write(None) | Message::Lookup => format!("A request for {} comes with no key.", telling.title()),
         }),
         TransportEvent::Departed { sender, fault, trip, .. } => departed(telling, request, sender, fault, trip),
+        TransportEvent::RequestLost
+            if telling.request(request).is_some_and(|it| it.fault == Some(Fault::CrashBeforeSend)) =>
+        {
+            point("The request had not left in time. The store never hears of it.")
+        }
         TransportEvent::RequestLost => point("The request is lost on the way. The store never hears of it."),
         TransportEvent::ConnectionRefused => point("The connection is refused, so the request never arrives."),
         TransportEvent::Replied { reply, trip } => replied(telling, request, reply, trip),

@@ -1,6 +1,7 @@
 //! The last word on a run.
 
-use super::{Sentence, context, point};
+use super::{Sentence, context, point, workflow};
+use crate::event::{Event, Kind, Refusal, StoreEvent};
 use crate::input::Word;
 use crate::scenario::{Count, OperationId, Problem, Told};
 use crate::text::{counted, listed};
@@ -37,16 +38,17 @@ pub(super) fn sentences(side: &SideView) -> Vec<Sentence> {
     }
     let outcomes = || side.operations().iter().map(|operation| verdict.outcome(*operation));
     let refused = side.operations().iter().any(|operation| !side.trace().operation(*operation).has_valid_title());
+    let is_one_store = side.trace().services().len() == 1;
     let last_word = if groups.is_empty() && refused {
         Some(point("A blank title is not stored, which is right."))
     } else if groups.is_empty() && outcomes().any(|outcome| outcome.told != Some(Told::Done)) {
-        Some(point("What was refused for good is not stored, which is right."))
-    } else if groups.is_empty() && !side.scenario().only_creates() {
+        Some(point(after_rejection(side)))
+    } else if groups.is_empty() && is_one_store && !side.scenario().only_creates() {
         Some(point("The store is as meant, and the client was told so."))
     } else if groups.is_empty() {
         Some(point("Meant, told and stored agree."))
     } else if side.scenario().has_steps() {
-        None
+        workflow::leftovers(side)
     } else if outcomes().all(|outcome| outcome.told == Some(Told::Done) && outcome.writes > 0) {
         Some(context("Yet the client saw success."))
     } else {
@@ -70,4 +72,18 @@ fn tally(side: &SideView) -> String {
         counted(counts[Count::Writes], "write")
     };
     format!("The end: {}, {done}.", counted(side.operations().len(), "operation"))
+}
+
+/// For a run with no problem, in which something was refused for good.
+fn after_rejection(side: &SideView) -> &'static str {
+    let counts = side.trace().counts();
+    let is_rejection = |event: &&Event| matches!(event.kind, Kind::Store(_, StoreEvent::Refused(Refusal::Rejected)));
+    let stands = |event: &Event| side.trace().verdict().is_some_and(|it| it.outcome_for(event.origin()).writes > 0);
+    if side.trace().events().iter().filter(is_rejection).any(stands) {
+        "A retry was refused for good, and the client does not know that an earlier write stands."
+    } else if counts[Count::Undone] > 0 {
+        "A step was refused for good and the others were taken back, which is right."
+    } else {
+        "What was refused for good is not stored, which is right."
+    }
 }

@@ -3,7 +3,8 @@
 use super::{Sentence, Telling, context, point};
 use crate::event::{Origin, Reply};
 use crate::scenario::settings::Undo;
-use crate::text::{clip, counted};
+use crate::text::{clip, counted, listed};
+use crate::view::side::SideView;
 
 /// The name of the step or undo that the event is about.
 pub(super) fn name(telling: Telling) -> String {
@@ -40,11 +41,31 @@ pub(super) fn undoing(telling: Telling, resumed: bool) -> &'static str {
 
 pub(super) fn undid(telling: Telling, writes: u32) -> String {
     let step = who(telling, telling.event.origin().writer());
+    let tasks = telling.side.undone_in(telling.beat);
     match writes {
         0 => format!("No write of {step} stands, so there is nothing to take back."),
-        1 => format!("It takes back the write of {step}."),
-        _ => format!("It takes back {} of {step}.", counted(writes, "write")),
+        1 | 2 => format!("The store takes back {}.", listed(tasks.iter().map(|id| telling.task_name(*id)), "and")),
+        _ => format!("The store takes back all {} of {step}.", counted(writes, "write")),
     }
+}
+
+/// What a lone workflow has left standing, where that is not one write for each step.
+pub(super) fn leftovers(side: &SideView) -> Option<Sentence> {
+    let (verdict, scenario) = (side.trace().verdict()?, side.scenario());
+    let [operation] = Vec::from_iter(side.operations().iter().copied())[..] else { return None };
+    let steps = scenario.steps.iter().zip(verdict.steps(operation)).filter(|(step, _)| !step.is_read());
+    let having = |test: fn(u32) -> bool| -> Vec<_> {
+        steps.clone().filter(|(_, outcome)| test(outcome.standing)).map(|(step, _)| step.name).collect()
+    };
+    let (repeated, missing) = (having(|count| count > 1), having(|count| count == 0));
+    let mut clauses = Vec::new();
+    if !repeated.is_empty() {
+        clauses.push(format!("more than one write of {}", listed(repeated, "and")));
+    }
+    if !missing.is_empty() && missing.len() < steps.clone().count() {
+        clauses.push(format!("no write of {}", listed(missing, "or")));
+    }
+    (!clauses.is_empty()).then(|| context(format!("That leaves {}.", clauses.join(", and "))))
 }
 
 /// What is particular to a workflow about a replay of the receipt that was saved for `owner`, if anything is.

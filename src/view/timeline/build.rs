@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::labels::{self, Label};
 use super::lanes::Lanes;
 use super::notes::{self, Words};
-use super::{Fate, LaneId, Mark, Note, NoteKind, Timeline, Trip, TripEnd, TripId, Wait, WaitKind};
+use super::{Fate, LaneId, Mark, Note, NoteKind, Timeline, Trip, TripEnd, TripId, Wait, WaitKind, store_notes};
 use crate::event::{CallId, ClientEvent, Ending, Event, Kind, Refusal, Reply, RequestId, Sender};
 use crate::event::{StoreEvent, TransportEvent};
 use crate::scenario::{Fault, OperationId, Span};
@@ -125,6 +125,9 @@ impl<'a> Builder<'a> {
             TransportEvent::ProxyTimedOut => self.stop_waiting(event, Waiter::Proxy(request)),
             TransportEvent::RequestLost => self.lose(event, request, store),
             TransportEvent::ConnectionRefused => {
+                if let Some(trip) = self.in_flight.get(&(event.operation, request, store)) {
+                    self.timeline.trips[trip.0].is_refused = true;
+                }
                 self.lose(event, request, store);
                 self.stop_waiting(event, Waiter::Proxy(request));
             }
@@ -163,7 +166,7 @@ impl<'a> Builder<'a> {
         if matches!(happening, StoreEvent::Arrived | StoreEvent::Wrote { .. }) {
             self.last_tags.insert(lane, self.side.tag(event));
         }
-        self.note(event, lane, kind, notes::store(self.side, beat, request, happening));
+        self.note(event, lane, kind, store_notes::store(self.side, beat, request, happening));
     }
 
     fn shows_fault(&self, event: &Event) -> bool {
@@ -177,8 +180,14 @@ impl<'a> Builder<'a> {
                 matches!(fault_of(request), Some(Fault::LoseReply | Fault::DelayReply))
             }
             Kind::Store(request, StoreEvent::Began { .. }) => fault_of(request) == Some(Fault::SlowWrite),
-            Kind::Store(request, StoreEvent::Refused(Refusal::Throttled | Refusal::Rejected)) => {
-                fault_of(request).is_some()
+            Kind::Store(request, StoreEvent::Refused(Refusal::Throttled)) => fault_of(request).is_some(),
+            // A rejection lasts, so only the first is news.
+            Kind::Store(_, StoreEvent::Refused(Refusal::Rejected)) => {
+                let is_alike = |other: &&Event| {
+                    other.origin() == event.origin()
+                        && matches!(other.kind, Kind::Store(_, StoreEvent::Refused(Refusal::Rejected)))
+                };
+                self.side.trace().events().iter().find(is_alike) == Some(event)
             }
             Kind::Store(_, StoreEvent::Failed(_) | StoreEvent::Crashed(_) | StoreEvent::EmailUnconfirmed)
             | Kind::Client(_, ClientEvent::Ended { ending: Ending::Crashed, .. }) => true,
@@ -222,7 +231,19 @@ impl<'a> Builder<'a> {
     fn add_trip(&mut self, event: &Event, request: Option<RequestId>, [from, to]: [LaneId; 2], label: Label) -> TripId {
         let (id, beat, Event { operation, at: departs, .. }) = (self.next_trip(), self.beat(), *event);
         let Label { tone, full: label, brief: brief_label } = label;
-        let trip = Trip { operation, request, from, to, label, brief_label, tone, beat, departs, end: None };
+        let trip = Trip {
+            operation,
+            request,
+            from,
+            to,
+            label,
+            brief_label,
+            tone,
+            beat,
+            departs,
+            end: None,
+            is_refused: false,
+        };
         self.timeline.trips.push(trip);
         self.mark(Mark::Departure(id));
         id

@@ -7,6 +7,7 @@ mod build;
 mod labels;
 mod lanes;
 mod notes;
+mod store_notes;
 
 use std::ops::{Index, Range};
 
@@ -99,6 +100,8 @@ pub(crate) struct Trip {
     pub departs: Time,
     /// `None` if nobody saw it arrive.
     pub end: Option<TripEnd>,
+    /// It is lost because its connection is refused, which its sender learns.
+    is_refused: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -212,6 +215,11 @@ impl Role {
 }
 
 impl Trip {
+    /// The word for how it failed to arrive.
+    pub(crate) fn loss(&self) -> &'static str {
+        if self.is_refused { "refused" } else { "lost" }
+    }
+
     pub(crate) fn fate(&self) -> Option<Fate> {
         self.end.map(|end| end.fate)
     }

@@ -114,7 +114,7 @@ fn setting(dial: &Dial) -> Phrase {
 }
 
 fn code(page: &Page) -> Vec<Phrase> {
-    let listing = |scene: &Scene| Some(Listing::new(Program::of(scene)?, &scene.scenarios.a.settings));
+    let listing = |scene: &Scene| Some(Listing::new(Program::of(scene)?, &scene.scenarios.a));
     let Some(listing) = page.scene.as_ref().and_then(listing) else { return Vec::new() };
     let lines = listing.lines().map(|line| Phrase::blank(2).and(line.clone()));
     [Phrase::plain("The code:")].into_iter().chain(lines).collect()
