@@ -6,8 +6,8 @@ use proptest::prelude::*;
 use super::*;
 use crate::event::{RequestId, StoreEvent};
 use crate::input::Document;
-use crate::scenario::settings::{KeyPlacement, Receipts, ReceiptsIn};
-use crate::scenario::{Assignment, Count, FILE_LIMIT, Fault, Limit, Problem, Setting, builtin, strategy};
+use crate::scenario::settings::{KeyPlacement, Receipts, ReceiptsIn, Workflow};
+use crate::scenario::{Assignment, Count, FILE_LIMIT, Fault, Limit, Problem, Setting, WorkflowStep, builtin, strategy};
 
 fn case(name: &str) -> Scenario {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(name).with_extension("toml");
@@ -75,6 +75,26 @@ fn the_random_draws_are_pinned() {
         run(scenario).events().iter().filter(|event| event.operation.index() < 3).filter_map(line).take(24).collect()
     };
     insta::assert_snapshot!([draws(&lossy), draws(&contended)].concat().join("\n"));
+}
+
+/// As above, for the streams of steps and undos and the words of the last three faults.
+#[test]
+fn the_draws_of_steps_are_pinned() {
+    let chances = ["reject", "refuse-connection", "crash-before-send"].map(|fault| format!("faults.{fault}=15%"));
+    let mut scenario = builtin::named("checkout").unwrap().scenario().without_faults();
+    scenario.operations[0].count = 6;
+    let scenario =
+        changed(scenario, &[&chances[0], &chances[1], &chances[2], "transport.spread=5ms", "workflow.undo=tried"]);
+    let line = |event: &Event| match event.kind {
+        Kind::Transport(request, TransportEvent::Departed { fault, trip, .. }) => Some(format!(
+            "{}.{}.{} {trip} {fault:?}",
+            event.operation,
+            scenario.part_name(event.part?),
+            request.number()
+        )),
+        _ => None,
+    };
+    insta::assert_snapshot!(run(&scenario).events().iter().filter_map(line).collect::<Vec<_>>().join("\n"));
 }
 
 #[test]
@@ -175,6 +195,35 @@ proptest! {
     fn a_key_saved_with_the_operation_writes_once(scenario in strategy::scenario()) {
         let trace = run(&guaranteed(scenario, KeyPlacement::PerOperation));
         prop_assert!(trace.verdict().unwrap().outcomes().iter().all(|outcome| outcome.writes <= 1));
+    }
+
+    #[test]
+    fn one_step_runs_as_a_plain_operation_does(mut plain in strategy::scenario()) {
+        // Steps have streams of their own, so nothing may be left to chance.
+        let script = std::mem::take(&mut plain.script);
+        let mut plain = changed(plain.without_faults(), &["client.jitter=none", "transport.spread=0ms", "client.deadline=forever"]);
+        (plain.script, plain.settings.workflow) = (script, Workflow::default());
+        for operation in &mut plain.operations {
+            let Operation { kind, record, keyed, tag, max_attempts, .. } = Operation::default();
+            *operation = Operation { kind, record, keyed, tag, max_attempts, ..operation.clone() };
+        }
+        let mut workflow = plain.clone();
+        workflow.steps.push(WorkflowStep::named(Name::of_step("only").unwrap()));
+        let result = |scenario: &Scenario| {
+            let verdict = run(scenario).verdict().cloned().unwrap();
+            let judge = |outcome: &Outcome| (outcome.told, outcome.problems().without(Problem::Partial));
+            (verdict.counts, verdict.ended, verdict.outcomes().iter().map(judge).collect::<Vec<_>>())
+        };
+        prop_assert_eq!(result(&workflow), result(&plain));
+    }
+
+    #[test]
+    fn the_changes_from_one_design_give_the_other(a in strategy::with_services(), donor in strategy::with_services()) {
+        let mut b = Scenario::clone(&a);
+        b.settings = donor.settings;
+        b.drop_unused_services();
+        let stores = |scenario: &Scenario| scenario.services().into_iter().map(|it| it.store).collect::<Vec<_>>();
+        prop_assert_eq!(stores(&a.with(&b.settings_changed_from(&a))), stores(&b));
     }
 
     #[test]

@@ -1,6 +1,6 @@
 use std::fs;
 
-use crossterm::event::KeyCode::{Down, End, Esc, Home, Left, Right};
+use crossterm::event::KeyCode::{Down, End, Enter, Esc, Home, Left, Right};
 use proptest::prelude::*;
 
 use super::keys::{CHANGE_KEYS, KEYS};
@@ -50,6 +50,33 @@ fn screens_look_as_they_should() {
     demo.size = (80, 24);
     insta::assert_snapshot!("ledger", demo.type_in("l").screen());
     insta::assert_snapshot!("clients-eye", demo.type_in("i").screen());
+}
+
+fn checkout() -> Driver<FullScreen> {
+    let source = Source::named("checkout").unwrap();
+    let mut driver = sandbox(source.clone(), Sides::one(source.scenario));
+    driver.press(End);
+    driver
+}
+
+#[test]
+fn a_fault_goes_on_a_step_and_its_undo_strikes_the_write_out() {
+    let mut job = checkout();
+    job.sees("STOCK PAYMENTS SHIPPING").sees("stock ■1 ▲2 payments ■1 ▲2 shipping ■1");
+    job.type_in("fcharge, request 1").press(Enter);
+    job.sees("What happens to request 1 of charge?").type_in("reject").press(Enter);
+    job.settle().sees("partial").press(Down);
+    job.type_in("[").settle();
+    insta::assert_snapshot!("checkout", job.sees("except Rejected:").sees("stock □1").screen());
+}
+
+#[test]
+fn one_service_can_be_given_a_setting_of_its_own() {
+    let mut job = checkout();
+    job.type_in("k").settle().sees("keys = operation.saved_keys").sees("STORED 3");
+    job.type_in("aservices.payments.receipts").press(Right);
+    job.press(Esc);
+    job.settle().sees("payments receipts none").sees("stock ■1 payments ■1 ▲2 shipping ■1");
 }
 
 #[test]
