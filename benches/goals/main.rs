@@ -9,6 +9,7 @@ mod exam;
 mod export;
 mod grading;
 mod measure;
+mod proxy;
 #[cfg(target_os = "linux")]
 #[path = "../../tests/support/pty.rs"]
 #[allow(dead_code, clippy::unwrap_used, reason = "it is the tests' too")]
@@ -38,6 +39,7 @@ const PARTS: &[Part] = &[
     ("exam", exam::measure),
     ("scale", scale::measure),
     ("servers", servers::measure),
+    ("proxy", proxy::measure),
 ];
 
 fn main() -> ExitCode {

@@ -1,7 +1,7 @@
 //! The transport's timeline, proxies included.
 
 use super::client::CallId;
-use super::message::{Message, Reply};
+use super::message::{Message, Reply, Status};
 use crate::scenario::{Fault, Span};
 
 /// Something that happened to a request or its reply between the client and the store.
@@ -31,6 +31,8 @@ pub(crate) enum TransportEvent {
     /// A reply came after the proxy had stopped waiting for it.
     ProxyIgnored(Reply),
     ProxyTimedOut,
+    /// A real proxy gives an answer of its own.
+    ProxyAnswered(Status),
 }
 
 /// Who put a request on the network.

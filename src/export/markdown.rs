@@ -42,7 +42,9 @@ fn counts(view: &TimelineView) -> String {
             table += &row(name.name(), &|side| grouped(count(side, name)));
         }
     }
-    table += &row(Count::Stored.name(), &|side| grouped(count(side, Count::Stored)));
+    if sides.a.knows(Fact::Writes) {
+        table += &row(Count::Stored.name(), &|side| grouped(count(side, Count::Stored)));
+    }
     if sides.a.scenario().has_steps() {
         table += &row("standing", &|side| standing(view.side(side).trace()));
     }

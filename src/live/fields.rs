@@ -62,7 +62,7 @@ impl FieldName {
         }
     }
 
-    fn sounds_like_a_key(&self) -> bool {
+    pub(crate) fn sounds_like_a_key(&self) -> bool {
         let (Self::Header(name) | Self::Body(name) | Self::Query(name)) = self;
         let name = name.to_lowercase().replace(['-', '_'], "");
         ["idempot", "token", "key", "requestid"].iter().any(|word| name.contains(word))

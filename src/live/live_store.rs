@@ -1,8 +1,5 @@
 //! A store, the faults around it and the record of both, with no sockets and no clock of its own.
-#![expect(clippy::disallowed_types, reason = "a client chooses the keys, so their hash must be keyed")]
 
-use std::collections::HashMap;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tokio::sync::oneshot;
@@ -11,11 +8,11 @@ use super::contents::Contents;
 use super::log::{Arrival, Log};
 use super::network::{FullReply, Network, PendingRequest};
 use super::request::{ParsedRequest, Rejection};
-use crate::event::{Key, Refusal, Status};
-use crate::scenario::{Fault, OperationId, OperationKind, Scenario, Span, Time};
-use crate::sim::{Draws, Leg};
+use super::watched::{FaultSource, Mishaps, Watched};
+use crate::event::{Refusal, Status};
+use crate::scenario::{Fault, OperationKind, Scenario, Span, Time};
 use crate::store::{KeyUse, Store, Write};
-use crate::text::grouped;
+use crate::trace::Basis;
 
 /// Forgetting a receipt would let a duplicate through, so a full store refuses instead.
 pub(crate) const MAX_REQUESTS: u32 = 100_000;
@@ -25,45 +22,21 @@ pub(crate) const MAX_REQUESTS: u32 = 100_000;
 pub(crate) struct LiveStore {
     store: Store,
     network: Network,
-    /// To the draws, all that arrives is one operation, whose requests are numbered as they come.
-    draws: Draws,
-    armed: Option<Fault>,
-    keys: HashMap<Arc<str>, Key>,
-    requests: u32,
+    faults: FaultSource,
     /// When the first request came, which is time zero.
     epoch: Option<Instant>,
-    rejections: Rejections,
-}
-
-/// The requests that never reached the store.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Rejections {
-    pub count: u64,
-    pub latest: Option<Rejection>,
-}
-
-impl Rejections {
-    /// A sentence about those after the first `known`, if there are any.
-    pub(crate) fn since(self, known: u64) -> Option<String> {
-        match (self.count - known, self.latest?) {
-            (0, _) => None,
-            (1, why) => Some(format!("A request was turned away: {why}.")),
-            (count, why) => Some(format!("{} requests were turned away. The last: {why}.", grouped(count))),
-        }
-    }
+    /// The requests that never reached the store.
+    pub(super) rejections: Mishaps<Rejection>,
 }
 
 impl LiveStore {
     pub(crate) fn new(scenario: &Scenario) -> Self {
         Self {
             store: Store::new(&scenario.settings, Vec::new()),
-            network: Network::new(Log::new(scenario)),
-            draws: Draws::new(scenario),
-            armed: None,
-            keys: HashMap::new(),
-            requests: 0,
+            network: Network::new(Log::new(scenario, Basis::Live, "Requests to the live store")),
+            faults: FaultSource::new(scenario),
             epoch: None,
-            rejections: Rejections::default(),
+            rejections: Mishaps::NONE,
         }
     }
 
@@ -75,30 +48,28 @@ impl LiveStore {
         now: Instant,
         parsed: ParsedRequest,
     ) -> Result<oneshot::Receiver<FullReply>, Rejection> {
-        if self.requests == MAX_REQUESTS {
+        if self.faults.requests == MAX_REQUESTS {
             return Err(Rejection::OutOfRequests);
         }
         let ParsedRequest { action, title, key, text, has_blank_title } = parsed;
-        let arrival = Arrival { title, kind: action.kind(), path: action.path() };
-        let takes_key = arrival.kind != OperationKind::Read;
+        let (kind, path) = (action.kind(), action.path());
         let action = self.network.contents.admit(action)?;
 
         self.epoch.get_or_insert(now);
         self.advance(now);
-        self.requests += 1;
+        let drawn = self.faults.draw();
+        let name = key.filter(|_| kind != OperationKind::Read);
+        let key = name.as_deref().map(|name| self.network.log.key(name));
         let blank_title = has_blank_title.then_some(Refusal::BlankTitle);
-        let empty_key = (takes_key && key.as_deref() == Some("")).then_some(Refusal::EmptyKey);
+        let empty_key = (name.as_deref() == Some("")).then_some(Refusal::EmptyKey);
         let write = Write {
             action: action.action(),
-            key: if takes_key { self.key_use(key) } else { KeyUse::Unkeyed },
+            key: if kind == OperationKind::Read { KeyUse::Unkeyed } else { key.map_or(KeyUse::Missing, KeyUse::Keyed) },
             text,
             flaw: blank_title.or(empty_key),
-            start_order: self.requests,
+            start_order: self.faults.requests,
         };
-        let (fault, fault_length) = self.fault();
-        let trips = [Leg::Request, Leg::Reply].map(|leg| self.draws.trip(OperationId::FIRST, self.requests, leg));
-        let request = PendingRequest::new(write, action, fault, fault_length, trips);
-        Ok(self.network.send(arrival, request))
+        Ok(self.network.send(Arrival { title, kind, path, key }, PendingRequest::new(write, action, drawn)))
     }
 
     /// Makes everything happen that is due by `now`, each thing at its own time.
@@ -115,47 +86,35 @@ impl LiveStore {
         self.epoch?.checked_add(Duration::from_millis(due))
     }
 
-    pub(super) fn note_rejection(&mut self, rejection: Rejection) {
-        self.rejections = Rejections { count: self.rejections.count + 1, latest: Some(rejection) };
-    }
-
     /// Stands a gateway in front of the store, which gives this status in place of each 500.
     pub(super) fn behind_gateway(mut self, status: Option<Status>) -> Self {
         self.network.gateway_error = status;
         self
     }
 
-    /// Gives the next request this fault, in place of whatever the scenario has for it.
-    pub(crate) fn arm(&mut self, fault: Option<Fault>) {
-        self.armed = fault;
-    }
-
-    pub(crate) fn armed(&self) -> Option<Fault> {
-        self.armed
-    }
-
-    pub(crate) fn log(&self) -> &Log {
-        &self.network.log
-    }
-
-    pub(crate) fn rejections(&self) -> Rejections {
-        self.rejections
-    }
-
     pub(super) fn contents(&self) -> &Contents {
         &self.network.contents
     }
+}
 
-    fn fault(&mut self) -> (Option<Fault>, Span) {
-        match self.armed.take() {
-            Some(fault) => (Some(fault), self.log().scenario().settings.fault_length()),
-            None => self.draws.fault(OperationId::FIRST, self.requests),
-        }
+impl Watched for LiveStore {
+    fn log(&self) -> &Log {
+        &self.network.log
     }
 
-    fn key_use(&mut self, name: Option<Arc<str>>) -> KeyUse {
-        name.map_or(KeyUse::Missing, |name| {
-            KeyUse::Keyed(*self.keys.entry(name).or_insert_with_key(|name| self.network.log.add_key(Arc::clone(name))))
-        })
+    fn armed(&self) -> Option<Fault> {
+        self.faults.armed
+    }
+
+    fn arm(&mut self, fault: Option<Fault>) {
+        self.faults.armed = fault;
+    }
+
+    fn mishaps(&self) -> u64 {
+        self.rejections.count
+    }
+
+    fn notice(&self, known: u64) -> Option<String> {
+        self.rejections.sentence(known, "turned away")
     }
 }

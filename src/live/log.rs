@@ -1,23 +1,29 @@
 //! A trace that is still growing.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::keys::KeyTable;
 use crate::event::{Event, Key, KeyNames, Kind, TransportEvent};
-use crate::scenario::{Count, Operation, OperationId, OperationKind, Scenario};
+use crate::scenario::{Count, Operation, OperationId, OperationKind, Scenario, Time};
 use crate::sim::Observer;
 use crate::trace::{Basis, Counts, Inventory, Trace};
 
-/// The requests and events of a live store, from which its trace is made.
+/// The requests and events of a live store or a proxy, from which its trace is made.
+///
+/// Requests and events keep their places when earlier ones are forgotten.
 #[derive(Debug)]
 pub(crate) struct Log {
     /// With no operations and no script: the requests and their faults are in the rest.
     scenario: Scenario,
+    basis: Basis,
     /// Each request, and where its events begin.
-    requests: Vec<(Arrival, usize)>,
-    keys: Vec<Arc<str>>,
-    events: Vec<Event>,
+    requests: VecDeque<(Arrival, usize)>,
+    requests_forgotten: usize,
+    events: VecDeque<Event>,
+    events_forgotten: usize,
+    keys: KeyTable,
     counts: Counts,
     inventory: Inventory<Option<Arc<str>>>,
 }
@@ -28,6 +34,15 @@ pub(crate) struct Arrival {
     pub title: Box<str>,
     pub kind: OperationKind,
     pub path: Option<Arc<str>>,
+    /// From [`Log::key`].
+    pub key: Option<Key>,
+}
+
+/// Some events of a log, after the earlier ones of the same requests.
+pub(crate) struct Excerpt {
+    pub trace: Arc<Trace>,
+    /// How many of its events are those earlier ones.
+    pub lead_in: usize,
 }
 
 impl Arrival {
@@ -39,87 +54,139 @@ impl Arrival {
 }
 
 impl Log {
-    pub(super) fn new(scenario: &Scenario) -> Self {
+    pub(super) fn new(scenario: &Scenario, basis: Basis, title: &str) -> Self {
         let mut scenario = scenario.clone();
         scenario.operations.clear();
         scenario.script.clear();
         scenario.steps.clear();
         scenario.settings.services.clear();
         scenario.expect = None;
-        scenario.title = "Requests to the live store".to_owned();
-        let (requests, keys, events, counts) = Default::default();
-        Self { scenario, requests, keys, events, counts, inventory: Inventory::new([]) }
+        scenario.title = title.to_owned();
+        Self {
+            scenario,
+            basis,
+            requests: VecDeque::new(),
+            requests_forgotten: 0,
+            events: VecDeque::new(),
+            events_forgotten: 0,
+            keys: KeyTable::default(),
+            counts: Counts::default(),
+            inventory: Inventory::new([]),
+        }
+    }
+
+    /// The number of a key, for a request that is about to be added.
+    pub(super) fn key(&mut self, name: &str) -> Key {
+        self.keys.take(name)
     }
 
     pub(super) fn add_request(&mut self, request: Arrival) -> OperationId {
-        self.requests.push((request, self.events.len()));
-        OperationId::at_index(self.requests.len() - 1)
+        self.requests.push_back((request, self.events().end));
+        OperationId::at_index(self.requests_forgotten + self.requests.len() - 1)
     }
 
-    pub(super) fn add_key(&mut self, name: Arc<str>) -> Key {
-        self.keys.push(name);
-        Key::at_index(self.keys.len() - 1)
-    }
-
-    pub(super) fn add_event(&mut self, event: Event) {
+    pub(super) fn add_event(&mut self, at: Time, operation: OperationId, kind: Kind) {
+        let event = Event { at, operation, part: None, kind };
         self.counts.observe(&event);
-        if let Kind::Store(_, change) = event.kind {
-            self.inventory.observe(change, self.requests[event.operation.index()].0.path.clone(), |_, _| ());
+        let Some((request, _)) = self.request(operation) else { return };
+        if let Kind::Store(_, change) = kind {
+            self.inventory.observe(change, request.path.clone(), |_, _| ());
             self.counts[Count::Stored] = self.inventory.count();
         }
-        self.events.push(event);
+        self.events.push_back(event);
+    }
+
+    /// Forgets all but the latest requests. The counts are still of every one.
+    pub(super) fn keep_only(&mut self, most: usize) {
+        while self.requests.len() > most
+            && let Some((request, _)) = self.requests.pop_front()
+        {
+            self.requests_forgotten += 1;
+            if let Some(key) = request.key {
+                self.keys.release(key);
+            }
+        }
+        if let Some(&(_, start)) = self.requests.front() {
+            self.events.drain(..start - self.events_forgotten);
+            self.events_forgotten = start;
+        }
     }
 
     pub(super) fn title(&self, request: OperationId) -> &str {
-        &self.requests[request.index()].0.title
+        self.request(request).map_or("", |(request, _)| &request.title)
     }
 
     pub(crate) fn scenario(&self) -> &Scenario {
         &self.scenario
     }
 
-    pub(crate) fn events(&self) -> &[Event] {
-        &self.events
+    /// The places of the events that it still has.
+    pub(crate) fn events(&self) -> Range<usize> {
+        self.events_forgotten..self.events_forgotten + self.events.len()
+    }
+
+    /// The first place from `place` on that is between two instants, and so not in the middle of a step.
+    pub(crate) fn end_of_instant(&self, place: usize) -> usize {
+        match self.events.get(place - self.events_forgotten) {
+            Some(last) => self.events_forgotten + self.events.partition_point(|event| event.at <= last.at),
+            None => self.events().end,
+        }
     }
 
     pub(crate) fn counts(&self) -> &Counts {
         &self.counts
     }
 
-    /// Everything so far.
+    /// All that it still has.
     pub(crate) fn trace(&self) -> Trace {
-        self.excerpt(0..self.events.len())
+        Arc::unwrap_or_clone(self.excerpt(self.events()).trace)
     }
 
-    /// Some events, after the earlier ones of the same requests. Requests and keys keep their numbers.
-    pub(crate) fn excerpt(&self, range: Range<usize>) -> Trace {
-        let operations: BTreeSet<_> = self.events[range.clone()].iter().map(|event| event.operation).collect();
-        let start = operations.first().map_or(range.start, |first| self.requests[first.index()].1);
-        let of_cast = self.events[start..range.end].iter().filter(|event| operations.contains(&event.operation));
-        let events: Vec<_> = of_cast.copied().collect();
+    /// As much of `wanted` as it still has. Requests and keys keep their numbers.
+    pub(crate) fn excerpt(&self, wanted: Range<usize>) -> Excerpt {
+        let kept = |place: usize| place.clamp(self.events_forgotten, self.events().end) - self.events_forgotten;
+        let range = kept(wanted.start)..kept(wanted.end);
+        let operations = self.events.range(range.clone()).map(|event| event.operation);
+        let operations: BTreeSet<_> = operations.filter(|operation| self.request(*operation).is_some()).collect();
+        let first = operations.first().and_then(|first| self.request(*first));
+        let start = first.map_or(range.start, |(_, start)| kept(*start).min(range.start));
+        let of_these = |range| self.events.range(range).filter(|event| operations.contains(&event.operation)).copied();
+        let mut events: Vec<_> = of_these(start..range.start).collect();
+        let lead_in = events.len();
+        events.extend(of_these(range));
 
-        let mut keys = vec![String::new(); self.keys.len()];
-        for event in &events {
+        // A trace takes room for each request before its first, and a proxy can have seen any number.
+        let (basis, earlier) = match (self.basis, operations.first()) {
+            (Basis::Proxied { .. }, Some(first)) => (Basis::Proxied { earlier: first.index() as u32 }, first.index()),
+            (basis, _) => (basis, 0),
+        };
+        let mut keys = Vec::new();
+        for event in &mut events {
+            event.operation = OperationId::at_index(event.operation.index() - earlier);
             if let Kind::Transport(_, TransportEvent::Departed { message, .. }) = event.kind
                 && let Some(key) = message.key()
             {
-                keys[key.index()] = self.keys[key.index()].to_string();
+                keys.resize(keys.len().max(key.index() + 1), String::new());
+                keys[key.index()] = self.keys.name(key).to_owned();
             }
         }
         let mut scenario = self.scenario.clone();
-        scenario.operations = self.entries(&operations);
-        Trace::from_events(scenario, Basis::Live, KeyNames::new(keys), events)
+        scenario.operations = self.entries(&operations, earlier);
+        Excerpt { trace: Arc::new(Trace::from_events(scenario, basis, KeyNames::new(keys), events)), lead_in }
     }
 
-    /// One stand-in entry fills each gap in the cast.
-    fn entries(&self, operations: &BTreeSet<OperationId>) -> Vec<Operation> {
+    fn request(&self, request: OperationId) -> Option<&(Arrival, usize)> {
+        self.requests.get(request.index().checked_sub(self.requests_forgotten)?)
+    }
+
+    /// One stand-in entry fills each gap among the `operations`, from the place `next` on.
+    fn entries(&self, operations: &BTreeSet<OperationId>, mut next: usize) -> Vec<Operation> {
         let mut entries = Vec::new();
-        let mut next = 0;
         for request in operations {
             if request.index() > next {
                 entries.push(Operation { count: (request.index() - next) as u32, ..Operation::default() });
             }
-            entries.push(self.requests[request.index()].0.operation());
+            entries.extend(self.request(*request).map(|(arrival, _)| arrival.operation()));
             next = request.index() + 1;
         }
         // A scenario is never without an operation.

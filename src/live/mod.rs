@@ -1,15 +1,19 @@
-//! The simulator's own store behind real HTTP, and the grading of a real client against it.
+//! Real HTTP: the simulator's own store behind it, a proxy that makes faults, and the graders of real code.
 
 mod conditions;
 mod contents;
+mod count;
 mod fields;
 pub(crate) mod grade;
+mod keys;
 mod listener;
 mod live_store;
 mod log;
 mod network;
 pub(crate) mod practice;
 pub(crate) mod process;
+pub(crate) mod proxy;
+mod reach;
 mod request;
 mod response;
 mod route;
@@ -17,13 +21,17 @@ mod server;
 pub(crate) mod server_grade;
 #[cfg(test)]
 mod tests;
+mod watched;
 
+pub(crate) use count::CountCommand;
 pub(crate) use fields::FieldName;
 pub(crate) use listener::{Lost, PRIVATE};
 pub(crate) use live_store::LiveStore;
-pub(crate) use log::Log;
+pub(crate) use log::{Excerpt, Log};
+pub(crate) use reach::Reach;
 pub(crate) use route::RoutePattern;
 pub(crate) use server::Server;
+pub(crate) use watched::Watched;
 
 use crate::error::{Error, Result};
 

@@ -5,10 +5,9 @@ use tokio::sync::oneshot;
 
 use super::contents::{Contents, Found, NumberedAction};
 use super::log::{Arrival, Log};
-use crate::event::{
-    CallId, Event, Kind, Message, Refusal, Reply, RequestId, Sender, Status, StoreEvent, TransportEvent,
-};
-use crate::scenario::{Fault, OperationId, Span, Time};
+use super::watched::Drawn;
+use crate::event::{CallId, Kind, Message, Refusal, Reply, RequestId, Sender, Status, StoreEvent, TransportEvent};
+use crate::scenario::{Fault, OperationId, Time};
 use crate::sim::{Agenda, Delivery};
 use crate::store::{Account, Body, Host, Request, Store, StoreAction, StoreTimer, Ticket, Write, Writer};
 
@@ -31,10 +30,7 @@ pub(crate) struct Network {
 pub(crate) struct PendingRequest {
     write: Write,
     action: NumberedAction,
-    fault: Option<Fault>,
-    fault_length: Span,
-    /// Out and back, before any delay.
-    trips: [Span; 2],
+    drawn: Drawn,
     refusal: Option<Refusal>,
     found: Option<Found>,
 }
@@ -56,14 +52,8 @@ enum NetworkTimer {
 }
 
 impl PendingRequest {
-    pub(crate) fn new(
-        write: Write,
-        action: NumberedAction,
-        fault: Option<Fault>,
-        fault_length: Span,
-        trips: [Span; 2],
-    ) -> Self {
-        Self { write, action, fault, fault_length, trips, refusal: None, found: None }
+    pub(super) fn new(write: Write, action: NumberedAction, drawn: Drawn) -> Self {
+        Self { write, action, drawn, refusal: None, found: None }
     }
 }
 
@@ -84,13 +74,18 @@ impl Network {
         let ticket = Ticket(2 * self.log.add_request(arrival).index() as u32);
         let (sender, receiver) = oneshot::channel();
         // No server can crash its client. The nearest thing is to leave it with no answer.
-        if request.fault != Some(Fault::CrashClient) {
+        if request.drawn.fault != Some(Fault::CrashClient) {
             self.waiting.insert(ticket, sender);
         }
-        let delivery = Delivery::of_request(request.trips[0], request.fault, request.fault_length);
+        let delivery = request.drawn.way_out();
         self.depart(ticket, request.clone(), Sender::Client, delivery);
         if let Some(copy) = delivery.copy() {
-            self.depart(Ticket(ticket.0 + 1), PendingRequest { fault: None, ..request }, Sender::Network, copy);
+            self.depart(
+                Ticket(ticket.0 + 1),
+                PendingRequest { drawn: request.drawn.with_fault(None), ..request },
+                Sender::Network,
+                copy,
+            );
         }
         receiver
     }
@@ -123,7 +118,7 @@ impl Network {
     }
 
     fn depart(&mut self, ticket: Ticket, pending: PendingRequest, sender: Sender, delivery: Delivery) {
-        let PendingRequest { write, fault, fault_length, .. } = pending;
+        let (write, Drawn { fault, fault_length, .. }) = (pending.write, pending.drawn);
         let message = Message::Write(write.key.key());
         self.note(ticket, TransportEvent::Departed { call: CallId(1), sender, message, fault, trip: delivery.trip });
         let end = self.now + delivery.ends_after();
@@ -149,7 +144,7 @@ impl Network {
 
     fn note(&mut self, ticket: Ticket, event: TransportEvent) {
         let (operation, id) = identify(ticket);
-        self.log.add_event(Event { at: self.now, operation, part: None, kind: Kind::Transport(id, event) });
+        self.log.add_event(self.now, operation, Kind::Transport(id, event));
     }
 }
 
@@ -179,7 +174,7 @@ impl Host for Network {
                 _ => {}
             }
         }
-        self.log.add_event(Event { at: self.now, operation, part: None, kind: Kind::Store(id, event) });
+        self.log.add_event(self.now, operation, Kind::Store(id, event));
     }
 
     fn reply(&mut self, ticket: Ticket, mut reply: Reply) {
@@ -194,7 +189,7 @@ impl Host for Network {
         if identify(ticket).1.is_copy() {
             return self.note(ticket, TransportEvent::ReplyDiscarded(reply));
         }
-        let delivery = Delivery::of_reply(request.trips[1], request.fault, request.fault_length);
+        let delivery = request.drawn.way_back();
         self.note(ticket, TransportEvent::Replied { reply, trip: delivery.trip });
         let end = if delivery.is_lost {
             NetworkTimer::Lost(ticket, TransportEvent::ReplyLost)

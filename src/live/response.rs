@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::live_store::LiveStore;
 use super::network::FullReply;
 use super::request::Rejection;
+use super::watched::Watched;
 use crate::event::{Refusal, Reply, ReplySource, Status};
 use crate::scenario::{Count, Scenario};
 use crate::trace::JSON_FORMAT;

@@ -186,7 +186,7 @@ impl Shared {
     }
 
     fn note(&self, rejection: Rejection) {
-        self.store.send_modify(|store| store.note_rejection(rejection));
+        self.store.send_modify(|store| store.rejections.add(rejection));
     }
 }
 

@@ -12,7 +12,7 @@ use tokio::task::JoinSet;
 
 use super::live_store::MAX_REQUESTS;
 use super::request::{ParsedRequest, Rejection};
-use super::{LiveStore, Lost, Server};
+use super::{LiveStore, Lost, Server, Watched};
 use crate::event::{Event, Key, Kind, Message, Origin, Refusal, RequestId, StoreEvent, TransportEvent};
 use crate::scenario::settings::Reword;
 use crate::scenario::{Count, Fault, Operation, OperationId, OperationKind, Scenario, ScriptLine, Span, Target};
@@ -173,8 +173,8 @@ fn in_an_excerpt_requests_keep_their_numbers_titles_and_keys() {
         store.submit(now, parsed(Request::post(format!("/{name}")).header("idempotency-key", name), b"")).unwrap();
     }
     store.advance(store.next_due().unwrap());
-    let end = store.log().events().len();
-    let excerpt = store.log().excerpt(end - 1..end);
+    let end = store.log().events().end;
+    let excerpt = store.log().excerpt(end - 1..end).trace;
     let third = OperationId::numbered(3);
     assert!(excerpt.events().iter().all(|event| event.operation == third));
     assert_eq!(excerpt.operation(third).title, "POST /c");

@@ -61,6 +61,10 @@ pub(crate) enum Basis {
     /// Real HTTP, which cannot see operations. Each request stands as an operation of its own, with
     /// its title and kind, and there are no client events and no verdict.
     Live,
+    /// As `Live`, but seen from a proxy, which cannot see writes either. `earlier` requests came before its first.
+    Proxied {
+        earlier: u32,
+    },
 }
 
 /// Something that a trace may or may not know, since a server cannot see all that a simulator can.
@@ -74,13 +78,15 @@ pub(crate) enum Fact {
     Design,
     /// That nothing is left to happen.
     End,
+    /// What the store did with a request, and so what is stored.
+    Writes,
 }
 
 impl Basis {
     fn knows(self, fact: Fact) -> bool {
         match (self, fact) {
-            (Self::Simulated, _) => true,
-            (Self::Live, Fact::Intent | Fact::Client | Fact::Design | Fact::End) => false,
+            (Self::Simulated, _) | (Self::Live, Fact::Writes) => true,
+            (Self::Live, Fact::Intent | Fact::Client | Fact::Design | Fact::End) | (Self::Proxied { .. }, _) => false,
         }
     }
 }
@@ -111,7 +117,7 @@ impl Trace {
     pub(crate) fn from_events(scenario: Scenario, basis: Basis, keys: KeyNames, events: Vec<Event>) -> Self {
         let roster = Roster::new(&scenario.operations);
         let mut initial = scenario.initial_records();
-        if basis == Basis::Live {
+        if basis != Basis::Simulated {
             // A live store starts empty, whatever its requests go on to delete.
             initial.clear();
         } else if !initial.is_empty() {
@@ -153,6 +159,12 @@ impl Trace {
 
     pub(crate) fn basis(&self) -> Basis {
         self.basis
+    }
+
+    /// The number by which a real request is shown, which counts those that came before the trace begins.
+    pub(crate) fn arrival_number(&self, request: OperationId) -> u64 {
+        let earlier = if let Basis::Proxied { earlier } = self.basis { earlier } else { 0 };
+        u64::from(earlier) + u64::from(request.number())
     }
 
     pub(crate) fn knows(&self, fact: Fact) -> bool {
@@ -232,9 +244,10 @@ impl Trace {
         let sent = |event: &Event| -> Option<Key> {
             match (event.kind, self.basis) {
                 (Kind::Client(_, ClientEvent::Sent { message, .. }), Basis::Simulated) => message.key(),
-                (Kind::Transport(id, TransportEvent::Departed { message, .. }), Basis::Live) if !id.is_copy() => {
-                    message.key()
-                }
+                (
+                    Kind::Transport(id, TransportEvent::Departed { message, .. }),
+                    Basis::Live | Basis::Proxied { .. },
+                ) if !id.is_copy() => message.key(),
                 _ => None,
             }
         };

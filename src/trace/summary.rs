@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Outcome, Trace};
+use super::{Fact, Outcome, Trace};
 use crate::input::Set;
 use crate::scenario::{Count, Problem, Told};
 
@@ -42,6 +42,7 @@ impl Trace {
         let verdict = self.verdict();
         let known =
             |count: &Count| verdict.is_some() || !matches!(count, Count::Operations | Count::Calls | Count::Attempts);
+        let seen = |count: &Count| self.knows(Fact::Writes) || *count == Count::Requests;
         let outcome = |outcome: &Outcome| OutcomeSummary {
             told: outcome.told,
             id: outcome.id.map(|id| id.0.get()),
@@ -51,7 +52,14 @@ impl Trace {
         Summary {
             format: JSON_FORMAT,
             seed: self.scenario.seed,
-            counts: self.scenario.counts().iter().filter(known).map(|count| (count, self.counts()[count])).collect(),
+            counts: self
+                .scenario
+                .counts()
+                .iter()
+                .filter(known)
+                .filter(seen)
+                .map(|count| (count, self.counts()[count]))
+                .collect(),
             standing: verdict.filter(|_| self.scenario.has_steps()).map(|verdict| {
                 verdict.standing(&self.scenario).into_iter().map(|(step, count)| (step.to_string(), count)).collect()
             }),

@@ -8,7 +8,7 @@ use crate::phrase::{Phrase, Tone, Wordings};
 use crate::scenario::settings::Receipts;
 use crate::scenario::{Name, OperationId, Service, Time};
 use crate::text::clip;
-use crate::trace::SentRequest;
+use crate::trace::{Fact, SentRequest};
 use crate::view::tone;
 
 /// What the store knows of one key, or knew until it lost it.
@@ -59,13 +59,14 @@ enum Meeting {
     Overwritten,
 }
 
-/// Every key that has been filed in the first `beats` beats, in order. `None` if this run files none.
+/// Every key that has been filed in the first `beats` beats, in order. `None` if this run files none, or
+/// only a proxy saw it.
 pub(crate) fn known_keys(side: &SideView, beats: usize, now: Time) -> Option<Vec<KnownKey>> {
     let trace = side.trace();
     let is_filed = |request: &SentRequest| {
         trace.endpoint(request.origin()).takes_key() && trace.service(request.origin()).store.receipts != Receipts::None
     };
-    if !(side.has_keys() && side.requests().iter().any(is_filed)) {
+    if !(side.knows(Fact::Writes) && side.has_keys() && side.requests().iter().any(is_filed)) {
         return None;
     }
     let mut table = Table { side, filings: Vec::new(), latest: BTreeMap::new(), servers: BTreeMap::new() };

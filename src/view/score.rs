@@ -23,7 +23,7 @@ pub(crate) struct Score {
     pub told: Vec<Option<Told>>,
     /// The note that the journal last showed, if there is a journal.
     pub journal: Option<JournalNote>,
-    /// `None` from the client's perspective.
+    /// `None` from the client's perspective, or a proxy's.
     pub stored: Option<u64>,
     /// `None` if the store sends none.
     pub emails: Option<u64>,
@@ -37,7 +37,7 @@ impl Score {
     pub(super) fn new(side: &SideView, beats: usize) -> Self {
         let settings = &side.scenario().settings;
         let counts = side.counts_after(beats);
-        let sees_store = side.perspective() == Perspective::Whole;
+        let sees_store = side.perspective() == Perspective::Whole && side.knows(Fact::Writes);
         let mut calls = BTreeMap::new();
         let mut journal = settings.client.journal.then_some(JournalNote::Absent);
         for event in side.events_within(beats) {

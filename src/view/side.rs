@@ -199,7 +199,7 @@ impl SideView {
 
     fn tag_with(&self, event: &Event, name: fn(&Title) -> &str) -> String {
         match (self.title(event.operation).map(name), self.call_of(event)) {
-            _ if !self.knows(Fact::Intent) => format!("#{}", event.operation),
+            _ if !self.knows(Fact::Intent) => format!("#{}", self.trace.arrival_number(event.operation)),
             (Some(title), Some(CallId(call @ 2..))) => format!("{title}, call {call}"),
             (Some(title), _) => title.to_owned(),
             (None, Some(CallId(call))) if self.has_further_calls => format!("call {call}"),

@@ -1,78 +1,95 @@
-//! The lines of `serve --plain`.
+//! The lines of `serve --plain` and `proxy --plain`.
 
 use std::ops::ControlFlow;
-use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::watch;
+use tokio::task::JoinHandle;
 
 use crate::cli::output;
 use crate::error::{Error, Result};
-use crate::live::LiveStore;
+use crate::live::{Excerpt, Watched};
 use crate::scenario::Side;
 use crate::view::TimelineView;
 
 /// About how many events are told at once.
 const BATCH: usize = 2_000;
-/// A batch has a cost that grows with the log, so events are left to gather for this long for each one in it.
+/// Events are left to gather for this long, so that a quick client is not made to wait for each line.
+const PAUSE: Duration = Duration::from_millis(20);
+/// A batch has a cost that grows with the log, so there is this much more pause for each event in it.
 const PAUSE_PER_EVENT: Duration = Duration::from_nanos(250);
 
-/// Reads the lab's log at its own pace, so that a slow reader never holds the server up.
-pub(crate) struct Commentary {
-    store: watch::Receiver<LiveStore>,
+/// Reads the log at its own pace, so that a slow reader never holds a request up.
+pub(crate) struct Commentary<W> {
+    watched: watch::Receiver<W>,
     events_told: usize,
-    rejections_told: u64,
+    mishaps_told: u64,
+    /// The batch that is being printed, which an interruption must not lose.
+    printing: Option<JoinHandle<Result<ControlFlow<()>>>>,
 }
 
-impl Commentary {
-    pub(crate) fn new(store: watch::Receiver<LiveStore>) -> Self {
-        Self { store, events_told: 0, rejections_told: 0 }
+/// What is new, as it was taken from the log.
+struct Batch {
+    has_gap: bool,
+    excerpt: Excerpt,
+    notice: Option<String>,
+}
+
+impl<W: Watched> Commentary<W> {
+    pub(crate) fn new(watched: watch::Receiver<W>) -> Self {
+        Self { watched, events_told: 0, mishaps_told: 0, printing: None }
     }
 
     /// Returns when the reader has left.
     pub(crate) async fn follow(&mut self) -> Result<()> {
-        while self.catch_up().await?.is_continue() && self.store.changed().await.is_ok() {
-            tokio::time::sleep(PAUSE_PER_EVENT * self.events_told as u32).await;
+        while self.catch_up().await?.is_continue() && self.watched.changed().await.is_ok() {
+            let events = self.watched.borrow().log().events().len();
+            tokio::time::sleep(PAUSE + PAUSE_PER_EVENT * events as u32).await;
         }
         Ok(())
     }
 
     /// Prints all that is new, and breaks if the reader has left.
     pub(crate) async fn catch_up(&mut self) -> Result<ControlFlow<()>> {
-        let events = self.store.borrow_and_update().log().events().len();
-        while self.events_told < events || self.rejections_told < self.store.borrow().rejections().count {
-            let lines = self.steps() + &self.rejections();
-            if tokio::task::spawn_blocking(|| output::offer(lines)).await.map_err(Error::new)??.is_break() {
-                return Ok(ControlFlow::Break(()));
+        let events = self.watched.borrow_and_update().log().events().end;
+        loop {
+            if let Some(printing) = &mut self.printing {
+                let printed = printing.await;
+                self.printing = None;
+                if printed.map_err(Error::new)??.is_break() {
+                    return Ok(ControlFlow::Break(()));
+                }
             }
+            if self.events_told >= events && self.mishaps_told == self.watched.borrow().mishaps() {
+                return Ok(ControlFlow::Continue(()));
+            }
+            let batch = self.take_batch();
+            self.printing = Some(tokio::task::spawn_blocking(|| output::offer(batch.lines())));
         }
-        Ok(ControlFlow::Continue(()))
     }
 
-    fn steps(&mut self) -> String {
-        let store = self.store.borrow();
-        let untold = &store.log().events()[self.events_told..];
-        // A batch ends between two instants, and so never in the middle of a step.
-        let count = untold.get(BATCH).map_or(untold.len(), |last| untold.partition_point(|event| event.at <= last.at));
-        if count == 0 {
-            return String::new();
-        }
-        let excerpt = store.log().excerpt(self.events_told..self.events_told + count);
-        self.events_told += count;
+    fn take_batch(&mut self) -> Batch {
+        let watched = self.watched.borrow();
+        let start = self.events_told.max(watched.log().events().start);
+        let end = watched.log().end_of_instant(start + BATCH);
+        let has_gap = start > self.events_told;
+        let notice = watched.notice(self.mishaps_told);
+        (self.events_told, self.mishaps_told) = (end, watched.mishaps());
+        Batch { has_gap, excerpt: watched.log().excerpt(start..end), notice }
+    }
+}
 
-        let first_untold = excerpt.events().len() - count;
-        let view = TimelineView::of(Arc::new(excerpt));
-        let steps = (1..).zip(view.side(Side::A).beats()).filter(|(_, beat)| beat.events.end > first_untold);
+impl Batch {
+    fn lines(self) -> String {
+        let aside = |sentence: &str| format!("{:11}{sentence}\n", "");
+        let view = TimelineView::of(self.excerpt.trace);
+        let steps = (1..).zip(view.side(Side::A).beats()).filter(|(_, beat)| beat.events.end > self.excerpt.lead_in);
         let lines = steps.filter_map(|(step, beat)| {
             let narration = view.narration(Side::A, step)?;
             Some(format!("{:7.3} s  {} {}\n", beat.at.elapsed().millis() / 1e3, narration.tag, narration.full()))
         });
-        lines.collect()
-    }
-
-    fn rejections(&mut self) -> String {
-        let rejections = self.store.borrow().rejections();
-        let sentence = rejections.since(std::mem::replace(&mut self.rejections_told, rejections.count));
-        sentence.map(|sentence| format!("{:11}{sentence}\n", "")).unwrap_or_default()
+        let gap =
+            self.has_gap.then(|| aside("Some requests are left out here: they came faster than they could be told."));
+        gap.into_iter().chain(lines).chain(self.notice.as_deref().map(aside)).collect()
     }
 }

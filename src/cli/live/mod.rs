@@ -6,7 +6,9 @@ mod evidence;
 mod grade;
 mod grade_server;
 mod practice;
+mod proxy;
 mod serve;
+mod session;
 
 use super::Conclusion;
 use crate::error::Result;
@@ -15,8 +17,9 @@ use crate::live::Lost;
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     Serve(serve::Args),
+    Proxy(Box<proxy::Args>),
     Grade(grade::Args),
-    GradeServer(grade_server::Args),
+    GradeServer(Box<grade_server::Args>),
     Practice(practice::Args),
     Audit(audit::Args),
 }
@@ -32,6 +35,7 @@ impl Command {
     pub(super) fn run(self) -> Result<Conclusion> {
         match self {
             Self::Serve(args) => args.run(),
+            Self::Proxy(args) => args.run(),
             Self::Grade(args) => args.run(),
             Self::GradeServer(args) => args.run(),
             Self::Practice(args) => args.run(),

@@ -1,23 +1,17 @@
 //! `retrylab serve`
 
 use std::net::{IpAddr, SocketAddr};
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::PathBuf;
 
 use super::LostArgument;
-use super::commentary::Commentary;
+use super::session::{SessionFlags, parse_fault};
 use crate::cli::display::Display;
 use crate::cli::source::{self, ChangeFlags};
 use crate::cli::{Conclusion, output};
-use crate::error::{Error, Result};
-use crate::files::save;
-use crate::live::{self, Log, Server};
-use crate::scenario::{Count, Fault, Name, OperationId, Scenario, ScriptLine, Section, Setting, Sides, Target};
-use crate::screen::Look;
-use crate::shell::shell_word;
-use crate::text::{counted, quote};
-use crate::trace::stored;
-use crate::tui;
+use crate::error::Result;
+use crate::live::{self, Server};
+use crate::scenario::{Fault, Name, OperationId, Scenario, ScriptLine, Section, Setting};
+use crate::screen::LiveSubject;
 
 /// Serve the simulator's store over real HTTP, and watch your own client meet its faults
 ///
@@ -43,12 +37,8 @@ pub(crate) struct Args {
     port: u16,
     #[command(flatten)]
     lost: LostArgument,
-    /// Print the address and then a line for each step, as happens anyway without a terminal
-    #[arg(long)]
-    plain: bool,
-    /// On stopping, save the requests as a trace that `play` and `export` can open
-    #[arg(long, value_name = "FILE")]
-    record: Option<PathBuf>,
+    #[command(flatten)]
+    session: SessionFlags,
     #[command(flatten)]
     changes: ChangeFlags,
     #[command(flatten)]
@@ -58,20 +48,11 @@ pub(crate) struct Args {
 impl Args {
     pub(super) fn run(self) -> Result<Conclusion> {
         let scenario = self.scenario()?;
-        let lost = self.lost.lost;
-        if let Some(path) = &self.record {
-            save::check(path)?;
-            self.source.iter().try_for_each(|source| save::check_apart(path, source))?;
-        }
+        self.session.check(&self.source)?;
         live::run(async {
-            let server = Server::start(&scenario, SocketAddr::new(self.host, self.port), lost)?;
-            let is_plain = self.plain || tui::require_terminal("--plain").is_err();
-            let shown = if is_plain { narrate(&server).await } else { watch(&server, self.display.look()).await };
-            // Whatever went wrong with showing them, the requests are worth keeping.
-            if let Some(path) = &self.record {
-                record(server.store().borrow().log(), path)?;
-            }
-            shown.map(|()| Conclusion::Holds)
+            let server = Server::start(&scenario, SocketAddr::new(self.host, self.port), self.lost.lost)?;
+            let subject = LiveSubject { url: server.url(), upstream: None };
+            self.session.show(subject, server.store(), &self.display).await.map(|()| Conclusion::Holds)
         })
     }
 
@@ -84,17 +65,6 @@ impl Args {
         warnings(&original, &scenario).iter().for_each(output::warn);
         Ok(scenario)
     }
-}
-
-/// Reads `2=lose-reply`. All that arrives counts as operation 1, so `1.2=lose-reply` says the same.
-fn parse_fault(text: &str) -> Result<ScriptLine> {
-    let malformed = || {
-        Error::new(format!("{} is not REQUEST=FAULT, as in 2=lose-reply for the second request to arrive", quote(text)))
-    };
-    let (request, effect) = text.split_once('=').ok_or_else(malformed)?;
-    let request = ["1.", "all."].iter().find_map(|operation| request.strip_prefix(operation)).unwrap_or(request);
-    let request = Target::parse_number(request).map_err(|_| malformed())?;
-    ScriptLine::parse_effect(Target { request, ..Target::ALL }, effect)
 }
 
 /// What was asked for that a server cannot do. A file's own client settings are simply left unused.
@@ -134,36 +104,4 @@ fn unserved(scenario: &Scenario) -> Vec<String> {
         }
     }
     warnings
-}
-
-/// The screen has a thread of its own, so that a slow terminal never holds the server up.
-async fn watch(server: &Server, look: Look) -> Result<()> {
-    let mut screen = tui::LiveMonitor::new(server);
-    tokio::task::spawn_blocking(move || tui::run(&mut screen, look)).await.map_err(Error::new)?
-}
-
-/// Prints until it is interrupted, or its reader leaves.
-async fn narrate(server: &Server) -> Result<()> {
-    /// How long a reader that has stopped reading can hold up the exit.
-    const LAST_CALL: Duration = Duration::from_millis(500);
-
-    let interruption = tui::interruption().map_err(Error::new)?;
-    output::print(format_args!("{}\n", server.url()))?;
-    let mut commentary = Commentary::new(server.store().subscribe());
-    tokio::select! {
-        ended = commentary.follow() => ended,
-        () = interruption => tokio::time::timeout(LAST_CALL, commentary.catch_up()).await.map_or(Ok(()), |it| it.map(drop)),
-    }
-}
-
-fn record(log: &Log, path: &Path) -> Result<()> {
-    let requests = log.counts()[Count::Requests];
-    if requests == 0 && path.exists() {
-        output::warn(format_args!("no request came, so {} is left as it was", path.display()));
-        return Ok(());
-    }
-    save::replace(path, &stored::write(Sides::one(&log.trace()))?)?;
-    let (requests, path) = (counted(requests, "request"), shell_word(&path.to_string_lossy()));
-    output::remark(format_args!("Recorded {requests}: retrylab play {path}"));
-    Ok(())
 }

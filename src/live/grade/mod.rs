@@ -21,7 +21,7 @@ use self::endpoint::Endpoint;
 use self::judge::Evidence;
 use self::process::{Exit, Invocation, Process, ProcessEnd};
 use super::fields::{FieldName, Fields};
-use super::{LiveStore, Lost, PRIVATE, Server, stamp};
+use super::{LiveStore, Lost, PRIVATE, Server, Watched, stamp};
 use crate::error::Result;
 use crate::event::Status;
 use crate::scenario::{Count, Span};
@@ -142,7 +142,7 @@ impl Grader {
         if case == Case::Quiet {
             self.quiet_fields = observed.graded.first().map(|(_, fields)| fields.clone());
         }
-        let (trace, rejection) = (store.log().trace(), store.rejections().latest);
+        let (trace, rejection) = (store.log().trace(), store.rejections.latest);
         let key_name = self.expected.key_names().swap_remove(0);
         Ok((Evidence { case, trace, observed, rejection, exits, key_name, likely_key: None }, exit))
     }

@@ -1,19 +1,12 @@
-//! Where a server or its store is, and whether it may be reached.
+//! Where a server or its store is.
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
+use std::net::SocketAddr;
 
 use hyper::Uri;
 use hyper::http::uri::Authority;
 
 use crate::error::{Error, Result};
-use crate::text::quote;
-
-/// Which machines the grader may talk to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Reach {
-    ThisMachine,
-    Anywhere,
-}
+use crate::live::reach::{Reach, resolve};
 
 /// A server that is already running. No error repeats the URL, which may hold a password.
 #[derive(Clone, Debug)]
@@ -66,22 +59,6 @@ impl StoreAddress {
     pub(crate) fn resolve(&self, reach: Reach) -> Result<Vec<SocketAddr>> {
         resolve(&self.host, self.port, reach)
     }
-}
-
-/// Refuses before it looks a name up.
-fn resolve(host: &str, port: u16, reach: Reach) -> Result<Vec<SocketAddr>> {
-    let bare = host.trim_matches(['[', ']']);
-    if bare.eq_ignore_ascii_case("localhost") {
-        return Ok(vec![(Ipv4Addr::LOCALHOST, port).into(), (Ipv6Addr::LOCALHOST, port).into()]);
-    }
-    if reach == Reach::ThisMachine && !bare.parse::<IpAddr>().is_ok_and(|address| address.is_loopback()) {
-        return Err(Error::new(format!(
-            "{} is not a loopback address. Grading writes to it: if it is yours to write to, add --allow-remote",
-            quote(host)
-        )));
-    }
-    let found = (bare, port).to_socket_addrs();
-    found.map(Iterator::collect).map_err(|cause| Error::new(format!("cannot find {}: {cause}", quote(host))))
 }
 
 #[cfg(test)]

@@ -1,23 +1,20 @@
 //! Counting the effects of one request.
 
-use std::ffi::OsString;
 use std::time::{Duration, Instant};
 
 use hyper::StatusCode;
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 
 use super::grader::{ServerGrader, pace};
 use super::history::{History, Observation, span};
 use super::response::RequestEnd;
 use super::template::{KeyedRequest, MARKER, shown};
 use crate::error::{Error, Result};
-use crate::live::process::Launch;
-use crate::text::quote;
+use crate::live::count::{self, CountCommand};
+use crate::live::process::Printed;
 
 /// How long an effect may take to show, on a server whose effects have always shown at once.
 const GRACE: Duration = Duration::from_secs(1);
-/// A database can be locked for a moment.
-const COMMAND_TRIES: usize = 3;
 
 /// Where effects can be seen.
 #[derive(Clone, Debug)]
@@ -25,23 +22,6 @@ pub(crate) enum Counter {
     /// A path whose GET shows each effect's marker.
     List(String),
     Command(CountCommand),
-}
-
-/// A command that prints how many effects have a marker.
-#[derive(Clone, Debug)]
-pub(crate) struct CountCommand(Vec<OsString>);
-
-impl CountCommand {
-    pub(crate) fn parse(text: &str) -> Result<Self> {
-        let words = shlex::split(text).ok_or_else(|| Error::new("a quote in the command is not closed"))?;
-        if words.is_empty() {
-            return Err(Error::new("there is no command"));
-        }
-        if words.iter().any(|word| ["|", "<", ">", "&&", ";"].contains(&word.as_str())) {
-            return Err(Error::new("there is no shell: put a pipeline in a script, or after sh -c"));
-        }
-        Ok(Self(words.into_iter().map(OsString::from).collect()))
-    }
 }
 
 impl Counter {
@@ -149,23 +129,8 @@ impl ServerGrader {
     }
 
     async fn run_count(&self, command: &CountCommand, request: &KeyedRequest) -> Result<u64> {
-        let launch = self.subject.introduce(Launch::new(&command.0)).tell("marker", &request.marker);
-        let time_limit = self.subject.route.time_limit;
-        let mut trouble = String::new();
-        for _ in 0..COMMAND_TRIES {
-            let mut process = launch.start().map_err(|error| error.during("--count"))?;
-            let late = |_| Error::new(format!("--count was still running after {}", span(time_limit).spoken()));
-            let status = timeout(time_limit, process.wait()).await.map_err(late)??;
-            let printed = process.stop().await;
-            let said = quote(&self.secrets.last_lines(&printed).pop().unwrap_or_default());
-            trouble = match (printed.stdout.trim().parse(), status.code()) {
-                // `grep -c` exits with 1 when it prints 0.
-                (Ok(count), Some(0)) | (Ok(count @ 0), Some(1)) => return Ok(count),
-                (Err(_), Some(0)) => format!("--count should print only a whole number, and its output ends {said}"),
-                _ => format!("--count failed ({status}), and its output ends {said}"),
-            };
-            sleep(Duration::from_millis(100)).await;
-        }
-        Err(Error::new(trouble))
+        let launch = self.subject.introduce(command.launch()).tell("marker", &request.marker);
+        let last_line = |printed: &Printed| self.secrets.last_lines(printed).pop();
+        count::run(&launch, span(self.subject.route.time_limit), last_line).await
     }
 }

@@ -17,9 +17,11 @@ mod subject;
 mod template;
 mod upload;
 
-pub(crate) use address::{Reach, ServerUrl, StoreAddress};
+pub(crate) use address::{ServerUrl, StoreAddress};
 pub(crate) use case::{CaseFinding, CaseResult, ServerCase};
-pub(crate) use counter::{CountCommand, Counter};
+pub(crate) use counter::Counter;
+
+pub(crate) use super::{CountCommand, Reach};
 pub(crate) use design::implied_scenario;
 pub(crate) use flaw::ShownFlaw;
 pub(crate) use grader::{GradePlan, ServerGrader};

@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::event::{CallId, ClientEvent, Event, Kind, RequestId, StoreEvent, TransportEvent};
 use crate::scenario::{OperationId, Scenario, Time};
 use crate::text::counted;
-use crate::trace::Basis;
+use crate::trace::{Basis, Fact};
 
 /// What the events so far have introduced.
 pub(crate) struct Order {
@@ -31,7 +31,10 @@ impl Order {
         self.has_operation(operation)?;
         require(part.is_some() || !self.needs_step(kind), || "it names no step".to_owned())?;
         match kind {
-            Kind::Client(..) if self.basis == Basis::Live => Err(Error::new("a live trace cannot see the client")),
+            Kind::Client(..) if self.basis != Basis::Simulated => Err(Error::new("a live trace cannot see the client")),
+            Kind::Store(_, event) if event != StoreEvent::Arrived && !self.basis.knows(Fact::Writes) => {
+                Err(Error::new("a proxy cannot see into the store"))
+            }
             Kind::Client(call, ClientEvent::Called(_)) => {
                 let started = &mut self.calls[operation.index()];
                 *started += 1;
@@ -79,7 +82,7 @@ impl Order {
     }
 
     fn has_call(&self, operation: OperationId, call: CallId) -> Result<()> {
-        let has_started = self.basis == Basis::Live || call.0 <= self.calls[operation.index()];
+        let has_started = self.basis != Basis::Simulated || call.0 <= self.calls[operation.index()];
         require(has_started, || format!("call {} has not started", call.0))
     }
 

@@ -43,6 +43,7 @@ struct StoredRun {
 enum StoredBasis {
     Simulated,
     Live,
+    Proxied,
 }
 
 /// Whether a file that begins like this is a trace. No scenario can begin as JSON does.
@@ -86,6 +87,7 @@ impl StoredRun {
         let basis = match self.basis {
             StoredBasis::Simulated => Basis::Simulated,
             StoredBasis::Live => Basis::Live,
+            StoredBasis::Proxied => Basis::Proxied { earlier: 0 },
         };
         // A live trace has an operation for each request, so the limit on a scenario file is not applied.
         let scenario = Document::new(format!("{side}.scenario"), self.scenario.join("\n") + "\n");

@@ -93,6 +93,7 @@ wire_enum! {
         ProxyAbsorbed { reply: Reply } = [TransportEvent::ProxyAbsorbed(reply)],
         ProxyIgnored { reply: Reply } = [TransportEvent::ProxyIgnored(reply)],
         ProxyTimedOut = [TransportEvent::ProxyTimedOut],
+        ProxyAnswered { status: Code } = [TransportEvent::ProxyAnswered(status)],
     }
 
     #[serde(tag = "event")]

@@ -23,6 +23,7 @@ pub(crate) fn write_unless(traces: Sides<&Trace>, cancel: &Cancel) -> Result<Vec
         let basis = match trace.basis() {
             Basis::Simulated => "simulated",
             Basis::Live => "live",
+            Basis::Proxied { .. } => "proxied",
         };
         let keys = trace.key_names();
         file.text(&format!(",\n  \"{name}\": {{\n    \"basis\": \"{basis}\",\n    \"scenario\": "));

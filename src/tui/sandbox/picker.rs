@@ -61,7 +61,10 @@ impl Picker {
         });
         let usual = sandbox.experiment().scenario().settings.fault_length().spoken();
         let length = |fault| format!(" By {usual}, unless you type {fault}:2s.");
-        Self::Fault(target, fault_menu(title.unwrap_or_default(), Set::ALL, choice.and_then(|it| it.fault), length))
+        Self::Fault(
+            target,
+            fault_menu(title.unwrap_or_default(), Set::ALL, choice.and_then(|it| it.fault), Fault::meaning, length),
+        )
     }
 
     pub(crate) fn settings(sandbox: &Sandbox) -> Self {
@@ -149,11 +152,12 @@ pub(in crate::tui) fn fault_menu(
     title: String,
     allowed: Set<Fault>,
     current: Option<Fault>,
+    meaning: fn(Fault) -> &'static str,
     length: impl Fn(Fault) -> String,
 ) -> Menu<Option<Fault>> {
     let choice = |fault: Option<Fault>| {
         let (name, meaning) =
-            fault.map_or(("none", "The request goes through untouched."), |it| (it.name(), it.meaning()));
+            fault.map_or(("none", "The request goes through untouched."), |it| (it.name(), meaning(it)));
         let line =
             if fault == current { Phrase::new(Tone::Strong, format!("{name} •")) } else { Phrase::plain(name) };
         let help = meaning.to_owned() + &fault.filter(|fault| fault.has_length()).map(&length).unwrap_or_default();

@@ -2,6 +2,7 @@
 
 mod client;
 mod names;
+mod proxied;
 mod store;
 mod transport;
 mod verdict;

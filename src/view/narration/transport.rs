@@ -7,6 +7,11 @@ use crate::trace::Fact;
 
 pub(super) fn sentence(telling: Telling, request: RequestId, event: TransportEvent) -> Sentence {
     match event {
+        _ if !telling.side.knows(Fact::Writes)
+            && let Some(sentence) = super::proxied::sentence(telling, request, event) =>
+        {
+            sentence
+        }
         TransportEvent::Departed { sender: Sender::Network, .. } => point("The network makes a copy of the request."),
         TransportEvent::Departed { message, .. } if !telling.side.knows(Fact::Client) => point(match message {
             Message::Write(Some(_)) => {
@@ -33,6 +38,7 @@ pub(super) fn sentence(telling: Telling, request: RequestId, event: TransportEve
         TransportEvent::ProxyIgnored(reply) => {
             point(format!("A {} reaches the proxy, which has stopped waiting for it.", reply.status))
         }
+        TransportEvent::ProxyAnswered(status) => point(format!("The proxy answers {status} itself.")),
         TransportEvent::ProxyTimedOut => {
             point(format!("The proxy hears nothing for {}.", telling.settings().proxy_timeout().spoken()))
         }

@@ -123,7 +123,7 @@ impl<'a> Builder<'a> {
                 self.stop_waiting(event, Waiter::Proxy(request));
             }
             TransportEvent::ProxyTimedOut => self.stop_waiting(event, Waiter::Proxy(request)),
-            TransportEvent::RequestLost => self.lose(event, request, store),
+            TransportEvent::RequestLost | TransportEvent::ProxyAnswered(_) => self.lose(event, request, store),
             TransportEvent::ConnectionRefused => {
                 if let Some(trip) = self.in_flight.get(&(event.operation, request, store)) {
                     self.timeline.trips[trip.0].is_refused = true;

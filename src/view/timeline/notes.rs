@@ -127,6 +127,13 @@ pub(super) fn transport(side: &SideView, beat: &Beat, event: TransportEvent) -> 
         }
         TransportEvent::Departed { sender: Sender::Proxy, .. } => words(Tone::Caution, "resends", "resends"),
         TransportEvent::ProxyTimedOut if beat.events.len() == 1 => words(Tone::Caution, "timeout", "stops waiting"),
+        // A real proxy has no lane of its own, so these are on the client's.
+        TransportEvent::ProxyAbsorbed(_) if !side.knows(Fact::Writes) => {
+            words(Tone::Faint, "hidden", "hidden by proxy")
+        }
+        TransportEvent::ProxyAnswered(status) => {
+            words(Tone::Caution, status.to_string(), format!("{status} from proxy"))
+        }
         TransportEvent::ProxyAbsorbed(_) => words(Tone::Faint, "hides it", "hides it"),
         TransportEvent::ProxyIgnored(_) => words(Tone::Caution, "drops it", "too late: drops it"),
         _ => None,

@@ -1,0 +1,24 @@
+//! The headers that are about one connection, and so are not passed on (RFC 9110, section 7.6.1).
+
+use hyper::HeaderMap;
+use hyper::header::{CONNECTION, CONTENT_LENGTH, HeaderName, TRANSFER_ENCODING};
+
+/// `Transfer-Encoding` is hop-by-hop too, but hyper undoes only `chunked`, and does it again for the next hop. So
+/// that header stays true, and without it the other codings would be lost.
+const HOP_BY_HOP: [&str; 7] =
+    ["connection", "keep-alive", "proxy-connection", "te", "upgrade", "proxy-authenticate", "proxy-authorization"];
+
+/// The rest keep their order.
+pub(super) fn remove_hop_by_hop(headers: &mut HeaderMap) {
+    let is_chunked = headers.contains_key(TRANSFER_ENCODING);
+    let always_goes = |name: &HeaderName| HOP_BY_HOP.contains(&name.as_str()) || (is_chunked && name == CONTENT_LENGTH);
+    if !headers.keys().any(always_goes) {
+        return;
+    }
+    let options =
+        headers.get_all(CONNECTION).into_iter().flat_map(|value| value.as_bytes().split(|byte| *byte == b','));
+    let options: Vec<_> = options.map(<[u8]>::trim_ascii).collect();
+    let is_named = |name: &HeaderName| options.iter().any(|option| option.eq_ignore_ascii_case(name.as_ref()));
+    let kept = headers.iter().filter(|(name, _)| !always_goes(name) && (*name == TRANSFER_ENCODING || !is_named(name)));
+    *headers = kept.map(|(name, value)| (name.clone(), value.clone())).collect();
+}

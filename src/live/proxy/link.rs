@@ -1,0 +1,85 @@
+//! One client connection's own connection to the upstream.
+
+use std::error::Error as _;
+use std::time::Duration;
+
+use hyper::body::Incoming;
+use hyper::client::conn::http1::SendRequest;
+use hyper::{Request, Response, Version};
+use tokio::sync::Mutex;
+
+use super::ProxyOptions;
+use super::headers::remove_hop_by_hop;
+use super::upload::Upload;
+use super::upstream::UpstreamError;
+
+/// A connection to the upstream, made when it is first needed and again whenever it has closed.
+#[derive(Default)]
+pub(super) struct Link(Mutex<Option<SendRequest<Upload>>>);
+
+/// Why a request that was to be forwarded has no reply.
+pub(super) enum ForwardError {
+    Upstream(UpstreamError),
+    /// The client left, or sent nonsense, in the middle of its body.
+    BodyCut,
+}
+
+impl From<UpstreamError> for ForwardError {
+    fn from(error: UpstreamError) -> Self {
+        Self::Upstream(error)
+    }
+}
+
+impl Link {
+    /// Calls `on_sending` once there is a connection. No request is ever sent twice (RFC 9110, section 9.2.2).
+    pub(super) async fn forward(
+        &self,
+        options: &ProxyOptions,
+        request: Request<Upload>,
+        on_sending: impl FnOnce(),
+    ) -> Result<Response<Incoming>, ForwardError> {
+        let stalled = request.body().progress.clone().stalled_for(Duration::from_micros(options.patience.micros()));
+        let mut response = tokio::select! {
+            biased;
+            response = self.send(options, request, on_sending) => response?,
+            () = stalled => return Err(UpstreamError::Slow(options.patience).into()),
+        };
+        *response.version_mut() = Version::HTTP_11;
+        remove_hop_by_hop(response.headers_mut());
+        Ok(response)
+    }
+
+    async fn send(
+        &self,
+        options: &ProxyOptions,
+        request: Request<Upload>,
+        on_sending: impl FnOnce(),
+    ) -> Result<Response<Incoming>, ForwardError> {
+        let mut kept = self.0.lock().await;
+        let mut sender = match kept.take() {
+            Some(sender) if !sender.is_closed() => sender,
+            _ => options.upstream.connect().await?,
+        };
+        if sender.ready().await.is_err() {
+            sender = options.upstream.connect().await?;
+        }
+        on_sending();
+        let response = match sender.try_send_request(request).await {
+            Ok(response) => Ok(response),
+            // A request comes back only if none of it was sent, as when the upstream had just closed an idle connection.
+            Err(mut error) => match error.take_message() {
+                Some(request) => {
+                    sender = options.upstream.connect().await?;
+                    sender.send_request(request).await
+                }
+                None => Err(error.into_error()),
+            },
+        };
+        *kept = Some(sender);
+        response.map_err(|error| match error.source() {
+            Some(cause) if error.is_user() && cause.is::<hyper::Error>() => ForwardError::BodyCut,
+            Some(cause) => UpstreamError::NoReply(cause.to_string()).into(),
+            None => UpstreamError::NoReply(error.to_string()).into(),
+        })
+    }
+}

@@ -1,0 +1,162 @@
+//! The one server that the proxy can reach.
+
+use std::fmt;
+use std::net::SocketAddr;
+
+use hyper::client::conn::http1::{self, SendRequest};
+use hyper::header::{HOST, HeaderValue};
+use hyper::http::request::Parts;
+use hyper::http::uri::Authority;
+use hyper::{StatusCode, Uri, Version};
+use hyper_util::rt::TokioIo;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::TcpStream;
+use tokio_rustls::TlsConnector;
+use tokio_rustls::rustls::pki_types::ServerName;
+
+use super::headers::remove_hop_by_hop;
+use super::tls;
+use super::upload::Upload;
+use crate::error::{Error, Result};
+use crate::input::Document;
+use crate::live::reach::{Reach, resolve};
+use crate::scenario::Span;
+
+/// Ten times what hyper takes by default, since a proxy should refuse nothing that the two ends would accept.
+pub(super) const MAX_HEADERS: usize = 1_000;
+
+/// The value of `--upstream`. No error repeats it, since it may hold a password.
+#[derive(Clone, Debug)]
+pub(crate) struct UpstreamUrl {
+    is_https: bool,
+    authority: Authority,
+    /// Put before each request's path. It has no slash at its end.
+    base_path: String,
+}
+
+impl UpstreamUrl {
+    pub(crate) fn parse(text: &str) -> Result<Self> {
+        let text = text.trim();
+        let whole = if text.contains("://") { text.to_owned() } else { format!("http://{text}") };
+        let malformed = || Error::new("this is not an http or https URL, such as http://127.0.0.1:8000");
+        let uri: Uri = whole.parse().map_err(|_| malformed())?;
+        let (Some(scheme @ ("http" | "https")), Some(authority)) = (uri.scheme_str(), uri.authority()) else {
+            return Err(malformed());
+        };
+        if authority.as_str().contains('@') || uri.query().is_some() {
+            return Err(Error::new("leave credentials and queries to the client: the proxy passes its own on"));
+        }
+        if authority.port().is_none() && authority.as_str() != authority.host() {
+            return Err(malformed());
+        }
+        let base_path = uri.path().trim_end_matches('/').to_owned();
+        Ok(Self { is_https: scheme == "https", authority: authority.clone(), base_path })
+    }
+}
+
+impl fmt::Display for UpstreamUrl {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}://{}{}", if self.is_https { "https" } else { "http" }, self.authority, self.base_path)
+    }
+}
+
+/// Why the proxy has no reply to pass on, through no fault that it was asked for.
+#[derive(Clone, Debug, thiserror::Error)]
+pub(crate) enum UpstreamError {
+    #[error("cannot reach the upstream {0}: {1}")]
+    Unreachable(Authority, String),
+    #[error("the upstream did not answer within {}; --patience gives it longer", .0.spoken())]
+    Slow(Span),
+    #[error("the upstream gave no HTTP reply: {0}")]
+    NoReply(String),
+}
+
+impl UpstreamError {
+    pub(super) fn status(&self) -> StatusCode {
+        if matches!(self, Self::Slow(_)) { StatusCode::GATEWAY_TIMEOUT } else { StatusCode::BAD_GATEWAY }
+    }
+}
+
+/// The user's server. Its addresses are found once, and nothing in a request can change them.
+pub(crate) struct Upstream {
+    url: UpstreamUrl,
+    host: HeaderValue,
+    addresses: Vec<SocketAddr>,
+    tls: Option<(TlsConnector, ServerName<'static>)>,
+}
+
+impl fmt::Debug for Upstream {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.url.fmt(formatter)
+    }
+}
+
+impl Upstream {
+    /// `authorities` is the file of `--ca`.
+    pub(crate) fn new(url: UpstreamUrl, reach: Reach, authorities: Option<&Document>) -> Result<Self> {
+        let (host, port) = (url.authority.host(), url.authority.port_u16());
+        let addresses = resolve(host, port.unwrap_or(if url.is_https { 443 } else { 80 }), reach)?;
+        let tls = match (url.is_https, authorities) {
+            (false, None) => None,
+            (false, Some(_)) => return Err(Error::new("--ca is for an https upstream, and this one is http")),
+            (true, _) => {
+                let name = ServerName::try_from(host.trim_matches(['[', ']']).to_owned()).map_err(Error::new)?;
+                Some((tls::connector(authorities)?, name))
+            }
+        };
+        Ok(Self { host: url.authority.as_str().parse().map_err(Error::new)?, url, addresses, tls })
+    }
+
+    pub(super) fn check_apart_from(&self, proxy: SocketAddr) -> Result<()> {
+        if self.addresses.contains(&proxy) {
+            return Err(Error::new("the upstream is the proxy's own address: choose another with --port"));
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_named_by(&self, authority: &Authority) -> bool {
+        *authority == self.url.authority
+    }
+
+    /// Changes only what a proxy must.
+    pub(super) fn readdress(&self, head: &mut Parts) {
+        if head.uri != "*" && (head.uri.authority().is_some() || !self.url.base_path.is_empty()) {
+            let query = head.uri.query().map(|query| format!("?{query}")).unwrap_or_default();
+            // It can fail only by being longer than any server accepts.
+            if let Ok(uri) = format!("{}{}{query}", self.url.base_path, head.uri.path()).parse() {
+                head.uri = uri;
+            }
+        }
+        head.version = Version::HTTP_11;
+        remove_hop_by_hop(&mut head.headers);
+        head.headers.insert(HOST, self.host.clone());
+    }
+
+    pub(super) async fn connect(&self) -> Result<SendRequest<Upload>, UpstreamError> {
+        let unreachable = |why| UpstreamError::Unreachable(self.url.authority.clone(), why);
+        let stream = TcpStream::connect(&self.addresses[..]).await.map_err(|cause| match cause.kind() {
+            std::io::ErrorKind::ConnectionRefused => unreachable("connection refused, so it is not running".to_owned()),
+            _ => unreachable(cause.to_string()),
+        })?;
+        let _ = stream.set_nodelay(true);
+        let sender = match &self.tls {
+            None => speak_http(stream).await,
+            Some((connector, name)) => {
+                let stream = connector.connect(name.clone(), stream).await;
+                speak_http(stream.map_err(|cause| unreachable(tls::explain(&cause)))?).await
+            }
+        };
+        sender.map_err(|cause| unreachable(cause.to_string()))
+    }
+}
+
+async fn speak_http(
+    stream: impl AsyncRead + AsyncWrite + Send + Unpin + 'static,
+) -> hyper::Result<SendRequest<Upload>> {
+    let mut builder = http1::Builder::new();
+    let (sender, connection) =
+        builder.preserve_header_case(true).max_headers(MAX_HEADERS).handshake(TokioIo::new(stream)).await?;
+    // It ends with its sender and its last reply, and they hear of any error.
+    tokio::spawn(connection);
+    Ok(sender)
+}

@@ -1,0 +1,35 @@
+//! The sentences for a real client and a real server, of which only the messages are seen.
+
+use super::{Sentence, Telling, context, point};
+use crate::event::{RequestId, Sender, TransportEvent};
+use crate::scenario::{Fault, OperationKind};
+
+/// `None` where the usual sentence claims no more than a proxy knows.
+pub(super) fn sentence(telling: Telling, request: RequestId, event: TransportEvent) -> Option<Sentence> {
+    let fault = telling.request(request).and_then(|request| request.fault);
+    Some(match event {
+        TransportEvent::Departed { sender: Sender::Client, message, trip, .. } => {
+            let key = match message.key() {
+                Some(_) => format!(" with {}", telling.key(request)),
+                None if telling.operation().kind == OperationKind::Read => String::new(),
+                None => " with no key".to_owned(),
+            };
+            let delay = (fault == Some(Fault::DelayRequest)).then(|| format!(" It is held for {}.", trip.spoken()));
+            point(format!("{} comes{key}.{}", telling.title(), delay.unwrap_or_default()))
+        }
+        TransportEvent::RequestLost => point("The request is lost on the way. The server never hears of it."),
+        TransportEvent::Replied { reply, trip } if fault == Some(Fault::DelayReply) => {
+            point(format!("The server answers {}, which is held for {}.", reply.status, trip.spoken()))
+        }
+        TransportEvent::Replied { reply, .. } => context(format!("The server answers {}.", reply.status)),
+        TransportEvent::ReplyLost => point("The reply is lost. The client cannot tell that its request was served."),
+        TransportEvent::ProxyAnswered(status) => point(match fault {
+            Some(Fault::ErrorBeforeWrite | Fault::Throttle) => {
+                format!("The proxy answers {status} itself. The server never hears of the request.")
+            }
+            Some(Fault::ErrorAfterWrite) if status.code() == 500 => format!("The client gets a {status} in its place."),
+            _ => format!("The proxy has no reply from the server, and answers {status}."),
+        }),
+        _ => return None,
+    })
+}
