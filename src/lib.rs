@@ -21,12 +21,16 @@ mod analysis;
 mod api;
 mod app;
 mod audit;
+// Built with or without its feature, so that every build checks it against the app.
+#[cfg_attr(not(feature = "web"), allow(dead_code, unreachable_pub))]
+mod browser;
 mod cancel;
 mod course;
 mod direction;
 mod error;
 mod event;
 mod export;
+mod html;
 mod input;
 mod phrase;
 mod scenario;
@@ -51,6 +55,9 @@ mod runner;
 mod tui;
 
 pub use api::{Scenario, Verdict};
+#[cfg(feature = "web")]
+#[doc(hidden)]
+pub use browser::browser;
 #[cfg(feature = "cli")]
 pub use cli::main;
 pub use error::Error;

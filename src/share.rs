@@ -1,6 +1,6 @@
 //! The command line that makes a changed scenario again.
 
-use crate::scenario::{Place, Scenario, ScriptLine, Setting, Sides, Source};
+use crate::scenario::{Assignment, Place, Scenario, ScriptLine, Setting, Sides, Source};
 use crate::shell::shell_word;
 use crate::text::is_obeyed;
 
@@ -24,25 +24,43 @@ pub(crate) fn command(source: &Source, verb: &str, sides: Sides<&Scenario>) -> S
         }
     };
     if let Some(b) = sides.b {
-        let mut differences = b.settings_changed_from(sides.a);
-        if differences.is_empty() {
-            // Any setting will do to ask for a side B that is just like A.
-            differences.push(Setting::CLIENT_KEY.assignment(&b.settings));
-        }
-        command.extend(differences.iter().map(|change| format!(" --versus {}", shell_word(&change.to_string()))));
+        command.extend(
+            differences(sides.a, b).iter().map(|change| format!(" --versus {}", shell_word(&change.to_string()))),
+        );
     }
     command
 }
 
-fn flags_for(source: &Source, wanted: &Scenario) -> Option<Vec<String>> {
+/// What turns a source's scenario into another.
+pub(crate) struct Edits<'a> {
+    pub seed: Option<u64>,
+    pub settings: Vec<Assignment>,
+    pub faults: &'a [ScriptLine],
+}
+
+/// `None` if they differ in more than a seed, settings and faults.
+pub(crate) fn edits<'a>(source: &Source, wanted: &'a Scenario) -> Option<Edits<'a>> {
     let original = &source.scenario;
+    if wanted.operations != original.operations || wanted.steps != original.steps || wanted.check != original.check {
+        return None;
+    }
+    let (settings, faults) = (wanted.settings_changed_from(original), lines_to_place(source, &wanted.script)?);
+    Some(Edits { seed: (wanted.seed != original.seed).then_some(wanted.seed), settings, faults })
+}
+
+/// The settings that ask for side B. Never none.
+pub(crate) fn differences(a: &Scenario, b: &Scenario) -> Vec<Assignment> {
+    let mut differences = b.settings_changed_from(a);
+    if differences.is_empty() {
+        // Any setting will do to ask for a side B that is just like A.
+        differences.push(Setting::CLIENT_KEY.assignment(&b.settings));
+    }
+    differences
+}
+
+fn flags_for(source: &Source, wanted: &Scenario) -> Option<Vec<String>> {
+    let Edits { seed, settings, faults } = edits(source, wanted)?;
     let name = match &source.place {
-        _ if wanted.operations != original.operations
-            || wanted.steps != original.steps
-            || wanted.check != original.check =>
-        {
-            return None;
-        }
         Place::Nowhere => return None,
         Place::Builtin(name) => (*name).to_owned(),
         Place::File(path) => match path.strip_prefix(".").unwrap_or(path).to_str()? {
@@ -51,9 +69,9 @@ fn flags_for(source: &Source, wanted: &Scenario) -> Option<Vec<String>> {
             name => name.to_owned(),
         },
     };
-    let seed = (wanted.seed != original.seed).then(|| ("--seed", wanted.seed.to_string()));
-    let settings = wanted.settings_changed_from(original).into_iter().map(|change| ("--set", change.to_string()));
-    let faults = lines_to_place(source, &wanted.script)?.iter().map(|line| ("--fault", line.to_string()));
+    let seed = seed.map(|seed| ("--seed", seed.to_string()));
+    let settings = settings.iter().map(|change| ("--set", change.to_string()));
+    let faults = faults.iter().map(|line| ("--fault", line.to_string()));
     let flags =
         seed.into_iter().chain(settings).chain(faults).map(|(flag, value)| format!("{flag} {}", shell_word(&value)));
     Some([shell_word(&name)].into_iter().chain(flags).collect())
@@ -72,7 +90,7 @@ fn lines_to_place<'a>(source: &Source, wanted: &'a [ScriptLine]) -> Option<&'a [
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scenario::{Assignment, builtin};
+    use crate::scenario::builtin;
 
     #[test]
     fn a_command_says_only_what_changed() {

@@ -49,7 +49,7 @@ impl Experiment {
         Self { player, current: revision, shown, rerun: None, done: Vec::new(), undone: Vec::new() }
     }
 
-    /// For scenarios that are known to be small.
+    /// Runs them here and now, and so is for small ones, or for a front end that nobody is waiting on.
     pub(crate) fn simulate(source: Source, scenarios: Sides<Scenario>, motion: Motion) -> Result<Self> {
         let traces = scenarios.clone().try_map(Trace::simulate)?.map(Arc::new);
         Ok(Self::new(Revision::new(source, scenarios), traces, motion))

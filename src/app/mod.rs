@@ -23,8 +23,8 @@ pub(crate) use experiment::{Experiment, Revision};
 pub(crate) use notice::{Advice, Notice};
 pub(crate) use playback::Motion;
 pub(crate) use player::{MainPane, Player, PlayerCommand};
-pub(crate) use sandbox::{RequestChoice, Sandbox, SandboxCommand};
-pub(crate) use task::Finished;
+pub(crate) use sandbox::{RequestChoice, Sandbox, SandboxCommand, Sweeps};
+pub(crate) use task::{Finished, Task};
 
 use self::effect::Effects;
 use crate::course::Study;
@@ -80,6 +80,21 @@ impl App {
 
     pub(crate) fn has_course(&self) -> bool {
         self.course.is_some()
+    }
+
+    /// Whether leaving the sandbox leads back to a lesson.
+    pub(crate) fn covers_a_lesson(&self) -> bool {
+        self.sandbox.is_some() && self.course.as_ref().is_some_and(|course| course.lesson().is_some())
+    }
+
+    /// In place of any that is open.
+    pub(crate) fn open_sandbox(&mut self, experiment: Experiment) {
+        self.sandbox = Some(Sandbox::new(experiment));
+    }
+
+    /// Whatever is under way in it, if there is a course to go back to.
+    pub(crate) fn close_sandbox(&mut self) {
+        self.sandbox.take_if(|_| self.course.is_some());
     }
 
     pub(crate) fn apply(&mut self, command: impl Into<Command>) {

@@ -28,7 +28,7 @@ pub(crate) struct Player {
 }
 
 /// A way to move through a run or to look at it. None changes the run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum PlayerCommand {
     /// Plays, or pauses.
     Play,
@@ -84,6 +84,14 @@ impl Player {
 
     pub(crate) fn position(&self) -> Position {
         self.playback.position
+    }
+
+    /// The step that is most like its position, when all of the run in view is seen.
+    pub(crate) fn step_in_whole(&self) -> usize {
+        match self.run.seen_from(Perspective::Whole) {
+            Some(whole) => whole.clock().matching(self.run.clock(), self.position()).step,
+            None => self.position().step,
+        }
     }
 
     /// The side that changes apply to.

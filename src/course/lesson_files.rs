@@ -8,7 +8,7 @@ use include_dir::{Dir, include_dir};
 use super::lesson::Lesson;
 use super::{Course, file_name};
 use crate::error::{Error, Result};
-use crate::input::Document;
+use crate::input::{Document, SizeLimit};
 
 static BUILT_IN_FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/lessons");
 
@@ -32,9 +32,25 @@ impl Course {
     pub(crate) fn puzzles() -> Result<Self> {
         LessonFiles::built_in_folder(Path::new(PUZZLES)).expect("the puzzles are built in")?.parse(1)
     }
+
+    /// With more lessons, numbered after its own and before its reference page.
+    pub(crate) fn followed_by(mut self, more: LessonFiles) -> Result<Self> {
+        let (end, mut more) = (self.numbered().count(), more.parse(self.numbered().count() + 1)?);
+        more.lessons.retain(|lesson| lesson.number.is_some());
+        self.lessons.splice(end..end, more.lessons);
+        Ok(self)
+    }
 }
 
 impl LessonFiles {
+    /// For each file.
+    pub(crate) const LIMIT: SizeLimit = SizeLimit { of: "a lesson", mebibytes: 1 };
+
+    /// A folder's progress is saved under its name, and so is the same wherever it is kept.
+    pub(crate) fn of_folder(folder: &Path, documents: Vec<Document>) -> Self {
+        Self { course: format!("folder:{}", file_name::name_of(folder)), documents, misnamed: Vec::new() }
+    }
+
     pub(crate) fn built_in() -> Result<Self> {
         Self::embedded(BUILT_IN, &BUILT_IN_FILES)
     }

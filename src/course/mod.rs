@@ -18,6 +18,7 @@ mod question;
 mod read;
 mod scene;
 mod slide;
+mod standing;
 mod stray;
 mod study;
 pub(crate) mod template;
@@ -74,6 +75,13 @@ pub(crate) enum CourseKind {
 }
 
 impl CourseKind {
+    pub(crate) fn title(self) -> &'static str {
+        match self {
+            Self::BuiltIn | Self::Exam | Self::Own => "Learn what a retry really does",
+            Self::Puzzles => "Puzzles: each design looks sound",
+        }
+    }
+
     /// What one of its lessons is called.
     pub(crate) fn noun(self) -> &'static str {
         match self {

@@ -20,7 +20,7 @@ use std::sync::Arc;
 
 pub(crate) use format::Format;
 pub(crate) use recording::{ScreenSize, Speed};
-pub(crate) use svg::{Layout, Style, Theme};
+pub(crate) use svg::{Figure, Ink, Layout, Playing, Style, Theme, repainting};
 
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
@@ -73,6 +73,7 @@ pub(crate) fn render(
     };
     let exported = match format {
         Format::Json => stored::write_unless(traces.as_ref().map(Arc::as_ref), cancel).map(Exported::from),
+        #[cfg(feature = "cli")]
         Format::Text => Ok(text(&run()).into()),
         Format::Mermaid => timelines(&run()).and_then(mermaid::diagram).map(Exported::from),
         Format::Markdown => timelines(&run()).and_then(|it| markdown::document(it, &command())).map(Exported::from),
@@ -80,11 +81,16 @@ pub(crate) fn render(
         Format::Svg => drawing(&run(), options.style).map(|figure| figure.svg.into_string().into()),
         #[cfg(feature = "cli")]
         Format::Png => drawing(&run(), options.style).and_then(|figure| png::render(&figure)),
-        #[cfg(not(feature = "cli"))]
-        Format::Png => return Err(Error::new("only the retrylab program can export .png")),
         Format::Csv => series::table(&Crowd::new(traces.clone())).map(Exported::from),
+        #[cfg(feature = "cli")]
         Format::Gif => admit_steps(&run()).and_then(|run| recording::gif(run, options, cancel)),
+        #[cfg(feature = "cli")]
         Format::Cast => admit_steps(&run()).map(|run| recording::cast(run, options, cancel).into()),
+        // A terminal's screen and the fonts would double the browser edition.
+        #[cfg(not(feature = "cli"))]
+        Format::Text | Format::Png | Format::Gif | Format::Cast => {
+            return Err(Error::new(format!("only the program exports .{format}")));
+        }
     };
     // A cancelled recording is cut short, and must not pass for a whole one.
     cancel.check()?;
@@ -119,7 +125,8 @@ fn timelines(run: &RunView) -> Result<&TimelineView> {
     admit_steps(run).map(|_| view)
 }
 
-fn admit_steps(run: &RunView) -> Result<&RunView> {
+/// Refuses a run with too many steps to draw.
+pub(crate) fn admit_steps(run: &RunView) -> Result<&RunView> {
     match run.clock().steps() {
         ..=MOST_STEPS => Ok(run),
         steps => {
@@ -139,7 +146,7 @@ pub(crate) fn figure(run: &RunView) -> Result<String> {
 }
 
 /// The timelines, or a crowd's charts.
-fn drawing(run: &RunView, style: Style) -> Result<svg::Figure> {
+fn drawing(run: &RunView, style: Style) -> Result<Figure> {
     match run {
         RunView::Timelines(_) => timelines(run).map(|view| svg::Diagram::new(view, style).figure),
         RunView::Crowd(crowd) => Ok(svg::charts(crowd, style)),

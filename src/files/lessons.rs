@@ -9,10 +9,9 @@ use super::save;
 use crate::course::file_name::{is_lesson, name_of};
 use crate::course::{Course, LessonFiles, Selection, template};
 use crate::error::{Error, Result};
-use crate::input::{Document, SizeLimit};
+use crate::input::Document;
 use crate::scenario::Scenario;
 
-const FILE_LIMIT: SizeLimit = SizeLimit { of: "a lesson", mebibytes: 1 };
 const MOST_LESSONS: usize = 200;
 const MARKDOWN_ENDINGS: [&str; 6] = ["md", "markdown", "mdown", "mkd", "mkdn", "mdx"];
 
@@ -53,13 +52,14 @@ pub(crate) fn add_lesson(folder: &Path, scenario: &Scenario) -> Result<PathBuf> 
 }
 
 fn lessons_at(path: &Path) -> Result<LessonFiles> {
-    Ok(LessonFiles { documents: documents(path)?, course: identity(path), misnamed: misnamed(path)? })
+    let files = LessonFiles::of_folder(&folder_of(path), documents(path)?);
+    Ok(LessonFiles { misnamed: misnamed(path)?, ..files })
 }
 
 /// The lessons in a folder, or the one in a file. Never none.
 fn documents(path: &Path) -> Result<Vec<Document>> {
     if !path.is_dir() {
-        return Ok(vec![read(path, FILE_LIMIT)?]);
+        return Ok(vec![read(path, LessonFiles::LIMIT)?]);
     }
     let files = lesson_files(path)?;
     if files.is_empty() {
@@ -99,15 +99,14 @@ fn is_misnamed(file: &Path) -> bool {
     let is_markdown = ending.is_some_and(|ending| MARKDOWN_ENDINGS.contains(&ending));
     let is_set_aside = name.starts_with('.') || name.starts_with("readme.");
     let is_text = ending.is_none() && file.symlink_metadata().is_ok_and(|file| file.is_file());
-    let holds_lesson = || read(file, FILE_LIMIT).is_ok_and(|file| file.text.contains("\n```toml lesson"));
+    let holds_lesson = || read(file, LessonFiles::LIMIT).is_ok_and(|file| file.text.contains("\n```toml lesson"));
     !is_lesson(file) && !is_set_aside && (is_markdown || is_text && holds_lesson())
 }
 
 /// The same for a folder and for each lesson in it, wherever they are named from and on any machine.
-fn identity(path: &Path) -> String {
+fn folder_of(path: &Path) -> PathBuf {
     let full = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let folder = if full.is_dir() { &full } else { full.parent().unwrap_or(&full) };
-    format!("folder:{}", name_of(folder))
+    if full.is_dir() { full } else { full.parent().unwrap_or(&full).to_owned() }
 }
 
 fn read_inside(folder: &Path, file: &Path) -> Result<Document> {
@@ -116,7 +115,7 @@ fn read_inside(folder: &Path, file: &Path) -> Result<Document> {
     if !target.starts_with(resolve(folder)?) || !target.is_file() {
         return Err(Error::new(format!("{} is not a file inside its folder, as a lesson must be", file.display())));
     }
-    read(file, FILE_LIMIT)
+    read(file, LessonFiles::LIMIT)
 }
 
 fn unreadable(path: &Path, cause: &io::Error) -> Error {

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use crate::error::{Error, Result};
-use crate::input::{Document, SizeLimit};
+use crate::input::{Document, SizeLimit, decode};
 
 /// Reads a file, or standard input for `-`.
 pub(crate) fn read(path: &Path, limit: SizeLimit) -> Result<Document> {
@@ -27,7 +27,7 @@ fn read_within(name: &str, source: io::Result<impl Read>, limit_for: impl Fn(&st
     let mut source = source.map_err(unreadable)?.take(BEGINNING);
     let mut bytes = Vec::new();
     source.read_to_end(&mut bytes).map_err(unreadable)?;
-    let limit = limit_for(&encoding_rs::UTF_8.decode(&bytes).0);
+    let limit = limit_for(&decode(&bytes).0);
     // A terminal would wait for a second Ctrl-D if it were read past its end.
     if source.limit() == 0 {
         source.set_limit((limit.mebibytes << 20) + 1 - BEGINNING);

@@ -31,6 +31,8 @@ words! {
 }
 
 impl Fault {
+    pub(crate) const MEANING_OF_NONE: &str = "The request goes through untouched.";
+
     /// The thirteen that every design is held to.
     pub(crate) fn basic() -> Set<Self> {
         Set::ALL.without(Self::Reject).without(Self::RefuseConnection).without(Self::CrashBeforeSend)

@@ -7,7 +7,7 @@ use super::time::Span;
 use crate::input::words;
 
 /// One operation of a run. People count them from 1, in file order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub(crate) struct OperationId(u32);
 
 impl OperationId {

@@ -1,6 +1,6 @@
 //! Where a scenario came from.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Scenario;
 use super::builtin::{self, Builtin};
@@ -40,6 +40,16 @@ impl Source {
 
     pub(crate) fn builtin(builtin: &Builtin) -> Self {
         Self { place: Place::Builtin(builtin.name), scenario: builtin.scenario(), versus: None }
+    }
+
+    /// A name to suggest for a file that is made from it.
+    pub(crate) fn file_name(&self, extension: &str) -> PathBuf {
+        let stem = match &self.place {
+            Place::Builtin(name) => Path::new(name),
+            Place::File(path) => path,
+            Place::Nowhere => Path::new("scenario"),
+        };
+        stem.with_extension(extension)
     }
 
     pub(crate) fn nowhere(scenario: Scenario) -> Self {

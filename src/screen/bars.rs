@@ -6,7 +6,7 @@ use ratatui::layout::{Layout, Rect};
 use super::canvas::{Canvas, Click, cells};
 use super::score::{badge, highlight_badge};
 use crate::app::{LessonState, Player};
-use crate::course::{LessonStatus, Study};
+use crate::course::Study;
 use crate::phrase::{Phrase, Tone, Wordings};
 use crate::trace::Fact;
 use crate::view::{Position, RunView};
@@ -52,14 +52,10 @@ impl Header {
 
     pub(crate) fn of_lesson(study: &Study, lesson: &LessonState) -> Self {
         let place = study.place();
-        let previous = place.lesson.checked_sub(1).map(|previous| &study.course().lessons()[previous]);
-        let news = match previous {
+        let news = match study.just_done() {
             _ if lesson.is_grading() => Phrase::new(Tone::Caution, "checking…  "),
             _ if lesson.is_running() => Phrase::new(Tone::Caution, "running…  "),
-            Some(previous) if place.step == 0 && study.status(previous) == LessonStatus::Done => Phrase::new(
-                Tone::Good,
-                format!("✓ {} {} done  ", study.course().kind().noun(), previous.number.unwrap_or_default()),
-            ),
+            Some(done) => Phrase::new(Tone::Good, done + "  "),
             _ => Phrase::default(),
         };
         let (step, steps) = (place.step + 1, study.lesson().steps.len());

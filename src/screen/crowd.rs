@@ -8,7 +8,6 @@ use super::chart::{Chart, Column};
 use super::score::{badge, highlight_badge};
 use crate::phrase::{Phrase, Tone, Wordings};
 use crate::scenario::{Side, Span, Time};
-use crate::text::grouped;
 use crate::view::{Bin, Crowd, Series};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,12 +57,10 @@ pub(super) fn draw(canvas: &mut Canvas, gutter: Rect, sides: &[(Side, Rect)], cr
 pub(super) fn draw_score(canvas: &mut Canvas, area: Rect, series: &Series, step: usize) {
     let standing = series.standing(step);
     let (tone, judgement) = series.judgement(step);
-    let headline = format!("STORED {}", grouped(standing.stored));
-    let account = Phrase::new(Tone::Faint, "meant ").then(Tone::Strong, grouped(standing.meant));
-    let account = account.then(Tone::Faint, "  told done ").then(Tone::Plain, grouped(standing.done));
+    let headline = standing.headline();
     let lines = [
         badge(&headline, tone).then(tone, " ").and(judgement),
-        account,
+        standing.account(),
         series.latency(step).within(area.width.into()),
     ];
     canvas.put_lines(area, lines);

@@ -29,7 +29,6 @@ mod transcript;
 pub(crate) use bars::{Header, Hint};
 pub(crate) use canvas::{Canvas, Click};
 pub(crate) use glossary::glossary;
-pub(crate) use ledger::client_log;
 pub(crate) use live::{LiveScreen, LiveSubject};
 pub(crate) use look::{Colour, Glyphs, Look};
 pub(crate) use popup::{MenuItem, MenuPopup, TextPopup, draw_copyable, prose};

@@ -76,7 +76,8 @@ pub(crate) fn lettered<T>(sides: &Sides<T>, side: Side, text: &str) -> String {
     if sides.is_pair() { format!("{side} · {text}") } else { text.to_owned() }
 }
 
-fn describe(change: &Assignment, scenario: &Scenario) -> String {
+/// A setting and its value, as in "jitter: full".
+pub(crate) fn describe(change: &Assignment, scenario: &Scenario) -> String {
     if change.setting == Setting::CLIENT_KEY {
         return key_caption(scenario.settings.client.key).to_owned();
     }

@@ -141,6 +141,17 @@ impl Crowd {
     }
 }
 
+impl Standing {
+    pub(crate) fn headline(&self) -> String {
+        format!("STORED {}", grouped(self.stored))
+    }
+
+    pub(crate) fn account(&self) -> Phrase {
+        let meant = Phrase::new(Tone::Faint, "meant ").then(Tone::Strong, grouped(self.meant));
+        meant.then(Tone::Faint, "  told done ").then(Tone::Plain, grouped(self.done))
+    }
+}
+
 impl Bin {
     pub(crate) fn requests(&self) -> u64 {
         self.first_requests + self.retries

@@ -35,8 +35,22 @@ impl CourseApp {
         }
     }
 
-    pub(crate) fn has_unfinished_exam(&self) -> bool {
-        self.unfinished_exam.is_some()
+    /// A name for it, and a line about it.
+    pub(crate) fn invitation(&self, destination: Destination) -> (&'static str, String) {
+        let study = &self.study;
+        let lesson = study.lesson().name();
+        let (name, about) = match destination {
+            Destination::Demo => ("Watch", "One task gets stored twice, and no log shows it"),
+            Destination::Sandbox => ("Sandbox", "Change any setting, and place any fault"),
+            Destination::Puzzles => ("Puzzles", "Break a dozen designs that look sound"),
+            Destination::Exam if self.unfinished_exam.is_some() => ("Exam", "Go on with the one that you began"),
+            Destination::Exam => ("Exam", "Ten questions, made afresh each time"),
+            Destination::Course => ("Back", "To the course"),
+            Destination::Continue | Destination::Lesson(_) => {
+                (if study.is_first_start() { "Start" } else { "Continue" }, lesson.as_str())
+            }
+        };
+        (name, about.to_owned())
     }
 
     /// Leaves the lesson or the exam, or else the puzzles.

@@ -7,9 +7,10 @@ mod settings;
 
 use std::path::PathBuf;
 
+pub(crate) use inquiry::Sweeps;
 pub(crate) use requests::RequestChoice;
 
-use self::inquiry::{Inquiry, Sweeps};
+use self::inquiry::Inquiry;
 use self::settings::SettingList;
 use super::effect::{EffectResult, Effects};
 use super::experiment::Experiment;

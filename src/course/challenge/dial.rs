@@ -3,6 +3,7 @@
 use super::MOST_DESIGNS;
 use crate::course::change::{Change, Changes};
 use crate::direction::Direction;
+use crate::scenario::Target;
 
 /// One thing that the learner may change.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,6 +37,11 @@ impl Dial {
 
     pub(crate) fn setting(&self) -> &Change {
         &self.options[self.chosen]
+    }
+
+    /// The request that it gives a fault to, if that is what it does.
+    pub(crate) fn target(&self) -> Option<Target> {
+        if let Change::Place(line) = self.setting() { Some(line.target) } else { None }
     }
 
     pub(crate) fn value(&self) -> String {

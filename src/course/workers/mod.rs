@@ -84,6 +84,15 @@ impl WorkerMove {
         Ok(moves)
     }
 
+    /// As it is put to a learner.
+    pub(crate) fn offer(self) -> String {
+        match self {
+            Self::Run(worker) => format!("run {}", worker.letter()),
+            Self::Crash(worker) => format!("crash {}", worker.letter()),
+            Self::Wait => "wait out the lease".to_owned(),
+        }
+    }
+
     /// Why it is not among a board's moves.
     pub(crate) fn why_not(self) -> String {
         match self {

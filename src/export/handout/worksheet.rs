@@ -8,8 +8,8 @@ use crate::course::{Activity, Block, Board, Course, Dial, Lesson, Prompt, RunPoi
 use crate::error::Result;
 use crate::phrase::{Phrase, Tone};
 use crate::scenario::Side;
-use crate::screen::client_log;
 use crate::trace::Trace;
+use crate::view::ledger::client_log;
 use crate::view::{Listing, Perspective, Program, RunView};
 
 pub(crate) fn sheet(course: &Course) -> Result<Sheet> {

@@ -4,7 +4,7 @@ use super::canvas::LINE;
 use super::columns::Columns;
 use super::script::BeatWords;
 use crate::scenario::{Side, Span};
-use crate::view::{LONG_WAIT, TimelineView};
+use crate::view::{Clock, LONG_WAIT, Position, TimelineView};
 
 /// The steps of the sides that stand abreast, which share their time.
 pub(super) struct Bands {
@@ -48,6 +48,17 @@ impl Bands {
 
     pub(super) fn of_step(&self, step: usize) -> Band {
         self.bands[step - 1]
+    }
+
+    /// How far down a position is: between the first line of its step and that of the next.
+    pub(super) fn depth(&self, clock: &Clock, position: Position) -> i32 {
+        if clock.is_end(position) || position.step == 0 {
+            return if position.step == 0 { self.top } else { self.bottom };
+        }
+        let (from, until) = (clock.after(position.step).now, clock.after(position.step + 1).now);
+        let share = (position.now - from).micros() as f64 / (until - from).micros().max(1) as f64;
+        let [here, next] = [position.step, position.step + 1].map(|step| self.of_step(step).y);
+        here + (share * f64::from(next - here)) as i32
     }
 
     /// Each with its step.

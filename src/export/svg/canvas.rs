@@ -60,12 +60,18 @@ pub(crate) struct Figure {
 /// Shapes, from back to front.
 pub(super) struct Canvas {
     theme: Theme,
+    /// What belongs to a later step is left out.
+    last_step: usize,
     shapes: String,
 }
 
 impl Canvas {
     pub(super) fn new(theme: Theme) -> Self {
-        Self { theme, shapes: String::new() }
+        Self { theme, last_step: usize::MAX, shapes: String::new() }
+    }
+
+    pub(super) fn until_step(self, last_step: usize) -> Self {
+        Self { last_step, ..self }
     }
 
     /// `point` is at the middle of the text's height.
@@ -147,12 +153,14 @@ impl Canvas {
 
     /// What a page shows only from this step on.
     pub(super) fn during_step(&mut self, step: usize, draw: impl FnOnce(&mut Self)) {
-        self.add(html! { g data-step=(step) { (self.apart(draw)) } });
+        if step <= self.last_step {
+            self.add(html! { g data-step=(step) { (self.apart(draw)) } });
+        }
     }
 
     /// What `draw` draws, to be added later or inside something else.
     pub(super) fn apart(&self, draw: impl FnOnce(&mut Self)) -> Markup {
-        let mut canvas = Self::new(self.theme);
+        let mut canvas = Self::new(self.theme).until_step(self.last_step);
         draw(&mut canvas);
         PreEscaped(canvas.shapes)
     }
@@ -177,6 +185,15 @@ impl Canvas {
                 (PreEscaped(&self.shapes))
             }
             "\n"
+        };
+        Figure { svg, width, height }
+    }
+
+    /// Only the shapes, for a page that has their style and says in words what they show.
+    pub(super) fn bare(self, Point { x: width, y: height }: Point) -> Figure {
+        let svg = html! {
+            svg class={ "retrylab " (self.theme) } aria-hidden="true" viewBox={ "0 0 " (width) " " (height) }
+                font-family=(FAMILY) stroke-linecap="round" { (PreEscaped(&self.shapes)) }
         };
         Figure { svg, width, height }
     }

@@ -26,7 +26,7 @@ impl Diagram {
         let mut top = draw_title(&mut canvas, &title, columns.width);
         for sides in layout.panels(view.sides()) {
             let panel = Panel::begin(&mut canvas, view, &columns, sides, top);
-            panel.draw(&mut canvas);
+            panel.draw(&mut canvas, view.clock().end());
             let cards: Vec<_> = sides.iter().map(|side| outcome(view, *side, columns.sides.get(*side).edges)).collect();
             canvas.during_step(view.clock().steps(), |canvas| {
                 top = draw_outcomes(canvas, panel.bands.bottom + LINE / 2, &cards) + BETWEEN_PANELS;
@@ -46,7 +46,7 @@ impl Diagram {
         let top = draw_title(&mut canvas, title, columns.width);
         let mut panel = Panel::begin(&mut canvas, view, &columns, &[Side::A], top);
         panel.bands.bottom += 6 * LINE;
-        panel.draw(&mut canvas);
+        panel.draw(&mut canvas, view.clock().end());
         canvas.finish(at(columns.width, panel.bands.bottom + MARGIN), title, "A sequence diagram.").svg.into_string()
     }
 }

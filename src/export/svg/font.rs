@@ -64,6 +64,9 @@ impl Font {
 
     /// In at most `most` lines of `room` pixels, the last of them cut if need be.
     pub(super) fn wrap(self, phrase: &Phrase, room: i32, most: usize) -> Vec<Phrase> {
+        if self.width(phrase) <= room {
+            return vec![phrase.clone()];
+        }
         let phrase = phrase.clone().cut(most * (4 * room / self.size).max(1) as usize);
         let (mut lines, mut line) = (Vec::new(), Phrase::default());
         for (tone, text) in phrase.parts() {

@@ -89,7 +89,7 @@ impl Theme {
 /// CSS that repaints a light figure for a reader who prefers dark.
 ///
 /// LibreOffice obeys every `@media` rule, but no selector by attribute, so there the figure stays light.
-pub(super) fn repainting() -> String {
+pub(crate) fn repainting() -> String {
     let mut rules = String::new();
     for (light, dark) in Ink::ALL.iter().map(|ink| ink.light_and_dark()).filter(|(light, dark)| light != dark) {
         for paint in ["fill", "stroke"] {

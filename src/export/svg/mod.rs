@@ -3,6 +3,7 @@
 //! In a diagram, each side's `script` has its words, `columns` places them across the page and `bands` down it.
 //! A `panel` is the sides that stand abreast: both, or one at a time if they are stacked.
 
+mod arrow;
 mod bands;
 mod canvas;
 mod charts;
@@ -13,6 +14,7 @@ mod heading;
 mod ink;
 mod outcome;
 mod panel;
+mod playing;
 mod plot;
 mod script;
 mod side;
@@ -22,7 +24,8 @@ use std::ops::RangeInclusive;
 pub(crate) use canvas::Figure;
 pub(crate) use charts::charts;
 pub(crate) use diagram::Diagram;
-pub(crate) use ink::{Ink, Theme};
+pub(crate) use ink::{Ink, Theme, repainting};
+pub(crate) use playing::Playing;
 
 use crate::input::words;
 use crate::scenario::{Side, Sides};

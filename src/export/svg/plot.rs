@@ -90,8 +90,8 @@ impl<'a> Plot<'a> {
         Self { crowd, series: crowd.side(side), chart, from, to, ceiling: 2.0 * round_up(chart.highest(crowd) / 2.0) }
     }
 
-    /// Returns where it ends.
-    pub(super) fn draw(&self, canvas: &mut Canvas) -> i32 {
+    /// With the bins up to `step`. Returns where it ends.
+    pub(super) fn draw(&self, canvas: &mut Canvas, step: usize) -> i32 {
         let (from, to) = (self.from, self.to);
         canvas.text(at(from.x - AXIS, from.y - 20), Anchor::Start, Font::NAME, &Phrase::plain(self.chart.name()));
         self.draw_axes(canvas);
@@ -105,7 +105,7 @@ impl<'a> Plot<'a> {
             legend.push((Swatch::Area(OUTAGE), "outage".to_owned()));
         }
         for (ink, count) in self.chart.layers() {
-            canvas.polygon(*ink, self.outline(*count));
+            canvas.polygon(*ink, self.outline(*count, step));
         }
         if let Some(capacity) = self.chart.capacity(self.series) {
             canvas.line(Stroke::DashedHairline, Ink::Text, [from.x, to.x].map(|x| at(x, self.y(capacity))));
@@ -133,13 +133,13 @@ impl<'a> Plot<'a> {
     }
 
     /// Steps and not slopes, because a bin says nothing of when within it things happened.
-    fn outline(&self, count: fn(&Bin) -> u64) -> Vec<Point> {
+    fn outline(&self, count: fn(&Bin) -> u64, step: usize) -> Vec<Point> {
         let edge = |step| self.x(self.crowd.clock().after(step).now);
-        let tops = self.series.bins().iter().enumerate().flat_map(|(index, bin)| {
+        let tops = self.series.bins()[..step].iter().enumerate().flat_map(|(index, bin)| {
             let y = self.y(self.chart.value(self.crowd, self.series, bin, count(bin)));
             [at(edge(index), y), at(edge(index + 1), y)]
         });
-        [at(self.from.x, self.to.y)].into_iter().chain(tops).chain([self.to]).collect()
+        [at(self.from.x, self.to.y)].into_iter().chain(tops).chain([at(edge(step), self.to.y)]).collect()
     }
 
     fn end(&self) -> Time {

@@ -1,5 +1,6 @@
 //! One side of a diagram: its lifelines, waits, messages and words.
 
+use super::arrow::{Arrow, half_width};
 use super::bands::Bands;
 use super::canvas::{Anchor, Canvas, Fill, LINE, Point, Stroke, at};
 use super::columns::Column;
@@ -8,28 +9,16 @@ use super::ink::Ink;
 use super::script::{BeatWords, Departure, Remark};
 use crate::phrase::{Phrase, Tone};
 use crate::trace::Fact;
-use crate::view::{Fate, LaneId, SideView, Trip, WaitKind};
+use crate::view::{Fate, LaneId, SideView, WaitKind};
 
 /// Half the width of a bar on a lifeline, which is where arrows stop.
 const BAR: i32 = 3;
-pub(super) const NAME_LINE: i32 = 15;
 
 pub(super) struct SideFigure<'a> {
     bands: &'a Bands,
     column: &'a Column,
     side: &'a SideView,
     arrows: Vec<Arrow<'a>>,
-}
-
-struct Arrow<'a> {
-    trip: &'a Trip,
-    label: &'a Phrase,
-    tail: Point,
-    tip: Point,
-    /// The middle of its label, behind which it may bend.
-    knee: Point,
-    first_step: usize,
-    last_step: usize,
 }
 
 impl<'a> SideFigure<'a> {
@@ -72,32 +61,21 @@ impl<'a> SideFigure<'a> {
         self.column.script.entries.get(beat).map_or(self.bands.bottom, |entry| self.bands.of_step(entry.step).y)
     }
 
-    pub(super) fn draw_lifelines(&self, canvas: &mut Canvas) {
-        let (Column { lanes, names, .. }, y) = (self.column, self.bands.top - 11);
-        for (&x, name) in lanes.iter().zip(names) {
-            for (line, above) in name.iter().rev().zip(0..) {
-                canvas.text(at(x, y - above * NAME_LINE), Anchor::Middle, Font::NAME, line);
-            }
-            canvas.line(Stroke::Solid, Ink::Rule, [at(x, self.bands.top), at(x, self.bands.bottom)]);
-        }
-        let transport = Phrase::new(Tone::Faint, "transport");
-        if let [left, right] = lanes[..]
-            && Font::NAME.widest(names.iter().flatten()) + Font::SMALL.width(&transport) + 24 < right - left
-        {
-            canvas.text(at((left + right) / 2, y), Anchor::Middle, Font::SMALL, &transport);
-        }
+    pub(super) fn arrows(&self) -> &[Arrow<'a>] {
+        &self.arrows
     }
 
-    /// Whatever takes time, which a page uncovers as time passes.
-    pub(super) fn draw_durations(&self, canvas: &mut Canvas) {
-        for (wait, offset) in self.side.timeline().waits().iter().zip(&self.column.script.offsets) {
-            let x = self.column.lanes[wait.lane.0] + offset;
-            draw_wait(canvas, wait.kind, at(x, self.y(wait.beats.start)), self.y(wait.beats.end));
+    /// Whatever takes time and has begun by `step`, down to `depth`.
+    pub(super) fn draw_durations(&self, canvas: &mut Canvas, step: usize, depth: i32) {
+        let script = &self.column.script;
+        for (wait, offset) in self.side.timeline().waits().iter().zip(&script.offsets) {
+            if script.entries[wait.beats.start].step <= step {
+                let from = at(self.column.lanes[wait.lane.0] + offset, self.y(wait.beats.start));
+                draw_wait(canvas, wait.kind, from, self.y(wait.beats.end).min(depth.max(from.y + 2 * BAR)));
+            }
         }
-        for Arrow { trip, tail, knee, tip, .. } in &self.arrows {
-            let stroke = if trip.is_reply() { Stroke::Dashed } else { Stroke::Solid };
-            canvas.line(stroke, trip.tone.into(), [*tail, *knee]);
-            canvas.line(stroke, trip.tone.into(), [*knee, *tip]);
+        for arrow in self.arrows.iter().filter(|arrow| arrow.first_step <= step) {
+            arrow.draw_shaft(canvas, step, depth);
         }
     }
 
@@ -139,34 +117,6 @@ impl<'a> SideFigure<'a> {
             Some((tone, _)) => canvas.dot(tone.into(), mark),
         }
     }
-}
-
-impl Arrow<'_> {
-    fn draw_end(&self, canvas: &mut Canvas) {
-        if self.trip.fate() != Some(Fate::Lost) {
-            return canvas.arrowhead(self.trip.tone.into(), self.knee, self.tip);
-        }
-        canvas.cross(self.tip);
-        let onward = (self.tip.x - self.tail.x).signum();
-        let word = Phrase::new(Tone::Bad, self.trip.loss());
-        canvas.text(
-            at(self.tip.x + onward * (9 + Font::SMALL.width(&word) / 2), self.tip.y),
-            Anchor::Middle,
-            Font::SMALL,
-            &word,
-        );
-    }
-
-    fn draw_label(&self, canvas: &mut Canvas) {
-        let (Point { x, y }, half) = (self.knee, half_width(self.label));
-        canvas.rectangle(Fill::Outlined(self.trip.tone.into()), at(x - half, y - 8), at(x + half, y + 8), 8);
-        canvas.text(at(x, y), Anchor::Middle, Font::LABEL, self.label);
-    }
-}
-
-/// Of the outline round a label.
-fn half_width(label: &Phrase) -> i32 {
-    Font::LABEL.width(label) / 2 + 5
 }
 
 pub(super) fn draw_wait(canvas: &mut Canvas, kind: WaitKind, from: Point, until: i32) {

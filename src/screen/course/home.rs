@@ -7,7 +7,7 @@ use ratatui::layout::{Layout, Rect};
 
 use super::centred;
 use crate::app::{CourseApp, Destination};
-use crate::course::{CourseKind, Lesson, LessonStatus, Study};
+use crate::course::{Lesson, LessonStatus, Study};
 use crate::direction::Direction;
 use crate::phrase::{Phrase, Tone};
 use crate::screen::bars::{Footer, Header, Hint};
@@ -113,33 +113,14 @@ impl HomeScreen<'_> {
 
     fn header(&self) -> Header {
         let study = self.course.study();
-        let course = study.course();
-        let done = course.numbered().filter(|lesson| study.status(lesson) == LessonStatus::Done).count();
-        let status = match study.progress() {
-            Some(_) => format!("{done} of {} done", course.numbered().count()),
-            None => "presenting".to_owned(),
-        };
-        let title = match course.kind() {
-            CourseKind::Puzzles => "Puzzles: each design looks sound",
-            _ => "Learn what a retry really does",
-        };
-        Header { title: title.to_owned(), status: Phrase::new(Tone::Faint, status).into() }
+        Header {
+            title: study.course().kind().title().to_owned(),
+            status: Phrase::new(Tone::Faint, study.standing()).into(),
+        }
     }
 
     fn invitation(&self, destination: Destination) -> Phrase {
-        let study = self.course.study();
-        let lesson = study.lesson().name();
-        let (name, about) = match destination {
-            Destination::Demo => ("Watch", "One task gets stored twice, and no log shows it"),
-            Destination::Sandbox => ("Sandbox", "Change any setting, and place any fault"),
-            Destination::Puzzles => ("Puzzles", "Break a dozen designs that look sound"),
-            Destination::Exam if self.course.has_unfinished_exam() => ("Exam", "Go on with the one that you began"),
-            Destination::Exam => ("Exam", "Ten questions, made afresh each time"),
-            Destination::Course => ("Back", "To the course"),
-            Destination::Continue | Destination::Lesson(_) => {
-                (if study.is_first_start() { "Start" } else { "Continue" }, lesson.as_str())
-            }
-        };
+        let (name, about) = self.course.invitation(destination);
         Phrase::strong(name).padded(10).then(Tone::Plain, about)
     }
 
@@ -174,12 +155,5 @@ fn listing(study: &Study, part: &Range<usize>) -> Vec<MenuLine> {
 
 fn entry(study: &Study, lesson: &Lesson) -> Phrase {
     let number = lesson.number.map(|number| number.to_string()).unwrap_or_default();
-    let steps_done = study.progress().map_or(0, |progress| progress.steps_done(lesson));
-    let name = Phrase::new(Tone::Faint, format!("{number:>2} ")).then(Tone::Plain, &lesson.title);
-    match study.status(lesson) {
-        LessonStatus::New => name,
-        LessonStatus::Started => name.then(Tone::Caution, format!(" {steps_done}/{}", lesson.steps.len())),
-        LessonStatus::Shown => name.then(Tone::Caution, " shown"),
-        LessonStatus::Done => name.then(Tone::Good, " ✓"),
-    }
+    Phrase::new(Tone::Faint, format!("{number:>2} ")).then(Tone::Plain, &lesson.title).and(study.mark(lesson))
 }

@@ -39,12 +39,12 @@ pub(super) fn lines(prompt: &Prompt, input: &AnswerInput, unfolded: Unfolded, co
         Prompt::Watching => owned(None, vec![Phrase::new(Tone::Faint, "Watch the run…")]),
         Prompt::Schedule(moves) => {
             let offer = |next: &WorkerMove| {
-                let (key, does) = match next {
-                    WorkerMove::Run(worker) => (worker.to_string(), format!("run {}", worker.letter())),
-                    WorkerMove::Crash(worker) => (worker.letter(), format!("crash {}", worker.letter())),
-                    WorkerMove::Wait => ("w".to_owned(), "wait out the lease".to_owned()),
+                let key = match next {
+                    WorkerMove::Run(worker) => worker.to_string(),
+                    WorkerMove::Crash(worker) => worker.letter(),
+                    WorkerMove::Wait => "w".to_owned(),
                 };
-                Phrase::strong(key).then(Tone::Plain, format!(" {does}"))
+                Phrase::strong(key).then(Tone::Plain, format!(" {}", next.offer()))
             };
             let lead = Phrase::new(Tone::Caution, "▸ Press ");
             owned(None, hanging(lead, &Phrase::joined(moves.iter().map(offer), " · "), columns))

@@ -1,6 +1,6 @@
 //! The boxes that the sandbox opens, and what their answers do.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crossterm::event::KeyCode;
 
@@ -40,15 +40,11 @@ pub(super) enum Question {
 impl Dialog {
     /// A file's name is suggested from the scenario's.
     pub(crate) fn prompt(question: Question, sandbox: &Sandbox) -> Self {
-        let stem = match &sandbox.experiment().source().place {
-            Place::Builtin(name) => Path::new(name),
-            Place::File(path) => path,
-            Place::Nowhere => Path::new("scenario"),
-        };
+        let source = sandbox.experiment().source();
         let suggestion = match question {
             Question::Operation => PathBuf::new(),
-            Question::Save => stem.with_extension("toml"),
-            Question::Export => stem.with_extension("svg"),
+            Question::Save => source.file_name("toml"),
+            Question::Export => source.file_name("svg"),
         };
         Self::Prompt(TextField { question, text: suggestion.to_string_lossy().into_owned(), is_suggestion: true })
     }

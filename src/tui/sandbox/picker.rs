@@ -156,8 +156,7 @@ pub(in crate::tui) fn fault_menu(
     length: impl Fn(Fault) -> String,
 ) -> Menu<Option<Fault>> {
     let choice = |fault: Option<Fault>| {
-        let (name, meaning) =
-            fault.map_or(("none", "The request goes through untouched."), |it| (it.name(), meaning(it)));
+        let (name, meaning) = fault.map_or(("none", Fault::MEANING_OF_NONE), |it| (it.name(), meaning(it)));
         let line =
             if fault == current { Phrase::new(Tone::Strong, format!("{name} •")) } else { Phrase::plain(name) };
         let help = meaning.to_owned() + &fault.filter(|fault| fault.has_length()).map(&length).unwrap_or_default();

@@ -6,8 +6,9 @@ use crate::course::{Dial, Page, Prompt, Prose, RunPoint, Scene};
 use crate::phrase::{Phrase, Tone};
 use crate::scenario::{Side, Span};
 use crate::screen::course::{hanging, page_lines, prose_lines, spaced};
-use crate::screen::{client_log, narrated};
+use crate::screen::narrated;
 use crate::text::{counted, grouped, listed};
+use crate::view::ledger::client_log;
 use crate::view::{Crowd, Listing, Perspective, Program, RunView, TimelineView, captions};
 
 const WIDTH: usize = 80;

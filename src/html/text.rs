@@ -1,0 +1,55 @@
+//! Phrases and prose.
+
+use maud::{Markup, html};
+
+use crate::course::{Block, Prose};
+use crate::export::Ink;
+use crate::phrase::{Phrase, Tone};
+use crate::text::escape;
+
+/// Text that may be a user's, with its control characters spelled out.
+pub(super) fn plain(text: &str) -> Markup {
+    html! { (escape(text)) }
+}
+
+pub(super) fn phrase(phrase: &Phrase) -> Markup {
+    html! {
+        @for (tone, words) in phrase.parts() {
+            @match tone {
+                Tone::Plain => (words),
+                Tone::Strong => b { (words) },
+                Tone::Code => code { (words) },
+                Tone::Struck => s.faint { (words) },
+                _ => span class=(Ink::from(tone)) { (words) },
+            }
+        }
+    }
+}
+
+pub(super) fn prose(prose: &Prose) -> Markup {
+    html! {
+        @for block in &prose.0 {
+            @match block {
+                Block::Paragraph(paragraph) => p { (phrase(paragraph)) },
+                Block::List(items) => ul { @for item in items { li { (phrase(item)) } } },
+                Block::Code(lines) => pre { (lines.join("\n")) },
+                Block::Table(rows) => (table(rows)),
+            }
+        }
+    }
+}
+
+/// The first row is the heading.
+pub(super) fn table(rows: &[Vec<Phrase>]) -> Markup {
+    html! {
+        table {
+            @for (index, cells) in rows.iter().enumerate() {
+                tr {
+                    @for cell in cells {
+                        @if index == 0 && !cell.is_empty() { th { (phrase(cell)) } } @else { td { (phrase(cell)) } }
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! The words of the client's log, and of a reconciliation job's view of what was stored.
+
+use std::collections::BTreeMap;
+
+use super::{SideView, TimelineView, lettered, tone};
+use crate::analysis::{Judgement, Reconciliation, StoredTask, StoredTasks};
+use crate::event::{ClientEvent, Kind, Message};
+use crate::phrase::{Phrase, Tone};
+use crate::scenario::{Side, Span};
+use crate::text::plural;
+
+/// Of the log, and of the list of what was stored.
+pub(crate) fn titles(view: &TimelineView, side: Side) -> [String; 2] {
+    let stored = format!("{} stored", plural(&view.side(side).common_noun()));
+    ["the client's log", &stored].map(|title| lettered(view.sides(), side, title))
+}
+
+/// A line for each attempt in the first `beats` beats: its key, its answer, and how its call ended.
+pub(crate) fn client_log(side: &SideView, beats: usize) -> Vec<Phrase> {
+    let mut lines: Vec<Phrase> = Vec::new();
+    let mut line_of_call = BTreeMap::new();
+    for event in side.events_within(beats) {
+        let Kind::Client(call, happening) = event.kind else { continue };
+        let has_key_to_send = side.has_keys() && side.trace().endpoint(event.origin()).takes_key();
+        let (tone, text) = match happening {
+            ClientEvent::Sent { message: Message::Lookup, .. } => (Tone::Plain, "lookup".to_owned()),
+            ClientEvent::Sent { message: Message::Write(_), .. } if !has_key_to_send => {
+                (Tone::Plain, "sent".to_owned())
+            }
+            ClientEvent::Sent { message: Message::Write(None), .. } => (Tone::Plain, "(no key)".to_owned()),
+            ClientEvent::Sent { message: Message::Write(Some(key)), .. } => (tone::of_key(key), side.key_name(key)),
+            ClientEvent::Heard { reply, .. } => (Tone::Plain, reply.status.to_string()),
+            ClientEvent::Unsent { .. } => (Tone::Caution, "refused".to_owned()),
+            ClientEvent::TimedOut(_) => (Tone::Caution, "timeout".to_owned()),
+            ClientEvent::Ended { told, .. } => (tone::of_told(told), told.to_string()),
+            _ => continue,
+        };
+        let joint = match happening {
+            ClientEvent::Heard { .. } | ClientEvent::Unsent { .. } | ClientEvent::TimedOut(_) => ": ",
+            ClientEvent::Ended { .. } => ", ",
+            _ => " ",
+        };
+        let starts_line = matches!(happening, ClientEvent::Sent { .. });
+        let line = match line_of_call.get(&(event.operation, call)) {
+            Some(line) if !starts_line => *line,
+            _ => {
+                let mut lead = format!("{:>8} {}", event.at.elapsed().spoken(), side.brief_tag(event));
+                if let Some(part) = event.part {
+                    lead = format!("{} {}", lead.trim_end(), side.scenario().part_name(part));
+                }
+                lines.push(Phrase::new(Tone::Faint, lead.trim_end()));
+                lines.len() - 1
+            }
+        };
+        line_of_call.insert((event.operation, call), line);
+        lines[line] = std::mem::take(&mut lines[line]).then(Tone::Faint, joint).then(tone, text);
+    }
+    lines
+}
+
+/// Which wording of its text a task has, if it has been reworded.
+pub(crate) fn wording(task: &StoredTask) -> Phrase {
+    Phrase::new(Tone::Caution, task.wording.map(|wording| format!(" (v{wording})")).unwrap_or_default())
+}
+
+/// What the job makes of one task.
+pub(crate) fn judgement(task: &StoredTask, window: Span) -> Phrase {
+    let (tone, judgement) = match task.judge(window) {
+        Judgement::Kept => (Tone::Plain, ""),
+        Judgement::Caught => (Tone::Good, "✓ caught"),
+        Judgement::Missed => (Tone::Bad, "✕ missed"),
+        Judgement::Accused => (Tone::Caution, "! accused"),
+    };
+    Phrase::new(tone, judgement)
+}
+
+/// The job's rule, and what it comes to.
+pub(crate) fn reconciliation(stored: &StoredTasks, window: Span) -> Phrase {
+    let rule = Phrase::new(Tone::Faint, "Same account and text within ").then(Tone::Strong, window.spoken());
+    rule.then(Tone::Faint, ": ").and(totals(stored.reconcile(window)))
+}
+
+fn totals(Reconciliation { caught, missed, accused }: Reconciliation) -> Phrase {
+    let parts =
+        [(caught, Tone::Good, "caught"), (missed, Tone::Bad, "missed"), (accused, Tone::Caution, "wrongly accused")];
+    let part = |(count, tone, text)| Phrase::new(if count > 0 { tone } else { Tone::Plain }, format!("{count} {text}"));
+    Phrase::joined(parts.map(part), ", ")
+}

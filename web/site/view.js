@@ -1,0 +1,184 @@
+// Shows an engine's frames in one element, and sends it what the reader does there.
+import { patch } from "./patch.js";
+
+/** @import { Engine, Frame, Message } from "./engine.js" */
+
+/** A longer wait for a tick was a hidden tab, and is not played through. */
+const LONGEST_TICK = 2000;
+
+export class View {
+  #root;
+  #listener;
+  /** @type {Engine | undefined} */
+  engine;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #timer;
+  /** @type {number | undefined} When time last passed for what is playing. */
+  #tickedAt;
+  #run = "";
+  #step = "";
+  #width = 0;
+  #resizes = new ResizeObserver(() => this.#measure());
+
+  /**
+   * @param {Element | ShadowRoot} root
+   * @param {{ onFrame?(frame: Frame): void, onAsk?(): void, onFailure(error: Error): void }} listener
+   */
+  constructor(root, listener) {
+    this.#root = root;
+    this.#listener = listener;
+    for (const type of ["click", "input", "change", "submit"]) root.addEventListener(type, (event) => this.#handle(event));
+    // It does not bubble.
+    root.addEventListener("close", ({ target }) => {
+      if (target instanceof HTMLElement && target.isConnected) this.#act(target.dataset.close);
+    }, true);
+  }
+
+  /** @param {Engine} engine */
+  attach(engine) {
+    this.engine = engine;
+    this.#width = 0;
+  }
+
+  detach() {
+    clearTimeout(this.#timer);
+    this.engine?.stop();
+    this.engine = this.#tickedAt = undefined;
+  }
+
+  /**
+   * Sends a message, and shows what comes of it.
+   * @param {Message} message
+   */
+  async send(message) {
+    const asked = this.engine?.ask(message);
+    this.#listener.onAsk?.();
+    const frame = await asked?.catch(this.#listener.onFailure);
+    if (frame) this.show(frame);
+    return frame;
+  }
+
+  /** @param {Frame} frame */
+  show(frame) {
+    if (frame.page !== null) {
+      this.#keepingFocusInPlace(() => this.#draw(frame));
+      for (const dialog of this.#root.querySelectorAll("dialog")) if (!dialog.open) dialog.showModal();
+      this.#resizes.disconnect();
+      for (const slot of this.#root.querySelectorAll("[data-slot]")) this.#resizes.observe(slot);
+    } else if (frame.run !== this.#run) {
+      this.#draw(frame);
+    }
+    this.#followPlay();
+    this.#schedule(frame);
+    this.#listener.onFrame?.(frame);
+  }
+
+  /** @param {Frame} frame */
+  #draw({ page, run }) {
+    if (page !== null) {
+      // Closed before it goes, a dialog gives the focus back.
+      for (const dialog of this.#root.querySelectorAll("dialog")) if (!page.includes(`<dialog id="${dialog.id}"`)) dialog.close();
+      patch(this.#root, page);
+    }
+    const slot = this.#root.querySelector("[data-slot]");
+    if (slot) patch(slot, run);
+    this.#run = run;
+  }
+
+  /**
+   * Text above a control may grow or shrink, and must not move it from under the reader's finger.
+   * @param {() => void} change
+   */
+  #keepingFocusInPlace(change) {
+    const control = this.#root.querySelector("input:focus, select:focus");
+    const top = control?.getBoundingClientRect().top ?? 0;
+    change();
+    if (control?.isConnected) scrollBy(0, control.getBoundingClientRect().top - top);
+  }
+
+  /** Scrolls a tall diagram to each new step. */
+  #followPlay() {
+    const [picture, now] = [".picture", ".now rect"].map((selector) => this.#root.querySelector(selector));
+    const step = `${picture?.getAttribute("data-step")} of ${picture?.scrollHeight}`;
+    if (!picture || step === this.#step) return;
+    this.#step = step;
+    const [box, mark] = [picture.getBoundingClientRect(), now?.getBoundingClientRect()];
+    if (!mark) picture.scrollTop = 0;
+    else if (mark.bottom > box.bottom - box.height / 5 || mark.top < box.top + box.height / 5) {
+      picture.scrollTop += mark.bottom - box.top - (box.height * 2) / 3;
+    }
+  }
+
+  /** @param {Frame} frame */
+  #schedule({ nextTick, hasWork }) {
+    clearTimeout(this.#timer);
+    this.#tickedAt = nextTick === null ? undefined : (this.#tickedAt ?? performance.now());
+    // The answer to what is still being asked will come here again.
+    if (this.engine?.isBusy) return;
+    if (hasWork) this.send("work");
+    else if (nextTick !== null) this.#timer = setTimeout(() => this.#tick(), nextTick);
+  }
+
+  #tick() {
+    const now = performance.now();
+    const millis = Math.min(Math.ceil(now - (this.#tickedAt ?? now)), LONGEST_TICK);
+    this.#tickedAt = now;
+    this.send({ tick: { millis } });
+  }
+
+  /** A picture is drawn for its pane's width at the usual size of text, and so grows with the text. */
+  #measure() {
+    const slot = this.#root.querySelector("[data-slot]");
+    const width = slot ? Math.round((slot.clientWidth * 16) / parseFloat(getComputedStyle(slot).fontSize)) : 0;
+    if (width === 0 || width === this.#width) return;
+    this.#width = width;
+    this.send({ resize: { width } });
+  }
+
+  /** @param {Event} event */
+  #handle(event) {
+    const { target, type } = event;
+    // Only its backdrop is the dialog itself and outside it.
+    if (target instanceof HTMLDialogElement && event instanceof MouseEvent && isOutside(event, target)) target.close();
+    const control = target instanceof Element ? target.closest("[data-action]") : null;
+    if (!control || type !== triggerOf(control)) return;
+    let value = "value" in control ? control.value : "";
+    if (control instanceof HTMLFormElement) {
+      event.preventDefault();
+      value = new FormData(control).get("value");
+      control.reset();
+    }
+    this.#act(control.getAttribute("data-action"), String(value));
+  }
+
+  /**
+   * @param {string | null | undefined} action
+   * @param {string} value
+   */
+  #act(action, value = "") {
+    if (action) this.send({ act: { action: JSON.parse(action), value } });
+  }
+}
+
+/** @param {Element} control */
+function triggerOf(control) {
+  if (control.matches("form")) return "submit";
+  if (control.matches("input[type=range]")) return "input";
+  return control.matches("input, select") ? "change" : "click";
+}
+
+/**
+ * @param {MouseEvent} event
+ * @param {Element} element
+ */
+function isOutside({ clientX, clientY }, element) {
+  const { left, right, top, bottom } = element.getBoundingClientRect();
+  return clientX < left || clientX > right || clientY < top || clientY > bottom;
+}
+
+/** @param {string} css */
+export function sheetOf(css) {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(css);
+  return sheet;
+}
