@@ -71,11 +71,11 @@ impl Moment {
             ("seed", _) => a.reseed(Scenario::parse_seed(value)?),
             ("step", _) => self.step = Some(whole_number(value, 0, u32::MAX.into())? as usize),
             ("operation", _) => {
-                self.operation = Some(OperationId::numbered(whole_number(value, 1, MAX_OPERATIONS.into())? as u32))
+                self.operation = Some(OperationId::numbered(whole_number(value, 1, MAX_OPERATIONS.into())? as u32));
             }
             (_, Some(("fault", target))) => a.place(ScriptLine::parse(&format!("{target}={value}"))?)?,
             (_, Some(("b", name))) => {
-                b.get_or_insert_with(|| a.clone()).set(&ScopedSetting::named(name)?.assign(value)?)
+                b.get_or_insert_with(|| a.clone()).set(&ScopedSetting::named(name)?.assign(value)?);
             }
             _ => a.set(&ScopedSetting::named(name)?.assign(value)?),
         }
