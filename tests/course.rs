@@ -9,6 +9,10 @@ use std::process::Stdio;
 use serde_json::json;
 use support::{Folder, Output};
 
+const LESSONS: usize = 39;
+/// Their runs are long.
+const STORMS: [usize; 2] = [23, 37];
+
 /// Runs the program with these lines typed at it.
 fn typing(folder: &Folder, arguments: &str, lines: &[&str]) -> Output {
     fs::write(folder.path("typed"), lines.join("\n") + "\n").expect("the folder is writable");
@@ -31,7 +35,7 @@ fn edit(folder: &Folder, name: &str, from: &str, to: &str) {
 fn the_simulator_agrees_with_all_of_the_course() {
     let output = Folder::new().run("lessons check");
     assert!(output.status == 0 && output.stderr.lines().all(|line| line.starts_with("Still checking")), "{output:?}");
-    assert!(output.stdout.contains("25 lessons"), "{output:?}");
+    assert!(output.stdout.contains(&format!("{LESSONS} lessons")), "{output:?}");
     assert!(
         output.stdout.contains("Close the gap: passed by 2 of 10 designs\n  receipts = atomic\n  receipts = claim\n")
     );
@@ -40,7 +44,7 @@ fn the_simulator_agrees_with_all_of_the_course() {
 #[test]
 fn the_list_has_an_id_and_a_title_for_each_lesson() {
     let list = Folder::new().run("lessons list --json").json();
-    assert_eq!((&list["format"], list["lessons"].as_array().map(Vec::len)), (&json!(1), Some(25)));
+    assert_eq!((&list["format"], list["lessons"].as_array().map(Vec::len)), (&json!(1), Some(LESSONS)));
     assert_eq!(
         list["lessons"][3],
         json!({"id": "key-placement", "number": 4, "title": "Where the key is made", "steps": 4,
@@ -76,14 +80,15 @@ fn a_lesson_is_typed_through_and_resumed_where_it_was_left() {
 #[test]
 fn plain_text_draws_nothing_and_reaches_the_end() {
     let folder = Folder::new();
-    let lessons: Vec<_> = (1..=25).filter(|number| *number != 23).map(|number| number.to_string()).collect();
+    let lessons: Vec<_> =
+        (1..=LESSONS).filter(|number| !STORMS.contains(number)).map(|number| number.to_string()).collect();
     let arguments = format!("learn --plain --lessons {}", lessons.join(","));
-    let output = typing(&folder, &arguments, &["solution", ""].repeat(100));
+    let output = typing(&folder, &arguments, &["solution", ""].repeat(200));
     assert!(output.stdout.contains("Before you ship a retry") && output.stdout.contains("That is the end."));
     let drawn =
         output.stdout.lines().find(|line| line.contains(|character| ('\u{2190}'..='\u{27bf}').contains(&character)));
     assert_eq!(drawn, None);
-    assert_eq!(statuses(&folder, "").iter().filter(|status| *status == "shown").count(), 24);
+    assert_eq!(statuses(&folder, "").iter().filter(|status| *status == "shown").count(), lessons.len());
 }
 
 #[test]
@@ -130,7 +135,10 @@ fn own_lessons_join_built_in_ones_and_their_progress_follows_the_folder() {
     let folder = Folder::new();
     folder.run("lessons new ours");
     let list = folder.run("lessons list --json --lessons 4,ours,4").json();
-    assert_eq!([0, 1, 2].map(|index| list["lessons"][index]["number"].as_u64()), [Some(4), Some(26), None]);
+    assert_eq!(
+        [0, 1, 2].map(|index| list["lessons"][index]["number"].as_u64()),
+        [Some(4), Some(LESSONS as u64 + 1), None]
+    );
     typing(&folder, "learn --plain --lessons ours", &["2", "quit"]);
     fs::create_dir(folder.path("moved")).unwrap();
     fs::rename(folder.path("ours"), folder.path("moved/ours")).unwrap();
@@ -178,9 +186,11 @@ fn what_is_not_there_is_named() {
     let folder = Folder::new();
     fs::create_dir(folder.path("empty")).unwrap();
     for (arguments, expected) in [
-        ("learn 26 --plain", "lesson 26 is not among these 25 lessons"),
+        ("learn 99 --plain", format!("lesson 99 is not among these {LESSONS} lessons").as_str()),
+        ("lessons list --lessons 30-99", "lesson 99 is not among these"),
+        ("lessons list --lessons 9-3", "the range `9-3` runs backwards"),
         ("learn refnud --plain", "did you mean `refund`?"),
-        ("lessons list --track 30", "The choices are 20, 60 and 120"),
+        ("lessons list --track 30", "The choices are 20, 60, 120 and part-two"),
         ("learn empty --plain", "empty has no lessons"),
         ("lessons check missing", "cannot read missing"),
     ] {
@@ -327,7 +337,7 @@ fn a_terminal_opens_at_home_and_only_a_learner_leaves_progress() {
     let mut learner = Pty::start(support::PROGRAM, "", &folder.path(""));
     assert_eq!(
         learner
-            .sees("0 of 25 done")
+            .sees(&format!("0 of {LESSONS} done"))
             .press("c")
             .sees("One task, once")
             .press("\r")

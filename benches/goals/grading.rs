@@ -10,8 +10,8 @@ use crate::measure::{PROGRAM, run, seconds};
 use crate::report::{Goal, Report};
 
 const ROUNDS: usize = 5;
-const LESSONS: usize = 25;
-const STORM: usize = 23;
+const LESSONS: usize = 39;
+const STORMS: [usize; 2] = [23, 37];
 
 /// One running copy, and the prompt that it is waiting at.
 struct Dialogue {
@@ -68,9 +68,10 @@ fn slowest_grade(lesson: usize) -> Option<f64> {
 pub fn measure(report: &mut Report) {
     println!("From `solution` to the next prompt: the grade, the saving of progress and the run told");
     let quickest = |lesson| (0..ROUNDS).filter_map(|_| slowest_grade(lesson)).reduce(f64::min);
-    let slowest = (1..=LESSONS).filter(|lesson| *lesson != STORM).filter_map(quickest).reduce(f64::max);
+    let slowest = (1..=LESSONS).filter(|lesson| !STORMS.contains(lesson)).filter_map(quickest).reduce(f64::max);
     report.hold("the slowest challenge but the storm, s", slowest.expect("there are challenges"), Goal::AtMost(0.3));
-    report.hold("the storm, s", quickest(STORM).expect("it has a challenge"), Goal::AtMost(1.0));
+    let storms = STORMS.into_iter().filter_map(quickest).reduce(f64::max);
+    report.hold("the storm, s", storms.expect("they have challenges"), Goal::AtMost(1.0));
     let [small, storm] = seconds([&|| run("run lost-reply"), &|| run("run storm --set store.queue=100")]);
     report.note("one run of the lost reply, as a whole process, s", small);
     report.note("one run of the mended storm, s", storm);

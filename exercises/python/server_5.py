@@ -12,19 +12,22 @@ CREATE TABLE IF NOT EXISTS receipts (
   created     BIGINT NOT NULL,
   PRIMARY KEY (account, key)
 )"""
-CLAIM = "INSERT INTO receipts (account, key, fingerprint, created) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING"
+CLAIM = """
+INSERT INTO receipts (account, key, fingerprint, created)
+VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING"""
 FIND = "SELECT fingerprint, reply FROM receipts WHERE account = ? AND key = ?"
 COMPLETE = "UPDATE receipts SET reply = ? WHERE account = ? AND key = ?"
 KEEP_SECONDS = 24 * 60 * 60
 
 
 def create_task(db: Database, request: Request) -> Reply:
+    account, key = request.account, request.key
     fingerprint = hashlib.sha256(request.body).hexdigest()
     with db.transaction():
-        if db.run(CLAIM, request.account, request.key, fingerprint, now()) == 0:
+        if db.run(CLAIM, account, key, fingerprint, now()) == 0:
             return replay(db, request, fingerprint)
         reply = write_task(db, request)
-        db.run(COMPLETE, reply, request.account, request.key)
+        db.run(COMPLETE, reply, account, key)
         return 201, reply
 
 

@@ -39,11 +39,12 @@ pub(crate) struct Lesson {
 }
 
 words! {
-    /// A choice of lessons that fills this many minutes.
+    /// A choice of lessons: those that fill so many minutes, or the second part of the course.
     pub(crate) enum Track as "track" {
         Short = "20",
         Hour = "60",
         Long = "120",
+        PartTwo = "part-two",
     }
 }
 

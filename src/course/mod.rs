@@ -52,7 +52,7 @@ pub(crate) use workers::{Board, Worker, WorkerMove, WorkerState};
 use self::lesson_files::{BUILT_IN, PUZZLES, admit};
 use crate::error::{Error, Result};
 use crate::input::{fold, unknown};
-use crate::text::{counted, listed};
+use crate::text::{counted, listed, quote};
 
 /// The lessons that are to be taken, in order.
 #[derive(Clone, Debug)]
@@ -97,7 +97,7 @@ pub(crate) enum Selection {
     #[default]
     All,
     Track(Track),
-    /// Ids, numbers, and other folders or files of lessons, in the order wanted.
+    /// Ids, numbers, ranges, and other folders or files of lessons, in the order wanted.
     Named(Vec<String>),
 }
 
@@ -127,6 +127,10 @@ impl Course {
         }
         if lessons.is_empty() {
             return Err(Error::new("that names no lesson, only a reference page"));
+        }
+        // Whoever asks for part two has had what comes before it.
+        if matches!(selection, Selection::Track(Track::PartTwo)) {
+            whole.lessons.retain(|lesson| lesson.number > lessons[0].number);
         }
         whole.lessons.retain(|lesson| !lessons.iter().any(|it| Arc::ptr_eq(it, lesson)));
         Ok(Self { lessons, misnamed: whole.misnamed, omitted: whole.lessons })
@@ -239,6 +243,18 @@ impl Course {
         })
     }
 
+    /// The lessons of a range such as `1-25`, if `name` is one.
+    fn range(&self, name: &str) -> Result<Option<&[Arc<Lesson>]>> {
+        let is_number = |end: &str| end.trim().parse::<usize>().is_ok();
+        let ends = name.split_once(['-', '–']).filter(|(first, last)| is_number(first) && is_number(last));
+        let Some((first, last)) = ends.filter(|_| self.find(name).is_err()) else { return Ok(None) };
+        let (first, last) = (self.find(first.trim())?, self.find(last.trim())?);
+        if first > last {
+            return Err(Error::new(format!("the range {} runs backwards", quote(name))));
+        }
+        Ok(Some(&self.lessons[first..=last]))
+    }
+
     /// Lessons from elsewhere are numbered after this course's own.
     fn named(
         &mut self,
@@ -247,6 +263,10 @@ impl Course {
     ) -> Result<Vec<Arc<Lesson>>> {
         let (mut lessons, mut next_number) = (Vec::new(), self.numbered().count() + 1);
         for name in names {
+            if let Some(range) = self.range(name)? {
+                lessons.extend_from_slice(range);
+                continue;
+            }
             match self.find(name) {
                 Ok(position) => lessons.push(Arc::clone(&self.lessons[position])),
                 Err(unknown) => {

@@ -16,6 +16,7 @@ enum Measure {
     Successes,
     Queue,
     Stored,
+    Slowest,
 }
 
 const RETRIES: (Tone, char) = (Tone::Caution, '▒');
@@ -24,7 +25,10 @@ const SHORTFALL: (Tone, char) = (Tone::Faint, '░');
 
 pub(super) fn draw(canvas: &mut Canvas, gutter: Rect, sides: &[(Side, Rect)], crowd: &Crowd, step: usize) {
     let has_queue = crowd.sides().values().any(|series| series.bins().iter().any(|bin| bin.queue > 0));
-    let shares = [(Measure::Requests, 4), (Measure::Successes, 2), (Measure::Queue, 2), (Measure::Stored, 3)];
+    // Reads store nothing, and what matters of them is how long they take.
+    let is_all_reads = crowd.sides().values().all(Series::is_all_reads);
+    let last = if is_all_reads { Measure::Slowest } else { Measure::Stored };
+    let shares = [(Measure::Requests, 4), (Measure::Successes, 2), (Measure::Queue, 2), (last, 3)];
     let shares: Vec<_> = shares.into_iter().filter(|(measure, _)| has_queue || *measure != Measure::Queue).collect();
     let mut room = usize::from(gutter.height).saturating_sub(1 + 2 * shares.len());
     let mut unshared: usize = shares.iter().map(|(_, share)| share).sum();
@@ -96,6 +100,7 @@ impl Measure {
             Self::Requests => [bin.first_requests, bin.retries].map(|count| crowd.request_rate(series, bin, count)),
             Self::Successes => [crowd.rate(bin.successes), 0.0],
             Self::Queue => [bin.queue as f64, 0.0],
+            Self::Slowest => [bin.slowest.millis(), 0.0],
             Self::Stored => [bin.so_far.writes as f64, bin.so_far.writes_meant as f64],
         };
         let column = |(index, [base, other]): (usize, [f64; 2])| {
@@ -113,7 +118,7 @@ impl Measure {
         match self {
             Self::Requests | Self::Stored => Tone::OddKey,
             Self::Successes => Tone::Good,
-            Self::Queue => Tone::EvenKey,
+            Self::Queue | Self::Slowest => Tone::EvenKey,
         }
     }
 
@@ -133,6 +138,7 @@ impl Measure {
             }
             Self::Successes => Phrase::plain("told done/s"),
             Self::Queue => Phrase::plain("queue"),
+            Self::Slowest => Phrase::plain("slowest success, ms"),
             Self::Stored => Phrase::plain(if series.trace().scenario().only_creates() { "stored" } else { "writes" })
                 .and(key(EXCESS, "more"))
                 .and(key(SHORTFALL, "less than meant")),

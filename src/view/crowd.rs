@@ -44,6 +44,8 @@ pub(crate) struct Bin {
     pub burst: u64,
     /// Operations first told done.
     pub successes: u64,
+    /// The longest that one of those took.
+    pub slowest: Span,
     /// The longest that the queue was.
     pub queue: u64,
     pub so_far: Standing,
@@ -179,7 +181,9 @@ impl Series {
                     }
                     Kind::Client(_, ClientEvent::Ended { told: Told::Done, .. }) if before.told != Some(Told::Done) => {
                         bin.successes += 1;
-                        latencies.push(event.at - starts[event.operation.index()]);
+                        let took = event.at - starts[event.operation.index()];
+                        bin.slowest = bin.slowest.max(took);
+                        latencies.push(took);
                     }
                     Kind::Transport(_, TransportEvent::Departed { sender: Sender::Network, .. }) => {}
                     Kind::Transport(request, TransportEvent::Departed { .. }) => {
@@ -230,6 +234,10 @@ impl Series {
             covered.iter().max_by(|one, other| value(one).total_cmp(&value(other)))
         };
         (0..count).filter_map(peak).collect()
+    }
+
+    pub(crate) fn is_all_reads(&self) -> bool {
+        self.bins.last().is_some_and(|bin| bin.so_far.writes_meant == 0 && bin.so_far.writes == 0)
     }
 
     pub(crate) fn problem_counts(&self) -> &[(Problem, u64)] {

@@ -80,6 +80,18 @@ fn a_part_of_a_crowd_has_only_its_own_problems() {
 }
 
 #[test]
+fn a_crowd_of_reads_keeps_the_slowest_success_of_each_bin() {
+    let file = "operations = [{ kind = 'read', count = 20, every = '100ms' }]\n\
+                script = [{ operation = 3, request = 1, fault = 'lose-request' }]";
+    let crowd = |scenario| Crowd::new(Sides::one(Arc::new(Trace::simulate(scenario).unwrap())));
+    let reads = crowd(Scenario::parse(&crate::input::Document::new("test", file)).unwrap());
+    let series = reads.side(Side::A);
+    let slow = series.bins().iter().map(|bin| bin.slowest.millis()).filter(|took| *took > 50.0);
+    assert_eq!((series.is_all_reads(), slow.collect::<Vec<_>>()), (true, vec![350.0]));
+    assert!(!crowd(builtin::named("herd").unwrap().scenario()).side(Side::A).is_all_reads());
+}
+
+#[test]
 fn crowds_part_at_their_first_difference_even_if_no_chart_shows_it() {
     let a = builtin::named("herd").unwrap().scenario();
     let mut b = a.clone();

@@ -24,7 +24,8 @@ const WIDTH: usize = 80;
 #[command(after_help = "\
 Examples:
   retrylab exam
-  retrylab exam --track 60 --plain
+  retrylab exam --lessons 1-25
+  retrylab exam --track part-two --plain
   retrylab exam --seed 7 --key --json     the paper, with its answers
   retrylab exam --seed 7 --handout exam   pages to print")]
 pub(crate) struct Args {

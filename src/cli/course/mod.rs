@@ -43,10 +43,10 @@ impl Command {
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Choosing lessons")]
 struct SelectionArgs {
-    /// Only the lessons that fill a workshop of this length: 20, 60 or 120
-    #[arg(long, value_name = "MINUTES", conflicts_with = "lessons")]
+    /// Only the lessons that fill a workshop of 20, 60 or 120 minutes, or part-two
+    #[arg(long, value_name = "TRACK", conflicts_with = "lessons")]
     track: Option<Track>,
-    /// Only these lessons, in this order: ids, numbers, or folders or files of your own
+    /// Only these lessons, in this order: ids, numbers, ranges such as 1-25, or folders or files of your own
     #[arg(long, value_name = "A,B,C", value_delimiter = ',')]
     lessons: Vec<String>,
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::goal;
+use super::latency::{Latencies, LatencyLimit, Percentile};
 use crate::cancel::Cancel;
 use crate::course::change::{Change, Changes};
 use crate::course::wording;
@@ -16,7 +17,7 @@ use crate::sim::{Observer, Simulator};
 use crate::text::{counted, grouped, listed};
 use crate::trace::{Counts, Verdict};
 
-/// Limits on the problems and counts of one run.
+/// Limits on the problems, counts and latencies of one run.
 #[derive(Debug)]
 pub(crate) struct Bound {
     /// How its run differs from the challenge's.
@@ -24,6 +25,7 @@ pub(crate) struct Bound {
     coverage: Coverage,
     forbid: Set<Problem>,
     at_most: BTreeMap<Count, u64>,
+    within: Vec<LatencyLimit>,
 }
 
 /// The operations that a bound is about.
@@ -36,7 +38,7 @@ enum Coverage {
 
 impl Bound {
     pub(crate) fn read(table: &Node, scenario: &Scenario) -> Result<Self> {
-        let fields = table.fields(&["with", "operation", "after", "forbid", "at-most"])?;
+        let fields = table.fields(&["with", "operation", "after", "forbid", "at-most", "within"])?;
         let existing = |text: &str| whole_number(text, 1, scenario.operation_count() as u64);
         let coverage = match (fields.parse("operation", existing)?, fields.parse("after", Span::parse)?) {
             (None, None) => Coverage::All,
@@ -50,32 +52,40 @@ impl Bound {
             Err(error) => Err(node.name_error(error)),
         };
         let limits = fields.get("at-most").map(Node::entries).transpose()?.unwrap_or_default();
+        let read_time = |(name, node): (String, Node)| {
+            let percentile = Percentile::parse(&name).map_err(|error| node.name_error(error))?;
+            Ok(LatencyLimit { percentile, most: node.parse(Span::parse)? })
+        };
+        let times = fields.get("within").map(Node::entries).transpose()?.unwrap_or_default();
         let bound = Self {
             with: fields.get("with").map(|list| Changes::read(list, scenario)).transpose()?.unwrap_or_default(),
             coverage,
             forbid: fields.get("forbid").map(|list| list.parse_list(Set::parse)).transpose()?.unwrap_or_default(),
             at_most: limits.into_iter().map(read_limit).collect::<Result<_>>()?,
+            within: times.into_iter().map(read_time).collect::<Result<_>>()?,
         };
-        if bound.forbid.is_empty() && bound.at_most.is_empty() {
-            return Err(table.error("this bound checks nothing: give it `forbid` or `at-most`"));
+        if bound.forbid.is_empty() && bound.at_most.is_empty() && bound.within.is_empty() {
+            return Err(table.error("this bound checks nothing: give it `forbid`, `at-most` or `within`"));
         }
         Ok(bound)
     }
 
     pub(crate) fn goal(&self, scenario: &Scenario) -> String {
-        let mut demands = if self.forbid.is_empty() { Vec::new() } else { goal::promises(self.forbid, scenario) };
+        let mut demands =
+            if self.forbid.is_empty() { Vec::new() } else { goal::promises(self.forbid, Set::EMPTY, scenario) };
+        // The limits that follow are on the whole crowd, and not on each.
+        if let (Coverage::All, true, Some(last)) = (self.coverage, scenario.is_crowd(), demands.last_mut()) {
+            last.push_str(" for every operation");
+        }
+        demands.extend(self.within.iter().map(|limit| limit.demand()));
         demands.extend(self.at_most.iter().map(|(count, most)| format!("keep to {}", amount(*most, *count))));
-        let whom = match self.coverage {
-            Coverage::All if !self.forbid.is_empty() && scenario.is_crowd() => " for every operation".to_owned(),
-            coverage => coverage.to_string(),
-        };
         let conditions = self.conditions(scenario).map(|conditions| format!(" when {conditions}"));
-        wording::sentence(&format!("{}{whom}{}", listed(demands, "and"), conditions.unwrap_or_default()))
+        wording::sentence(&format!("{}{}{}", listed(demands, "and"), self.coverage, conditions.unwrap_or_default()))
     }
 
     /// How the run of `scenario`, which already has [`Self::with`], falls short, if it does.
     pub(crate) fn breach(&self, scenario: &Scenario, cancel: &Cancel) -> Result<Option<String>> {
-        let mut verdict = Verdict::new(scenario);
+        let (mut verdict, mut latencies) = (Verdict::new(scenario), Latencies::new(scenario));
         let mut covered = vec![None; scenario.operation_count()];
         Simulator::new(scenario, cancel)?.run(&mut |event: &Event| {
             let covered = &mut covered[event.operation.index()];
@@ -84,6 +94,7 @@ impl Bound {
             }
             if *covered == Some(true) {
                 verdict.observe(event);
+                latencies.observe(event);
             }
         })?;
         verdict.excuse_the_absent();
@@ -91,7 +102,7 @@ impl Bound {
         let harms: Vec<_> = outcomes.map(|(outcome, _)| outcome.problems().intersection(self.forbid)).collect();
         let harm = harms.iter().copied().fold(Set::EMPTY, Set::union);
         let found = match (harms.iter().filter(|harm| !harm.is_empty()).count(), self.coverage) {
-            (0, _) => self.excess(&verdict.counts),
+            (0, _) => self.excess(&verdict.counts).or_else(|| self.slowness(&latencies)),
             (_, Coverage::One(operation)) => Some(format!("operation {operation} is {}", Problem::harm(harm))),
             (1, _) => Some(wording::harm(harm, scenario)),
             (harmed, _) => {
@@ -110,6 +121,10 @@ impl Bound {
             self.coverage,
             grouped(most)
         ))
+    }
+
+    fn slowness(&self, latencies: &Latencies) -> Option<String> {
+        self.within.iter().find_map(|limit| limit.excess(latencies, &self.coverage.to_string()))
     }
 
     /// How its run differs, if it does.

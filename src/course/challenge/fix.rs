@@ -105,7 +105,7 @@ impl Rules for Fix {
             } else {
                 format!(", or when {}", wording::faults(&lasting, &self.scenario))
             };
-            let promises = listed(goal::promises(search.forbid, &self.scenario), "and");
+            let promises = listed(goal::promises(search.forbid, search.faults, &self.scenario), "and");
             wording::sentence(&format!("{promises}, despite {allowance}{or}"))
         });
         survival.chain(self.bounds.iter().map(|bound| bound.goal(&self.scenario))).collect()

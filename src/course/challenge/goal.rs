@@ -2,12 +2,12 @@
 
 use crate::course::wording;
 use crate::input::Set;
-use crate::scenario::settings::Email;
+use crate::scenario::settings::{Email, OnFailure};
 use crate::scenario::{Fault, OperationKind, Problem, Scenario};
 use crate::text::{counted, listed, plural};
 
-/// "store each task once", "report it done". What cannot happen in `scenario` goes unsaid.
-pub(crate) fn promises(forbidden: Set<Problem>, scenario: &Scenario) -> Vec<String> {
+/// "store each task once", "report it done". What cannot happen in `scenario`, under `faults`, goes unsaid.
+pub(crate) fn promises(forbidden: Set<Problem>, faults: Set<Fault>, scenario: &Scenario) -> Vec<String> {
     let operations = &scenario.operations;
     let can_happen = |problem: &Problem| match problem {
         Problem::Duplicate => {
@@ -18,7 +18,7 @@ pub(crate) fn promises(forbidden: Set<Problem>, scenario: &Scenario) -> Vec<Stri
         Problem::DuplicateEmail | Problem::StrayEmail | Problem::MissingEmail => {
             scenario.services().iter().any(|service| service.store.email != Email::None)
         }
-        Problem::Partial => scenario.has_steps(),
+        Problem::Partial => scenario.has_steps() && scenario.settings.workflow.on_failure == OnFailure::Stop,
         _ => true,
     };
     let mut left: Set<_> = forbidden.iter().filter(can_happen).collect();
@@ -29,11 +29,18 @@ pub(crate) fn promises(forbidden: Set<Problem>, scenario: &Scenario) -> Vec<Stri
     let is_honest = forbids(&[Problem::FalseSuccess, Problem::FalseFailure]);
     let is_exactly_once = is_honest && forbids(&[Problem::Duplicate, Problem::Unfinished]);
     let is_one_email = forbids(&[Problem::DuplicateEmail, Problem::StrayEmail, Problem::MissingEmail]);
-    let thing = wording::thing(scenario);
+    let thing = if scenario.has_steps() { "step" } else { wording::thing(scenario) };
+    let success = if faults.contains(Fault::Reject) {
+        "end with success unless rejected"
+    } else if scenario.has_steps() {
+        "end with success"
+    } else {
+        "report it done"
+    };
     let promise = |problem| match problem {
         Problem::Duplicate if is_exactly_once => format!("store each {thing} once"),
         Problem::Duplicate => format!("store no {thing} twice"),
-        Problem::FalseSuccess | Problem::FalseFailure if is_exactly_once => "report it done".to_owned(),
+        Problem::FalseSuccess | Problem::FalseFailure if is_exactly_once => success.to_owned(),
         Problem::FalseSuccess | Problem::FalseFailure if is_honest => "report nothing false".to_owned(),
         Problem::FalseSuccess => "report no success that is not stored".to_owned(),
         Problem::FalseFailure => "report no failure that is stored".to_owned(),

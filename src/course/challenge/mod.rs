@@ -8,6 +8,7 @@ mod fix;
 pub(super) mod goal;
 mod hint;
 mod interleave;
+mod latency;
 mod reconcile;
 mod sort;
 

@@ -165,7 +165,8 @@ impl<'a> Composer<'a> {
         let Some((right, run)) = mended else { return Ok(None) };
         let Some(solution) = choices(right, wrong.into_iter()) else { return Ok(None) };
         let harm = format!("{} In the end {}.", what_happens(broken.scenario()), wording::harm(harm, &self.design));
-        let promises = listed(goal::promises(forbid, &self.design), "and");
+        let promises =
+            listed(goal::promises(forbid, self.subject.faults.iter().copied().collect(), &self.design), "and");
         let question = format!("With the same luck, which one change would {promises}?");
         Ok(Some(self.draft(Some(Phrase::plain(harm)), &question, &run, "mend", solution)))
     }

@@ -4,7 +4,7 @@ use crate::course::wording;
 use crate::event::{ClientEvent, Ending, Kind, Message};
 use crate::scenario::settings::Email;
 use crate::scenario::{Count, Told};
-use crate::text::counted;
+use crate::text::{counted, listed};
 use crate::trace::Trace;
 
 /// All that someone on call could see of a run of one operation.
@@ -19,11 +19,18 @@ pub(super) struct Evidence {
 impl Evidence {
     pub(super) fn of(trace: &Trace) -> Self {
         let (scenario, counts) = (trace.scenario(), trace.counts());
-        let (mut log, mut lead) = (String::new(), "");
+        let (mut log, mut lead) = (String::new(), String::new());
         for event in trace.events() {
             let Kind::Client(_, happening) = event.kind else { continue };
             match happening {
-                ClientEvent::Sent { message, .. } => lead = if message == Message::Lookup { "lookup " } else { "" },
+                ClientEvent::Sent { message, .. } => {
+                    lead = match event.part {
+                        Some(part) => format!("{} ", scenario.part_name(part)),
+                        None if message == Message::Lookup => "lookup ".to_owned(),
+                        None => String::new(),
+                    };
+                }
+                ClientEvent::Unsent { .. } => log += &format!("{lead}connection refused, "),
                 ClientEvent::Heard { reply, .. } => log += &format!("{lead}{}, ", reply.status),
                 ClientEvent::TimedOut(_) => log += &format!("{lead}timeout, "),
                 ClientEvent::Ended { ending: Ending::Crashed, .. } => log += "crash; ",
@@ -32,8 +39,17 @@ impl Evidence {
                 _ => {}
             }
         }
-        let mut ledger =
-            counted(counts[Count::Writes], if scenario.only_creates() { wording::thing(scenario) } else { "write" });
+        let mut ledger = match trace.verdict() {
+            Some(verdict) if scenario.has_steps() => {
+                let steps = verdict
+                    .standing(scenario)
+                    .into_iter()
+                    .map(|(step, writes)| format!("{} of {step}", counted(writes, "write")));
+                listed(steps, "and")
+            }
+            _ if scenario.only_creates() => counted(counts[Count::Writes], wording::thing(scenario)),
+            _ => counted(counts[Count::Writes], "write"),
+        };
         if scenario.settings.store.email != Email::None {
             ledger += &format!(", and {} sent", counted(counts[Count::Emails], "email"));
         }

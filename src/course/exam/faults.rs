@@ -7,7 +7,7 @@ use super::compose::Composer;
 use crate::course::challenge::requests;
 use crate::error::Result;
 use crate::event::{Event, Kind, Refusal, StoreEvent, TransportEvent};
-use crate::scenario::{Fault, ScriptLine};
+use crate::scenario::{Fault, Part, ScriptLine, Target};
 use crate::trace::Trace;
 
 /// How many placements of faults are drawn, to find a question's choices among.
@@ -21,12 +21,16 @@ impl Composer<'_> {
     pub(super) fn struck(&mut self, faults: usize) -> Result<Trace> {
         let mut trace = Trace::simulate(self.design.clone())?;
         for _ in 0..faults {
-            let sent: Vec<_> = requests(&trace).collect();
+            let sent: Vec<_> = requests(&trace).filter(|(target, _)| !self.is_undo(target)).collect();
             let later = &sent[sent.iter().rposition(|(_, fault)| fault.is_some()).map_or(0, |last| last + 1)..];
             let (Some((target, _)), Some(fault)) = (later.choose(self.random), self.subject.faults.choose(self.random))
             else {
                 break;
             };
+            // A rejection is for good, so a second would seldom add anything.
+            if *fault == Fault::Reject && trace.scenario().script.iter().any(|line| line.fault == Some(*fault)) {
+                continue;
+            }
             let mut scenario = trace.scenario().clone();
             scenario.place(ScriptLine { target: *target, fault: Some(*fault), by: None })?;
             let struck = Trace::simulate(scenario)?;
@@ -35,6 +39,11 @@ impl Composer<'_> {
             }
         }
         Ok(trace)
+    }
+
+    /// What follows a failed undo would take a question too long to state.
+    fn is_undo(&self, target: &Target) -> bool {
+        target.step.is_some_and(|name| self.design.part_named(name).is_ok_and(Part::is_undo))
     }
 
     /// Runs that differ in their faults and not in how many they have, so that no choice stands out.

@@ -56,7 +56,9 @@ pub(super) fn draw_questions(course: &Course, seed: u64) -> Result<Vec<ExamQuest
     let mut passed_over = 0;
     while !kinds.is_empty() && passed_over < waiting.len() * DRAWS {
         let Some(lesson) = waiting.pop_front() else { break };
-        match setter.ask_any(&kinds, &lesson, &syllabus)? {
+        // Only once every lesson has been passed over will a kind do that the paper has enough of.
+        let spare: &[_] = if passed_over < waiting.len() { &[] } else { &KINDS };
+        match setter.ask_any(kinds.iter().chain(spare).copied(), &lesson, &syllabus)? {
             Some(kind) => _ = kinds.remove(kinds.iter().position(|wanted| *wanted == kind).unwrap_or(0)),
             None => passed_over += 1,
         }
@@ -77,16 +79,16 @@ impl Setter {
         order.into_iter().map(|position| Arc::clone(&lessons[position])).collect()
     }
 
-    /// Adds a question of one of the `wanted` kinds, or failing that of any, and says which.
+    /// Adds a question of the first of these kinds that the lesson can give, and says which.
     fn ask_any(
         &mut self,
-        wanted: &[QuestionKind],
+        kinds: impl Iterator<Item = QuestionKind>,
         lesson: &Arc<Lesson>,
         syllabus: &Syllabus,
     ) -> Result<Option<QuestionKind>> {
         let subjects = syllabus.on(&lesson.id);
         let mut tried = Set::EMPTY;
-        for kind in wanted.iter().chain(&KINDS).copied() {
+        for kind in kinds {
             let fitting: Vec<&Subject> =
                 subjects.iter().copied().filter(|subject| subject.kinds.contains(kind)).collect();
             if tried.contains(kind) {
@@ -124,9 +126,10 @@ impl Setter {
         };
         let scene = Scene { until: RunPoint::Start, ..Scene::whole(run, SceneView::Timelines) };
         // Beside the run there is room to repeat the end of a question that has no choices to quote.
-        let reminder = text.paragraphs().skip(1).filter(|_| matches!(form, Form::Number { .. }));
+        let reminder: Vec<_> = text.paragraphs().skip(1).map(ToString::to_string).collect();
+        let reminder = matches!(form, Form::Number { .. }).then(|| Phrase::new(Tone::Faint, reminder.join(" ")));
         let pointer = Phrase::plain(format!("See lesson {}.", lesson.name()));
-        let explanation = Prose::of(reminder.map(|said| Phrase::new(Tone::Faint, said.to_string())).chain([pointer]));
+        let explanation = Prose::of(reminder.into_iter().chain([pointer]));
         let activity = Activity::Ask(LessonQuestion { scene: Some(scene), form });
         let step = Arc::new(step(format!("Question {}", self.questions.len() + 1), text, activity, explanation));
         let question = ExamQuestion { kind, lesson: Arc::clone(lesson), step };

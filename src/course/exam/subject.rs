@@ -45,9 +45,11 @@ pub(super) struct Variant {
 impl Syllabus {
     pub(super) fn built_in() -> Result<Self> {
         let document = Document::new("assets/exam.toml", FILE);
-        let fields = Node::root(&document)?.fields(&["sentences", "subjects"])?;
+        let fields = Node::root(&document)?.fields(&["sentences", "scenarios", "subjects"])?;
         let sentences = read_sentences(fields.require("sentences")?)?;
-        Ok(Self { subjects: fields.each("subjects", |table| Subject::read(table, &sentences))?.unwrap_or_default() })
+        let scenarios = fields.require("scenarios")?.entries()?.into_iter().collect();
+        let subjects = fields.each("subjects", |table| Subject::read(table, &sentences, &scenarios))?;
+        Ok(Self { subjects: subjects.unwrap_or_default() })
     }
 
     pub(super) fn on(&self, lesson: &str) -> Vec<&Subject> {
@@ -56,7 +58,7 @@ impl Syllabus {
 }
 
 impl Subject {
-    fn read(table: &Node, shared: &Sentences) -> Result<Self> {
+    fn read(table: &Node, shared: &Sentences, scenarios: &BTreeMap<String, Node>) -> Result<Self> {
         let fields = table.fields(&[
             "lesson",
             "story",
@@ -72,11 +74,13 @@ impl Subject {
         let read_values = |(setting, list): (String, Node)| -> Result<Vec<_>> {
             list.items().iter().map(|item| item.parse(|value| Variant::new(&setting, value, [&own, shared]))).collect()
         };
+        let scenario =
+            fields.get("scenario").map(|it| it.text().ok().and_then(|name| scenarios.get(&name)).unwrap_or(it));
         let allowed = fields.get("allow").map(|list| list.parse_list(Set::parse)).transpose()?.unwrap_or_default();
         Ok(Self {
             lesson: fields.require("lesson")?.text()?,
             story: fields.require("story")?.text()?.split_whitespace().collect::<Vec<_>>().join(" "),
-            scenario: fields.get("scenario").map(Scenario::read).transpose()?.unwrap_or_default(),
+            scenario: scenario.map(Scenario::read).transpose()?.unwrap_or_default(),
             choices: fields.require("vary")?.entries()?.into_iter().map(read_values).collect::<Result<_>>()?,
             faults: fields.each("faults", |item| item.parse(Fault::parse))?.unwrap_or_default(),
             counts: fields.each("counts", |item| item.parse(Count::parse))?.unwrap_or_default(),

@@ -57,30 +57,33 @@ proptest! {
     fn every_question_has_one_right_answer(seed: u32, selection in selections()) {
         let course = Course::built_in(selection);
         for question in Paper::new(&course, seed.into()).unwrap().questions {
-            let text = text_of(&question);
-            prop_assert!(course.find(&question.lesson.id).is_ok() && !text.contains('{'), "{text}");
-            match &question.question().form {
-                Form::Number { count, answer, .. } => {
-                    prop_assert_eq!(rerun(question.run()).counts()[*count], *answer, "{}", text);
-                }
-                Form::Choice { choices, right } => {
-                    let runs = choices.iter().map(|choice| rerun(choice.run.as_ref().unwrap()));
-                    let fitting: Vec<_> = runs.enumerate().filter(|(_, run)| is_what_is_asked(&question, run)).collect();
-                    prop_assert!(matches!(&fitting[..], [(only, _)] if only == right), "{text}\n{choices:#?}");
-                }
-            }
+            prop_assert!(course.find(&question.lesson.id).is_ok());
+            assert_one_right_answer(&question);
+        }
+    }
+}
+
+fn assert_one_right_answer(question: &ExamQuestion) {
+    let text = text_of(question);
+    assert!(!text.contains('{'), "{text}");
+    match &question.question().form {
+        Form::Number { count, answer, .. } => assert_eq!(rerun(question.run()).counts()[*count], *answer, "{text}"),
+        Form::Choice { choices, right } => {
+            let runs = choices.iter().map(|choice| rerun(choice.run.as_ref().unwrap()));
+            let fitting: Vec<_> = runs.enumerate().filter(|(_, run)| is_what_is_asked(question, run)).collect();
+            assert!(matches!(&fitting[..], [(only, _)] if only == right), "{text}\n{choices:#?}");
         }
     }
 }
 
 #[test]
 fn any_one_lesson_fills_a_paper_that_no_one_answer_passes() {
-    for subject in Syllabus::built_in().unwrap().subjects {
-        let course = Course::built_in(Selection::Named(vec![subject.lesson.clone()]));
-        let paper = Paper::new(&course, 1).unwrap();
+    for lesson in Course::built_in(Selection::All).numbered().filter(|lesson| lesson.id != "reconcile") {
+        let paper = Paper::new(&Course::built_in(Selection::Named(vec![lesson.id.clone()])), 1).unwrap();
+        paper.questions.iter().for_each(assert_one_right_answer);
         let answers: Vec<_> = paper.questions.iter().map(ExamQuestion::answer).collect();
         let most_alike = answers.iter().map(|answer| answers.iter().filter(|other| *other == answer).count()).max();
-        assert!(answers.len() == 10 && most_alike <= Some(3), "{}: {answers:?}", subject.lesson);
+        assert!(answers.len() == 10 && most_alike <= Some(3), "{}: {answers:?}", lesson.id);
     }
 }
 

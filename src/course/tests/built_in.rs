@@ -2,6 +2,7 @@ use std::fmt::Write;
 
 use super::{all_lessons, built_in};
 use crate::cancel::Cancel;
+use crate::course::prose::Block;
 use crate::course::{Activity, Answer, Change, Course, Dial, Move, Prompt, Selection, Study, Track};
 use crate::direction::Direction;
 use crate::input::Word;
@@ -16,18 +17,25 @@ fn the_tracks_hold_the_lessons_that_are_promised() {
     assert_eq!(numbers(Track::Short), [1, 2, 3, 4]);
     assert_eq!(numbers(Track::Hour), [1, 2, 3, 4, 5, 6, 9, 10, 17, 24]);
     assert_eq!(numbers(Track::Long), (1..=18).chain([22, 24]).collect::<Vec<_>>());
+    assert_eq!(numbers(Track::PartTwo), (26..all_lessons().len()).collect::<Vec<_>>());
     for (track, minutes) in [(Track::Short, 20), (Track::Hour, 60), (Track::Long, 120)] {
         let course = Course::built_in(Selection::Track(track));
         assert!(course.numbered().map(|lesson| lesson.minutes).sum::<u32>() <= minutes);
     }
 }
 
+#[test]
+fn a_range_names_its_ends_and_all_between() {
+    let numbers: Vec<_> = built_in(&["9", "2-4", "3 – 5", "7-7"]).numbered().filter_map(|it| it.number).collect();
+    assert_eq!(numbers, [9, 2, 3, 4, 5, 7]);
+}
+
 /// What a lesson's text says of its goal, its wrong answers and its right ones is read against this.
 #[test]
 fn every_challenge_has_these_goals_defeats_and_passing_choices() {
     let mut report = String::new();
-    // The storm's runs are long. `lessons check` grades its solution and its wrong answers.
-    for lesson in all_lessons().iter().filter(|lesson| lesson.id != "storm") {
+    // The storms' runs are long. `lessons check` grades their solutions and their wrong answers.
+    for lesson in all_lessons().iter().filter(|lesson| !lesson.id.contains("storm")) {
         for step in &lesson.steps {
             let Activity::Solve(challenge) = &step.activity else { continue };
             writeln!(report, "\n{} / {}", lesson.name(), step.heading).unwrap();
@@ -114,4 +122,23 @@ fn the_puzzles_pass_their_check_and_keep_their_ids() {
         format!("{} {}: {}\n", puzzle.id, puzzle.steps[0].id, challenge.rules.goal().concat())
     };
     insta::assert_snapshot!(puzzles.numbered().map(line).collect::<String>());
+}
+
+/// `.ci/sql/run` grades that file on real databases, so what it shows is true of the lesson.
+#[test]
+fn the_lesson_on_sql_shows_the_last_exercises_solution() {
+    let solution = include_str!("../../../exercises/python/server_5.py");
+    let course = built_in(&["store-in-sql"]);
+    let blocks = course.lessons()[0].steps.iter().flat_map(|step| step.brief.0.iter().chain(&step.explanation.0));
+    let mut unshown = solution.to_owned();
+    for block in blocks {
+        let Block::Code(lines) = block else { continue };
+        let sample = format!("\n{}\n", lines.join("\n"));
+        assert!(solution.contains(&sample), "the solution has no {sample}");
+        unshown = unshown.replace(&sample, "\n");
+    }
+    let is_plumbing = |line: &&str| line.is_empty() || line.contains("import ") || line.starts_with("serve(");
+    let unshown: Vec<_> = unshown.lines().filter(|line| !is_plumbing(line)).collect();
+    let told_in_words = ["FIND =", "COMPLETE =", "def now(", "    return int(time"];
+    assert!(unshown.iter().all(|line| told_in_words.iter().any(|start| line.starts_with(start))), "{unshown:#?}");
 }

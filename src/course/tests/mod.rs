@@ -1,6 +1,7 @@
 //! The built-in course, and the reading and checking of lessons.
 
 mod authoring;
+mod bounds;
 mod built_in;
 mod markdown;
 mod playing;

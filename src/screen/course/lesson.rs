@@ -27,7 +27,8 @@ const SIDE_WIDTH: usize = 37;
 const WIDEST_TEXT: usize = 80;
 const TEXT_OVER_A_BOARD: usize = 14;
 /// What is left to a run that has text above it.
-const LEAST_RUN_LINES: usize = 11;
+const LEAST_PICTURE_LINES: usize = 9;
+const LEAST_NARRATION_LINES: usize = 2;
 const CODE_WIDTH: usize = 44;
 const LEAST_CODE_LINES: usize = 5;
 
@@ -104,7 +105,8 @@ impl LessonScreen<'_> {
             return Layout::horizontal([cells(text), Fill(1)]).areas(body);
         }
         let height = usize::from(body.height);
-        let most = height.saturating_sub(LEAST_RUN_LINES).max(height / 2);
+        let narration = if self.venue == Venue::Desk { LEAST_NARRATION_LINES } else { 0 };
+        let most = height.saturating_sub(LEAST_PICTURE_LINES + narration).max(height / 2);
         let wanted = self.lines(width.min(WIDEST_TEXT).saturating_sub(2), most.saturating_sub(1)).len() + 2;
         let [text, run] = Layout::vertical([cells(wanted.min(most)), Fill(1)]).areas(body);
         let [text] = Layout::horizontal([cells(WIDEST_TEXT)]).areas(text);

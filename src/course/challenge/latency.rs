@@ -1,0 +1,75 @@
+//! Limits on how long most of a run's operations may take.
+
+use crate::event::{ClientEvent, Event, Kind};
+use crate::input::{Word, words};
+use crate::scenario::{Scenario, Span, Time, Told};
+use crate::sim::Observer;
+
+words! {
+    /// A share of a run's operations, taken from the quickest up.
+    pub(super) enum Percentile as "percentile" {
+        P50 = "p50",
+        P90 = "p90",
+        P99 = "p99",
+    }
+}
+
+impl Percentile {
+    fn percent(self) -> usize {
+        match self {
+            Self::P50 => 50,
+            Self::P90 => 90,
+            Self::P99 => 99,
+        }
+    }
+}
+
+/// The longest that a share of the operations may take to be told done.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct LatencyLimit {
+    pub percentile: Percentile,
+    pub most: Span,
+}
+
+impl LatencyLimit {
+    /// "finish 99% within 200 ms".
+    pub(super) fn demand(self) -> String {
+        format!("finish {}% within {}", self.percentile.percent(), self.most.spoken())
+    }
+
+    /// An operation that is never told done counts as the slowest, or giving up would be a way to pass.
+    pub(super) fn excess(self, latencies: &Latencies, whom: &str) -> Option<String> {
+        let started = latencies.0.iter().flatten();
+        let mut took: Vec<_> = started.clone().filter_map(|latency| latency.took).collect();
+        took.sort_unstable();
+        let percent = self.percentile.percent();
+        let rank = (started.count() * percent).div_ceil(100).checked_sub(1)?;
+        let Some(took) = took.get(rank) else { return Some(format!("fewer than {percent}% finish at all{whom}")) };
+        let (name, most) = (self.percentile.name(), self.most.spoken());
+        (*took > self.most).then(|| format!("the {name} is {}{whom}, and the limit is {most}", took.spoken()))
+    }
+}
+
+/// For each operation that has started, the time from then to its first success.
+pub(super) struct Latencies(Vec<Option<Latency>>);
+
+#[derive(Clone, Copy)]
+struct Latency {
+    start: Time,
+    took: Option<Span>,
+}
+
+impl Latencies {
+    pub(super) fn new(scenario: &Scenario) -> Self {
+        Self(vec![None; scenario.operation_count()])
+    }
+}
+
+impl Observer for Latencies {
+    fn observe(&mut self, event: &Event) {
+        let latency = self.0[event.operation.index()].get_or_insert(Latency { start: event.at, took: None });
+        if let Kind::Client(_, ClientEvent::Ended { told: Told::Done, .. }) = event.kind {
+            latency.took.get_or_insert(event.at - latency.start);
+        }
+    }
+}
