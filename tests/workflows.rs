@@ -27,6 +27,14 @@ fn each_mistake_gets_its_line_and_the_nearest_name() {
         ("[[steps]]\nname = 'pay now'".to_owned(), 2, "one word"),
         ("[[steps]]\nservice = 'stock'".to_owned(), 1, "`name` is missing"),
         ("[[script]]\nstep = 'charge'\nfault = 'reject'".to_owned(), 2, "has no [[steps]]"),
+        (format!("{step}undo = false"), 4, "leave this line out"),
+        (format!("{step}undo = 'None'"), 4, "leave this line out"),
+        (format!("{step}compensate = 'refund'"), 4, "did you mean `undo`?"),
+        (format!("{step}[[services]]\nname = 'payments'"), 4, "as in [services.payments]"),
+        ("steps = ['reserve', 'charge']".to_owned(), 1, "under a line [[steps]]"),
+        ("[steps.reserve]\nservice = 'stock'".to_owned(), 1, "under a line [[steps]]"),
+        ("[operations.first]\ntitle = 'a'".to_owned(), 1, "under a line [[operations]]"),
+        ("script = ['lose-reply']".to_owned(), 1, "under a line [[script]]"),
         (many, 65, "limit of 32 steps"),
     ] {
         let output = Folder::new().with("s.toml", &file).run("run s.toml");

@@ -4,7 +4,7 @@ use crate::error::Error;
 use crate::text::{listed, quote};
 
 /// What other tools call things, and the word for each here.
-const SYNONYMS: [(&str, &str); 12] = [
+const SYNONYMS: [(&str, &str); 15] = [
     ("retries", "attempts"),
     ("max-retries", "attempts"),
     ("max-attempts", "attempts"),
@@ -14,6 +14,9 @@ const SYNONYMS: [(&str, &str); 12] = [
     ("server", "store"),
     ("network", "transport"),
     ("name", "title"),
+    ("compensate", "undo"),
+    ("compensation", "undo"),
+    ("rollback", "undo"),
     ("500", "5xx"),
     ("503", "5xx"),
     ("504", "5xx"),

@@ -91,6 +91,10 @@ impl<'a> Node<'a> {
         parse(&items.join(",")).map_err(|error| self.error(error.during(&self.name)))
     }
 
+    pub(crate) fn is_list(&self) -> bool {
+        self.value.is_array()
+    }
+
     /// The items of a list. A lone value is a list of one.
     pub(crate) fn items(&self) -> Vec<Self> {
         match &self.value {
@@ -99,6 +103,19 @@ impl<'a> Node<'a> {
             }
             _ => vec![self.clone()],
         }
+    }
+
+    /// The items of a list of tables. People also write one as a list of names, or as `[steps.charge]`.
+    pub(crate) fn tables(&self) -> Result<Vec<Self>> {
+        let has_fields = |item: &Self| match &item.value {
+            DeValue::Table(table) => table.is_empty() || !table.values().all(|value| value.get_ref().is_table()),
+            _ => false,
+        };
+        let items = self.items();
+        if items.iter().all(has_fields) {
+            return Ok(items);
+        }
+        Err(self.name_error(format!("give each one a table of its own, under a line [[{}]]", fold(&self.name))))
     }
 
     /// A table's entries in file order, under their folded names.

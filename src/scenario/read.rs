@@ -54,7 +54,7 @@ impl Scenario {
         if let Some(table) = entry("check") {
             scenario.check = read_check(table, scenario.usual_faults())?;
         }
-        for node in entry("script").map(Node::items).unwrap_or_default() {
+        for node in entry("script").map(Node::tables).transpose()?.unwrap_or_default() {
             let line = scenario.read_script_line(&node)?;
             scenario.script.push(line);
         }
@@ -70,6 +70,9 @@ impl Scenario {
     }
 
     fn read_services(&mut self, tables: &Node) -> Result<()> {
+        if tables.is_list() {
+            return Err(tables.name_error("give each service a table under its name, as in [services.payments]"));
+        }
         for (_, table) in tables.entries()? {
             let service = Name::of_service(table.name()).map_err(|error| table.name_error(error))?;
             if let Err(error) = self.check_service(service) {
@@ -157,7 +160,7 @@ fn read_noun(node: &Node) -> Result<String> {
 fn read_operations(list: &Node, has_steps: bool) -> Result<Vec<Operation>> {
     let mut operations = Vec::new();
     let (mut total, mut services) = (0, BTreeSet::new());
-    for node in list.items() {
+    for node in list.tables()? {
         let operation = read_operation(&node, has_steps)?;
         services.insert(operation.service);
         if services.len() > MAX_SERVICES {

@@ -141,7 +141,7 @@ impl Scenario {
 
 pub(super) fn read_steps(list: &Node) -> Result<Vec<WorkflowStep>> {
     let (mut steps, mut names) = (Vec::new(), Vec::new());
-    for table in list.items() {
+    for table in list.tables()? {
         if steps.len() == MAX_STEPS {
             return Err(table.error(format!("this is past the limit of {MAX_STEPS} steps")));
         }
@@ -168,7 +168,7 @@ fn read_step(table: &Node, taken: &mut Vec<Name>) -> Result<WorkflowStep> {
         title: fields.text("title")?,
         service: fields.parse("service", Name::of_service)?.unwrap_or(default.service),
         kind: fields.parse("kind", parse_kind)?.unwrap_or(default.kind),
-        undo: fields.parse("undo", new_name)?,
+        undo: fields.parse("undo", |text| new_name(undo_name(text)?))?,
         rejectable: fields.parse("rejectable", switch)?.unwrap_or(default.rejectable),
         keyed: fields.parse("keyed", switch)?.unwrap_or(default.keyed),
         tag: fields.parse("tag", str::parse)?,
@@ -178,6 +178,14 @@ fn read_step(table: &Node, taken: &mut Vec<Name>) -> Result<WorkflowStep> {
         return Err(fields.require("undo")?.error("a read writes nothing, so it has no undo"));
     }
     Ok(step)
+}
+
+/// `undo = false` must not make an undo that is called "false".
+fn undo_name(text: &str) -> Result<&str> {
+    if Switch.parse(text).is_ok() || matches!(fold(text).as_str(), "none" | "never") {
+        return Err(Error::new("name the request that takes the step back, as in \"refund\", or leave this line out"));
+    }
+    Ok(text)
 }
 
 fn parse_kind(text: &str) -> Result<OperationKind> {
