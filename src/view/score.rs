@@ -16,7 +16,7 @@ use crate::view::tone;
 /// What was meant, told and stored on one side, so far.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Score {
-    /// `None` in a live run, where nobody knows.
+    /// The operations, or the writes that workflows should leave. `None` in a live run, where nobody knows.
     pub meant: Option<usize>,
     pub requests: u64,
     /// What each call so far was told, if it has ended.
@@ -51,9 +51,11 @@ impl Score {
             }
         }
         let holdings = if sees_store { Holdings::new(side, beats) } else { Holdings::default() };
+        let steps = &side.scenario().steps;
+        let writes_each = if steps.is_empty() { 1 } else { steps.iter().filter(|step| !step.is_read()).count() };
         let has_verdict = sees_store && side.knows(Fact::Intent);
         Self {
-            meant: (side.knows(Fact::Intent)).then(|| side.operations().len()),
+            meant: (side.knows(Fact::Intent)).then(|| side.operations().len() * writes_each),
             requests: counts[Count::Requests],
             told: calls.into_values().collect(),
             journal,
