@@ -5,7 +5,7 @@ use super::output::{self, STRONG};
 use crate::error::Result;
 use crate::scenario::{ScopedSetting, Section, Setting};
 
-/// List every setting with its default, its values and its meaning
+/// List every setting, with its default and its meaning
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -40,6 +40,8 @@ fn entry(setting: &Setting) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::input::Word;
+    use crate::scenario::Fault;
 
     #[test]
     fn the_reference_page_has_every_setting_as_it_is() {
@@ -53,7 +55,10 @@ mod tests {
             )
         };
         let table = "| Setting | Default | Values | Meaning |\n|---|---|---|---|\n".to_owned();
-        let table = table + &Setting::all().map(row).collect::<String>();
+        // The model's page says what each fault does.
+        let chances = Fault::ALL.iter().map(|fault| format!("faults.{}", fault.name())).collect::<Vec<_>>();
+        let others = Setting::all().filter(|setting| !chances.iter().any(|name| name == setting.name));
+        let table = table + &others.map(row).collect::<String>();
         let page = include_str!("../../docs/settings.md");
         assert!(page.ends_with(&table), "docs/settings.md should end with:\n\n{table}");
     }
