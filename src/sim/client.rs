@@ -49,6 +49,7 @@ impl<O: Observer> Run<'_, O> {
     }
 
     /// How the call's next attempt will begin.
+    #[inline]
     pub(super) fn remedy(&self, call: CallRef) -> OnUnknown {
         let Call { origin, in_doubt, .. } = self.calls[call];
         if in_doubt { self.plan.endpoint(origin).on_unknown } else { OnUnknown::Retry }

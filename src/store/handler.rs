@@ -218,6 +218,7 @@ impl Store {
         );
     }
 
+    #[inline(always)]
     fn file(
         &mut self,
         job: &WorkerJob,

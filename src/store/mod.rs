@@ -138,6 +138,7 @@ impl Store {
         self.queue.push_back((now, *request));
     }
 
+    #[inline(always)]
     fn start_queued(&mut self, host: &mut impl Host) {
         while !self.queue.is_empty() && self.can_start(host.now()) {
             let Some((since, request)) = self.queue.pop_front() else { break };
