@@ -30,7 +30,6 @@ pub(crate) fn hanging(lead: &str, text: &str) -> String {
     let options = Options::new(COLUMNS)
         .initial_indent(lead)
         .subsequent_indent(&indent)
-        .word_separator(textwrap::WordSeparator::AsciiSpace)
         .word_splitter(WordSplitter::NoHyphenation)
         .break_words(false);
     textwrap::fill(text, options) + "\n"
