@@ -2,7 +2,7 @@
 
 use super::meter::Meter;
 use super::probe::{Answers, Caution, Prober};
-use super::schedule::{Counterexample, Harm, Runner};
+use super::schedule::{Counterexample, Harm, ScriptRunner};
 use super::search::{Findings, Search};
 use super::walk::Wanted;
 use crate::error::Result;
@@ -33,7 +33,7 @@ impl Check {
             None => Prober::new(scenario, &findings.tried, meter).answers()?,
             Some(_) => Answers::default(),
         };
-        let mut runner = Runner::new(scenario, Harm::Problems(Set::ALL), meter.cancel())?;
+        let mut runner = ScriptRunner::new(scenario, Harm::Problems(Set::ALL), meter.cancel())?;
         let own_run = runner.fails(&scenario.script)?.then(|| runner.counterexample(&scenario.script));
         let assumed = SAFE_DEFAULTS
             .into_iter()

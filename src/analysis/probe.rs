@@ -1,7 +1,7 @@
 //! The questions that a scenario did not ask of its design.
 
 use super::meter::Meter;
-use super::schedule::{Counterexample, Runner};
+use super::schedule::{Counterexample, ScriptRunner};
 use super::search::Tried;
 use super::seeds::{Cost, Seeds};
 use super::variants::{Variant, Variants};
@@ -72,7 +72,7 @@ impl<'a> Prober<'a> {
     fn ask(&mut self, probe: Probe, seed: u64) -> Result<Option<Counterexample>> {
         let mut harmless = Vec::new();
         for Variant { scenario, harm } in self.variants.of(probe) {
-            let mut runner = Runner::new(&scenario, harm, self.meter.cancel())?;
+            let mut runner = ScriptRunner::new(&scenario, harm, self.meter.cancel())?;
             runner.reseed(seed);
             if self.fails(probe, &mut runner, &scenario.script)? {
                 return Ok(Some(runner.counterexample(&scenario.script)));
@@ -104,7 +104,7 @@ impl<'a> Prober<'a> {
     }
 
     /// Runs one script, and notes its cost and what was excused.
-    fn fails(&mut self, probe: Probe, runner: &mut Runner, script: &[ScriptLine]) -> Result<bool> {
+    fn fails(&mut self, probe: Probe, runner: &mut ScriptRunner, script: &[ScriptLine]) -> Result<bool> {
         let events_before = runner.cost().events;
         let fails = runner.fails(script)?;
         self.cost.schedules += 1;

@@ -79,11 +79,11 @@ impl Counterexample {
 }
 
 /// The requests that a fault strikes in the scenario's own run.
-fn strikes(scenario: &Scenario) -> Result<Vec<Departure>> {
+fn strikes(scenario: &Scenario) -> Result<Vec<SentRequest>> {
     let mut struck = Vec::new();
     Simulator::new(scenario, &Cancel::default())?.run(&mut |event: &Event| {
         if let Kind::Transport(request, TransportEvent::Departed { fault: Some(_), .. }) = event.kind {
-            struck.push(Departure { operation: event.operation, request });
+            struck.push(SentRequest { operation: event.operation, request });
         }
     })?;
     Ok(struck)
@@ -91,7 +91,7 @@ fn strikes(scenario: &Scenario) -> Result<Vec<Departure>> {
 
 /// A request that a run sent, on which a fault can be placed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Departure {
+pub(super) struct SentRequest {
     pub operation: OperationId,
     pub request: RequestId,
 }
@@ -107,7 +107,7 @@ pub(super) enum Harm {
 }
 
 /// Runs one scenario under script after script.
-pub(super) struct Runner {
+pub(super) struct ScriptRunner {
     faultless: Scenario,
     harm: Harm,
     simulator: Simulator,
@@ -116,7 +116,7 @@ pub(super) struct Runner {
 
 struct Watcher {
     verdict: Verdict,
-    sent: Vec<Departure>,
+    sent: Vec<SentRequest>,
     struck: usize,
     fenced: BTreeSet<OperationId>,
     late_calls: Option<LateCalls>,
@@ -124,7 +124,7 @@ struct Watcher {
     cost: Cost,
 }
 
-impl Runner {
+impl ScriptRunner {
     pub(crate) fn new(scenario: &Scenario, harm: Harm, cancel: &Cancel) -> Result<Self> {
         let faultless = scenario.without_faults();
         let simulator = Simulator::new(&faultless, cancel)?;
@@ -171,11 +171,11 @@ impl Runner {
     }
 
     /// The last run's requests, in the order in which they left.
-    pub(crate) fn requests(&self) -> impl Iterator<Item = Departure> {
+    pub(crate) fn requests(&self) -> impl Iterator<Item = SentRequest> {
         self.watcher.sent.iter().copied()
     }
 
-    pub(crate) fn target(&self, Departure { operation, request }: Departure) -> Target {
+    pub(crate) fn target(&self, SentRequest { operation, request }: SentRequest) -> Target {
         self.faultless.target(operation, request.part(), request.number())
     }
 
@@ -232,7 +232,7 @@ impl Observer for Watcher {
         }
         match event.kind {
             Kind::Transport(request, TransportEvent::Departed { fault, .. }) if !request.is_copy() => {
-                self.sent.push(Departure { operation: event.operation, request });
+                self.sent.push(SentRequest { operation: event.operation, request });
                 self.struck += usize::from(fault.is_some());
             }
             Kind::Store(_, StoreEvent::Refused(Refusal::Fenced)) => {

@@ -1,7 +1,7 @@
 //! A search for the fewest faults that break a design, and what it found.
 
 use super::meter::Meter;
-use super::schedule::{Counterexample, Harm, Runner};
+use super::schedule::{Counterexample, Harm, ScriptRunner};
 use super::seeds::{Cost, Seeds};
 use super::timers::{Delays, Timers};
 use super::walk::{MAX_EVENTS, MAX_SCHEDULES, Placement, Walk, WalkEnd, Wanted};
@@ -119,7 +119,7 @@ impl Search {
             Some(delay) => Delays { of_messages: vec![delay], of_work: vec![delay] },
             None => Timers::of(scenario).delays(),
         };
-        let runner = Runner::new(scenario, Harm::Problems(self.forbid), meter.cancel())?;
+        let runner = ScriptRunner::new(scenario, Harm::Problems(self.forbid), meter.cancel())?;
         let mut walk = Walk::new(runner, seeds, Placement::all(self.faults, &delays, scenario), wanted, meter);
         let scripted = walk.try_script(&scenario.script)?;
         let (end, cost) = (walk.explore(self.max_faults)?, walk.cost());

@@ -8,7 +8,7 @@ use std::iter::successors;
 use std::ops::ControlFlow;
 
 use super::meter::Meter;
-use super::schedule::{Counterexample, Departure, Runner};
+use super::schedule::{Counterexample, ScriptRunner, SentRequest};
 use super::seeds::{Cost, Seeds};
 use super::timers::Delays;
 use crate::error::Result;
@@ -77,7 +77,7 @@ struct Opening {
     faults: Set<Fault>,
     /// Which of the walk's seeds it ran with.
     seed: u8,
-    request: Departure,
+    request: SentRequest,
 }
 
 /// Schedules share their beginnings, so each is kept as its last fault and a link.
@@ -85,12 +85,12 @@ struct Opening {
 struct ScheduleLink {
     after: Option<u32>,
     placement: Placement,
-    request: Departure,
+    request: SentRequest,
 }
 
 /// One pass through the schedules of faults, shortest first.
 pub(super) struct Walk<'a> {
-    runner: Runner,
+    runner: ScriptRunner,
     seeds: Seeds,
     placements: Vec<Placement>,
     wanted: Wanted,
@@ -105,7 +105,7 @@ pub(super) struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     pub(super) fn new(
-        runner: Runner,
+        runner: ScriptRunner,
         seeds: Seeds,
         placements: Vec<Placement>,
         wanted: Wanted,

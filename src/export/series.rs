@@ -7,7 +7,7 @@ use crate::view::Crowd;
 
 /// One side in one bin of time. These names are a promise.
 #[derive(Serialize)]
-struct Record {
+struct CsvRow {
     side: String,
     from_ms: u64,
     until_ms: u64,
@@ -27,7 +27,7 @@ pub(crate) fn table(crowd: &Crowd) -> Result<Vec<u8>> {
     let mut table = csv::Writer::from_writer(Vec::new());
     for (side, series) in crowd.sides().iter() {
         for (index, bin) in series.bins().iter().enumerate() {
-            let record = Record {
+            let row = CsvRow {
                 side: side.to_string(),
                 from_ms: millis(index),
                 until_ms: millis(index + 1),
@@ -41,7 +41,7 @@ pub(crate) fn table(crowd: &Crowd) -> Result<Vec<u8>> {
                 total_stored: bin.so_far.stored,
                 total_duplicated: bin.so_far.duplicated,
             };
-            table.serialize(record).map_err(Error::new)?;
+            table.serialize(row).map_err(Error::new)?;
         }
     }
     table.into_inner().map_err(Error::new)

@@ -13,7 +13,7 @@ use crate::scenario::{Count, Problem, Told};
 pub(crate) const JSON_FORMAT: u32 = 1;
 
 #[derive(Serialize)]
-struct Summary<'a> {
+struct RunJson<'a> {
     format: u32,
     seed: u64,
     #[serde(flatten)]
@@ -49,7 +49,7 @@ impl Trace {
             writes: outcome.writes,
             problems: outcome.problems(),
         };
-        Summary {
+        RunJson {
             format: JSON_FORMAT,
             seed: self.scenario.seed,
             counts: self

@@ -48,12 +48,12 @@ pub(crate) struct Bin {
     pub slowest: Span,
     /// The longest that the queue was.
     pub queue: u64,
-    pub so_far: Standing,
+    pub so_far: Totals,
 }
 
 /// Totals from the start of the run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Standing {
+pub(crate) struct Totals {
     /// Operations that have started.
     pub meant: u64,
     pub requests: u64,
@@ -143,7 +143,7 @@ impl Crowd {
     }
 }
 
-impl Standing {
+impl Totals {
     pub(crate) fn headline(&self) -> String {
         format!("STORED {}", grouped(self.stored))
     }
@@ -165,7 +165,7 @@ impl Series {
         let mut verdict = trace.verdict_at_start();
         let mut starts = vec![Time::ZERO; verdict.outcomes().len()];
         let (mut bins, mut latencies) = (Vec::with_capacity(count), Vec::new());
-        let (mut so_far, mut queue) = (Standing::default(), 0u64);
+        let (mut so_far, mut queue) = (Totals::default(), 0u64);
         let (work, mut recent) = (trace.services()[0].store.work, VecDeque::new());
         let mut events = trace.events().iter().peekable();
         for index in 0..count as u64 {
@@ -244,7 +244,7 @@ impl Series {
         &self.problem_counts
     }
 
-    pub(crate) fn standing(&self, step: usize) -> Standing {
+    pub(crate) fn standing(&self, step: usize) -> Totals {
         self.bins[..step].last().map(|bin| bin.so_far).unwrap_or_default()
     }
 
@@ -303,7 +303,7 @@ impl Series {
 
     fn verdict(&self) -> String {
         let problems = self.problem_counts();
-        let Standing { meant, requests, .. } = self.standing(self.bins.len());
+        let Totals { meant, requests, .. } = self.standing(self.bins.len());
         let found = problems.iter().map(|(problem, count)| format!("{} {}", grouped(count), problem.meaning()));
         let found =
             if problems.is_empty() { "all done as meant".to_owned() } else { found.collect::<Vec<_>>().join("; ") };

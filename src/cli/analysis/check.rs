@@ -51,7 +51,7 @@ pub(crate) struct Args {
     #[arg(long)]
     strict: bool,
     #[command(flatten)]
-    options: rows::Options,
+    options: rows::RowArgs,
     #[command(flatten)]
     changes: ChangeFlags,
 }
@@ -69,9 +69,9 @@ impl Args {
         })?;
 
         if self.options.json {
-            rows.print_json(Summary::of)?;
+            rows.print_json(CheckJson::of)?;
         } else if self.options.csv {
-            rows::print_csv(rows.heading(Summary::COLUMNS), rows.cells(|check| Summary::of(check).cells()))?;
+            rows::print_csv(rows.heading(CheckJson::COLUMNS), rows.cells(|check| CheckJson::of(check).cells()))?;
         } else if let Some(check) = rows.unvaried() {
             output::print(check_text::report(&source, &scenario, check)?)?;
         } else {
@@ -112,7 +112,7 @@ fn union<W: Word>(sets: &[Set<W>]) -> Option<Set<W>> {
 
 /// These field names are a promise.
 #[derive(Serialize)]
-struct Summary {
+struct CheckJson {
     format: u32,
     holds: bool,
     max_faults: u32,
@@ -162,7 +162,7 @@ fn problems(found: &Counterexample) -> BTreeMap<Problem, u64> {
     found.problems.iter().copied().collect()
 }
 
-impl Summary {
+impl CheckJson {
     const COLUMNS: [&str; 13] = [
         "holds",
         "max_faults",

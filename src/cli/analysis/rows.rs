@@ -12,7 +12,7 @@ use crate::scenario::Scenario;
 use crate::trace::JSON_FORMAT;
 
 #[derive(clap::Args)]
-pub(crate) struct Options {
+pub(crate) struct RowArgs {
     /// A row for each of these values, as in client.key=per-attempt,per-call; + joins the items of a list
     #[arg(long, value_name = "NAME=A,B")]
     pub vary: Vec<String>,
@@ -27,7 +27,7 @@ pub(crate) struct Options {
 /// Never empty.
 pub(crate) struct Rows<T>(pub Vec<(Combination, T)>);
 
-impl Options {
+impl RowArgs {
     /// Also warns of what has no effect in any of them.
     pub(crate) fn combinations(&self, scenario: &Scenario) -> Result<Vec<Combination>> {
         let combinations = Combination::all(&self.vary, scenario).map_err(|error| error.during("--vary"))?;

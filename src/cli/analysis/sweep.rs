@@ -36,7 +36,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", value_parser = |text: &str| whole_number(text, 1, MAX_THREADS))]
     threads: Option<u64>,
     #[command(flatten)]
-    options: rows::Options,
+    options: rows::RowArgs,
     #[command(flatten)]
     changes: ChangeFlags,
     #[command(flatten)]
@@ -76,7 +76,7 @@ impl Args {
         warn_unless(scenarios.values().any(|scenario| scenario.settings.is_random()));
         let sweeps = effort.spend(|meter| scenarios.as_ref().try_map(|side| Sweep::run(side, effort.runs, meter)))?;
         if self.options.json {
-            output::print_json_sides(sweeps.as_ref().map(Summary::of))
+            output::print_json_sides(sweeps.as_ref().map(SweepJson::of))
         } else if self.options.csv {
             let with_side = |side: String, cells| sweeps.is_pair().then_some(side).into_iter().chain(cells).collect();
             let rows = sweeps.iter().map(|(side, sweep)| with_side(side.to_string(), cells(sweep)));
@@ -92,7 +92,7 @@ impl Args {
         let rows =
             effort.spend(|meter| Rows::compute(scenario, combinations, |row| Sweep::run(row, effort.runs, meter)))?;
         if self.options.json {
-            rows.print_json(Summary::of)
+            rows.print_json(SweepJson::of)
         } else if self.options.csv {
             rows::print_csv(rows.heading(columns(scenario)), rows.cells(cells))
         } else {
@@ -117,7 +117,7 @@ fn warn_unless(is_random: bool) {
 
 /// These field names are a promise.
 #[derive(Serialize)]
-struct Summary {
+struct SweepJson {
     format: u32,
     runs: u64,
     mean: Means,
@@ -132,7 +132,7 @@ struct Means {
     ended_ms: f64,
 }
 
-impl Summary {
+impl SweepJson {
     fn of(sweep: &Sweep) -> Self {
         let counts = sweep.counts().iter().map(|count| (count, sweep.mean(count).value)).collect();
         Self {

@@ -7,7 +7,7 @@ use ratatui::layout::{Position, Rect, Size};
 use serde_json::json;
 
 use super::Frame;
-use super::look::Look;
+use super::style::CellStyle;
 use crate::text::width;
 
 const RESET: &str = "\x1b[0m";
@@ -41,21 +41,21 @@ pub(crate) fn encode(title: &str, size: Size, frames: impl Iterator<Item = Frame
 fn redraw(shown: &Buffer, next: &Buffer) -> String {
     let mut output = String::new();
     let mut cursor = None;
-    let mut look = Look::default();
+    let mut style = CellStyle::default();
     for (x, y, cell) in shown.diff_iter(next) {
         if cursor != Some(Position { x, y }) {
             output += &format!("\x1b[{};{}H", y + 1, x + 1);
         }
-        if look != Look::of(cell) {
-            look = Look::of(cell);
-            output += &format!("{RESET}{}", look.style());
+        if style != CellStyle::of(cell) {
+            style = CellStyle::of(cell);
+            output += &format!("{RESET}{}", style.style());
         }
         output += cell.symbol();
         // Terminals disagree on the width of anything but a single narrow character.
         let is_plain = width(cell.symbol()) == 1 && cell.symbol().chars().count() == 1;
         cursor = is_plain.then_some(Position { x: x + 1, y });
     }
-    if look != Look::default() {
+    if style != CellStyle::default() {
         output += RESET;
     }
     output

@@ -9,7 +9,7 @@ use ratatui::layout::{Rect, Size};
 
 use super::Frame;
 use super::font::{CELL_HEIGHT, CELL_WIDTH, Font, Weight};
-use super::look::Look;
+use super::style::CellStyle;
 
 /// Pixels of background around the screen.
 const MARGIN: usize = 12;
@@ -138,15 +138,15 @@ impl Canvas {
         const UNDERLINE_ROW: usize = 15;
         const STRIKETHROUGH_ROW: usize = 9;
 
-        let look = Look::of(cell);
-        let weight = if look.has(Effects::BOLD) { Weight::Bold } else { Weight::Regular };
+        let style = CellStyle::of(cell);
+        let weight = if style.has(Effects::BOLD) { Weight::Bold } else { Weight::Regular };
         let mut glyph = self.font.glyph(cell.symbol(), weight);
         for (effect, row) in [(Effects::UNDERLINE, UNDERLINE_ROW), (Effects::STRIKETHROUGH, STRIKETHROUGH_ROW)] {
-            if look.has(effect) {
+            if style.has(effect) {
                 glyph.rows[row] = u32::MAX;
             }
         }
-        let (ink, paper) = ink_and_paper(look);
+        let (ink, paper) = ink_and_paper(style);
         let (left, top) = corner(x, y);
         for (line, row) in self.pixels[top * self.width..].chunks_mut(self.width).zip(glyph.rows) {
             for (bit, pixel) in line[left..][..glyph.width].iter_mut().enumerate() {
@@ -162,12 +162,12 @@ fn corner(x: u16, y: u16) -> (usize, usize) {
     (MARGIN + usize::from(x) * CELL_WIDTH, MARGIN + usize::from(y) * CELL_HEIGHT)
 }
 
-fn ink_and_paper(look: Look) -> (u8, u8) {
+fn ink_and_paper(style: CellStyle) -> (u8, u8) {
     let index = |color: Option<AnsiColor>, own: u8, first: u8| color.map_or(own, |color| first + color as u8);
-    let ink = match look.has(Effects::DIMMED) {
-        true => index(look.foreground, DIM_FOREGROUND, FIRST_DIM_ANSI),
-        false => index(look.foreground, FOREGROUND, FIRST_ANSI),
+    let ink = match style.has(Effects::DIMMED) {
+        true => index(style.foreground, DIM_FOREGROUND, FIRST_DIM_ANSI),
+        false => index(style.foreground, FOREGROUND, FIRST_ANSI),
     };
-    let paper = index(look.background, BACKGROUND, FIRST_ANSI);
-    if look.has(Effects::INVERT) { (paper, ink) } else { (ink, paper) }
+    let paper = index(style.background, BACKGROUND, FIRST_ANSI);
+    if style.has(Effects::INVERT) { (paper, ink) } else { (ink, paper) }
 }

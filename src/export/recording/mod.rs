@@ -3,8 +3,8 @@
 mod cast;
 mod font;
 mod gif;
-mod look;
 mod options;
+mod style;
 #[cfg(test)]
 mod tests;
 

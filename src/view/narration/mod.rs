@@ -26,12 +26,12 @@ pub(crate) struct Narration {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Sentence {
-    weight: Weight,
+    importance: Importance,
     pub text: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Weight {
+enum Importance {
     /// Said only if there is nothing else to say.
     Aside,
     /// Left out when room is short.
@@ -61,7 +61,7 @@ impl Narration {
     }
 
     pub(crate) fn full(&self) -> String {
-        self.down_to(Weight::Context)
+        self.down_to(Importance::Context)
     }
 
     /// In full, after its tag.
@@ -70,12 +70,12 @@ impl Narration {
     }
 
     pub(crate) fn brief(&self) -> String {
-        self.down_to(Weight::Point)
+        self.down_to(Importance::Point)
     }
 
-    fn down_to(&self, weight: Weight) -> String {
-        let heaviest = self.sentences.iter().map(|sentence| sentence.weight).max();
-        let kept = self.sentences.iter().filter(|sentence| Some(sentence.weight) >= heaviest.min(Some(weight)));
+    fn down_to(&self, importance: Importance) -> String {
+        let heaviest = self.sentences.iter().map(|sentence| sentence.importance).max();
+        let kept = self.sentences.iter().filter(|sentence| Some(sentence.importance) >= heaviest.min(Some(importance)));
         kept.map(|sentence| sentence.text.as_str()).collect::<Vec<_>>().join(" ")
     }
 }
@@ -143,13 +143,13 @@ impl<'a> Telling<'a> {
 }
 
 fn point(text: impl Into<String>) -> Sentence {
-    Sentence { weight: Weight::Point, text: text.into() }
+    Sentence { importance: Importance::Point, text: text.into() }
 }
 
 fn context(text: impl Into<String>) -> Sentence {
-    Sentence { weight: Weight::Context, text: text.into() }
+    Sentence { importance: Importance::Context, text: text.into() }
 }
 
 fn aside(text: impl Into<String>) -> Sentence {
-    Sentence { weight: Weight::Aside, text: text.into() }
+    Sentence { importance: Importance::Aside, text: text.into() }
 }

@@ -6,13 +6,13 @@ use ratatui::style::{Color, Modifier};
 
 /// A colour of `None` is the terminal's own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Look {
+pub(crate) struct CellStyle {
     pub foreground: Option<AnsiColor>,
     pub background: Option<AnsiColor>,
     pub effects: Effects,
 }
 
-impl Look {
+impl CellStyle {
     pub(crate) fn of(cell: &Cell) -> Self {
         let effects = [
             (Modifier::BOLD, Effects::BOLD),
