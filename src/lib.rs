@@ -33,6 +33,7 @@ mod export;
 mod html;
 mod input;
 mod phrase;
+mod room;
 mod scenario;
 mod screen;
 mod share;
@@ -49,6 +50,8 @@ mod cli;
 mod files;
 #[cfg(feature = "cli")]
 mod live;
+#[cfg(feature = "cli")]
+mod room_server;
 #[cfg(feature = "cli")]
 mod runner;
 #[cfg(feature = "cli")]

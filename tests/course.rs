@@ -215,16 +215,20 @@ fn the_worksheet_holds_nothing_that_is_held_back_and_the_key_holds_it_all() {
     let folder = Folder::new();
     for format in ["html", "md"] {
         assert_eq!(folder.run(&format!("lessons handout --track 120 --format {format}")).status, 0);
-        let [worksheet, key, reference] =
-            ["worksheet", "key", "reference"].map(|name| folder.read(&format!("handout/{name}.{format}")));
+        let [worksheet, short, key, reference] = ["worksheet", "short-worksheet", "key", "reference"]
+            .map(|name| folder.read(&format!("handout/{name}.{format}")));
         let answers = ["Answer:", "Solution:", "Hint:", "STORED", "as meant", "key-2"];
         let reasons =
             ["is somebody asking for another task", "Look at where the key is made", "This is the lesson to remember"];
         for held_back in answers.into_iter().chain(reasons) {
             // The second key of the lost reply is an answer only in its own lesson.
             let sheet = if held_back == "key-2" { between(&worksheet, "4. Where", "5. A 500") } else { &worksheet };
-            assert!(!sheet.contains(held_back) && key.contains(held_back), "{format}: {held_back}");
+            assert!(
+                !sheet.contains(held_back) && !short.contains(held_back) && key.contains(held_back),
+                "{format}: {held_back}"
+            );
         }
+        assert!(short.contains("Add a key") && short.len() < worksheet.len() / 2);
         assert!(between(&worksheet, "Add a key", "How many tasks").contains("key-1"), "a diagram");
         assert!(key.contains("To discuss") && key.contains("minutes 13 to 19") && reference.contains("Count writes"));
     }

@@ -11,7 +11,7 @@ use syn::{Item, ItemImpl, ItemMod, ItemUse, LitChar, LitStr, Type, UseTree};
 const PAGE: &str = include_str!("../docs/architecture.md");
 
 /// Paths that need an operating system or a front end, and the first module in the table that may name each.
-const FIRST_USERS: [(&str, &str); 12] = [
+const FIRST_USERS: [(&str, &str); 13] = [
     ("ratatui", "screen"),
     ("maud", "export"),
     ("std::fs", "files"),
@@ -22,6 +22,7 @@ const FIRST_USERS: [(&str, &str); 12] = [
     ("tempfile", "files"),
     ("tokio", "live"),
     ("hyper", "live"),
+    ("axum", "room_server"),
     ("crossterm", "tui"),
     ("clap", "cli"),
 ];

@@ -8,6 +8,10 @@ mod engine;
 mod exam;
 mod export;
 mod grading;
+#[cfg(target_os = "linux")]
+#[path = "../../tests/support/http.rs"]
+#[allow(dead_code, clippy::unwrap_used, reason = "it is the tests' too")]
+mod http;
 mod measure;
 mod proxy;
 #[cfg(target_os = "linux")]
@@ -17,6 +21,12 @@ mod pty;
 #[path = "../../tests/figures/published.rs"]
 mod published;
 mod report;
+#[cfg(target_os = "linux")]
+mod room;
+#[cfg(target_os = "linux")]
+#[path = "../../tests/support/room.rs"]
+#[allow(clippy::unwrap_used, reason = "it is the tests' too")]
+mod room_support;
 mod scale;
 #[cfg(target_os = "linux")]
 mod screen;
@@ -32,6 +42,8 @@ type Part = (&'static str, fn(&mut Report));
 const PARTS: &[Part] = &[
     #[cfg(target_os = "linux")]
     ("screen", screen::measure),
+    #[cfg(target_os = "linux")]
+    ("room", room::measure),
     ("engine", engine::measure),
     ("workflows", workflows::measure),
     ("grading", grading::measure),

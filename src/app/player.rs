@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::notice::{Advice, Notice};
 use super::playback::{Motion, Playback};
+use crate::course::Scene;
 use crate::direction::Direction::{self, Back, Forward};
 use crate::error::{Error, Result};
 use crate::scenario::{OperationId, Side, Sides, Span};
@@ -70,6 +71,15 @@ impl Player {
         let perspective = Perspective::Whole;
         let (run, playback) = (RunView::new(traces, perspective), Playback::new(motion));
         Self { run, playback, perspective, excerpt: None, side: Side::A, pane: MainPane::Timelines, notice: None }
+    }
+
+    /// Paused where a lesson's scene stops, for a page that does not play it.
+    pub(crate) fn at_the_end_of(scene: &Scene) -> Result<Self> {
+        let mut player = Self::new(scene.scenarios.clone().try_map(Trace::simulate)?.map(Arc::new), Motion::Still);
+        player.set_perspective(Perspective::of(scene));
+        player.pane = scene.window.map_or(MainPane::Timelines, MainPane::Ledger);
+        player.seek(player.run.clock().at_point(scene.until));
+        Ok(player)
     }
 
     /// What is in view.

@@ -33,8 +33,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) use challenge::{Challenge, Dial, Grade};
-#[cfg(test)]
-pub(crate) use change::Change;
+pub(crate) use change::{Change, Changes};
 pub(crate) use check::MOST_FLAWS;
 pub(crate) use exam::{ExamQuestion, Paper, QuestionKind};
 pub(crate) use lesson::{Activity, Lesson, Step, Track};

@@ -165,6 +165,10 @@ impl Turn {
         (!self.shown && !self.entry.is_empty()).then_some(check)
     }
 
+    pub(crate) fn is_hinting(&self) -> bool {
+        matches!(self.phase, Phase::Hinted(_))
+    }
+
     /// Whether nothing is left to do but go on.
     pub(crate) fn is_settled(&self) -> bool {
         match &self.phase {

@@ -11,7 +11,7 @@ use crate::input::Word;
 pub(super) fn board(board: &Board, moves: &[WorkerMove]) -> Markup {
     // Those that cannot be made keep their place, so that the others do not move under a finger.
     let offer = |next: WorkerMove| {
-        html! { button data-action=(Action::Schedule) value=(next) aria-disabled=(!moves.contains(&next)) { (next.offer()) } }
+        html! { button name="move" formmethod="get" data-action=(Action::Schedule) value=(next) aria-disabled=(!moves.contains(&next)) { (next.offer()) } }
     };
     let has_crashes = board.workers.iter().any(|it| it.crashed_at.is_some())
         || Worker::ALL.iter().any(|worker| moves.contains(&WorkerMove::Crash(*worker)));

@@ -38,7 +38,7 @@ pub(crate) fn lesson(course: &CourseApp, state: &LessonState) -> Markup {
             @if let Some(workers) = &page.board { (board(workers, moves)) } @else if page.scene.is_some() { (run_slot()) } @else { div hidden {} }
             .after {
                 div { @if let Some(word) = &page.feedback { (feedback(word, state.edition())) } (prose(&after)) }
-                div { @if !page.goal.is_empty() { .goal { b { "Goal" } @for line in &page.goal { p { (plain(line)) } } } } }
+                div { (goal(&page.goal)) }
                 .prompt { (prompt(page, state.is_grading(), step == steps)) }
                 (notice(course.notice()))
                 nav.buttons aria-label="Steps" {
@@ -53,7 +53,11 @@ pub(crate) fn lesson(course: &CourseApp, state: &LessonState) -> Markup {
     }
 }
 
-fn feedback(Feedback { mood, word, detail }: &Feedback, edition: u32) -> Markup {
+pub(super) fn goal(lines: &[String]) -> Markup {
+    html! { @if !lines.is_empty() { .goal { b { "Goal" } @for line in lines { p { (plain(line)) } } } } }
+}
+
+pub(super) fn feedback(Feedback { mood, word, detail }: &Feedback, edition: u32) -> Markup {
     let mood = match mood {
         Mood::Good => "good",
         Mood::Bad => "bad",
@@ -96,7 +100,7 @@ fn prompt(page: &Page, is_grading: bool, is_last_step: bool) -> Markup {
     }
 }
 
-fn dial(position: usize, dial: &Dial) -> Markup {
+pub(super) fn dial(position: usize, dial: &Dial) -> Markup {
     let options: Vec<_> = dial.options.iter().enumerate().map(|(index, it)| (index.to_string(), it.value())).collect();
     html! {
         fieldset {
@@ -104,7 +108,7 @@ fn dial(position: usize, dial: &Dial) -> Markup {
             @if options.len() <= MOST_IN_VIEW {
                 (radios(&format!("dial-{position}"), &Action::Dial(position), &options, Some(dial.chosen)))
             } @else {
-                select data-action=(Action::Dial(position)) aria-label=(dial.label) {
+                select name={ "dial-" (position) } data-action=(Action::Dial(position)) aria-label=(dial.label) {
                     @for (index, (value, label)) in options.iter().enumerate() {
                         option value=(value) selected[index == dial.chosen] { (plain(label)) }
                     }

@@ -10,6 +10,7 @@ mod home;
 mod ledger;
 mod lesson;
 mod player;
+pub(crate) mod room;
 mod run;
 mod sandbox;
 mod score;

@@ -92,7 +92,7 @@ impl<'a> RunPane<'a> {
     }
 
     /// With the sides that it has room for.
-    fn picture(&self, width: i32) -> (Markup, &'static [Side]) {
+    pub(super) fn picture(&self, width: i32) -> (Markup, &'static [Side]) {
         let (run, position, side) = (self.player.run(), self.player.position(), self.player.side());
         let selected: &[Side] = if side == Side::A { &[Side::A] } else { &[Side::B] };
         if let (Some(view), MainPane::Ledger(window)) = (run.timelines(), self.player.pane()) {

@@ -31,7 +31,7 @@ pub(super) fn counts(player: &Player, drawn: &[Side]) -> Markup {
     }
 }
 
-fn card(run: &RunView, side: Side, position: Position) -> (Ink, Markup) {
+pub(super) fn card(run: &RunView, side: Side, position: Position) -> (Ink, Markup) {
     let (tone, headline, judgement, facts) = match run {
         RunView::Timelines(view) => {
             let score = view.score(side, position);

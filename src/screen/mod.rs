@@ -18,6 +18,8 @@ mod narration;
 mod policy;
 mod popup;
 mod receipts;
+#[cfg(feature = "cli")]
+pub(crate) mod room;
 mod run;
 mod sandbox;
 mod score;

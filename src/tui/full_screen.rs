@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::course::{HomeControls, LessonControls};
-use super::help::Help;
+use super::help::{Help, Section};
 use super::input::{Field, Flow, Input, Intent, Interactive};
 use super::menu::Reaction;
 use super::sandbox::SandboxControls;
@@ -22,14 +22,51 @@ pub(crate) struct FullScreen {
     sandbox: SandboxControls,
     /// While it is open, it covers any screen.
     help: Option<Help>,
+    /// The keys of whatever is laid over it, for the top of the help.
+    outer_keys: Option<Section>,
 }
 
 impl FullScreen {
     pub(crate) fn new(runner: Runner) -> Self {
         let home = HomeControls::new(runner.app().model());
-        let mut screen = Self { runner, home, lesson: Default::default(), sandbox: Default::default(), help: None };
+        let mut screen = Self {
+            runner,
+            home,
+            lesson: Default::default(),
+            sandbox: Default::default(),
+            help: None,
+            outer_keys: None,
+        };
         screen.follow_model();
         screen
+    }
+
+    pub(super) fn with_keys(self, outer_keys: Section) -> Self {
+        Self { outer_keys: Some(outer_keys), ..self }
+    }
+
+    pub(super) fn has_help(&self) -> bool {
+        self.help.is_some()
+    }
+
+    pub(super) fn apply(&mut self, command: Command) {
+        self.runner.apply(command);
+        self.follow_model();
+    }
+
+    pub(super) fn draw_app(&mut self, canvas: &mut Canvas) {
+        let app = self.runner.app();
+        match app.model() {
+            Model::Home(course) => self.home.draw(canvas, course),
+            Model::Lesson(course, lesson) => self.lesson.draw(canvas, course, lesson),
+            Model::Sandbox(sandbox) => self.sandbox.draw(canvas, sandbox, app),
+        }
+    }
+
+    pub(super) fn draw_help(&mut self, canvas: &mut Canvas) {
+        if let Some(help) = &mut self.help {
+            help.draw(canvas);
+        }
     }
 
     /// Keeps the controls in step with the app, and starts those of a screen that has been left afresh.
@@ -51,15 +88,8 @@ impl FullScreen {
 
 impl Interactive for FullScreen {
     fn draw(&mut self, canvas: &mut Canvas) {
-        let app = self.runner.app();
-        match app.model() {
-            Model::Home(course) => self.home.draw(canvas, course),
-            Model::Lesson(course, lesson) => self.lesson.draw(canvas, course, lesson),
-            Model::Sandbox(sandbox) => self.sandbox.draw(canvas, sandbox, app),
-        }
-        if let Some(help) = &mut self.help {
-            help.draw(canvas);
-        }
+        self.draw_app(canvas);
+        self.draw_help(canvas);
     }
 
     fn handle(&mut self, input: Input) -> Flow {
@@ -81,7 +111,7 @@ impl Interactive for FullScreen {
         match intent {
             None => {}
             Some(Intent::Apply(command)) => self.runner.apply(command),
-            Some(Intent::Help(help)) => self.help = Some(help),
+            Some(Intent::Help(help)) => self.help = Some(help.after(self.outer_keys.clone())),
             Some(Intent::Quit) => return Flow::Quit,
         }
         self.follow_model();

@@ -26,6 +26,10 @@ impl Help {
         Self { sections: keys.into_iter().chain(glossary()).collect(), scroll: 0 }
     }
 
+    pub(crate) fn after(self, first: Option<Section>) -> Self {
+        Self { sections: first.into_iter().chain(self.sections).collect(), ..self }
+    }
+
     pub(crate) fn handle(&mut self, input: Input) -> Reaction {
         self.scroll = match input {
             Input::Key(KeyCode::Up) | Input::Wheel(Direction::Back) => self.scroll.saturating_sub(1),

@@ -16,6 +16,7 @@ mod keyboard;
 mod live;
 mod menu;
 mod paste;
+mod room;
 mod sandbox;
 #[cfg(unix)]
 mod signals;
@@ -26,4 +27,5 @@ pub(crate) use event_loop::run;
 pub(crate) use full_screen::FullScreen;
 pub(crate) use interruption::interruption;
 pub(crate) use live::LiveMonitor;
+pub(crate) use room::Workshop;
 pub(crate) use terminal::require_terminal;

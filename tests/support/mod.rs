@@ -6,6 +6,8 @@
 pub mod http;
 #[cfg(unix)]
 pub mod pty;
+#[cfg(unix)]
+pub mod room;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -47,6 +47,8 @@ pub(crate) enum LessonCommand {
     /// To the next step or slide, or the one before. While a run plays toward its answer, forward is to that.
     Turn(Direction),
     Play(Move),
+    /// To the step's first slide, in front of a room.
+    Pose,
     /// Carries the step's run into the sandbox.
     OpenSandbox,
 }
@@ -154,6 +156,10 @@ impl CourseApp {
                     self.notice = change.meaning().map(Notice::from);
                 }
                 self.study.play(action);
+                lesson.refresh(&self.study, effects);
+            }
+            LessonCommand::Pose => {
+                self.study.pose();
                 lesson.refresh(&self.study, effects);
             }
             LessonCommand::Turn(direction) if self.study.turn_page(direction) => lesson.refresh(&self.study, effects),

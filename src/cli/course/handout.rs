@@ -10,7 +10,7 @@ use crate::export::handout::{self, SheetFormat};
 use crate::files::{holds_lessons, save};
 use crate::text::escape;
 
-/// Write a worksheet, an answer key with the host's notes, and the reference page
+/// Write a worksheet in full and on two pages, an answer key with the host's notes, and the reference page
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::room::{self, RoomArgs};
 use super::{SelectionArgs, plain};
 use crate::app::{CourseCommand, Destination, Model};
 use crate::cli::display::Display;
@@ -20,6 +21,7 @@ Examples:
   retrylab learn 4                     open one lesson, by number or id
   retrylab learn --track 20            the twenty-minute version
   retrylab learn --present --track 60  an hour's workshop, driven by a remote
+  retrylab learn --present --room      people answer on their phones
   retrylab learn --plain               as lines of text, for a screen reader
   retrylab learn our-lessons           a folder made by `retrylab lessons new`")]
 pub(crate) struct Args {
@@ -41,6 +43,8 @@ pub(super) struct FrontEnd {
     #[arg(long, conflicts_with = "present")]
     plain: bool,
     #[command(flatten)]
+    room: RoomArgs,
+    #[command(flatten)]
     display: Display,
 }
 
@@ -61,6 +65,8 @@ impl FrontEnd {
                 runner.apply(CourseCommand::Go(Destination::Continue));
             }
             plain::run(runner)?;
+        } else if let Some(server) = self.room.open()? {
+            room::host(runner, server, self.display)?;
         } else {
             on_full_screen(runner, self.display)?;
         }

@@ -9,6 +9,7 @@ mod listing;
 mod plain;
 mod progress;
 mod puzzles;
+mod room;
 mod waiting;
 
 use std::path::{Path, PathBuf};

@@ -15,6 +15,11 @@ impl Study {
         }
     }
 
+    /// In front of a room, puts the step back as it was first asked.
+    pub(crate) fn pose(&mut self) {
+        self.show_slide(0);
+    }
+
     fn forward(&mut self) -> bool {
         if let Audience::Room(slide) = self.audience
             && slide + 1 < Slide::all(self.turn.step()).len()

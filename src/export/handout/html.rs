@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use maud::{Markup, PreEscaped, html};
 
-use super::{Part, Sheet};
+use super::{Columns, Part, Sheet};
 use crate::course::Block;
 use crate::error::Result;
 use crate::export::figure;
@@ -18,7 +18,7 @@ const STYLE: &str = include_str!("sheet.css");
 pub(crate) fn page(sheet: &Sheet) -> Result<String> {
     let page = html! {
         (PreEscaped("<!doctype html>\n"))
-        html lang="en" {
+        html lang="en" class=[(sheet.columns == Columns::Two).then_some("short")] {
             "\n" meta charset="utf-8";
             "\n" meta name="viewport" content="width=device-width, initial-scale=1";
             "\n" title { (sheet.title) }
@@ -47,6 +47,7 @@ fn part(part: &Part) -> Result<Markup> {
                 "\n"
             }
             Part::Room(lines) => @for _ in 0..*lines { p.room {} "\n" },
+            Part::Blank(label) => { p.blank { span { (text(label)) } } "\n" }
             Part::Opening(view, time) => {
                 @let opening = TimelineView::of(Arc::new(view.side(Side::A).trace().until(*time)));
                 figure { (PreEscaped(Diagram::unfinished(&opening))) } "\n"

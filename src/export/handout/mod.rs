@@ -1,8 +1,9 @@
-//! A workshop on paper: a worksheet, its answer key, and the reference page.
+//! A workshop on paper: a worksheet in two lengths, its answer key, and the reference page.
 
 mod html;
 mod key;
 mod markdown;
+mod short_worksheet;
 mod worksheet;
 
 use crate::course::{Block, Course, Lesson, Prose, Scene};
@@ -26,6 +27,14 @@ struct Sheet {
     title: String,
     /// Each is kept on one page if it can be.
     sections: Vec<Vec<Part>>,
+    columns: Columns,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Columns {
+    One,
+    /// In smaller type.
+    Two,
 }
 
 enum Part {
@@ -36,6 +45,8 @@ enum Part {
     Ticks(Phrase, Vec<Phrase>),
     /// So many lines to write on.
     Room(usize),
+    /// A label, and the rest of its line to write on.
+    Blank(Phrase),
     /// A run, of which nothing after this time is shown, for the reader to finish.
     Opening(Box<TimelineView>, Time),
     Run(RunView),
@@ -43,7 +54,11 @@ enum Part {
 
 /// Each file's name and contents. The reference page is apart from the worksheet, because it answers it.
 pub(crate) fn files(course: &Course, format: SheetFormat) -> Result<Vec<(String, String)>> {
-    let sheets = [("worksheet", worksheet::sheet(course)?), ("key", key::sheet(course)?)];
+    let sheets = [
+        ("worksheet", worksheet::sheet(course)?),
+        ("short-worksheet", short_worksheet::sheet(course)),
+        ("key", key::sheet(course)?),
+    ];
     let file = |(name, sheet): (&str, Sheet)| {
         let contents = match format {
             SheetFormat::Html => html::page(&sheet)?,
@@ -57,7 +72,7 @@ pub(crate) fn files(course: &Course, format: SheetFormat) -> Result<Vec<(String,
 fn reference(page: &Lesson) -> Sheet {
     let sections =
         page.steps.iter().map(|step| vec![Part::Heading(step.heading.clone()), Part::Prose(step.brief.clone())]);
-    Sheet { title: page.title.clone(), sections: sections.collect() }
+    Sheet { title: page.title.clone(), sections: sections.collect(), columns: Columns::One }
 }
 
 impl Part {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{MOST_STEPS, Part, Sheet, headed};
+use super::{Columns, MOST_STEPS, Part, Sheet, headed};
 use crate::analysis::StoredTasks;
 use crate::course::{Activity, Block, Board, Course, Dial, Lesson, Prompt, RunPoint, Scene, Step, Turn};
 use crate::error::Result;
@@ -20,7 +20,7 @@ pub(crate) fn sheet(course: &Course) -> Result<Sheet> {
         let printed = steps_to_print(lesson).map(|step| section(step, first_exercise));
         sections.extend(headed(lesson.name(), printed.collect::<Result<_>>()?));
     }
-    Ok(Sheet { title: "Retries: worksheet".to_owned(), sections })
+    Ok(Sheet { title: "Retries: worksheet".to_owned(), sections, columns: Columns::One })
 }
 
 /// The exercises, and any text that sets the first one up. Later text draws conclusions.
@@ -87,7 +87,7 @@ fn workers(board: &Board) -> Part {
     Part::block(Block::Table([heading.collect()].into_iter().chain(rows).collect()))
 }
 
-fn ticks(dial: &Dial) -> Part {
+pub(super) fn ticks(dial: &Dial) -> Part {
     let note = if dial.note.is_empty() { String::new() } else { format!(" ({})", dial.note) };
     let options = dial.options.iter().map(|option| Phrase::plain(option.value()));
     Part::Ticks(Phrase::strong(&dial.label).then(Tone::Plain, note), options.collect())

@@ -1,0 +1,40 @@
+//! The host's private page. Its commands wait for the terminal's thread, which has the app.
+
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Redirect, Response};
+
+use super::routes::{Fields, page};
+use super::shared::SharedRoom;
+use crate::direction::Direction;
+use crate::html::room::{Field, HostButton, HostPage};
+use crate::input::Word;
+use crate::room::{Door, HostCommand, SeatNumber};
+
+pub(super) fn get(shared: &SharedRoom) -> Response {
+    // Read first, so that a change during the drawing is still news.
+    let version = *shared.changes().borrow();
+    let (presses, elapsed, trouble) = (shared.presses(), shared.elapsed(), shared.trouble());
+    let markup = shared.read(|room| HostPage { room, version, presses, elapsed, trouble: trouble.as_deref() }.html());
+    page(StatusCode::OK, markup)
+}
+
+pub(super) fn post(shared: &SharedRoom, code: &str, fields: &Fields) -> Response {
+    let (Some(number), Some(command)) = (fields.number(Field::Press), command(fields)) else {
+        return StatusCode::UNPROCESSABLE_ENTITY.into_response();
+    };
+    shared.press(number, command);
+    Redirect::to(code).into_response()
+}
+
+fn command(fields: &Fields) -> Option<HostCommand> {
+    if let Some(seat) = fields.number(Field::Remove) {
+        return Some(HostCommand::Remove(SeatNumber(seat)));
+    }
+    Some(match HostButton::parse(fields.text(Field::Do)?).ok()? {
+        HostButton::Next => HostCommand::Turn(Direction::Forward),
+        HostButton::Back => HostCommand::Turn(Direction::Back),
+        HostButton::VoteAgain => HostCommand::VoteAgain,
+        HostButton::OpenDoor => HostCommand::SetDoor(Door::Open),
+        HostButton::CloseDoor => HostCommand::SetDoor(Door::Closed),
+    })
+}
