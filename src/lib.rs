@@ -33,6 +33,7 @@ mod export;
 mod html;
 mod input;
 mod phrase;
+mod purpose;
 mod room;
 mod scenario;
 mod screen;

@@ -6,7 +6,7 @@ use clap_complete::Shell;
 use super::{Cli, Conclusion, output};
 use crate::error::Result;
 
-/// Print a script that makes your shell complete retrylab's commands and flags
+/// Print a script that completes commands in your shell
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

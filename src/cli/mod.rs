@@ -5,6 +5,7 @@ mod completions;
 mod course;
 mod display;
 mod export;
+mod help;
 mod live;
 mod output;
 mod play;
@@ -17,7 +18,7 @@ use std::error::Error as _;
 use std::process::ExitCode;
 
 use clap::error::{ContextKind, ContextValue};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::error::{Error, Result};
 
@@ -36,6 +37,7 @@ Examples:
   retrylab play               watch one task get stored twice
   retrylab check lost-reply   find the fault that a design cannot survive
 
+Each command has a --help of its own.
 Exit status: 0; 1 when the thing checked does not hold; 2 for bad input.";
 
 #[derive(Subcommand)]
@@ -86,7 +88,8 @@ impl Command {
 impl Cli {
     /// A flag's bad value is reported as any other bad input is. Clap would print it back unescaped.
     fn read() -> Result<Self> {
-        Self::try_parse().map_err(|refusal| {
+        let matches = help::grouped(Self::command()).try_get_matches();
+        matches.and_then(|matches| Self::from_arg_matches(&matches)).map_err(|refusal| {
             let cause = refusal.source().and_then(|cause| cause.downcast_ref::<Error>());
             match (cause, refusal.get(ContextKind::InvalidArg)) {
                 (Some(cause), Some(ContextValue::String(usage))) => {
@@ -129,8 +132,6 @@ pub(crate) fn sandbox_for(command_line: &[String]) -> crate::app::App {
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
-
     use super::*;
 
     fn with_subcommands(command: &clap::Command) -> Vec<&clap::Command> {

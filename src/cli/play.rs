@@ -13,7 +13,7 @@ use crate::scenario::{OperationId, Scenario, Source, Span, Time, builtin};
 use crate::trace::{Fact, Trace};
 use crate::tui::{self, FullScreen};
 
-/// Watch a run on its three timelines, and change it as it plays
+/// Open the sandbox: watch a run, and change it as it plays
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

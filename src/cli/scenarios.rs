@@ -1,11 +1,18 @@
 //! `retrylab scenarios`
 
+use std::io::{self, IsTerminal};
+
 use super::Conclusion;
 use super::output::{self, STRONG};
 use crate::error::Result;
 use crate::scenario::{Source, builtin};
 
-/// List the built-in scenarios, or print one to start your own from
+const NEXT: &str = "
+Watch one:      retrylab play checkout
+Make it yours:  retrylab scenarios checkout > incident.toml
+Find its fix:   retrylab check incident.toml";
+
+/// List the built-in scenarios, or print one to start from
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -20,7 +27,12 @@ impl Args {
     pub(super) fn run(self) -> Result<Conclusion> {
         match &self.name {
             Some(name) => output::print(builtin::named(name).ok_or_else(|| Source::unknown_name(name))?.text)?,
-            None => output::print(builtin::ALL.iter().map(row).collect::<String>())?,
+            None => {
+                output::print(builtin::ALL.iter().map(row).collect::<String>())?;
+                if io::stdout().is_terminal() {
+                    output::remark(NEXT);
+                }
+            }
         }
         Ok(Conclusion::Holds)
     }

@@ -16,7 +16,7 @@ use crate::input::{Set, Word};
 use crate::scenario::{Criteria, Fault, Probe, Problem, Scenario};
 use crate::trace::JSON_FORMAT;
 
-/// Try every placement of a few faults, and show the shortest that breaks the design
+/// Find the fewest faults that break a design
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -19,7 +19,7 @@ use crate::trace::JSON_FORMAT;
 
 const WIDTH: usize = 80;
 
-/// Sit ten questions that are made from a seed, and get a score by topic
+/// Sit ten fresh questions, and get a score by topic
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

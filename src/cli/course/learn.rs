@@ -13,7 +13,7 @@ use crate::files::{CourseSource, ProgressFile};
 use crate::runner::Runner;
 use crate::tui::{self, FullScreen};
 
-/// Take the course, present it to a room, or play your own lessons
+/// Take the course, or lessons of your own
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

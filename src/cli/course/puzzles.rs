@@ -7,7 +7,7 @@ use crate::course::Course;
 use crate::error::Result;
 use crate::files::CourseSource;
 
-/// Break a dozen designs that look sound, with as few faults as you can
+/// Break a dozen designs that look sound
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

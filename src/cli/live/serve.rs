@@ -13,7 +13,7 @@ use crate::live::{self, Server};
 use crate::scenario::{Fault, Name, OperationId, Scenario, ScriptLine, Section, Setting};
 use crate::screen::LiveSubject;
 
-/// Serve the simulator's store over real HTTP, and watch your own client meet its faults
+/// Watch your own client meet the store's faults, over real HTTP
 ///
 /// A POST to any path creates a task. PUT, PATCH, DELETE and GET act on the record at their path.
 /// GET /_lab/ledger says what has been stored. It listens until Ctrl-C.

@@ -7,9 +7,10 @@ use ratatui::layout::{Layout, Rect};
 
 use super::centred;
 use crate::app::{CourseApp, Destination};
-use crate::course::{Lesson, LessonStatus, Study};
+use crate::course::{CourseKind, Lesson, LessonStatus, Study};
 use crate::direction::Direction;
 use crate::phrase::{Phrase, Tone};
+use crate::purpose::Purpose;
 use crate::screen::bars::{Footer, Header, Hint};
 use crate::screen::canvas::{Canvas, Click, cells, header_body_footer, row, scroll_to};
 use crate::screen::narration::draw_notice;
@@ -52,10 +53,14 @@ impl HomeScreen<'_> {
             Layout::vertical([Fill(1), Length(if self.notice.is_some() { 2 } else { 0 })]).areas(centred(body, WIDEST));
         let invitations: Vec<_> =
             self.course.destinations().iter().map(|it| (Some(*it), self.invitation(*it))).collect();
-        let [_, above, lessons] =
-            Layout::vertical([Length((body.height >= 20).into()), cells(invitations.len() + 1), Fill(1)]).areas(body);
+        let is_roomy = body.height >= 20;
+        let pointers = if body.height >= 22 { self.other_purposes() } else { Vec::new() };
+        let [_, above, lessons, below] =
+            Layout::vertical([Length(is_roomy.into()), cells(invitations.len() + 1), Fill(1), cells(pointers.len())])
+                .areas(body);
         self.draw_rows(canvas, above, &invitations);
         self.draw_lessons(canvas, lessons);
+        self.draw_rows(canvas, below, &pointers);
         if let Some(text) = self.notice {
             draw_notice(canvas, notice, text);
         }
@@ -122,6 +127,18 @@ impl HomeScreen<'_> {
     fn invitation(&self, destination: Destination) -> Phrase {
         let (name, about) = self.course.invitation(destination);
         Phrase::strong(name).padded(10).then(Tone::Plain, about)
+    }
+
+    /// This screen is for learning. The rest starts from the command line.
+    fn other_purposes(&self) -> Vec<MenuLine> {
+        let study = self.course.study();
+        if study.course().kind() != CourseKind::BuiltIn || study.is_presenting() {
+            return Vec::new();
+        }
+        let others = Purpose::ALL.into_iter().filter(|purpose| *purpose != Purpose::Learn);
+        let pointers =
+            others.map(|it| Phrase::new(Tone::Faint, format!("  {:<22}{}", it.heading(), it.first_command())));
+        pointers.chain([Phrase::default()]).map(|line| (None, line)).collect()
     }
 
     fn draw_rows(&self, canvas: &mut Canvas, area: Rect, rows: &[MenuLine]) {

@@ -18,7 +18,7 @@ use crate::{files, tui};
 
 const REPLY_LIMIT: SizeLimit = SizeLimit { of: "a reply", mebibytes: 1 };
 
-/// Put your own client, in any language, through the retry contract
+/// Grade your own client, in any language
 ///
 /// The command is started once for each operation, with no shell. It should make one write, such as
 /// a POST of {"title": RETRYLAB_TITLE} to RETRYLAB_URL, retrying as it sees fit, and exit with 0 only

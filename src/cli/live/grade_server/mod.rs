@@ -24,7 +24,7 @@ use crate::scenario::Span;
 use crate::shell::shell_word;
 use crate::{live, tui};
 
-/// Put your own server, in any language, through real retries, races and kills
+/// Grade your own server, under real retries, races and kills
 ///
 /// The command is started with no shell. It should listen on 127.0.0.1 at PORT, and keep its data in a
 /// database or in the folder RETRYLAB_DATA. To have kills aimed, its handler may call the URL in

@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::live::practice::{Exercise, Language, PracticeFolder, Toolchain};
 use crate::{live, tui};
 
-/// Mend small real programs, from a retry loop to a server that survives a kill
+/// Mend small real programs, in Python or JavaScript
 ///
 /// It writes nine broken starters into a new folder, and grades each time that you save. They need
 /// Python 3.9, or else Node 18 for the clients and Node 22.13 for the servers, and nothing more.
