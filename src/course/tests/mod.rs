@@ -5,6 +5,7 @@ mod bounds;
 mod built_in;
 mod markdown;
 mod playing;
+mod progress;
 mod workers;
 
 use std::sync::Arc;

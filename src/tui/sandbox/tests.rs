@@ -362,7 +362,7 @@ proptest! {
     #![proptest_config(strategy::seeded(24))]
 
     #[test]
-    fn stepping_back_and_forward_gives_the_same_screen(scenario in strategy::scenario(), steps in 1..30usize) {
+    fn stepping_back_and_forward_gives_the_same_screen(scenario in strategy::any_scenario(), steps in 1..30usize) {
         let mut driver = sandbox(Source::nowhere(scenario.clone()), Sides::one(scenario));
         (0..steps).for_each(|_| driver.make(Gesture::Key(Right)));
         let before = driver.screen();
@@ -375,7 +375,7 @@ proptest! {
     /// Every key but those that write a file.
     #[test]
     fn any_keys_clicks_and_sizes_fill_the_screen(
-        name in proptest::sample::select(vec!["lost-reply", "lossy-link", "late-put", "proxy", "herd"]),
+        name in proptest::sample::select(vec!["lost-reply", "lossy-link", "late-put", "proxy", "herd", "checkout", "queue-batch", "agent-run"]),
         gestures in gestures(" kKfdilwWn[]uUasvxbczgry?+-12é植", 80),
     ) {
         let mut driver = at_end_of(name);

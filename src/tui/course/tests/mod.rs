@@ -8,6 +8,7 @@ use std::path::Path;
 
 use crossterm::event::KeyCode::{self, Backspace, Down, End, Enter, Esc, Left, PageDown, PageUp, Right, Up};
 use proptest::prelude::*;
+use proptest::sample::Index;
 use tempfile::TempDir;
 
 use crate::app::{CourseCommand, Destination, Model, Motion};
@@ -20,7 +21,7 @@ use crate::runner::Runner;
 use crate::scenario::builtin;
 use crate::screen::course::{page_lines, prose_lines};
 use crate::tui::FullScreen;
-use crate::tui::driver::{Driver, gestures};
+use crate::tui::driver::{Driver, Gesture, gestures};
 
 type Seat = Driver<FullScreen>;
 
@@ -291,14 +292,31 @@ proptest! {
     #![proptest_config(crate::scenario::strategy::seeded(12))]
 
     #[test]
-    fn no_keys_clicks_or_sizes_panic(gestures in gestures("0123 ,.[]hsmrwi?+-abABpe", 150), lesson in 0..21usize) {
+    fn no_keys_clicks_or_sizes_panic(gestures in gestures(LETTERS, 150), lesson: Index) {
+        // The crowds' lessons, which would be slow, have no screen of their own.
+        let numbers: Vec<_> = (1..=21).chain(24..=34).chain(38..=39).map(|number| number.to_string()).collect();
+        let (home, lesson) = (tempfile::tempdir().unwrap(), lesson.index(numbers.len()));
+        let runner = learning(None, Selection::Named(numbers), &home);
+        wander(runner, &[Destination::Lesson(lesson)], gestures);
+    }
+
+    #[test]
+    fn nor_do_they_in_a_puzzle(gestures in gestures(LETTERS, 60), puzzle in 0..12usize) {
         let home = tempfile::tempdir().unwrap();
-        let mut runner = learning(None, Selection::Named((1..=21).map(|number| number.to_string()).collect()), &home);
-        runner.apply(CourseCommand::Go(Destination::Lesson(lesson)));
-        let mut seat = at_home(runner);
-        for gesture in gestures {
-            seat.make(gesture);
-            seat.screen();
-        }
+        wander(learning(None, named(&["1"]), &home), &[Destination::Puzzles, Destination::Lesson(puzzle)], gestures);
+    }
+}
+
+const LETTERS: &str = "0123 ,.[]hsmrwi?+-abABpe";
+
+fn wander(mut runner: Runner, way_in: &[Destination], gestures: Vec<Gesture>) {
+    for destination in way_in {
+        runner.apply(CourseCommand::Go(*destination));
+    }
+    let mut seat = at_home(runner);
+    assert!(matches!(seat.app.runner.app().model(), Model::Lesson(..)));
+    for gesture in gestures {
+        seat.make(gesture);
+        seat.screen();
     }
 }
