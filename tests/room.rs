@@ -74,7 +74,7 @@ fn a_seat_votes_once_and_is_told_its_reply_when_the_screen_has_shown_the_answer(
     workshop.host.press(NEXT).sees("0 of 1 right");
     assert!(ana.get("").body.contains("if the retry had the same key"));
 
-    assert_eq!(workshop.host.press("q").finish(), 0);
+    assert_eq!(workshop.host.press("qq").finish(), 0);
     assert!(workshop.host.screen().contents().contains("The results are in room-"));
     assert!(workshop.saved("results.csv").ends_with("1,Ana,0,1,0,0,wrong\n2,Ben,0,0,0,0,\n"));
 }
@@ -86,7 +86,7 @@ fn only_the_private_link_drives_the_slides_and_a_press_sent_twice_counts_once() 
     assert_eq!(["press=0&do=next", "press=0&remove=1"].map(|form| ana.post(form).status), [422; 2]);
     assert_eq!(ana.post("poll=0&answer=2").status, 303);
 
-    workshop.host.press("p");
+    workshop.host.press("P");
     let seen_by_all = workshop.remote("");
     workshop.host.press("n");
     let remote = workshop.remote(&seen_by_all.link);
@@ -159,7 +159,7 @@ fn leaving_a_room_with_no_answers_closes_its_port_and_leaves_no_folder() {
     let mut workshop = Workshop::begin();
     let mut idle: TcpStream = http::open(&workshop.link, "");
     workshop.seat("Ana");
-    assert_eq!(workshop.host.press("q").finish(), 0);
+    assert_eq!(workshop.host.press("qq").finish(), 0);
     assert_eq!((idle.read(&mut [0]).unwrap(), workshop.results()), (0, None));
 }
 

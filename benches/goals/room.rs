@@ -41,7 +41,7 @@ pub fn measure(report: &mut Report) {
     let design = |seat| format!("dial-0={}&dial-1={}&dial-2={}", seat % 3, seat / 3 % 2, seat / 6 % 2);
     vote(&mut host, &phones, design, &mut times);
     let megabytes = peak_megabytes(host.id()).expect("the program is running");
-    host.press("q").finish();
+    host.press("qq").finish();
 
     let results = fs::read_dir(folder.path()).expect("the folder is there").flatten();
     let saved: String = results.flat_map(|entry| fs::read_to_string(entry.path().join("answers.csv"))).collect();

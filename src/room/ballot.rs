@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Refusal;
+use super::Denial;
 use crate::cancel::Cancel;
 use crate::course::{Activity, Answer, Challenge, Change, Changes, Grade, Move, Page, Prose, Step, Turn, WorkerMove};
 use crate::error::{Error, Result};
@@ -12,12 +12,12 @@ use crate::phrase::{Phrase, Tone};
 #[derive(Clone, Debug)]
 pub(crate) struct Ballot {
     step: Arc<Step>,
-    content: Content,
+    entered: Entered,
     wording: Phrase,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-enum Content {
+enum Entered {
     Answer(Answer),
     Design(Changes),
 }
@@ -25,26 +25,30 @@ enum Content {
 impl Ballot {
     /// `typed` is a number, the position of a choice, or the workers' moves. `picks` have the position of each dial's
     /// option, and dials that they leave out stay as they start.
-    pub(crate) fn read(step: &Arc<Step>, typed: &str, picks: &[&str]) -> Result<Self, Refusal> {
-        let read = || match &step.activity {
+    pub(crate) fn read(step: &Arc<Step>, typed: &str, picks: &[&str]) -> Result<Self, Denial> {
+        let ballot = match &step.activity {
             Activity::Read | Activity::Watch(_) => None,
-            Activity::Ask(_) => Self::answering(step, Answer::parse_number(typed.trim()).ok()?),
-            Activity::Solve(challenge) => {
-                let has_workers = challenge.rules.board(&Changes::default()).is_some();
-                let changes = if has_workers { schedule(challenge, typed)? } else { design(challenge, picks)? };
-                let described = challenge.describe(&changes).ok()?;
-                let wording = Phrase::plain(if described.is_empty() { "no change" } else { &described });
-                Some(Self { step: Arc::clone(step), content: Content::Design(changes), wording })
+            Activity::Ask(_) => {
+                Self::answering(step, Answer::parse_number(typed.trim()).map_err(|_| Denial::NotANumber)?)
             }
+            Activity::Solve(challenge) => Self::solving(step, challenge, typed, picks),
         };
-        read().ok_or(Refusal::NoSuchAnswer)
+        ballot.ok_or(Denial::NoSuchAnswer)
+    }
+
+    fn solving(step: &Arc<Step>, challenge: &Challenge, typed: &str, picks: &[&str]) -> Option<Self> {
+        let has_workers = challenge.rules.board(&Changes::default()).is_some();
+        let changes = if has_workers { schedule(challenge, typed)? } else { design(challenge, picks)? };
+        let described = challenge.describe(&changes).ok()?;
+        let wording = Phrase::plain(if described.is_empty() { "no change" } else { &described });
+        Some(Self { step: Arc::clone(step), entered: Entered::Design(changes), wording })
     }
 
     /// `None` unless the step is a question that can be answered so.
     pub(super) fn answering(step: &Arc<Step>, answer: Answer) -> Option<Self> {
         let Activity::Ask(question) = &step.activity else { return None };
         let wording = question.wording(answer);
-        question.admits(answer).then(|| Self { step: Arc::clone(step), content: Content::Answer(answer), wording })
+        question.admits(answer).then(|| Self { step: Arc::clone(step), entered: Entered::Answer(answer), wording })
     }
 
     pub(crate) fn step(&self) -> &Arc<Step> {
@@ -52,7 +56,7 @@ impl Ballot {
     }
 
     pub(crate) fn schedule(&self) -> &[WorkerMove] {
-        if let Content::Design(changes) = &self.content { changes.schedule() } else { &[] }
+        if let Entered::Design(changes) = &self.entered { changes.schedule() } else { &[] }
     }
 
     /// "2", or "key = per-call".
@@ -62,8 +66,8 @@ impl Ballot {
 
     /// False only of a schedule whose workers can still move.
     pub(crate) fn is_complete(&self) -> bool {
-        match (&self.step.activity, &self.content) {
-            (Activity::Solve(challenge), Content::Design(changes)) => {
+        match (&self.step.activity, &self.entered) {
+            (Activity::Solve(challenge), Entered::Design(changes)) => {
                 challenge.rules.board(changes).is_none_or(|board| board.moves.is_empty())
             }
             _ => true,
@@ -72,7 +76,7 @@ impl Ballot {
 
     /// A challenge, with the dials or the workers where this leaves them, and no grade.
     pub(crate) fn page(&self) -> Option<Page> {
-        let Content::Design(changes) = &self.content else { return None };
+        let Entered::Design(changes) = &self.entered else { return None };
         let mut turn = Turn::new(&self.step);
         for change in changes.iter() {
             turn.play(Move::Change(change.clone()));
@@ -94,25 +98,25 @@ impl Ballot {
             return page;
         }
         let yours = Prose::of([Phrase::strong("You sent: ").and(self.wording.clone()).then(Tone::Plain, ".")]);
-        // A learner would try again. The room is going on, so it is told the way.
+        // A learner would try again. The room is going on, so it is told the way. The run shown is still their own.
         let solution = challenge.describe(&challenge.solution).unwrap_or_default();
         let solution = Prose::of([Phrase::strong("Solution: ").then(Tone::Plain, solution + ".")]);
-        Page { prose: yours.then(&page.prose).then(&solution).then(&self.step.explanation), goal: Vec::new(), ..page }
+        Page { prose: yours.then(&page.prose).then(&solution), goal: Vec::new(), ..page }
     }
 
     /// `None` for a design, which only the search can judge.
     pub(super) fn is_right_answer(&self) -> Option<bool> {
-        match (&self.step.activity, &self.content) {
-            (Activity::Ask(question), Content::Answer(answer)) => Some(*answer == question.right_answer()),
+        match (&self.step.activity, &self.entered) {
+            (Activity::Ask(question), Entered::Answer(answer)) => Some(*answer == question.right_answer()),
             _ => None,
         }
     }
 
     /// What a learner would do to give it.
     pub(super) fn moves(&self) -> Vec<Move> {
-        match &self.content {
-            Content::Answer(answer) => vec![Move::Answer(*answer)],
-            Content::Design(changes) => changes.iter().cloned().map(Move::Change).chain([Move::Submit]).collect(),
+        match &self.entered {
+            Entered::Answer(answer) => vec![Move::Answer(*answer)],
+            Entered::Design(changes) => changes.iter().cloned().map(Move::Change).chain([Move::Submit]).collect(),
         }
     }
 
@@ -127,7 +131,7 @@ impl Ballot {
 
 impl PartialEq for Ballot {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.step, &other.step) && self.content == other.content
+        Arc::ptr_eq(&self.step, &other.step) && self.entered == other.entered
     }
 }
 

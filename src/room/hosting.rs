@@ -100,9 +100,9 @@ impl Room {
                 }
             }
             HostCommand::ShowInvitation => self.slide = Some(RoomSlide::Invitation),
-            HostCommand::SetDoor(door) => self.roster.door = door,
+            HostCommand::SetDoor(door) => self.seating.door = door,
             HostCommand::Remove(seat) => {
-                self.roster.remove(seat);
+                self.seating.remove(seat);
                 for poll in &mut self.polls {
                     poll.discount(seat);
                 }

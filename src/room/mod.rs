@@ -7,8 +7,8 @@ mod hosting;
 mod poll;
 mod projected;
 mod results;
-mod roster;
 mod seat_view;
+mod seating;
 #[cfg(test)]
 mod tests;
 
@@ -18,9 +18,9 @@ pub(crate) use ballot::Ballot;
 pub(crate) use hosting::{HostCommand, Press};
 pub(crate) use poll::{Poll, PollId, PollState, TallyRow};
 pub(crate) use projected::Projected;
-pub(crate) use results::{QuestionSummary, Score, answers_heading, percent};
-pub(crate) use roster::{Door, LONGEST_NAME, MOST_SEATS, Roster, Seat, SeatNumber, SeatToken};
+pub(crate) use results::{QuestionSummary, QuizScore, answers_heading, percent};
 pub(crate) use seat_view::SeatView;
+pub(crate) use seating::{Door, LONGEST_NAME, MOST_SEATS, Seat, SeatNumber, SeatToken, Seating};
 
 use self::projected::StepState;
 use crate::app::Model;
@@ -29,7 +29,7 @@ use crate::error::Result;
 
 /// Everyone who has joined, every vote so far, and what the projector shows.
 pub(crate) struct Room {
-    roster: Roster,
+    seating: Seating,
     /// In the order in which they were opened, which a [`PollId`] counts in.
     polls: Vec<Poll>,
     /// `None` while the host is at the list of lessons.
@@ -39,7 +39,7 @@ pub(crate) struct Room {
     is_trying_a_design: bool,
     /// The minute of the timetable at which the host began.
     first_minute: Option<u32>,
-    version: Version,
+    version: RoomVersion,
 }
 
 /// One of the room's own slides, which covers the lesson.
@@ -58,7 +58,7 @@ pub(crate) enum RoomSlide {
 
 /// Counts of changes, by which whoever shows the room can tell that there is news.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Version {
+pub(crate) struct RoomVersion {
     /// Those that participants may see. Another's answer is not one.
     pub public: u64,
     pub all: u64,
@@ -66,7 +66,7 @@ pub(crate) struct Version {
 
 /// Why a participant's request changed nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum Refusal {
+pub(crate) enum Denial {
     #[error("The room is full: it has {MOST_SEATS} seats.")]
     Full,
     #[error("The host has closed the door. Ask to be let in.")]
@@ -83,24 +83,26 @@ pub(crate) enum Refusal {
     AlreadyAnswered,
     #[error("That is not one of the answers that can be given.")]
     NoSuchAnswer,
+    #[error("Give a whole number, in the digits 0 to 9.")]
+    NotANumber,
 }
 
 impl Room {
     /// At its invitation, with nobody in it.
     pub(crate) fn new() -> Self {
         Self {
-            roster: Roster::default(),
+            seating: Seating::default(),
             polls: Vec::new(),
             projected: None,
             slide: Some(RoomSlide::Invitation),
             is_trying_a_design: false,
             first_minute: None,
-            version: Version::default(),
+            version: RoomVersion::default(),
         }
     }
 
-    pub(crate) fn roster(&self) -> &Roster {
-        &self.roster
+    pub(crate) fn seating(&self) -> &Seating {
+        &self.seating
     }
 
     pub(crate) fn slide(&self) -> Option<RoomSlide> {
@@ -111,12 +113,17 @@ impl Room {
         self.projected.as_ref()
     }
 
-    pub(crate) fn version(&self) -> Version {
+    pub(crate) fn version(&self) -> RoomVersion {
         self.version
     }
 
     pub(crate) fn has_begun(&self) -> bool {
         self.first_minute.is_some()
+    }
+
+    /// Whether people are seated, and have yet to see the results.
+    pub(crate) fn is_under_way(&self) -> bool {
+        self.seating.present().next().is_some() && !matches!(self.slide, Some(RoomSlide::Summary { .. }))
     }
 
     /// The latest vote on the step that is projected.
@@ -155,28 +162,22 @@ impl Room {
     }
 
     /// Joining again with the same token changes nothing, so a phone can safely retry.
-    pub(crate) fn join(&mut self, token: SeatToken, name: &str) -> Result<(), Refusal> {
-        self.roster.admit(token, name)?;
+    pub(crate) fn join(&mut self, token: SeatToken, name: &str) -> Result<(), Denial> {
+        self.seating.admit(token, name)?;
         self.version.all += 1;
         Ok(())
     }
 
     /// Returns the answer as a line of CSV, to be saved. The same answer again is no error, and gives no line.
-    pub(crate) fn vote(
-        &mut self,
-        token: SeatToken,
-        id: PollId,
-        ballot: Ballot,
-        time: &str,
-    ) -> Result<Vec<u8>, Refusal> {
+    pub(crate) fn vote(&mut self, token: SeatToken, id: PollId, ballot: Ballot, time: &str) -> Result<Vec<u8>, Denial> {
         let is_current = self.poll().is_some_and(|poll| poll.id == id);
-        let seat = self.roster.find(token).filter(|seat| !seat.is_removed).ok_or(Refusal::NoSeat)?;
-        let poll = self.polls.get_mut(id.0).ok_or(Refusal::VoteClosed)?;
+        let seat = self.seating.find(token).filter(|seat| !seat.is_removed).ok_or(Denial::NoSeat)?;
+        let poll = self.polls.get_mut(id.0).ok_or(Denial::VoteClosed)?;
         match poll.candidate_of(seat.number) {
             Some(earlier) if earlier.ballot == ballot => return Ok(Vec::new()),
-            Some(_) => return Err(Refusal::AlreadyAnswered),
-            None if !is_current || poll.state != PollState::Open => return Err(Refusal::VoteClosed),
-            None if !ballot.is_complete() => return Err(Refusal::NoSuchAnswer),
+            Some(_) => return Err(Denial::AlreadyAnswered),
+            None if !is_current || poll.state != PollState::Open => return Err(Denial::VoteClosed),
+            None if !ballot.is_complete() => return Err(Denial::NoSuchAnswer),
             None => {}
         }
         let line = results::answer_line(time, seat, poll, &ballot);

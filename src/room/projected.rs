@@ -15,7 +15,7 @@ pub(crate) struct Projected {
     pub page: Page,
     pub(super) state: StepState,
     pub is_in_exam: bool,
-    /// The step after it, with its lesson.
+    /// The step after it, with its lesson. After the last come the results.
     pub following: Option<(Arc<Lesson>, Arc<Step>)>,
     /// The minutes that the timetable gives its lesson.
     pub(super) minutes: Range<u32>,
@@ -43,7 +43,9 @@ impl Projected {
             _ if open.is_grading() || page.feedback.is_some() && !study.turn().is_hinting() => StepState::Tried,
             _ => StepState::Posed,
         };
-        let following = match (lesson.steps.get(place.step + 1), lessons.get(place.lesson + 1)) {
+        // The reference page is left out, because it would answer the exam.
+        let next_lesson = lessons.get(place.lesson + 1).filter(|next| next.number.is_some());
+        let following = match (lesson.steps.get(place.step + 1), next_lesson) {
             (Some(step), _) => Some((Arc::clone(&lesson), Arc::clone(step))),
             (None, next) => next.map(|next| (Arc::clone(next), Arc::clone(&next.steps[0]))),
         };

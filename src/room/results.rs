@@ -8,7 +8,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// So many right at the first vote, of so many answered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Score {
+pub(crate) struct QuizScore {
     pub right: usize,
     pub answered: usize,
 }
@@ -18,14 +18,14 @@ pub(crate) struct QuestionSummary {
     pub lesson: String,
     pub heading: String,
     pub is_in_exam: bool,
-    pub first_vote: Score,
+    pub first_vote: QuizScore,
     /// If it was taken again.
-    pub last_vote: Option<Score>,
+    pub last_vote: Option<QuizScore>,
     /// At the first vote, with how many gave it.
     pub commonest_mistake: Option<(Phrase, usize)>,
 }
 
-impl Score {
+impl QuizScore {
     /// A design that has no grade counts neither way.
     fn of(poll: &Poll) -> Self {
         Self { right: poll.right(), answered: poll.judged() }
@@ -51,8 +51,8 @@ impl Room {
                 lesson: first.lesson.name(),
                 heading: first.step.heading.clone(),
                 is_in_exam: first.is_in_exam,
-                first_vote: Score::of(first),
-                last_vote: last.filter(|last| last.id != first.id).map(Score::of),
+                first_vote: QuizScore::of(first),
+                last_vote: last.filter(|last| last.id != first.id).map(QuizScore::of),
                 commonest_mistake: mistakes
                     .rev()
                     .max_by_key(|row| row.votes)
@@ -84,7 +84,7 @@ impl Room {
                 .chain(polls.iter().map(mark))
                 .collect()
         };
-        file(totals.into_iter().chain(questions).collect(), self.roster.present().map(row))
+        file(totals.into_iter().chain(questions).collect(), self.seating.present().map(row))
     }
 
     pub(crate) fn summary_csv(&self) -> Vec<u8> {
@@ -102,7 +102,7 @@ impl Room {
     }
 
     /// In the lessons, and in the exam.
-    pub(super) fn scores(&self, seat: SeatNumber) -> [Score; 2] {
+    pub(super) fn scores(&self, seat: SeatNumber) -> [QuizScore; 2] {
         let revealed = |first: &&Poll| {
             self.polls.iter().any(|poll| poll.asks_the_same(first) && poll.state == PollState::Revealed)
         };
@@ -117,8 +117,8 @@ impl Room {
     }
 }
 
-fn scores(polls: &[&Poll], seat: SeatNumber) -> [Score; 2] {
-    let mut scores = [Score::default(); 2];
+fn scores(polls: &[&Poll], seat: SeatNumber) -> [QuizScore; 2] {
+    let mut scores = [QuizScore::default(); 2];
     for poll in polls {
         if let Some(is_right) = poll.candidate_of(seat).and_then(|own| own.is_right()) {
             let score = &mut scores[usize::from(poll.is_in_exam)];

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::poll::Candidate;
-use super::{Ballot, PollId, PollState, Room, RoomSlide, Score, SeatNumber};
+use super::{Ballot, PollId, PollState, QuizScore, Room, RoomSlide, SeatNumber};
 use crate::course::{Page, Step};
 
 /// What a seat is shown at some moment.
@@ -23,8 +23,8 @@ pub(crate) enum SeatView {
     Missed(Arc<Step>),
     Replied(Box<Candidate>),
     Finished {
-        lessons: Score,
-        exam: Score,
+        lessons: QuizScore,
+        exam: QuizScore,
     },
 }
 

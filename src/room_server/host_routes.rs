@@ -3,10 +3,10 @@
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 
-use super::routes::{Fields, page};
+use super::routes::{FormFields, page};
 use super::shared::SharedRoom;
 use crate::direction::Direction;
-use crate::html::room::{Field, HostButton, HostPage};
+use crate::html::room::{FormField, HostButton, HostPage};
 use crate::input::Word;
 use crate::room::{Door, HostCommand, SeatNumber};
 
@@ -18,19 +18,19 @@ pub(super) fn get(shared: &SharedRoom) -> Response {
     page(StatusCode::OK, markup)
 }
 
-pub(super) fn post(shared: &SharedRoom, code: &str, fields: &Fields) -> Response {
-    let (Some(number), Some(command)) = (fields.number(Field::Press), command(fields)) else {
+pub(super) fn post(shared: &SharedRoom, code: &str, fields: &FormFields) -> Response {
+    let (Some(number), Some(command)) = (fields.number(FormField::Press), command(fields)) else {
         return StatusCode::UNPROCESSABLE_ENTITY.into_response();
     };
     shared.press(number, command);
     Redirect::to(code).into_response()
 }
 
-fn command(fields: &Fields) -> Option<HostCommand> {
-    if let Some(seat) = fields.number(Field::Remove) {
+fn command(fields: &FormFields) -> Option<HostCommand> {
+    if let Some(seat) = fields.number(FormField::Remove) {
         return Some(HostCommand::Remove(SeatNumber(seat)));
     }
-    Some(match HostButton::parse(fields.text(Field::Do)?).ok()? {
+    Some(match HostButton::parse(fields.text(FormField::Do)?).ok()? {
         HostButton::Next => HostCommand::Turn(Direction::Forward),
         HostButton::Back => HostCommand::Turn(Direction::Back),
         HostButton::VoteAgain => HostCommand::VoteAgain,

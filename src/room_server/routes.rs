@@ -22,7 +22,7 @@ use super::allowance::{Allowance, Rate};
 use super::host_routes;
 use super::seat_routes::Seats;
 use super::shared::{SharedRoom, lock};
-use crate::html::room::{self as pages, Field};
+use crate::html::room::{self as pages, FormField};
 
 /// For a form, in bytes.
 const LARGEST_BODY: usize = 4 << 10;
@@ -50,7 +50,7 @@ struct Site {
 }
 
 /// A form's fields, from the query of a GET or the body of a POST.
-pub(super) struct Fields(BTreeMap<String, String>);
+pub(super) struct FormFields(BTreeMap<String, String>);
 
 pub(super) fn router(shared: Arc<SharedRoom>) -> Router {
     let site = Site { seats: Seats::new(Arc::clone(&shared)), shared, wrong_codes: Mutex::default() };
@@ -80,7 +80,7 @@ async fn by_code(
     headers: HeaderMap,
     Form(fields): Form<BTreeMap<String, String>>,
 ) -> Response {
-    let (fields, is_post) = (Fields(fields), method == Method::POST);
+    let (fields, is_post) = (FormFields(fields), method == Method::POST);
     let (is_participant, is_host) = (site.shared.code.matches(&code), site.shared.is_private_code(&code));
     if is_participant {
         return if is_post { site.seats.post(&headers, &fields) } else { site.seats.get(&headers, &fields).await };
@@ -114,18 +114,18 @@ impl Site {
     }
 }
 
-impl Fields {
-    pub(super) fn text(&self, field: Field) -> Option<&str> {
+impl FormFields {
+    pub(super) fn text(&self, field: FormField) -> Option<&str> {
         self.0.get(&field.to_string()).map(String::as_str)
     }
 
-    pub(super) fn number<T: std::str::FromStr>(&self, field: Field) -> Option<T> {
+    pub(super) fn number<T: std::str::FromStr>(&self, field: FormField) -> Option<T> {
         self.text(field)?.parse().ok()
     }
 
     /// Returns once `versions` has left the one that the page has, or after a while, or at once if it named none.
     pub(super) async fn wait_for_news(&self, mut versions: watch::Receiver<u64>) {
-        if let Some(seen) = self.number::<u64>(Field::After) {
+        if let Some(seen) = self.number::<u64>(FormField::After) {
             let _ = timeout(LONGEST_WAIT_FOR_NEWS, versions.wait_for(|version| *version != seen)).await;
         }
     }

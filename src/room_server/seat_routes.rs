@@ -9,12 +9,12 @@ use axum::response::{IntoResponse, Redirect, Response};
 use maud::Markup;
 
 use super::allowance::{Allowance, Rate};
-use super::routes::{Fields, page, too_many};
+use super::routes::{FormFields, page, too_many};
 use super::secret::new_token;
 use super::shared::{SharedRoom, lock};
 use crate::course::{Scene, Step};
-use crate::html::room::{self as pages, Field, SeatPage};
-use crate::room::{Ballot, PollId, Refusal, SeatNumber, SeatToken, SeatView};
+use crate::html::room::{self as pages, FormField, SeatPage};
+use crate::room::{Ballot, Denial, PollId, SeatNumber, SeatToken, SeatView};
 
 /// For each seat, so that it makes no difference how many share an address.
 const REQUESTS: Rate = Rate { burst: 100, interval: Duration::from_millis(100) };
@@ -30,7 +30,7 @@ pub(super) struct Seats {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Standing {
+enum SeatStatus {
     Outside,
     Seated,
     OverTheLimit,
@@ -41,50 +41,50 @@ impl Seats {
         Self { shared, allowances: Mutex::default(), pictures: Mutex::default() }
     }
 
-    pub(super) async fn get(&self, headers: &HeaderMap, fields: &Fields) -> Response {
+    pub(super) async fn get(&self, headers: &HeaderMap, fields: &FormFields) -> Response {
         let Some(token) = token(headers) else { return welcome(None) };
-        match self.standing(token) {
-            Standing::OverTheLimit => return too_often(),
-            Standing::Seated => fields.wait_for_news(self.shared.announcements()).await,
+        match self.seat_status(token) {
+            SeatStatus::OverTheLimit => return too_often(),
+            SeatStatus::Seated => fields.wait_for_news(self.shared.announcements()).await,
             // Only a seat, whose rate is limited, may keep a connection waiting.
-            Standing::Outside => {}
+            SeatStatus::Outside => {}
         }
         self.show(token, fields, None)
     }
 
-    pub(super) fn post(&self, headers: &HeaderMap, fields: &Fields) -> Response {
-        let Some(token) = token(headers) else { return welcome(Some(Refusal::NoCookie)) };
-        if self.standing(token) == Standing::OverTheLimit {
+    pub(super) fn post(&self, headers: &HeaderMap, fields: &FormFields) -> Response {
+        let Some(token) = token(headers) else { return welcome(Some(Denial::NoCookie)) };
+        if self.seat_status(token) == SeatStatus::OverTheLimit {
             return too_often();
         }
-        let done = match fields.text(Field::Name) {
+        let done = match fields.text(FormField::Name) {
             Some(name) => self.shared.update(|room| room.join(token, name)),
             None => self.vote(token, fields),
         };
         match done {
             Ok(()) => (cookie(token), Redirect::to(&self.shared.code.to_string())).into_response(),
-            Err(refusal) => self.show(token, fields, Some(refusal)),
+            Err(denial) => self.show(token, fields, Some(denial)),
         }
     }
 
-    fn vote(&self, token: SeatToken, fields: &Fields) -> Result<(), Refusal> {
-        let poll = PollId(fields.number(Field::Poll).ok_or(Refusal::NoSuchAnswer)?);
+    fn vote(&self, token: SeatToken, fields: &FormFields) -> Result<(), Denial> {
+        let poll = PollId(fields.number(FormField::Poll).ok_or(Denial::NoSuchAnswer)?);
         let step = self.shared.read(|room| {
-            room.roster().find(token).filter(|seat| !seat.is_removed).ok_or(Refusal::NoSeat)?;
-            room.step_of(poll).ok_or(Refusal::VoteClosed)
+            room.seating().find(token).filter(|seat| !seat.is_removed).ok_or(Denial::NoSeat)?;
+            room.step_of(poll).ok_or(Denial::VoteClosed)
         })?;
         self.shared.vote(token, poll, ballot(&step, fields)?)
     }
 
     /// With whatever `fields` hold of a design that is being made.
-    fn show(&self, token: SeatToken, fields: &Fields, refusal: Option<Refusal>) -> Response {
+    fn show(&self, token: SeatToken, fields: &FormFields, denial: Option<Denial>) -> Response {
         let seen = self.shared.read(|room| {
-            let seat = room.roster().find(token)?;
+            let seat = room.seating().find(token)?;
             let lesson = room.projected().filter(|_| room.has_begun()).map(|projected| projected.lesson.name());
             Some((seat.clone(), room.view_from(seat.number), lesson, room.version().public))
         });
         let Some((seat, view, lesson, version)) = seen else {
-            return page(status(refusal), pages::joining(fields.text(Field::Name).unwrap_or_default(), refusal));
+            return page(status(denial), pages::joining(fields.text(FormField::Name).unwrap_or_default(), denial));
         };
         if seat.is_removed {
             return page(
@@ -93,13 +93,13 @@ impl Seats {
             );
         }
         let draft = match &view {
-            SeatView::Asked { poll, step, .. } if fields.number(Field::Poll) == Some(poll.0) => {
+            SeatView::Asked { poll, step, .. } if fields.number(FormField::Poll) == Some(poll.0) => {
                 ballot(step, fields).ok()
             }
             _ => None,
         };
         let picture = &|scene: &Scene| self.picture(scene);
-        page(status(refusal), SeatPage { seat, lesson, view, draft, refusal, version, picture }.html())
+        page(status(denial), SeatPage { seat, lesson, view, draft, denial, version, picture }.html())
     }
 
     fn picture(&self, scene: &Scene) -> Markup {
@@ -114,12 +114,12 @@ impl Seats {
     }
 
     /// Counts the request against its seat, if it has one.
-    fn standing(&self, token: SeatToken) -> Standing {
-        let Some(seat) = self.shared.read(|room| room.roster().find(token).map(|seat| seat.number)) else {
-            return Standing::Outside;
+    fn seat_status(&self, token: SeatToken) -> SeatStatus {
+        let Some(seat) = self.shared.read(|room| room.seating().find(token).map(|seat| seat.number)) else {
+            return SeatStatus::Outside;
         };
         let is_allowed = lock(&self.allowances).entry(seat).or_default().spend(REQUESTS, Instant::now());
-        if is_allowed { Standing::Seated } else { Standing::OverTheLimit }
+        if is_allowed { SeatStatus::Seated } else { SeatStatus::OverTheLimit }
     }
 }
 
@@ -139,22 +139,22 @@ fn cookie(SeatToken(token): SeatToken) -> [(header::HeaderName, String); 1] {
 }
 
 /// The token is given out before the seat, so that joining is safe to retry: it is an idempotency key.
-fn welcome(refusal: Option<Refusal>) -> Response {
+fn welcome(denial: Option<Denial>) -> Response {
     let Ok(token) = new_token() else { return StatusCode::INTERNAL_SERVER_ERROR.into_response() };
-    (cookie(token), page(status(refusal), pages::joining("", refusal))).into_response()
+    (cookie(token), page(status(denial), pages::joining("", denial))).into_response()
 }
 
-fn ballot(step: &Arc<Step>, fields: &Fields) -> Result<Ballot, Refusal> {
-    let dials: Vec<_> = (0..).map_while(|position| fields.text(Field::Dial(position))).collect();
-    let typed = [Field::Answer, Field::Move].map(|field| fields.text(field).unwrap_or_default());
+fn ballot(step: &Arc<Step>, fields: &FormFields) -> Result<Ballot, Denial> {
+    let dials: Vec<_> = (0..).map_while(|position| fields.text(FormField::Dial(position))).collect();
+    let typed = [FormField::Answer, FormField::Move].map(|field| fields.text(field).unwrap_or_default());
     Ballot::read(step, &typed.join(" "), &dials)
 }
 
-fn status(refusal: Option<Refusal>) -> StatusCode {
-    match refusal {
+fn status(denial: Option<Denial>) -> StatusCode {
+    match denial {
         None => StatusCode::OK,
-        Some(Refusal::Full | Refusal::DoorClosed | Refusal::NoSeat | Refusal::NoCookie) => StatusCode::FORBIDDEN,
-        Some(Refusal::VoteClosed | Refusal::AlreadyAnswered) => StatusCode::CONFLICT,
-        Some(Refusal::LongName | Refusal::NoSuchAnswer) => StatusCode::UNPROCESSABLE_ENTITY,
+        Some(Denial::Full | Denial::DoorClosed | Denial::NoSeat | Denial::NoCookie) => StatusCode::FORBIDDEN,
+        Some(Denial::VoteClosed | Denial::AlreadyAnswered) => StatusCode::CONFLICT,
+        Some(Denial::LongName | Denial::NoSuchAnswer | Denial::NotANumber) => StatusCode::UNPROCESSABLE_ENTITY,
     }
 }

@@ -8,7 +8,7 @@ use tokio::sync::watch;
 use super::results_folder::ResultsFolder;
 use super::secret::Code;
 use crate::error::Result;
-use crate::room::{Ballot, HostCommand, PollId, Refusal, Room, SeatToken};
+use crate::room::{Ballot, Denial, HostCommand, PollId, Room, SeatToken};
 
 /// A room behind a lock, with its links, its folder, and ways to wait for it to change.
 pub(crate) struct SharedRoom {
@@ -129,7 +129,7 @@ impl SharedRoom {
     }
 
     /// The answer is in its file before anyone is told of it.
-    pub(super) fn vote(&self, token: SeatToken, poll: PollId, ballot: Ballot) -> Result<(), Refusal> {
+    pub(super) fn vote(&self, token: SeatToken, poll: PollId, ballot: Ballot) -> Result<(), Denial> {
         let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
         self.update(|room| {
             let line = room.vote(token, poll, ballot, &time)?;

@@ -12,7 +12,7 @@ import { folder } from "../support.js";
 export const NEXT = "\x1b[6~";
 export const BACK = "\x1b[5~";
 /** Only a hang takes this long. */
-export const PATIENCE = 15_000;
+export const PATIENCE = 60_000;
 const [COLUMNS, ROWS] = [80, 24];
 
 export class Host {

@@ -7,22 +7,23 @@ import { pathToFileURL } from "node:url";
 import { folder, launch, run } from "../support.js";
 import { BACK, Host, NEXT, PATIENCE } from "./terminal.js";
 
-/** @import { Page } from "playwright-core" */
+/** @import { Browser, Page } from "playwright-core" */
 
 const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
 const LAPTOP = { viewport: { width: 1280, height: 800 } };
 const AWKWARD_NAME = "=1+1<img src=x>";
 
-const browser = await launch();
-after(() => browser.close());
+const browsers = await Promise.all([launch(), launch(), launch()]);
+after(() => Promise.all(browsers.map((browser) => browser.close())));
 
 /**
- * A browser with cookies of its own. Its errors, and whatever it fetches from elsewhere, land in `troubles`.
+ * A window with cookies of its own. Its errors, and whatever it fetches from elsewhere, land in `troubles`.
+ * @param {Browser} browser
  * @param {string} link
  * @param {object} device
  * @param {string[]} troubles
  */
-async function open(link, device, troubles) {
+async function open(browser, link, device, troubles) {
   const page = await (await browser.newContext(device)).newPage();
   page.setDefaultTimeout(PATIENCE);
   page.on("pageerror", (error) => troubles.push(error.message));
@@ -76,14 +77,15 @@ test("the twenty-minute track is hosted from start to results", async (context) 
   await host.sees(/only this\s.*machine.*pgdn begin/s);
   const link = host.scan();
   assert.ok(host.lines.at(-1).includes(link.replace("http://", "")));
-  const [ana, ben] = [await open(link, PHONE, troubles), await open(link, { ...PHONE, colorScheme: "dark" }, troubles)];
+  const ana = await open(browsers[0], link, PHONE, troubles);
+  const ben = await open(browsers[1], link, { ...PHONE, colorScheme: "dark" }, troubles);
   await shoot("01-join", host, ana);
   await enter(ana, "Ana");
   await enter(ben, AWKWARD_NAME);
   await host.sees(/2 seats taken.*=1\+1<img/s);
 
-  await host.press("p", /For the host only.*hides it/s);
-  const remote = await open(host.scan(), PHONE, troubles);
+  await host.press("P", /For the host only.*hides it/s);
+  const remote = await open(browsers[0], host.scan(), PHONE, troubles);
   await shoot("02-private", host, remote);
   await tap(remote, "begin");
   await host.sees(/One task, once/);
@@ -93,7 +95,7 @@ test("the twenty-minute track is hosted from start to results", async (context) 
   await host.press(NEXT, /Be the network.*0 of 2 answered/s);
 
   // A late joiner lands on the open question. A fault brings a retry, with a row of its own.
-  const cy = await open(link, LAPTOP, troubles);
+  const cy = await open(browsers[2], link, LAPTOP, troubles);
   await enter(cy, "");
   const all = [ana, ben, cy];
   const vote = async (...answers) => {
@@ -192,8 +194,7 @@ test("the twenty-minute track is hosted from start to results", async (context) 
   await host.press(NEXT, /Why it works/);
   await vote("The store can tell", "The store can tell", "The client now knows");
   await host.press(NEXT, /67%/);
-  await host.press(NEXT, /2 of 3 right/);
-  for (const reference of [/May it be retried/, /Does it need protection/, /pgdn results/]) await host.press(NEXT, reference);
+  await host.press(NEXT, /pgdn results.*2 of 3 right/);
   await host.press(NEXT, /What the room found hard.*33% right.*short exam/s);
   await reads(ana, "8 of 9 right");
   await shoot("15-results", host, ana);
@@ -232,7 +233,8 @@ test("two workers are scheduled on a phone, with scripts and without", async (co
   const [host, troubles] = [new Host("learn race"), []];
   context.after(() => host.stop());
   await host.sees(/pgdn begin/);
-  const pages = [await open(host.scan(), PHONE, troubles), await open(host.scan(), { ...PHONE, javaScriptEnabled: false }, troubles)];
+  const devices = [PHONE, { ...PHONE, javaScriptEnabled: false }];
+  const pages = await Promise.all(devices.map((device, index) => open(browsers[index], host.scan(), device, troubles)));
   for (const page of pages) await enter(page, "");
   await host.press(NEXT, /1 of \d/);
   while (!/worker A/.test(host.lines.join("\n"))) {
@@ -248,7 +250,7 @@ test("two workers are scheduled on a phone, with scripts and without", async (co
       await tap(page, move % 2 ? "run B" : "run A");
       await page.getByText(`Move ${move + 1}.`).waitFor();
     }
-    await shoot("18-workers", host, pages[0]);
+    if (page === pages[0]) await shoot("18-workers", host, page);
     await tap(page, "Send");
   }
   await host.sees(/2 of 2 answered/);
@@ -258,13 +260,12 @@ test("two workers are scheduled on a phone, with scripts and without", async (co
 });
 
 test("the short worksheet of each track prints on two pages at most", async () => {
-  const page = await browser.newPage();
+  const page = await browsers[0].newPage();
   for (const lessons of [["--track", "20"], ["--track", "60"], ["--track", "120"], [], ["puzzles"]]) {
     run(process.env.RETRYLAB, ["lessons", "handout", ...lessons, "-o", folder]);
     await page.goto(pathToFileURL(join(folder, "short-worksheet.html")).href);
     for (const format of ["A4", "Letter"]) {
-      const path = process.env.SHOTS && join(process.env.SHOTS, `sheet-${lessons.at(-1)}.pdf`);
-      const pages = (await page.pdf({ format, path })).toString("latin1").match(/\/Type \/Page\b/g).length;
+      const pages = (await page.pdf({ format })).toString("latin1").match(/\/Type \/Page\b/g).length;
       assert.ok(pages <= 2, `${lessons} takes ${pages} pages of ${format}`);
     }
   }

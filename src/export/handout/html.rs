@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use maud::{Markup, PreEscaped, html};
 
-use super::{Columns, Part, Sheet};
+use super::{Density, Part, Sheet};
 use crate::course::Block;
 use crate::error::Result;
 use crate::export::figure;
@@ -18,7 +18,7 @@ const STYLE: &str = include_str!("sheet.css");
 pub(crate) fn page(sheet: &Sheet) -> Result<String> {
     let page = html! {
         (PreEscaped("<!doctype html>\n"))
-        html lang="en" class=[(sheet.columns == Columns::Two).then_some("short")] {
+        html lang="en" class=[(sheet.density == Density::Compact).then_some("short")] {
             "\n" meta charset="utf-8";
             "\n" meta name="viewport" content="width=device-width, initial-scale=1";
             "\n" title { (sheet.title) }

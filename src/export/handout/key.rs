@@ -1,6 +1,6 @@
 //! For the host: the timetable, each answer with its reason, and what to say and ask.
 
-use super::{Columns, Part, Sheet, headed};
+use super::{Density, Part, Sheet, headed};
 use crate::cancel::Cancel;
 use crate::course::{Activity, Block, Challenge, Course, Lesson, LessonQuestion, Step};
 use crate::error::Result;
@@ -19,7 +19,7 @@ pub(crate) fn sheet(course: &Course) -> Result<Sheet> {
     }
     let total = Phrase::plain(format!("{} in all. Discussion is extra.", counted(elapsed, "minute")));
     sections.insert(0, vec![Part::block(Block::Table(timetable)), Part::paragraph(total)]);
-    Ok(Sheet { title: "Retries: answer key and host's notes".to_owned(), sections, columns: Columns::One })
+    Ok(Sheet { title: "Retries: answer key and host's notes".to_owned(), sections, density: Density::Roomy })
 }
 
 fn lesson_sections(lesson: &Lesson) -> Result<Vec<Vec<Part>>> {

@@ -27,14 +27,14 @@ struct Sheet {
     title: String,
     /// Each is kept on one page if it can be.
     sections: Vec<Vec<Part>>,
-    columns: Columns,
+    density: Density,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Columns {
-    One,
-    /// In smaller type.
-    Two,
+enum Density {
+    Roomy,
+    /// Two columns of smaller type.
+    Compact,
 }
 
 enum Part {
@@ -72,7 +72,7 @@ pub(crate) fn files(course: &Course, format: SheetFormat) -> Result<Vec<(String,
 fn reference(page: &Lesson) -> Sheet {
     let sections =
         page.steps.iter().map(|step| vec![Part::Heading(step.heading.clone()), Part::Prose(step.brief.clone())]);
-    Sheet { title: page.title.clone(), sections: sections.collect(), columns: Columns::One }
+    Sheet { title: page.title.clone(), sections: sections.collect(), density: Density::Roomy }
 }
 
 impl Part {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Columns, Part, Sheet, headed};
+use super::{Density, Part, Sheet, headed};
 use crate::course::{Block, Course, Prompt, Prose, Step, Turn};
 use crate::phrase::{Phrase, Tone};
 
@@ -24,7 +24,7 @@ pub(crate) fn sheet(course: &Course) -> Sheet {
     let fuller = [Detail::Options, Detail::Question].into_iter().map(|detail| sections(course, detail));
     let mut fitting = fuller.filter(|sections| sections.iter().flatten().map(lines).sum::<usize>() <= MOST_LINES);
     let sections = fitting.next().unwrap_or_else(|| sections(course, Detail::Heading));
-    Sheet { title: "Retries: your predictions".to_owned(), sections, columns: Columns::Two }
+    Sheet { title: "Retries: your predictions".to_owned(), sections, density: Density::Compact }
 }
 
 fn sections(course: &Course, detail: Detail) -> Vec<Vec<Part>> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Columns, MOST_STEPS, Part, Sheet, headed};
+use super::{Density, MOST_STEPS, Part, Sheet, headed};
 use crate::analysis::StoredTasks;
 use crate::course::{Activity, Block, Board, Course, Dial, Lesson, Prompt, RunPoint, Scene, Step, Turn};
 use crate::error::Result;
@@ -20,7 +20,7 @@ pub(crate) fn sheet(course: &Course) -> Result<Sheet> {
         let printed = steps_to_print(lesson).map(|step| section(step, first_exercise));
         sections.extend(headed(lesson.name(), printed.collect::<Result<_>>()?));
     }
-    Ok(Sheet { title: "Retries: worksheet".to_owned(), sections, columns: Columns::One })
+    Ok(Sheet { title: "Retries: worksheet".to_owned(), sections, density: Density::Roomy })
 }
 
 /// The exercises, and any text that sets the first one up. Later text draws conclusions.

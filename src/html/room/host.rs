@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use maud::{Markup, html};
 
-use super::{Field, Updates, document};
+use super::{FormField, Updates, document};
 use crate::course::{Activity, Block, Prose};
 use crate::html::text::{phrase, plain, prose};
 use crate::input::words;
@@ -48,7 +48,7 @@ impl HostPage<'_> {
                 }
             }
             h1 tabindex="-1" { (plain(heading)) }
-            div role="alert" { @if let Some(trouble) = self.trouble { p.refusal { "Results are not being saved: " (trouble) } } }
+            div role="alert" { @if let Some(trouble) = self.trouble { p.denial { "Results are not being saved: " (trouble) } } }
             p #clock { (room.pace(self.elapsed).unwrap_or_else(|| "The clock starts when you begin.".to_owned())) }
             (self.remote())
             section #vote { @if let Some(poll) = room.poll() { (self.vote(poll)) } }
@@ -59,21 +59,21 @@ impl HostPage<'_> {
     }
 
     fn form(&self, contents: &Markup) -> Markup {
-        html! { form method="post" { input type="hidden" name=(Field::Press) value=(self.presses); (contents) } }
+        html! { form method="post" { input type="hidden" name=(FormField::Press) value=(self.presses); (contents) } }
     }
 
     fn remote(&self) -> Markup {
         let next = self.room.next_press();
         self.form(&html! {
             .buttons.remote {
-                button name=(Field::Do) value=(HostButton::Back) { "Back" }
-                button.primary name=(Field::Do) value=(HostButton::Next) disabled[next.is_none()] {
+                button name=(FormField::Do) value=(HostButton::Back) { "Back" }
+                button.primary name=(FormField::Do) value=(HostButton::Next) disabled[next.is_none()] {
                     (next.map_or("the end", |press| press.label()))
                 }
             }
             p.buttons {
                 @if self.room.poll().is_some_and(|poll| poll.voters() > 0) {
-                    button name=(Field::Do) value=(HostButton::VoteAgain) { "Take the vote again" }
+                    button name=(FormField::Do) value=(HostButton::VoteAgain) { "Take the vote again" }
                 }
             }
         })
@@ -82,7 +82,7 @@ impl HostPage<'_> {
     fn vote(&self, poll: &Poll) -> Markup {
         let state = if poll.state == PollState::Open { "open" } else { "closed" };
         html! {
-            h2 { "The vote is " (state) ": " (poll.voters()) " of " (self.room.roster().present().count()) " answered" }
+            h2 { "The vote is " (state) ": " (poll.voters()) " of " (self.room.seating().present().count()) " answered" }
             table {
                 @for row in poll.tally() {
                     tr {
@@ -96,19 +96,19 @@ impl HostPage<'_> {
     }
 
     fn people(&self) -> Markup {
-        let roster = self.room.roster();
-        let (door, label) = match roster.door() {
+        let seating = self.room.seating();
+        let (door, label) = match seating.door() {
             Door::Open => (HostButton::CloseDoor, "Close the door to newcomers"),
             Door::Closed => (HostButton::OpenDoor, "Open the door"),
         };
         self.form(&html! {
-            h2 { "In the room: " (roster.present().count()) }
-            p { button name=(Field::Do) value=(door) { (label) } }
+            h2 { "In the room: " (seating.present().count()) }
+            p { button name=(FormField::Do) value=(door) { (label) } }
             ul.people {
-                @for seat in roster.present() {
+                @for seat in seating.present() {
                     li {
                         bdi { (seat) }
-                        button.quiet name=(Field::Remove) value=(seat.number.0) data-confirm={ "Remove " (seat) "?" }
+                        button.quiet name=(FormField::Remove) value=(seat.number.0) data-confirm={ "Remove " (seat) "?" }
                             aria-label={ "Remove " (seat) } { "Remove" }
                     }
                 }

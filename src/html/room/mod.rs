@@ -14,13 +14,13 @@ pub(crate) use self::host::{HostButton, HostPage};
 pub(crate) use self::seat::SeatPage;
 pub(crate) use self::still::still_run;
 use super::text::plain;
-use crate::room::{LONGEST_NAME, Refusal};
+use crate::room::{Denial, LONGEST_NAME};
 
 pub(crate) const SCRIPT: &str = include_str!("page.js");
 
 /// The name of a field in a form or a query.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Field {
+pub(crate) enum FormField {
     /// The version of the room that a page shows.
     After,
     Name,
@@ -47,7 +47,7 @@ struct Updates {
     is_form: bool,
 }
 
-impl fmt::Display for Field {
+impl fmt::Display for FormField {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {
             Self::After => "after",
@@ -67,15 +67,15 @@ pub(crate) fn stylesheet() -> String {
     super::stylesheet() + include_str!("room.css")
 }
 
-pub(crate) fn joining(name: &str, refusal: Option<Refusal>) -> Markup {
+pub(crate) fn joining(name: &str, denial: Option<Denial>) -> Markup {
     let body = html! {
         h1 tabindex="-1" { "Join the room" }
-        (refused(refusal))
+        (denied(denial))
         p { "You will predict what happens when a request is retried, and then see it happen." }
         form method="post" {
             p { label for="name" { "Your name, if you like" } }
             .buttons {
-                input #name name=(Field::Name) value=(name) maxlength=(LONGEST_NAME) autocomplete="given-name";
+                input #name name=(FormField::Name) value=(name) maxlength=(LONGEST_NAME) autocomplete="given-name";
                 button.primary { "Join" }
             }
         }
@@ -88,8 +88,8 @@ pub(crate) fn message(heading: &str, text: &str) -> Markup {
     document(&Updates::default(), &html! { h1 tabindex="-1" { (plain(heading)) } p { (plain(text)) } })
 }
 
-fn refused(refusal: Option<Refusal>) -> Markup {
-    html! { div role="alert" { @if let Some(refusal) = refusal { p.refusal { (refusal) } } } }
+fn denied(denial: Option<Denial>) -> Markup {
+    html! { div role="alert" { @if let Some(denial) = denial { p.denial { (denial) } } } }
 }
 
 fn document(updates: &Updates, body: &Markup) -> Markup {

@@ -7,15 +7,15 @@ const BETWEEN_POLLS = 150;
 
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 const offline = /** @type {HTMLElement} */ (document.getElementById("offline"));
-/** Only the latest errand may change the page. */
-let errand = new AbortController();
+/** Only the latest request may change the page. */
+let latest = new AbortController();
 let isSending = false;
 
 /** @param {number} millis */
 const sleep = (millis) => new Promise((wake) => setTimeout(wake, millis));
 
 /**
- * Asks until there is a page, or a newer errand. Every request here is safe to repeat: the server knows a seat by its
+ * Asks until there is a page, or a newer request. Every request here is safe to repeat: the server knows a seat by its
  * cookie, an answer by its seat and poll, and a press of the host's by its number.
  * @param {string} query
  * @param {RequestInit} options
@@ -23,8 +23,8 @@ const sleep = (millis) => new Promise((wake) => setTimeout(wake, millis));
  * @returns {Promise<HTMLElement | undefined>}
  */
 async function ask(query, options, patience) {
-  errand.abort();
-  const { signal } = (errand = new AbortController());
+  latest.abort();
+  const { signal } = (latest = new AbortController());
   for (let failures = 0; !signal.aborted; failures++) {
     const attempt = new AbortController();
     const giveUp = () => attempt.abort();
@@ -63,7 +63,7 @@ function show(fresh) {
     if (value === null) main.removeAttribute(name);
     else main.setAttribute(name, value);
   }
-  if (hasMoved || main.querySelector(".refusal")) {
+  if (hasMoved || main.querySelector(".denial")) {
     scrollTo(0, 0);
     /** @type {HTMLElement | null} */ (main.querySelector("#feedback") ?? main.querySelector("h1"))?.focus({ preventScroll: true });
   }
@@ -85,9 +85,9 @@ async function follow() {
     if (!fresh) return;
     if ("form" in fresh.dataset && fresh.dataset.place === main.dataset.place) main.dataset.version = fresh.dataset.version;
     else show(fresh);
-    const own = errand;
+    const own = latest;
     await sleep(BETWEEN_POLLS);
-    if (own !== errand) return;
+    if (own !== latest) return;
   }
 }
 

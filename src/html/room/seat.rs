@@ -3,13 +3,13 @@
 use maud::{Markup, html};
 
 use super::still::code;
-use super::{Field, Updates, document, refused};
+use super::{FormField, Updates, denied, document};
 use crate::course::{Board, Feedback, Mood, Page, Prompt, Prose, Scene, Turn};
 use crate::html::board::board;
 use crate::html::lesson::{dial, feedback, goal};
 use crate::html::text::{phrase, plain, prose};
 use crate::phrase::Phrase;
-use crate::room::{Ballot, PollId, Refusal, Score, Seat, SeatView};
+use crate::room::{Ballot, Denial, PollId, QuizScore, Seat, SeatView};
 
 /// All that goes into one participant's page.
 pub(crate) struct SeatPage<'a> {
@@ -18,7 +18,7 @@ pub(crate) struct SeatPage<'a> {
     pub view: SeatView,
     /// The design or the schedule that they are making.
     pub draft: Option<Ballot>,
-    pub refusal: Option<Refusal>,
+    pub denial: Option<Denial>,
     pub version: u64,
     /// Gives [`super::still_run`], which it may have kept.
     pub picture: &'a dyn Fn(&Scene) -> Markup,
@@ -49,7 +49,7 @@ impl SeatPage<'_> {
                 span { (plain(self.lesson.as_deref().unwrap_or("retrylab"))) }
                 span.faint.seat { bdi { (self.seat) } }
             }
-            (refused(self.refusal))
+            (denied(self.denial))
             (body)
         };
         document(&Updates { version: Some(self.version), place, is_form }, &body)
@@ -83,14 +83,14 @@ impl SeatPage<'_> {
                 @if round > 1 { p.caution { "The vote is being taken again. You may keep your answer or change it." } }
                 (prose(&before))
             }
-            // Whether a design holds is what they are to predict, so the run stays as it was posed.
             div { @if let Some(scene) = &posed.scene { ((self.picture)(scene)) } }
             form method="post" {
-                input type="hidden" name=(Field::Poll) value=(poll.0);
+                input type="hidden" name=(FormField::Poll) value=(poll.0);
                 (goal(&posed.goal))
                 @match (&own.prompt, &own.board) {
                     (_, Some(workers)) => { (self.schedule(workers)) @if workers.moves.is_empty() { (send) } }
                     (Prompt::Dials(dials), None) => {
+                        @if posed.scene.is_some() { p.help { "The run above stays as it is. Predict what your choices will do to it." } }
                         .dials { @for (position, one) in dials.iter().enumerate() { (dial(position, one)) } }
                         (code(own))
                         (send)
@@ -99,7 +99,7 @@ impl SeatPage<'_> {
                     (_, None) => {
                         (code(posed))
                         .question { (prose(&after)) }
-                        p { input name=(Field::Answer) inputmode="numeric" pattern=r"\s*[0-9]+\s*" size="10" required
+                        p { input name=(FormField::Answer) inputmode="numeric" maxlength="12" size="10" required
                             autocomplete="off" aria-label="Your answer" placeholder="A number"; }
                         (send)
                     }
@@ -113,10 +113,10 @@ impl SeatPage<'_> {
         let made = self.draft.as_ref().map(Ballot::schedule).unwrap_or_default();
         let listed = |count: usize| made[..count].iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
         html! {
-            input type="hidden" name=(Field::Answer) value=(listed(made.len()));
+            input type="hidden" name=(FormField::Answer) value=(listed(made.len()));
             (board(workers, &workers.moves))
             @if !made.is_empty() {
-                p { button formmethod="get" name=(Field::Answer) value=(listed(made.len() - 1)) { "Take back a move" } }
+                p { button formmethod="get" name=(FormField::Answer) value=(listed(made.len() - 1)) { "Take back a move" } }
             }
         }
     }
@@ -147,13 +147,13 @@ fn choices(choices: &[Phrase]) -> Markup {
     html! {
         .options.stacked role="radiogroup" aria-label="Answers" {
             @for (index, choice) in choices.iter().enumerate() {
-                label { input type="radio" name=(Field::Answer) value=(index) required; span { div { (phrase(choice)) } } }
+                label { input type="radio" name=(FormField::Answer) value=(index) required; span { div { (phrase(choice)) } } }
             }
         }
     }
 }
 
-fn scores(lessons: Score, exam: Score) -> Markup {
+fn scores(lessons: QuizScore, exam: QuizScore) -> Markup {
     html! {
         (heading("Your results"))
         div {

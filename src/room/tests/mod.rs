@@ -6,7 +6,7 @@ mod voting;
 
 use std::sync::Arc;
 
-use super::{Ballot, HostCommand, Poll, Press, Refusal, Room, SeatNumber, SeatToken, SeatView};
+use super::{Ballot, Denial, HostCommand, Poll, Press, Room, SeatNumber, SeatToken, SeatView};
 use crate::app::{App, CourseCommand, Destination, Effect, EffectResult, Motion};
 use crate::cancel::Cancel;
 use crate::course::{Activity, Changes, Course, Selection, Step, Study};
@@ -89,7 +89,7 @@ impl Hosted {
     }
 
     /// `fields` are what is typed, or the position of each dial's option.
-    fn vote(&mut self, seat: usize, fields: &str) -> Result<(), Refusal> {
+    fn vote(&mut self, seat: usize, fields: &str) -> Result<(), Denial> {
         let ballot = Ballot::read(&self.step(), fields, &fields.split(' ').collect::<Vec<_>>())?;
         let line = self.room.vote(token(seat), self.poll().id, ballot, "noon")?;
         self.saved += str::from_utf8(&line).unwrap();

@@ -7,9 +7,9 @@ use crate::room::PollState;
 
 impl Hosted {
     fn page(&self, seat: usize) -> String {
-        let (view, seat) = (self.view(seat), self.room.roster().find(token(seat)).unwrap().clone());
+        let (view, seat) = (self.view(seat), self.room.seating().find(token(seat)).unwrap().clone());
         let (version, picture) = (self.room.version().public, &still_run);
-        SeatPage { seat, lesson: None, view, draft: None, refusal: None, version, picture }.html().into_string()
+        SeatPage { seat, lesson: None, view, draft: None, denial: None, version, picture }.html().into_string()
     }
 
     fn hosts_page(&self) -> String {

@@ -1,5 +1,5 @@
 use super::*;
-use crate::room::{Score, answers_heading};
+use crate::room::{QuizScore, answers_heading};
 
 fn text(csv: Vec<u8>) -> String {
     String::from_utf8(csv).unwrap().strip_prefix('\u{feff}').expect("Excel needs the mark").to_owned()
@@ -32,7 +32,7 @@ fn a_name_is_never_a_formula_a_number_or_a_second_cell() {
 #[test]
 fn the_exam_follows_the_results_and_is_scored_apart() {
     let mut hosted = Hosted::key_placement(&["Ana"]);
-    hosted.votes(&["1"]).go_to("Before you ship a retry").press(Press::ShowSummary).press(Press::BeginExam);
+    hosted.votes(&["1"]).go_to("Why it works").next().press(Press::ShowSummary).press(Press::BeginExam);
     let mut asked = 0;
     while hosted.room.next_press().is_some() {
         if matches!(hosted.view(1), SeatView::Asked { .. }) {
@@ -42,6 +42,6 @@ fn the_exam_follows_the_results_and_is_scored_apart() {
         hosted.next();
     }
     let SeatView::Finished { lessons, exam } = hosted.view(1) else { panic!("the room has not finished") };
-    assert_eq!([lessons, exam], [Score { right: 0, answered: 1 }, Score { right: asked, answered: asked }]);
+    assert_eq!([lessons, exam], [QuizScore { right: 0, answered: 1 }, QuizScore { right: asked, answered: asked }]);
     assert!(asked >= 5);
 }

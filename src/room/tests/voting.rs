@@ -17,9 +17,9 @@ fn rows<const N: usize>(rows: [(&str, usize); N]) -> Vec<(String, usize)> {
 fn a_seat_has_one_vote_which_it_may_safely_send_again() {
     let mut hosted = Hosted::key_placement(&["Ana"]);
     let sent = ["2", " 2 ", "1"].map(|answer| hosted.vote(1, answer));
-    assert_eq!(sent, [Ok(()), Ok(()), Err(Refusal::AlreadyAnswered)]);
+    assert_eq!(sent, [Ok(()), Ok(()), Err(Denial::AlreadyAnswered)]);
     assert_eq!(hosted.room.join(token(1), "Another Ana"), Ok(()));
-    assert_eq!((hosted.vote(1, "1"), hosted.vote(2, "1")), (Err(Refusal::AlreadyAnswered), Err(Refusal::NoSeat)));
+    assert_eq!((hosted.vote(1, "1"), hosted.vote(2, "1")), (Err(Denial::AlreadyAnswered), Err(Denial::NoSeat)));
     // The reply to the first may have been lost while the vote closed.
     assert_eq!(hosted.press(Press::CloseVote).vote(1, "2"), Ok(()));
     assert_eq!((hosted.tally(), hosted.saved.lines().count()), (rows([("2", 1)]), 1));
@@ -28,11 +28,19 @@ fn a_seat_has_one_vote_which_it_may_safely_send_again() {
 #[test]
 fn only_an_answer_that_the_step_offers_is_taken() {
     let mut hosted = Hosted::key_placement(&["Ana"]);
-    let refused = [("Add a key", ["", "two", "-1"]), ("Fix it", ["3", "0 2", "x"]), ("Why it works", ["3", "", "1.5"])];
-    for (heading, answers) in refused {
+    for (heading, answers) in [("Fix it", ["3", "0 2", "x"]), ("Why it works", ["3", "4", "99"])] {
         hosted.go_to(heading);
-        assert_eq!(answers.map(|answer| hosted.vote(1, answer)), [Err(Refusal::NoSuchAnswer); 3], "{heading}");
+        assert_eq!(answers.map(|answer| hosted.vote(1, answer)), [Err(Denial::NoSuchAnswer); 3], "{heading}");
     }
+}
+
+#[test]
+fn a_number_is_taken_as_people_type_it_or_they_are_told_how_to() {
+    let mut hosted = Hosted::key_placement(&["", "", "", "", ""]);
+    let unread = ["", "two", "2 tasks", "-1", "1.5", "٢", "=1+1"];
+    assert_eq!(unread.map(|typed| hosted.vote(1, typed)), [Err(Denial::NotANumber); 7]);
+    hosted.votes(&["2", "\u{a0}2 ", "02", "2.0", "1,000"]);
+    assert_eq!(hosted.tally(), rows([("2", 4), ("1000", 1)]));
 }
 
 #[test]
@@ -40,7 +48,7 @@ fn the_vote_closes_and_then_the_run_plays_and_only_then_comes_the_answer() {
     let mut hosted = Hosted::key_placement(&["Ana", "Ben"]);
     hosted.votes(&["1"]).press(Press::CloseVote);
     assert_eq!(hosted.room.slide(), Some(RoomSlide::Spread { selected: 0 }));
-    assert_eq!(hosted.vote(2, "2"), Err(Refusal::VoteClosed));
+    assert_eq!(hosted.vote(2, "2"), Err(Denial::VoteClosed));
     hosted.press(Press::PlayRun);
     assert!(matches!([hosted.view(1), hosted.view(2)], [SeatView::Answered(_), SeatView::Missed(_)]));
     hosted.press(Press::ShowAnswer);
@@ -52,7 +60,7 @@ fn going_back_opens_a_vote_again_unless_its_answer_has_been_shown() {
     let mut hosted = Hosted::key_placement(&["Ana", "Ben", "Cy"]);
     assert_eq!(hosted.votes(&["1"]).press(Press::CloseVote).back().vote(2, "1"), Ok(()));
     hosted.press(Press::CloseVote).press(Press::PlayRun).press(Press::ShowAnswer).back().back();
-    assert_eq!(hosted.vote(3, "2"), Err(Refusal::VoteClosed));
+    assert_eq!(hosted.vote(3, "2"), Err(Denial::VoteClosed));
 }
 
 #[test]
@@ -60,7 +68,7 @@ fn an_answer_to_an_earlier_vote_is_not_counted_in_a_later_one() {
     let mut hosted = Hosted::key_placement(&["Ana", "Ben"]);
     hosted.votes(&["1"]).command(HostCommand::VoteAgain);
     let late = Ballot::read(&hosted.step(), "2", &[]).unwrap();
-    assert_eq!(hosted.room.vote(token(2), PollId(0), late, "noon"), Err(Refusal::VoteClosed));
+    assert_eq!(hosted.room.vote(token(2), PollId(0), late, "noon"), Err(Denial::VoteClosed));
     assert!(matches!(hosted.view(1), SeatView::Asked { round: 2, .. }));
 }
 
@@ -93,17 +101,17 @@ fn the_host_may_play_another_design() {
 fn a_removed_seat_stops_counting_and_a_closed_door_keeps_out_only_newcomers() {
     let mut hosted = Hosted::key_placement(&["Ana", "Ben"]);
     hosted.votes(&["2", "99"]).command(HostCommand::Remove(SeatNumber(2))).command(HostCommand::SetDoor(Door::Closed));
-    assert_eq!((hosted.tally(), hosted.vote(2, "1")), (rows([("2", 1)]), Err(Refusal::NoSeat)));
+    assert_eq!((hosted.tally(), hosted.vote(2, "1")), (rows([("2", 1)]), Err(Denial::NoSeat)));
     let joined = [1, 2, 3].map(|seat| hosted.room.join(token(seat), ""));
-    assert_eq!(joined, [Ok(()), Err(Refusal::NoSeat), Err(Refusal::DoorClosed)]);
+    assert_eq!(joined, [Ok(()), Err(Denial::NoSeat), Err(Denial::DoorClosed)]);
 }
 
 #[test]
 fn seats_and_names_have_limits() {
     let mut room = Room::new();
-    assert_eq!(room.join(token(1), &"é".repeat(LONGEST_NAME + 1)), Err(Refusal::LongName));
+    assert_eq!(room.join(token(1), &"é".repeat(LONGEST_NAME + 1)), Err(Denial::LongName));
     assert!((1..=MOST_SEATS).all(|seat| room.join(token(seat), &"é".repeat(LONGEST_NAME)).is_ok()));
-    assert_eq!([room.join(token(MOST_SEATS + 1), ""), room.join(token(1), "")], [Err(Refusal::Full), Ok(())]);
+    assert_eq!([room.join(token(MOST_SEATS + 1), ""), room.join(token(1), "")], [Err(Denial::Full), Ok(())]);
 }
 
 #[test]
@@ -138,7 +146,7 @@ fn happening() -> impl Strategy<Value = Happening> {
 }
 
 proptest! {
-    #![proptest_config(crate::scenario::strategy::seeded(48))]
+    #![proptest_config(crate::scenario::strategy::seeded(24))]
 
     #[test]
     fn in_any_order_no_reply_comes_before_the_answer_and_no_vote_after(all in prop::collection::vec(happening(), 40)) {

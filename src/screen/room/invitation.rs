@@ -6,7 +6,7 @@ use ratatui::layout::{Flex, Layout, Size};
 use super::blank_slide;
 use super::qr::QrPicture;
 use crate::phrase::{Phrase, Tone};
-use crate::room::{Door, Roster};
+use crate::room::{Door, Seating};
 use crate::screen::canvas::{Canvas, cells};
 use crate::screen::course::{hanging, spaced};
 use crate::screen::look::Glyphs;
@@ -41,14 +41,14 @@ impl Invitation {
         self.link.strip_prefix("http://").unwrap_or(&self.link)
     }
 
-    pub(super) fn slide(&self, roster: &Roster) -> LinkSlide<'_> {
-        let joined = match roster.present().count() {
+    pub(super) fn slide(&self, seating: &Seating) -> LinkSlide<'_> {
+        let joined = match seating.present().count() {
             0 => Phrase::plain("Nobody has joined yet."),
             count => Phrase::new(Tone::Good, format!("{} taken.", counted(count, "seat"))),
         };
-        let named = roster.present().rev().filter(|seat| !seat.name.is_empty()).take(NAMES_SHOWN);
+        let named = seating.present().rev().filter(|seat| !seat.name.is_empty()).take(NAMES_SHOWN);
         let names = Phrase::joined(named.map(|seat| Phrase::plain(&seat.name).cut(20)), ", ");
-        let door = match roster.door() {
+        let door = match seating.door() {
             Door::Open => Phrase::new(Tone::Faint, &self.reach),
             Door::Closed => Phrase::new(Tone::Caution, "The door is closed to newcomers. d opens it."),
         };

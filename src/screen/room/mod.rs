@@ -35,7 +35,7 @@ impl RoomScreen<'_> {
         let [header, _, footer] = header_body_footer(canvas.area());
         match self.room.slide() {
             None => {}
-            Some(RoomSlide::Invitation) => self.invitation.slide(self.room.roster()).draw(canvas),
+            Some(RoomSlide::Invitation) => self.invitation.slide(self.room.seating()).draw(canvas),
             Some(RoomSlide::Spread { selected }) => spread::draw(canvas, self.room, selected),
             Some(RoomSlide::Summary { offers_exam }) => summary::draw(canvas, self.room, self.folder, offers_exam),
         }
@@ -69,7 +69,7 @@ impl RoomScreen<'_> {
     }
 
     fn count(&self) -> Phrase {
-        let present = self.room.roster().present().count();
+        let present = self.room.seating().present().count();
         let is_summary = matches!(self.room.slide(), Some(RoomSlide::Summary { .. }));
         match self.room.poll().filter(|_| !is_summary) {
             Some(poll) if poll.state == PollState::Revealed && poll.judged() > 0 => {

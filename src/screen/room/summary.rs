@@ -5,7 +5,7 @@ use ratatui::layout::Layout;
 
 use super::{bar, blank_slide};
 use crate::phrase::{Phrase, Tone};
-use crate::room::{QuestionSummary, Room, Score};
+use crate::room::{QuestionSummary, QuizScore, Room};
 use crate::screen::canvas::{Canvas, cells};
 use crate::screen::course::{hanging, spaced};
 
@@ -20,7 +20,8 @@ pub(super) fn draw(canvas: &mut Canvas, room: &Room, folder: &str, offers_exam: 
     let mut closing = Vec::new();
     for (name, is_in_exam) in [("lessons", false), ("exam", true)] {
         let scores = || questions.iter().filter(|it| it.is_in_exam == is_in_exam).map(|it| it.first_vote);
-        let all = Score { right: scores().map(|it| it.right).sum(), answered: scores().map(|it| it.answered).sum() };
+        let all =
+            QuizScore { right: scores().map(|it| it.right).sum(), answered: scores().map(|it| it.answered).sum() };
         if all.answered > 0 {
             closing.push(Phrase::strong(format!("In the {name}, {}% of first answers were right.", all.percent())));
         }

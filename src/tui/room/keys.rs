@@ -23,7 +23,7 @@ const KEYS: Bindings<Action> = bindings! { "Room":
     [PageUp] => Action::Turn(Back), "back", "Go back: from an answer to how the vote fell, and from there to the open vote.";
     [Char('v')] => Action::VoteAgain, "vote again", "Take this vote again, after a discussion or a defeat.";
     [Char('j')] => Action::Invite, "link", "Show the link and its QR code again.";
-    [Char('p')] => Action::PrivateLink, "host's link", "Show your private link, with notes and a clock. Keep it off the projector.";
+    [Char('P')] => Action::PrivateLink, "host's link", "Show your private link, with notes and a clock. Keep it off the projector.";
     [Char('x')] => Action::Remove, "remove", "Remove someone from the room.";
     [Char('d')] => Action::Door, "door", "Close the door to newcomers, or open it.";
 };
@@ -33,7 +33,7 @@ pub(super) const UP: KeyCode = Up;
 pub(super) const DOWN: KeyCode = Down;
 pub(super) const RENEW: KeyCode = Char('n');
 const HELP: KeyCode = Char('?');
-const QUIT: KeyCode = Char('q');
+pub(super) const QUIT: KeyCode = Char('q');
 
 pub(super) fn action(key: KeyCode, next_press: Option<Press>) -> Option<Action> {
     // The lesson would say that this is the end, and the room has its results to show.

@@ -17,11 +17,11 @@ use super::menu::{Menu, Reaction};
 use crate::app::{Command, Model};
 use crate::direction::Direction;
 use crate::phrase::{Phrase, Tone};
-use crate::room::{Door, HostCommand, RoomSlide, SeatNumber};
+use crate::room::{Door, HostCommand, Room, RoomSlide, SeatNumber};
 use crate::room_server::{RoomServer, SharedRoom};
 use crate::runner::Runner;
 use crate::screen::room::{Invitation, LinkSlide, RoomScreen};
-use crate::screen::{Canvas, Click, Glyphs, MenuItem};
+use crate::screen::{Canvas, Click, Glyphs, MenuItem, TextPopup};
 
 /// A presentation that a room takes part in.
 pub(crate) struct Workshop {
@@ -29,12 +29,14 @@ pub(crate) struct Workshop {
     shared: Arc<SharedRoom>,
     changes: watch::Receiver<u64>,
     invitation: Invitation,
-    dialog: Option<Dialog>,
+    dialog: Option<RoomDialog>,
 }
 
-enum Dialog {
+enum RoomDialog {
     PrivateLink,
     Removal(Menu<SeatNumber>),
+    /// A room cannot be opened again, so one stray key must not end it.
+    Leaving,
 }
 
 impl Workshop {
@@ -83,36 +85,41 @@ impl Workshop {
             Action::VoteAgain => self.apply(HostCommand::VoteAgain),
             Action::Invite => self.apply(HostCommand::ShowInvitation),
             Action::Door => {
-                let door =
-                    if self.shared.read(|room| room.roster().door()) == Door::Open { Door::Closed } else { Door::Open };
+                let door = if self.shared.read(|room| room.seating().door()) == Door::Open {
+                    Door::Closed
+                } else {
+                    Door::Open
+                };
                 self.apply(HostCommand::SetDoor(door));
                 self.screen.apply(Command::Say(format!("The door is {door} to newcomers.").into()));
             }
-            Action::PrivateLink => self.dialog = Some(Dialog::PrivateLink),
+            Action::PrivateLink => self.dialog = Some(RoomDialog::PrivateLink),
             Action::Remove => {
                 let help = "Their answers stop counting. Close the door too, with d, or they can join afresh.";
                 let item = |name: String| MenuItem { line: Phrase::plain(name), help: help.to_owned() };
                 let seats = self
                     .shared
-                    .read(|room| room.roster().present().map(|it| (item(it.to_string()), it.number)).collect());
-                self.dialog = Some(Dialog::Removal(Menu::new("Remove someone", seats, |_| false)));
+                    .read(|room| room.seating().present().map(|it| (item(it.to_string()), it.number)).collect());
+                self.dialog = Some(RoomDialog::Removal(Menu::new("Remove someone", seats, |_| false)));
             }
         }
     }
 
-    fn handle_in_dialog(&mut self, dialog: Dialog, input: Input) {
+    fn handle_in_dialog(&mut self, dialog: RoomDialog, input: Input) -> Flow {
         match dialog {
-            Dialog::PrivateLink if input == Input::Key(keys::RENEW) => match self.shared.renew_private_link() {
+            RoomDialog::PrivateLink if input == Input::Key(keys::RENEW) => match self.shared.renew_private_link() {
                 Ok(()) => self.dialog = Some(dialog),
                 Err(error) => self.screen.apply(Command::Say(error.into())),
             },
-            Dialog::PrivateLink => {}
-            Dialog::Removal(mut menu) => match (menu.handle(input), menu.current()) {
-                (Reaction::Stay, _) => self.dialog = Some(Dialog::Removal(menu)),
+            RoomDialog::Leaving if input == Input::Key(keys::QUIT) => return Flow::Quit,
+            RoomDialog::PrivateLink | RoomDialog::Leaving => {}
+            RoomDialog::Removal(mut menu) => match (menu.handle(input), menu.current()) {
+                (Reaction::Stay, _) => self.dialog = Some(RoomDialog::Removal(menu)),
                 (Reaction::Accept, Some(seat)) => self.apply(HostCommand::Remove(*seat)),
                 (Reaction::Accept | Reaction::Close, _) => {}
             },
         }
+        Flow::Continue
     }
 
     /// The lesson that is under one of the room's slides gets no key but those for help and leaving.
@@ -156,16 +163,20 @@ impl Interactive for Workshop {
             });
         }
         match &self.dialog {
-            Some(Dialog::PrivateLink) => self.draw_private_link(canvas),
-            Some(Dialog::Removal(menu)) => menu.draw(canvas, "type to search · enter remove · esc close"),
+            Some(RoomDialog::PrivateLink) => self.draw_private_link(canvas),
+            Some(RoomDialog::Removal(menu)) => menu.draw(canvas, "type to search · enter remove · esc close"),
+            Some(RoomDialog::Leaving) => {
+                let lines = &[Phrase::plain("Its links will stop working. The answers so far are saved.")];
+                TextPopup { title: "End the room?", lines, scroll: 0, keys: "q end it · any other key stay" }
+                    .draw(canvas);
+            }
             None => self.screen.draw_help(canvas),
         }
     }
 
     fn handle(&mut self, input: Input) -> Flow {
         if let Some(dialog) = self.dialog.take() {
-            self.handle_in_dialog(dialog, input);
-            return Flow::Continue;
+            return self.handle_in_dialog(dialog, input);
         }
         let (slide, next_press) = self.shared.read(|room| (room.slide(), room.next_press()));
         let flow = match (input, slide) {
@@ -181,13 +192,17 @@ impl Interactive for Workshop {
             (_, None) => self.screen.handle(input),
         };
         self.follow();
+        if flow == Flow::Quit && self.shared.read(Room::is_under_way) {
+            self.dialog = Some(RoomDialog::Leaving);
+            return Flow::Continue;
+        }
         flow
     }
 
     fn field(&self) -> Option<Field> {
         match self.dialog {
-            Some(Dialog::Removal(_)) => Some(Field::Text),
-            Some(Dialog::PrivateLink) => None,
+            Some(RoomDialog::Removal(_)) => Some(Field::Text),
+            Some(RoomDialog::PrivateLink | RoomDialog::Leaving) => None,
             None => self.screen.field(),
         }
     }
@@ -197,7 +212,7 @@ impl Interactive for Workshop {
         self.follow();
         for command in self.shared.take_commands() {
             // The host has it by now, and the room is looking.
-            self.dialog.take_if(|dialog| matches!(dialog, Dialog::PrivateLink));
+            self.dialog.take_if(|dialog| matches!(dialog, RoomDialog::PrivateLink));
             self.apply(command);
         }
     }

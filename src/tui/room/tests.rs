@@ -14,23 +14,24 @@ use crate::room_server::RoomServer;
 use crate::runner::Runner;
 use crate::screen::Glyphs;
 use crate::tui::driver::{Driver, gestures};
+use crate::tui::input::Flow;
 
 type Host = Driver<Workshop>;
 
 /// Closes its room when it is dropped.
-struct Venue {
+struct OpenRoom {
     server: Option<RoomServer>,
     _folder: TempDir,
 }
 
-impl Drop for Venue {
+impl Drop for OpenRoom {
     fn drop(&mut self) {
         self.server.take().map(RoomServer::close);
     }
 }
 
 /// Lesson 4, at its invitation, with a seat for each name.
-fn open(names: &[&str], glyphs: Glyphs) -> (Host, Venue) {
+fn open(names: &[&str], glyphs: Glyphs) -> (Host, OpenRoom) {
     let folder = tempfile::tempdir().unwrap();
     let server = RoomServer::open("127.0.0.1:0".parse().unwrap(), None, folder.path()).unwrap();
     let source = CourseSource { path: None, selection: Selection::Named(vec!["key-placement".to_owned()]) };
@@ -42,7 +43,7 @@ fn open(names: &[&str], glyphs: Glyphs) -> (Host, Venue) {
     for (name, seat) in names.iter().zip(1..) {
         server.shared.update(|room| room.join(SeatToken(seat), name)).unwrap();
     }
-    (host, Venue { server: Some(server), _folder: folder })
+    (host, OpenRoom { server: Some(server), _folder: folder })
 }
 
 impl Host {
@@ -69,14 +70,14 @@ impl Host {
 
 #[test]
 fn the_first_slide_has_the_code_the_link_who_can_reach_it_and_names_as_text() {
-    let (mut host, _venue) = open(&["Ana", "", "\u{1b}[2J"], Glyphs::Unicode);
+    let (mut host, _room) = open(&["Ana", "", "\u{1b}[2J"], Glyphs::Unicode);
     insta::assert_snapshot!(host.screen());
 }
 
 #[test]
 fn where_a_code_cannot_be_drawn_whole_there_is_only_the_link() {
-    let (mut ascii, _venue) = open(&[], Glyphs::Ascii);
-    let (mut small, _venue) = open(&[], Glyphs::Unicode);
+    let (mut ascii, _room) = open(&[], Glyphs::Ascii);
+    let (mut small, _room) = open(&[], Glyphs::Unicode);
     small.size = (60, 16);
     for host in [&mut ascii, &mut small] {
         assert!(!host.sees("http://192.168.1.20:7171/abcde-23456").screen().contains('█'));
@@ -85,7 +86,7 @@ fn where_a_code_cannot_be_drawn_whole_there_is_only_the_link() {
 
 #[test]
 fn answers_are_counted_and_their_spread_is_marked_only_after_the_answer() {
-    let (mut host, _venue) = open(&["Ana", "Ben", "Cy"], Glyphs::Unicode);
+    let (mut host, _room) = open(&["Ana", "Ben", "Cy"], Glyphs::Unicode);
     host.hit(PageDown).sees("0 of 3 answered 192.168.1.20:7171/abcde-23456");
     host.votes(&["1", "1", "2"]).sees("3 of 3 answered").hit(PageDown).sees("The room is split.");
     host.type_in("v").sees("0 of 3 answered").votes(&["2", "1", "2"]).hit(PageDown);
@@ -95,37 +96,42 @@ fn answers_are_counted_and_their_spread_is_marked_only_after_the_answer() {
 
 #[test]
 fn the_lessons_keys_give_nothing_away_from_under_the_spread() {
-    let (mut host, _venue) = open(&["Ana"], Glyphs::Unicode);
+    let (mut host, _room) = open(&["Ana"], Glyphs::Unicode);
     let spread = host.hit(PageDown).votes(&["1"]).hit(PageDown).screen();
     assert_eq!(host.type_in("2sho ").settle().screen(), spread);
 }
 
 #[test]
 fn a_design_is_picked_played_and_summed_up() {
-    let (mut host, _venue) = open(&["Ana", "Ben", "Cy"], Glyphs::Unicode);
+    let (mut host, _room) = open(&["Ana", "Ben", "Cy"], Glyphs::Unicode);
     host.hit(PageDown).votes(&["1", "1", "2"]).hit(PageDown).hit(PageDown).hit(PageDown);
     host.votes(&["2", "1 1 1", "1 1 1"]).hit(PageDown).sees("▸ timeout = 5s").hit(Down).sees("▸ key = none");
     host.hit(Enter).sees("With no key, the store has nothing").hit(PageDown).sees("Solution:");
-    host.hit(PageDown).hit(PageDown).votes(&["0", "0", "0"]);
-    while !host.screen().contains("What the room found hard") {
-        host.hit(PageDown);
-    }
+    host.hit(PageDown).hit(PageDown).votes(&["0", "0", "0"]).hit(PageDown).hit(PageDown).hit(PageDown);
     insta::assert_snapshot!(host.screen().replace(host.app.shared.folder_name(), "room-2026-01-31"));
 }
 
 #[test]
 fn someone_is_found_by_name_and_removed() {
-    let (mut host, _venue) = open(&["Ana", "Ben"], Glyphs::Unicode);
+    let (mut host, _room) = open(&["Ana", "Ben"], Glyphs::Unicode);
     host.type_in("xben").sees("Ben (seat 2)").hit(Esc).sees("2 seats taken");
     host.type_in("xben\n").sees("1 seat taken. Ana");
+}
+
+#[test]
+fn a_room_with_people_in_it_is_not_ended_by_one_key() {
+    let (mut host, _room) = open(&["Ana"], Glyphs::Unicode);
+    let quit = KeyCode::Char('q');
+    assert_eq!([quit, PageDown, quit].map(|key| host.press(key)), [Flow::Continue; 3]);
+    assert_eq!(host.sees("End the room?").press(quit), Flow::Quit);
 }
 
 proptest! {
     #![proptest_config(crate::scenario::strategy::seeded(12))]
 
     #[test]
-    fn no_keys_clicks_sizes_or_votes_panic(gestures in gestures("012 vjpxdnhso?", 150), every in 2..9usize) {
-        let (mut host, _venue) = open(&["Ana", "", "植物に水をやる植物に水をやる"], Glyphs::Unicode);
+    fn no_keys_clicks_sizes_or_votes_panic(gestures in gestures("012 vjpPxdnhsoq?", 150), every in 2..9usize) {
+        let (mut host, _room) = open(&["Ana", "", "植物に水をやる植物に水をやる"], Glyphs::Unicode);
         for (count, gesture) in gestures.into_iter().enumerate() {
             if count % every == 0 {
                 host.votes(&["1", "2", "0"]);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::Refusal;
+use super::Denial;
 use crate::input::words;
 use crate::text::escape;
 
@@ -40,13 +40,13 @@ words! {
 
 /// Every seat that has been given out.
 #[derive(Default)]
-pub(crate) struct Roster {
+pub(crate) struct Seating {
     seats: Vec<Seat>,
     positions: BTreeMap<SeatToken, usize>,
     pub(super) door: Door,
 }
 
-impl Roster {
+impl Seating {
     pub(crate) fn door(&self) -> Door {
         self.door
     }
@@ -60,14 +60,14 @@ impl Roster {
         self.positions.get(&token).map(|position| &self.seats[*position])
     }
 
-    pub(super) fn admit(&mut self, token: SeatToken, name: &str) -> Result<(), Refusal> {
+    pub(super) fn admit(&mut self, token: SeatToken, name: &str) -> Result<(), Denial> {
         let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
         match self.find(token) {
-            Some(seat) if seat.is_removed => return Err(Refusal::NoSeat),
+            Some(seat) if seat.is_removed => return Err(Denial::NoSeat),
             Some(_) => return Ok(()),
-            None if self.door == Door::Closed => return Err(Refusal::DoorClosed),
-            None if self.present().count() >= MOST_SEATS => return Err(Refusal::Full),
-            None if name.chars().count() > LONGEST_NAME => return Err(Refusal::LongName),
+            None if self.door == Door::Closed => return Err(Denial::DoorClosed),
+            None if self.present().count() >= MOST_SEATS => return Err(Denial::Full),
+            None if name.chars().count() > LONGEST_NAME => return Err(Denial::LongName),
             None => {}
         }
         let number = SeatNumber(self.seats.len() + 1);
