@@ -94,7 +94,7 @@ fn a_teams_files_are_set_side_by_side() {
 fn a_file_that_cannot_be_compared_is_named_and_left_alone() {
     let folder = team().with("cut.json", "{\"format\": 1, \"cour").with("later.json", "{\"format\": 2}");
     for (file, cause) in [
-        ("cut.json", "cut.json is damaged"),
+        ("cut.json", "cut.json is damaged, or is not a copy of someone's progress.json: EOF while parsing"),
         ("later.json", "needs a newer retrylab"),
         ("gone.json", "cannot read gone.json"),
         ("ana home", "neither `ana` nor `home` is a progress file"),

@@ -234,6 +234,25 @@ fn the_worksheet_holds_nothing_that_is_held_back_and_the_key_holds_it_all() {
     }
 }
 
+#[test]
+fn a_worksheet_offers_the_same_retries_of_every_step() {
+    let folder = Folder::new();
+    folder.run("lessons handout --lessons checkout-review --format md");
+    let worksheet = folder.read("handout/worksheet.md");
+    let rows: Vec<_> =
+        worksheet.lines().filter_map(|line| line.strip_prefix("**request ")?.split("**").next()).collect();
+    assert_eq!(rows, ["1 of reserve", "2 of reserve", "1 of charge", "2 of charge", "1 of ship", "2 of ship"]);
+}
+
+#[test]
+fn plain_text_tells_the_latencies_and_what_stands_of_each_step() {
+    let folder = Folder::new();
+    let hedge = typing(&folder, "learn hedge --plain", &["skip", "quit"]).stdout;
+    assert!(hedge.contains("p99 1.05s") && hedge.contains("p99 110ms"), "{hedge}");
+    let doubt = typing(&folder, "learn undo-in-doubt --plain", &["3", "quit"]).stdout;
+    assert!(doubt.contains("Only charge stands.") && doubt.contains("meant 2; told failed; stored 1"), "{doubt}");
+}
+
 fn between<'a>(text: &'a str, start: &str, end: &str) -> &'a str {
     text.split_once(start).and_then(|(_, rest)| rest.split_once(end)).expect("both are there").0
 }

@@ -9,6 +9,7 @@ use super::lesson::{Lesson, Step};
 use super::tries::{Marks, StepTries, Try, TryTotals};
 use crate::error::{Error, Result};
 use crate::input::{Document, words};
+use crate::text::escape;
 
 /// The newest version of the progress file.
 const FORMAT: u64 = 1;
@@ -102,6 +103,11 @@ impl Progress {
             }
             _ => Ok(serde_json::from_str(text).ok()),
         }
+    }
+
+    /// Why and where a damaged file cannot be read.
+    pub(crate) fn damage(document: &Document) -> Option<String> {
+        serde_json::from_str::<Self>(&document.text).err().map(|cause| escape(&cause.to_string()).into_owned())
     }
 
     pub(crate) fn to_json(&self) -> Result<String> {

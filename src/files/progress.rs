@@ -84,8 +84,10 @@ impl ProgressFile {
 /// Someone's progress file, which is only read, whatever is wrong with it.
 pub(crate) fn read_copy(file: &Path) -> Result<Progress> {
     let document = read(file, FILE_LIMIT)?;
-    Progress::parse(&document)?
-        .ok_or_else(|| Error::new(format!("{} is damaged, or is not a copy of someone's {FILE_NAME}", document.name)))
+    Progress::parse(&document)?.ok_or_else(|| {
+        let cause = Progress::damage(&document).unwrap_or_default();
+        Error::new(format!("{} is damaged, or is not a copy of someone's {FILE_NAME}: {cause}", document.name))
+    })
 }
 
 /// By its name, or failing that by how it starts. A lesson never starts with a brace.

@@ -27,7 +27,11 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect, score: &Score) {
     lines.add(score.account().within(columns));
     lines.add_beside(score.journal_note(), "  ");
     let room = usize::from(words.height).saturating_sub(lines.lines.len());
-    lines.lines.extend(score.holdings.lines(columns, room));
+    if room == 0 {
+        lines.add_beside(score.holdings.shelf(columns), "   ");
+    } else {
+        lines.lines.extend(score.holdings.lines(columns, room));
+    }
     canvas.put_lines(words, lines.lines);
     highlight_badge(canvas, words, &score.headline());
 }

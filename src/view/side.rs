@@ -9,8 +9,8 @@ use super::titles::{Title, titles};
 use crate::analysis::StoredTasks;
 use crate::course::{Scene, SceneView};
 use crate::event::{CallId, Event, Key, Kind, Origin, RequestId, StoreEvent, TaskId};
-use crate::scenario::settings::KeyPlacement;
-use crate::scenario::{OperationId, Scenario};
+use crate::scenario::settings::{Ack, KeyPlacement};
+use crate::scenario::{OperationId, Scenario, Setting};
 use crate::sim::Observer;
 use crate::text::clip;
 use crate::trace::{Counts, Fact, Requests, SentRequest, Trace};
@@ -161,6 +161,11 @@ impl SideView {
     /// Whether anything calls an operation again, once its first call has begun.
     pub(super) fn has_further_calls(&self) -> bool {
         self.has_further_calls
+    }
+
+    /// When the client acknowledges its caller's message, if the scenario speaks of that.
+    pub(super) fn ack(&self) -> Option<Ack> {
+        self.scenario().is_given(Setting::CALLER_ACK).then_some(self.scenario().settings.caller.ack)
     }
 
     /// Whether keys are any part of this run. If not, nothing speaks of them.

@@ -182,6 +182,30 @@ fn the_receipts_say_what_became_of_each_key() {
 }
 
 #[test]
+fn an_acknowledgement_is_drawn_on_the_side_of_the_work_where_it_is_sent() {
+    for (ack, is_first) in [("before", true), ("after", false)] {
+        let view = timelines(&format!("caller.ack = '{ack}'"), Perspective::Whole);
+        let shown = text(&transcript(&RunView::Timelines(Box::new(view))));
+        let row = |words| shown.lines().position(|line| line.contains(words)).unwrap();
+        assert_eq!(row(" ack ") < row("+ task 1"), is_first, "{shown}");
+    }
+}
+
+#[test]
+fn a_workflow_that_lacks_a_step_says_which_stand() {
+    let file = "steps = [{ name = 'seller' }, { name = 'courier' }]
+        client.key = 'per-operation'
+        workflow.keys = 'shared'
+        store.compare = false";
+    let shown = text(&transcript(&RunView::Timelines(Box::new(timelines(file, Perspective::Whole)))));
+    let shown = shown.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(
+        shown.contains("told done, with a step missing. Only seller stands.") && shown.contains("meant 2"),
+        "{shown}"
+    );
+}
+
+#[test]
 fn no_key_is_drawn_or_spoken_of_where_none_is_in_play() {
     for file in ["client.key = 'none'", "operations = [{ keyed = false }]"] {
         let shown = text(&transcript(&RunView::Timelines(Box::new(timelines(file, Perspective::Whole)))));

@@ -67,6 +67,10 @@ impl Break {
         faults.map(|fault| Change::Place(ScriptLine { target, fault, by: None })).collect()
     }
 
+    fn dial(&self, target: Target, changes: &Changes) -> Dial {
+        Dial::new(self.scenario.describe_request(target), self.options(target), 0, changes)
+    }
+
     fn run(&self, changes: &Changes, cancel: &Cancel) -> Result<Trace> {
         Trace::simulate_unless(changes.applied_to(&self.scenario)?, cancel)
     }
@@ -80,11 +84,25 @@ impl Rules for Break {
 
     /// A fault brings a retry, and so another dial.
     fn dials(&self, changes: &Changes) -> Result<Vec<Dial>> {
-        let dial = |(target, _): (Target, _)| {
-            let label = self.scenario.describe_request(target);
-            Dial::new(label, self.options(target), 0, changes)
-        };
-        Ok(requests(&self.run(changes, &Cancel::default())?).take(MOST_REQUESTS).map(dial).collect())
+        let run = self.run(changes, &Cancel::default())?;
+        Ok(requests(&run).take(MOST_REQUESTS).map(|(target, _)| self.dial(target, changes)).collect())
+    }
+
+    /// Each operation and step has as many retries as the solution needs of any, so that no row points to the answer.
+    fn dials_on_paper(&self, solution: &Changes) -> Result<Vec<Dial>> {
+        let (unchanged, cancel) = (Changes::default(), Cancel::default());
+        let (quiet, solved) = (self.run(&unchanged, &cancel)?, self.run(solution, &cancel)?);
+        let struck = || requests(&solved).filter(|(_, fault)| fault.is_some());
+        let most = struck().filter_map(|(target, _)| target.request).max().unwrap_or(1);
+        let mut targets = Vec::new();
+        for (sent, _) in requests(&quiet).take(MOST_REQUESTS).chain(struck()) {
+            for target in (1..=most).map(|request| Target { request: Some(request), ..sent }).chain([sent]) {
+                if !targets.contains(&target) {
+                    targets.push(target);
+                }
+            }
+        }
+        Ok(targets.into_iter().map(|target| self.dial(target, &unchanged)).collect())
     }
 
     fn scene(&self, changes: &Changes, _: Option<&Scene>) -> Result<Option<Scene>> {

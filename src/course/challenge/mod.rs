@@ -59,6 +59,11 @@ pub(crate) trait Rules: Debug + Send + Sync {
 
     fn dials(&self, changes: &Changes) -> Result<Vec<Dial>>;
 
+    /// Those of a worksheet, on which no dial can bring another.
+    fn dials_on_paper(&self, _solution: &Changes) -> Result<Vec<Dial>> {
+        self.dials(&Changes::default())
+    }
+
     /// The workers, if it has those in place of dials.
     fn board(&self, _changes: &Changes) -> Option<Board> {
         None

@@ -19,7 +19,7 @@ use crate::course::wording;
 use crate::error::Result;
 use crate::input::Set;
 use crate::phrase::{Phrase, Tone};
-use crate::scenario::{Count, Operation, Problem, Scenario};
+use crate::scenario::{Count, Operation, Problem, Scenario, Told};
 use crate::text::{listed, plural};
 use crate::trace::Trace;
 
@@ -132,7 +132,9 @@ impl<'a> Composer<'a> {
         let causes: Vec<_> = caused.intersection(self.subject.forbid).minus(unaided).iter().collect();
         let Some(&cause) = causes.choose(self.random) else { return Ok(None) };
         let (harmful, others): (Vec<_>, Vec<_>) = runs.iter().partition(|run| problems_of(run).contains(cause));
-        let wrong = others.into_iter().map(|run| choice(faults_in(run), Some(outcome_of(run)), run));
+        // A rejected operation is not held against a design, and yet it too is never reported done.
+        let is_clear = |run: &&Trace| cause != Problem::Unfinished || is_told_done(run);
+        let wrong = others.into_iter().filter(is_clear).map(|run| choice(faults_in(run), Some(outcome_of(run)), run));
         let Some(solution) = choices(choice(faults_in(harmful[0]), None, harmful[0]), wrong) else { return Ok(None) };
         let question =
             format!("In which case is it true that {}?", wording::harm(Set::EMPTY.with(cause), &self.design));
@@ -215,6 +217,10 @@ fn outcome_of(run: &Trace) -> String {
         none if none.is_empty() => "That does no harm.".to_owned(),
         problems => format!("Then {}.", wording::harm(problems, run.scenario())),
     }
+}
+
+pub(super) fn is_told_done(run: &Trace) -> bool {
+    run.verdict().is_some_and(|verdict| verdict.outcomes().iter().all(|outcome| outcome.told == Some(Told::Done)))
 }
 
 pub(super) fn problems_of(run: &Trace) -> Set<Problem> {

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 
-use super::compose::problems_of;
+use super::compose::{is_told_done, problems_of};
 use super::evidence::Evidence;
 use super::subject::Syllabus;
 use super::*;
@@ -29,6 +29,8 @@ fn is_what_is_asked(question: &ExamQuestion, run: &Trace) -> bool {
             let Evidence { log, ledger } = Evidence::of(run);
             text.contains(&format!("reads: {log}. The ledger shows {ledger}."))
         }
+        // That is as true of a rejection, which is no problem.
+        QuestionKind::Break if text.ends_with("never reported done?") => !is_told_done(run),
         QuestionKind::Break => problems.iter().any(|problem| {
             text.ends_with(&format!("true that {}?", wording::harm(Set::EMPTY.with(problem), run.scenario())))
         }),

@@ -86,7 +86,8 @@ fn the_built_in_steps_keep_their_ids() {
 fn the_course_draws_no_warning_and_no_track_skips_what_it_leans_on() {
     assert_eq!(Course::built_in(Selection::All).advice().unwrap(), [""; 0]);
     for track in Track::ALL {
-        assert_eq!(Course::built_in(Selection::Track(*track)).gaps(), None);
+        let course = Course::built_in(Selection::Track(*track));
+        assert_eq!((course.gaps(), course.giveaways()), (None, Vec::new()), "track {track}");
     }
 }
 

@@ -53,14 +53,8 @@ fn section(step: &Arc<Step>, first_exercise: Option<&Arc<Step>>) -> Result<Vec<P
             parts.push(Part::Room(1));
         }
         Prompt::Dials(mut dials) => {
-            // A fault brings a retry, whose row must be there if it is to be ticked. Any others would hint at the answer.
             if let Activity::Solve(challenge) = &step.activity {
-                let mut rows = challenge.rules.dials(&challenge.solution)?;
-                rows.retain(|row| {
-                    challenge.solution.contains(row.setting()) || dials.iter().any(|it| it.label == row.label)
-                });
-                dials.retain(|dial| rows.iter().all(|row| row.label != dial.label));
-                dials.splice(..0, rows);
+                dials = challenge.rules.dials_on_paper(&challenge.solution)?;
             }
             parts.push(Part::Prose(page.prose));
             // A later challenge's code has the earlier answers in it.

@@ -6,12 +6,15 @@ use crate::event::{
     RequestId, Status, TaskId, TransportEvent,
 };
 use crate::input::Word;
-use crate::scenario::settings::{Jitter, KeyPlacement};
+use crate::scenario::settings::{Ack, Jitter, KeyPlacement};
 use crate::scenario::{Fault, OperationKind, Span, Told};
 use crate::text::{clip, counted};
 
 pub(super) fn sentence(telling: Telling, call: CallId, event: ClientEvent) -> Sentence {
     match event {
+        ClientEvent::Called(Cause::First) if telling.side.ack() == Some(Ack::Before) => {
+            context(format!("{} The client acknowledges it at once.", start(telling)))
+        }
         ClientEvent::Called(Cause::First) => context(start(telling)),
         ClientEvent::Called(Cause::Rerun) => context("Not told done, the caller starts a new call."),
         ClientEvent::Called(Cause::Again) => context("The same operation is called again."),

@@ -30,10 +30,14 @@ pub(super) fn sentences(side: &SideView) -> Vec<Sentence> {
     let mut groups: Vec<(Vec<OperationId>, Vec<&str>)> = Vec::new();
     for problem in Problem::ALL {
         let operations: Vec<_> = having(&|operation| verdict.outcome(operation).problems().contains(*problem));
+        let meaning = match problem {
+            Problem::FalseSuccess if side.scenario().has_steps() => "told done, with a step missing",
+            _ => problem.meaning(),
+        };
         match groups.iter_mut().find(|(same, _)| *same == operations) {
-            Some((_, meanings)) => meanings.push(problem.meaning()),
+            Some((_, meanings)) => meanings.push(meaning),
             None if operations.is_empty() => {}
-            None => groups.push((operations, vec![problem.meaning()])),
+            None => groups.push((operations, vec![meaning])),
         }
     }
     let outcomes = || side.operations().iter().map(|operation| verdict.outcome(*operation));

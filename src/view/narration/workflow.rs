@@ -57,15 +57,16 @@ pub(super) fn leftovers(side: &SideView) -> Option<Sentence> {
     let having = |test: fn(u32) -> bool| -> Vec<_> {
         steps.clone().filter(|(_, outcome)| test(outcome.standing)).map(|(step, _)| step.name).collect()
     };
-    let (repeated, missing) = (having(|count| count > 1), having(|count| count == 0));
-    let mut clauses = Vec::new();
-    if !repeated.is_empty() {
-        clauses.push(format!("more than one write of {}", listed(repeated, "and")));
-    }
-    if !missing.is_empty() && missing.len() < steps.clone().count() {
-        clauses.push(format!("no write of {}", listed(missing, "or")));
-    }
-    (!clauses.is_empty()).then(|| context(format!("That leaves {}.", clauses.join(", and "))))
+    let (repeated, once, missing) = (having(|count| count > 1), having(|count| count == 1), having(|count| count == 0));
+    let is_whole = missing.is_empty();
+    let repeats = format!("That leaves more than one write of {}", listed(&repeated, "and"));
+    Some(context(match (&repeated[..], &once[..]) {
+        ([_, ..], _) if is_whole => format!("{repeats}."),
+        ([_, ..], _) => format!("{repeats}, and none of {}.", listed(missing, "or")),
+        ([], [only]) if !is_whole => format!("Only {only} stands."),
+        ([], [_, ..]) if !is_whole => format!("Only {} stand.", listed(&once, "and")),
+        ([], _) => return None,
+    }))
 }
 
 /// What is particular to a workflow about a replay of the receipt that was saved for `owner`, if anything is.

@@ -8,7 +8,8 @@ use super::notes::{self, Words};
 use super::{Fate, LaneId, Mark, Note, NoteKind, Timeline, Trip, TripEnd, TripId, Wait, WaitKind, store_notes};
 use crate::event::{CallId, ClientEvent, Ending, Event, Kind, Refusal, Reply, RequestId, Sender};
 use crate::event::{StoreEvent, TransportEvent};
-use crate::scenario::{Fault, OperationId, Span};
+use crate::scenario::settings::Ack;
+use crate::scenario::{Fault, OperationId, Span, Told};
 use crate::trace::Fact;
 use crate::view::beat::Beat;
 use crate::view::side::SideView;
@@ -81,12 +82,20 @@ impl<'a> Builder<'a> {
             (ClientEvent::Called(_), Some(caller)) => {
                 self.hand_over(event, None, [caller, client], labels::call(self.side, event.operation, call));
                 self.last_tags.insert(client, self.side.tag(event));
+                if self.side.ack() == Some(Ack::Before) {
+                    self.hand_over(event, None, [client, caller], labels::ack());
+                }
             }
             (ClientEvent::Sent { request, .. }, Some(_)) if notes::is_plain_start(self.side, beat, request) => {
                 return self.pass_to_proxy(event, happening);
             }
             (ClientEvent::Ended { told, ending, .. }, Some(caller)) if ending != Ending::Crashed => {
-                let label = labels::report(told, self.fresh_tag(event, client).as_ref());
+                let label = match self.side.ack() {
+                    // The caller stopped listening when it had its acknowledgement.
+                    Some(Ack::Before) => return,
+                    Some(Ack::After) if told == Told::Done => labels::ack(),
+                    _ => labels::report(told, self.fresh_tag(event, client).as_ref()),
+                };
                 return self.hand_over(event, None, [client, caller], label);
             }
             _ => {}

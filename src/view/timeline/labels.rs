@@ -38,6 +38,10 @@ pub(super) fn report(told: Told, tag: Option<&[String; 2]>) -> Label {
     Label { tone: tone::of_told(told), full: lead + told.name(), brief: told.name().to_owned() }
 }
 
+pub(super) fn ack() -> Label {
+    label(tone::of_told(Told::Done), "ack")
+}
+
 /// A request on its way to the store.
 pub(super) fn request(side: &SideView, origin: Origin, request: RequestId, sent: Message) -> Label {
     let had_key = side.request(origin.operation, request).is_some_and(|request| request.client_key.is_some());

@@ -192,6 +192,9 @@ fn glimpses(crowd: &Crowd, from: usize, until: usize) -> Vec<Phrase> {
                 Phrase::new(Tone::Faint, format!("{:>8}  {name}", crowd.clock().after(*step).now.elapsed().spoken()));
             lines.extend(hanging(time, &Phrase::plain(crowd.narration(side, *step)), WIDTH));
         }
+        let latency = series.latency(until).within(WIDTH).to_string().replace("  ", " ");
+        let lead = if crowd.sides().is_pair() { format!("Side {side}") } else { "Times".to_owned() };
+        lines.push(Phrase::plain(format!("{lead}: {latency}.")));
     }
     lines
 }
