@@ -78,3 +78,26 @@ impl Versions {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::scenario::strategy::{mangled, seeded};
+
+    proptest! {
+        #![proptest_config(seeded(1_000))]
+
+        #[test]
+        fn only_a_tag_that_is_written_out_matches(text in mangled(r#""1", W/"2" ,"03",4"#), version in 1..5u32) {
+            let Ok(value) = HeaderValue::try_from(&text) else { return Ok(()) };
+            let check = |name| Conditions::read(&HeaderMap::from_iter([(name, value.clone())])).check(Some(Version(version)));
+            let (is_strong, is_weak) = (check(header::IF_MATCH).is_ok(), check(header::IF_NONE_MATCH).is_err());
+            prop_assert!(is_weak || !is_strong);
+            let tag = format!("\"{version}\"");
+            prop_assert!(!is_weak || text.contains(&tag));
+            prop_assert!(is_strong || !text.is_ascii() || !text.split(',').any(|part| part == tag));
+        }
+    }
+}

@@ -4,9 +4,10 @@ use std::ffi::OsString;
 use std::fmt;
 use std::time::Duration;
 
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 
-use super::process::{Launch, Printed};
+use super::process::{Launch, ProcessEnd};
+use super::secrets::Secrets;
 use crate::error::{Error, Result};
 use crate::scenario::Span;
 use crate::text::quote;
@@ -44,26 +45,50 @@ impl fmt::Display for CountCommand {
     }
 }
 
-/// The number that it prints. If it prints none, the error quotes its `last_line`.
-pub(super) async fn run(
-    launch: &Launch,
-    time_limit: Span,
-    last_line: impl Fn(&Printed) -> Option<String>,
-) -> Result<u64> {
+/// The number that it prints. If it prints none, the error quotes its last line.
+pub(super) async fn run(launch: &Launch, time_limit: Span, secrets: &Secrets) -> Result<u64> {
     let mut trouble = String::new();
     for _ in 0..TRIES {
         let mut process = launch.start().map_err(|error| error.during("--count"))?;
-        let late = |_| Error::new(format!("--count was still running after {}", time_limit.spoken()));
-        let status = timeout(Duration::from_micros(time_limit.micros()), process.wait()).await.map_err(late)??;
+        let ending = process.wait(time_limit).await?;
         let printed = process.stop().await;
-        let said = quote(&last_line(&printed).unwrap_or_default());
-        trouble = match (printed.stdout.trim().parse(), status.code()) {
+        let last_line = printed.lines().last().map(|line| quote(&secrets.hide(line)));
+        let said = last_line.map_or_else(|| "it printed nothing".to_owned(), |line| format!("its output ends {line}"));
+        trouble = match (printed.stdout.join("\n").trim().parse(), ending) {
             // `grep -c` exits with 1 when it prints 0.
-            (Ok(count), Some(0)) | (Ok(count @ 0), Some(1)) => return Ok(count),
-            (Err(_), Some(0)) => format!("--count should print only a whole number, and its output ends {said}"),
-            _ => format!("--count failed ({status}), and its output ends {said}"),
+            (Ok(count), ProcessEnd::SUCCESS) | (Ok(count @ 0), ProcessEnd::Exited(1)) => return Ok(count),
+            (_, ProcessEnd::TimedOut(_)) => return Err(Error::new(format!("--count {ending}"))),
+            (Err(_), ProcessEnd::SUCCESS) => format!("--count should print only a whole number, and {said}"),
+            _ => format!("--count failed: it {ending}, and {said}"),
         };
         sleep(Duration::from_millis(100)).await;
     }
     Err(Error::new(trouble))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::scenario::strategy::{mangled, seeded};
+    use crate::shell::shell_word;
+
+    proptest! {
+        #![proptest_config(seeded(500))]
+
+        #[test]
+        fn quoted_words_come_back_unchanged(words in prop::collection::vec("[a-z '\"\\\\$#{}*植-]{0,12}", 1..5)) {
+            let text = words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ");
+            prop_assert_eq!(CountCommand::parse(&text)?.words, words.iter().map(OsString::from).collect::<Vec<_>>());
+        }
+
+        #[test]
+        fn a_command_has_a_program_or_is_refused_unrepeated(text in mangled(Just("psql 'hunter2' | wc".to_owned()))) {
+            match CountCommand::parse(&text) {
+                Ok(command) => prop_assert!(!command.words.is_empty()),
+                Err(error) => prop_assert!(!error.to_string().contains("hunter2")),
+            }
+        }
+    }
 }

@@ -9,6 +9,7 @@ use hyper::http::request::Parts;
 use serde_json::Value;
 
 use crate::error::{Error, Result};
+use crate::input::fold;
 use crate::text::quote;
 
 /// Where in a request a value is. `Display` gives the value of `--key`.
@@ -28,10 +29,11 @@ impl FieldName {
     }
 
     pub(crate) fn parse(text: &str) -> Result<Self> {
-        match text.split_once(':').map(|(place, name)| (place, name.trim())) {
-            Some(("header", name)) if let Ok(name) = name.parse::<HeaderName>() => Ok(Self::Header(name.to_string())),
-            Some(("body", pointer)) if pointer.starts_with('/') => Ok(Self::Body(pointer.to_owned())),
-            Some(("query", name)) if !name.is_empty() => Ok(Self::Query(name.to_owned())),
+        let (place, name) = text.split_once(':').unwrap_or_default();
+        match (fold(place.trim()).as_str(), name.trim()) {
+            ("header", name) if let Ok(name) = name.parse::<HeaderName>() => Ok(Self::Header(name.to_string())),
+            ("body", pointer) if pointer.starts_with('/') => Ok(Self::Body(pointer.to_owned())),
+            ("query", name) if !name.is_empty() => Ok(Self::Query(name.to_owned())),
             _ => Err(Error::new(format!(
                 "{} is not header:NAME, body:/POINTER or query:NAME, as in header:PayPal-Request-Id or body:/clientToken",
                 quote(text)
@@ -169,7 +171,10 @@ impl Fields {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+    use crate::scenario::strategy::{mangled, seeded};
 
     fn head() -> Parts {
         let request = hyper::Request::post("/?k=q+q").header(CONTENT_TYPE, "application/x-www-form-urlencoded");
@@ -180,7 +185,7 @@ mod tests {
     fn a_key_is_found_in_a_header_a_query_a_form_or_json() {
         for (name, body, key) in [
             ("header:paypal-request-ID", "", "h"),
-            ("query:k", "", "q q"),
+            (" Query: k", "", "q q"),
             ("body:/ClientToken", "Action=Run&ClientToken=a%2Fb", "a/b"),
             ("body:/meta/id", r#"{"meta": {"id": 7}}"#, "7"),
         ] {
@@ -198,5 +203,24 @@ mod tests {
         let likely = Fields::likely_key(&[&fields("x", 1), &fields("x", 2)], &fields("y", 3));
         assert_eq!(likely.unwrap().to_string(), "body:/a~1b/token");
         assert_eq!(Fields::likely_key(&[&fields("x", 1), &fields("z", 2)], &fields("y", 3)), None);
+    }
+
+    proptest! {
+        #![proptest_config(seeded(1_000))]
+
+        #[test]
+        fn a_place_reads_back_as_it_is_shown(text in mangled("header:X-Id|body:/a/b|query:id")) {
+            if let Ok(name) = FieldName::parse(&text) {
+                prop_assert_eq!(FieldName::parse(&name.to_string())?, name);
+            }
+        }
+
+        #[test]
+        fn the_flag_that_is_suggested_finds_the_key(outer in "[a0~/:é]{0,4}", inner in "[a0~/:é]{0,4}") {
+            let body = |key: &str| serde_json::json!({&outer: {&inner: key}}).to_string();
+            let [one, other] = ["x", "y"].map(|key| Fields::of(&head(), body(key).as_bytes()));
+            let flag = Fields::likely_key(&[&one, &one], &other).unwrap().to_string();
+            prop_assert_eq!(FieldName::parse(&flag)?.values(&head(), body("x").as_bytes()), [b"x"]);
+        }
     }
 }

@@ -81,7 +81,10 @@ impl Listener {
             tokio::select! {
                 Some(_) = connections.join_next() => {}
                 accepted = self.socket.accept(), if connections.len() < MAX_CONNECTIONS as usize => match accepted {
-                    Ok((stream, _)) => drop(connections.spawn(serve(stream))),
+                    Ok((stream, _)) => {
+                        let _ = stream.set_nodelay(true);
+                        connections.spawn(serve(stream));
+                    }
                     // Out of file descriptors, most likely, until some connection ends.
                     Err(_) => sleep(Duration::from_millis(50)).await,
                 },

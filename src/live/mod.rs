@@ -1,5 +1,6 @@
 //! Real HTTP: the simulator's own store behind it, a proxy that makes faults, and the graders of real code.
 
+mod address;
 mod conditions;
 mod contents;
 mod count;
@@ -13,22 +14,22 @@ mod network;
 pub(crate) mod practice;
 pub(crate) mod process;
 pub(crate) mod proxy;
-mod reach;
 mod request;
 mod response;
 mod route;
+mod secrets;
 mod server;
 pub(crate) mod server_grade;
 #[cfg(test)]
 mod tests;
 mod watched;
 
+pub(crate) use address::{HostPort, Reach, ServerUrl};
 pub(crate) use count::CountCommand;
 pub(crate) use fields::FieldName;
 pub(crate) use listener::{Lost, PRIVATE};
 pub(crate) use live_store::LiveStore;
 pub(crate) use log::{Excerpt, Log};
-pub(crate) use reach::Reach;
 pub(crate) use route::RoutePattern;
 pub(crate) use server::Server;
 pub(crate) use watched::Watched;

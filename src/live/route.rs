@@ -8,6 +8,8 @@ use hyper::http::request::Parts;
 use crate::error::{Error, Result};
 use crate::text::{clip, quote};
 
+const USUAL_METHODS: [&str; 5] = ["get", "post", "put", "patch", "delete"];
+
 /// The method and path of a request, without its query, which may hold a secret.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Route {
@@ -38,11 +40,12 @@ impl RoutePattern {
     pub(crate) fn parse(text: &str) -> Result<Self> {
         let malformed =
             || Error::new(format!("{} is not a method and a path with no query, as in 'POST /charges'", quote(text)));
-        let is_path = |word: &str| word.starts_with(['/', '*']) && !word.contains('?');
+        let is_path = |word: &str| word.starts_with(['/', '*']) && !word.contains(['?', '#']);
         let (method, path) = match text.split_whitespace().collect::<Vec<_>>()[..] {
-            [path] if is_path(path) => (None, path),
-            [method] => (Some(method), "*"),
-            [method, path] if is_path(path) => (Some(method), path),
+            [path] | ["*", path] if is_path(path) => (None, path),
+            // Any other word alone is more likely a path that lacks its slash.
+            [method] if method == method.to_uppercase() || USUAL_METHODS.contains(&method) => (Some(method), "*"),
+            [method, path] if is_path(path) && !method.contains(['|', '*']) => (Some(method), path),
             _ => return Err(malformed()),
         };
         let method = method.map(|method| method.to_uppercase().parse()).transpose().map_err(|_| malformed())?;
@@ -77,7 +80,10 @@ fn fits(pattern: &str, path: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+    use crate::scenario::strategy::{mangled, seeded};
 
     fn picks(pattern: &str, method: &str, target: &str) -> bool {
         let head = hyper::Request::builder().method(method).uri(target).body(()).unwrap().into_parts().0;
@@ -88,6 +94,7 @@ mod tests {
     fn a_pattern_picks_by_method_and_whole_path() {
         assert!(picks("post /charges", "POST", "/charges?expand=all"));
         assert!(picks("POST /orders/*/items/*", "POST", "/orders/17/items/2"));
+        assert!(picks("* /a", "PUT", "/a") && picks("put", "PUT", "/a") && picks("PURGE", "PURGE", "/a"));
         assert!(picks("GET", "GET", "/a") && picks("/a", "PUT", "/a"));
         assert!(!picks("/a", "GET", "/a") && !picks("POST /charges", "POST", "/charges/1"));
         assert!(!picks("/a*a", "POST", "/a") && !picks("/*/x/*", "POST", "/a/y/b"));
@@ -95,8 +102,34 @@ mod tests {
 
     #[test]
     fn what_could_never_match_is_refused() {
-        for text in ["", "POST charges", "POST /a?b=c", "POST /a /b", "http://host/a"] {
+        for text in ["", "charges", "POST|PUT /a", "/a#b", "POST charges", "POST /a?b=c", "POST /a /b", "http://host/a"]
+        {
             assert!(RoutePattern::parse(text).is_err(), "{text}");
+        }
+    }
+
+    fn fits_by_trying_all(pattern: &[u8], path: &[u8]) -> bool {
+        match pattern {
+            [] => path.is_empty(),
+            [b'*', rest @ ..] => (0..=path.len()).any(|skipped| fits_by_trying_all(rest, &path[skipped..])),
+            [first, rest @ ..] => path.first() == Some(first) && fits_by_trying_all(rest, &path[1..]),
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(2_000))]
+
+        #[test]
+        fn a_star_stands_for_anything(pattern in "[a/*]{0,6}", path in "[a/]{0,7}") {
+            prop_assert_eq!(fits(&pattern, &path), fits_by_trying_all(pattern.as_bytes(), path.as_bytes()));
+        }
+
+        #[test]
+        fn a_pattern_reads_back_as_it_is_shown(text in mangled(Just("POST /orders/*".to_owned()))) {
+            if let Ok(pattern) = RoutePattern::parse(&text) {
+                let again = RoutePattern::parse(&pattern.to_string())?;
+                prop_assert_eq!((again.method, again.path), (pattern.method, pattern.path));
+            }
         }
     }
 }

@@ -6,6 +6,8 @@ use std::path::Path;
 use std::time::Instant;
 
 use hyper::Request;
+use proptest::prelude::*;
+use proptest::sample::select;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
@@ -15,6 +17,7 @@ use super::request::{ParsedRequest, Rejection};
 use super::{LiveStore, Lost, Server, Watched};
 use crate::event::{Event, Key, Kind, Message, Origin, Refusal, RequestId, StoreEvent, TransportEvent};
 use crate::scenario::settings::Reword;
+use crate::scenario::strategy::{mangled, seeded};
 use crate::scenario::{Count, Fault, Operation, OperationId, OperationKind, Scenario, ScriptLine, Span, Target};
 use crate::trace::Trace;
 
@@ -179,4 +182,38 @@ fn in_an_excerpt_requests_keep_their_numbers_titles_and_keys() {
     assert!(excerpt.events().iter().all(|event| event.operation == third));
     assert_eq!(excerpt.operation(third).title, "POST /c");
     assert!(excerpt.keys_sent().eq(["c"]));
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn any_request_is_refused_or_answered(
+        requests in prop::collection::vec(
+            (
+                select(&["POST", "PUT", "PATCH", "DELETE", "GET", "TRACE"][..]),
+                "/tasks(/[0-2+]{0,2})?",
+                mangled("\"k\"|k|é{127,128}"),
+                mangled(r#"\{"title": "( |é{127,129})", "a": \{"b": null\}\}"#),
+            ),
+            1..8,
+        ),
+    ) {
+        let (mut store, now) = (LiveStore::new(&Scenario::default()), Instant::now());
+        let mut answers = Vec::new();
+        for (method, path, key, body) in requests {
+            let Ok(request) = Request::builder().method(method).uri(path).header("idempotency-key", key).body(()) else {
+                continue;
+            };
+            let keys = [super::FieldName::usual_key()];
+            if let Ok(request) = ParsedRequest::read(&request.into_parts().0, body.as_bytes(), &keys) {
+                prop_assert!(request.title.len() <= 255 && request.key.iter().all(|key| key.len() <= 255));
+                answers.push(store.submit(now, request)?);
+            }
+        }
+        while let Some(due) = store.next_due() {
+            store.advance(due);
+        }
+        prop_assert!(answers.iter_mut().all(|answer| answer.try_recv().is_ok()));
+    }
 }

@@ -46,6 +46,12 @@ impl Time {
     }
 }
 
+impl From<Span> for std::time::Duration {
+    fn from(span: Span) -> Self {
+        Self::from_micros(span.0)
+    }
+}
+
 impl Span {
     pub(crate) const ZERO: Self = Self(0);
     /// From here on, [`Self::to_the_millisecond`] rounds.

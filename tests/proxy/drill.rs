@@ -19,11 +19,14 @@ fn checkout() {
     if habit.contains("empties") {
         fs::write("rows", "").unwrap();
     }
+    let rows = || fs::read_to_string("rows").unwrap_or_default().lines().count();
+    let rows_before = rows();
     http::send(&url, "GET /cart", None, "").unwrap();
     for path in ["/orders", "/charges"] {
         let attempt = |number: u32| {
             let key = match path {
                 "/orders" if habit.contains("fixed-order") => Some("order-1".to_owned()),
+                "/orders" if habit.contains("bare-order") => None,
                 "/charges" if habit.contains("no-key") => None,
                 "/charges" if habit.contains("new-keys") => Some(format!("{operation}-{number}")),
                 _ => Some(format!("{operation}{path}")),
@@ -33,6 +36,10 @@ fn checkout() {
         };
         if !(0..if habit.contains("once") { 1 } else { 3 }).any(attempt) && !habit.contains("shrugs") {
             process::exit(3);
+        }
+        // As a test does that asserts on what it has just written.
+        if habit.contains("asserts") && path == "/orders" && rows() > rows_before + 1 {
+            process::exit(4);
         }
     }
 }
@@ -50,7 +57,8 @@ impl Shop {
         let upstream = Upstream::start(move |request, stream| {
             let key = request.lines().find(|line| honours_keys && line.starts_with("Idempotency-Key"));
             if request.starts_with("POST") && key.is_none_or(|key| keys.lock().unwrap().insert(key.to_owned())) {
-                writeln!(fs::File::options().append(true).open(&rows).unwrap(), "row").unwrap();
+                let row = format!("{}\n", request.lines().next().unwrap());
+                fs::File::options().append(true).open(&rows).unwrap().write_all(row.as_bytes()).unwrap();
             }
             upstream::reply(stream, "201 Created");
         });
@@ -109,6 +117,14 @@ fn each_habit_gets_its_results() {
         let why = report["runs"].as_array().unwrap().last().unwrap()["why"].as_str().unwrap();
         assert!(why.contains(reason), "{habit}: {why}");
     }
+}
+
+#[test]
+fn a_count_that_cannot_see_a_duplicate_does_not_clear_it() {
+    let stopped = Shop::new(true).drill("bare-order asserts", &format!("{COUNT} --json --fault 1=lose-reply"));
+    assert_eq!((stopped.status, &*results(&stopped.json())), (1, "at-risk"));
+    let blind = Shop::new(true).drill("no-key", "--count 'grep -c orders rows' --only lose-reply");
+    assert!(blind.stdout.contains("POST /charges reached the server again"), "{blind:?}");
 }
 
 #[test]

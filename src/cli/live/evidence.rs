@@ -9,12 +9,16 @@ use crate::text::{quote, wrap};
 use crate::trace::Trace;
 use crate::view::TimelineView;
 
-const WIDTH: usize = 80;
+pub(super) const WIDTH: usize = 80;
+
+pub(super) fn paragraph(tone: Tone, text: &str) -> Vec<Phrase> {
+    wrap(text, WIDTH).into_iter().map(|line| Phrase::new(tone, line)).collect()
+}
 
 /// A paragraph under a heading.
 pub(super) fn explanation(heading: &str, text: &str) -> Vec<Phrase> {
     let heading = Phrase::new(Tone::Strong, format!("{:─<WIDTH$}", format!("── {heading} ")));
-    [Phrase::default(), heading].into_iter().chain(wrap(text, WIDTH).into_iter().map(Phrase::plain)).collect()
+    [vec![Phrase::default(), heading], paragraph(Tone::Plain, text)].concat()
 }
 
 /// The keys and the timeline of a few requests, after the first `skipped`.
@@ -40,14 +44,10 @@ pub(super) fn requests(trace: &Trace, skipped: usize) -> Vec<Phrase> {
 }
 
 /// The last few lines that a program printed, if it printed any.
-pub(super) fn last_words(heading: &str, printed: &str) -> Vec<Phrase> {
-    const QUOTED: usize = 5;
-
-    let said: Vec<_> = printed.split(['\r', '\n']).filter(|line| !line.trim().is_empty()).collect();
+pub(super) fn last_words(heading: &str, said: &[String]) -> Vec<Phrase> {
     if said.is_empty() {
         return Vec::new();
     }
-    let last = said[said.len().saturating_sub(QUOTED)..].iter();
-    let quoted = last.map(|line| Phrase::plain(format!("  {line}")).cut(2 * WIDTH));
+    let quoted = said.iter().map(|line| Phrase::plain(format!("  {line}")).cut(2 * WIDTH));
     [Phrase::default(), Phrase::new(Tone::Faint, heading)].into_iter().chain(quoted).collect()
 }

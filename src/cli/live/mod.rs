@@ -11,8 +11,9 @@ mod serve;
 mod session;
 
 use super::Conclusion;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::live::Lost;
+use crate::tui;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -41,5 +42,14 @@ impl Command {
             Self::Practice(args) => args.run(),
             Self::Audit(args) => args.run(),
         }
+    }
+}
+
+/// On a signal to end, drops `work`, and so kills whatever it has started.
+async fn unless_interrupted<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    let interruption = tui::interruption().map_err(Error::new)?;
+    tokio::select! {
+        result = work => result,
+        () = interruption => Err(Error::new("interrupted")),
     }
 }

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::backoff;
 use super::case::Case;
 use super::endpoint::Observed;
 use super::failure::{Failure, KeyMistake, LastHeard, Obstacle};
-use super::process::{Exit, ProcessEnd};
+use super::{Exit, backoff};
 use crate::event::{Kind, Refusal, Status, StoreEvent, TransportEvent};
 use crate::live::fields::FieldName;
+use crate::live::process::ProcessEnd;
 use crate::live::request::Rejection;
 use crate::scenario::{Count, Fault, OperationKind, Time};
 use crate::trace::Trace;
@@ -73,7 +73,7 @@ impl Evidence {
                 ProcessEnd::Flooded if matches!(self.case, Case::BlankTitle | Case::Throttled) => {}
                 ProcessEnd::Flooded => return Err(Failure::Flooded),
                 ProcessEnd::Signalled => return Err(Failure::Crashed),
-                ProcessEnd::Done | ProcessEnd::NotDone => {}
+                ProcessEnd::Exited(_) => {}
             }
         }
         Ok(())
@@ -184,7 +184,7 @@ impl Evidence {
     }
 
     fn claims_success(&self) -> bool {
-        self.exits.iter().all(|exit| exit.ending == ProcessEnd::Done)
+        self.exits.iter().all(|exit| exit.ending == ProcessEnd::SUCCESS)
     }
 
     fn was_told_done(&self) -> bool {

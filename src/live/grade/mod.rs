@@ -6,11 +6,9 @@ mod case;
 mod endpoint;
 mod failure;
 mod judge;
-mod process;
 
 use std::ffi::OsString;
 use std::sync::Arc;
-use std::time::Duration;
 
 pub(crate) use api::Api;
 pub(crate) use case::Case;
@@ -19,8 +17,8 @@ pub(crate) use failure::Failure;
 
 use self::endpoint::Endpoint;
 use self::judge::Evidence;
-use self::process::{Exit, Invocation, Process, ProcessEnd};
 use super::fields::{FieldName, Fields};
+use super::process::{Launch, ProcessEnd};
 use super::{LiveStore, Lost, PRIVATE, Server, Watched, stamp};
 use crate::error::Result;
 use crate::event::Status;
@@ -57,6 +55,14 @@ pub(crate) struct Trial {
     pub has_finished: Option<bool>,
 }
 
+/// How one start of the client ended.
+#[derive(Clone, Debug)]
+pub(crate) struct Exit {
+    pub ending: ProcessEnd,
+    /// The end of its standard error.
+    pub last_words: Vec<String>,
+}
+
 /// How one run of a case differs from another.
 #[derive(Clone, Copy)]
 enum Variant {
@@ -87,7 +93,8 @@ impl Grader {
         }
         let trial = self.trial(case, Variant::Usual).await?;
         let sent_nothing = trial.trace.counts()[Count::Requests] == 0;
-        if case != Case::BlankTitle || !sent_nothing || trial.exit.ending != ProcessEnd::NotDone {
+        let has_failed = matches!(trial.exit.ending, ProcessEnd::Exited(code) if code != 0);
+        if case != Case::BlankTitle || !sent_nothing || !has_failed {
             return Ok(trial);
         }
         // It saw for itself that the title is blank, which is enough to pass, but it has yet to meet a 400.
@@ -120,9 +127,9 @@ impl Grader {
         let endpoint = Arc::new(Endpoint::new(Arc::clone(&self.expected), case == Case::BlankTitle));
         let store = LiveStore::new(&case.scenario()).behind_gateway(gateway_error);
         let server = Server::speaking(endpoint.clone(), store, PRIVATE, self.lost)?;
-        let stamp = stamp();
-        let invocation =
-            |number| Invocation { base_url: server.url(), title, operation: format!("op{number}-{stamp}") };
+        let (stamp, base_url) = (stamp(), server.url());
+        let launch = Launch::new(&self.command).tell("base_url", &base_url).tell("url", &format!("{base_url}/tasks"));
+        let invocation = |number| launch.clone().tell("title", title).tell("operation", &format!("op{number}-{stamp}"));
         let mut exits = Vec::new();
         let last = match case {
             Case::SameTitleTwice => {
@@ -148,17 +155,16 @@ impl Grader {
     }
 
     /// Runs the client until it exits, runs out of time or sends more than `allowance` requests.
-    async fn start(&self, server: &Server, invocation: &Invocation, allowance: u64) -> Result<Exit> {
+    async fn start(&self, server: &Server, invocation: &Launch, allowance: u64) -> Result<Exit> {
         let requests = |store: &LiveStore| store.log().counts()[Count::Requests];
         let mut store = server.store().subscribe();
         let before = requests(&store.borrow());
-        let mut process = Process::start(&self.command, invocation)?;
+        let mut process = invocation.start()?;
         let ending = tokio::select! {
-            ending = process.wait() => ending?,
+            ending = process.wait(self.time_limit) => ending?,
             _ = store.wait_for(|store| requests(store) - before > allowance) => ProcessEnd::Flooded,
-            () = tokio::time::sleep(Duration::from_micros(self.time_limit.micros())) => ProcessEnd::TimedOut(self.time_limit),
         };
-        let exit = process.stop(ending).await;
+        let exit = Exit { ending, last_words: process.stop().await.stderr };
         // What it left in flight still counts.
         let _ = store.wait_for(|store| store.next_due().is_none()).await;
         Ok(exit)

@@ -1,6 +1,7 @@
 //! A user's command, and what it is told before it starts.
 
 use std::ffi::{OsStr, OsString};
+use std::io;
 use std::path::Path;
 use std::process::Stdio;
 
@@ -55,22 +56,22 @@ impl Launch {
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .kill_on_drop(true);
-        let (mut child, descendants) = Descendants::spawn(&mut command).map_err(|cause| {
-            let program = program.to_string_lossy();
-            // The rest of a quoted command may hold a password.
-            let (name, advice) = match program.split_once(' ') {
-                _ if Path::new(&*program).is_file() => {
-                    (&*program, " (put its interpreter first, as in python3 app.py)")
-                }
-                Some((first, _)) => (first, " (there is no shell, so leave the quotes off)"),
-                None => (&*program, ""),
-            };
-            let rest = if name == program { "" } else { " …" };
-            Error::new(format!("cannot start {}: {cause}{advice}", quote(&format!("{name}{rest}"))))
-        })?;
+        let (mut child, descendants) =
+            Descendants::spawn(&mut command).map_err(|cause| cannot_start(&program.to_string_lossy(), &cause))?;
         let (stdout, stderr) = (Tail::follow(child.stdout.take()), Tail::follow(child.stderr.take()));
         Ok(Process { child, descendants, stdout, stderr })
     }
+}
+
+/// Of what was meant for a shell, this shows only the first name, since the rest may hold a password.
+fn cannot_start(program: &str, cause: &io::Error) -> Error {
+    let (name, advice) = match (program.split_once(' '), program.split_once('=')) {
+        _ if Path::new(program).is_file() => (program.to_owned(), " (put its interpreter first, as in python3 app.py)"),
+        (_, Some((name, _))) if !name.contains(' ') => (format!("{name}=…"), " (there is no shell, so put env first)"),
+        (Some((first, _)), _) => (format!("{first} …"), " (there is no shell, so leave the quotes off)"),
+        (None, _) => (program.to_owned(), ""),
+    };
+    Error::new(format!("cannot start {}: {cause}{advice}", quote(&name)))
 }
 
 /// A proxy that is set for this machine cannot reach our loopback ports. Programs differ in which spelling they read.
@@ -92,6 +93,18 @@ fn with_loopback(hosts: Option<String>) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn what_was_meant_for_a_shell_gets_advice_and_is_not_repeated() {
+        for (program, advice) in [
+            ("PGPASSWORD=hunter2", "put env first"),
+            ("PGPASSWORD=hunter2 psql", "put env first"),
+            ("node app.js --password=hunter2", "leave the quotes off"),
+        ] {
+            let message = cannot_start(program, &io::ErrorKind::NotFound.into()).to_string();
+            assert!(message.contains(advice) && !message.contains("hunter2"), "{message}");
+        }
+    }
 
     #[test]
     fn loopback_joins_the_hosts_that_skip_the_proxy() {

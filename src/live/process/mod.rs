@@ -7,11 +7,13 @@ mod tail;
 use std::process::ExitStatus;
 
 use tokio::process::Child;
+use tokio::time::timeout;
 
 use self::descendants::Descendants;
 pub(crate) use self::launch::Launch;
 use self::tail::Tail;
 use crate::error::{Error, Result};
+use crate::scenario::Span;
 
 /// A running program. Dropping it kills it, and all that it has started.
 pub(crate) struct Process {
@@ -21,18 +23,34 @@ pub(crate) struct Process {
     stderr: Tail,
 }
 
-/// The end of what a program printed.
+/// The last few lines of each of a program's streams.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Printed {
-    pub stdout: String,
-    pub stderr: String,
+    pub stdout: Vec<String>,
+    pub stderr: Vec<String>,
 }
 
 impl Printed {
-    /// Whether one of its streams may have lost its start.
-    pub(crate) fn is_cut(stream: &str) -> bool {
-        stream.len() >= tail::BYTES_KEPT
+    pub(crate) fn lines(&self) -> impl Iterator<Item = &String> {
+        self.stdout.iter().chain(&self.stderr)
     }
+}
+
+/// How a program that was run to its end got there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum ProcessEnd {
+    #[error("exited with {0}")]
+    Exited(i32),
+    #[error("was ended by a signal")]
+    Signalled,
+    #[error("was still running after {}, and was killed", .0.spoken())]
+    TimedOut(Span),
+    #[error("would not stop sending requests, and was killed")]
+    Flooded,
+}
+
+impl ProcessEnd {
+    pub(crate) const SUCCESS: Self = Self::Exited(0);
 }
 
 impl Process {
@@ -46,8 +64,12 @@ impl Process {
     }
 
     /// Waits for the program itself, and not for what it has started.
-    pub(crate) async fn wait(&mut self) -> Result<ExitStatus> {
-        self.child.wait().await.map_err(|cause| Error::new(format!("lost track of the command: {cause}")))
+    pub(crate) async fn wait(&mut self, time_limit: Span) -> Result<ProcessEnd> {
+        match timeout(time_limit.into(), self.child.wait()).await {
+            Ok(Ok(status)) => Ok(status.code().map_or(ProcessEnd::Signalled, ProcessEnd::Exited)),
+            Ok(Err(cause)) => Err(Error::new(format!("lost track of the command: {cause}"))),
+            Err(_) => Ok(ProcessEnd::TimedOut(time_limit)),
+        }
     }
 
     /// Kills whatever is still running, with no chance to clear up.

@@ -6,7 +6,10 @@ use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::sync::watch;
 use tokio::time::timeout;
 
-pub(super) const BYTES_KEPT: usize = 4_000;
+use crate::live::secrets::without_passwords;
+
+const BYTES_KEPT: usize = 4_000;
+const LINES_GIVEN: usize = 5;
 /// Once a program is killed, its pipe stays open only if some process has escaped.
 const WAIT_FOR_END: Duration = Duration::from_millis(200);
 
@@ -30,12 +33,20 @@ impl Tail {
         Self(tail)
     }
 
-    pub(super) async fn finish(mut self) -> String {
+    pub(super) async fn finish(mut self) -> Vec<String> {
         let _ = timeout(WAIT_FOR_END, self.0.wait_for(|_| false)).await;
         self.so_far()
     }
 
-    pub(super) fn so_far(&self) -> String {
-        String::from_utf8_lossy(&self.0.borrow()).into_owned()
+    /// The last few lines that are not blank.
+    pub(super) fn so_far(&self) -> Vec<String> {
+        let kept = self.0.borrow();
+        let mut text = String::from_utf8_lossy(&kept).into_owned();
+        if kept.len() == BYTES_KEPT {
+            // A secret that has lost its start could not be recognised.
+            text.replace_range(..text.find(char::is_whitespace).unwrap_or(text.len()), "…");
+        }
+        let lines: Vec<_> = text.split(['\r', '\n']).filter(|line| !line.trim().is_empty()).collect();
+        lines[lines.len().saturating_sub(LINES_GIVEN)..].iter().map(|line| without_passwords(line)).collect()
     }
 }

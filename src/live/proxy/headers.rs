@@ -22,3 +22,29 @@ pub(super) fn remove_hop_by_hop(headers: &mut HeaderMap) {
     let kept = headers.iter().filter(|(name, _)| !always_goes(name) && (*name == TRANSFER_ENCODING || !is_named(name)));
     *headers = kept.map(|(name, value)| (name.clone(), value.clone())).collect();
 }
+
+#[cfg(test)]
+mod tests {
+    use hyper::header::HeaderValue;
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::scenario::strategy::seeded;
+
+    proptest! {
+        #![proptest_config(seeded(500))]
+
+        #[test]
+        fn connection_takes_with_it_only_what_it_names(options in prop::collection::vec("[abAB, \t]{0,6}", 0..3)) {
+            let names = ["b", "ab", "a"];
+            let mut headers = HeaderMap::from_iter(names.map(|name| (HeaderName::from_static(name), HeaderValue::from(0))));
+            for option in &options {
+                headers.append(CONNECTION, option.parse()?);
+            }
+            remove_hop_by_hop(&mut headers);
+            let named = options.join(",").to_lowercase();
+            let kept = names.into_iter().filter(|name| named.split(',').all(|option| option.trim() != *name));
+            prop_assert!(headers.keys().map(HeaderName::as_str).eq(kept));
+        }
+    }
+}

@@ -1,7 +1,6 @@
 //! One client connection's own connection to the upstream.
 
 use std::error::Error as _;
-use std::time::Duration;
 
 use hyper::body::Incoming;
 use hyper::client::conn::http1::SendRequest;
@@ -38,7 +37,7 @@ impl Link {
         request: Request<Upload>,
         on_sending: impl FnOnce(),
     ) -> Result<Response<Incoming>, ForwardError> {
-        let stalled = request.body().progress.clone().stalled_for(Duration::from_micros(options.patience.micros()));
+        let stalled = request.body().turn.clone().stalled_for(options.patience.into());
         let mut response = tokio::select! {
             biased;
             response = self.send(options, request, on_sending) => response?,

@@ -22,7 +22,7 @@ use tokio::task::JoinSet;
 
 use self::relay::Relay;
 pub(crate) use self::traffic::Traffic;
-pub(crate) use self::upstream::{Upstream, UpstreamUrl};
+pub(crate) use self::upstream::Upstream;
 use super::fields::FieldName;
 use super::listener::{Listener, Lost};
 use super::route::RoutePattern;

@@ -19,7 +19,7 @@ use tokio::time::{sleep, timeout};
 
 use super::drill::SeenWrite;
 use super::link::{ForwardError, Link};
-use super::traffic::{Gate, Mishap, Passage, Traffic};
+use super::traffic::{Barrier, Mishap, Passage, Traffic};
 use super::upload::{Upload, discard};
 use super::upstream::MAX_HEADERS;
 use super::{ProxyOptions, Purpose};
@@ -56,7 +56,6 @@ impl Drop for InFlight {
 
 impl Relay {
     pub(super) async fn serve(self: Arc<Self>, mut stream: TcpStream) {
-        let _ = stream.set_nodelay(true);
         let link = Link::default();
         // With half-close allowed, hyper does not cancel a request whose client has left.
         let ending = http1::Builder::new()
@@ -93,7 +92,7 @@ impl Relay {
         }
 
         if self.purpose == Purpose::Drilling {
-            self.pass_gate().await;
+            self.pass_barrier().await;
         }
         if self.purpose == Purpose::Drilling || matches!(self.options.key, FieldName::Body(_)) {
             body.read_ahead().await.map_err(|_| NoAnswer)?;
@@ -114,10 +113,10 @@ impl Relay {
         head.method == Method::CONNECT || head.uri.authority().is_some_and(|named| !is_known(named))
     }
 
-    async fn pass_gate(&self) {
-        if self.traffic.borrow().gate != Gate::Open {
-            self.update(|traffic| traffic.gate = Gate::Reached);
-            let _ = self.traffic.subscribe().wait_for(|traffic| traffic.gate == Gate::Open).await;
+    async fn pass_barrier(&self) {
+        if self.traffic.borrow().barrier != Barrier::Open {
+            self.update(|traffic| traffic.barrier = Barrier::Reached);
+            let _ = self.traffic.subscribe().wait_for(|traffic| traffic.barrier == Barrier::Open).await;
         }
     }
 
@@ -236,6 +235,6 @@ fn status_of(status: StatusCode) -> Status {
 /// A timer would round no time up to a millisecond.
 async fn pause(span: Span) {
     if span > Span::ZERO {
-        sleep(Duration::from_micros(span.micros())).await;
+        sleep(span.into()).await;
     }
 }

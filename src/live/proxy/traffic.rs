@@ -33,12 +33,12 @@ pub(crate) struct Traffic {
     pub(super) unnumbered: Option<Route>,
     /// In a drill, each numbered request.
     pub(super) writes: Vec<SeenWrite>,
-    pub(super) gate: Gate,
+    pub(super) barrier: Barrier,
 }
 
 /// Whether numbered requests are held back, so that effects can be counted just before the first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Gate {
+pub(super) enum Barrier {
     Open,
     Shut,
     /// It is shut, and a request has come.
@@ -79,7 +79,7 @@ impl Traffic {
             in_flight: 0,
             unnumbered: None,
             writes: Vec::new(),
-            gate: Gate::Open,
+            barrier: Barrier::Open,
         }
     }
 

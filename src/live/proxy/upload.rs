@@ -18,14 +18,14 @@ pub(super) struct Upload {
     held: Bytes,
     trailers: Option<HeaderMap>,
     rest: Option<Incoming>,
-    pub progress: Progress,
+    pub turn: UpstreamTurn,
 }
 
 /// Since when it has been the upstream's turn. `None` while the client is awaited.
 #[derive(Clone, Default)]
-pub(super) struct Progress(Arc<Mutex<Option<Instant>>>);
+pub(super) struct UpstreamTurn(Arc<Mutex<Option<Instant>>>);
 
-impl Progress {
+impl UpstreamTurn {
     fn set(&self, since: Option<Instant>) {
         *self.0.lock().unwrap_or_else(PoisonError::into_inner) = since;
     }
@@ -47,7 +47,7 @@ impl Progress {
 impl Upload {
     pub(super) fn new(body: Incoming) -> Self {
         let rest = (!body.is_end_stream()).then_some(body);
-        Self { held: Bytes::new(), trailers: None, rest, progress: Progress::default() }
+        Self { held: Bytes::new(), trailers: None, rest, turn: UpstreamTurn::default() }
     }
 
     /// Holds the whole body, or else more than [`MAX_HELD`] of it.
@@ -74,7 +74,7 @@ impl Upload {
     /// `None` unless the whole body is held.
     pub(super) fn copy(&self) -> Option<Self> {
         let (held, trailers) = (self.held.clone(), self.trailers.clone());
-        self.rest.is_none().then(|| Self { held, trailers, rest: None, progress: Progress::default() })
+        self.rest.is_none().then(|| Self { held, trailers, rest: None, turn: UpstreamTurn::default() })
     }
 }
 
@@ -95,7 +95,7 @@ impl Body for Upload {
         } else {
             self.rest.as_mut().map_or(Poll::Ready(None), |rest| Pin::new(rest).poll_frame(context))
         };
-        self.progress.set(frame.is_ready().then(Instant::now));
+        self.turn.set(frame.is_ready().then(Instant::now));
         frame
     }
 

@@ -7,7 +7,7 @@ use hyper::client::conn::http1::{self, SendRequest};
 use hyper::header::{HOST, HeaderValue};
 use hyper::http::request::Parts;
 use hyper::http::uri::Authority;
-use hyper::{StatusCode, Uri, Version};
+use hyper::{StatusCode, Version};
 use hyper_util::rt::TokioIo;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
@@ -19,46 +19,11 @@ use super::tls;
 use super::upload::Upload;
 use crate::error::{Error, Result};
 use crate::input::Document;
-use crate::live::reach::{Reach, resolve};
+use crate::live::address::{Reach, ServerUrl};
 use crate::scenario::Span;
 
 /// Ten times what hyper takes by default, since a proxy should refuse nothing that the two ends would accept.
 pub(super) const MAX_HEADERS: usize = 1_000;
-
-/// The value of `--upstream`. No error repeats it, since it may hold a password.
-#[derive(Clone, Debug)]
-pub(crate) struct UpstreamUrl {
-    is_https: bool,
-    authority: Authority,
-    /// Put before each request's path. It has no slash at its end.
-    base_path: String,
-}
-
-impl UpstreamUrl {
-    pub(crate) fn parse(text: &str) -> Result<Self> {
-        let text = text.trim();
-        let whole = if text.contains("://") { text.to_owned() } else { format!("http://{text}") };
-        let malformed = || Error::new("this is not an http or https URL, such as http://127.0.0.1:8000");
-        let uri: Uri = whole.parse().map_err(|_| malformed())?;
-        let (Some(scheme @ ("http" | "https")), Some(authority)) = (uri.scheme_str(), uri.authority()) else {
-            return Err(malformed());
-        };
-        if authority.as_str().contains('@') || uri.query().is_some() {
-            return Err(Error::new("leave credentials and queries to the client: the proxy passes its own on"));
-        }
-        if authority.port().is_none() && authority.as_str() != authority.host() {
-            return Err(malformed());
-        }
-        let base_path = uri.path().trim_end_matches('/').to_owned();
-        Ok(Self { is_https: scheme == "https", authority: authority.clone(), base_path })
-    }
-}
-
-impl fmt::Display for UpstreamUrl {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}://{}{}", if self.is_https { "https" } else { "http" }, self.authority, self.base_path)
-    }
-}
 
 /// Why the proxy has no reply to pass on, through no fault that it was asked for.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -79,7 +44,7 @@ impl UpstreamError {
 
 /// The user's server. Its addresses are found once, and nothing in a request can change them.
 pub(crate) struct Upstream {
-    url: UpstreamUrl,
+    url: ServerUrl,
     host: HeaderValue,
     addresses: Vec<SocketAddr>,
     tls: Option<(TlsConnector, ServerName<'static>)>,
@@ -93,14 +58,13 @@ impl fmt::Debug for Upstream {
 
 impl Upstream {
     /// `authorities` is the file of `--ca`.
-    pub(crate) fn new(url: UpstreamUrl, reach: Reach, authorities: Option<&Document>) -> Result<Self> {
-        let (host, port) = (url.authority.host(), url.authority.port_u16());
-        let addresses = resolve(host, port.unwrap_or(if url.is_https { 443 } else { 80 }), reach)?;
+    pub(crate) fn new(url: ServerUrl, reach: Reach, authorities: Option<&Document>) -> Result<Self> {
+        let addresses = url.address.resolve(reach)?;
         let tls = match (url.is_https, authorities) {
             (false, None) => None,
             (false, Some(_)) => return Err(Error::new("--ca is for an https upstream, and this one is http")),
             (true, _) => {
-                let name = ServerName::try_from(host.trim_matches(['[', ']']).to_owned()).map_err(Error::new)?;
+                let name = ServerName::try_from(url.address.host.clone()).map_err(Error::new)?;
                 Some((tls::connector(authorities)?, name))
             }
         };
@@ -120,10 +84,10 @@ impl Upstream {
 
     /// Changes only what a proxy must.
     pub(super) fn readdress(&self, head: &mut Parts) {
-        if head.uri != "*" && (head.uri.authority().is_some() || !self.url.base_path.is_empty()) {
+        if head.uri != "*" && (head.uri.authority().is_some() || !self.url.base_path().is_empty()) {
             let query = head.uri.query().map(|query| format!("?{query}")).unwrap_or_default();
             // It can fail only by being longer than any server accepts.
-            if let Ok(uri) = format!("{}{}{query}", self.url.base_path, head.uri.path()).parse() {
+            if let Ok(uri) = format!("{}{}{query}", self.url.base_path(), head.uri.path()).parse() {
                 head.uri = uri;
             }
         }

@@ -11,7 +11,6 @@ use super::response::RequestEnd;
 use super::template::{KeyedRequest, MARKER, shown};
 use crate::error::{Error, Result};
 use crate::live::count::{self, CountCommand};
-use crate::live::process::Printed;
 
 /// How long an effect may take to show, on a server whose effects have always shown at once.
 const GRACE: Duration = Duration::from_secs(1);
@@ -130,7 +129,6 @@ impl ServerGrader {
 
     async fn run_count(&self, command: &CountCommand, request: &KeyedRequest) -> Result<u64> {
         let launch = self.subject.introduce(command.launch()).tell("marker", &request.marker);
-        let last_line = |printed: &Printed| self.secrets.last_lines(printed).pop();
-        count::run(&launch, span(self.subject.route.time_limit), last_line).await
+        count::run(&launch, span(self.subject.route.time_limit), &self.secrets).await
     }
 }

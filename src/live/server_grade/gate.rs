@@ -1,7 +1,6 @@
 //! Stopping a server in the middle of a request: where it calls the pause URL, or talks to its store through us.
 
-use std::net::{Ipv4Addr, SocketAddr};
-use std::time::Duration;
+use std::net::SocketAddr;
 use std::{fmt, io};
 
 use http_body_util::BodyExt;
@@ -11,11 +10,13 @@ use hyper::service::service_fn;
 use hyper::{Request, Response};
 use hyper_util::rt::TokioIo;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
 use tokio::net::tcp::{ReadHalf, WriteHalf};
-use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinSet;
-use tokio::time::sleep;
+
+use crate::error::{Error, Result};
+use crate::live::listener::{Listener, PRIVATE};
 
 /// A place where a server waits for the grader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,7 +74,7 @@ impl Gate {
     }
 
     /// Answers any request with 200, once it has passed the gate.
-    pub(super) async fn serve_pauses(&self, tasks: &mut JoinSet<()>) -> io::Result<SocketAddr> {
+    pub(super) fn serve_pauses(&self, tasks: &mut JoinSet<()>) -> Result<SocketAddr> {
         self.listen(tasks, |gate, stream| async move {
             let answer = async |mut request: Request<Incoming>| {
                 while let Some(Ok(_)) = request.frame().await {}
@@ -81,17 +82,16 @@ impl Gate {
             };
             let _ = http1::Builder::new().serve_connection(TokioIo::new(stream), service_fn(answer)).await;
         })
-        .await
     }
 
     /// Passes bytes to and from the store, whatever their protocol.
-    pub(super) async fn relay(&self, store: Vec<SocketAddr>, tasks: &mut JoinSet<()>) -> io::Result<SocketAddr> {
-        TcpStream::connect(&store[..]).await?;
+    pub(super) async fn relay(&self, store: Vec<SocketAddr>, tasks: &mut JoinSet<()>) -> Result<SocketAddr> {
+        let reached = TcpStream::connect(&store[..]).await;
+        reached.map_err(|cause| Error::new(format!("--store: cannot reach it: {cause}")))?;
         self.listen(tasks, move |gate, server| {
             let store = store.clone();
             async move { drop(gate.join(server, &store).await) }
         })
-        .await
     }
 
     async fn join(&self, mut server: TcpStream, store: &[SocketAddr]) -> io::Result<()> {
@@ -114,29 +114,14 @@ impl Gate {
         to.shutdown().await
     }
 
-    async fn listen<Served: Future<Output = ()> + Send + 'static>(
+    fn listen<Served: Future<Output = ()> + Send + 'static>(
         &self,
         tasks: &mut JoinSet<()>,
         serve: impl Fn(Self, TcpStream) -> Served + Send + 'static,
-    ) -> io::Result<SocketAddr> {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
-        let (address, gate) = (listener.local_addr()?, self.clone());
-        tasks.spawn(async move {
-            let mut connections = JoinSet::new();
-            loop {
-                tokio::select! {
-                    Some(_) = connections.join_next() => {}
-                    accepted = listener.accept() => match accepted {
-                        Ok((stream, _)) => {
-                            let _ = stream.set_nodelay(true);
-                            connections.spawn(serve(gate.clone(), stream));
-                        }
-                        // Out of file descriptors, most likely, until some connection ends.
-                        Err(_) => sleep(Duration::from_millis(50)).await,
-                    },
-                }
-            }
-        });
+    ) -> Result<SocketAddr> {
+        let listener = Listener::bind(PRIVATE)?;
+        let (address, gate) = (listener.address, self.clone());
+        tasks.spawn(listener.accept(move |stream| serve(gate.clone(), stream)));
         Ok(address)
     }
 }

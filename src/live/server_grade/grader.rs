@@ -4,18 +4,17 @@ use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
 
 use tokio::time::sleep;
-use uuid::Uuid;
 
 use super::case::{CaseFinding, ServerCase};
 use super::counter::Counter;
+use super::exchange::Exchange;
 use super::flaw::{Flaw, Setback, ShownFlaw};
 use super::history::{History, span};
 use super::response::{RequestEnd, ServerResponse, Silence};
-use super::secrets::Secrets;
 use super::subject::{ServerSource, Subject, is_free};
-use super::template::{Holder, KeyedRequest, MARKER, RequestTemplate, new_marker, shown, target};
-use super::upload::Upload;
+use super::template::{KeyedRequest, MARKER, RequestTemplate, shown, target};
 use crate::error::{Error, Result};
+use crate::live::secrets::Secrets;
 use crate::scenario::Span;
 use crate::text::clip;
 
@@ -65,11 +64,11 @@ impl ServerGrader {
         template.check()?;
         let list_path = counter.list_path().unwrap_or("/");
         target(list_path, "").map_err(|error| error.during("--list"))?;
-        let patience = Duration::from_micros(patience.micros());
+        let patience = Duration::from(patience);
         let (success, latency) = Default::default();
         Ok(Self {
             subject: Subject::new(source, patience.max(SHORTEST_TIME_LIMIT)).await?,
-            secrets: Secrets::new(&template, list_path),
+            secrets: template.secrets(list_path),
             template,
             counter,
             patience,
@@ -135,21 +134,13 @@ impl ServerGrader {
 
     /// The end of what the server has printed since it last started, with no credentials in it.
     pub(crate) fn last_words(&self) -> Vec<String> {
-        self.secrets.last_lines(&self.subject.printed())
+        self.subject.printed().lines().map(|line| self.secrets.hide(line)).collect()
     }
 
     pub(super) fn new_request(&self) -> KeyedRequest {
-        let serial = self.requests_made.replace(self.requests_made.get() + 1);
-        let history = History::default();
-        self.latest_history.replace(history.clone());
-        KeyedRequest {
-            key: Uuid::new_v4(),
-            marker: new_marker(),
-            holder: Holder::First,
-            label: "key A",
-            serial,
-            history,
-        }
+        let request = KeyedRequest::new(self.requests_made.replace(self.requests_made.get() + 1));
+        self.latest_history.replace(request.history.clone());
+        request
     }
 
     /// Leaves time for what a server does after its reply, such as saving a receipt.
@@ -184,7 +175,7 @@ impl ServerGrader {
         let request = self.template.get(self.counter.list_path().unwrap_or("/"), &self.new_request())?;
         let (start, route) = (Instant::now(), &self.subject.route);
         loop {
-            let response = Upload::begin(route, request.clone(), 0, History::default()).await.response().await;
+            let response = Exchange::begin(route, request.clone(), 0, History::default()).await.response().await;
             self.check_running()?;
             let waited = span(route.time_limit).spoken();
             let trouble = match response {

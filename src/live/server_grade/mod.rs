@@ -1,27 +1,22 @@
 //! Grading a real server from outside: real retries, races and kills, judged by the effects that they leave.
 #![expect(clippy::disallowed_methods, reason = "a real server runs in real time")]
 
-mod address;
 mod case;
 mod cases;
 mod counter;
 mod design;
+mod exchange;
 mod flaw;
 mod gate;
 mod grader;
 mod history;
 mod response;
 mod retrying;
-mod secrets;
 mod subject;
 mod template;
-mod upload;
 
-pub(crate) use address::{ServerUrl, StoreAddress};
 pub(crate) use case::{CaseFinding, CaseResult, ServerCase};
 pub(crate) use counter::Counter;
-
-pub(crate) use super::{CountCommand, Reach};
 pub(crate) use design::implied_scenario;
 pub(crate) use flaw::ShownFlaw;
 pub(crate) use grader::{GradePlan, ServerGrader};

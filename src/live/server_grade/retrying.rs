@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 use hyper::{Request, StatusCode};
 use tokio::time::sleep;
 
+use super::exchange::Exchange;
 use super::flaw::{Flaw, Setback, ShownFlaw};
 use super::grader::{ServerGrader, pace};
 use super::history::{History, Observation, span};
 use super::response::{Likeness, RequestEnd, ServerResponse, Silence};
 use super::template::KeyedRequest;
-use super::upload::Upload;
 use crate::error::{Error, Result};
 
 pub(super) type Received = Result<ServerResponse, Silence>;
@@ -22,9 +22,9 @@ pub(super) enum Retried {
 }
 
 impl ServerGrader {
-    pub(super) async fn begin(&self, request: &KeyedRequest, held_back: usize) -> Result<Upload> {
+    pub(super) async fn begin(&self, request: &KeyedRequest, held_back: usize) -> Result<Exchange> {
         request.history.note(Observation::Sent(request.label));
-        Ok(Upload::begin(&self.subject.route, self.template.post(request)?, held_back, request.history.clone()).await)
+        Ok(Exchange::begin(&self.subject.route, self.template.post(request)?, held_back, request.history.clone()).await)
     }
 
     pub(super) async fn send(&self, request: &KeyedRequest) -> Result<Received> {
@@ -49,7 +49,7 @@ impl ServerGrader {
             if let Some(label) = label {
                 history.note(Observation::Sent(label));
             }
-            let response = Upload::begin(route, request.clone(), 0, history.clone()).await.response().await;
+            let response = Exchange::begin(route, request.clone(), 0, history.clone()).await.response().await;
             self.check_running()?;
             if !RequestEnd::of(&response).is_passing() || start.elapsed() > route.time_limit {
                 return Ok(response);

@@ -11,8 +11,8 @@ use tempfile::TempDir;
 use tokio::task::JoinSet;
 use uuid::Uuid;
 
+use super::exchange::ServerRoute;
 use super::gate::Gate;
-use super::upload::ServerRoute;
 use crate::error::{Error, Result};
 use crate::live::process::{Launch, Printed, Process};
 
@@ -106,13 +106,11 @@ impl OwnServer {
         let data = TempDir::with_prefix("retrylab-data-");
         let data = data.map_err(|cause| Error::new(format!("cannot make a folder for the server's data: {cause}")))?;
         let mut listeners = JoinSet::new();
-        let pause = gate.serve_pauses(&mut listeners).await.map_err(Error::new)?;
+        let pause = gate.serve_pauses(&mut listeners)?;
         let mut launch = Launch::new(words).tell("pause", &format!("http://{pause}/pause"));
         let has_relay = store.is_some();
         if let Some(store) = store {
-            let relay = gate.relay(store, &mut listeners).await;
-            let relay = relay.map_err(|cause| Error::new(format!("--store: cannot reach it: {cause}")))?;
-            launch = launch.tell("store", &relay.to_string());
+            launch = launch.tell("store", &gate.relay(store, &mut listeners).await?.to_string());
         }
         Ok(Self { process: RefCell::new(None), launch, data, has_relay, port_claim: None, _listeners: listeners })
     }

@@ -6,15 +6,20 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
 use super::*;
-use crate::live::{self, LiveStore, Lost, Server};
-use crate::scenario::{Scenario, strategy};
-use crate::tui::driver::{Driver, gestures};
+use crate::live::proxy::{Proxy, ProxyOptions, Purpose, Upstream};
+use crate::live::{self, FieldName, LiveStore, Lost, Reach, Server, ServerUrl};
+use crate::scenario::{Scenario, Span, strategy};
+use crate::tui::driver::{Driver, Gesture, gestures};
 
 /// Whether a POST with no key is answered.
 async fn post(server: &Server) -> bool {
-    let mut stream = TcpStream::connect(server.url().trim_start_matches("http://")).await.unwrap();
-    stream.write_all(b"POST /tasks HTTP/1.0\r\n\r\n").await.unwrap();
-    stream.read(&mut [0]).await.unwrap() > 0
+    send(&server.url(), "POST /tasks HTTP/1.0").await
+}
+
+async fn send(url: &str, head: &str) -> bool {
+    let mut stream = TcpStream::connect(url.trim_start_matches("http://")).await.unwrap();
+    stream.write_all(format!("{head}\r\n\r\n").as_bytes()).await.unwrap();
+    stream.read(&mut [0]).await.is_ok_and(|length| length > 0)
 }
 
 fn press<A: Interactive, const N: usize>(driver: &mut Driver<A>, keys: [KeyCode; N]) -> &mut Driver<A> {
@@ -76,18 +81,47 @@ async fn scrolling_back_holds_the_screen_still_while_requests_are_served() {
     press(&mut driver, [Down]).sees("listening");
 }
 
+/// Makes the gestures, with a request for each wait. Some are still under way as later gestures are made.
+async fn use_at_random<W: Watched>(subject: LiveSubject, watched: &watch::Sender<W>, gestures: Vec<Gesture>) {
+    const HEADS: [&str; 5] = [
+        "POST /tasks HTTP/1.0",
+        "POST /植 HTTP/1.0\r\nIdempotency-Key: 植",
+        "PUT /a HTTP/1.0",
+        "GET /a HTTP/1.0",
+        "no HTTP at all",
+    ];
+    let url = subject.url.clone();
+    let mut driver = Driver::new(LiveMonitor::new(subject, watched.clone()));
+    for gesture in gestures {
+        if let Gesture::Wait(number) = gesture {
+            let sent = send(&url, HEADS[number as usize % HEADS.len()]);
+            let _ = tokio::time::timeout(Duration::from_millis(number % 50), sent).await;
+        }
+        driver.make(gesture);
+        assert_eq!(driver.screen().lines().count(), usize::from(driver.size.1));
+    }
+}
+
 proptest! {
     #![proptest_config(strategy::seeded(8))]
 
     #[test]
-    fn no_gesture_or_size_makes_it_panic(gestures in gestures("lef?x", 60)) {
+    fn no_gesture_size_or_request_makes_it_panic(gestures in gestures("lef?x", 100), is_proxied: bool) {
         live::run(async {
-            let (server, mut driver) = start();
-            post(&server).await;
-            for gesture in gestures {
-                driver.make(gesture);
-                assert_eq!(driver.screen().lines().count(), usize::from(driver.size.1));
+            let (server, _) = start();
+            if !is_proxied {
+                use_at_random(LiveSubject { url: server.url(), upstream: None }, server.store(), gestures).await;
+                return Ok(());
             }
+            let options = ProxyOptions {
+                upstream: Upstream::new(ServerUrl::parse_base(&server.url())?, Reach::ThisMachine, None)?,
+                patterns: Vec::new(),
+                key: FieldName::usual_key(),
+                lost: Lost::Close,
+                patience: Span::from_secs(10),
+            };
+            let proxy = Proxy::start(Arc::new(options), &Scenario::default(), live::PRIVATE, Purpose::Watching)?;
+            use_at_random(LiveSubject { url: proxy.url(), upstream: Some(server.url()) }, proxy.traffic(), gestures).await;
             Ok(())
         })?;
     }

@@ -7,14 +7,14 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use self::report::{Graded, Report, Run};
-use super::LostArgument;
+use super::{LostArgument, unless_interrupted};
 use crate::cli::{Conclusion, output};
 use crate::error::{Error, Result};
+use crate::files;
 use crate::input::{Set, SizeLimit, Word};
 use crate::live::grade::{Api, Case, Expected, Grader};
 use crate::live::{self, FieldName, RoutePattern};
 use crate::scenario::Span;
-use crate::{files, tui};
 
 const REPLY_LIMIT: SizeLimit = SizeLimit { of: "a reply", mebibytes: 1 };
 
@@ -89,13 +89,7 @@ impl Args {
     pub(super) fn run(self) -> Result<Conclusion> {
         let chosen = self.chosen()?;
         let mut grader = Grader::new(self.command.clone(), self.timeout, self.lost.lost, self.expected.read()?);
-        let graded = live::run(async {
-            let interruption = tui::interruption().map_err(Error::new)?;
-            tokio::select! {
-                graded = self.grade(&mut grader, chosen) => graded,
-                () = interruption => Err(Error::new("interrupted")),
-            }
-        })?;
+        let graded = live::run(unless_interrupted(self.grade(&mut grader, chosen)))?;
         let report = Report::new(&graded);
         if self.json {
             output::print_json(&report)?;

@@ -12,17 +12,18 @@ use hyper::header::HeaderName;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use self::json::ServerReport;
+use super::unless_interrupted;
 use crate::cli::{Conclusion, output};
 use crate::error::{Error, Result};
 use crate::files::save;
 use crate::input::{Set, Word};
 use crate::live::server_grade::{
-    CaseFinding, CaseResult, CountCommand, Counter, GradePlan, HeaderLine, Reach, RequestTemplate, ServerCase,
-    ServerGrader, ServerSource, ServerUrl, StoreAddress, implied_scenario,
+    CaseFinding, CaseResult, Counter, GradePlan, HeaderLine, RequestTemplate, ServerCase, ServerGrader, ServerSource,
+    implied_scenario,
 };
+use crate::live::{self, CountCommand, HostPort, Reach, ServerUrl};
 use crate::scenario::Span;
 use crate::shell::shell_word;
-use crate::{live, tui};
 
 /// Grade your own server, under real retries, races and kills
 ///
@@ -42,7 +43,7 @@ pub(crate) struct Args {
     #[arg(required_unless_present = "url", trailing_var_arg = true)]
     command: Vec<OsString>,
     /// Grade a server that is already running, and skip what needs a kill
-    #[arg(long, conflicts_with_all = ["command", "store"], value_parser = ServerUrl::parse)]
+    #[arg(long, conflicts_with_all = ["command", "store"], value_parser = ServerUrl::parse_http)]
     url: Option<ServerUrl>,
     /// Where to POST [default: /tasks]
     #[arg(long)]
@@ -66,8 +67,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "NAME", default_value = "Idempotency-Key", value_parser = header_name)]
     key_header: HeaderName,
     /// Relay the server's database, to kill it between messages. It must connect to RETRYLAB_STORE, or {store}
-    #[arg(long, value_name = "HOST:PORT", value_parser = StoreAddress::parse)]
-    store: Option<StoreAddress>,
+    #[arg(long, value_name = "HOST:PORT", value_parser = HostPort::parse)]
+    store: Option<HostPort>,
     /// How long a retry may go on being turned away
     #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = Span::parse)]
     patience: Span,
@@ -100,8 +101,7 @@ impl Args {
         if let Some(file) = &self.scenario {
             save::check(file)?;
         }
-        let findings = live::run(async {
-            let interruption = tui::interruption().map_err(Error::new)?;
+        let findings = live::run(unless_interrupted(async {
             let mut grader = ServerGrader::new(plan).await?;
             if let Some(url) = &self.url {
                 output::warn(format!("writing about 70 test records to {}, and removing none", url.authority));
@@ -110,11 +110,8 @@ impl Args {
                 true => Ok(()),
                 false => output::print_phrases(&text::progress(case, finding)),
             };
-            tokio::select! {
-                findings = grade(&mut grader, cases, show) => findings,
-                () = interruption => Err(Error::new("interrupted")),
-            }
-        })?;
+            grade(&mut grader, cases, show).await
+        }))?;
         let report = ServerReport::new(&findings);
         if self.json {
             output::print_json(&report)?;
@@ -141,7 +138,9 @@ impl Args {
     fn plan(&self) -> Result<GradePlan> {
         let reach = if self.allow_remote { Reach::Anywhere } else { Reach::ThisMachine };
         let source = match &self.url {
-            Some(url) => ServerSource::Running { host: url.authority.to_string(), addresses: url.resolve(reach)? },
+            Some(url) => {
+                ServerSource::Running { host: url.authority.to_string(), addresses: url.address.resolve(reach)? }
+            }
             None => ServerSource::Command {
                 words: self.command.clone(),
                 store: self.store.as_ref().map(|store| store.resolve(reach)).transpose()?,
@@ -149,13 +148,13 @@ impl Args {
         };
         let usual = RequestTemplate::default();
         // A URL's own path is where to POST, or else the start of the paths that are given.
-        let base = self.url.as_ref().map(|url| url.path.as_str()).filter(|base| *base != "/");
-        let prefix = if self.path.is_some() { base.unwrap_or_default().trim_end_matches('/') } else { "" };
+        let base = self.url.as_ref().map(|url| url.target.to_string()).filter(|base| base != "/");
+        let prefix = self.url.as_ref().filter(|_| self.path.is_some()).map_or("", ServerUrl::base_path);
         let whole = |path: &String| match path.contains("://") {
             true => path.clone(),
             false => format!("{prefix}/{}", path.trim().trim_start_matches('/')),
         };
-        let path = self.path.as_ref().map(whole).or(base.map(String::from)).unwrap_or(usual.path);
+        let path = self.path.as_ref().map(whole).or(base).unwrap_or(usual.path);
         let counter = match &self.count {
             Some(command) => Counter::Command(command.clone()),
             None => Counter::List(self.list.as_ref().map_or_else(|| path.clone(), whole)),

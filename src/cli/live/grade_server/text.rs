@@ -3,12 +3,11 @@
 use std::mem::discriminant;
 
 use super::{Findings, timeline};
-use crate::cli::live::evidence;
+use crate::cli::live::evidence::{self, WIDTH};
 use crate::live::server_grade::{CaseFinding, CaseResult, ServerCase, ShownFlaw};
 use crate::phrase::{Phrase, Tone};
 use crate::text::{counted, listed, wrap};
 
-const WIDTH: usize = 80;
 const MARK_WIDTH: usize = 10;
 const NAME_WIDTH: usize = 15;
 
@@ -83,9 +82,5 @@ pub(crate) fn sequence(shown: &ShownFlaw) -> Vec<Phrase> {
 }
 
 pub(super) fn last_words(said: &[String]) -> Vec<Phrase> {
-    if said.is_empty() {
-        return Vec::new();
-    }
-    let quoted = said.iter().map(|line| Phrase::plain(format!("  {line}")).cut(2 * WIDTH));
-    [Phrase::default(), Phrase::new(Tone::Faint, "the server's output ends")].into_iter().chain(quoted).collect()
+    evidence::last_words("the server's output ends", said)
 }

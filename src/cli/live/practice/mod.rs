@@ -8,6 +8,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use self::visit::Visit;
+use super::unless_interrupted;
 use crate::cli::{Conclusion, output};
 use crate::error::{Error, Result};
 use crate::live::practice::{Exercise, Language, PracticeFolder, Toolchain};
@@ -49,14 +50,11 @@ impl Args {
             false => Some(Toolchain::Own(self.command)),
         };
         let mut visit = Visit::new(PracticeFolder::open(self.folder, toolchain)?, self.exercise);
+        if self.once {
+            return live::run(unless_interrupted(visit.grade_once())).map(Conclusion::from_holds);
+        }
         live::run(async {
             let interruption = tui::interruption().map_err(Error::new)?;
-            if self.once {
-                return tokio::select! {
-                    has_passed = visit.grade_once() => has_passed.map(Conclusion::from_holds),
-                    () = interruption => Err(Error::new("interrupted")),
-                };
-            }
             tokio::select! {
                 watched = visit.watch() => watched?,
                 () = interruption => {}

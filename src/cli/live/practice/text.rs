@@ -4,19 +4,13 @@ use std::path::Path;
 
 use similar::{ChangeTag, TextDiff};
 
+use crate::cli::live::evidence::paragraph;
 use crate::course::Completion;
 use crate::live::practice::{EXERCISES, Exercise, Language};
 use crate::phrase::{Phrase, Tone};
-use crate::text::wrap;
-
-const WIDTH: usize = 80;
 
 pub(super) const PROMPT: &str = "hint, solution, next, list or quit (a first letter will do): ";
 pub(super) const HELP: &str = "Type one of those, or an exercise's number, and then Enter. Enter alone grades again.";
-
-pub(super) fn paragraph(tone: Tone, text: &str) -> Vec<Phrase> {
-    wrap(text, WIDTH).into_iter().map(|line| Phrase::new(tone, line)).collect()
-}
 
 pub(super) fn title(exercise: &Exercise) -> Phrase {
     Phrase::new(Tone::Strong, format!("Exercise {} of {}: {}", exercise.number(), EXERCISES.len(), exercise.title))

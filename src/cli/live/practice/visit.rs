@@ -8,6 +8,7 @@ use crossterm::terminal::{Clear, ClearType};
 use tokio::sync::mpsc;
 
 use super::{grading, text};
+use crate::cli::live::evidence::paragraph;
 use crate::cli::output;
 use crate::course::{Completion, Progress};
 use crate::error::Result;
@@ -117,7 +118,7 @@ impl Visit {
             }
             other => match Exercise::named(other) {
                 Ok(named) => return Ok(self.open(named)),
-                Err(_) => text::paragraph(Tone::Plain, text::HELP),
+                Err(_) => paragraph(Tone::Plain, text::HELP),
             },
         };
         output::print_phrases(&[vec![Phrase::default()], said].concat())?;

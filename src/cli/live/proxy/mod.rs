@@ -9,18 +9,18 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::LostArgument;
 use super::session::SessionFlags;
+use super::{LostArgument, unless_interrupted};
 use crate::cli::Conclusion;
 use crate::cli::display::Display;
 use crate::cli::source::ChangeFlags;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::files;
 use crate::input::SizeLimit;
-use crate::live::proxy::{Proxy, ProxyOptions, Purpose, Upstream, UpstreamUrl};
-use crate::live::{self, CountCommand, FieldName, Reach, RoutePattern};
+use crate::live::proxy::{Proxy, ProxyOptions, Purpose, Upstream};
+use crate::live::{self, CountCommand, FieldName, Reach, RoutePattern, ServerUrl};
 use crate::scenario::{Fault, Span};
 use crate::screen::LiveSubject;
-use crate::{files, tui};
 
 /// Beside `serve`'s, so that one can stand behind the other.
 const PORT: u16 = 8788;
@@ -49,8 +49,8 @@ pub(crate) struct Args {
     /// A scenario file or name, for its faults
     source: Option<PathBuf>,
     /// The server to forward to, over http or https
-    #[arg(long, value_name = "URL", value_parser = UpstreamUrl::parse)]
-    upstream: UpstreamUrl,
+    #[arg(long, value_name = "URL", value_parser = ServerUrl::parse_base)]
+    upstream: ServerUrl,
     /// Allow an upstream that is not on this machine
     #[arg(long)]
     allow_remote: bool,
@@ -112,11 +112,7 @@ impl Args {
                 let subject = LiveSubject { url: proxy.url(), upstream: Some(self.upstream.to_string()) };
                 return self.session.show(subject, proxy.traffic(), &self.display).await.map(|()| Conclusion::Holds);
             }
-            let interruption = tui::interruption().map_err(Error::new)?;
-            tokio::select! {
-                conclusion = self.run_drill(options, &scenario) => conclusion,
-                () = interruption => Err(Error::new("interrupted")),
-            }
+            unless_interrupted(self.run_drill(options, &scenario)).await
         })
     }
 

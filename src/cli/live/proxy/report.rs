@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 
-use crate::cli::live::evidence::{explanation, last_words, requests};
-use crate::live::proxy::drill::{CommandEnd, CommandRun, Judgement, RunResult};
+use crate::cli::live::evidence::{explanation, last_words, paragraph, requests};
+use crate::live::process::ProcessEnd;
+use crate::live::proxy::drill::{CommandRun, Judgement, RunResult};
 use crate::phrase::{Phrase, Tone};
 use crate::scenario::{Fault, Scenario};
-use crate::text::{counted, listed, pad, wrap};
+use crate::text::{counted, listed, pad};
 use crate::trace::{JSON_FORMAT, Trace};
 
 /// One run with a fault. These field names are a promise.
@@ -24,7 +25,9 @@ pub(super) struct FaultedRun {
     #[serde(skip)]
     pub trace: Trace,
     #[serde(skip)]
-    errors: String,
+    repeated: Option<String>,
+    #[serde(skip)]
+    errors: Vec<String>,
 }
 
 impl FaultedRun {
@@ -35,7 +38,7 @@ impl FaultedRun {
         clean: &CommandRun,
         replay: String,
     ) -> Self {
-        let Judgement { result, struck, why } = judgement;
+        let Judgement { result, struck, repeated, why } = judgement;
         let planned = plan.script.first();
         let number = struck.map(|place| place + 1).or(planned.and_then(|line| line.target.request).map(|n| n as usize));
         let write = match struck {
@@ -47,11 +50,12 @@ impl FaultedRun {
             number,
             fault: write.and_then(|write| write.fault).or(planned.and_then(|line| line.fault)),
             result,
-            exit: if let CommandEnd::Exited(code) = run.ending { Some(code) } else { None },
+            exit: if let ProcessEnd::Exited(code) = run.ending { Some(code) } else { None },
             effects: run.effects(),
             why,
             replay,
             trace: run.trace,
+            repeated: repeated.map(|route| route.to_string()),
             errors: run.printed.stderr,
         }
     }
@@ -125,7 +129,7 @@ pub(super) fn conclusion(clean: &CommandRun, runs: &[FaultedRun]) -> Vec<Phrase>
     }
     lines.push(Phrase::default());
     for caution in cautions(clean, runs) {
-        lines.extend(wrap(&caution, 80).into_iter().map(|line| Phrase::new(Tone::Caution, line)));
+        lines.extend(paragraph(Tone::Caution, &caution));
     }
     lines.push(tally(runs));
     lines
@@ -138,6 +142,12 @@ fn cautions(clean: &CommandRun, runs: &[FaultedRun]) -> Vec<String> {
     let mut cautions = Vec::new();
     if !short.is_empty() {
         cautions.push(format!("The command exited with 0, with effects missing, after {}.", listed(short, "and")));
+    }
+    if let Some(route) = runs.iter().filter(|run| !run.result.fails()).find_map(|run| run.repeated.as_ref()) {
+        cautions.push(format!(
+            "{route} reached the server again with no key or a new one, and the count did not show it. That clears \
+             it only if --count sees what it writes."
+        ));
     }
     if clean.counted.is_none() {
         cautions.push("Nothing was counted, so this takes the server to honour keys: --count checks that.".to_owned());

@@ -5,6 +5,7 @@ use super::run::CommandRun;
 use crate::input::words;
 use crate::live::fields::Fields;
 use crate::live::proxy::traffic::Mishap;
+use crate::live::route::Route;
 use crate::scenario::Fault;
 use crate::shell::shell_word;
 use crate::text::counted;
@@ -15,7 +16,7 @@ words! {
         Safe = "safe",
         /// More effects were counted than with no fault.
         Duplicate = "duplicate",
-        /// Nothing was counted, and a write reached the server again with no key or another.
+        /// A write reached the server again with no key or another, and no count can clear it.
         AtRisk = "at-risk",
         GaveUp = "gave-up",
         NotReached = "not-reached",
@@ -34,6 +35,8 @@ pub(crate) struct Judgement {
     pub result: RunResult,
     /// The place among the run's writes of the first that met a fault.
     pub struck: Option<usize>,
+    /// A write that reached the server again with no key or another.
+    pub repeated: Option<Route>,
     pub why: String,
 }
 
@@ -47,7 +50,7 @@ pub(super) fn casts_doubt_on_count(run: &CommandRun, clean: &CommandRun) -> bool
 
 pub(super) fn judge(run: &CommandRun, clean: &CommandRun) -> Judgement {
     let struck = run.writes.iter().position(|write| write.fault.is_some());
-    let not_reached = |why| Judgement { result: RunResult::NotReached, struck, why };
+    let not_reached = |why| Judgement { result: RunResult::NotReached, struck, repeated: None, why };
     let Some((write, later)) = struck.and_then(|place| run.writes[place..].split_first()) else {
         let sent = counted(run.writes.len(), "write");
         return not_reached(format!("No fault was made: this time the command sent {sent}, and {}.", run.ending));
@@ -72,6 +75,10 @@ pub(super) fn judge(run: &CommandRun, clean: &CommandRun) -> Judgement {
             let risk = "The server cannot be expected to know that for a repeat; --count would show whether it did.";
             (RunResult::AtRisk, format!("{risk} {}", cure(repeat, clean)))
         }
+        (Some((2.., _)), Some(repeat)) if taken(run) <= taken(clean) => {
+            let risk = "It then left a write out, so the count cannot show whether that was done twice.";
+            (RunResult::AtRisk, format!("{risk} {}", cure(repeat, clean)))
+        }
         _ if !run.has_succeeded() => (RunResult::GaveUp, format!("The command {}.", run.ending)),
         (Some((effects, meant)), _) if effects < meant => {
             let missing = counted(meant - effects, "effect");
@@ -80,7 +87,13 @@ pub(super) fn judge(run: &CommandRun, clean: &CommandRun) -> Judgement {
         (Some(_), _) => (RunResult::Safe, "There were as many effects as with no fault.".to_owned()),
         (None, None) => (RunResult::Safe, "No write reached the server again as a new one.".to_owned()),
     };
-    Judgement { result, struck, why: format!("{} {response} {conclusion}", what_happened(write)) }
+    let repeated = repeat.map(|repeat| repeat.first.route.clone());
+    Judgement { result, struck, repeated, why: format!("{} {response} {conclusion}", what_happened(write)) }
+}
+
+/// How many writes the upstream got and did not refuse.
+fn taken(run: &CommandRun) -> usize {
+    run.writes.iter().map(SeenWrite::times_taken).sum()
 }
 
 fn what_happened(SeenWrite { route, fault, statuses, .. }: &SeenWrite) -> String {

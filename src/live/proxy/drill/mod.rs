@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 pub(crate) use judge::{Judgement, RunResult};
 pub(crate) use repeats::SeenWrite;
-pub(crate) use run::{CommandEnd, CommandRun};
+pub(crate) use run::CommandRun;
 
 use super::ProxyOptions;
 use crate::error::{Error, Result};
@@ -58,8 +58,8 @@ impl Drill {
     /// Fails, with the cause, if nothing could be learned by setting other runs beside this one.
     pub(crate) async fn baseline(&self, run: CommandRun, scenario: &Scenario) -> Result<Baseline> {
         if let Some(cause) = self.unfitness(&run) {
-            let upstream = run.upstream_trouble().map(|trouble| format!(". {trouble}"));
-            return Err(Error::new(cause + &upstream.unwrap_or_default()));
+            let trouble = run.likely_trouble().map(|trouble| format!(". {trouble}"));
+            return Err(Error::new(cause + &trouble.unwrap_or_default()));
         }
         let is_blind = run.effects().is_some_and(|effects| effects <= 0);
         let mut baseline =

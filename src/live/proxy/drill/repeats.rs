@@ -54,14 +54,14 @@ pub(super) struct Repeat<'a> {
 pub(super) fn find<'a>(writes: &'a [SeenWrite], clean: &[SeenWrite]) -> Option<Repeat<'a>> {
     // Equal text is the better evidence, but a retry may have a new timestamp.
     let mut repeats = Vec::new();
-    for likeness in [Likeness::Text, Likeness::Route] {
-        let clean_groups = groups(clean, likeness);
-        for group in groups(writes, likeness).into_iter().filter(|group| distinct(group) > 1) {
+    for grouping in [Grouping::Text, Grouping::Route] {
+        let clean_groups = groups(clean, grouping);
+        for group in groups(writes, grouping).into_iter().filter(|group| distinct(group) > 1) {
             let counterparts = clean_groups.iter().filter(|other| is_same_endpoint(&other[0].route, &group[0].route));
             let is_repeat = match counterparts.map(|other| distinct(other)).max() {
                 Some(meant) => distinct(&group) > meant,
                 // Only the fault led to these, and unless they say the same they may be two reports of it.
-                None => likeness == Likeness::Text,
+                None => grouping == Grouping::Text,
             };
             if is_repeat {
                 let first = group.iter().find(|write| write.fault.is_some()).unwrap_or(&group[0]);
@@ -76,16 +76,16 @@ pub(super) fn find<'a>(writes: &'a [SeenWrite], clean: &[SeenWrite]) -> Option<R
 
 /// What the writes of a group have in common. Equal text counts only on an equal route.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Likeness {
+enum Grouping {
     Text,
     Route,
 }
 
 /// The writes that could each have had an effect.
-fn groups(writes: &[SeenWrite], likeness: Likeness) -> Vec<Vec<&SeenWrite>> {
+fn groups(writes: &[SeenWrite], grouping: Grouping) -> Vec<Vec<&SeenWrite>> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for write in writes.iter().filter(|write| write.times_taken() > 0 && !write.route.method.is_idempotent()) {
-        let text = (likeness == Likeness::Text).then_some(write.text);
+        let text = (grouping == Grouping::Text).then_some(write.text);
         groups.entry((&write.route.path, write.route.method.as_str(), text)).or_default().push(write);
     }
     groups.into_values().collect()

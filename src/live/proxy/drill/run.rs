@@ -1,18 +1,18 @@
 //! One run of the command, through a proxy of its own.
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use tokio::time::sleep;
+use tokio::time::timeout;
 
 use super::repeats::SeenWrite;
 use super::{CountFrom, Drill};
 use crate::error::{Error, Result};
-use crate::live::process::{Launch, Printed, Process};
-use crate::live::proxy::traffic::{Gate, Mishap, REQUESTS_KEPT};
+use crate::live::process::{Launch, Printed, Process, ProcessEnd};
+use crate::live::proxy::traffic::{Barrier, Mishap, REQUESTS_KEPT};
 use crate::live::proxy::upstream::UpstreamError;
 use crate::live::proxy::{Proxy, Purpose};
 use crate::live::route::Route;
+use crate::live::secrets::Secrets;
 use crate::live::{Watched, count, stamp};
 use crate::scenario::{Scenario, Span};
 use crate::trace::Trace;
@@ -20,7 +20,7 @@ use crate::trace::Trace;
 /// All that was seen of one run.
 #[derive(Debug)]
 pub(crate) struct CommandRun {
-    pub ending: CommandEnd,
+    pub ending: ProcessEnd,
     pub printed: Printed,
     pub trace: Trace,
     pub writes: Vec<SeenWrite>,
@@ -30,30 +30,20 @@ pub(crate) struct CommandRun {
     pub(super) mishap: Option<Mishap>,
 }
 
-/// How the command ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum CommandEnd {
-    #[error("exited with {0}")]
-    Exited(i32),
-    #[error("was ended by a signal")]
-    Signalled,
-    #[error("was still running after {}, and was killed (see --timeout)", .0.spoken())]
-    TimedOut(Span),
-    #[error("was still sending writes after thousands of them, and was killed")]
-    Flooded,
-}
-
 impl CommandRun {
     pub(super) fn has_succeeded(&self) -> bool {
-        self.ending == CommandEnd::Exited(0)
+        self.ending == ProcessEnd::SUCCESS
     }
 
-    /// What the upstream did that could have made the command fail.
-    pub(super) fn upstream_trouble(&self) -> Option<String> {
+    /// What could have made the command fail.
+    pub(super) fn likely_trouble(&self) -> Option<String> {
         const SLOW: Span = Span::from_millis(500);
 
         if let Some(mishap) = &self.mishap {
             return Some(format!("A request failed: {mishap}"));
+        }
+        if let ProcessEnd::TimedOut(_) = self.ending {
+            return Some("If it is only slow, raise --timeout".to_owned());
         }
         let slowest = self.writes.iter().max_by_key(|write| write.took)?;
         if slowest.took >= SLOW {
@@ -76,7 +66,7 @@ impl Drill {
         let mut proxy = Proxy::start(Arc::clone(&self.options), scenario, self.address, Purpose::Drilling)?;
         let mut before = self.count().await?;
         if count_from == CountFrom::FirstWrite {
-            proxy.traffic.send_modify(|traffic| traffic.gate = Gate::Shut);
+            proxy.traffic.send_modify(|traffic| traffic.barrier = Barrier::Shut);
         }
         let launch = Launch::new(&self.command).tell("base_url", &proxy.url());
         let mut process = launch.tell("operation", &format!("op-{}", stamp())).start()?;
@@ -96,40 +86,31 @@ impl Drill {
         Ok(CommandRun { ending, printed, trace, writes, counted, unnumbered, mishap })
     }
 
-    /// Counts again, into `before`, if a write comes to a gate that is shut.
-    async fn wait(&self, proxy: &Proxy, process: &mut Process, before: &mut Option<u64>) -> Result<CommandEnd> {
+    /// Counts again, into `before`, if a write comes to a barrier that is shut.
+    async fn wait(&self, proxy: &Proxy, process: &mut Process, before: &mut Option<u64>) -> Result<ProcessEnd> {
         let mut changes = proxy.traffic.subscribe();
         loop {
             tokio::select! {
-                status = process.wait() => return Ok(status?.code().map_or(CommandEnd::Signalled, CommandEnd::Exited)),
-                () = sleep(Duration::from_micros(self.time_limit.micros())) => {
-                    return Ok(CommandEnd::TimedOut(self.time_limit));
-                }
-                _ = changes.wait_for(|traffic| traffic.gate == Gate::Reached || traffic.writes.len() > REQUESTS_KEPT / 2) => {}
+                ending = process.wait(self.time_limit) => return ending,
+                _ = changes.wait_for(|traffic| traffic.barrier == Barrier::Reached || traffic.writes.len() > REQUESTS_KEPT / 2) => {}
             }
-            if proxy.traffic.borrow().gate != Gate::Reached {
-                return Ok(CommandEnd::Flooded);
+            if proxy.traffic.borrow().barrier != Barrier::Reached {
+                return Ok(ProcessEnd::Flooded);
             }
             *before = self.count().await?;
-            proxy.traffic.send_modify(|traffic| traffic.gate = Gate::Open);
+            proxy.traffic.send_modify(|traffic| traffic.barrier = Barrier::Open);
         }
     }
 
     async fn count(&self) -> Result<Option<u64>> {
         let Some(command) = &self.count else { return Ok(None) };
-        let last_line = |printed: &Printed| {
-            printed.stdout.lines().chain(printed.stderr.lines()).rfind(|line| !line.trim().is_empty()).map(String::from)
-        };
-        match count::run(&command.launch(), self.time_limit, last_line).await {
+        match count::run(&command.launch(), self.time_limit, &Secrets::default()).await {
             Ok(count) => Ok(Some(count)),
             // If the count asks the upstream, and that is down, this is the plainer cause.
-            Err(error) => {
-                let patience = Duration::from_micros(self.options.patience.micros());
-                match tokio::time::timeout(patience, self.options.upstream.connect()).await {
-                    Ok(Err(cause)) => Err(Error::new(cause)),
-                    _ => Err(error),
-                }
-            }
+            Err(error) => match timeout(self.options.patience.into(), self.options.upstream.connect()).await {
+                Ok(Err(cause)) => Err(Error::new(cause)),
+                _ => Err(error),
+            },
         }
     }
 }

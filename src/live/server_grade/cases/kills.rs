@@ -108,7 +108,7 @@ impl ServerGrader {
             }
             self.settle().await;
             let request = self.new_request();
-            let (_upload, Some(hold)) = self.run_to(&request, step, EVERY_KIND).await? else {
+            let (_exchange, Some(hold)) = self.run_to(&request, step, EVERY_KIND).await? else {
                 kills.is_complete = true;
                 break;
             };
@@ -127,14 +127,14 @@ impl ServerGrader {
             // In every other round they are spread out, so that each is at another stage of its work.
             let gap = self.habits.latency / KEYS_AT_ONCE * (kills % 2);
             let requests: Vec<_> = (0..KEYS_AT_ONCE).map(|_| self.new_request()).collect();
-            let mut uploads = Vec::new();
+            let mut exchanges = Vec::new();
             for request in &requests {
-                uploads.push(self.begin(request, 0).await?);
+                exchanges.push(self.begin(request, 0).await?);
                 if !gap.is_zero() {
                     sleep(gap).await;
                 }
             }
-            drop(select_all(uploads.iter_mut().map(|upload| Box::pin(upload.response()))).await);
+            drop(select_all(exchanges.iter_mut().map(|exchange| Box::pin(exchange.response()))).await);
             self.kill_and_start(&requests.iter().collect::<Vec<_>>(), None).await?;
             self.retry_killed(&requests).await?;
             kills += 1;

@@ -6,12 +6,12 @@ use tokio::time::sleep;
 
 use super::{Judged, MOST_STEPS};
 use crate::live::server_grade::case::CaseFinding;
+use crate::live::server_grade::exchange::Exchange;
 use crate::live::server_grade::flaw::{Flaw, Setback};
 use crate::live::server_grade::gate::Checkpoint;
 use crate::live::server_grade::grader::{ServerGrader, pace};
 use crate::live::server_grade::history::Observation;
 use crate::live::server_grade::template::KeyedRequest;
-use crate::live::server_grade::upload::Upload;
 
 /// For the bytes to be written, and no more.
 const WRITING: Duration = Duration::from_millis(1);
@@ -25,16 +25,16 @@ impl ServerGrader {
         let mut times = 0;
         for stay in [WRITING, WRITING.max(self.habits.latency / 2)] {
             let request = self.new_request();
-            let upload = self.begin(&request, 0).await?;
+            let exchange = self.begin(&request, 0).await?;
             sleep(stay).await;
-            leave(upload, &request);
+            leave(exchange, &request);
             self.retry_abandoned(&request).await?;
             times += 1;
         }
         for step in 1..=MOST_STEPS {
             let request = self.new_request();
-            let (upload, Some(hold)) = self.run_to(&request, step, &[Checkpoint::Pause]).await? else { break };
-            leave(upload, &request);
+            let (exchange, Some(hold)) = self.run_to(&request, step, &[Checkpoint::Pause]).await? else { break };
+            leave(exchange, &request);
             sleep(NOTICING).await;
             request.history.note(Observation::Released);
             drop(hold);
@@ -59,9 +59,9 @@ impl ServerGrader {
         let post = self.template.post(&request)?;
         let half = post.body().len() / 2;
         request.history.note(Observation::SentHalf(request.label));
-        let upload = Upload::begin(&self.subject.route, post, half, request.history.clone()).await;
+        let exchange = Exchange::begin(&self.subject.route, post, half, request.history.clone()).await;
         self.settle().await;
-        leave(upload, &request);
+        leave(exchange, &request);
         sleep(NOTICING).await;
         self.settle().await;
         let status = self.expect_one(&request, None, |_| Flaw::RepeatsAbandoned).await?;
@@ -69,7 +69,7 @@ impl ServerGrader {
     }
 }
 
-fn leave(upload: Upload, request: &KeyedRequest) {
-    drop(upload);
+fn leave(exchange: Exchange, request: &KeyedRequest) {
+    drop(exchange);
     request.history.note(Observation::Left);
 }

@@ -10,12 +10,12 @@ use std::time::Duration;
 use tokio::time::sleep;
 
 use super::case::{CaseFinding, ServerCase};
+use super::exchange::Exchange;
 use super::flaw::Setback;
 use super::gate::{Checkpoint, Hold};
 use super::grader::ServerGrader;
 use super::history::Observation;
 use super::template::KeyedRequest;
-use super::upload::Upload;
 use crate::error::Result;
 
 /// The most checkpoints of one request that are tried.
@@ -49,9 +49,9 @@ impl ServerGrader {
         request: &KeyedRequest,
         step: usize,
         kinds: &[Checkpoint],
-    ) -> Result<(Upload, Option<Hold>)> {
+    ) -> Result<(Exchange, Option<Hold>)> {
         let mut holds = self.subject.gate.close();
-        let mut upload = self.begin(request, 0).await?;
+        let mut exchange = self.begin(request, 0).await?;
         let reached = async {
             let mut passed = 0;
             loop {
@@ -64,7 +64,7 @@ impl ServerGrader {
             }
         };
         let finished = async {
-            let _ = upload.response().await;
+            let _ = exchange.response().await;
             sleep(AFTER_REPLY + 2 * self.lag.get()).await;
         };
         let hold = tokio::select! {
@@ -72,6 +72,6 @@ impl ServerGrader {
             hold = reached => hold,
             () = finished => None,
         };
-        Ok((upload, hold))
+        Ok((exchange, hold))
     }
 }

@@ -7,13 +7,13 @@ use tokio::time::{sleep, timeout};
 
 use super::{Judged, MOST_STEPS};
 use crate::live::server_grade::case::CaseFinding;
+use crate::live::server_grade::exchange::Exchange;
 use crate::live::server_grade::flaw::{Flaw, Setback};
 use crate::live::server_grade::gate::Checkpoint;
 use crate::live::server_grade::grader::ServerGrader;
 use crate::live::server_grade::history::Observation;
 use crate::live::server_grade::response::RequestEnd;
 use crate::live::server_grade::template::KeyedRequest;
-use crate::live::server_grade::upload::Upload;
 use crate::text::{counted, listed};
 
 /// More rounds hit a narrow window more often, and more racers do not.
@@ -65,14 +65,14 @@ impl ServerGrader {
             racers.push(self.begin(&request, 1).await?);
         }
         sleep(LINING_UP).await;
-        racers.iter_mut().for_each(Upload::complete);
+        racers.iter_mut().for_each(Exchange::complete);
         self.judge_race(&request, racers, answers).await
     }
 
     async fn judge_race(
         &self,
         request: &KeyedRequest,
-        racers: Vec<Upload>,
+        racers: Vec<Exchange>,
         answers: &mut BTreeSet<String>,
     ) -> Result<(), Setback> {
         let mut has_winner = false;

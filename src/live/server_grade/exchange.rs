@@ -30,14 +30,14 @@ pub(super) struct ServerRoute {
 }
 
 /// A request that is under way. Dropping it closes its connection.
-pub(super) struct Upload {
+pub(super) struct Exchange {
     unsent: Bytes,
     body: Option<Sender<Bytes>>,
-    exchange: JoinSet<Result<ServerResponse, Silence>>,
+    task: JoinSet<Result<ServerResponse, Silence>>,
     response: Result<ServerResponse, Silence>,
 }
 
-impl Upload {
+impl Exchange {
     /// Connects, and sends all but the last `held_back` bytes.
     pub(super) async fn begin(
         route: &ServerRoute,
@@ -55,8 +55,8 @@ impl Upload {
 
         let time_limit = route.time_limit;
         let stream = timeout(time_limit, TcpStream::connect(&route.addresses[..])).await;
-        let mut exchange = JoinSet::new();
-        exchange.spawn(async move {
+        let mut task = JoinSet::new();
+        task.spawn(async move {
             let response = match stream {
                 Ok(Ok(stream)) => {
                     let response = timeout(time_limit, send(stream, Request::from_parts(head, channel))).await;
@@ -68,7 +68,7 @@ impl Upload {
             response
         });
         let body = (held_back > 0).then_some(body);
-        Self { unsent, body, exchange, response: Err(Silence::Closed) }
+        Self { unsent, body, task, response: Err(Silence::Closed) }
     }
 
     /// Sends what was held back.
@@ -80,7 +80,7 @@ impl Upload {
 
     /// This may be given up and awaited again.
     pub(super) async fn response(&mut self) -> Result<ServerResponse, Silence> {
-        if let Some(Ok(response)) = self.exchange.join_next().await {
+        if let Some(Ok(response)) = self.task.join_next().await {
             self.response = response;
         }
         self.response.clone()
