@@ -102,6 +102,15 @@ fn what_was_not_hit_or_not_tried_is_no_pass() {
 }
 
 #[test]
+fn a_hang_up_that_overtakes_the_body_is_reported_once() {
+    let grade = |cases| grade("claims-before-reading+misses-a-body", &format!("--json --patience 1s --only {cases}"));
+    let both = grade("disconnect,cut-upload");
+    assert_eq!(exceptions(&both), ["cut-upload stuck 0"]);
+    assert!(both.stdout.contains("At 1 other, its key stuck"), "{both:?}");
+    assert_eq!(exceptions(&grade("disconnect")), ["disconnect stuck 0"]);
+}
+
+#[test]
 fn a_list_in_pages_is_not_taken_for_lost_writes() {
     let output = grade("paged", "--only race,disconnect");
     assert!(output.status == 2 && output.stderr.contains("comes in pages"), "{output:?}");

@@ -6,6 +6,8 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Condvar, Mutex};
 use std::time::Duration;
 use std::{env, process, thread};
@@ -21,6 +23,8 @@ struct Server {
     /// The keys that are being worked on.
     busy: Mutex<Vec<String>>,
     freed: Condvar,
+    /// Whether it has taken a whole body for a cut one.
+    has_missed: AtomicBool,
 }
 
 #[derive(Default)]
@@ -39,13 +43,20 @@ fn serve() {
     let file = PathBuf::from(env::var("RETRYLAB_DATA").unwrap()).join("lines");
     let saved = fs::read_to_string(&file).unwrap_or_default();
     let lines = Mutex::new(saved.lines().flat_map(serde_json::from_str).collect());
-    let server = &Server { quirk, file, lines, busy: Mutex::default(), freed: Condvar::new() };
+    let server =
+        &Server { quirk, file, lines, busy: Mutex::default(), freed: Condvar::new(), has_missed: false.into() };
     let listener = TcpListener::bind(format!("127.0.0.1:{}", env::var("PORT").unwrap())).unwrap();
     println!("listening on {}", listener.local_addr().unwrap());
     thread::scope(|scope| {
         for mut stream in listener.incoming().flatten() {
             scope.spawn(move || {
-                let (status, reply) = server.answer(&read(&stream), scope);
+                let mut request = read(&stream);
+                let may_miss = server.is("misses-a-body") && request.body.is_some() && !server.has_missed.load(SeqCst);
+                if may_miss && has_hung_up(&stream) {
+                    server.has_missed.store(true, SeqCst);
+                    request.body = None;
+                }
+                let (status, reply) = server.answer(&request, scope);
                 let reply = reply.to_string();
                 let _ = write!(stream, "HTTP/1.1 {status} X\r\nContent-Length: {}\r\n\r\n{reply}", reply.len());
             });
@@ -67,6 +78,11 @@ fn read(stream: &TcpStream) -> Request {
     }
     request.body = serde_json::from_reader(reader.take(length)).ok();
     request
+}
+
+fn has_hung_up(stream: &TcpStream) -> bool {
+    stream.set_read_timeout(Some(Duration::from_millis(500))).unwrap();
+    stream.peek(&mut [0]).is_ok_and(|length| length == 0)
 }
 
 impl Server {

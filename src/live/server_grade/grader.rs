@@ -14,6 +14,7 @@ use super::response::{RequestEnd, ServerResponse, Silence};
 use super::subject::{ServerSource, Subject, is_free};
 use super::template::{KeyedRequest, MARKER, RequestTemplate, shown, target};
 use crate::error::{Error, Result};
+use crate::input::Set;
 use crate::live::secrets::Secrets;
 use crate::scenario::Span;
 use crate::text::clip;
@@ -27,12 +28,14 @@ pub(crate) struct GradePlan {
     pub source: ServerSource,
     pub template: RequestTemplate,
     pub counter: Counter,
+    pub cases: Set<ServerCase>,
     /// How long a retry may go on being turned away.
     pub patience: Span,
 }
 
 /// Puts one server through the cases. Dropping it kills a server that it started.
 pub(crate) struct ServerGrader {
+    pub cases: Set<ServerCase>,
     pub(super) subject: Subject,
     pub(super) template: RequestTemplate,
     pub(super) counter: Counter,
@@ -60,13 +63,14 @@ pub(super) fn pace(start: Instant) -> Duration {
 
 impl ServerGrader {
     /// Checks the plan, and sends the server nothing.
-    pub(crate) async fn new(GradePlan { source, template, counter, patience }: GradePlan) -> Result<Self> {
+    pub(crate) async fn new(GradePlan { source, template, counter, cases, patience }: GradePlan) -> Result<Self> {
         template.check()?;
         let list_path = counter.list_path().unwrap_or("/");
         target(list_path, "").map_err(|error| error.during("--list"))?;
         let patience = Duration::from(patience);
         let (success, latency) = Default::default();
         Ok(Self {
+            cases,
             subject: Subject::new(source, patience.max(SHORTEST_TIME_LIMIT)).await?,
             secrets: template.secrets(list_path),
             template,

@@ -97,7 +97,7 @@ pub(super) type Findings = Vec<(ServerCase, CaseFinding)>;
 
 impl Args {
     pub(super) fn run(self) -> Result<Conclusion> {
-        let (plan, cases) = (self.plan()?, self.cases()?);
+        let plan = self.plan()?;
         if let Some(file) = &self.scenario {
             save::check(file)?;
         }
@@ -110,7 +110,7 @@ impl Args {
                 true => Ok(()),
                 false => output::print_phrases(&text::progress(case, finding)),
             };
-            grade(&mut grader, cases, show).await
+            grade(&mut grader, show).await
         }))?;
         let report = ServerReport::new(&findings);
         if self.json {
@@ -166,17 +166,16 @@ impl Args {
             headers: self.headers.clone(),
             other_account: self.other_account.clone(),
         };
-        Ok(GradePlan { source, template, counter, patience: self.patience })
+        Ok(GradePlan { source, template, counter, cases: self.cases()?, patience: self.patience })
     }
 }
 
 /// Tries the cases, and shows each as it ends. Before an error, it prints the end of the server's output.
 pub(super) async fn grade(
     grader: &mut ServerGrader,
-    cases: Set<ServerCase>,
     show: impl Fn(ServerCase, &CaseFinding) -> Result<()>,
 ) -> Result<Findings> {
-    let findings = try_cases(grader, cases, show).await;
+    let findings = try_cases(grader, show).await;
     if findings.is_err() {
         text::last_words(&grader.last_words()).iter().for_each(output::remark);
     }
@@ -185,13 +184,12 @@ pub(super) async fn grade(
 
 async fn try_cases(
     grader: &mut ServerGrader,
-    cases: Set<ServerCase>,
     show: impl Fn(ServerCase, &CaseFinding) -> Result<()>,
 ) -> Result<Findings> {
     with_spinner("starting, and sending plain requests".to_owned(), grader.prepare()).await?;
     let mut findings = Vec::new();
     for &case in ServerCase::ALL {
-        if cases.contains(case) {
+        if grader.cases.contains(case) {
             let finding = with_spinner(format!("{case}: {}", case.rule()), grader.try_case(case)).await?;
             show(case, &finding)?;
             findings.push((case, finding));

@@ -52,9 +52,9 @@ async fn grade_client(command: Vec<OsString>, cases: Set<Case>) -> Result<bool> 
 async fn grade_server(words: Vec<OsString>, cases: Set<ServerCase>) -> Result<bool> {
     let template = RequestTemplate::default();
     let (source, counter) = (ServerSource::Command { words, store: None }, Counter::List(template.path.clone()));
-    let mut grader = ServerGrader::new(GradePlan { source, template, counter, patience: PATIENCE }).await?;
+    let mut grader = ServerGrader::new(GradePlan { source, template, counter, cases, patience: PATIENCE }).await?;
     let show = |case, finding: &CaseFinding| output::print_phrases(&grade_server::text::progress(case, finding));
-    let findings = grade_server::grade(&mut grader, cases, show).await?;
+    let findings = grade_server::grade(&mut grader, show).await?;
     if let Some((case, shown)) = findings.iter().find_map(|(case, finding)| Some((case, finding.evidence()?))) {
         let cause = explanation(&case.to_string(), &shown.flaw.to_string());
         output::print_phrases(&[grade_server::text::sequence(shown), cause].concat())?;

@@ -5,13 +5,14 @@ use std::time::{Duration, Instant};
 use tokio::time::sleep;
 
 use super::{Judged, MOST_STEPS};
-use crate::live::server_grade::case::CaseFinding;
+use crate::live::server_grade::case::{CaseFinding, ServerCase};
 use crate::live::server_grade::exchange::Exchange;
 use crate::live::server_grade::flaw::{Flaw, Setback};
 use crate::live::server_grade::gate::Checkpoint;
 use crate::live::server_grade::grader::{ServerGrader, pace};
 use crate::live::server_grade::history::Observation;
 use crate::live::server_grade::template::KeyedRequest;
+use crate::text::counted;
 
 /// For the bytes to be written, and no more.
 const WRITING: Duration = Duration::from_millis(1);
@@ -19,17 +20,30 @@ const WRITING: Duration = Duration::from_millis(1);
 const NOTICING: Duration = Duration::from_millis(50);
 /// With no effect by then, the server is taken to have dropped the work.
 const WORKING: Duration = Duration::from_millis(500);
+const BLIND_MOMENTS: usize = 2;
+/// How many hang-ups may be put down to `cut-upload`. Each costs the whole patience.
+const MOST_EARLY: usize = 4;
 
 impl ServerGrader {
     pub(super) async fn disconnect(&self) -> Judged {
-        let mut times = 0;
-        for stay in [WRITING, WRITING.max(self.habits.latency / 2)] {
+        let (mut times, mut early, mut stay) = (0, 0, WRITING);
+        while times < BLIND_MOMENTS {
             let request = self.new_request();
             let exchange = self.begin(&request, 0).await?;
             sleep(stay).await;
             leave(exchange, &request);
-            self.retry_abandoned(&request).await?;
-            times += 1;
+            match self.retry_abandoned(&request).await {
+                Ok(()) => times += 1,
+                // A busy server may learn of the hang-up before it reads the body, and to it that is a cut upload.
+                Err(setback) if early < MOST_EARLY && is_stuck_unwritten(&setback) => {
+                    if early == 0 && !self.cut_upload_will_stick().await {
+                        return Err(setback);
+                    }
+                    early += 1;
+                }
+                Err(setback) => return Err(setback),
+            }
+            stay = (2 * stay).max(self.habits.latency / 2);
         }
         for step in 1..=MOST_STEPS {
             let request = self.new_request();
@@ -41,7 +55,16 @@ impl ServerGrader {
             self.retry_abandoned(&request).await?;
             times += 1;
         }
-        Ok(CaseFinding::Pass(format!("Left at {times} moments, it had one effect after each retry.")))
+        let mut why = format!("Left at {times} moments, it had one effect after each retry.");
+        if early > 0 {
+            why += &format!(" At {}, its key stuck as it does in cut-upload.", counted(early, "other"));
+        }
+        Ok(CaseFinding::Pass(why))
+    }
+
+    /// Whether this grade is going to report a stuck key there.
+    async fn cut_upload_will_stick(&self) -> bool {
+        self.cases.contains(ServerCase::CutUpload) && self.cut_upload().await.is_err_and(|end| is_stuck_unwritten(&end))
     }
 
     /// Lets the first request end before the retry, or this would be the race again.
@@ -67,6 +90,10 @@ impl ServerGrader {
         let status = self.expect_one(&request, None, |_| Flaw::RepeatsAbandoned).await?;
         Ok(CaseFinding::Pass(format!("After half a body, the retry got {} and one effect.", status.as_u16())))
     }
+}
+
+fn is_stuck_unwritten(setback: &Setback) -> bool {
+    matches!(setback, Setback::Flawed(shown) if shown.is_safe() && shown.stored == 0)
 }
 
 fn leave(exchange: Exchange, request: &KeyedRequest) {
