@@ -93,13 +93,13 @@ pub(crate) fn grouped(number: impl Display) -> String {
 
 /// With enough digits that a share which is neither none nor all does not look so.
 pub(crate) fn percent(fraction: f64) -> String {
-    let digits = if fraction == 1.0 { 0 } else { digits_for(100.0 * fraction.min(1.0 - fraction)) };
+    let digits = digits_for(100.0 * fraction.min(1.0 - fraction));
     format!("{:.digits$}", 100.0 * fraction)
 }
 
 /// The decimal places that show two significant digits of `amount`.
 pub(crate) fn digits_for(amount: f64) -> usize {
-    (1.0 - amount.log10().floor()).clamp(0.0, 9.0) as usize
+    if amount == 0.0 { 0 } else { (1.0 - amount.log10().floor()).clamp(0.0, 9.0) as usize }
 }
 
 /// "7", or "10–19".
@@ -157,6 +157,11 @@ mod tests {
         assert_eq!(cut("plants", 6), "plants");
         assert_eq!(cut("plants", 0), "");
         assert_eq!(clip(&"\x1b植".repeat(1_000), 9), r"\u{1b}植…");
+    }
+
+    #[test]
+    fn only_none_and_all_look_like_none_and_all() {
+        assert_eq!([0.0, 0.000_38, 0.048, 0.999_62, 1.0].map(percent), ["0", "0.038", "4.8", "99.962", "100"]);
     }
 
     #[test]

@@ -48,8 +48,25 @@ jobs:
           name: ${{ matrix.target }}
           path: dist/*
 
+  site:
+    needs: checks
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+      - run: rustup toolchain install 1.95 --profile minimal --target wasm32-unknown-unknown
+      - name: Build and pack
+        run: |
+          name="retrylab-$GITHUB_REF_NAME-web"
+          PATH=$(.ci/binaryen):$PATH RUSTUP_TOOLCHAIN=1.95 web/build "$name"
+          cp LICENSE "$name"
+          zip -r "$name.zip" "$name"
+      - uses: actions/upload-artifact@v7
+        with:
+          name: web
+          path: retrylab-*.zip
+
   publish:
-    needs: build
+    needs: [build, site]
     runs-on: ubuntu-latest
     permissions:
       contents: write

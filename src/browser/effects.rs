@@ -64,10 +64,12 @@ impl Session {
         Frame { store, ..self.frame() }
     }
 
-    /// Returns whether the document is a progress file.
+    /// Returns whether the document is a progress file, whole or not.
     pub(super) fn import_progress(&mut self, document: &Document) -> Result<bool> {
-        let is_progress =
-            serde_json::from_str::<serde_json::Value>(&document.text).is_ok_and(|it| it.get("courses").is_some());
+        let is_progress = match serde_json::from_str::<serde_json::Value>(&document.text) {
+            Ok(json) => json.get("courses").is_some(),
+            Err(_) => document.text.starts_with('{') && document.text.contains("\"courses\":"),
+        };
         if is_progress {
             let damaged = || Error::new(format!("{} is damaged, and nothing was taken from it.", document.name));
             self.progress.add(&Progress::parse(document)?.ok_or_else(damaged)?);

@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::input::{Document, SizeLimit};
 use crate::scenario::syntax::whole_number;
 use crate::scenario::{
-    Assignment, MAX_OPERATIONS, OperationId, Place, Scenario, ScopedSetting, ScriptLine, Sides, Source, builtin,
+    self, Assignment, MAX_OPERATIONS, OperationId, Place, Scenario, ScopedSetting, ScriptLine, Sides, Source, builtin,
 };
 use crate::share;
 use crate::text::quote;
@@ -30,9 +30,21 @@ pub(super) struct Moment {
     step: Option<usize>,
 }
 
+/// A link as it was before a sentence or a page's source took it in. One that was cut short is refused.
+pub(super) fn as_written(pasted: &str) -> Result<String> {
+    LIMIT.admit("that link", pasted.len())?;
+    let link = pasted.trim_end_matches("%20").trim_end_matches(['.', ',', ';', ':', '!', ')', ']']);
+    let link = link.replace("&amp;", "&");
+    let has = |name: &str| link.split(['?', '&']).any(|pair| pair.starts_with(name));
+    // The first half of a scenario file is often another scenario.
+    if (has("scenario=") || has("b=")) && !has("step=") {
+        return Err(Error::new("That link has been cut short: one that holds a scenario ends with a `step`."));
+    }
+    Ok(link)
+}
+
 impl Link {
     pub(super) fn parse(link: &str) -> Result<Self> {
-        LIMIT.admit("that link", link.len())?;
         let (path, query) = link.split_once('?').unwrap_or((link, ""));
         match path.split('/').filter(|part| !part.is_empty()).collect::<Vec<_>>()[..] {
             [] | ["learn"] => Ok(Self::Course(Destination::Course, None)),
@@ -49,11 +61,13 @@ impl Link {
 }
 
 impl Moment {
-    /// Each pair changes what the earlier ones made. Side B's come last, since it starts as a copy of A.
+    /// Each pair changes what the earlier ones made. Side B's are taken last, since it starts as a copy of A.
     fn parse(source: Source, query: &str) -> Result<Link> {
         let scenarios = Sides::one(source.scenario.clone());
         let mut moment = Self { source, scenarios, operation: None, step: None };
-        for (name, value) in form_urlencoded::parse(query.as_bytes()) {
+        let (of_b, of_both): (Vec<_>, Vec<_>) =
+            form_urlencoded::parse(query.as_bytes()).partition(|(name, _)| name == "b" || name.starts_with("b."));
+        for (name, value) in of_both.into_iter().chain(of_b) {
             moment.change(&name, &value).map_err(|error| error.during("in that link"))?;
         }
         Ok(Link::Play(Box::new(moment)))
@@ -61,7 +75,10 @@ impl Moment {
 
     fn change(&mut self, name: &str, value: &str) -> Result<()> {
         let Sides { a, b } = &mut self.scenarios;
-        let scenario = || Scenario::parse(&Document::decode("its scenario", value.as_bytes())?);
+        let scenario = || {
+            scenario::FILE_LIMIT.admit("its scenario", value.len())?;
+            Scenario::parse(&Document::decode("scenario", value.as_bytes())?)
+        };
         match (name, name.split_once('.')) {
             ("scenario", _) => {
                 *a = scenario()?;

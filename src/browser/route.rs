@@ -15,9 +15,10 @@ use crate::trace::stored;
 const FILE_LIMIT: SizeLimit = SizeLimit { of: "a file in a browser", mebibytes: 4 };
 
 impl Session {
-    pub(super) fn open(&mut self, link: &str) -> Result<()> {
+    pub(super) fn open(&mut self, pasted: &str) -> Result<()> {
         self.picking = None;
-        match Link::parse(link)? {
+        let link = link::as_written(pasted)?;
+        match Link::parse(&link)? {
             Link::Play(moment) => self.app.open_sandbox(moment.open(self.motion)?),
             Link::Exam(seed) => {
                 self.app.close_sandbox();

@@ -133,17 +133,29 @@ fn every_built_in_scenario_is_drawn_on_a_phone() {
 fn a_bad_link_or_file_is_refused_with_its_cause() {
     let long = format!("/play?scenario={}", "#".repeat(1 << 20));
     for (link, cause) in [
-        ("/learn/rac", "did you mean `race`?"),
-        ("/nowhere", "There is no page `/nowhere`"),
+        ("/learn/rac", "did you mean <code>race</code>?"),
+        ("/nowhere", "There is no page <code>/nowhere</code>"),
         ("/play/race?client.key=never", "in that link"),
         ("/play/race?operation=9", "There is no operation 9"),
-        ("/play?scenario=%5B", "its scenario"),
+        ("/play?scenario=%5B&step=0", "scenario:1: in that link"),
+        ("/play?scenario=format+%3D+1%0A", "cut short"),
+        ("/play/race?b=format+%3D+1%0A&st", "cut short"),
         (&long, "the limit for a link is 1 MiB"),
     ] {
         assert_eq!(Tab::at(link).shows(cause).frame.link, "/");
     }
     Tab::at("/").drop_file("a.toml", "[client]\nkey = 3").shows("a.toml:2");
     Tab::at("/").drop_file("a.json", include_str!("../../tests/exports/version-1.json")).shows("is a trace");
+    Tab::at("/").drop_file("progress.json", r#"{"format": 1, "courses": {"#).shows("progress.json is damaged");
+}
+
+#[test]
+fn a_link_means_the_same_however_it_was_pasted() {
+    let link = "/play/race?seed=3&b.store.receipts=atomic&step=4";
+    let reordered = "/play/race?step=4&b.store.receipts=atomic&seed=3";
+    for pasted in [format!("{link})."), format!("{link}%20"), link.replace('&', "&amp;"), reordered.to_owned()] {
+        assert_eq!(Tab::at(&pasted).frame.link, link, "{pasted}");
+    }
 }
 
 #[test]

@@ -14,7 +14,7 @@ type Choice = (String, &'static str, String);
 
 /// In the sandbox any fault, and in a lesson those on the request's dial.
 pub(crate) fn fault_picker(model: Model, request: Request) -> Option<Markup> {
-    let (action, choices, chosen): (_, Vec<Choice>, _) = match model {
+    let (scenario, action, choices, chosen): (_, _, Vec<Choice>, _) = match model {
         Model::Sandbox(sandbox) => {
             let current = sandbox.requests().iter().find(|choice| choice.target == request.0)?.fault;
             let faults = || [None].into_iter().chain(Fault::ALL.iter().copied().map(Some));
@@ -22,7 +22,8 @@ pub(crate) fn fault_picker(model: Model, request: Request) -> Option<Markup> {
                 let name = fault.map_or("none", Word::name);
                 (name.to_owned(), fault.map_or(Fault::MEANING_OF_NONE, Fault::meaning), name.to_owned())
             };
-            (Action::Place(request), faults().map(choice).collect(), faults().position(|fault| fault == current)?)
+            let chosen = faults().position(|fault| fault == current)?;
+            (sandbox.experiment().scenario(), Action::Place(request), faults().map(choice).collect(), chosen)
         }
         Model::Lesson(_, lesson) => {
             let Prompt::Dials(dials) = &lesson.page().prompt else { return None };
@@ -30,13 +31,9 @@ pub(crate) fn fault_picker(model: Model, request: Request) -> Option<Markup> {
             let options = dials[position].options.iter().enumerate();
             let choices = options
                 .map(|(index, it)| (it.value(), it.meaning().unwrap_or(Fault::MEANING_OF_NONE), index.to_string()));
-            (Action::Dial(position), choices.collect(), dials[position].chosen)
+            let scenario = &lesson.page().scene.as_ref()?.scenarios.a;
+            (scenario, Action::Dial(position), choices.collect(), dials[position].chosen)
         }
-        Model::Home(_) => return None,
-    };
-    let scenario = match model {
-        Model::Sandbox(sandbox) => sandbox.experiment().scenario(),
-        Model::Lesson(_, lesson) => &lesson.page().scene.as_ref()?.scenarios.a,
         Model::Home(_) => return None,
     };
     let close = Action::Pick(None);

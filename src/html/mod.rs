@@ -48,7 +48,7 @@ fn notice(notice: Option<&Notice>) -> Markup {
     html! {
         .notice role="status" {
             @if let Some(Notice { text, advice }) = notice {
-                p { (text::plain(text)) }
+                p { (text::with_code(text)) }
                 @match advice {
                     Some(Advice::Play | Advice::PlayFound) => (play()),
                     Some(Advice::PlayFoundOrUndo) => { (play()) (action::button(Action::Undo, "Undo")) }

@@ -4,6 +4,7 @@ use maud::{Markup, html};
 
 use super::action::{Action, Request, button};
 use super::player::other_perspective;
+use super::score::outcome;
 use super::settings::settings;
 use super::sweeps::sweeps;
 use super::text::plain;
@@ -35,7 +36,7 @@ pub(crate) fn sandbox(sandbox: &Sandbox, has_lesson: bool) -> Markup {
             (run_slot())
             .panel {
                 section { (questions(sandbox)) }
-                section { h2 { "Settings" } (settings(sandbox)) }
+                section { h2 { "Settings" } (outcome(player.run())) (settings(sandbox)) }
                 section { (requests(sandbox)) }
                 section { h2 { "Look" } (ways_to_look(player)) }
                 section { h2 { "Files" } (files(player)) }
@@ -50,12 +51,12 @@ fn questions(sandbox: &Sandbox) -> Markup {
     let player = sandbox.player();
     let is_pair = player.traces().is_pair();
     html! {
-        .buttons {
+        .buttons.questions {
             button.primary data-action=(Action::Break) title="Find the fewest faults that this design cannot survive" {
                 "Break " @if is_pair { "side " (player.side()) } @else { "it" }
             }
             (button(Action::Sweep, "Many seeds"))
-            (button(Action::NextSeed, &format!("Next seed ({} now)", sandbox.experiment().scenario().seed)))
+            button data-action=(Action::NextSeed) title={ "This is seed " (sandbox.experiment().scenario().seed) } { "Next seed" }
             (button(Action::Versus, if is_pair { "Remove side B" } else { "Add a side B" }))
             (button(Action::Undo, "Undo"))
             (button(Action::Redo, "Redo"))

@@ -5,6 +5,7 @@ use maud::{Markup, html};
 use super::action::Action;
 use super::text::{phrase, plain};
 use crate::app::{Player, PlayerCommand};
+use crate::course::RunPoint;
 use crate::export::Ink;
 use crate::phrase::Phrase;
 use crate::scenario::Side;
@@ -54,6 +55,19 @@ pub(super) fn card(run: &RunView, side: Side, position: Position) -> (Ink, Marku
         @for fact in facts.iter().filter(|fact| !fact.is_empty()) { span.fact { (phrase(fact)) } " " }
     };
     (tone.into(), card)
+}
+
+/// How each side ends, to keep beside the settings on a page that is too narrow to keep the run there.
+pub(super) fn outcome(run: &RunView) -> Markup {
+    let end = run.clock().at_point(RunPoint::End);
+    html! {
+        .counts.outcome aria-hidden="true" {
+            @for &side in run.traces().each().values() {
+                @let (ink, card) = card(run, side, end);
+                .count.(ink) { (card) }
+            }
+        }
+    }
 }
 
 /// Nothing, where only the client's log can be seen.

@@ -22,7 +22,7 @@ pub(super) fn sweeps(Sweeps { sides, names, example }: &Sweeps) -> Markup {
                     tr {
                         td { (ranged(&range)) }
                         @for share in shares.values() {
-                            td { meter value=(share) aria-hidden="true" {} @if *share > 0.0 { " " (percent(*share)) "%" } }
+                            td { progress value=(share) aria-hidden="true" {} @if *share > 0.0 { " " (percent(*share)) "%" } }
                         }
                     }
                 }

@@ -12,6 +12,18 @@ pub(super) fn plain(text: &str) -> Markup {
     html! { (escape(text)) }
 }
 
+/// As [`plain`], with what a message puts between backticks set as code.
+pub(super) fn with_code(text: &str) -> Markup {
+    if text.matches('`').count() % 2 == 1 {
+        return plain(text);
+    }
+    html! {
+        @for (index, part) in text.split('`').enumerate() {
+            @if index % 2 == 1 { code { (plain(part)) } } @else { (plain(part)) }
+        }
+    }
+}
+
 pub(super) fn phrase(phrase: &Phrase) -> Markup {
     html! {
         @for (tone, words) in phrase.parts() {

@@ -11,6 +11,12 @@ class Figure extends HTMLElement {
     this.#start().catch((error) => this.#fail(error));
   });
 
+  constructor() {
+    super();
+    // The arrows move its controls, and must not also turn mdBook's page.
+    this.addEventListener("keydown", (event) => event.key.startsWith("Arrow") && event.stopPropagation());
+  }
+
   connectedCallback() {
     this.#sightings.observe(this);
   }

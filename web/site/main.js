@@ -11,6 +11,8 @@ const MOST_BYTES = (4 << 20) + 1;
 /** In milliseconds: before work offers to stop, and between changes to the address, which browsers ration. */
 const PATIENCE = 400;
 const ADDRESS_DELAY = 300;
+/** @type {Record<string, string>} The controls that have their own use for a key. */
+const OWNERS = { Enter: "a, button, summary, input:not([type=radio], [type=range])", " ": "button, summary, input" };
 
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 const busy = /** @type {HTMLElement} */ (document.getElementById("busy"));
@@ -144,8 +146,7 @@ function pressShortcut(event) {
   const { key, altKey, ctrlKey, metaKey, shiftKey } = event;
   const target = event.composedPath()[0];
   if (altKey || ctrlKey || metaKey || shiftKey || !(target instanceof Element)) return;
-  const keepsKey = ["Enter", " "].includes(key) ? "a, button, summary, input, select, dialog" : "input, select, dialog";
-  if (target.closest(keepsKey)) return;
+  if (target.closest(`select, dialog, ${OWNERS[key] ?? "input"}`)) return;
   const name = key === " " ? "Space" : key;
   const button = [...main.querySelectorAll("button")].find((it) => it.getAttribute("aria-keyshortcuts") === name);
   if (!button) return;
