@@ -3,7 +3,7 @@
 //! Each participant is a thread that does what the page does: it posts, fetches its new page, and waits for news.
 
 use std::fs::{self, File};
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::net::TcpListener;
 use std::sync::Barrier;
 use std::thread;
@@ -98,7 +98,7 @@ fn vote(host: &mut Pty, phones: &[Phone], answer: impl Fn(usize) -> String + Syn
 
 /// The time for every participant to post and fetch.
 fn bare_server() -> f64 {
-    let listener = TcpListener::bind("127.0.0.1:0").expect("loopback has a free port");
+    let listener = listener_for_everyone().expect("loopback has a free port");
     let link = format!("http://{}/bare", listener.local_addr().expect("it is bound"));
     let mut file: File = tempfile::tempfile().expect("there is a temporary file");
     let ready = Barrier::new(PARTICIPANTS + 1);
@@ -119,6 +119,17 @@ fn bare_server() -> f64 {
         Instant::now()
     });
     millis(started)
+}
+
+/// The standard library's queue holds 128, and whoever finds it full waits a second to try again.
+fn listener_for_everyone() -> io::Result<TcpListener> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
+    let _inside = runtime.enter();
+    let socket = tokio::net::TcpSocket::new_v4()?;
+    socket.bind(([127, 0, 0, 1], 0).into())?;
+    let listener = socket.listen(2 * PARTICIPANTS as u32)?.into_std()?;
+    listener.set_nonblocking(false)?;
+    Ok(listener)
 }
 
 fn millis(since: Instant) -> f64 {

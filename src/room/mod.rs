@@ -18,7 +18,7 @@ pub(crate) use ballot::Ballot;
 pub(crate) use hosting::{HostCommand, Press};
 pub(crate) use poll::{Poll, PollId, PollState, TallyRow};
 pub(crate) use projected::Projected;
-pub(crate) use results::{QuestionSummary, QuizScore, answers_heading, percent};
+pub(crate) use results::{QuestionSummary, QuizScore, SeatReport, answers_heading, percent};
 pub(crate) use seat_view::SeatView;
 pub(crate) use seating::{Door, LONGEST_NAME, MOST_SEATS, Seat, SeatNumber, SeatToken, Seating};
 

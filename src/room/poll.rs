@@ -20,6 +20,7 @@ pub(crate) struct PollId(pub usize);
 pub(crate) struct Poll {
     pub id: PollId,
     pub lesson: Arc<Lesson>,
+    pub(super) taught_in: Arc<Lesson>,
     pub step: Arc<Step>,
     pub is_in_exam: bool,
     /// From 1. A vote that is taken again has the next.
@@ -60,6 +61,7 @@ impl Poll {
         let mut poll = Self {
             id,
             lesson: Arc::clone(&projected.lesson),
+            taught_in: Arc::clone(&projected.taught_in),
             step: Arc::clone(&projected.step),
             is_in_exam: projected.is_in_exam,
             round: 1,

@@ -10,6 +10,8 @@ use crate::course::{Bookmark, CourseKind, Lesson, Page, Prompt, Step, Study};
 #[derive(Clone)]
 pub(crate) struct Projected {
     pub lesson: Arc<Lesson>,
+    /// The same, unless the step is an exam's question.
+    pub(super) taught_in: Arc<Lesson>,
     pub step: Arc<Step>,
     pub place: Bookmark,
     pub page: Page,
@@ -54,6 +56,7 @@ impl Projected {
             step: Arc::clone(&lesson.steps[place.step]),
             minutes: start..start + lesson.minutes,
             is_in_exam: study.course().kind() == CourseKind::Exam,
+            taught_in: Arc::clone(study.taught_in()),
             lesson,
             place,
             page,

@@ -1,5 +1,7 @@
 //! The room's results, by person and by question, and as CSV.
 
+use std::collections::BTreeSet;
+
 use super::{Ballot, Poll, PollState, Room, Seat, SeatNumber};
 use crate::phrase::Phrase;
 
@@ -13,8 +15,17 @@ pub(crate) struct QuizScore {
     pub answered: usize,
 }
 
+/// How one participant did.
+pub(crate) struct SeatReport {
+    pub lessons: QuizScore,
+    pub exam: QuizScore,
+    /// The names of the lessons that teach what they got wrong.
+    pub to_revisit: Vec<String>,
+}
+
 /// How the room did on one question.
 pub(crate) struct QuestionSummary {
+    /// The one that teaches it.
     pub lesson: String,
     pub heading: String,
     pub is_in_exam: bool,
@@ -47,9 +58,10 @@ impl Room {
         let summarise = |first: &Poll| {
             let last = self.polls.iter().rfind(|poll| poll.asks_the_same(first) && poll.voters() > 0);
             let mistakes = first.tally().into_iter().filter(|row| row.is_right == Some(false) && row.votes > 0);
+            let heading = &first.step.heading;
             QuestionSummary {
-                lesson: first.lesson.name(),
-                heading: first.step.heading.clone(),
+                lesson: first.taught_in.name(),
+                heading: if first.is_in_exam { format!("Exam: {heading}") } else { heading.clone() },
                 is_in_exam: first.is_in_exam,
                 first_vote: QuizScore::of(first),
                 last_vote: last.filter(|last| last.id != first.id).map(QuizScore::of),
@@ -101,13 +113,17 @@ impl Room {
         file(heading.split(',').map(str::to_owned).collect(), self.summary().into_iter().map(row))
     }
 
-    /// In the lessons, and in the exam.
-    pub(super) fn scores(&self, seat: SeatNumber) -> [QuizScore; 2] {
+    pub(super) fn report_for(&self, seat: SeatNumber) -> SeatReport {
         let revealed = |first: &&Poll| {
             self.polls.iter().any(|poll| poll.asks_the_same(first) && poll.state == PollState::Revealed)
         };
-        // A score must not tell the answer to a question that was left open.
-        scores(&self.first_votes().filter(revealed).collect::<Vec<_>>(), seat)
+        // It must not tell the answer to a question that was left open.
+        let polls: Vec<_> = self.first_votes().filter(revealed).collect();
+        let [lessons, exam] = scores(&polls, seat);
+        let missed =
+            polls.iter().filter(|poll| poll.candidate_of(seat).is_some_and(|own| own.is_right() == Some(false)));
+        let to_revisit: BTreeSet<_> = missed.map(|poll| (poll.taught_in.number, poll.taught_in.name())).collect();
+        SeatReport { lessons, exam, to_revisit: to_revisit.into_iter().map(|(_, name)| name).collect() }
     }
 
     /// What people thought before they had heard each other.

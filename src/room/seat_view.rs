@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::poll::Candidate;
-use super::{Ballot, PollId, PollState, QuizScore, Room, RoomSlide, SeatNumber};
+use super::{Ballot, PollId, PollState, Room, RoomSlide, SeatNumber, SeatReport};
 use crate::course::{Page, Step};
 
 /// What a seat is shown at some moment.
@@ -22,18 +22,14 @@ pub(crate) enum SeatView {
     /// The vote closed without an answer from this seat.
     Missed(Arc<Step>),
     Replied(Box<Candidate>),
-    Finished {
-        lessons: QuizScore,
-        exam: QuizScore,
-    },
+    Finished(SeatReport),
 }
 
 impl Room {
     pub(crate) fn view_from(&self, seat: SeatNumber) -> SeatView {
         let Some(projected) = self.projected.as_ref().filter(|_| self.has_begun()) else { return SeatView::Waiting };
         if let Some(RoomSlide::Summary { .. }) = self.slide {
-            let [lessons, exam] = self.scores(seat);
-            return SeatView::Finished { lessons, exam };
+            return SeatView::Finished(self.report_for(seat));
         }
         let following = || SeatView::Following(Box::new(projected.page.clone()));
         let Some(poll) = self.poll() else { return following() };

@@ -82,7 +82,9 @@ fn reach(address: SocketAddr, url: Option<&PublicUrl>) -> String {
     };
     match url {
         None => format!("Who can reach it: {direct}. It is plain HTTP."),
-        Some(_) => format!("Who can reach it: anyone who can reach that link, and at {address} {direct}."),
+        Some(_) => format!(
+            "Who can reach it: anyone who can reach that link. Behind it, {address} is plain HTTP, open to {direct}."
+        ),
     }
 }
 

@@ -1,6 +1,8 @@
 // Three people and a host go through the twenty-minute track and its exam. SHOTS=FOLDER keeps a picture of each stage.
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { writeFileSync } from "node:fs";
+import { createServer, request } from "node:http";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -31,6 +33,23 @@ async function open(browser, link, device, troubles) {
   page.on("request", (request) => new URL(request.url()).host === new URL(link).host || troubles.push(request.url()));
   await page.goto(link);
   return page;
+}
+
+/**
+ * The same room, as a proxy shows it under a path of its own.
+ * @param {string} link
+ */
+async function behindAProxy(link) {
+  const prefix = "/our/room/";
+  const proxy = createServer((incoming, reply) => {
+    if (!incoming.url.startsWith(prefix)) return reply.writeHead(404).end();
+    const { method, headers } = incoming;
+    const forward = (answer) => answer.pipe(reply.writeHead(answer.statusCode, answer.headers));
+    const outgoing = request(new URL(incoming.url.slice(prefix.length), link), { method, headers }, forward);
+    incoming.pipe(outgoing.on("error", () => reply.destroy()));
+  });
+  await once(proxy.listen(0, "127.0.0.1").unref(), "listening");
+  return `http://127.0.0.1:${proxy.address().port}${prefix}${link.split("/").at(-1)}`;
 }
 
 /** @type {(page: Page, name: string) => Promise<void>} */
@@ -196,7 +215,7 @@ test("the twenty-minute track is hosted from start to results", async (context) 
   await host.press(NEXT, /67%/);
   await host.press(NEXT, /pgdn results.*2 of 3 right/);
   await host.press(NEXT, /What the room found hard.*33% right.*short exam/s);
-  await reads(ana, "8 of 9 right");
+  await reads(ana, /8 of 9 right.*Worth another look2\. What a timeout/s);
   await shoot("15-results", host, ana);
 
   for (let question = 1; question <= 10; question++) {
@@ -229,12 +248,14 @@ test("the twenty-minute track is hosted from start to results", async (context) 
   assert.equal(host.saved("answers.csv").trimEnd().split("\n").length, 1 + 3 * 10 + 10);
 });
 
-test("two workers are scheduled on a phone, with scripts and without", async (context) => {
+test("two workers are scheduled from a phone behind a proxy, and from one without scripts", async (context) => {
   const [host, troubles] = [new Host("learn race"), []];
   context.after(() => host.stop());
   await host.sees(/pgdn begin/);
-  const devices = [PHONE, { ...PHONE, javaScriptEnabled: false }];
-  const pages = await Promise.all(devices.map((device, index) => open(browsers[index], host.scan(), device, troubles)));
+  const pages = [
+    await open(browsers[0], await behindAProxy(host.scan()), PHONE, troubles),
+    await open(browsers[1], host.scan(), { ...PHONE, javaScriptEnabled: false }, troubles),
+  ];
   for (const page of pages) await enter(page, "");
   await host.press(NEXT, /1 of \d/);
   while (!/worker A/.test(host.lines.join("\n"))) {

@@ -3,6 +3,7 @@
 mod paging;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::Course;
 use super::challenge::Grade;
@@ -22,6 +23,8 @@ pub(crate) struct Study {
     audience: Audience,
     /// Set if the course is an exam that a learner is sitting. Its steps are then not saved, and its score is.
     sitting: Option<Sitting>,
+    /// If it is an exam, the lesson that each question asks about.
+    examined: Vec<Arc<Lesson>>,
     place: Bookmark,
     turn: Turn,
     /// Steps as they were left, so that going back does not mean doing them again.
@@ -68,7 +71,13 @@ impl Study {
     pub(crate) fn exam(&self, seed: u64) -> Result<Self> {
         let paper = Paper::new(&self.course, seed)?;
         let exam = self.beside(paper.course());
-        Ok(Self { sitting: (!self.is_presenting()).then(|| Sitting::new(paper)), ..exam })
+        let examined = paper.questions.iter().map(|question| Arc::clone(&question.lesson)).collect();
+        Ok(Self { sitting: (!self.is_presenting()).then(|| Sitting::new(paper)), examined, ..exam })
+    }
+
+    /// The lesson that teaches the open step: its own, unless it is an exam's question.
+    pub(crate) fn taught_in(&self) -> &Arc<Lesson> {
+        self.examined.get(self.place.step).unwrap_or(&self.course.lessons()[self.place.lesson])
     }
 
     /// Whether it is an exam that a learner has yet to reach the end of.
@@ -82,6 +91,7 @@ impl Study {
             course,
             audience,
             sitting: None,
+            examined: Vec::new(),
             place: Bookmark::default(),
             turn,
             left: BTreeMap::new(),

@@ -9,7 +9,7 @@ use crate::html::board::board;
 use crate::html::lesson::{dial, feedback, goal};
 use crate::html::text::{phrase, plain, prose};
 use crate::phrase::Phrase;
-use crate::room::{Ballot, Denial, PollId, QuizScore, Seat, SeatView};
+use crate::room::{Ballot, Denial, PollId, Seat, SeatReport, SeatView};
 
 /// All that goes into one participant's page.
 pub(crate) struct SeatPage<'a> {
@@ -41,7 +41,7 @@ impl SeatPage<'_> {
                 ("missed".to_owned(), self.held(Turn::new(step).page(), word))
             }
             SeatView::Replied(own) => ("replied".to_owned(), self.to_read(&own.reply())),
-            SeatView::Finished { lessons, exam } => ("finished".to_owned(), scores(*lessons, *exam)),
+            SeatView::Finished(own) => ("finished".to_owned(), report(own)),
         };
         let is_form = matches!(self.view, SeatView::Asked { .. });
         let body = html! {
@@ -153,7 +153,7 @@ fn choices(choices: &[Phrase]) -> Markup {
     }
 }
 
-fn scores(lessons: QuizScore, exam: QuizScore) -> Markup {
+fn report(SeatReport { lessons, exam, to_revisit }: &SeatReport) -> Markup {
     html! {
         (heading("Your results"))
         div {
@@ -161,6 +161,10 @@ fn scores(lessons: QuizScore, exam: QuizScore) -> Markup {
                 @if score.answered > 0 {
                     p.count.odd-key { span.name { (part) } strong { (score.right) " of " (score.answered) " right" } }
                 }
+            }
+            @if !to_revisit.is_empty() {
+                h2 { "Worth another look" }
+                ul { @for lesson in to_revisit { li { (plain(lesson)) } } }
             }
             p {
                 @if lessons.answered + exam.answered == 0 { "You gave no answers. " }

@@ -3,7 +3,7 @@ use std::time::Duration;
 use super::*;
 use crate::course::Turn;
 use crate::html::room::{HostPage, SeatPage, still_run};
-use crate::room::PollState;
+use crate::room::{PollState, SeatReport};
 
 impl Hosted {
     fn page(&self, seat: usize) -> String {
@@ -79,7 +79,9 @@ fn answer_everything_rightly(course: Course) {
             hosted.next();
         }
     }
-    let SeatView::Finished { lessons, .. } = hosted.next().view(1) else { panic!("the room has not finished") };
+    let SeatView::Finished(SeatReport { lessons, .. }) = hosted.next().view(1) else {
+        panic!("the room has not finished")
+    };
     assert_eq!((lessons.right, lessons.answered), (exercises, exercises));
 }
 

@@ -1,5 +1,5 @@
 use super::*;
-use crate::room::{QuizScore, answers_heading};
+use crate::room::{QuizScore, SeatReport, answers_heading};
 
 fn text(csv: Vec<u8>) -> String {
     String::from_utf8(csv).unwrap().strip_prefix('\u{feff}').expect("Excel needs the mark").to_owned()
@@ -41,7 +41,12 @@ fn the_exam_follows_the_results_and_is_scored_apart() {
         }
         hosted.next();
     }
-    let SeatView::Finished { lessons, exam } = hosted.view(1) else { panic!("the room has not finished") };
+    let SeatView::Finished(SeatReport { lessons, exam, to_revisit }) = hosted.view(1) else {
+        panic!("the room has not finished")
+    };
     assert_eq!([lessons, exam], [QuizScore { right: 0, answered: 1 }, QuizScore { right: asked, answered: asked }]);
     assert!(asked >= 5);
+    let lesson = "4. Where the key is made";
+    assert_eq!(to_revisit, [lesson]);
+    assert!(text(hosted.room.summary_csv()).contains(&format!("{lesson},Exam: Question 1,1,1,100")));
 }

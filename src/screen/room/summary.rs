@@ -8,6 +8,7 @@ use crate::phrase::{Phrase, Tone};
 use crate::room::{QuestionSummary, QuizScore, Room};
 use crate::screen::canvas::{Canvas, cells};
 use crate::screen::course::{hanging, spaced};
+use crate::text::counted;
 
 const BAR_WIDTH: usize = 10;
 /// Two lines and a gap.
@@ -51,7 +52,7 @@ fn entry(question: &QuestionSummary) -> Vec<Phrase> {
     let again = question.last_vote.map(|last| format!("then {}%", last.percent())).unwrap_or_default();
     let mut detail = Phrase::blank(BAR_WIDTH + 2).then(Tone::Good, again).padded(lead.width());
     if let Some((wording, votes)) = &question.commonest_mistake {
-        detail.push(Tone::Faint, format!("{votes} said: {wording}"));
+        detail.push(Tone::Faint, format!("{} for “{wording}”", counted(votes, "vote")));
     }
     vec![lead.then(Tone::Strong, &question.heading).then(Tone::Plain, format!(" · {}", question.lesson)), detail]
 }

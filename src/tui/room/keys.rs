@@ -67,6 +67,9 @@ pub(super) fn offers(room: &Room) -> Vec<Offer> {
         None if room.next_press() == Some(Press::ShowSolution) => offers.push(own(Action::VoteAgain)),
         None => {}
     }
-    offers.extend([other(HELP, "?", "help"), own(Action::Turn(Back))]);
+    offers.push(other(HELP, "?", "help"));
+    if room.slide() != Some(RoomSlide::Invitation) {
+        offers.push(own(Action::Turn(Back)));
+    }
     offers
 }
