@@ -41,6 +41,7 @@ fn right_servers_pass_however_they_differ() {
         ("waits+own-list", ""),
         ("odd-statuses+listed-twice", ""),
         ("lagging-list", "--skip restart,killed"),
+        ("slow-to-restart", "--only restart"),
         ("none", "-H 'X-Api-Key: first' --other-account 'X-Api-Key: other' --only other-account"),
     ];
     // They mostly wait, so they all wait together.
@@ -99,6 +100,15 @@ fn what_was_not_hit_or_not_tried_is_no_pass() {
         assert_eq!((exceptions(&output), output.status), (vec!["other-account skipped 0".to_owned()], 2));
         assert_eq!(output.json()["passed"], false);
     }
+}
+
+#[test]
+fn sixty_steps_are_tried_and_one_more_is_no_pass() {
+    let [at_limit, past_it] = ["further-pauses-58", "further-pauses-59"]
+        .map(|quirk| thread::spawn(|| grade(quirk, "--json --only killed")))
+        .map(|output| output.join().unwrap());
+    assert!(exceptions(&at_limit).is_empty() && at_limit.stdout.contains("at 60 steps"), "{at_limit:?}");
+    assert_eq!(exceptions(&past_it), ["killed not-seen 1"]);
 }
 
 #[test]

@@ -42,6 +42,9 @@ fn serve() {
     let Ok(quirk) = env::var("QUIRK") else { return };
     let file = PathBuf::from(env::var("RETRYLAB_DATA").unwrap()).join("lines");
     let saved = fs::read_to_string(&file).unwrap_or_default();
+    if quirk == "slow-to-restart" && !saved.is_empty() {
+        thread::sleep(Duration::from_secs(11));
+    }
     let lines = Mutex::new(saved.lines().flat_map(serde_json::from_str).collect());
     let server =
         &Server { quirk, file, lines, busy: Mutex::default(), freed: Condvar::new(), has_missed: false.into() };
@@ -169,6 +172,8 @@ impl Server {
             return (409, Value::Null);
         }
         let (write, receipt) = (json!({"task": task}), json!({"key": key, "body": body, "reply": task}));
+        let further_pauses = self.quirk.strip_prefix("further-pauses-").map_or(0, |count| count.parse().unwrap());
+        (0..further_pauses).for_each(|_| self.pause());
         if self.is("claim") {
             self.commit(json!({"claim": key}));
         }

@@ -21,6 +21,8 @@ use crate::text::clip;
 
 /// For a start, a reply or a count, however short the patience. A busy machine must not look like a broken server.
 const SHORTEST_TIME_LIMIT: Duration = Duration::from_secs(10);
+/// A server that has started once will start again, however busy the machine has become.
+const SHORTEST_RESTART_LIMIT: Duration = Duration::from_secs(60);
 
 /// What to grade, and how to speak to it.
 #[derive(Clone, Debug)]
@@ -85,7 +87,7 @@ impl ServerGrader {
 
     /// Starts the server, and fails unless plain requests work and their effects can be counted.
     pub(crate) async fn prepare(&mut self) -> Result<()> {
-        self.start_server().await?;
+        self.start_server(self.subject.route.time_limit).await?;
         let first = self.new_request();
         self.habits.success = self.send_plain(&first).await?;
         if self.count_now(&self.new_request()).await? > 0 {
@@ -111,7 +113,7 @@ impl ServerGrader {
     pub(crate) async fn try_case(&mut self, case: ServerCase) -> Result<CaseFinding> {
         if self.subject.exit().is_some() {
             self.subject.kill().await;
-            self.start_server().await?;
+            self.restart_server().await?;
         }
         let mut evidence = match self.run_and_confirm(case).await {
             Ok(finding) => return Ok(finding),
@@ -173,27 +175,32 @@ impl ServerGrader {
         Err(Error::new(format!("a plain POST to {} got {outcome}{said}{advice}", shown(&self.template.path))))
     }
 
+    pub(super) async fn restart_server(&mut self) -> Result<()> {
+        self.start_server(self.subject.route.time_limit.max(SHORTEST_RESTART_LIMIT)).await
+    }
+
     /// Waits for a real reply, since an open port may be only a supervisor's.
-    pub(super) async fn start_server(&mut self) -> Result<()> {
+    async fn start_server(&mut self, time_limit: Duration) -> Result<()> {
         self.subject.start()?;
         let request = self.template.get(self.counter.list_path().unwrap_or("/"), &self.new_request())?;
         let (start, route) = (Instant::now(), &self.subject.route);
         loop {
             let response = Exchange::begin(route, request.clone(), 0, History::default()).await.response().await;
             self.check_running()?;
-            let waited = span(route.time_limit).spoken();
             let trouble = match response {
                 Ok(_) => return Ok(()),
                 Err(Silence::Refused) if !self.subject.can_be_killed() => "nothing is listening at --url".to_owned(),
-                Err(Silence::Refused | Silence::Closed) if start.elapsed() < route.time_limit => {
+                Err(Silence::Refused | Silence::Closed) if start.elapsed() < time_limit => {
                     sleep(pace(start) / 2).await;
                     continue;
                 }
                 Err(Silence::Refused) => format!(
-                    "the server was not listening after {waited}. It should listen on 127.0.0.1, at the port in PORT \
-                     or in place of {{port}}. If it is only slow, raise --patience"
+                    "the server was not listening after {}. It should listen on 127.0.0.1, at the port in PORT \
+                     or in place of {{port}}. If it is only slow, raise --patience",
+                    span(time_limit).spoken()
                 ),
                 Err(silence) => {
+                    let waited = span(route.time_limit).spoken();
                     format!("the server took a connection, and a GET got {silence} (waiting up to {waited})")
                 }
             };

@@ -84,7 +84,7 @@ impl ServerGrader {
         if let Some(hold) = hold {
             hold.discard();
         }
-        self.start_server().await?;
+        self.restart_server().await?;
         note(Observation::Restarted);
         Ok(())
     }
@@ -99,7 +99,7 @@ impl ServerGrader {
     /// Each kill has a request of its own. They are retried together afterwards, so a lease is waited out only once.
     async fn kill_at_each_step(&mut self) -> Result<AimedKills> {
         let mut kills = AimedKills::default();
-        for step in 1..=MOST_STEPS {
+        for step in 1.. {
             // The first request after a start has further steps, to connect to the store.
             let warm_up = self.new_request();
             if !self.send_when_ready(&warm_up).await?.is_ok_and(|response| response.is_success()) {
@@ -112,6 +112,9 @@ impl ServerGrader {
                 kills.is_complete = true;
                 break;
             };
+            if step > MOST_STEPS {
+                break;
+            }
             kills.at_a_pause |= hold.checkpoint == Checkpoint::Pause;
             self.kill_and_start(&[&request], Some(hold)).await?;
             kills.after_a_write |= self.count(&request, 0).await? > 0;
