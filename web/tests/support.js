@@ -1,41 +1,25 @@
 // The built site in $SITE, served on loopback from a subfolder, and tabs of Chromium that watch for trouble.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, readdirSync, rmSync } from "node:fs";
+import { readFileSync, readdirSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
-import { tmpdir } from "node:os";
 import { extname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
-import axe from "axe-core";
-import { chromium } from "playwright-core";
+import { DESKTOP, audit, fits, launch } from "./common.js";
+
+export { DESKTOP, PHONE, native, scratch } from "./common.js";
 
 /** @import { BrowserContext, BrowserContextOptions, Locator, Page } from "playwright-core" */
 
 export const SITE = process.env.SITE ?? assert.fail("set SITE to a folder that web/build wrote");
-const RETRYLAB = process.env.RETRYLAB ?? assert.fail("set RETRYLAB to the native program");
-
-/** @type {BrowserContextOptions} */
-export const DESKTOP = { viewport: { width: 1280, height: 800 }, colorScheme: "light" };
-/** @type {BrowserContextOptions} */
-export const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, colorScheme: "dark", reducedMotion: "reduce" };
-
-export const scratch = mkdtempSync(join(tmpdir(), "retrylab-"));
-process.on("exit", () => rmSync(scratch, { recursive: true }));
 
 /** @param {string} path */
 export const inRepository = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
 /** In bytes, with each file compressed as a server does by default. */
 export const compressedSize = () => readdirSync(SITE).reduce((sum, name) => sum + gzipSync(readFileSync(join(SITE, name))).length, 0);
-
-/** @param {string[]} args */
-export function native(...args) {
-  const env = { ...process.env, RETRYLAB_HOME: scratch };
-  return execFileSync(RETRYLAB, args, { encoding: "utf8", env, stdio: "pipe", maxBuffer: 1 << 28 });
-}
 
 /**
  * Like the plainest file server, it does not know the type of .wasm.
@@ -56,10 +40,7 @@ export async function serve(folder, headers = {}) {
 
 export const address = await serve(SITE);
 
-export const browser = await chromium.launch({
-  executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
-  args: ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
-});
+export const browser = await launch();
 
 /** Runs in a page, and keeps `unanswered()` at the number of messages that its workers have yet to answer. */
 function countUnanswered() {
@@ -174,18 +155,11 @@ export class Tab {
     return readFile(await file.path(), "utf8");
   }
 
-  /** Fails if the page is wider than the screen. */
   async fits() {
-    const excess = await this.page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
-    assert.ok(excess <= 0, `${this.link} is ${excess} pixels too wide`);
+    await fits(this.page);
   }
 
-  /** Fails on that, or on a serious finding from axe. */
   async audit(within = "html") {
-    await this.fits();
-    if (await this.page.evaluate(() => !("axe" in globalThis))) await this.page.evaluate(axe.source);
-    const { violations } = await this.page.evaluate((within) => globalThis.axe.run(within, { resultTypes: ["violations"] }), within);
-    const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
-    assert.deepEqual(serious.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`), [], this.link);
+    await audit(this.page, within);
   }
 }

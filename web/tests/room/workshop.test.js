@@ -6,13 +6,14 @@ import { createServer, request } from "node:http";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { folder, launch, run } from "../support.js";
-import { BACK, Host, NEXT, PATIENCE } from "./terminal.js";
+import { DESKTOP, PHONE, audit, fits, launch, native, scratch } from "../common.js";
+import { BACK, END, Host, NEXT, PATIENCE } from "./terminal.js";
 
 /** @import { Browser, Page } from "playwright-core" */
 
-const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
-const LAPTOP = { viewport: { width: 1280, height: 800 } };
+const LIGHT_PHONE = { ...PHONE, colorScheme: "light" };
+/** The next press, with its run skipped to the end. */
+const NEXT_AT_ONCE = NEXT + END;
 const AWKWARD_NAME = "=1+1<img src=x>";
 
 const browsers = await Promise.all([launch(), launch(), launch()]);
@@ -58,7 +59,7 @@ const tap = (page, name) => page.getByRole("button", { name, exact: true }).clic
 /** @type {(page: Page, text: string | RegExp) => Promise<void>} */
 async function reads(page, text) {
   await page.locator("main", { hasText: text }).waitFor();
-  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), `${text}: it scrolls sideways`);
+  await fits(page);
 }
 
 /** @type {(page: Page, name: string) => Promise<void>} */
@@ -84,7 +85,8 @@ async function send(page, answer) {
 const turn = (page, dial, value) => page.getByRole("group", { name: dial }).getByLabel(value, { exact: true }).check();
 
 /** @type {(name: string, host: Host, page?: Page) => Promise<void>} */
-async function shoot(name, host, page) {
+async function inspect(name, host, page) {
+  if (page) await audit(page);
   if (!process.env.SHOTS) return;
   writeFileSync(join(process.env.SHOTS, `${name}.txt`), host.lines.join("\n") + "\n");
   await page?.screenshot({ path: join(process.env.SHOTS, `${name}.png`), fullPage: true });
@@ -96,16 +98,16 @@ test("the twenty-minute track is hosted from start to results", async (context) 
   await host.sees(/only this\s.*machine.*pgdn begin/s);
   const link = host.scan();
   assert.ok(host.lines.at(-1).includes(link.replace("http://", "")));
-  const ana = await open(browsers[0], link, PHONE, troubles);
-  const ben = await open(browsers[1], link, { ...PHONE, colorScheme: "dark" }, troubles);
-  await shoot("01-join", host, ana);
+  const ana = await open(browsers[0], link, LIGHT_PHONE, troubles);
+  const ben = await open(browsers[1], link, PHONE, troubles);
+  await inspect("01-join", host, ana);
   await enter(ana, "Ana");
   await enter(ben, AWKWARD_NAME);
   await host.sees(/2 seats taken.*=1\+1<img/s);
 
   await host.press("P", /For the host only.*hides it/s);
   const remote = await open(browsers[0], host.scan(), PHONE, troubles);
-  await shoot("02-private", host, remote);
+  await inspect("02-private", host, remote);
   await tap(remote, "begin");
   await host.sees(/One task, once/);
   await reads(remote, /Minute 0: on time.*Your notes.*The next step.*=1\+1<img src=x>/s);
@@ -114,7 +116,7 @@ test("the twenty-minute track is hosted from start to results", async (context) 
   await host.press(NEXT, /Be the network.*0 of 2 answered/s);
 
   // A late joiner lands on the open question. A fault brings a retry, with a row of its own.
-  const cy = await open(browsers[2], link, LAPTOP, troubles);
+  const cy = await open(browsers[2], link, DESKTOP, troubles);
   await enter(cy, "");
   const all = [ana, ben, cy];
   const vote = async (...answers) => {
@@ -124,29 +126,29 @@ test("the twenty-minute track is hosted from start to results", async (context) 
   const lostRequest = { "request 1": "lose-request" };
   await vote(lostRequest, lostRequest, lostRequest);
   await host.press(NEXT, /request 1 = lose-request.*100%/s);
-  await host.press(NEXT, /Solved:.*3 of 3 right/s);
+  await host.press(NEXT_AT_ONCE, /Solved:.*3 of 3 right/s);
 
   await host.press(NEXT, /Try again/);
   await vote(1, 2, 1);
   await host.press(NEXT, /67%/);
-  await host.press(NEXT, /2 of 3 right/);
+  await host.press(NEXT_AT_ONCE, /2 of 3 right/);
 
   // A split vote is taken again. One phone reloads, and another sleeps through the change.
   await host.press(NEXT, /Silence/);
   await reads(ana, "The log cannot tell you");
-  await shoot("03-choice", host, ana);
+  await inspect("03-choice", host, ana);
   await vote("No, the request failed", "Yes, it was sent", "The log cannot tell you");
   await ana.reload();
   await reads(ana, "Your answer is in: No, the request failed");
   await ben.context().setOffline(true);
   await host.press(NEXT, /The room is split/);
-  await shoot("04-split", host, ana);
+  await inspect("04-split", host, ana);
   await host.press("v", /0 of 3 answered/);
   await ben.context().setOffline(false);
   await vote("The log cannot", "The log cannot", "The log cannot");
   await host.press(NEXT, /100% \(3, was 1\)/);
-  await shoot("05-again", host, remote);
-  await host.press(NEXT, /3 of 3 right/);
+  await inspect("05-again", host, remote);
+  await host.press(NEXT_AT_ONCE, /3 of 3 right/);
 
   // With no votes, it is presented as it would be without a room.
   await host.press(NEXT, /Still on its way.*0 of 3 answered/s);
@@ -157,25 +159,25 @@ test("the twenty-minute track is hosted from start to results", async (context) 
   await host.press(NEXT, /Break it/);
   await turn(ana, "request 1", "lose-request");
   await ana.getByRole("group", { name: "request 2" }).waitFor();
-  await shoot("06-faults", host, ana);
+  await inspect("06-faults", host, ana);
   await vote({ "request 2": "lose-reply" }, { "request 1": "lose-reply" }, { "request 1": "lose-reply" });
   await host.press(NEXT, /The room proposes/);
-  await host.press(NEXT, /3 of 3 right/);
+  await host.press(NEXT_AT_ONCE, /3 of 3 right/);
   await reads(ana, "it can be done with 1");
   await host.press(NEXT, /What on-call sees/);
   await host.press(NEXT, /A bad minute/);
   await vote(3, 2, 2);
   await host.press(NEXT, /67%/);
-  await host.press(NEXT, /1 of 3 right/);
+  await host.press(NEXT_AT_ONCE, /1 of 3 right/);
   await host.press(NEXT, /The test that passed/);
   await vote("It fails the request before", "It fails only one", "It fails the request before");
   await host.press(NEXT, /67%/);
-  await host.press(NEXT, /2 of 3 right/);
+  await host.press(NEXT_AT_ONCE, /2 of 3 right/);
 
   // The page has the run only as far as the screen does, and the answer comes only once the run has played.
   await host.press(NEXT, /Add a key/);
   await reads(ana, /key-1.*How many tasks/s);
-  await shoot("07-predict", host, ana);
+  await inspect("07-predict", host, ana);
   await vote(2, 1, 7);
   await host.press(NEXT, /The room is split/);
   for (const page of all) assert.doesNotMatch(await page.content(), /key-2|task 2|Right:|Not quite/);
@@ -184,57 +186,56 @@ test("the twenty-minute track is hosted from start to results", async (context) 
   await reads(ana, "Right: 2");
   await reads(ben, "if the retry had the same key");
   await reads(cy, "One task is stored already");
-  await shoot("08-reply", host, ben);
+  await inspect("08-reply", host, ben);
   await host.press(BACK, /✓ 2/);
-  await shoot("09-marked", host, cy);
+  await inspect("09-marked", host, cy);
   await host.press(NEXT, /Answer: 2/);
 
   // The room's most popular design meets the run that defeats it.
   await host.press(NEXT, /Fix it/);
   await turn(ana, "key", "per-call");
-  await shoot("10-design", host, ana);
+  await inspect("10-design", host, ana);
   await vote({}, { timeout: "5s" }, { timeout: "5s" });
   await tap(remote, "close the vote");
   await host.sees(/▸ timeout = 5s/);
   await reads(remote, /timeout = 5swrong1key = per-callright/);
-  await shoot("11-designs", host, remote);
+  await inspect("11-designs", host, remote);
   await tap(remote, "play it");
   await host.sees(/Not yet.*STORED 2|Not yet.*duplicate/s);
-  await shoot("12-defeat", host);
+  await inspect("12-defeat", host);
   await reads(ana, "Your answer is in");
   await host.press(NEXT, /Solution:/);
   await reads(ana, "Solved:");
   await reads(ben, /A lost reply never comes.*Solution: key = per-call/s);
-  await shoot("13-graded", host, ben);
+  await inspect("13-graded", host, ben);
 
   await host.press(NEXT, /One line apart/);
   await reads(ana, "One line apart");
-  await shoot("14-pair", host, ana);
+  await inspect("14-pair", host, ana);
   await host.press(NEXT, /Why it works/);
   await vote("The store can tell", "The store can tell", "The client now knows");
   await host.press(NEXT, /67%/);
-  await host.press(NEXT, /pgdn results.*2 of 3 right/);
+  await host.press(NEXT_AT_ONCE, /pgdn results.*2 of 3 right/);
   await host.press(NEXT, /What the room found hard.*33% right.*short exam/s);
   await reads(ana, /8 of 9 right.*Worth another look2\. What a timeout/s);
-  await shoot("15-results", host, ana);
+  await inspect("15-results", host, ana);
 
   for (let question = 1; question <= 10; question++) {
     await host.press(NEXT, new RegExp(`Question ${question} .*0 of 3 answered`, "s"));
     await reads(ana, new RegExp(`Question ${question}.*Send`, "s"));
-    if (question === 1) await shoot("16-exam", host, ana);
+    if (question === 1) await inspect("16-exam", host, ana);
     const choices = ana.getByRole("radio");
     if (await choices.count()) await choices.first().check();
     else await ana.getByLabel("Your answer").fill("1");
     await tap(ana, "Send");
     await host.sees(/1 of 3 answered/);
     await host.press(NEXT, /100%/);
-    await host.press(NEXT, /pgdn (answer|next)/);
-    await host.sees(/of 1 right/);
+    await host.press(NEXT_AT_ONCE, /of 1 right/);
   }
   await host.press(NEXT, /The end/);
   await host.press(NEXT, /In the exam, \d+% of first answers/);
   await reads(ana, /In the exam\d+ of 10 right/);
-  await shoot("17-end", host, ana);
+  await inspect("17-end", host, ana);
 
   remote.once("dialog", (dialog) => dialog.accept());
   await tap(remote, "Remove Seat 3");
@@ -271,7 +272,7 @@ test("two workers are scheduled from a phone behind a proxy, and from one withou
       await tap(page, move % 2 ? "run B" : "run A");
       await page.getByText(`Move ${move + 1}.`).waitFor();
     }
-    if (page === pages[0]) await shoot("18-workers", host, page);
+    if (page === pages[0]) await inspect("18-workers", host, page);
     await tap(page, "Send");
   }
   await host.sees(/2 of 2 answered/);
@@ -283,8 +284,8 @@ test("two workers are scheduled from a phone behind a proxy, and from one withou
 test("the short worksheet of each track prints on two pages at most", async () => {
   const page = await browsers[0].newPage();
   for (const lessons of [["--track", "20"], ["--track", "60"], ["--track", "120"], [], ["puzzles"]]) {
-    run(process.env.RETRYLAB, ["lessons", "handout", ...lessons, "-o", folder]);
-    await page.goto(pathToFileURL(join(folder, "short-worksheet.html")).href);
+    native("lessons", "handout", ...lessons, "-o", scratch);
+    await page.goto(pathToFileURL(join(scratch, "short-worksheet.html")).href);
     for (const format of ["A4", "Letter"]) {
       const pages = (await page.pdf({ format })).toString("latin1").match(/\/Type \/Page\b/g).length;
       assert.ok(pages <= 2, `${lessons} takes ${pages} pages of ${format}`);

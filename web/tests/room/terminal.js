@@ -7,9 +7,10 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import xterm from "@xterm/headless";
 import jsQR from "jsqr";
-import { folder } from "../support.js";
+import { scratch } from "../common.js";
 
 export const NEXT = "\x1b[6~";
+export const END = "\x1b[F";
 export const BACK = "\x1b[5~";
 /** Only a hang takes this long. */
 export const PATIENCE = 60_000;
@@ -17,7 +18,7 @@ const [COLUMNS, ROWS] = [80, 24];
 
 export class Host {
   #terminal = new xterm.Terminal({ cols: COLUMNS, rows: ROWS, allowProposedApi: true });
-  #folder = mkdtempSync(join(folder, "host-"));
+  #folder = mkdtempSync(join(scratch, "host-"));
   #process;
 
   /** @param {string} lessons  The arguments that say what to present. */
