@@ -1,6 +1,8 @@
 //! Stopping a server in the middle of a request: where it calls the pause URL, or talks to its store through us.
 
 use std::net::SocketAddr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fmt, io};
 
 use http_body_util::BodyExt;
@@ -52,21 +54,29 @@ impl Hold {
 
 /// Lets everything through at once, except while it is closed.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Gate(watch::Sender<Option<mpsc::UnboundedSender<Hold>>>);
+pub(super) struct Gate {
+    holds: watch::Sender<Option<mpsc::UnboundedSender<Hold>>>,
+    store_connections: Arc<AtomicUsize>,
+}
 
 impl Gate {
     /// Whatever arrives is held and handed over, until the receiver is dropped.
     pub(super) fn close(&self) -> mpsc::UnboundedReceiver<Hold> {
         let (sender, holds) = mpsc::unbounded_channel();
-        self.0.send_replace(Some(sender));
+        self.holds.send_replace(Some(sender));
         holds
+    }
+
+    /// How many have ever been made through the relay.
+    pub(super) fn store_connections(&self) -> usize {
+        self.store_connections.load(Ordering::Relaxed)
     }
 
     /// An error if the message is to be discarded.
     async fn pass(&self, checkpoint: Checkpoint) -> io::Result<()> {
         let (discard, is_discarded) = oneshot::channel();
         let hold = Hold { checkpoint, discard };
-        match &*self.0.borrow() {
+        match &*self.holds.borrow() {
             Some(holds) => drop(holds.send(hold)),
             None => drop(hold),
         }
@@ -95,6 +105,7 @@ impl Gate {
     }
 
     async fn join(&self, mut server: TcpStream, store: &[SocketAddr]) -> io::Result<()> {
+        self.store_connections.fetch_add(1, Ordering::Relaxed);
         let mut store = TcpStream::connect(store).await?;
         store.set_nodelay(true)?;
         let ((from_server, to_server), (from_store, to_store)) = (server.split(), store.split());

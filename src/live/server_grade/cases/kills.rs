@@ -16,6 +16,8 @@ use crate::live::server_grade::template::KeyedRequest;
 use crate::text::counted;
 
 const EVERY_KIND: &[Checkpoint] = &[Checkpoint::Pause, Checkpoint::ToStore, Checkpoint::FromStore];
+/// How many requests in a row may connect to the store, before that is taken to be part of every request.
+const MOST_COLD_REQUESTS: usize = 8;
 const BLIND_KILLS: u32 = 4;
 /// A server that is slow to start gets no further blind kill after this long.
 const BLIND_TIME: Duration = Duration::from_secs(20);
@@ -99,6 +101,7 @@ impl ServerGrader {
     /// Each kill has a request of its own. They are retried together afterwards, so a lease is waited out only once.
     async fn kill_at_each_step(&mut self) -> Result<AimedKills> {
         let mut kills = AimedKills::default();
+        let mut cold_requests = 0;
         for step in 1.. {
             // The first request after a start has further steps, to connect to the store.
             let warm_up = self.new_request();
@@ -107,8 +110,23 @@ impl ServerGrader {
                 break;
             }
             self.settle().await;
-            let request = self.new_request();
-            let (_exchange, Some(hold)) = self.run_to(&request, step, EVERY_KIND).await? else {
+            let (request, _exchange, hold) = loop {
+                let (request, connections) = (self.new_request(), self.subject.gate.store_connections());
+                let (mut exchange, hold) = self.run_to(&request, step, EVERY_KIND).await?;
+                if cold_requests == MOST_COLD_REQUESTS {
+                    break (request, exchange, hold);
+                }
+                if self.subject.gate.store_connections() == connections {
+                    cold_requests = 0;
+                    break (request, exchange, hold);
+                }
+                // A thread that had yet to connect numbers its steps otherwise, so one could be stepped over.
+                cold_requests += 1;
+                drop(hold);
+                let _ = exchange.response().await;
+                self.settle().await;
+            };
+            let Some(hold) = hold else {
                 kills.is_complete = true;
                 break;
             };
