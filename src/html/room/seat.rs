@@ -164,7 +164,7 @@ fn report(SeatReport { lessons, exam, to_revisit }: &SeatReport) -> Markup {
             }
             @if !to_revisit.is_empty() {
                 h2 { "Worth another look" }
-                ul { @for lesson in to_revisit { li { (plain(lesson)) } } }
+                ul.revisit { @for lesson in to_revisit { li { (plain(lesson)) } } }
             }
             p {
                 @if lessons.answered + exam.answered == 0 { "You gave no answers. " }
