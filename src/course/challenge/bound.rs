@@ -106,7 +106,8 @@ impl Bound {
             (_, Coverage::One(operation)) => Some(format!("operation {operation} is {}", Problem::harm(harm))),
             (1, _) => Some(wording::harm(harm, scenario)),
             (harmed, _) => {
-                Some(format!("{} of {} operations are {}", grouped(harmed), grouped(harms.len()), Problem::harm(harm)))
+                let (harmed, all) = (grouped(harmed), grouped(harms.len()));
+                Some(format!("{harmed} of {all} operations{} are {}", self.coverage.clause(), Problem::harm(harm)))
             }
         };
         let conditions = self.conditions(scenario).map(|conditions| format!("when {conditions}, ")).unwrap_or_default();
@@ -144,12 +145,20 @@ impl fmt::Display for Coverage {
         match self {
             Self::All => Ok(()),
             Self::One(operation) => write!(formatter, " for operation {operation}"),
-            Self::StartingAfter(after) => write!(formatter, " for operations that start after {}", after.spoken()),
+            Self::StartingAfter(_) => write!(formatter, " for operations{}", self.clause()),
         }
     }
 }
 
 impl Coverage {
+    /// Follows "operations".
+    fn clause(self) -> String {
+        match self {
+            Self::All | Self::One(_) => String::new(),
+            Self::StartingAfter(after) => format!(" that start after {}", after.spoken()),
+        }
+    }
+
     /// `first` is an operation's first event.
     fn covers(self, first: &Event) -> bool {
         match self {
