@@ -25,6 +25,8 @@ pub(crate) struct Holdings {
 struct Item {
     /// A task's id, or a record's name.
     name: String,
+    /// "charge ", for a task.
+    noun: String,
     text: String,
     /// What stands for it where there is no room for its text.
     brief: String,
@@ -122,7 +124,7 @@ impl Holdings {
             lines.extend(self.items.iter().map(|item| item.in_ledger("")));
         }
         for (heading, items) in self.groups() {
-            lines.extend(items.iter().map(|item| item.in_ledger(&format!("{heading} "))));
+            lines.extend(items.iter().map(|item| item.in_ledger(&format!("{heading}: {}", item.noun))));
             lines.extend(items.is_empty().then(|| Phrase::new(Tone::Faint, format!("{heading}: nothing"))));
         }
         if lines.len() > most {
@@ -189,7 +191,7 @@ impl Headings {
 impl Item {
     fn new(name: &str, text: String, is_wrong: bool) -> Self {
         let (name, state) = (clip(name, WIDEST_TEXT), if is_wrong { ItemState::Wrong } else { ItemState::Meant });
-        Self { brief: name.clone(), name, text, heading: 0, state }
+        Self { brief: name.clone(), name, noun: String::new(), text, heading: 0, state }
     }
 
     fn written(side: &SideView, origin: Origin, effect: WriteEffect, stale: bool, is_repeat: bool) -> Self {
@@ -203,7 +205,7 @@ impl Item {
         match effect {
             WriteEffect::Created(id) => {
                 let brief = side.task_title(origin, id).map_or_else(|| id.to_string(), |title| title.brief.clone());
-                Self { brief, ..Self::new(&id.to_string(), text, is_repeat) }
+                Self { brief, noun: format!("{} ", side.noun(origin)), ..Self::new(&id.to_string(), text, is_repeat) }
             }
             WriteEffect::Updated { version } => Self::new(&operation.record, format!("v{version} {text}"), is_repeat),
             _ => Self::new(&operation.record, text, stale),

@@ -89,15 +89,15 @@ impl Score {
         let Some(meant) = self.meant else {
             return Phrase::new(Tone::Faint, "requests ").then(Tone::Plain, grouped(self.requests)).into();
         };
-        let word = |told: Option<Told>, prefix: String| match told {
-            Some(told) => Phrase::new(tone::of_told(told), prefix + told.name()),
-            None => Phrase::new(Tone::Faint, prefix + "…"),
+        let word = |told: Option<Told>, suffix: String| match told {
+            Some(told) => Phrase::new(tone::of_told(told), format!("{told}{suffix}")),
+            None => Phrase::new(Tone::Faint, format!("…{suffix}")),
         };
         let each = self.told.iter().map(|told| word(*told, String::new()));
         let kinds = Told::ALL.iter().rev().copied().map(Some).chain([None]);
         let totals = kinds.filter_map(|kind| {
             let count = self.told.iter().filter(|told| **told == kind).count();
-            (count > 0).then(|| word(kind, format!("{count} ")))
+            (count > 0).then(|| word(kind, if count > 1 { format!(" ×{count}") } else { String::new() }))
         });
         let line = |told: Phrase| {
             let told = if told.is_empty() { word(None, String::new()) } else { told };

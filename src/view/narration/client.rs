@@ -92,12 +92,14 @@ fn sent(telling: Telling, call: CallId, request: RequestId, message: Message) ->
     let (attempt, used_by) = telling.request(request).map_or((1, None), |it| (it.attempt, it.key_used_by));
     let is_reworded = telling.request(request).is_some_and(|request| telling.side.is_reworded(request));
     let reworded = if is_reworded { ", with the text reworded" } else { "" };
+    let is_hedge = telling.request(request).is_some_and(|request| request.is_hedge);
+    let sender = if is_hedge { "The hedge".to_owned() } else { format!("Attempt {attempt}") };
     let key = match message {
         Message::Lookup => return format!("In doubt, attempt {attempt} first asks whether the write is there."),
         Message::Write(_) if !telling.side.has_keys() || !telling.endpoint().takes_key() => {
-            return format!("Attempt {attempt} goes out{reworded}.");
+            return format!("{sender} goes out{reworded}.");
         }
-        Message::Write(None) => return format!("Attempt {attempt} goes out with no key."),
+        Message::Write(None) => return format!("{sender} goes out with no key."),
         Message::Write(Some(key)) => telling.side.key_name(key),
     };
     let is_repeat = call > CallId(1) || attempt > 1;
@@ -113,7 +115,7 @@ fn sent(telling: Telling, call: CallId, request: RequestId, message: Message) ->
         (None, KeyPlacement::PerAccount) => ", made once for the account".to_owned(),
         (None, KeyPlacement::None) => String::new(),
     };
-    format!("Attempt {attempt} sends {key}{about}{reworded}.")
+    format!("{sender} sends {key}{about}{reworded}.")
 }
 
 fn heard(telling: Telling, request: RequestId, reply: Reply) -> String {

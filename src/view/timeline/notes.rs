@@ -17,21 +17,28 @@ pub(super) struct Words {
     tone: Tone,
     short: String,
     long: String,
+    /// For a narrow lane, where `short` would be cut before its number.
+    narrow: Option<String>,
 }
 
 impl Words {
+    pub(super) fn or_narrow(self, narrow: Option<String>) -> Self {
+        Self { narrow, ..self }
+    }
+
     /// After any tag that says whose they are, in full or in brief, while there is room for that.
     pub(super) fn tagged(self, tag: Option<[String; 2]>) -> Wordings {
         let [long, short] = [&self.long, &self.short].map(|text| Phrase::new(self.tone, text));
-        let Some([full, brief]) = tag else { return [long, short].into() };
+        let narrow = Phrase::new(self.tone, self.narrow.as_ref().unwrap_or(&self.short));
+        let Some([full, brief]) = tag else { return [long, short, narrow].into() };
         let after = |tag: String, words: &Phrase| Phrase::new(Tone::Faint, tag).and(words.clone());
         let (full, brief) = (if full == brief { full + " " } else { full + ": " }, brief + " ");
-        [after(full.clone(), &long), after(full, &short), after(brief, &short), short].into()
+        [after(full.clone(), &long), after(full, &short), after(brief, &short), short, narrow].into()
     }
 }
 
 pub(super) fn words(tone: Tone, short: impl Into<String>, long: impl Into<String>) -> Option<Words> {
-    Some(Words { tone, short: short.into(), long: long.into() })
+    Some(Words { tone, short: short.into(), long: long.into(), narrow: None })
 }
 
 /// Whether a request says nothing that the arrow from the caller has not just said.
@@ -111,7 +118,7 @@ fn of_step(side: &SideView, request: &SentRequest, part: Part) -> Option<Words> 
         _ if side.is_reworded(request) => long += ", reworded",
         _ => {}
     }
-    words(tone, short, long)
+    Some(words(tone, short, long)?.or_narrow((attempt > 1).then(|| format!("try {attempt}"))))
 }
 
 pub(super) fn transport(side: &SideView, beat: &Beat, event: TransportEvent) -> Option<Words> {

@@ -119,11 +119,13 @@ fn wrote(side: &SideView, beat: &Beat, effect: WriteEffect, stale: bool) -> Opti
         Some((id, None)) => format!("+ {} {id}", cut(&side.noun(beat.origin()), 7)),
         None => text.clone(),
     };
-    if stale {
-        words(Tone::Bad, short, format!("{text}: stale"))
+    let (tone, long) = if stale {
+        (Tone::Bad, format!("{text}: stale"))
     } else if counts_twice && beat.outcome.writes > 1 {
-        words(Tone::Bad, short, format!("{text}: duplicate"))
+        (Tone::Bad, format!("{text}: duplicate"))
     } else {
-        words(Tone::Strong, short, text)
-    }
+        (Tone::Strong, text)
+    };
+    let untitled = effect.id().filter(|id| side.task_title(beat.origin(), *id).is_none());
+    Some(words(tone, short, long)?.or_narrow(untitled.map(|id| format!("wrote {id}"))))
 }
