@@ -159,7 +159,7 @@ fn what_hides_a_right_client_is_not_held_against_it_and_the_flag_named_clears_it
     assert!(
         grade("looks-up", "--only all-replies-lost")
             .stdout
-            .ends_with("Not judged: right in 0 of 1 case, with 8 left out.\n")
+            .ends_with("Not judged: no verdict in 1 case, with 8 left out.\n")
     );
 }
 

@@ -57,7 +57,7 @@ fn right_servers_pass_however_they_differ() {
 fn each_flaw_fails_its_own_cases_and_is_named() {
     const KEYLESS: &[&str] =
         &["replay fail 2", "other-body fail 2", "race fail 2", "disconnect fail 2", "restart fail 2", "killed fail 2"];
-    let expectations: [(_, &[_], _); 13] = [
+    let expectations: [(_, &[_], _); 14] = [
         ("no-receipts+no-lock", KEYLESS, "a key that it had already answered"),
         ("keyed-by-body", &["two-keys fail 1", "other-body fail 2"], "by their keys"),
         ("no-compare", &["other-body fail 1"], "fingerprint"),
@@ -67,6 +67,7 @@ fn each_flaw_fails_its_own_cases_and_is_named() {
         ("no-lock", &["race fail 2"], "claim the key first"),
         ("claims-before-reading", &["cut-upload stuck 0"], "the last got 409"),
         ("dies-of-half-a-body", &["cut-upload fail 0"], "ended by itself"),
+        ("takes-half-a-body+no-compare", &["other-body fail 1", "cut-upload fail 0"], "Content-Length"),
         ("receipts-in-memory", &["restart fail 2", "killed fail 2"], "not in the process"),
         ("all-in-memory", &["restart fail 0", "killed fail 0"], "was gone"),
         ("receipt-before", &["killed fail 0"], "nothing was stored"),

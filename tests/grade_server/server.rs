@@ -139,6 +139,9 @@ impl Server {
                 eprintln!("unexpected end of JSON");
                 process::exit(3);
             }
+            if self.is("takes-half-a-body") {
+                self.commit(json!({"key": key, "body": body, "reply": {}}));
+            }
             if self.is("claims-before-reading") {
                 self.commit(json!({"claim": key}));
             }

@@ -43,7 +43,7 @@ fn simulated(flaw: &Flaw, stored: u64) -> Option<SimulatedFlaw> {
             let settings = vec![word("receipts", "claim"), word("lease", &lease.to_string())];
             (settings, format!("[client]\ndelay = \"{lease}\"\nmax-delay = \"{lease}\"\n\n{CRASH_AFTER}"))
         }
-        Flaw::RunsOtherBody | Flaw::ForgetsEffects | Flaw::Crashed => return None,
+        Flaw::RunsOtherBody | Flaw::AnswersForHalfABody(_) | Flaw::ForgetsEffects | Flaw::Crashed => return None,
     };
     Some(SimulatedFlaw { settings, story })
 }

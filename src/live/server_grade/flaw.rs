@@ -77,6 +77,13 @@ pub(crate) enum Flaw {
     )]
     ReceiptWithoutWrite(StatusCode),
     #[error(
+        "After half a body, the retry got {}, and the whole was never stored. Either the half was taken for a \
+         request, or a receipt was saved before its write. Act only on a body that has all of its Content-Length, \
+         and commit the receipt with the write.",
+        .0.as_u16()
+    )]
+    AnswersForHalfABody(StatusCode),
+    #[error(
         "Nothing was done twice, but no retry finished in {}: the last got {last}. If a claim is holding the key, \
          make it in the write's transaction, so that it ends with its request.",
         patience.spoken()

@@ -65,7 +65,7 @@ fn qualities(report: &Report) -> Vec<Phrase> {
     });
     let finishes = report.finishes.map(|finishes| match finishes {
         true => (Tone::Good, "Finishes", "it gets through each fault that a retry can mend."),
-        false => (Tone::Caution, "Does not finish", "it stops at a fault that a retry can mend."),
+        false => (Tone::Caution, "Does not finish", "it does not get through every fault that a retry can mend."),
     });
     let line = |(tone, name, meaning)| Phrase::new(tone, name).then(Tone::Plain, format!(": {meaning}"));
     safe.into_iter().chain(finishes).map(line).collect()
@@ -79,7 +79,13 @@ fn last_line(graded: &[Graded], has_passed: bool) -> Phrase {
         false => Phrase::new(Tone::Caution, "Not judged"),
     };
     let passes = required.iter().filter(|standing| **standing == Standing::Pass).count();
-    let mut line = grade.then(Tone::Plain, format!(": right in {passes} of {}", counted(required.len(), "case")));
+    let cases = counted(required.len(), "case");
+    let tally = if required.iter().all(|standing| *standing == Standing::NotJudged) {
+        format!(": no verdict in {cases}")
+    } else {
+        format!(": right in {passes} of {cases}")
+    };
+    let mut line = grade.then(Tone::Plain, tally);
     let left_out = graded.iter().filter(|it| !it.case.is_further() && matches!(it.run, Run::LeftOut)).count();
     if left_out > 0 {
         line = line.then(Tone::Plain, format!(", with {left_out} left out"));

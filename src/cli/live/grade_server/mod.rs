@@ -104,7 +104,7 @@ impl Args {
         let findings = live::run(unless_interrupted(async {
             let mut grader = ServerGrader::new(plan).await?;
             if let Some(url) = &self.url {
-                output::warn(format!("writing about 70 test records to {}, and removing none", url.authority));
+                output::warn(format!("writing up to about 100 test records to {}, and removing none", url.authority));
             }
             let show = |case, finding: &CaseFinding| match self.json {
                 true => Ok(()),

@@ -87,7 +87,14 @@ impl ServerGrader {
         leave(exchange, &request);
         sleep(NOTICING).await;
         self.settle().await;
-        let status = self.expect_one(&request, None, |_| Flaw::RepeatsAbandoned).await?;
+        let mut retried = self.expect_one(&request, None, |_| Flaw::RepeatsAbandoned).await;
+        // Here there is a second way to be answered with nothing stored, and the two look alike.
+        if let Err(Setback::Flawed(shown)) = &mut retried
+            && let Flaw::ReceiptWithoutWrite(status) = shown.flaw
+        {
+            shown.flaw = Flaw::AnswersForHalfABody(status);
+        }
+        let status = retried?;
         Ok(CaseFinding::Pass(format!("After half a body, the retry got {} and one effect.", status.as_u16())))
     }
 }
