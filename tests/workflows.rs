@@ -35,6 +35,8 @@ fn each_mistake_gets_its_line_and_the_nearest_name() {
         ("[steps.reserve]\nservice = 'stock'".to_owned(), 1, "under a line [[steps]]"),
         ("[operations.first]\ntitle = 'a'".to_owned(), 1, "under a line [[operations]]"),
         ("script = ['lose-reply']".to_owned(), 1, "under a line [[script]]"),
+        (format!("{step}[services.payments]\nproxy.layers = 1"), 5, "holds for the whole scenario"),
+        (format!("{step}[[script]]\nfault = 504"), 5, "a [proxy] answers it"),
         (many, 65, "limit of 32 steps"),
     ] {
         let output = Folder::new().with("s.toml", &file).run("run s.toml");

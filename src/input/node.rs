@@ -192,6 +192,12 @@ impl<'a> Fields<'a> {
         self.get(name).ok_or_else(|| self.document.error(self.table_span.clone(), format!("`{name}` is missing")))
     }
 
+    /// As [`Self::require`], and says what `values` it can have.
+    pub(crate) fn require_as(&self, name: &str, values: &str) -> Result<&Node<'a>> {
+        let missing = || self.document.error(self.table_span.clone(), format!("`{name}` is missing: give {values}"));
+        self.get(name).ok_or_else(missing)
+    }
+
     pub(crate) fn text(&self, name: &str) -> Result<Option<String>> {
         self.get(name).map(Node::text).transpose()
     }

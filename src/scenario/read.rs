@@ -140,6 +140,9 @@ fn misplaced(name: &str, node: &Node, known: &[&str]) -> Error {
         None if OTHER_NAMES[..4].contains(&name) => {
             node.name_error(format!("{typed} belongs at the top of the file, before any [section]"))
         }
+        None if Section::NAMES.contains(&name) => {
+            node.name_error(format!("{typed} is a section of its own, [{name}], which holds for the whole scenario"))
+        }
         None if Criteria::NAMES.contains(&name) => node.name_error(format!("{typed} belongs under [check]")),
         None => node.name_error(unknown("name", node.name(), known)),
     }

@@ -89,7 +89,19 @@ impl ScriptLine {
     }
 
     pub(crate) fn parse_fault(text: &str) -> Result<Option<Fault>> {
-        if fold(text) == "none" { Ok(None) } else { Fault::parse(text).map(Some) }
+        let way = match fold(text).as_str() {
+            "none" => return Ok(None),
+            "500" | "5xx" => "use error-before-write or error-after-write",
+            "429" => "use throttle",
+            "503" => "an [outage] or a full queue answers it",
+            "502" | "504" | "gateway-timeout" => {
+                "a [proxy] answers it, to refuse-connection or to a slow-write. With no proxy, error-after-write \
+                 leaves the client in the same doubt"
+            }
+            "timeout" => "use lose-request, lose-reply or slow-write",
+            _ => return Fault::parse(text).map(Some),
+        };
+        Err(Error::new(format!("{} is what a client sees, and a fault is its cause: {way}", quote(text.trim()))))
     }
 
     pub(crate) fn fault_name(&self) -> &'static str {

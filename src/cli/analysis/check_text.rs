@@ -71,12 +71,18 @@ pub(crate) fn comparison(scenario: &Scenario, rows: &Rows<Check>) -> String {
     let ignores_keys = |design: &Scenario| design.services().iter().all(|it| it.store.receipts == Receipts::None);
     let advice =
         if designs.iter().all(ignores_keys) { "This store keeps no receipts, so no key can help. " } else { "" };
+    let is_cautioned = |check: &&Check| check.holds() && check.cautions().next().is_some();
+    let cautions = if checks.iter().any(is_cautioned) {
+        "A row with a caution holds as written, script and all, but not in the what-if that it names. "
+    } else {
+        ""
+    };
     page([
         title(scenario),
         table(rows.heading(["result", "why"]), rows.cells(cells)),
         how_to_leave_out(&checks).unwrap_or_default(),
         what_was_tried(&designs, &checks),
-        paragraph(&format!("{advice}To watch a row's runs, check it alone: give its values to --set.")),
+        paragraph(&format!("{advice}{cautions}To watch a row's runs, check it alone: give its values to --set.")),
     ])
 }
 

@@ -41,7 +41,7 @@ impl Break {
         Ok(Self {
             scenario: scenario.without_faults(),
             faults: fields.require("faults")?.parse_list(Set::parse)?,
-            cause: fields.require("cause")?.parse(Problem::parse)?,
+            cause: fields.require_as("cause", "the problem to cause, such as \"duplicate\"")?.parse(Problem::parse)?,
             par: fields.require("solution")?.items().len() as u32,
             view: fields.parse("show", SceneView::parse)?.unwrap_or(SceneView::Timelines),
         })

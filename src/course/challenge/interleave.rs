@@ -36,9 +36,10 @@ impl Interleave {
         let given = Changes::vary(fields, "with", scenario)?.unwrap_or_else(|| scenario.clone());
         let mut scenario = Scenario::default().with(&HEEDED.map(|setting| setting.assignment(&given.settings)));
         scenario.noun = given.noun;
-        let cause = fields.require("cause")?.parse(|text| match Problem::parse(text)? {
+        let causes = listed(CAUSES, "or");
+        let cause = fields.require_as("cause", &causes)?.parse(|text| match Problem::parse(text)? {
             problem if CAUSES.contains(&problem) => Ok(problem),
-            _ => Err(Error::new(format!("two workers can cause only {}", listed(CAUSES, "or")))),
+            _ => Err(Error::new(format!("two workers can cause only {causes}"))),
         })?;
         Ok(Self {
             scenario,
