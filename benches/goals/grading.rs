@@ -24,6 +24,8 @@ impl Dialogue {
     fn open(lesson: usize, home: &tempfile::TempDir) -> Self {
         let mut command = Command::new(PROGRAM);
         command.args(["learn", "--plain", "--lessons", &lesson.to_string()]).env("RETRYLAB_HOME", home.path());
+        // A lesson taken alone warns of those that it leans on.
+        command.stderr(Stdio::null());
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("the program starts");
         let output = BufReader::new(child.stdout.take().expect("it is piped"));
         let mut dialogue = Self { child, output, said: String::new() };

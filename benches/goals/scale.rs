@@ -72,7 +72,8 @@ fn recording(requests: u64, burst: u64) -> String {
         }
     }
     let scenario: Vec<_> = (0..requests).map(|_| "[[operations]]").collect();
-    let side = json!({"basis": "live", "scenario": scenario, "keys": [], "events": events});
+    let side =
+        json!({"basis": "live", "scenario": scenario, "keys": [], "events": events, "verdict": {"writes": requests}});
     format!(r#"{{"retrylab": "trace", "format": 1, "a": {side}}}"#)
 }
 

@@ -37,7 +37,9 @@ fn demo(report: &mut Report) {
     });
     report.hold("a toggle, rerun and redrawn, ms", toggle, Goal::AtMost(5.0));
 
-    std::thread::sleep(Duration::from_millis(200));
+    // A toggle plays the run again, and its last change fades.
+    demo.sees("space play");
+    std::thread::sleep(Duration::from_secs(2));
     let before = processor_nanos(demo.id());
     std::thread::sleep(Duration::from_secs(2));
     report.hold(
