@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
+#[cfg(feature = "cli")]
 use rayon::prelude::*;
 
 use super::estimate::{Estimate, Sum};
@@ -10,7 +11,7 @@ use super::meter::Meter;
 use crate::error::{Error, Result};
 use crate::input::{Set, Word};
 use crate::scenario::{Count, MAX_SEED, Problem, Scenario, Sides};
-use crate::sim::Simulator;
+use crate::sim::{Simulator, Stopped};
 use crate::text::{counted, grouped};
 use crate::trace::Verdict;
 
@@ -49,23 +50,29 @@ impl Sweep {
         meter.plan(runs);
         let batch = (BATCH_OPERATIONS / scenario.operation_count() as u64).max(1);
         let prepare = || Simulator::new(scenario, meter.cancel()).map(|ready| (ready, Verdict::new(scenario)));
-        (0..runs.div_ceil(batch))
-            .into_par_iter()
-            .map_init(prepare, |prepared, index| {
-                let (simulator, verdict) = prepared.as_mut().map_err(|stopped| *stopped)?;
-                let first = scenario.seed + index * batch;
-                let mut sweep = Self::default();
-                for seed in first..end.min(first + batch) {
-                    verdict.reset();
-                    simulator.reseed(seed);
-                    simulator.run(verdict)?;
-                    sweep.record(seed, verdict);
-                }
-                meter.advance(sweep.runs);
-                Ok(sweep)
-            })
-            .try_reduce(Self::default, |sweep, other| Ok(sweep.merged(other)))
-            .map(|sweep| Self { terms: (scenario.counts(), scenario.problems()), ..sweep })
+        let run_batch = |prepared: &mut Result<(Simulator, Verdict), Stopped>, index: u64| -> Result<Self> {
+            let (simulator, verdict) = prepared.as_mut().map_err(|stopped| *stopped)?;
+            let first = scenario.seed + index * batch;
+            let mut sweep = Self::default();
+            for seed in first..end.min(first + batch) {
+                verdict.reset();
+                simulator.reseed(seed);
+                simulator.run(verdict)?;
+                sweep.record(seed, verdict);
+            }
+            meter.advance(sweep.runs);
+            Ok(sweep)
+        };
+        let batches = 0..runs.div_ceil(batch);
+        let merge = |sweep: Self, other| Ok(sweep.merged(other));
+        #[cfg(feature = "cli")]
+        let total = batches.into_par_iter().map_init(prepare, run_batch).try_reduce(Self::default, merge);
+        // A browser gives a module no threads.
+        #[cfg(not(feature = "cli"))]
+        let total = batches
+            .scan(prepare(), |prepared, index| Some(run_batch(prepared, index)))
+            .try_fold(Self::default(), |sweep, other| merge(sweep, other?));
+        total.map(|sweep| Self { terms: (scenario.counts(), scenario.problems()), ..sweep })
     }
 
     pub(crate) fn runs(&self) -> u64 {
