@@ -81,7 +81,7 @@ impl Counterexample {
 /// The requests that a fault strikes in the scenario's own run.
 fn strikes(scenario: &Scenario) -> Result<Vec<SentRequest>> {
     let mut struck = Vec::new();
-    Simulator::new(scenario, &Cancel::default())?.run(&mut |event: &Event| {
+    Simulator::new(scenario, &Cancel::default())?.run_with(|event| {
         if let Kind::Transport(request, TransportEvent::Departed { fault: Some(_), .. }) = event.kind {
             struck.push(SentRequest { operation: event.operation, request });
         }

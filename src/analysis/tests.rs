@@ -133,13 +133,13 @@ fn fewest_by_enumeration(scenario: &Scenario, search: &Search) -> Option<usize> 
     let mut fails = |script: &[ScriptLine], most_requests: &mut u32| {
         let mut verdict = Verdict::new(&faultless);
         simulator.rescript(script);
-        let mut watch = |event: &Event| {
+        let watch = |event: &Event| {
             verdict.observe(event);
             if let Kind::Transport(request, TransportEvent::Departed { .. }) = event.kind {
                 *most_requests = request.number().max(*most_requests);
             }
         };
-        simulator.run(&mut watch).unwrap();
+        simulator.run_with(watch).unwrap();
         !verdict.problems().intersection(search.forbid).is_empty()
     };
     let mut scripts = vec![Vec::new()];

@@ -47,7 +47,7 @@ pub(crate) trait Observer {
     fn observe(&mut self, event: &Event);
 }
 
-impl<F: FnMut(&Event)> Observer for F {
+impl Observer for &mut dyn FnMut(&Event) {
     fn observe(&mut self, event: &Event) {
         self(event);
     }
@@ -124,6 +124,12 @@ impl Simulator {
     /// Replaces the scenario's script.
     pub(crate) fn rescript(&mut self, script: &[ScriptLine]) {
         self.draws.rescript(script);
+    }
+
+    /// As [`Self::run`]. Each type of observer gets a copy of the whole engine, so closures share one type.
+    pub(crate) fn run_with(&mut self, mut observe: impl FnMut(&Event)) -> Result<(), Stopped> {
+        let mut observer: &mut dyn FnMut(&Event) = &mut observe;
+        self.run(&mut observer)
     }
 
     /// Runs from the start until nothing is left to happen.
@@ -284,7 +290,7 @@ mod tests {
         let mut simulator = simulator(endless).unwrap();
         assert_eq!(std::mem::replace(&mut simulator.max_events, 1_000), MAX_EVENTS);
         let mut events = 0;
-        assert_eq!(simulator.run(&mut |_: &Event| events += 1), Err(Stopped::TooManyEvents));
+        assert_eq!(simulator.run_with(|_| events += 1), Err(Stopped::TooManyEvents));
         assert!((1_001..1_010).contains(&events), "{events}");
     }
 

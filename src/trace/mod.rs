@@ -101,13 +101,13 @@ impl Trace {
         // Counting first refuses an oversized run before its events take any memory.
         let mut count = 0;
         if scenario.most_requests() > SURELY_SMALL {
-            simulator.run(&mut |_: &Event| count += 1)?;
+            simulator.run_with(|_| count += 1)?;
         }
         let mut events = Vec::new();
         events
             .try_reserve_exact(count)
             .map_err(|_| Error::new(format!("there is not enough memory to record {} events", grouped(count))))?;
-        simulator.run(&mut |event: &Event| events.push(*event))?;
+        simulator.run_with(|event| events.push(*event))?;
         drop(simulator);
         let keys = KeyNames::of(&scenario);
         Ok(Self::from_events(scenario, Basis::Simulated, keys, events))

@@ -87,7 +87,7 @@ impl Bound {
     pub(crate) fn breach(&self, scenario: &Scenario, cancel: &Cancel) -> Result<Option<String>> {
         let (mut verdict, mut latencies) = (Verdict::new(scenario), Latencies::new(scenario));
         let mut covered = vec![None; scenario.operation_count()];
-        Simulator::new(scenario, cancel)?.run(&mut |event: &Event| {
+        Simulator::new(scenario, cancel)?.run_with(|event| {
             let covered = &mut covered[event.operation.index()];
             if matches!(event.kind, Kind::Client(..)) {
                 covered.get_or_insert_with(|| self.coverage.covers(event));

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::cancel::Cancel;
 use crate::error::Result;
-use crate::event::{ClientEvent, Event, Kind};
+use crate::event::{ClientEvent, Kind};
 use crate::scenario::{Count, Scenario, Span};
 use crate::sim::{Observer, Simulator};
 use crate::text::counted;
@@ -22,7 +22,7 @@ pub(crate) struct RunCost {
 impl RunCost {
     pub(super) fn of(scenario: &Scenario, cancel: &Cancel) -> Result<Self> {
         let (mut counts, mut starts, mut slowest_call) = (Counts::default(), FxHashMap::default(), Span::ZERO);
-        Simulator::new(scenario, cancel)?.run(&mut |event: &Event| {
+        Simulator::new(scenario, cancel)?.run_with(|event| {
             counts.observe(event);
             if let Kind::Client(call, happening) = event.kind {
                 let start = *starts.entry((event.operation, call)).or_insert(event.at);
