@@ -104,7 +104,9 @@ impl Draws {
     /// The fault that strikes a request, and its length if it has one.
     pub(crate) fn fault(&mut self, origin: impl Into<Origin>, request: u32) -> (Option<Fault>, Span) {
         let origin = origin.into();
-        if let Some(line) = self.script_line(origin, request) {
+        if !self.script.is_empty()
+            && let Some(line) = self.script_line(origin, request)
+        {
             return (line.fault, line.by.unwrap_or(self.fault_length));
         }
         if self.chances.is_empty() {
@@ -147,9 +149,6 @@ impl Draws {
     }
 
     fn script_line(&self, origin: Origin, request: u32) -> Option<Scripted> {
-        if self.script.is_empty() {
-            return None;
-        }
         let operation = origin.operation.number();
         let last_for = |part: u8| {
             let aims = [(operation, part, request), (operation, part, 0), (0, part, request), (0, part, 0)];

@@ -94,6 +94,7 @@ impl<O: Observer> Run<'_, O> {
     }
 
     /// Numbers a request, draws its fault and sends it on the last leg.
+    #[inline(always)]
     fn dispatch(&mut self, mut flight: Flight, sender: Sender) {
         let origin = flight.origin();
         let lasting = self.loop_state(origin);
@@ -116,6 +117,7 @@ impl<O: Observer> Run<'_, O> {
         }
     }
 
+    #[inline(always)]
     fn depart(&mut self, flight: Flight, sender: Sender, delivery: Delivery) {
         let ticket = self.flights.next_ticket();
         self.flights.0.push(flight);

@@ -2,7 +2,7 @@
 
 use super::Store;
 use super::handler::WorkerJob;
-use super::request::{Host, Request, StoreAction};
+use super::request::{Host, StoreAction};
 use crate::event::StoreEvent;
 use crate::scenario::Fault;
 use crate::scenario::settings::Email;
@@ -18,17 +18,17 @@ impl Store {
 
     pub(super) fn send_email(&mut self, job: &WorkerJob, host: &mut impl Host) {
         let key = job.write.key.key().filter(|_| self.settings.email_key);
-        let is_repeat = key.is_some_and(|key| !self.emailed.insert((job.request.account, key)));
-        host.report(job.request.ticket, if is_repeat { StoreEvent::EmailDropped } else { StoreEvent::Emailed });
+        let is_repeat = key.is_some_and(|key| !self.emailed.insert((job.account, key)));
+        host.report(job.ticket, if is_repeat { StoreEvent::EmailDropped } else { StoreEvent::Emailed });
     }
 
     /// An outbox entry's key is its write's own, so only its own resending can repeat it.
-    pub(super) fn drain_outbox(&self, request: &Request, host: &mut impl Host) {
-        host.report(request.ticket, StoreEvent::Emailed);
-        if request.fault == Some(Fault::LoseEmailReply) {
-            host.report(request.ticket, StoreEvent::EmailUnconfirmed);
+    pub(super) fn drain_outbox(&self, job: &WorkerJob, host: &mut impl Host) {
+        host.report(job.ticket, StoreEvent::Emailed);
+        if job.fault == Some(Fault::LoseEmailReply) {
+            host.report(job.ticket, StoreEvent::EmailUnconfirmed);
             host.report(
-                request.ticket,
+                job.ticket,
                 if self.settings.email_key { StoreEvent::EmailDropped } else { StoreEvent::Emailed },
             );
         }

@@ -4,10 +4,10 @@ use std::ops::ControlFlow;
 
 use super::ledger::Accepted;
 use super::receipts::{Receipt, ReceiptMatch, ReceiptState, Slot};
-use super::request::{Body, Host, KeyUse, Request, StoreAction, StoreTimer, Write};
+use super::request::{Account, Body, Host, KeyUse, Request, StoreAction, StoreTimer, Ticket, Write, Writer};
 use super::{Store, refuse};
 use crate::event::{
-    Breakdown, Finding, KeyCheck, Moment, Refusal, Reply, ReplySource, Server, Status, StoreEvent, TaskId,
+    Breakdown, Finding, KeyCheck, Moment, Origin, Refusal, Reply, ReplySource, Server, Status, StoreEvent, TaskId,
 };
 use crate::scenario::settings::{Email, Receipts, ReceiptsIn};
 use crate::scenario::{Fault, Limit, Span};
@@ -15,7 +15,11 @@ use crate::scenario::{Fault, Limit, Span};
 /// A request that a worker is busy with.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct WorkerJob {
-    pub request: Request,
+    pub ticket: Ticket,
+    origin: Origin,
+    writer: Writer,
+    pub account: Account,
+    pub fault: Option<Fault>,
     pub write: Write,
     server: Server,
     /// Where its receipt goes, if it gets one.
@@ -33,7 +37,7 @@ impl Store {
             return self.look_up(request, host);
         };
         if let Some(flaw) = write.flaw {
-            return refuse(request, flaw, host);
+            return refuse(request.ticket, flaw, host);
         }
 
         let (check, slot) = match write.key {
@@ -45,7 +49,8 @@ impl Store {
                 (KeyCheck::New, Some(Slot { server, account, key }))
             }
         };
-        let job = WorkerJob { request: *request, write, server, slot };
+        let Request { ticket, origin, writer, account, fault, .. } = *request;
+        let job = WorkerJob { ticket, origin, writer, account, fault, write, server, slot };
         if self.answer_from_receipt(&job, host).is_break() {
             return;
         }
@@ -66,8 +71,7 @@ impl Store {
     }
 
     pub(super) fn finish(&mut self, job: &WorkerJob, host: &mut impl Host) {
-        let WorkerJob { request, write, .. } = job;
-        match request.fault {
+        match job.fault {
             Some(Fault::CrashBeforeWrite) => return self.crash(job, Moment::BeforeWrite, None, host),
             Some(Fault::ErrorBeforeWrite) => return self.fail(job, Breakdown::Error(Moment::BeforeWrite), host),
             Some(Fault::LoseEmailReply) if self.emails(job) == Email::Inline => {
@@ -78,21 +82,21 @@ impl Store {
         let id = match self.write(job, host) {
             Ok(id) => id,
             Err(refusal) => {
-                host.report(request.ticket, StoreEvent::Refused(refusal));
+                host.report(job.ticket, StoreEvent::Refused(refusal));
                 self.release(job, host);
-                return host.reply(request.ticket, Reply::fresh(refusal.status(), None));
+                return host.reply(job.ticket, Reply::fresh(refusal.status(), None));
             }
         };
         if self.emails(job) == Email::Outbox {
-            self.drain_outbox(request, host);
+            self.drain_outbox(job, host);
         }
-        if request.fault == Some(Fault::CrashAfterWrite) {
+        if job.fault == Some(Fault::CrashAfterWrite) {
             return self.crash(job, Moment::AfterWrite, id, host);
         }
 
-        let success = Reply::fresh(write.action.success(), id);
-        let reply = if request.fault == Some(Fault::ErrorAfterWrite) {
-            host.report(request.ticket, StoreEvent::Failed(Breakdown::Error(Moment::AfterWrite)));
+        let success = Reply::fresh(job.write.action.success(), id);
+        let reply = if job.fault == Some(Fault::ErrorAfterWrite) {
+            host.report(job.ticket, StoreEvent::Failed(Breakdown::Error(Moment::AfterWrite)));
             Reply::fresh(Status::SERVER_ERROR, None)
         } else {
             success
@@ -102,7 +106,7 @@ impl Store {
         if self.emails(job) == Email::AfterWrite {
             self.send_email(job, host);
         }
-        host.reply(request.ticket, reply);
+        host.reply(job.ticket, reply);
     }
 
     fn look_up(&self, request: &Request, host: &mut impl Host) {
@@ -115,36 +119,37 @@ impl Store {
         host.reply(request.ticket, reply);
     }
 
-    /// Breaks if a live receipt or claim has settled the request.
+    /// Breaks if a live receipt or claim has settled the job.
     fn answer_from_receipt(&mut self, job: &WorkerJob, host: &mut impl Host) -> ControlFlow<()> {
-        let request = &job.request;
         let receipt = match job.slot.map(|slot| self.receipts.search(slot, host.now())) {
             None | Some(ReceiptMatch::Unknown) => return ControlFlow::Continue(()),
             Some(ReceiptMatch::Expired(expiry)) => {
-                host.report(request.ticket, StoreEvent::Expired(expiry, job.server));
+                host.report(job.ticket, StoreEvent::Expired(expiry, job.server));
                 return ControlFlow::Continue(());
             }
             Some(ReceiptMatch::Live(receipt)) => receipt,
         };
         match receipt.state {
-            _ if self.settings.compare && receipt.text != job.write.text => refuse(request, Refusal::OtherText, host),
-            ReceiptState::Claimed { .. } => refuse(request, Refusal::Claimed, host),
+            _ if self.settings.compare && receipt.text != job.write.text => {
+                refuse(job.ticket, Refusal::OtherText, host);
+            }
+            ReceiptState::Claimed { .. } => refuse(job.ticket, Refusal::Claimed, host),
             ReceiptState::Saved { status, id } => {
-                let source = if receipt.account == request.account {
+                let source = if receipt.account == job.account {
                     ReplySource::Receipt
                 } else {
                     ReplySource::AnotherAccountsReceipt
                 };
                 let reply = Reply { status, id, source };
-                host.report(request.ticket, StoreEvent::Replayed { reply, saved_for: receipt.origin });
-                host.reply(request.ticket, reply);
+                host.report(job.ticket, StoreEvent::Replayed { reply, saved_for: receipt.origin });
+                host.reply(job.ticket, reply);
             }
         }
         ControlFlow::Break(())
     }
 
     fn write(&mut self, job: &WorkerJob, host: &mut impl Host) -> Result<Option<TaskId>, Refusal> {
-        let Request { ticket, writer, fault, .. } = job.request;
+        let WorkerJob { ticket, writer, fault, .. } = *job;
         if job.write.action == StoreAction::Undo {
             host.report(ticket, StoreEvent::Undid { writes: self.ledger.undo(writer) });
             return Ok(None);
@@ -173,13 +178,13 @@ impl Store {
 
     /// Answers 500 with nothing written.
     fn fail(&mut self, job: &WorkerJob, breakdown: Breakdown, host: &mut impl Host) {
-        host.report(job.request.ticket, StoreEvent::Failed(breakdown));
+        host.report(job.ticket, StoreEvent::Failed(breakdown));
         if self.settings.save_errors {
             self.save_receipt(job, Status::SERVER_ERROR, None, host);
         } else {
             self.release(job, host);
         }
-        host.reply(job.request.ticket, Reply::fresh(Status::SERVER_ERROR, None));
+        host.reply(job.ticket, Reply::fresh(Status::SERVER_ERROR, None));
     }
 
     fn crash(&mut self, job: &WorkerJob, moment: Moment, id: Option<TaskId>, host: &mut impl Host) {
@@ -188,20 +193,20 @@ impl Store {
         if atomic && moment == Moment::AfterWrite {
             self.save_receipt(job, job.write.action.success(), id, host);
         }
-        host.report(job.request.ticket, StoreEvent::Crashed(moment));
+        host.report(job.ticket, StoreEvent::Crashed(moment));
         if atomic {
             self.release(job, host);
         }
         if self.settings.receipts_in == ReceiptsIn::Memory && self.settings.receipts != Receipts::None {
             self.receipts.wipe(job.server);
-            host.report(job.request.ticket, StoreEvent::Wiped(job.server));
+            host.report(job.ticket, StoreEvent::Wiped(job.server));
         }
     }
 
     fn claim(&mut self, job: &WorkerJob, host: &mut impl Host) {
         self.file(
             job,
-            ReceiptState::Claimed { by: job.request.ticket },
+            ReceiptState::Claimed { by: job.ticket },
             self.settings.claim_lasts(),
             StoreEvent::Claimed,
             host,
@@ -228,14 +233,14 @@ impl Store {
         host: &mut impl Host,
     ) {
         let Some(slot) = job.slot else { return };
-        let Request { origin, account, ticket, .. } = job.request;
+        let WorkerJob { origin, account, ticket, .. } = *job;
         self.receipts.file(slot, Receipt { text: job.write.text, origin, account, state, expires: host.now() + life });
         host.report(ticket, event);
     }
 
     fn release(&mut self, job: &WorkerJob, host: &mut impl Host) {
-        if job.slot.is_some_and(|slot| self.receipts.release(slot, job.request.ticket)) {
-            host.report(job.request.ticket, StoreEvent::Released);
+        if job.slot.is_some_and(|slot| self.receipts.release(slot, job.ticket)) {
+            host.report(job.ticket, StoreEvent::Released);
         }
     }
 }

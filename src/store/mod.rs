@@ -92,15 +92,15 @@ impl Store {
         host.report(request.ticket, StoreEvent::Arrived);
         let now = host.now();
         if self.is_out(OutageMode::Refuse, now) {
-            refuse(request, Refusal::Outage, host);
+            refuse(request.ticket, Refusal::Outage, host);
         } else if self.throttles(request, now) {
-            refuse(request, Refusal::Throttled, host);
+            refuse(request.ticket, Refusal::Throttled, host);
         } else if self.can_start(now) {
             self.start(request, host);
         } else if Limit::At(self.queue.len() as u32) < self.settings.queue {
             self.enqueue(request, host);
         } else {
-            refuse(request, Refusal::QueueFull, host);
+            refuse(request.ticket, Refusal::QueueFull, host);
         }
     }
 
@@ -148,7 +148,7 @@ impl Store {
     }
 }
 
-fn refuse(request: &Request, refusal: Refusal, host: &mut impl Host) {
-    host.report(request.ticket, StoreEvent::Refused(refusal));
-    host.reply(request.ticket, Reply::fresh(refusal.status(), None));
+fn refuse(ticket: Ticket, refusal: Refusal, host: &mut impl Host) {
+    host.report(ticket, StoreEvent::Refused(refusal));
+    host.reply(ticket, Reply::fresh(refusal.status(), None));
 }

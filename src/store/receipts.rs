@@ -70,7 +70,7 @@ impl ReceiptTable {
     }
 
     /// Looks a key up, and forgets it if its time has passed.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn search(&mut self, slot: Slot, now: Time) -> ReceiptMatch {
         let receipts = self.of(slot.server);
         match receipts.get(&slot.name()).copied() {
@@ -88,7 +88,7 @@ impl ReceiptTable {
 
     #[inline(always)]
     pub(crate) fn file(&mut self, slot: Slot, receipt: Receipt) {
-        self.of(slot.server).insert(slot.name(), receipt);
+        self.of(slot.server).entry(slot.name()).insert_entry(receipt);
     }
 
     /// Drops the claim if `holder` still has it, and says whether it did.
