@@ -104,6 +104,7 @@ impl Draws {
     /// The fault that strikes a request, and its length if it has one.
     pub(crate) fn fault(&mut self, origin: impl Into<Origin>, request: u32) -> (Option<Fault>, Span) {
         let origin = origin.into();
+        // Asked here, so that a run with no script saves a call for each request.
         if !self.script.is_empty()
             && let Some(line) = self.script_line(origin, request)
         {

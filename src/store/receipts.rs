@@ -88,6 +88,7 @@ impl ReceiptTable {
 
     #[inline(always)]
     pub(crate) fn file(&mut self, slot: Slot, receipt: Receipt) {
+        // The lookup of `entry` is inlined into a sweep, and that of `insert` is not.
         self.of(slot.server).entry(slot.name()).insert_entry(receipt);
     }
 
