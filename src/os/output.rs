@@ -40,8 +40,8 @@ pub(crate) fn print_phrases(lines: &[Phrase]) -> Result<()> {
             Tone::Good => GOOD,
             Tone::Caution => CAUTION,
             Tone::Bad => BAD,
-            Tone::Code | Tone::OddKey => AnsiColor::Cyan.on_default(),
-            Tone::EvenKey => AnsiColor::Magenta.on_default(),
+            Tone::Code | Tone::Accent => AnsiColor::Cyan.on_default(),
+            Tone::Queue => AnsiColor::Magenta.on_default(),
             Tone::Key(look) => {
                 let (hue, is_underlined) = Tone::hue_and_underline(look);
                 let style = [AnsiColor::Cyan, AnsiColor::Magenta, AnsiColor::BrightBlue][usize::from(hue)].on_default();

@@ -65,13 +65,13 @@ impl ChoiceCode {
     fn place_key(&mut self, dial: &Dial, listings: &[Listing]) {
         let key_line = |option: usize| {
             let mut lines = listings[option].lines().cloned().enumerate();
-            lines.find(|(_, line)| line.parts().any(|(tone, _)| tone == Tone::OddKey))
+            lines.find(|(_, line)| line.parts().any(|(tone, _)| tone == Tone::Accent))
         };
         if let Some((line, _)) = key_line(dial.chosen) {
             self.listing.remove(line);
         }
         let keys: Vec<_> = (0..listings.len())
-            .map(|option| key_line(option).unwrap_or_else(|| (0, Phrase::new(Tone::OddKey, "key = None"))))
+            .map(|option| key_line(option).unwrap_or_else(|| (0, Phrase::new(Tone::Accent, "key = None"))))
             .collect();
         // The order starts after the lowest line, so that the next option is usually the next place down.
         let lowest = (0..keys.len()).max_by_key(|option| keys[*option].0).unwrap_or(0);

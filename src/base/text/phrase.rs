@@ -17,9 +17,10 @@ pub(crate) enum Tone {
     Code,
     /// What has been undone.
     Struck,
-    /// Two accents, for code, bars and charts.
-    OddKey,
-    EvenKey,
+    /// What stands out and passes no judgement, such as a bar.
+    Accent,
+    /// Requests that wait, in a chart.
+    Queue,
     /// An idempotency key. Keys take [`Tone::KEY_LOOKS`] looks in turn, so that a new key looks new.
     Key(u8),
 }

@@ -106,7 +106,7 @@ pub(crate) fn feedback(Feedback { mood, word, detail }: &Feedback, edition: u32)
     let mood = match mood {
         Mood::Good => "good",
         Mood::Bad => "bad",
-        Mood::Neutral => "odd-key",
+        Mood::Neutral => "accent",
     };
     html! { p #feedback .(mood) tabindex="-1" data-focus=(edition) { strong { (word) } " " span { (phrase(detail)) } } }
 }

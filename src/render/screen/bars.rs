@@ -60,7 +60,7 @@ impl Header {
         };
         let steps = study.step_count();
         let (step, count) = (steps.min(place.step + 1), Phrase::new(Tone::Faint, study.step_label()));
-        let bar = Phrase::new(Tone::OddKey, "▰".repeat(step)).then(Tone::Faint, "▱".repeat(steps - step) + " ");
+        let bar = Phrase::new(Tone::Accent, "▰".repeat(step)).then(Tone::Faint, "▱".repeat(steps - step) + " ");
         let status = [news.clone().and(bar).and(count.clone()), news.and(count.clone()), count];
         Self { title: study.lesson().name(), status: status.into() }
     }

@@ -121,8 +121,8 @@ fn style(tone: Tone) -> Style {
         Tone::Good => plain.fg(Color::Green).add_modifier(Modifier::BOLD),
         Tone::Caution => plain.fg(Color::Yellow),
         Tone::Bad => plain.fg(Color::Red).add_modifier(Modifier::BOLD),
-        Tone::Code | Tone::OddKey => plain.fg(Color::Cyan),
-        Tone::EvenKey => plain.fg(Color::Magenta),
+        Tone::Code | Tone::Accent => plain.fg(Color::Cyan),
+        Tone::Queue => plain.fg(Color::Magenta),
         Tone::Key(look) => {
             let (hue, is_underlined) = Tone::hue_and_underline(look);
             let style = plain.fg([Color::Cyan, Color::Magenta, Color::LightBlue][usize::from(hue)]);

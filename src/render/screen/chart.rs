@@ -115,7 +115,7 @@ fn texture(chart: &Chart, layer: usize) -> Cell {
         Shade::Good => Tone::Good,
         Shade::Caution => Tone::Caution,
         Shade::Bad => Tone::Bad,
-        Shade::Queued => Tone::EvenKey,
+        Shade::Queued => Tone::Queue,
         Shade::Empty => return (Tone::Faint, '░'),
     };
     (tone, ['█', '▒', '░'][layer])

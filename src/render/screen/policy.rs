@@ -40,5 +40,5 @@ fn bar(policy: &Policy, attempt: usize, columns: usize) -> Phrase {
     let from = column(earliest).min(run_from);
     let until = column(latest + policy.timeout).max(run_from + 1);
     let bar = Phrase::blank(from).then(Tone::Caution, "░".repeat(run_from - from));
-    bar.then(Tone::OddKey, "█".repeat(until - run_from)).padded(columns)
+    bar.then(Tone::Accent, "█".repeat(until - run_from)).padded(columns)
 }

@@ -32,5 +32,5 @@ fn bar(share: f64, columns: usize) -> Phrase {
         return Phrase::default();
     }
     let length = (share * columns.saturating_sub(8) as f64).round() as usize;
-    Phrase::new(Tone::OddKey, "■".repeat(length)).then(Tone::Plain, format!(" {}%", percent(share)))
+    Phrase::new(Tone::Accent, "■".repeat(length)).then(Tone::Plain, format!(" {}%", percent(share)))
 }

@@ -66,7 +66,7 @@ impl<'a> Panel<'a> {
 
     pub(super) fn mark_step(&self, canvas: &mut Canvas, step: usize) {
         if step > 0 {
-            self.shade(canvas, step, Fill::Tint(Ink::OddKey, 8));
+            self.shade(canvas, step, Fill::Tint(Ink::Accent, 8));
         }
     }
 

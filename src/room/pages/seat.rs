@@ -145,7 +145,7 @@ fn report(SeatReport { lessons, exam, to_revisit, unscored }: &SeatReport) -> Ma
         .report {
             @for (part, score) in [("In the lessons", lessons), ("In the exam", exam)] {
                 @if score.answered > 0 {
-                    p.count.odd-key { span.name { (part) } strong { (score.right) " of " (score.answered) " right" } }
+                    p.count.accent { span.name { (part) } strong { (score.right) " of " (score.answered) " right" } }
                 }
             }
             p {

@@ -61,7 +61,7 @@ impl Help {
             for (term, meaning) in terms {
                 let terms = [term.as_str()].into_iter().chain(std::iter::repeat(""));
                 let line = |(term, text)| {
-                    Phrase::new(Tone::OddKey, format!(" {term}")).padded(TERM_WIDTH + 1).then(Tone::Plain, text)
+                    Phrase::new(Tone::Accent, format!(" {term}")).padded(TERM_WIDTH + 1).then(Tone::Plain, text)
                 };
                 lines.extend(terms.zip(wrap(meaning, columns)).map(line));
             }

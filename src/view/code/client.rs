@@ -39,7 +39,7 @@ impl Listing {
                 KeyPlacement::PerAccount => "KEY_MADE_AT_START_UP",
             };
             if placements.contains(&client.key) {
-                listing.add(depth, None, Tone::OddKey, format!("key = {source}"));
+                listing.add(depth, None, Tone::Accent, format!("key = {source}"));
             }
         };
         let reword_line = |listing: &mut Self, depth, when| {

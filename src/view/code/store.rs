@@ -40,14 +40,14 @@ impl Listing {
         let depth = usize::from(store.receipts == Receipts::Atomic);
         match store.receipts {
             Receipts::None | Receipts::AfterWrite => {}
-            Receipts::BeforeWrite => self.add(0, Spot::Claim, Tone::OddKey, save("SUCCESS")),
+            Receipts::BeforeWrite => self.add(0, Spot::Claim, Tone::Accent, save("SUCCESS")),
             Receipts::Claim => {
                 let claim = format!("if not claim(key{}): return 409", lasting("lease", store.lease));
-                self.add(0, Spot::Claim, Tone::OddKey, claim);
+                self.add(0, Spot::Claim, Tone::Accent, claim);
             }
             Receipts::Atomic => {
-                self.add(0, None, Tone::OddKey, "with transaction():");
-                self.add(1, Spot::Claim, Tone::OddKey, "if not claim(key): return 409");
+                self.add(0, None, Tone::Accent, "with transaction():");
+                self.add(1, Spot::Claim, Tone::Accent, "if not claim(key): return 409");
             }
         }
         email_line(self, depth, Email::Inline);
@@ -60,7 +60,7 @@ impl Listing {
         self.add(depth, Spot::Write, Tone::Plain, write);
         email_line(self, depth, Email::Outbox);
         if store.receipts != Receipts::None {
-            self.add(depth, None, Tone::OddKey, save("result"));
+            self.add(depth, None, Tone::Accent, save("result"));
         }
         email_line(self, 0, Email::AfterWrite);
         self.add(0, Spot::Answer, Tone::Plain, "return result");

@@ -13,7 +13,7 @@ impl Listing {
             self.add(0, Spot::Checkpoint, Tone::Caution, "checkpoint.lock_and_resume()");
         }
         if let Some(line) = keys(&scenario.settings) {
-            self.add(0, None, Tone::OddKey, line);
+            self.add(0, None, Tone::Accent, line);
         }
         if workflow.undoes() {
             self.add(0, None, Tone::Plain, "try:");

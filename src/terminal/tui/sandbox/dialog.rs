@@ -115,7 +115,7 @@ impl TextField {
                 "The extension picks the format: svg, png, gif, html, md, mmd, txt, cast, json, or csv for a crowd."
             }
         };
-        let tone = if self.is_suggestion { Tone::OddKey } else { Tone::Strong };
+        let tone = if self.is_suggestion { Tone::Accent } else { Tone::Strong };
         let mut lines = prose(tone, &format!("{}█", self.text), columns);
         lines.push(Phrase::default());
         lines.extend(prose(Tone::Faint, advice, columns));
