@@ -47,7 +47,7 @@ pub(crate) fn is_form(headers: &HeaderMap) -> bool {
     has_media_type(headers, "application/x-www-form-urlencoded")
 }
 
-pub(super) fn query(head: &Parts) -> form_urlencoded::Parse<'_> {
+pub(crate) fn query(head: &Parts) -> form_urlencoded::Parse<'_> {
     form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes())
 }
 

@@ -9,9 +9,31 @@ pub(crate) mod keys;
 pub(crate) mod operation;
 pub(crate) mod route;
 
+use hyper::StatusCode;
+use hyper::http::request::Parts;
+
+use crate::base::text::secrets;
+use crate::engine::event::Status;
+
+pub(crate) fn status_of(status: StatusCode) -> Status {
+    Status::from_code(status.as_u16()).unwrap_or(Status::BAD_GATEWAY)
+}
+
+pub(crate) fn http_status(status: Status) -> StatusCode {
+    StatusCode::from_u16(status.code()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
+}
+
+/// A client may print its own credentials, and a report quotes what it prints.
+pub(crate) fn learn_secrets(head: &Parts, body: &[u8], key: Option<&str>) {
+    for (name, value) in &head.headers {
+        secrets::learn_field(name.as_str(), &String::from_utf8_lossy(value.as_bytes()));
+    }
+    secrets::learn_request(head.uri.path_and_query().map_or("", |target| target.as_str()), body, key);
+}
+
 /// The head of a request for a test. `line` is a method and a target.
 #[cfg(test)]
-pub(crate) fn head(line: &str, headers: &[(&str, &str)]) -> hyper::http::request::Parts {
+pub(crate) fn head(line: &str, headers: &[(&str, &str)]) -> Parts {
     let (method, target) = line.split_once(' ').unwrap();
     let request = hyper::Request::builder().method(method).uri(target);
     headers

@@ -1,6 +1,7 @@
 //! What a fault does to a request, in terms that fit any protocol. `relay` carries it out for HTTP.
 
 use crate::base::input::{Set, Word};
+use crate::engine::event::Status;
 use crate::engine::scenario::Fault;
 
 /// What the proxy does with one request.
@@ -23,18 +24,8 @@ pub(crate) enum Ending {
     Reset,
     /// Silence. Any reply of the upstream's follows, but only if the client is still waiting when `--patience` ends.
     Held,
-    Error(ErrorReply),
-}
-
-/// An error that the proxy gives in the upstream's name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum ErrorReply {
-    Internal,
-    Unavailable,
-    GatewayTimeout,
-    Throttled,
-    /// An earlier request with the same key has not finished.
-    InProgress,
+    /// The proxy gives this in the upstream's name.
+    Error(Status),
 }
 
 impl Action {
@@ -63,7 +54,7 @@ pub(crate) fn faults() -> Set<Fault> {
 fn describe(fault: Fault) -> Option<(Action, &'static str)> {
     let before = |ending| Action { fault: Some(fault), forwards: false, ending };
     let after = |ending| Action { fault: Some(fault), forwards: true, ending };
-    let error = Ending::Error(ErrorReply::Internal);
+    let error = Ending::Error(Status::SERVER_ERROR);
     Some(match fault {
         Fault::LoseRequest => (before(Ending::Lost), fault.meaning()),
         Fault::LoseReply => (after(Ending::Lost), fault.meaning()),
@@ -72,7 +63,7 @@ fn describe(fault: Fault) -> Option<(Action, &'static str)> {
         Fault::DelayRequest | Fault::DelayReply | Fault::DuplicateRequest => (after(Ending::Reply), fault.meaning()),
         Fault::ErrorBeforeWrite => (before(error), "The proxy answers 500, and forwards nothing."),
         Fault::ErrorAfterWrite => (after(error), "The proxy answers 500 in place of the reply."),
-        Fault::Throttle => (before(Ending::Error(ErrorReply::Throttled)), "The proxy answers 429 for a while."),
+        Fault::Throttle => (before(Ending::Error(Status::TOO_MANY_REQUESTS)), "The proxy answers 429 for a while."),
         Fault::SlowWrite
         | Fault::CrashBeforeWrite
         | Fault::CrashAfterWrite

@@ -24,7 +24,7 @@ use tokio::task::JoinSet;
 
 pub(crate) use self::action::{faults, meaning};
 use self::relay::Relay;
-pub(crate) use self::relay::http_status;
+
 pub(crate) use self::traffic::Traffic;
 pub(crate) use self::upstream::Upstream;
 use super::http::key_place::KeyPlace;

@@ -18,7 +18,7 @@ use tokio::net::TcpStream;
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
-use super::action::{Ending, ErrorReply};
+use super::action::Ending;
 use super::client::{Client, NoAnswer};
 use super::headers::ask_for_plain_reply;
 use super::in_flight::InFlight;
@@ -33,6 +33,7 @@ use crate::engine::scenario::Span;
 use crate::live::http::key_place::KeyPlace;
 use crate::live::http::operation::Operation;
 use crate::live::http::route::RoutePattern;
+use crate::live::http::{http_status, learn_secrets, status_of};
 use crate::live::store::response::{json, retry_after};
 use crate::live::watched::Watched;
 use crate::os::net::drain;
@@ -93,20 +94,21 @@ impl Relay {
         }
         let key = self.options.keys.iter().find_map(|place| place.read(&head, body.start()));
         if self.is_drill() {
-            Write::learn_secrets(&head, body.start(), key.as_deref());
+            learn_secrets(&head, body.start(), key.as_deref());
         }
         let operation = Operation::of(&head, body.start());
         let is_chosen =
             RoutePattern::choose(&self.options.patterns, &operation, !self.is_drill() || !operation.is_read);
-        let is_failed_lookup =
-            self.is_drill() && is_lookup(&operation) && self.update(|traffic| traffic.note_lookup(self.index));
+        let is_failed_lookup = is_lookup(&operation) && self.traffic.borrow().fails_lookup(self.index);
         if !is_chosen && !is_failed_lookup {
-            if self.traffic.borrow().unnumbered.is_none() {
-                self.update(|traffic| traffic.unnumbered = Some(operation));
-            }
             self.upstream().readdress(&mut head);
             let response = self.send(&client.link, Request::from_parts(head, body), || ()).await;
-            return response.map(|response| response.map(Either::Left)).or_else(|error| self.fail(None, error));
+            let response =
+                response.map(|response| response.map(Either::Left)).or_else(|error| self.fail(None, error))?;
+            if self.is_drill() {
+                self.update(|traffic| traffic.note_unnumbered(self.index, operation, status_of(response.status())));
+            }
+            return Ok(response);
         }
 
         let passage = self.admit(&head, body.start(), operation, key);
@@ -217,7 +219,7 @@ impl Relay {
     /// `loss` is the event for a message that is lost at this point.
     fn end_without_reply(&self, client: &Client, passage: Passage, loss: TransportEvent) -> Result<Response, NoAnswer> {
         match passage.action.ending {
-            Ending::Error(error) => return Ok(self.answer(passage, error)),
+            Ending::Error(status) => return Ok(self.answer(passage, status)),
             Ending::Reset => {
                 client.reset();
                 self.note(passage, TransportEvent::ConnectionReset);
@@ -227,16 +229,15 @@ impl Relay {
         Err(NoAnswer)
     }
 
-    fn answer(&self, passage: Passage, error: ErrorReply) -> Response {
-        let status = http_status(error);
-        self.note(passage, TransportEvent::ProxyAnswered(status_of(status)));
+    fn answer(&self, passage: Passage, status: Status) -> Response {
+        self.note(passage, TransportEvent::ProxyAnswered(status));
         // Like a real 5xx, it does not say whether anything was written.
-        let detail = match error {
-            ErrorReply::InProgress => "a request with this key is in progress (a fault made by retrylab proxy)",
+        let detail = match status {
+            Status::CONFLICT => "a request with this key is in progress (a fault made by retrylab proxy)",
             _ => "a fault made by retrylab proxy",
         };
-        let mut response = own_reply(status, detail);
-        if error == ErrorReply::Throttled {
+        let mut response = own_reply(http_status(status), detail);
+        if status == Status::TOO_MANY_REQUESTS {
             response.headers_mut().insert(RETRY_AFTER, retry_after(self.traffic.borrow().log().scenario()));
         }
         response
@@ -334,26 +335,12 @@ impl Relay {
     }
 }
 
-pub(crate) fn http_status(error: ErrorReply) -> StatusCode {
-    match error {
-        ErrorReply::Internal => StatusCode::INTERNAL_SERVER_ERROR,
-        ErrorReply::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
-        ErrorReply::GatewayTimeout => StatusCode::GATEWAY_TIMEOUT,
-        ErrorReply::Throttled => StatusCode::TOO_MANY_REQUESTS,
-        ErrorReply::InProgress => StatusCode::CONFLICT,
-    }
-}
-
 fn own_reply(status: StatusCode, detail: &str) -> Response {
     // Many SDKs look for `error`, and some take a reply without it for a success.
     let error = serde_json::json!({"type": "api_error", "message": detail});
     let (code, title) = (status.as_u16(), status.canonical_reason());
     json(status, &serde_json::json!({"status": code, "title": title, "detail": detail, "error": error}))
         .map(|body| Either::Right(Either::Right(body)))
-}
-
-pub(super) fn status_of(status: StatusCode) -> Status {
-    Status::from_code(status.as_u16()).unwrap_or(Status::BAD_GATEWAY)
 }
 
 /// A timer would round no time up to a millisecond.

@@ -34,15 +34,24 @@ pub(crate) struct Traffic {
     pub errors: ErrorCount<RelayError>,
     /// The numbered requests, and copies, whose fate is not yet settled.
     pub in_flight: usize,
-    /// The first request that was passed on with no number.
-    pub unnumbered: Option<Operation>,
 
     // The rest is for a drill.
     pub writes: Vec<Write>,
+    pub unnumbered: Vec<Unnumbered>,
     pub plan: Option<Box<dyn Plan>>,
     pub barrier: Barrier,
     /// No reply is held after this.
     pub has_command_ended: bool,
+}
+
+/// A request that a drill passed on with no fault: a read, or a write that `--match` leaves out.
+#[derive(Clone, Debug)]
+pub(crate) struct Unnumbered {
+    pub upstream: usize,
+    pub operation: Operation,
+    pub status: Status,
+    /// How many numbered requests came before it.
+    pub after: usize,
 }
 
 /// Chooses a drill's faults by what each write is, and not by its order of arrival.
@@ -105,7 +114,7 @@ impl Traffic {
             epoch: None,
             errors: ErrorCount::NONE,
             in_flight: 0,
-            unnumbered: None,
+            unnumbered: Vec::new(),
             writes: Vec::new(),
             plan: None,
             barrier: Barrier::Open,
@@ -150,13 +159,15 @@ impl Traffic {
         passage
     }
 
-    /// Returns whether the lookup is to get a fault, and so must be admitted.
-    pub(super) fn note_lookup(&mut self, upstream: usize) -> bool {
-        let struck = self.writes.iter_mut().find(|write| write.action.fault.is_some());
-        if let Some(write) = struck.filter(|write| write.endpoint.upstream == upstream) {
-            write.is_followed_by_lookup = true;
-        }
+    /// Whether the next lookup at this upstream is to get a fault, and so must be admitted.
+    pub(super) fn fails_lookup(&self, upstream: usize) -> bool {
         self.plan.as_ref().is_some_and(|plan| plan.fails_lookup(&self.writes, upstream))
+    }
+
+    pub(super) fn note_unnumbered(&mut self, upstream: usize, operation: Operation, status: Status) {
+        if self.unnumbered.len() < REQUESTS_KEPT {
+            self.unnumbered.push(Unnumbered { upstream, operation, status, after: self.writes.len() });
+        }
     }
 
     pub(super) fn admit_copy(&mut self, original: Passage, trip: Span) -> Passage {

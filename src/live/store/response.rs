@@ -13,6 +13,7 @@ use super::request::Rejection;
 use crate::engine::event::{Refusal, Reply, ReplySource, Status};
 use crate::engine::scenario::{Count, Scenario};
 use crate::engine::trace::JSON_FORMAT;
+use crate::live::http::http_status;
 use crate::live::watched::Watched;
 
 pub(crate) type Response = hyper::Response<Full<Bytes>>;
@@ -23,7 +24,7 @@ const TASKS_LISTED: usize = 1_000;
 
 pub(crate) fn answer(store: &LiveStore, answer: FullReply) -> Response {
     let FullReply { reply, refusal, found } = answer;
-    let status = status_of(reply);
+    let status = http_status(reply.status);
     let mut response = match (found.as_ref().and_then(|found| found.content.clone()), reply.id) {
         _ if status == StatusCode::NOT_MODIFIED => respond(status, JSON, Bytes::new()),
         _ if !status.is_success() => problem(status, detail(status, refusal)),
@@ -38,10 +39,6 @@ pub(crate) fn answer(store: &LiveStore, answer: FullReply) -> Response {
         response.headers_mut().insert(header::ETAG, found.version.entity_tag());
     }
     with_retry_headers(response, store, reply)
-}
-
-pub(crate) fn status_of(reply: Reply) -> StatusCode {
-    StatusCode::from_u16(reply.status.code()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
 }
 
 /// Marks a replay, and says how long to wait after a 429.

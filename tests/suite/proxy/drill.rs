@@ -27,25 +27,28 @@ fn checkout() {
     http::send(&url, "POST /graphql", None, r#"{"query": "{ cart { id } }"}"#).unwrap();
     // `key` is given the statuses so far, with 0 for a closed connection and 1 for a timeout.
     let post = |url: &str, path: &str, test: &str, attempts: usize, key: &dyn Fn(&[u16]) -> Option<String>| {
-        let is_believed = |status| status == 409 && has("believes-409") || status == 1 && has("believes-silence");
+        let is_believed = |status| has(&format!("believes-{status}"));
         let is_done = |statuses: &[u16]| statuses.last().is_some_and(|it| *it == 201 || is_believed(*it));
         let mut statuses = Vec::new();
         while statuses.len() < attempts && !is_done(&statuses) {
-            let body = json!({"token": has("in-body").then_some(&operation)}).to_string();
+            let body = json!({"token": has("in-body").then_some(&operation), "sum": 5 + statuses.len() * usize::from(has("adds"))}).to_string();
             let request = http::request(&format!("POST {path}"), key(&statuses).as_deref(), &body);
             let stream = http::open(url, &request.replacen("\r\n", &format!("\r\nRetrylab-Test: {test}\r\n"), 1));
             stream.set_read_timeout(has("impatient").then_some(Duration::from_secs(1))).unwrap();
             statuses.push(match stream.peek(&mut [0]) {
                 Err(error) if error.kind() == std::io::ErrorKind::WouldBlock => 1,
+                Err(_) => 0,
                 _ => http::Response::read(stream).map_or(0, |reply| reply.status),
             });
         }
-        is_done(&statuses)
+        is_done(&statuses) || has("falls-through") && statuses.iter().all(|it| *it == 0)
     };
     let attempts = if has("once") {
         1
     } else if has("persistent") {
         7
+    } else if has("endless") {
+        100
     } else {
         3
     };
@@ -96,11 +99,22 @@ fn checkout() {
             }
             is_ordered
         }),
+        () if has("batch") => (0..2).any(|run| {
+            let key = |item: usize| Some(format!("{operation}-{item}-{}", if has("restarts") { run } else { 0 }));
+            (1..=3).all(|item| {
+                let body = json!({"item": item}).to_string();
+                let mut replies = (0..2).filter_map(|_| http::send(&url, "POST /charges", key(item).as_deref(), &body));
+                replies.any(|reply| reply.status == 201)
+            })
+        }),
         () if has("stacked") => order(0) && (0..2).any(charge),
         () if has("twice") => order(0) && charge(0) && charge(1),
         () if has("refunds") => order(0) && (charge(0) || !post(&url, "/refunds", "", 1, &|_| None)),
         () => order(0) && charge(0),
     };
+    if !has_succeeded && has("blames-card") {
+        println!("Your card was declined.");
+    }
     if !has_succeeded && !has("shrugs") {
         eprintln!("the order is not paid, with {}", env::var("SHOP_TOKEN").unwrap_or_default());
         process::exit(3);
@@ -150,7 +164,8 @@ impl Shop {
             }
             let body = if traits.contains("no-ids") { json!({}) } else { json!({"id": format!("row_{id:x}1234567")}) }
                 .to_string();
-            let _ = write!(stream, "HTTP/1.1 201 Created\r\nContent-Length: {}\r\n\r\n{body}", body.len());
+            let status = if traits.contains("conflicts") && id != next { "409 Conflict" } else { "201 Created" };
+            let _ = write!(stream, "HTTP/1.1 {status}\r\nContent-Length: {}\r\n\r\n{body}", body.len());
         })
     }
 
@@ -196,7 +211,7 @@ fn expect(rows: &[(&str, &'static str, &str, &str, &str)]) {
 
 #[test]
 fn each_default_fault_finds_the_bug_that_it_is_for() {
-    let all = "--only 'POST /charges' --skip hold-reply,hold-request,lasting-429";
+    let all = "--only 'POST /charges' --skip hold-reply,hold-request,lasting-429,bad-gateway,stalled-504,lasting-reset,outage,rejected";
     expect(&[
         ("careful", "", all, "pass pass pass pass pass pass pass pass pass pass", "The replies show a replay"),
         (
@@ -213,12 +228,45 @@ fn each_default_fault_finds_the_bug_that_it_is_for() {
         ("once", "", "CHARGE --accept gave-up", "gave-up", "skipped"),
         ("once shrugs", "", all, "lost pass pass pass lost", "was never stored"),
         ("impatient renews-1", "", "--only 'hold-reply on POST /charges'", "duplicate", "the client left after"),
-        ("impatient believes-silence", "", "--only 'hold-request on POST /charges'", "lost", "stayed silent"),
+        ("impatient believes-1", "", "--only 'hold-request on POST /charges'", "lost", "stayed silent"),
         ("shrugs", "", "--only 'lasting-429 on POST /charges'", "lost", "429"),
         ("impatient", "", "--only 'hold-request on POST /charges'", "pass", "accepted it once"),
         ("careful", "", "--only hold-reply --patience 2s", "not-judged not-judged", "already waited"),
         ("careful", "", "--only reset-after-write,duplicate-request", "pass pass pass pass", "reset-after-write on"),
     ]);
+}
+
+#[test]
+fn no_failure_may_be_taken_for_a_success_or_for_a_refusal() {
+    let on_charge = |fault: &str| format!("--only '{fault} on POST /charges'");
+    let all = "--match 'POST /charges' --only bad-gateway,stalled-504,lasting-reset,outage,rejected";
+    expect(&[
+        ("careful", "", all, "pass pass pass pass pass", "so it rightly stopped after 3 attempts"),
+        ("renews-502", "", &on_charge("bad-gateway"), "duplicate", "replaced by a 502"),
+        ("believes-504", "", &on_charge("stalled-504"), "lost", "A 504 does not say"),
+        ("believes-500", "", &on_charge("outage"), "lost", "answered 500 before the write"),
+        ("believes-400", "", &on_charge("rejected"), "lost", "A 400 says"),
+        ("falls-through", "", &on_charge("lasting-reset"), "lost", "was reset"),
+        ("endless", "", &on_charge("outage"), "no-backoff", "after 50 attempts"),
+        ("adds", "", &on_charge("lose-request"), "wrong-retry", "a different `sum`"),
+        ("blames-card", "", &on_charge("lasting-loss"), "false-failure", "declined"),
+        ("blames-card", "", &on_charge("rejected"), "pass", "reported the refusal"),
+        ("job takes-back charges-again", "", "--only 'lasting-409 on POST /orders'", "false-failure", "it remains"),
+    ]);
+}
+
+#[test]
+fn the_last_of_like_writes_shows_a_batch_that_starts_again() {
+    expect(&[
+        ("batch", "", "--only lasting-503", "pass pass", "lasting-503 on the last POST /charges"),
+        ("batch restarts", "", "--only lasting-503", "pass duplicate", "with a new key"),
+    ]);
+}
+
+#[test]
+fn a_409_is_not_doubted_where_the_upstream_means_that_the_write_is_done() {
+    let flags = "--match 'POST /charges' --only lose-reply,stalled-409";
+    expect(&[("believes-409", "conflicts", flags, "pass", "gets stalled-409, so this did not apply to POST /charges")]);
 }
 
 #[test]
@@ -228,14 +276,14 @@ fn an_outer_retry_is_tried_after_the_upstream_has_recovered() {
     expect(&[
         ("job", "compares", charge, "pass pass", "It succeeded after 9 attempts"),
         ("job", "compares", order, "pass pass", "It succeeded after 7 attempts"),
-        ("job drifts", "compares", charge, "pass wrong-retry", "different content. The upstream answered 400"),
+        ("job drifts", "compares", charge, "pass wrong-retry", "a different `at`. The upstream answered 400"),
         ("job drifts", "", charge, "pass pass", "It succeeded after 7 attempts"),
         ("job fails-reruns", "", charge, "pass gave-up", "and then the fault ended"),
         ("job takes-back", "", order, "pass lost", "took back POST /charges with POST /refunds"),
         ("job takes-back", "", "--only 'temporary-503 on POST /orders'", "lost", "only a replay"),
         ("job takes-back charges-again", "", order, "pass pass", "It succeeded after 7 attempts"),
         ("job backup-card", "", "--only 'lasting-loss on POST /charges'", "duplicate", "Send a different one only"),
-        ("careful", "", charge, "pass", "1 planned case did not apply"),
+        ("careful", "", charge, "pass", "temporary-loss, so this did not apply to POST /charges"),
     ]);
 }
 
@@ -243,11 +291,11 @@ fn an_outer_retry_is_tried_after_the_upstream_has_recovered() {
 fn a_failed_lookup_must_not_be_taken_for_not_found() {
     let (both, counted) = ("--only lose-reply,failed-lookup", "--only lose-reply,failed-lookup COUNT");
     expect(&[
-        ("looks-up", "", both, "pass pass", "reported a failure"),
+        ("looks-up", "", both, "pass pass", "The command also sent GET /charges"),
         ("looks-up fails-open", "", both, "pass duplicate", "Then 1 read got 503"),
         ("looks-up fails-open", "no-ids", counted, "pass duplicate", "A lookup that fails"),
         ("looks-up fails-open", "", "--match 'POST /charges' --only failed-lookup", "duplicate", "two ids"),
-        ("careful", "", both, "pass pass", "2 planned cases did not apply"),
+        ("careful", "", both, "pass pass", "did not apply to POST /orders or POST /charges"),
     ]);
 }
 
@@ -276,7 +324,7 @@ fn the_timeline_shows_the_duplicate_and_agrees_with_the_words() {
             "lasting-loss",
             ["Requests 1, 2, 3, 4, 8 and 9 of its 12", "#9 POST /charges with key", "STORED 2"],
         ),
-        ("looks-up fails-open", "failed-lookup", ["#2 GET /charges", "#3 POST /charges", "STORED 2"]),
+        ("looks-up fails-open", "failed-lookup", ["GET /charges, answered 201", "#2 GET /charges", "STORED 2"]),
         ("new-keys", "lasting-loss", ["have 3 ids", "STORED 3", "✕ duplicate"]),
         ("once shrugs", "lasting-503", ["POST /charges: lost", "STORED 0", "intended 1"]),
     ] {
@@ -297,7 +345,7 @@ fn only_evidence_clears_a_repeat() {
         ("no-key in-body", "no-ids", "CHARGE", "at-risk", "--key body:/token"),
         ("no-key in-body", "no-ids", "CHARGE --key body:/token", "not-judged", "the same key"),
         ("no-key empties", "no-ids", "CHARGE COUNT", "duplicate", "rose by 3"),
-        ("refunds", "", "COUNT --only 'lasting-loss on POST /charges'", "pass", "reported a failure"),
+        ("refunds", "", "COUNT --only 'lasting-loss on POST /charges'", "pass", "rightly stopped"),
     ]);
 }
 
@@ -306,7 +354,7 @@ fn what_is_wrong_with_no_fault_is_reported() {
     expect(&[
         ("twice no-key", "", "--only no-fault", "duplicate", "two ids"),
         ("shared-key", "", "--only no-fault", "lost", "had the key of an earlier"),
-        ("twice", "", "--only no-fault,lose-reply", "pass pass", "replay"),
+        ("twice", "", "--only no-fault,lose-reply", "pass pass pass", "replay"),
         ("careful", "", "--fault 3=lose-reply", "not-judged", "No fault was made"),
     ]);
 }

@@ -12,12 +12,13 @@ use super::api::{Api, StandIn};
 use super::case::Case;
 use super::protocol::Protocol;
 use super::stopwatch::{Stopwatch, Wait};
-use crate::base::text::secrets;
+
 use crate::engine::event::Refusal;
 use crate::live::LiveStore;
 use crate::live::http::body::body_digest;
 use crate::live::http::fields::Fields;
 use crate::live::http::operation::Operation;
+use crate::live::http::{http_status, learn_secrets};
 use crate::live::store::network::FullReply;
 use crate::live::store::request::{HttpAction, ParsedRequest, Rejection};
 use crate::live::store::response::{self, Response};
@@ -119,14 +120,6 @@ fn asks_for_events(head: &Parts, operation: &Operation) -> bool {
     operation.route.method == Method::GET && accepted.is_some_and(|types| types.contains("text/event-stream"))
 }
 
-/// The client may print its own credentials.
-fn learn_secrets(head: &Parts, body: &[u8], key: Option<&str>) {
-    for (name, value) in &head.headers {
-        secrets::learn_field(name.as_str(), &String::from_utf8_lossy(value.as_bytes()));
-    }
-    secrets::learn_request(head.uri.path_and_query().map_or("", |target| target.as_str()), body, key);
-}
-
 impl Dialect for Endpoint {
     fn read(&self, head: &mut Parts, body: &[u8]) -> Result<ControlFlow<Response, ParsedRequest>, Rejection> {
         let key_places = self.stand_in.key_places();
@@ -152,7 +145,7 @@ impl Dialect for Endpoint {
 
     fn answer(&self, head: &Parts, store: &LiveStore, full: FullReply) -> Response {
         self.observed().since_reply = (self.case == Case::BacksOff).then(Stopwatch::start);
-        let (reply, status) = (full.reply, response::status_of(full.reply));
+        let (reply, status) = (full.reply, http_status(full.reply.status));
         let response = match (&self.stand_in.reply, head.extensions.get::<Protocol>()) {
             (Some(body), protocol) if status.is_success() => {
                 response::content_of_any_type(if protocol.is_some() { StatusCode::OK } else { status }, body.clone())

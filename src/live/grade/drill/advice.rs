@@ -47,6 +47,13 @@ impl Story<'_> {
                 "A timeout does not say that the request arrived. Retry it with the same key, or report an error.",
                 "what-to-retry",
             ),
+            Finding::Missing(_) if self.fault == Some(DrillFault::Stalled504) => (
+                "A 504 does not say that the work was done. Retry it with the same key, or report an error.",
+                "error-after-write",
+            ),
+            Finding::Missing(_) if self.fault == Some(DrillFault::Rejected) => {
+                ("A 400 says that the work was not done. Do not retry it, and pass the error on.", "what-to-retry")
+            }
             Finding::Missing(_) | Finding::TooFew(_) => (
                 "Do not report success for work that was not done. Retry it, or pass the error on to the caller.",
                 "out-of-attempts",
@@ -65,6 +72,23 @@ impl Story<'_> {
                 "Each request with one key must be the same, also when the whole job runs again. Save the request with \
                  its key, or leave out what changes, such as a timestamp.",
                 "rerun",
+            ),
+            Finding::Altered(_) => {
+                ("Build the request once, before the retry loop, and do not change it there.", "text-changed")
+            }
+            Finding::UndoneInDoubt(_) => (
+                "A step that got no answer may have happened. Cancel it too, or find out what happened before you \
+                 take the other steps back. If it is harmless, add --accept false-failure.",
+                "undo-in-doubt",
+            ),
+            Finding::Denied(_) => (
+                "Only a refusal from the upstream means that nothing happened. After a lost reply or a 5xx, report \
+                 that the outcome is unknown. If those words are about something else, add --accept false-failure.",
+                "out-of-attempts",
+            ),
+            Finding::Endless => (
+                "Limit the attempts, and retry in only one layer. If it is meant to retry for ever, add --skip outage.",
+                "layers",
             ),
             Finding::Emptied(_) => (
                 "A generator, a file or a stream can be read only once. Make the body again for each attempt, or keep \

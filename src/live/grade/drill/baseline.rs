@@ -52,6 +52,12 @@ impl Baseline {
         firsts.sort_unstable();
         firsts
     }
+
+    /// The index of the last write that is like this one, if there is a later one.
+    pub(super) fn last_like(&self, first: usize) -> Option<usize> {
+        let writes = &self.run.writes;
+        (first + 1..writes.len()).rfind(|at| writes[*at].shape == writes[first].shape && writes[*at].is_accepted())
+    }
 }
 
 impl Drill {
@@ -139,7 +145,7 @@ impl Drill {
     /// Why nothing could be learned by comparing other runs with this one.
     fn unfitness(&self, run: &CommandRun, when: &str) -> Option<String> {
         let wanted = if self.options.patterns.is_empty() { "no write" } else { "no write that fits --match" };
-        let why = match (&run.writes[..], &run.unnumbered) {
+        let why = match (&run.writes[..], run.unnumbered.first().map(|it| &it.operation)) {
             ([], None) => format!(
                 "the command {}, and sent nothing through the proxy: it should take its server's address from \
                  RETRYLAB_BASE_URL, or from {{base_url}} in its arguments",

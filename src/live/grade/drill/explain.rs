@@ -2,18 +2,18 @@
 
 use super::advice::Advice;
 use super::baseline::Baseline;
-use super::fault::DrillFault;
+use super::fault::{DrillFault, OUTAGE_LASTS_FOR};
 use super::judge::{Counted, Finding};
 use super::repeats::{Repeat, Risk};
 use super::run::CommandRun;
 use super::selection::WriteName;
 use super::{Drill, Progress};
 use crate::base::input::Word;
-use crate::base::text::{clip, counted, secrets};
+use crate::base::text::{clip, counted, listed, secrets};
 use crate::engine::scenario::Fault;
 use crate::live::grade::report::CaseReport;
 use crate::live::proxy::action::Ending;
-use crate::live::proxy::http_status;
+
 use crate::live::proxy::traffic::RelayError;
 use crate::live::proxy::write::{Wait, Write};
 use crate::os::process::ProcessEnd;
@@ -97,18 +97,30 @@ impl Story<'_> {
                      only a replay, and exited with 0."
                 )
             }
-            Finding::ChangedRetry([_, again]) => format!(
-                "The command sent {} again with the same key and different content. The upstream answered {}, and the \
-                 command {ending}.",
+            Finding::ChangedRetry([first, again]) => format!(
+                "The command sent {} again with the same key and {}. The upstream answered {}, and the command {ending}.",
                 self.drill.describe(&again.endpoint),
+                first.content.difference(&again.content),
                 again.replies[0].status
             ),
+            Finding::Altered([first, again]) => format!(
+                "The command sent it again with {}. The upstream stored that, and the command exited with 0.",
+                first.content.difference(&again.content)
+            ),
+            Finding::UndoneInDoubt([_, undo]) => format!(
+                "The command took back another step with {}, and {ending}. This write was stored, and it remains.",
+                self.drill.describe(&undo.endpoint)
+            ),
+            Finding::Denied(words) => {
+                format!("The write was stored, but the command printed \"{words}\" and {ending}.")
+            }
+            Finding::Endless => format!("The command was still retrying after {OUTAGE_LASTS_FOR} attempts."),
             Finding::Emptied(again) => format!(
                 "The command sent {} again with an empty body. The upstream accepted that, and the command exited with 0.",
                 self.drill.describe(&again.endpoint)
             ),
             Finding::Hung | Finding::Crashed => format!("The command {ending}."),
-            Finding::GaveUp => match self.attempts().len() {
+            Finding::GaveUp => match self.run.attempts().len() {
                 ..=1 => format!("The command did not send it again, and {ending}."),
                 attempts => format!("The command {ending}, after {attempts} attempts."),
             },
@@ -117,7 +129,7 @@ impl Story<'_> {
     }
 
     fn why_safe(&self, is_counted: bool) -> String {
-        let attempts = self.attempts();
+        let attempts = self.run.attempts();
         let delivered: usize = attempts.iter().map(|write| write.accepted().count()).sum();
         let has_ids = attempts
             .iter()
@@ -140,19 +152,24 @@ impl Story<'_> {
             _ if has_ids => "The replies show a replay.",
             _ => "The repeat was idempotent.",
         };
-        let end = if self.run.has_succeeded() { "succeeded" } else { "reported a failure" };
-        let undo = undo.map(|write| format!(" The command also sent {}.", self.drill.describe(&write.endpoint)));
-        format!("It {end} after {}. {evidence}{}", counted(attempts.len(), "attempt"), undo.unwrap_or_default())
+        let tries = counted(attempts.len(), "attempt");
+        let end = match self.fault {
+            _ if self.run.has_succeeded() => format!("It succeeded after {tries}."),
+            Some(DrillFault::Rejected) if attempts.len() > 1 => {
+                format!("It rightly reported the refusal, but made {tries} where one was enough.")
+            }
+            Some(DrillFault::Rejected) => "It rightly reported the refusal.".to_owned(),
+            _ => format!("The fault did not end, so it rightly stopped after {tries}."),
+        };
+        let others = [self.run.lookup().map(ToString::to_string), undo.map(|it| self.drill.describe(&it.endpoint))];
+        match listed(others.iter().flatten(), "and") {
+            others if others.is_empty() => format!("{end} {evidence}"),
+            others => format!("{end} {evidence} The command also sent {others}."),
+        }
     }
 
     fn is_intended(&self, write: &Write) -> bool {
         self.baseline.run.writes.iter().any(|other| other.kind == write.kind)
-    }
-
-    /// The write that got the first fault, and its repeats.
-    fn attempts(&self) -> Vec<&Write> {
-        let writes = self.run.struck();
-        writes.iter().filter(|write| writes[0].is_resent_as(write)).collect()
     }
 
     /// `None` if there was no fault.
@@ -161,15 +178,11 @@ impl Story<'_> {
         let reply = write.replies.first().map_or_else(|| "reply".to_owned(), |reply| reply.status.to_string());
         let what = if write.is_read() { "read" } else { "write" };
         let first = match (write.action.forwards, write.action.ending) {
-            (false, Ending::Error(error)) => {
-                format!("The proxy answered {} before the {what}.", http_status(error).as_u16())
-            }
+            (false, Ending::Error(status)) => format!("The proxy answered {status} before the {what}."),
             (false, Ending::Reset) => format!("The connection was reset before the {what}."),
             (false, Ending::Held) => "The request was lost, and its connection stayed silent.".to_owned(),
             (false, _) => "The request was lost.".to_owned(),
-            (true, Ending::Error(error)) => {
-                format!("The upstream's {reply} was replaced by a {}.", http_status(error).as_u16())
-            }
+            (true, Ending::Error(status)) => format!("The upstream's {reply} was replaced by a {status}."),
             (true, Ending::Lost) => format!("The upstream's {reply} was lost."),
             (true, Ending::Reset) => format!("The connection was reset in place of the upstream's {reply}."),
             (true, Ending::Held) => match write.wait {
@@ -199,13 +212,15 @@ impl Story<'_> {
     }
 
     fn resending(&self, Repeat { first, again, .. }: Repeat) -> String {
-        let how = match &again.key {
-            _ if first.has_key_of(again) => "with the same key",
-            Some(_) if first.words != again.words => "with a new key and different content",
-            Some(_) => "with a new key",
-            None if first.operation.route != again.operation.route => "with a new id in its path",
-            None if first.text != again.text => "with no key and different content",
-            None => "with no key",
+        let key = match &again.key {
+            _ if first.has_key_of(again) => "the same key",
+            Some(_) => "a new key",
+            None if first.operation.route != again.operation.route => "a new id in its path",
+            None => "no key",
+        };
+        let how = match first.text != again.text && first.operation.route == again.operation.route {
+            true => format!("with {key} and {}", first.content.difference(&again.content)),
+            false => format!("with {key}"),
         };
         if std::ptr::eq(first, again) {
             format!("Both copies came {how}.")

@@ -2,14 +2,18 @@
 
 use std::collections::BTreeSet;
 
+use super::run::CommandRun;
 use crate::base::input::{Word, words};
+use crate::engine::event::Status;
 use crate::engine::scenario::Fault;
-use crate::live::proxy::action::{Action, Ending, ErrorReply};
+use crate::live::proxy::action::{Action, Ending};
 use crate::live::proxy::traffic::Plan;
 use crate::live::proxy::write::{Write, is_lookup};
 
 /// A lasting fault ends after this many requests, which is more than the retries of any SDK's defaults.
 const LASTS_FOR: usize = 10;
+/// A client that outlasts this many failures is not going to stop.
+pub(super) const OUTAGE_LASTS_FOR: usize = 50;
 /// A client that makes more attempts than this may have a second layer of retries.
 const FEW_ATTEMPTS: usize = 3;
 
@@ -20,6 +24,7 @@ words! {
         LoseReply = "lose-reply",
         ErrorAfterWrite = "error-after-write",
         GatewayTimeout = "gateway-timeout",
+        BadGateway = "bad-gateway",
         InProgress = "in-progress",
         HoldReply = "hold-reply",
         HoldRequest = "hold-request",
@@ -27,8 +32,12 @@ words! {
         Lasting504 = "lasting-504",
         Lasting409 = "lasting-409",
         Stalled409 = "stalled-409",
+        Stalled504 = "stalled-504",
+        LastingReset = "lasting-reset",
         Lasting503 = "lasting-503",
         Lasting429 = "lasting-429",
+        Outage = "outage",
+        Rejected = "rejected",
         TemporaryLoss = "temporary-loss",
         Temporary503 = "temporary-503",
         FailedLookup = "failed-lookup",
@@ -59,7 +68,12 @@ impl DrillFault {
 
     /// Whether it can outlast a client's retries, so that the client may give up.
     pub(super) fn is_lasting(self) -> bool {
-        self.steps().requests == LASTS_FOR
+        self.steps().requests >= LASTS_FOR
+    }
+
+    /// Whether the last of several like writes gets it too. These show a batch that starts again from its first item.
+    pub(super) fn is_for_last_write(self) -> bool {
+        matches!(self, Self::LoseReply | Self::Lasting503)
     }
 
     /// The lasting fault of which it is the first part. A run with that one shows where this one should end.
@@ -75,21 +89,36 @@ impl DrillFault {
     pub(super) fn continues(self) -> Option<Self> {
         match self {
             Self::InProgress | Self::LastingLoss | Self::Stalled409 | Self::FailedLookup => Some(Self::LoseReply),
+            Self::LastingReset => Some(Self::LoseRequest),
             Self::Lasting504 => Some(Self::GatewayTimeout),
             Self::Lasting409 => Some(Self::InProgress),
             _ => self.shortens(),
         }
     }
 
-    /// Whether the client sent the requests that this fault is for. `writes` begins with the first that it struck.
-    pub(super) fn applies_to(self, writes: &[Write]) -> bool {
-        let retries = |write: &Write, later: &[Write]| later.iter().filter(|it| self.strikes_again(write, it)).count();
-        let needed = match self {
-            Self::FailedLookup => return writes.first().is_some_and(|it| it.is_followed_by_lookup && !it.is_read()),
-            Self::Lasting409 => 2,
-            _ => usize::from(self.continues().is_some()),
-        };
-        writes.split_first().is_some_and(|(write, later)| retries(write, later) >= needed)
+    /// Whether the client sent the requests that this fault is for.
+    pub(super) fn applies_to(self, run: &CommandRun) -> bool {
+        let Some((write, later)) = run.struck().split_first() else { return false };
+        let mut retries = later.iter().filter(|it| self.strikes_again(write, it));
+        let is_told_done = |retry: &Write| retry.replies.iter().any(|reply| reply.status == Status::CONFLICT);
+        match self {
+            Self::FailedLookup => !write.is_read() && run.lookup().is_some(),
+            Self::Stalled409 if retries.clone().any(is_told_done) => false,
+            Self::Lasting409 => retries.count() >= 2,
+            _ => self.continues().is_none() || retries.next().is_some(),
+        }
+    }
+
+    /// What a client must do for the fault to apply.
+    pub(super) fn needs(self) -> &'static str {
+        match self {
+            Self::FailedLookup => "reads from the upstream after a lost reply",
+            Self::TemporaryLoss | Self::Temporary503 => "makes more than three attempts",
+            Self::InProgress => "retries with the same key",
+            Self::Lasting409 => "retries a 409 with the same key",
+            Self::Stalled409 => "retries with the same key, where a 409 does not mean that the write is done",
+            _ => "retries",
+        }
     }
 
     /// Whether it ends only when the client times out.
@@ -98,7 +127,7 @@ impl DrillFault {
     }
 
     pub(super) fn answers_409(self) -> bool {
-        self.steps().then.ending == Ending::Error(ErrorReply::InProgress)
+        self.steps().then.ending == Ending::Error(Status::CONFLICT)
     }
 
     fn strikes_again(self, first: &Write, later: &Write) -> bool {
@@ -112,28 +141,31 @@ impl DrillFault {
     fn steps(self) -> Steps {
         let once = |first| Steps { first, then: Action::NONE, requests: 1 };
         let lasting = |first, then| Steps { first, then, requests: LASTS_FOR };
-        let answer = |fault, error| Action::of(fault).ending_with(Ending::Error(error));
-        let lost = Action::of(Fault::LoseReply);
-        let timeout = answer(Fault::ErrorAfterWrite, ErrorReply::GatewayTimeout);
-        let conflict = answer(Fault::ErrorBeforeWrite, ErrorReply::InProgress);
-        let unavailable = answer(Fault::ErrorBeforeWrite, ErrorReply::Unavailable);
-        let throttled = answer(Fault::ErrorBeforeWrite, ErrorReply::Throttled);
+        let always = |action| lasting(action, action);
+        let before_write = |status| Action::of(Fault::ErrorBeforeWrite).ending_with(Ending::Error(status));
+        let after_write = |status| Action::of(Fault::ErrorAfterWrite).ending_with(Ending::Error(status));
+        let (lost, conflict) = (Action::of(Fault::LoseReply), before_write(Status::CONFLICT));
         match self {
             Self::LoseRequest => once(Action::of(Fault::LoseRequest)),
             Self::LoseReply => once(lost),
             Self::ErrorAfterWrite => once(Action::of(Fault::ErrorAfterWrite)),
-            Self::GatewayTimeout => once(timeout),
+            Self::GatewayTimeout => once(after_write(Status::GATEWAY_TIMEOUT)),
+            Self::BadGateway => once(after_write(Status::BAD_GATEWAY)),
             Self::InProgress => Steps { first: lost, then: conflict, requests: 2 },
             Self::HoldReply => once(Action::of(Fault::DelayReply).ending_with(Ending::Held)),
             Self::HoldRequest => once(Action::of(Fault::LoseRequest).ending_with(Ending::Held)),
-            Self::LastingLoss | Self::TemporaryLoss => lasting(lost, lost),
-            Self::Lasting504 => lasting(timeout, timeout),
+            Self::LastingLoss | Self::TemporaryLoss => always(lost),
+            Self::Lasting504 => always(after_write(Status::GATEWAY_TIMEOUT)),
             Self::Lasting409 => lasting(lost, conflict),
             // The first request took the key and never finished, so a 409 does not mean "already done".
             Self::Stalled409 => lasting(Action::of(Fault::LoseRequest), conflict),
-            Self::Lasting503 | Self::Temporary503 => lasting(unavailable, unavailable),
-            Self::Lasting429 => lasting(throttled, throttled),
-            Self::FailedLookup => lasting(lost, unavailable),
+            Self::Stalled504 => always(before_write(Status::GATEWAY_TIMEOUT)),
+            Self::LastingReset => always(Action::of(Fault::ResetBeforeWrite)),
+            Self::Lasting503 | Self::Temporary503 => always(before_write(Status::UNAVAILABLE)),
+            Self::Lasting429 => always(before_write(Status::TOO_MANY_REQUESTS)),
+            Self::Outage => Steps { requests: OUTAGE_LASTS_FOR, ..always(before_write(Status::SERVER_ERROR)) },
+            Self::Rejected => always(before_write(Status::BAD_REQUEST)),
+            Self::FailedLookup => lasting(lost, before_write(Status::UNAVAILABLE)),
             Self::DelayRequest => once(Action::of(Fault::DelayRequest)),
             Self::DelayReply => once(Action::of(Fault::DelayReply)),
             Self::DuplicateRequest => once(Action::of(Fault::DuplicateRequest)),

@@ -40,6 +40,14 @@ pub(super) enum Finding<'a> {
     ChangedRetry([&'a Write; 2]),
     /// The command exited with 0. This retry had lost its body.
     Emptied(&'a Write),
+    /// The command exited with 0. The first write was never stored, and its retry was, with other values.
+    Altered([&'a Write; 2]),
+    /// The command failed. The first write stands, and the second took back another step.
+    UndoneInDoubt([&'a Write; 2]),
+    /// The command failed and printed these words, although the write was stored.
+    Denied(&'static str),
+    /// The command retried until the outage ended.
+    Endless,
     GaveUp,
     Crashed,
     /// `is_counted` says whether a count, and not the replies, cleared a repeat.
@@ -76,7 +84,9 @@ impl Finding<'_> {
             Self::Missing(_) | Self::TooFew(_) | Self::SharedKey(_) | Self::Undone(_) | Self::Emptied(_) => {
                 Verdict::Fail(Cause::Lost)
             }
-            Self::ChangedRetry(_) => Verdict::Fail(Cause::WrongRetry),
+            Self::ChangedRetry(_) | Self::Altered(_) => Verdict::Fail(Cause::WrongRetry),
+            Self::UndoneInDoubt(_) | Self::Denied(_) => Verdict::Fail(Cause::FalseFailure),
+            Self::Endless => Verdict::Fail(Cause::NoBackoff),
             Self::Hung => Verdict::Fail(Cause::Hung),
             Self::GaveUp => Verdict::Fail(Cause::GaveUp),
             Self::Crashed => Verdict::Fail(Cause::Crashed),
@@ -157,15 +167,25 @@ impl Drill {
             (_, ProcessEnd::SUCCESS) if let Some(undone) = writes.replay_of_undone() => Finding::Undone(undone),
             (_, ProcessEnd::SUCCESS) if let Some((write, _)) = missing.first() => Finding::Missing(write),
             (_, ProcessEnd::SUCCESS) if let Some(count) = too_few => Finding::TooFew(count),
-            _ if !run.has_succeeded()
-                && let Some(pair) = writes.changed_retry() =>
-            {
-                Finding::ChangedRetry(pair)
-            }
-            _ if !run.has_succeeded() && !may_give_up => Finding::GaveUp,
+            (_, ProcessEnd::SUCCESS) if let Some(pair) = writes.altered_retry() => Finding::Altered(pair),
+            _ if fault == Some(DrillFault::Outage) && run.has_outlasted_fault() => Finding::Endless,
+            _ if let Some(finding) = wrong_failure(run, &baseline.run, may_give_up) => finding,
             (Some(repeat), _) => Finding::Repeated(repeat),
             (None, _) => unexplained.unwrap_or(Finding::Safe { is_counted: !repeats.is_empty() }),
         })
+    }
+}
+
+/// What is wrong with the way in which the command failed, if it failed.
+fn wrong_failure<'a>(run: &'a CommandRun, clean: &'a CommandRun, may_give_up: bool) -> Option<Finding<'a>> {
+    let writes = Writes { run: &run.writes, clean: &clean.writes };
+    let is_stored = run.struck().first().is_some_and(|write| write.is_accepted() && !write.is_read());
+    match run.denial().filter(|_| is_stored && clean.denial().is_none()) {
+        _ if run.has_succeeded() => None,
+        _ if let Some(pair) = writes.changed_retry() => Some(Finding::ChangedRetry(pair)),
+        _ if let Some(pair) = writes.undo_in_doubt() => Some(Finding::UndoneInDoubt(pair)),
+        Some(words) => Some(Finding::Denied(words)),
+        None => (!may_give_up).then_some(Finding::GaveUp),
     }
 }
 

@@ -32,14 +32,14 @@ pub(crate) use self::selection::Selection;
 use self::selection::{NO_FAULT, WriteName};
 use crate::base::error::{Error, Result};
 use crate::base::input::Word;
-use crate::base::text::{counted, grouped, secrets};
+use crate::base::text::{counted, grouped, listed, secrets};
 use crate::engine::scenario::{Scenario, Span};
 use crate::live::grade::report::{CaseReport, Verdict};
 use crate::live::proxy::ProxyOptions;
 use crate::live::proxy::write::{Endpoint, TEST_HEADER};
 use crate::os::process::Printed;
 
-/// Each takes about ten runs of the command.
+/// Each takes about twenty runs of the command.
 const MAX_WRITES: usize = 200;
 
 /// A test command, and the proxy to run it through.
@@ -116,7 +116,7 @@ impl Drill {
 
     async fn drill_each_write(&self, suite: Baseline, selection: &Selection, tell: Tell<'_>) -> Result<()> {
         let all = self.name_writes(&suite, |_| true);
-        if all.len() > MAX_WRITES {
+        if suite.distinct_writes().len() > MAX_WRITES {
             let most = grouped(MAX_WRITES);
             return Err(Error::new(format!(
                 "the command makes over {most} different writes: choose some with --match"
@@ -159,22 +159,18 @@ impl Drill {
         tell(Progress::Planned(self.outline(&groups[0].baseline, &work)))?;
         untried.into_iter().try_for_each(&mut *tell)?;
 
-        let (mut outwaited, mut inapplicable) = (BTreeSet::new(), 0);
+        let (mut outwaited, mut inapplicable) = (BTreeSet::new(), BTreeMap::<_, Vec<_>>::new());
         for Group { mut baseline, writes } in groups {
             for (index, name) in writes {
-                inapplicable += self.drill_write(&mut baseline, index, &name, selection, &mut outwaited, tell).await?;
+                for fault in self.drill_write(&mut baseline, index, &name, selection, &mut outwaited, tell).await? {
+                    inapplicable.entry(fault).or_default().push(name.full());
+                }
             }
         }
-        if inapplicable > 0 {
-            tell(Progress::Note(format!(
-                "{} did not apply, because the command did not send the retry or the lookup that the fault is for.",
-                counted(inapplicable, "planned case")
-            )))?;
-        }
-        Ok(())
+        notes_on(inapplicable).map(Progress::Note).try_for_each(tell)
     }
 
-    /// Returns how many of the chosen faults did not apply to this client.
+    /// Returns the chosen faults that did not apply to this client.
     ///
     /// `outwaited` has the upstreams whose client has waited through a whole hold.
     async fn drill_write(
@@ -185,16 +181,16 @@ impl Drill {
         selection: &Selection,
         outwaited: &mut BTreeSet<usize>,
         tell: Tell<'_>,
-    ) -> Result<usize> {
+    ) -> Result<Vec<DrillFault>> {
         let upstream = baseline.run.writes[index].endpoint.upstream;
-        let (mut pointless, mut inapplicable) = (BTreeSet::<DrillFault>::new(), 0);
+        let (mut pointless, mut inapplicable) = (BTreeSet::<DrillFault>::new(), Vec::new());
         let mut recovery_points = BTreeMap::new();
         for &fault in DrillFault::ALL.iter().filter(|fault| selection.offers(name, **fault)) {
             let (case_name, continuing) =
                 (name.case(fault), DrillFault::ALL.iter().filter(|it| it.continues() == Some(fault)));
             if pointless.contains(&fault) {
                 pointless.extend(continuing);
-                inapplicable += usize::from(selection.chooses(name, fault));
+                inapplicable.extend(selection.chooses(name, fault).then_some(fault));
             } else if !selection.chooses(name, fault) {
                 tell(Progress::Case(Box::new(CaseReport::left_out(case_name).field("fault", fault)), None))?;
             } else if fault.is_hold() && outwaited.contains(&upstream) {
@@ -209,7 +205,7 @@ impl Drill {
                         None => recovery_point(self.try_fault(baseline, index, lasting, None).await?.struck()),
                     };
                     if length.is_none() {
-                        inapplicable += 1;
+                        inapplicable.push(fault);
                         continue;
                     }
                 }
@@ -220,11 +216,11 @@ impl Drill {
                     outwaited.insert(upstream);
                 }
                 let is_struck = !run.struck().is_empty();
-                pointless.extend(continuing.filter(|next| is_struck && !next.applies_to(run.struck())));
-                if !is_struck || fault.applies_to(run.struck()) {
+                pointless.extend(continuing.filter(|next| is_struck && !next.applies_to(&run)));
+                if !is_struck || fault.applies_to(&run) {
                     tell(story.report(&case_name, Some(name)))?;
                 } else {
-                    inapplicable += 1;
+                    inapplicable.push(fault);
                 }
             }
         }
@@ -268,9 +264,11 @@ impl Drill {
             let number = *seen.entry((write.clone(), test.clone())).and_modify(|number| *number += 1).or_insert(1);
             let suffix = if number > 1 { format!(" ({number})") } else { String::new() };
             let request = endpoint.to_string().replace(',', ";") + &suffix;
-            (index, WriteName { write: write + &suffix, request, test })
+            let first = WriteName { write: write + &suffix, request, test, is_last: false };
+            let last = baseline.last_like(index).map(|last| (last, WriteName { is_last: true, ..first.clone() }));
+            [(index, first)].into_iter().chain(last)
         };
-        endpoints.filter(|(_, endpoint)| is_wanted(endpoint)).map(name).collect()
+        endpoints.filter(|(_, endpoint)| is_wanted(endpoint)).flat_map(name).collect()
     }
 
     /// `work` has each baseline, with the number of its cases.
@@ -281,13 +279,18 @@ impl Drill {
         let (writes, effects) = (suite.run.writes.iter().filter(|it| !it.is_read()).count(), suite.run.effects());
         let estimate = Span::from_micros(time.as_micros() as u64);
 
-        let mut text = format!("With no fault, the command makes {}", counted(writes, "write"));
-        text += &effects.map(|effects| format!(" and {}", counted(effects, "effect"))).unwrap_or_default();
-        let cases: usize = work.iter().map(|(_, cases)| cases).sum();
-        text += &format!(
-            ". The drill has up to {}, and will take about {}, plus the time that \
+        let reads =
+            suite.run.writes.len() - writes + suite.run.unnumbered.iter().filter(|it| it.operation.is_read).count();
+        let made = [
+            Some(counted(writes, "write")),
+            (reads > 0).then(|| counted(reads, "read")),
+            effects.map(|effects| counted(effects, "effect")),
+        ];
+        let mut text = format!(
+            "With no fault, the command makes {}. The drill has up to {}, and will take about {}, plus the time that \
              the command waits for its retries and timeouts.",
-            counted(cases, "case"),
+            listed(made.iter().flatten(), "and"),
+            counted(work.iter().map(|(_, cases)| cases).sum::<usize>(), "case"),
             Span::from_secs(time.as_secs() + 1).spoken()
         );
         if work.len() == 1 && time > Duration::from_secs(60) {
@@ -295,4 +298,15 @@ impl Drill {
         }
         Outline { writes, effects, estimate, text }
     }
+}
+
+/// Names the cases that did not apply. Each fault comes with its writes.
+fn notes_on(inapplicable: BTreeMap<DrillFault, Vec<String>>) -> impl Iterator<Item = String> {
+    let mut alike = BTreeMap::<_, Vec<_>>::new();
+    for (fault, writes) in inapplicable {
+        alike.entry((fault.needs(), listed(writes, "or"))).or_default().push(fault);
+    }
+    alike.into_iter().map(|((needs, writes), faults)| {
+        format!("Only a client that {needs} gets {}, so this did not apply to {writes}.", listed(faults, "and"))
+    })
 }

@@ -58,7 +58,7 @@ impl Story<'_> {
         let (write, is_counted) = match finding {
             // A count that did not see the problem would show a run in which nothing went wrong.
             Finding::Repeated(repeat) => (repeat.is_certain().then_some(repeat.first), false),
-            Finding::SharedKey(_) | Finding::Emptied(_) => (None, false),
+            Finding::SharedKey(_) | Finding::Emptied(_) | Finding::Altered(_) => (None, false),
             Finding::Undone(undone) => (Some(undone.replay), false),
             Finding::Missing(write) => (Some(write), run.effects() < clean.effects()),
             _ => (run.struck().first(), !run.rises.is_empty()),

@@ -97,7 +97,7 @@ impl<'a> Writes<'a> {
             let is_one_store = is_one_run && one.write.endpoint == other.write.endpoint;
             one.write.has_key_of(other.write)
                 && one.write.endpoint.upstream == other.write.endpoint.upstream
-                && one.write.content != other.write.content
+                && one.write.request != other.write.request
                 && (again.is_marked_replay
                     || reply.has_body_of(again) && again.own_ids().any(|id| is_one_store || id.is_random()))
         };
@@ -126,7 +126,7 @@ impl<'a> Writes<'a> {
 
     /// A write with a fault whose last attempt had no body, and was stored in its place. A stream can be read only once.
     pub(super) fn emptied_retry(self) -> Option<&'a Write> {
-        let first = self.run.iter().find(|write| write.action.fault.is_some() && write.has_body && !write.is_read())?;
+        let first = self.struck().filter(|write| write.has_body)?;
         let is_alike = |it: &&Write| it.endpoint == first.endpoint && it.operation.route == first.operation.route;
         let accepted: Vec<_> = deliveries(self.run).map(|it| it.write).filter(is_alike).collect();
         let (&last, earlier) = accepted.split_last()?;
@@ -134,6 +134,33 @@ impl<'a> Writes<'a> {
         let is_replay = last.replies.iter().any(|reply| reply.is_marked_replay) || first.has_key_of(last);
         let is_lost = earlier.iter().all(|it| !it.has_body) || first.is_replaced_by(last) && !is_replay;
         (!last.has_body && !is_usual && is_lost).then_some(last)
+    }
+
+    /// A write with a fault that was never stored, and its retry, which was stored with other values.
+    pub(super) fn altered_retry(self) -> Option<[&'a Write; 2]> {
+        let first = self.struck()?;
+        let usual = self.clean.iter().find(|write| write.shape == first.shape)?;
+        let is_retry = |it: &&Write| it.came >= first.came && (first.is_resent_as(it) || first.is_replaced_by(it));
+        let stored = deliveries(self.run).map(|it| it.write).find(is_retry)?;
+        first.content.is_altered_in(&stored.content, &usual.content).then_some([first, stored])
+    }
+
+    /// A write that was stored and never confirmed, and a later write that took back only some other step.
+    pub(super) fn undo_in_doubt(self) -> Option<[&'a Write; 2]> {
+        // A PUT that stays is usually harmless.
+        let write = self.struck().filter(|write| write.is_accepted() && !write.is_idempotent())?;
+        let group: Vec<_> = deliveries(self.run).filter(|it| write.is_resent_as(it.write)).collect();
+        let mut undos = self.extra();
+        undos.retain(|undo| undo.endpoint.is_undo() && undo.came > write.came);
+        let is_confirmed = group.iter().any(|it| it.write.action.fault.is_none());
+        let is_undone = self.undos_of(&group) > 0
+            || undos.iter().any(|undo| undo.operation.route.path.contains(&write.endpoint.noun()));
+        undos.first().filter(|_| !is_confirmed && !is_undone).map(|undo| [write, *undo])
+    }
+
+    /// The first write that got a fault.
+    fn struck(self) -> Option<&'a Write> {
+        self.run.iter().find(|write| write.action.fault.is_some()).filter(|write| !write.is_read())
     }
 
     /// Only an extra write that names the write's id takes it back. `None` if a new write took its place.
@@ -400,6 +427,38 @@ mod tests {
         assert!(is_emptied(&["POST /b x k - -", "POST /b  k 201 i1"]));
         assert!(!is_emptied(&["POST /b x k 201 i1", "POST /b  k 201 i1"]));
         assert!(!is_emptied(&["PUT /a/1 x - - -", "PUT /a/1  - 400 -", "PUT /a/1 x - 200 -"]));
+    }
+
+    #[test]
+    fn a_retry_must_store_the_same_values_but_may_describe_its_attempt() {
+        let is_altered = |status: &str, retry: &str| {
+            let first = r#"{"sum":5,"nonce":"b","sent":1790000001}"#;
+            let clean = writes(&[r#"POST /a {"sum":5,"nonce":"a","sent":1790000001} k0 201 -"#]);
+            let mut run = writes(&[&format!("POST /a {first} k {status} -"), &format!("POST /a {retry} k 201 -")]);
+            run[0].action = Action::of(Fault::LoseRequest);
+            Writes { run: &run, clean: &clean }.altered_retry().is_some()
+        };
+        assert!(is_altered("-", r#"{"sum":500,"nonce":"b","sent":1790000001}"#));
+        assert!(is_altered("-", r#"{"nonce":"b","sent":1790000001}"#));
+        assert!(!is_altered("-", r#"{"sum":5,"nonce":"c","sent":1790000002,"attempt":2}"#));
+        assert!(!is_altered("201", r#"{"sum":500,"nonce":"b","sent":1790000001}"#));
+    }
+
+    #[test]
+    fn a_step_in_doubt_must_be_taken_back_with_the_steps_before_it() {
+        let is_found = |status: &str, later: &[&str]| {
+            let clean = writes(&["POST /charges x k0 201 ch0", "POST /seats x k0 201 se0"]);
+            let seat = format!("POST /seats x k {status} se1");
+            let mut run = writes(&[&["POST /charges x k 201 ch1", &seat], later].concat());
+            (0..).zip(&mut run).for_each(|(at, write)| write.came = crate::engine::scenario::Time::from_micros(at));
+            run[1].action = Action::of(Fault::LoseReply);
+            Writes { run: &run, clean: &clean }.undo_in_doubt().is_some()
+        };
+        let refund = r#"POST /refunds {"charge":"ch1"} - 201 re1"#;
+        assert!(is_found("201", &[refund]));
+        assert!(!is_found("201", &[]) && !is_found("-", &[refund]));
+        assert!(!is_found("201", &[r#"POST /seats/cancel {"charge":"ch1"} - 200 -"#, refund]));
+        assert!(!is_found("201", &["POST /seats x k 201 se1", refund]));
     }
 
     #[test]

@@ -15,9 +15,9 @@ use crate::engine::scenario::{Scenario, Span};
 use crate::engine::trace::Trace;
 use crate::live::http::operation::Operation;
 use crate::live::proxy::action::Ending;
-use crate::live::proxy::traffic::{Barrier, REQUESTS_KEPT, RelayError};
+use crate::live::proxy::traffic::{Barrier, REQUESTS_KEPT, RelayError, Unnumbered};
 use crate::live::proxy::upstream::UpstreamError;
-use crate::live::proxy::write::{Wait, Write};
+use crate::live::proxy::write::{Wait, Write, is_lookup};
 use crate::live::proxy::{Proxy, ProxyMode, Traffic};
 use crate::live::{Watched, stamp};
 use crate::os::process::{Launch, Printed, Process, ProcessEnd};
@@ -50,7 +50,7 @@ pub(super) struct CommandRun {
     pub rises: Vec<Rise>,
     /// How long after the command the counts still changed.
     pub lag: Duration,
-    pub unnumbered: Option<Operation>,
+    pub unnumbered: Vec<Unnumbered>,
     pub error: Option<RelayError>,
 }
 
@@ -66,8 +66,28 @@ impl CommandRun {
 
     /// Whether the write that got the first fault was later sent again with none.
     pub(super) fn has_outlasted_fault(&self) -> bool {
+        self.attempts().iter().any(|write| write.action.fault.is_none())
+    }
+
+    /// The write that got the first fault, and its repeats.
+    pub(super) fn attempts(&self) -> Vec<&Write> {
         let writes = self.struck();
-        writes.iter().any(|write| write.action.fault.is_none() && writes[0].is_resent_as(write))
+        writes.iter().filter(|write| writes[0].is_resent_as(write)).collect()
+    }
+
+    /// A read that followed the first fault, from the same upstream.
+    pub(super) fn lookup(&self) -> Option<&Operation> {
+        let (struck, later) = self.struck().split_first()?;
+        let unnumbered = self.unnumbered.iter().filter(|it| it.after >= self.writes.len() - later.len());
+        let requests = unnumbered.map(|it| (it.upstream, &it.operation));
+        let mut requests = requests.chain(later.iter().map(|it| (it.endpoint.upstream, &it.operation)));
+        requests.find(|(upstream, it)| *upstream == struck.endpoint.upstream && is_lookup(it)).map(|(_, it)| it)
+    }
+
+    /// The words with which the command says that a payment was refused, if it does.
+    pub(super) fn denial(&self) -> Option<&'static str> {
+        let says = |words: &&str| self.printed.lines().any(|line| line.to_lowercase().contains(words));
+        ["declined", "not charged", "not been charged"].into_iter().find(says)
     }
 
     /// Whether the command met a timeout that the proxy did not make, as on a busy machine.

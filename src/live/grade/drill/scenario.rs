@@ -7,8 +7,9 @@ use super::explain::Story;
 use super::judge::Finding;
 use super::repeats::Repeat;
 use crate::base::text::{clip, escape};
+use crate::engine::event::Status;
 use crate::engine::scenario::{Fault, Name, Span};
-use crate::live::proxy::action::{Ending, ErrorReply};
+use crate::live::proxy::action::Ending;
 use crate::live::proxy::write::{Wait, Write};
 use crate::os::net::Lost;
 
@@ -157,7 +158,7 @@ impl<'a> Incident<'a> {
                 "guess: the command reported success whatever happened, as an early ack does",
             );
         }
-        if self.attempts.iter().any(|write| write.action.ending == Ending::Error(ErrorReply::GatewayTimeout)) {
+        if self.attempts.iter().any(|write| write.action.ending == Ending::Error(Status::GATEWAY_TIMEOUT)) {
             file.table("[proxy]");
             file.set("layers", 1, "guess: a gateway, which answers 504 when it hears nothing");
             file.set("attempts", 1, "");
@@ -212,14 +213,16 @@ impl<'a> Incident<'a> {
             (Fault::LoseRequest, _) if is_closed => (Fault::ResetBeforeWrite, ""),
             (Fault::LoseReply, _) if is_closed => (Fault::ResetAfterWrite, ""),
             (_, Ending::Held) => (Fault::LoseReply, "guess: a reply that is held past the timeout is like a lost one"),
-            (_, Ending::Error(ErrorReply::GatewayTimeout)) => {
-                (Fault::LoseReply, "guess: the gateway turns this into the 504")
+            (_, Ending::Error(Status::GATEWAY_TIMEOUT)) => {
+                let fault = if write.action.forwards { Fault::LoseReply } else { Fault::LoseRequest };
+                (fault, "guess: the gateway turns this into the 504")
             }
-            (_, Ending::Error(ErrorReply::InProgress)) => {
+            (_, Ending::Error(Status::CONFLICT)) => {
                 (Fault::ResetBeforeWrite, "guess: it was a 409, which no single fault of the model gives")
             }
-            (_, Ending::Error(ErrorReply::Unavailable)) => {
-                (Fault::ErrorBeforeWrite, "guess: it was a 503, and this fault gives a 500")
+            (_, Ending::Error(Status::BAD_REQUEST)) => (Fault::Reject, ""),
+            (fault, Ending::Error(status)) if fault != Fault::Throttle && status != Status::SERVER_ERROR => {
+                (fault, "guess: this fault gives a 500, and the drill gave another status")
             }
             (fault, _) => (fault, ""),
         })

@@ -16,6 +16,8 @@ pub(super) struct WriteName {
     /// The same without the upstream's name, which chooses that write on every upstream.
     pub request: String,
     pub test: Option<String>,
+    /// Whether it is the last of several like writes, and not the first.
+    pub is_last: bool,
 }
 
 impl WriteName {
@@ -30,12 +32,16 @@ impl WriteName {
     }
 
     pub(super) fn case(&self, fault: DrillFault) -> String {
-        format!("{fault} on {}", self.full())
+        self.case_of(fault, &self.write)
+    }
+
+    fn case_of(&self, fault: DrillFault, write: &str) -> String {
+        format!("{fault} on {}{}", if self.is_last { "the last " } else { "" }, self.in_test(write))
     }
 
     /// The names of the case that have the fault in them.
     fn names_with(&self, fault: DrillFault) -> [String; 3] {
-        [fault.to_string(), self.case(fault), format!("{fault} on {}", self.in_test(&self.request))]
+        [fault.to_string(), self.case(fault), self.case_of(fault, &self.request)]
     }
 
     fn aliases(&self, fault: DrillFault) -> impl Iterator<Item = String> {
@@ -76,7 +82,7 @@ impl Selection {
     /// Whether the fault is a case at all for this write, even one that is left out.
     pub(super) fn offers(&self, write: &WriteName, fault: DrillFault) -> bool {
         let is_named = |name: &String| write.names_with(fault).iter().any(|it| is_same(name, it));
-        fault.is_default() || self.only.iter().any(is_named)
+        (fault.is_default() || self.only.iter().any(is_named)) && (!write.is_last || fault.is_for_last_write())
     }
 
     pub(super) fn chooses(&self, write: &WriteName, fault: DrillFault) -> bool {

@@ -14,6 +14,8 @@ use crate::render::screen::timelines_as_text;
 use crate::view::TimelineView;
 
 const MAX_SHOWN: usize = 6;
+/// Between two numbered requests.
+const MAX_READS_SHOWN: usize = 2;
 
 impl Story<'_> {
     pub(super) fn timeline(&self, trace: &Trace) -> Vec<Phrase> {
@@ -24,10 +26,16 @@ impl Story<'_> {
             _ => "Requests:".to_owned(),
         };
         lines.push(Phrase::new(Tone::Faint, heading));
-        // The timeline's labels are too short to tell a lookup from a write.
+        // The timeline's labels are too short to tell a lookup from a write, and it has no read without a fault.
+        let reads = |after: usize| {
+            let reads = self.run.unnumbered.iter().filter(move |it| it.after == after).take(MAX_READS_SHOWN);
+            reads.map(|it| Phrase::new(Tone::Faint, format!("     {}, answered {}", it.operation, it.status)))
+        };
+        lines.extend(shown.first().into_iter().flat_map(|first| reads(*first)));
         for (number, write) in shown.iter().map(|index| (index + 1, &writes[*index])) {
             let key = write.key.as_ref().map(|key| format!(" with key {}", quote(key))).unwrap_or_default();
             lines.push(Phrase::plain(format!("  #{number} {}{key}", write.endpoint)));
+            lines.extend(reads(number));
         }
         lines.push(Phrase::default());
 
@@ -48,7 +56,10 @@ impl Story<'_> {
         let index_of = |write: &Write| writes.iter().position(|other| std::ptr::eq(other, write));
         let [first, again] = match self.finding {
             Finding::Repeated(repeat) | Finding::TooMany(_, Some(repeat)) => [repeat.first, repeat.again].map(index_of),
-            Finding::SharedKey(pair) | Finding::ChangedRetry(pair) => pair.map(index_of),
+            Finding::SharedKey(pair)
+            | Finding::ChangedRetry(pair)
+            | Finding::Altered(pair)
+            | Finding::UndoneInDoubt(pair) => pair.map(index_of),
             Finding::Undone(undone) => [undone.undo, undone.replay].map(index_of),
             _ => [None; 2],
         };

@@ -1,5 +1,6 @@
 //! What a drill keeps of each write: enough to recognise it again, and to compare its replies.
 
+mod content;
 mod likeness;
 mod reply;
 
@@ -9,12 +10,13 @@ use hyper::Method;
 use hyper::http::request::Parts;
 use serde_json::Value;
 
+use self::content::Content;
 pub(crate) use self::likeness::Endpoint;
 pub(crate) use self::reply::{Comparison, Id, Reply};
 use super::action::Action;
-use crate::base::text::secrets;
+
 use crate::engine::scenario::{Span, Time};
-use crate::live::http::body::{as_json, body_digest, digest};
+use crate::live::http::body::{as_json, body_digest, digest, query};
 use crate::live::http::fields::Fields;
 use crate::live::http::operation::Operation;
 
@@ -40,7 +42,8 @@ pub(crate) struct Write {
     /// The endpoint, and the exact path, query and body.
     pub text: u64,
     /// As `text`, but equal for two tests.
-    pub content: u64,
+    pub request: u64,
+    pub content: Content,
     pub has_body: bool,
     pub key: Option<String>,
     pub fields: Fields,
@@ -57,8 +60,6 @@ pub(crate) struct Write {
     /// What the client did when it had to wait, and after how long.
     pub wait: Option<(Wait, Span)>,
     pub is_over: bool,
-    /// Whether it got a fault, and the client then read from the same upstream.
-    pub is_followed_by_lookup: bool,
 }
 
 /// What a client did while it had no reply.
@@ -95,13 +96,14 @@ impl Write {
         }
         values.extend(head.headers.values().filter_map(|value| value.to_str().ok()).map(|value| carried("", value)));
         values.extend(key.iter().map(|key| carried("id", key)));
-        let content = digest((&head.method, head.uri.path(), head.uri.query(), body_digest(head, body)));
+        let request = digest((&head.method, head.uri.path(), head.uri.query(), body_digest(head, body)));
         Self {
             kind,
             shape: digest((kind, names, key.as_deref().map(likeness::words))),
             words: digest((kind, words)),
-            text: digest((&endpoint, content)),
-            content,
+            text: digest((&endpoint, request)),
+            request,
+            content: Content::of(&named),
             has_body: !body.is_empty(),
             fields: Fields::of(head, body),
             operation,
@@ -115,16 +117,7 @@ impl Write {
             took: Span::ZERO,
             wait: None,
             is_over: false,
-            is_followed_by_lookup: false,
         }
-    }
-
-    /// The command may print its own credentials, and a report quotes what it prints.
-    pub(super) fn learn_secrets(head: &Parts, body: &[u8], key: Option<&str>) {
-        for (name, value) in &head.headers {
-            secrets::learn_field(name.as_str(), &String::from_utf8_lossy(value.as_bytes()));
-        }
-        secrets::learn_request(head.uri.path_and_query().map_or("", |target| target.as_str()), body, key);
     }
 
     /// One item for each time that the upstream received it and did not refuse it, with the reply if there was one.
@@ -190,10 +183,6 @@ fn is_distinctive(value: &str) -> bool {
 /// The last name in a place such as `/data/order_id`, as `orderid`.
 fn field_name(place: &str) -> String {
     place.rsplit('/').next().unwrap_or(place).to_lowercase().replace(['-', '_'], "")
-}
-
-fn query(head: &Parts) -> form_urlencoded::Parse<'_> {
-    form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes())
 }
 
 /// Each string and number with its place. JSON inside a string is opened too, as MCP and SQS nest it.

@@ -6,7 +6,7 @@ use hyper::http::response::Parts;
 use super::{MAX_VALUES, Write, field_name, flatten};
 use crate::engine::event::Status;
 use crate::live::http::body::digest;
-use crate::live::proxy::relay::status_of;
+use crate::live::http::status_of;
 
 /// Ids with these words in their names are new for each request, or are credentials.
 const NOT_OF_THE_WRITE: [&str; 14] = [

@@ -1,0 +1,57 @@
+//! The fields of a write, kept to say which of them a retry changed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::field_name;
+use crate::base::text::{clip, listed, quote, secrets};
+use crate::live::http::body::digest;
+
+/// A field with one of these in its name describes the attempt, and not the operation.
+const OF_THE_ATTEMPT: [&str; 7] = ["attempt", "date", "deadline", "retr", "time", "tries", "version"];
+/// A value with this many digits is a time or an id.
+const MANY_DIGITS: usize = 8;
+const MAX_NAMED: usize = 3;
+
+/// Each field by its place, such as `/card/number`. A body with no fields has one, whose place is empty.
+#[derive(Clone, Debug)]
+pub(crate) struct Content(BTreeMap<String, Field>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Field {
+    digest: u64,
+    may_vary: bool,
+}
+
+impl Content {
+    pub(super) fn of(fields: &[(String, String)]) -> Self {
+        let field = |(place, value): &(String, String)| {
+            let name = field_name(place);
+            let may_vary = OF_THE_ATTEMPT.iter().any(|word| name.contains(word))
+                || name.trim_end_matches(']').ends_with("at")
+                || value.bytes().filter(u8::is_ascii_digit).count() >= MANY_DIGITS;
+            (place.clone(), Field { digest: digest(value), may_vary })
+        };
+        Self(fields.iter().map(field).collect())
+    }
+
+    /// "a different `amount`", or "different content" if no field can be named.
+    pub(crate) fn difference(&self, later: &Self) -> String {
+        let named = self.changed(later).filter(|place| !place.is_empty()).take(MAX_NAMED);
+        let names: Vec<_> =
+            named.map(|place| quote(&clip(&secrets::hide(place.trim_start_matches('/')), 40))).collect();
+        if names.is_empty() { "different content".to_owned() } else { format!("a different {}", listed(names, "and")) }
+    }
+
+    /// Whether `later` changes a field that belongs to the operation. Such a field is the same in `another_run`.
+    pub(crate) fn is_altered_in(&self, later: &Self, another_run: &Self) -> bool {
+        self.changed(later).any(|place| {
+            let may_vary = [self, later].iter().any(|it| it.0.get(place).is_some_and(|field| field.may_vary));
+            !may_vary && self.0.get(place) == another_run.0.get(place)
+        })
+    }
+
+    fn changed<'a>(&'a self, later: &'a Self) -> impl Iterator<Item = &'a String> {
+        let places: BTreeSet<_> = self.0.keys().chain(later.0.keys()).collect();
+        places.into_iter().filter(|place| self.0.get(*place) != later.0.get(*place))
+    }
+}
