@@ -1,9 +1,11 @@
-# Sourced by the scripts that grade clients, once they have set $retrylab.
-# Checks mostly wait, so they run side by side until `finish`.
+# Sourced by the scripts that check a grader's verdicts, once they have set $retrylab.
+# Checks mostly wait, so up to $at_once of them run side by side until `finish`.
 
 checks=()
+at_once=20
 
 start() { # COMMAND…
+    while (($(jobs -rp | wc -l) >= at_once)); do sleep 0.1; done
     "$@" &
     checks+=($!)
 }

@@ -1,11 +1,10 @@
 # Sourced by the scripts that check the verdicts of `grade-server`. They set $retrylab.
-grades=()
+source "$(dirname "${BASH_SOURCE[0]}")/../grades.sh"
 
 # Starts a grade in the background. EXPECTED is a pattern for the cases that were tried and did not pass, such as
 # 'race duplicate, slow not-judged'. If $mentions is set, the report must also have that text.
 expect() { # WHAT EXPECTED GRADE-ARGUMENTS…
-    check_verdict "$@" &
-    grades+=($!)
+    start check_verdict "$@"
 }
 
 check_verdict() {
@@ -20,14 +19,4 @@ check_verdict() {
         return 1
     fi
     echo "ok    $1: ${actual:-passes}"
-}
-
-# Waits for every grade that was started, and fails if any verdict was wrong.
-await_verdicts() {
-    local grade status=0
-    for grade in "${grades[@]}"; do
-        wait "$grade" || status=1
-    done
-    grades=()
-    return $status
 }
