@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::force::Force;
 use super::layout::{hanging, page, paragraph};
@@ -19,6 +19,8 @@ use crate::os::output::{self, BAD, CAUTION, GOOD, STRONG};
 
 const UNTESTED: &str = "Each \"yes\" is the tool's own claim, and this audit has not tested it. To test a claim, call \
                         the tool through `retrylab proxy`, which loses replies and finds duplicates.";
+const WHERE_TO_TAG: &str = "Put an x-retry-policy in an MCP tool's `_meta`, or at the top of any other tool's input \
+                            schema. For Gemini, give that schema as `parametersJsonSchema`.";
 const JOINED: &str = "The pages were read as one list. A page does not say which page came before it, so check that \
                       you gave all of them.";
 
@@ -54,7 +56,7 @@ impl Args {
         let audit = list.audit();
         let saved = self.scenario.as_deref().map(|path| self.save_scenario(path, &audit)).transpose()?;
         if self.json {
-            output::print_json(&Report::of(&audit))?;
+            output::print_json(&as_json(&audit))?;
         } else {
             output::print(page(
                 [table(&audit.tools), summary(&audit)].into_iter().chain(notes(&audit).map(|it| paragraph(&it))),
@@ -129,44 +131,27 @@ fn notes(audit: &Audit) -> impl Iterator<Item = String> {
     let notes = [
         audit.unfinished.map(missing_page),
         audit.joins_pages.then(|| JOINED.into()),
+        audit.has_untagged().then(|| WHERE_TO_TAG.into()),
         has_claims.then(|| UNTESTED.into()),
     ];
     notes.into_iter().flatten()
 }
 
-#[derive(Serialize)]
-struct Report<'a> {
-    format: u32,
-    passed: bool,
-    partial: bool,
-    tools: Vec<Entry<'a>>,
-    notes: Vec<String>,
-}
-
-#[derive(Serialize)]
-struct Entry<'a> {
-    name: &'a str,
-    class: String,
-    retry: bool,
-    claim: Option<&'static str>,
-    findings: Vec<String>,
-}
-
-impl<'a> Report<'a> {
-    fn of(audit: &Audit<'a>) -> Self {
-        let entry = |report: &ToolReport<'a>| Entry {
-            name: &report.tool.name,
-            class: report.class.to_string(),
-            retry: report.retry,
-            claim: report.claim(),
-            findings: report.findings.iter().map(ToString::to_string).collect(),
-        };
-        Self {
-            format: JSON_FORMAT,
-            passed: audit.passes(),
-            partial: audit.unfinished.is_some(),
-            tools: audit.tools.iter().map(entry).collect(),
-            notes: notes(audit).collect(),
-        }
-    }
+fn as_json(audit: &Audit) -> Value {
+    let tool = |report: &ToolReport| {
+        json!({
+            "name": report.tool.name,
+            "class": report.class.to_string(),
+            "retry": report.retry,
+            "claim": report.claim(),
+            "findings": Value::from_iter(report.findings.iter().map(ToString::to_string)),
+        })
+    };
+    json!({
+        "format": JSON_FORMAT,
+        "passed": audit.passes(),
+        "partial": audit.unfinished.is_some(),
+        "tools": Value::from_iter(audit.tools.iter().map(tool)),
+        "notes": Value::from_iter(notes(audit)),
+    })
 }

@@ -192,13 +192,13 @@ fn the_advice_names_a_place_that_the_sdk_accepts_and_the_audit_reads() {
     type Tool = fn(Value) -> Value;
     let shapes: [(&str, Tool); 5] = [
         ("`_meta`", |tag| json!({"name": "a", "inputSchema": {}, "_meta": tag})),
-        ("`parameters`", |tag| json!({"type": "function", "name": "a", "parameters": tag})),
-        ("`input_schema`", |tag| json!({"name": "a", "input_schema": tag})),
+        ("input schema", |tag| json!({"type": "function", "name": "a", "parameters": tag})),
+        ("input schema", |tag| json!({"name": "a", "input_schema": tag})),
         ("`parametersJsonSchema`", |tag| json!({"functionDeclarations": [{"name": "a", "parametersJsonSchema": tag}]})),
-        ("`inputSchema.json`", |tag| json!({"toolSpec": {"name": "a", "inputSchema": {"json": tag}}})),
+        ("input schema", |tag| json!({"toolSpec": {"name": "a", "inputSchema": {"json": tag}}})),
     ];
     for (place, tool) in shapes {
-        let advice = audit(&tool(json!({}))).json()["tools"][0]["findings"][0].to_string();
+        let advice = audit(&tool(json!({}))).json()["notes"][0].to_string();
         assert!(advice.contains(place), "{advice}");
         assert_eq!(audit(&tool(tagged("idempotent"))).status, 0, "{place}");
     }

@@ -362,10 +362,10 @@ fn a_recording_has_no_secret_shows_resets_and_is_not_replaced() {
 
 #[cfg(unix)]
 #[test]
-fn no_signal_that_can_be_caught_loses_the_recording() {
+fn no_signal_to_end_loses_the_recording() {
     use rustix::process::{Pid, Signal, kill_process};
 
-    for signal in [Signal::INT, Signal::HUP, Signal::QUIT, Signal::ALARM, Signal::USR1, Signal::USR2, Signal::XCPU] {
+    for signal in [Signal::INT, Signal::HUP, Signal::QUIT] {
         let mut server = Server::start("--record session.json");
         assert_eq!(server.post("a"), Some(201));
         kill_process(Pid::from_child(&server.process), signal).unwrap();

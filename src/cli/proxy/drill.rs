@@ -40,7 +40,7 @@ impl Args {
             Progress::Planned(outline) => {
                 reporter.report.field("writes", outline.writes);
                 reporter.report.field("effects", outline.effects);
-                reporter.report.field("estimate_ms", outline.estimate.millis().round() as u64);
+
                 reporter.say(&outline.text)
             }
             Progress::Note(note) => {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::claims::Claims;
 use super::json::{Json, JsonField, letters};
 use super::pages::pages;
-use super::{Finding, TagPlace, schema};
+use super::{Finding, schema};
 use crate::base::error::{Error, Result};
 use crate::base::input::{Document, SizeLimit};
 
@@ -35,15 +35,14 @@ pub(crate) struct Tool {
     pub name: String,
     pub(super) claims: Result<Claims, Finding>,
     pub(super) has_key_parameter: bool,
-    /// `None` for a provider's built-in tool.
-    pub(super) tag_place: Option<TagPlace>,
+    /// The provider defines it, so there is no place for a tag.
+    pub(super) is_built_in: bool,
 }
 
 /// What tools take from the namespace or the declarations that hold them.
 struct Group {
     prefix: String,
     claims: Result<Claims, Finding>,
-    is_gemini: bool,
 }
 
 impl ToolList {
@@ -70,7 +69,7 @@ impl ToolList {
         if pages.iter().all(Vec::is_empty) {
             return Err(not_a_list());
         }
-        let top = Group { prefix: String::new(), claims: Ok(Claims::default()), is_gemini: false };
+        let top = Group { prefix: String::new(), claims: Ok(Claims::default()) };
         for page in pages.into_iter().flatten() {
             if !page.may_continue {
                 self.unfinished = self.unfinished.take().or(waiting.take());
@@ -109,15 +108,15 @@ impl ToolList {
             if !has_gemini_list(entry) && !is_gemini_built_in(entry) {
                 return Err(Error::new(format!("tool {number} has no name")));
             }
-            return self.add_gemini(entry, &Group { prefix: group.prefix.clone(), claims, is_gemini: true });
+            return self.add_gemini(entry, &Group { prefix: group.prefix.clone(), claims });
         };
         if tool.all("name").any(|other| other.text() != Some(name)) {
             return Err(Error::new(format!("tool {number} has two names")));
         }
         let schemas: Vec<_> = schema::INPUT_NAMES.iter().flat_map(|field| tool.all(field)).collect();
         let has_key_parameter = !schemas.is_empty() && schemas.into_iter().map(schema::unwrapped).all(schema::has_key);
-        let tag_place = if group.is_gemini { Some(TagPlace::Gemini) } else { tag_place(entry, tool) };
-        self.tools.push(Tool { claims, has_key_parameter, tag_place, ..group.tool(name) });
+        let is_built_in = entry.get("systemTool").is_some() || entry.kind().is_some_and(|it| !WRAPPERS.contains(&it));
+        self.tools.push(Tool { claims, has_key_parameter, is_built_in, ..group.tool(name) });
         Ok(())
     }
 
@@ -147,12 +146,12 @@ impl Group {
         if self.prefix.len() + name.len() > MAX_NAMESPACE_LENGTH {
             return Err(Error::new(format!("a namespace's name is past the limit of {MAX_NAMESPACE_LENGTH} bytes")));
         }
-        Ok(Self { prefix: format!("{}{name}.", self.prefix), claims: self.claims.clone(), ..*self })
+        Ok(Self { prefix: format!("{}{name}.", self.prefix), claims: self.claims.clone() })
     }
 
     fn tool(&self, name: &str) -> Tool {
         let name = format!("{}{name}", self.prefix);
-        Tool { name, claims: self.claims.clone(), has_key_parameter: false, tag_place: None }
+        Tool { name, claims: self.claims.clone(), has_key_parameter: false, is_built_in: true }
     }
 
     /// No tag here can speak for tools that only a server describes.
@@ -208,25 +207,6 @@ fn server_names(servers: &Json) -> Vec<&str> {
     } else {
         servers.given().map(|field| field.name.as_str()).collect()
     }
-}
-
-/// Where this tool's SDK would accept a tag.
-fn tag_place(entry: &Json, tool: &Json) -> Option<TagPlace> {
-    if entry.get("systemTool").is_some() || entry.kind().is_some_and(|kind| !WRAPPERS.contains(&kind)) {
-        return None;
-    }
-    let has = |name| !tool.named(name).is_empty();
-    let is_mcp =
-        has("meta") || has("annotations") || tool.named("inputSchema").iter().any(|it| it.name == "inputSchema");
-    let is_gemini = has("parametersJsonSchema") || tool.get("parameters").and_then(Json::kind) == Some("OBJECT");
-    let signs = [
-        (entry.get("toolSpec").is_some(), TagPlace::Bedrock),
-        (is_gemini, TagPlace::Gemini),
-        (has("parameters"), TagPlace::OpenAi),
-        (is_mcp, TagPlace::Mcp),
-        (has("inputSchema"), TagPlace::Anthropic),
-    ];
-    Some(signs.into_iter().find(|(fits, _)| *fits).map_or(TagPlace::Unknown, |(_, place)| place))
 }
 
 #[cfg(test)]

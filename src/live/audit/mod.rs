@@ -15,7 +15,7 @@ pub(crate) use list::{FILE_LIMIT, ToolList};
 pub(crate) use scenario::scenario;
 
 use self::claims::{Claims, McpHint};
-use self::finding::{Finding, TagPlace};
+use self::finding::Finding;
 use self::list::Tool;
 use crate::base::input::Word;
 use crate::engine::scenario::Tag;
@@ -59,6 +59,10 @@ impl ToolList {
 }
 
 impl Audit<'_> {
+    pub(crate) fn has_untagged(&self) -> bool {
+        self.tools.iter().any(|report| report.findings.contains(&Finding::Untagged))
+    }
+
     pub(crate) fn passes(&self) -> bool {
         self.unfinished.is_none() && self.tools.iter().all(|report| report.findings.is_empty())
     }
@@ -77,7 +81,7 @@ impl Tool {
         let (class, findings) = match &self.claims {
             Err(finding) => (Class::Untagged, vec![finding.clone()]),
             Ok(claims) => match self.tag(claims) {
-                None => (Class::Untagged, vec![self.tag_place.map_or(Finding::BuiltIn, Finding::Untagged)]),
+                None => (Class::Untagged, vec![if self.is_built_in { Finding::BuiltIn } else { Finding::Untagged }]),
                 Some(tag) => (Class::Tagged(tag), self.findings(tag, claims)),
             },
         };
@@ -113,7 +117,7 @@ impl Tool {
             (tag == Tag::Keyable && !self.has_key_parameter).then_some(Finding::NoKeyParameter),
             (tag == Tag::Unsafe && allows_retries).then_some(Finding::RetriesAllowed),
             (tag != Tag::Unsafe && claims.safe_to_retry == Some(false)).then_some(Finding::ContradictsItself(tag)),
-            contradicted.map(|hint| Finding::ContradictsHint(tag, hint)),
+            contradicted.map(|hint| Finding::ContradictsHint { tag, hint }),
         ];
         findings.into_iter().flatten().collect()
     }

@@ -21,21 +21,18 @@ pub(crate) fn explanation(heading: &str, text: &str) -> Vec<Phrase> {
     [vec![Phrase::default(), heading], paragraph(Tone::Plain, text)].concat()
 }
 
-/// The keys and the timeline of a few requests, after the first `skipped`.
-pub(crate) fn requests(trace: &Trace, skipped: usize) -> Vec<Phrase> {
+/// The keys and the timeline of the first few requests.
+pub(crate) fn requests(trace: &Trace) -> Vec<Phrase> {
     const SHOWN: usize = 6;
 
     let count = trace.counts()[Count::Requests] as usize;
     if count == 0 {
         return Vec::new();
     }
-    let range = skipped..count.min(skipped + SHOWN);
-    let shown = trace.only(|request| range.contains(&request.index()));
+    let shown = trace.only(|request| request.index() < SHOWN);
     let keys: Vec<_> = shown.keys_sent().map(|key| quote(&key)).collect();
     let mut lines = vec![Phrase::default()];
-    if range.len() < count {
-        lines.push(Phrase::new(Tone::Faint, format!("Requests {} to {} of its {count}:", range.start + 1, range.end)));
-    }
+    lines.extend((count > SHOWN).then(|| Phrase::new(Tone::Faint, format!("Requests 1 to {SHOWN} of its {count}:"))));
     lines.push(Phrase::new(Tone::Faint, "keys sent").then(Tone::Plain, if keys.is_empty() { "  none" } else { "" }));
     lines.extend(keys.iter().map(|key| Phrase::plain(format!("  {key}"))));
     lines.push(Phrase::default());

@@ -47,7 +47,7 @@ async fn grade_client(
         let Some(Graded { report, trace, output }) = grader.grade(case).await? else { continue };
         // The report's advice would give the solution away.
         let failure = report.verdict.blocks().then(|| {
-            let timeline = trace.map_or_else(Vec::new, |trace| requests(&trace, 0));
+            let timeline = trace.map_or_else(Vec::new, |trace| requests(&trace));
             [timeline, stderr_tail("Its output ends:", &output), explanation(&report.name, &report.why)].concat()
         });
         show(&Progress::Ended(Box::new(report)))?;

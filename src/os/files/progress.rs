@@ -121,8 +121,7 @@ fn read_progress(file: &Path) -> Result<Option<Progress>> {
 }
 
 fn set_aside(file: &Path) -> Result<PathBuf> {
-    let mut names = (1..).map(|number| file.with_file_name(format!("progress.damaged-{number}.json")));
-    let aside = names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default();
+    let aside = save::first_unused((1..).map(|number| file.with_file_name(format!("progress.damaged-{number}.json"))));
     fs::rename(file, &aside).map_err(|cause| Error::new(format!("cannot move {}: {cause}", file.display())))?;
     Ok(aside)
 }

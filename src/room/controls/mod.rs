@@ -24,9 +24,6 @@ use crate::terminal::tui::bindings::Offer;
 use crate::terminal::tui::input::{Field, Flow, Input, Interactive};
 use crate::terminal::tui::menu::{Menu, Reaction};
 
-/// A key that is pressed this soon after the same press on the private page was meant for the slide before.
-const REACTION_TIME: Duration = Duration::from_millis(300);
-
 /// A presentation that a room takes part in.
 pub(crate) struct Workshop {
     pub screen: FullScreen,
@@ -34,8 +31,6 @@ pub(crate) struct Workshop {
     changes: watch::Receiver<u64>,
     invitation: Invitation,
     dialog: Option<RoomDialog>,
-    /// The last press on the private page, and the time since.
-    remote_press: Option<(HostCommand, Duration)>,
     /// Whether the host chose to end the room. A closed terminal or a signal only stops it.
     pub is_ended: bool,
 }
@@ -52,15 +47,7 @@ impl Workshop {
         let shared = Arc::clone(&server.shared);
         let invitation = Invitation { link: shared.link(), reach: server.reach.clone(), glyphs };
         let screen = FullScreen::new(runner).with_keys(keys::help());
-        Self {
-            screen,
-            changes: shared.changes(),
-            shared,
-            invitation,
-            dialog: None,
-            remote_press: None,
-            is_ended: false,
-        }
+        Self { screen, changes: shared.changes(), shared, invitation, dialog: None, is_ended: false }
     }
 
     fn model(&self) -> Model<'_> {
@@ -79,13 +66,6 @@ impl Workshop {
         self.follow();
     }
 
-    /// For a key that the host may have pressed together with the same button on the private page.
-    fn apply_key(&mut self, command: HostCommand) {
-        if !self.remote_press.is_some_and(|(pressed, since)| pressed == command && since < REACTION_TIME) {
-            self.apply(command);
-        }
-    }
-
     fn apply_remote(&mut self, RemotePress { command, version, outcome }: RemotePress) {
         // A page that has stopped waiting has already told the host that the press failed.
         let is_current = !outcome.is_closed() && self.shared.read(|room| room.version_for(command)) == version;
@@ -93,7 +73,6 @@ impl Workshop {
             // The host has scanned the private link by now, and the room is watching the screen.
             self.dialog.take_if(|dialog| matches!(dialog, RoomDialog::PrivateLink));
             self.apply(command);
-            self.remote_press = Some((command, Duration::ZERO));
         }
         let _ = outcome.send(is_current);
     }
@@ -109,8 +88,8 @@ impl Workshop {
 
     fn act(&mut self, action: Action) {
         match action {
-            Action::Turn(direction) => self.apply_key(HostCommand::Turn(direction)),
-            Action::VoteAgain => self.apply_key(HostCommand::VoteAgain),
+            Action::Turn(direction) => self.apply(HostCommand::Turn(direction)),
+            Action::VoteAgain => self.apply(HostCommand::VoteAgain),
             Action::Invite => self.apply(HostCommand::ShowInvitation),
             Action::Door => {
                 let door = if self.shared.read(|room| room.seating().door()) == Door::Open {
@@ -151,7 +130,7 @@ impl Workshop {
         let selected = if let RoomSlide::Spread { selected } = slide { selected } else { 0 };
         match input {
             Input::Key(key) if keys::reaches_the_lesson(key, slide) => return self.screen.handle(input),
-            Input::Key(keys::CONFIRM) => self.apply_key(HostCommand::Turn(Direction::Forward)),
+            Input::Key(keys::CONFIRM) => self.apply(HostCommand::Turn(Direction::Forward)),
             Input::Key(keys::UP) => self.apply(HostCommand::Select(selected.saturating_sub(1))),
             Input::Key(keys::DOWN) => self.apply(HostCommand::Select(selected + 1)),
             Input::Click(Some(Click::Item(row))) => self.apply(HostCommand::Select(row)),
@@ -275,9 +254,7 @@ impl Interactive for Workshop {
     fn tick(&mut self, elapsed: Duration) {
         self.screen.tick(elapsed);
         self.follow();
-        if let Some((_, since)) = &mut self.remote_press {
-            *since += elapsed;
-        }
+
         for press in self.shared.take_presses() {
             self.apply_remote(press);
         }

@@ -7,13 +7,13 @@ use tempfile::TempDir;
 use super::Workshop;
 use crate::app::{CourseCommand, Destination, Model, Motion};
 use crate::base::cancel::Cancel;
-use crate::base::direction::Direction;
+
 use crate::course::Selection;
 use crate::os::files::CourseSource;
 use crate::os::runner::Runner;
 use crate::render::screen::Glyphs;
-use crate::room::server::{Opening, RemotePress, RoomServer};
-use crate::room::state::{Ballot, HostCommand, SeatToken};
+use crate::room::server::{Opening, RoomServer};
+use crate::room::state::{Ballot, SeatToken};
 use crate::terminal::tui::driver::{Driver, Gesture, gestures};
 use crate::terminal::tui::input::Flow;
 
@@ -126,17 +126,6 @@ fn someone_is_found_by_name_removed_and_brought_back() {
     host.type_in("xben").sees("Ben (seat 2)").hit(Esc).sees("2 seats taken");
     host.type_in("xben\n").sees("1 seat taken. Ana");
     host.type_in("xben").sees("Ben (seat 2): removed").type_in("\n").sees("2 seats taken");
-}
-
-#[test]
-fn the_same_press_on_two_devices_at_once_turns_one_slide() {
-    let (mut host, _room) = open(&["Ana"], Glyphs::Unicode);
-    host.hit(PageDown).votes(&["1"]);
-    let (command, (outcome, _waiting)) = (HostCommand::Turn(Direction::Forward), tokio::sync::oneshot::channel());
-    let version = host.app.shared.read(|room| room.version_for(command));
-    host.app.apply_remote(RemotePress { command, version, outcome });
-    host.hit(PageDown).sees("play the run").make(Gesture::Wait(300));
-    host.hit(PageDown).sees("Answer: 2");
 }
 
 #[test]

@@ -51,6 +51,5 @@ pub(super) fn replace(path: &Path, contents: &[u8], is_ours: impl Fn(&[u8]) -> b
 
 fn name_for_edited(path: &Path) -> PathBuf {
     let stem = path.file_stem().unwrap_or_default().display();
-    let mut names = (1..).map(|number| path.with_file_name(format!("{stem}.edited-{number}.csv")));
-    names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default()
+    save::first_unused((1..).map(|number| path.with_file_name(format!("{stem}.edited-{number}.csv"))))
 }

@@ -2,7 +2,6 @@
 //!
 //! Full jitter can make any wait tiny, and no measurement is exact. So runs vote, until one side leads.
 
-use super::failure::{Failure, Unclear};
 use super::stopwatch::Wait;
 use crate::engine::scenario::Span;
 
@@ -16,6 +15,14 @@ const LEAD_TO_PASS: i32 = 3;
 const LEAD_TO_FAIL: i32 = 5;
 const MAX_RUNS: u32 = 60;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Pace {
+    BacksOff,
+    /// With the length of its later waits.
+    TooQuick(Span),
+    Unclear,
+}
+
 #[derive(Default)]
 pub(super) struct Votes {
     runs: u32,
@@ -25,10 +32,10 @@ pub(super) struct Votes {
 
 impl Votes {
     /// Counts the waits of one run. Gives the verdict, unless another run is needed.
-    pub(super) fn add(&mut self, waits: &[Wait]) -> Option<Result<(), Failure>> {
+    pub(super) fn add(&mut self, waits: &[Wait]) -> Option<Pace> {
         // One immediate retry is a common and harmless design.
         if waits.len() < 2 {
-            return Some(Ok(()));
+            return Some(Pace::BacksOff);
         }
         let (earlier, later) = waits.split_at(waits.len() / 2);
         let (earlier, later) = (median(earlier), median(later));
@@ -40,11 +47,11 @@ impl Votes {
             self.lead -= 1;
         }
         if later.min >= LONG_ENOUGH || self.lead <= -LEAD_TO_PASS {
-            Some(Ok(()))
+            Some(Pace::BacksOff)
         } else if self.lead >= LEAD_TO_FAIL {
-            Some(Err(Failure::NoBackoff { requests: waits.len() + 1, wait: later.max }))
+            Some(Pace::TooQuick(later.max))
         } else {
-            (self.runs == MAX_RUNS).then_some(Err(Unclear::Waits.into()))
+            (self.runs == MAX_RUNS).then_some(Pace::Unclear)
         }
     }
 }
@@ -69,7 +76,12 @@ mod tests {
             waits.iter().copied().map(Span::from_millis).map(|it| Wait { min: it, max: it }).collect::<Vec<_>>()
         };
         let verdict = runs.iter().cycle().find_map(|waits| votes.add(&spans(waits))).unwrap();
-        (verdict.map_or_else(|failure| failure.verdict().name(), |()| "pass"), votes.runs)
+        let result = match verdict {
+            Pace::BacksOff => "pass",
+            Pace::TooQuick(_) => "fail",
+            Pace::Unclear => "not-judged",
+        };
+        (result, votes.runs)
     }
 
     #[test]

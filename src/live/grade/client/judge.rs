@@ -1,26 +1,24 @@
-//! From what the store saw, and how the client ended, to the cause of a failure.
+//! From what the store saw, and how the client ended, to a case's result and its advice.
 
-use std::collections::BTreeMap;
-
-use super::failure::{Failure, Heard, KeyMistake, Unclear};
-use super::run::{Ending, Run};
-use super::{Case, Conflict, Plan};
+use super::case::RETRY_AFTER;
+use super::run::{Ending, MAX_REQUESTS, Run};
+use super::seen::Heard;
+use super::{Api, Case, Plan};
 use crate::base::text::counted;
-use crate::engine::event::{Key, Kind, Refusal, Status, StoreEvent, TransportEvent};
-use crate::engine::scenario::{Count, Fault, OperationKind, Time};
+use crate::base::text::shell::shell_word;
+use crate::engine::event::{Refusal, Status};
+use crate::engine::scenario::Count;
+use crate::live::grade::report::{CaseReport, Cause, Verdict};
 use crate::os::process::ProcessEnd;
 
-/// A graded request, and what the client heard in reply.
-struct Attempt {
-    key: Option<Key>,
-    heard: Heard,
-}
+/// An error is the report of a case that did not pass.
+pub(super) type Judged<T = ()> = Result<T, Box<CaseReport>>;
 
 impl Run {
     /// The worst failures are checked first, so that `--accept` cannot hide one behind a lesser one.
-    pub(super) fn judge(&self, plan: &Plan) -> Result<(), Failure> {
+    pub(super) fn judge(&self, plan: &Plan) -> Judged {
         if self.count(Count::Requests) == 0 {
-            return self.check_endings(plan).and(Err(self.why_nothing_arrived()));
+            return self.check_endings(plan).and(self.explain_silence());
         }
         self.check_one_write()?;
         self.check_duplicates(plan)?;
@@ -29,6 +27,15 @@ impl Run {
         self.check_second_operation()?;
         self.check_retries()?;
         self.check_finished(plan)
+    }
+
+    pub(super) fn fail(&self, cause: Cause, lesson: &'static str, why: &str, advice: &str) -> Judged {
+        Err(Box::new(CaseReport::new(self.case, Verdict::Fail(cause), why).advice(advice).lesson(lesson)))
+    }
+
+    pub(super) fn not_judged(&self, why: &str, advice: &str) -> Judged {
+        let report = CaseReport::new(self.case, Verdict::NotJudged, why).advice(advice);
+        Err(Box::new(if self.case == Case::Quiet { report } else { report.skip_name(self.case) }))
     }
 
     pub(super) fn why_it_passed(&self, plan: &Plan) -> String {
@@ -55,176 +62,245 @@ impl Run {
         why.to_owned()
     }
 
-    fn why_nothing_arrived(&self) -> Failure {
+    /// Why no request reached the store.
+    fn explain_silence(&self) -> Judged {
         match (self.rejection, &self.observed.ungraded) {
-            (Some(rejection), _) => Unclear::Rejected(rejection).into(),
+            (Some(rejection), _) => self.not_judged(
+                &format!("None of its requests reached the store, because {rejection}."),
+                "If its real server accepts this request, test it there with `retrylab proxy`.",
+            ),
             // It may see for itself that the title is blank, but then it must not report success.
-            _ if self.case == Case::BlankTitle && self.reports_success() => {
-                Failure::FalseSuccess { after_conflict: false }
+            _ if self.case == Case::BlankTitle && self.reports_success() => self.false_success(),
+            (None, Some(operation)) => self.not_judged(
+                &format!("It sent {operation}, and nothing that is graded."),
+                "A write is graded if it is a POST, PUT or PATCH, and fits --match if that is given.",
+            ),
+            (None, None) => {
+                self.not_judged("It never connected.", "It should POST to RETRYLAB_URL, or to {url} in its arguments.")
             }
-            (None, Some(operation)) => Unclear::NothingGraded(operation.clone()).into(),
-            (None, None) => Unclear::NeverConnected.into(),
         }
     }
 
     /// With no fault, different writes are not retries of each other.
-    fn check_one_write(&self) -> Result<(), Unclear> {
+    fn check_one_write(&self) -> Judged {
         let (Case::Quiet, [first, later @ ..]) = (self.case, &self.observed.writes[..]) else { return Ok(()) };
-        match later.iter().rfind(|write| write.operation != first.operation) {
-            Some(other) => Err(Unclear::SeveralWrites(Box::new([first.operation.clone(), other.operation.clone()]))),
-            None if self.count(Count::Stored) > 1 && later.iter().any(|write| write.body != first.body) => {
-                Err(Unclear::SeveralBodies(first.operation.clone()))
-            }
+        match later.iter().map(|write| &write.operation).rfind(|other| **other != first.operation) {
+            Some(other) => self.not_judged(
+                &format!("One operation sent both {} and {other}.", first.operation),
+                &format!(
+                    "Choose the write to grade, as with --match {}. The others get 200, and no fault.",
+                    shell_word(&other.to_string())
+                ),
+            ),
+            None if self.count(Count::Stored) > 1 && later.iter().any(|write| write.body != first.body) => self
+                .not_judged(
+                    &format!("One operation sent {} with different bodies.", first.operation),
+                    "`grade` tests one write. To test several together, use `retrylab proxy`.",
+                ),
             None => Ok(()),
         }
     }
 
-    fn check_duplicates(&self, plan: &Plan) -> Result<(), Failure> {
-        let stored = self.count(Count::Stored);
+    fn check_duplicates(&self, plan: &Plan) -> Judged {
+        let (stored, attempts) = (self.count(Count::Stored), self.attempts());
         if stored <= self.case.intended_tasks() {
             return Ok(());
         }
-        let duplicate = Failure::Duplicate { stored, mistake: self.key_mistake(plan) };
-        Err(if self.observed.has_written_after_lookup { self.unless_looked_up(duplicate) } else { duplicate })
-    }
-
-    fn key_mistake(&self, plan: &Plan) -> KeyMistake {
-        let attempts = self.attempts();
-        if attempts.iter().any(|attempt| attempt.key.is_none()) {
-            return match &plan.stand_in.key_places()[..] {
-                _ if self.only_puts() => KeyMistake::NewPath,
-                [] => KeyMistake::NotHonoured,
-                [place] => KeyMistake::Missing(Some(place.clone())),
-                _ => KeyMistake::Missing(None),
+        if self.observed.has_written_after_lookup {
+            self.check_no_lookup()?;
+        }
+        let fail = |lesson, mistake: &str, advice: &str| {
+            self.fail(Cause::Duplicate, lesson, &format!("It {mistake}, and stored {stored} tasks."), advice)
+        };
+        if attempts.iter().all(|attempt| attempt.key.is_some()) {
+            return match attempts.windows(2).find(|pair| pair[0].key != pair[1].key) {
+                Some([before, _]) if self.case != Case::Restarted => fail(
+                    "key-placement",
+                    &format!("changed its key after {}", before.heard),
+                    "Make the key once, before the retry loop. Keep it after a timeout, a lost reply, a 409 or a 5xx, \
+                     because the task may be stored already.",
+                ),
+                _ => fail(
+                    "restart",
+                    "changed its key after a restart",
+                    "A key that is only in memory is lost with the process. Save the key with the operation, or use \
+                     RETRYLAB_OPERATION as the key. If nothing ever runs an operation again, add --skip restarted.",
+                ),
             };
         }
-        match attempts.windows(2).find(|pair| pair[0].key != pair[1].key) {
-            Some([before, _]) if self.case != Case::Restarted => KeyMistake::NewKeyAfter(before.heard),
-            _ => KeyMistake::NewKeyAfterRestart,
-        }
+        let (mistake, advice) = match &plan.stand_in.key_places()[..] {
+            _ if self.only_puts() => (
+                "repeated a PUT with a new path",
+                "Make the path from the operation's id, once, before the retry loop.",
+            ),
+            [] => (
+                "repeated a write to an API that is not known to honour keys",
+                "OpenAI does not document an idempotency key for chat completions, so each retry may be run and billed \
+                 again. Turn retries off, or add --accept duplicate. If your own gateway honours a key, add --key.",
+            ),
+            [place] => (
+                "repeated a write with no key",
+                &*format!("Send the same key in {place} on every attempt. If its key is elsewhere, add --key."),
+            ),
+            _ => (
+                "repeated a write with no key",
+                "Send the same token on every attempt, such as ClientToken or MessageDeduplicationId. If the action \
+                 has no such token, a retry can repeat its effect.",
+            ),
+        };
+        fail("key-placement", mistake, advice)
     }
 
-    fn check_false_success(&self, plan: &Plan) -> Result<(), Failure> {
+    fn check_false_success(&self, plan: &Plan) -> Judged {
         if !self.reports_success() || self.was_told_done(plan) || self.case.replays_its_error(&plan.stand_in) {
             return Ok(());
         }
-        Err(self.unless_looked_up(Failure::FalseSuccess { after_conflict: self.has_heard(Status::CONFLICT) }))
+        self.check_no_lookup().and(self.false_success())
     }
 
-    fn check_endings(&self, plan: &Plan) -> Result<(), Failure> {
+    fn false_success(&self) -> Judged {
+        let advice = if self.has_heard(Status::CONFLICT) {
+            "This 409 means that the first request is still in progress, and it may yet fail. If a 409 from your API \
+             means \"already done\", add --conflict done."
+        } else {
+            "Exit with 0 only after a 2xx."
+        };
+        let why = "It exited with 0, although no success ever reached it.";
+        self.fail(Cause::FalseSuccess, "out-of-attempts", why, advice)
+    }
+
+    fn check_endings(&self, plan: &Plan) -> Judged {
         self.endings.iter().try_for_each(|ending| match *ending {
-            Ending::StillWaiting => Err(Unclear::StillWaiting(plan.patience).into()),
-            Ending::Process(ProcessEnd::TimedOut(limit)) => Err(Failure::Hung(limit)),
-            // In these cases, a flood has a more exact cause.
-            Ending::Process(ProcessEnd::Flooded) if matches!(self.case, Case::BlankTitle | Case::Throttled) => {
-                self.check_retries().and(Err(Failure::Flooded))
+            Ending::StillWaiting => self.not_judged(
+                &format!("It was still waiting for the reply after {}.", plan.patience.spoken()),
+                "It has no timeout, or a longer one. Give each request a timeout, or make --patience longer than its \
+                 timeout.",
+            ),
+            Ending::Process(end @ ProcessEnd::TimedOut(_)) => self.fail(
+                Cause::Hung,
+                "timeout",
+                &format!("It {end}."),
+                "Give each request a timeout, and limit the attempts. If it is only slow, raise --timeout.",
+            ),
+            Ending::Process(ProcessEnd::Flooded) => {
+                // In these cases, a flood has a more exact cause.
+                if matches!(self.case, Case::BlankTitle | Case::Throttled) {
+                    self.check_retries()?;
+                }
+                let why = format!("It sent more than {MAX_REQUESTS} requests for one operation, and was killed.");
+                self.fail(Cause::NoBackoff, "herd", &why, "Limit the attempts, and wait longer after each one.")
             }
-            Ending::Process(ProcessEnd::Flooded) => Err(Failure::Flooded),
-            Ending::Process(ProcessEnd::Signalled) => Err(Failure::Crashed),
+            Ending::Process(ProcessEnd::Signalled) => {
+                let advice = "Make it handle every error, and exit with a status.";
+                self.fail(Cause::Crashed, "what-to-retry", "A signal ended it.", advice)
+            }
             Ending::Process(ProcessEnd::Exited(_)) => Ok(()),
         })
     }
 
-    fn check_second_operation(&self) -> Result<(), Failure> {
+    fn check_second_operation(&self) -> Judged {
         if self.case != Case::SameTitleTwice || self.count(Count::Stored) != 1 {
             return Ok(());
         }
-        Err(match self.count(Count::Writes) {
-            2.. => Failure::SharedPath,
-            _ if self.count(Count::Replays) > 0 || self.was_refused(Refusal::OtherText) => Failure::SharedKey,
-            _ => self.unless_looked_up(Failure::SkippedSecond),
-        })
+        let (cause, why, advice) = if self.count(Count::Writes) > 1 {
+            (
+                Cause::Lost,
+                "Two operations used one path, so the second replaced the first.",
+                "Put the operation's id in the path. If it is meant to replace one record, add --skip same-title-twice.",
+            )
+        } else if self.count(Count::Replays) > 0 || self.was_refused(Refusal::OtherText) {
+            (
+                Cause::BadKey,
+                "Two operations shared a key, so the second was never stored.",
+                "Make the key from the operation's id, not from its text, and never use a key again.",
+            )
+        } else {
+            self.check_no_lookup()?;
+            (
+                Cause::Lost,
+                "It never sent the second of two operations with one title.",
+                "A user can want the same thing twice. Tell operations apart by RETRYLAB_OPERATION.",
+            )
+        };
+        self.fail(cause, "same-title", why, advice)
     }
 
-    fn check_retries(&self) -> Result<(), Failure> {
+    fn check_retries(&self) -> Judged {
         let [invalid, forbidden] = [Refusal::BlankTitle, Refusal::Forbidden].map(|it| self.refusals(it).count());
         if let [first, second, ..] = self.refusals(Refusal::Throttled).collect::<Vec<_>>()[..] {
-            Err(Failure::TooSoon { waited: second - first })
+            let [waited, asked] = [second - first, RETRY_AFTER].map(|span| span.spoken());
+            let why = format!("It retried {waited} after a 429 whose Retry-After asked for {asked}.");
+            self.fail(Cause::TooSoon, "what-to-retry", &why, "Wait at least as long as Retry-After says.")
         } else if self.was_refused(Refusal::EmptyKey) {
-            Err(Failure::EmptyKey)
+            self.fail(
+                Cause::BadKey,
+                "key-placement",
+                "Its idempotency key was empty.",
+                "Give each operation its own key.",
+            )
         } else if invalid > 1 {
-            Err(Failure::RepeatedInvalid { requests: invalid })
+            let why = format!("It sent an invalid request {invalid} times.");
+            self.fail(
+                Cause::WrongRetry,
+                "what-to-retry",
+                &why,
+                "The same request will get 400 again, so do not retry it.",
+            )
         } else if forbidden > 2 {
             // One more try, with new credentials, is a usual design.
-            Err(Failure::RepeatedForbidden { requests: forbidden })
+            let why = format!("It sent a request {forbidden} times, although each got 403.");
+            self.fail(Cause::WrongRetry, "what-to-retry", &why, "Of the 4xx statuses, retry only 408, 409 and 429.")
         } else if self.was_refused(Refusal::OtherText) {
-            Err(Failure::ChangedBody)
+            let why = "Its retry had the same key and a different body, and was refused.";
+            self.fail(Cause::WrongRetry, "text-changed", why, "Build the body once, before the retry loop.")
         } else {
             Ok(())
         }
     }
 
-    fn check_finished(&self, plan: &Plan) -> Result<(), Failure> {
+    fn check_finished(&self, plan: &Plan) -> Judged {
+        let is_done = self.was_told_done(plan);
+        if self.reports_success()
+            || self.case.replays_its_error(&plan.stand_in)
+            || !is_done && !self.case.must_succeed()
+        {
+            return Ok(());
+        }
+        if let (true, Case::Quiet, Some(write)) = (is_done, self.case, self.observed.writes.first()) {
+            let advice = if plan.stand_in.api == Some(Api::Aws) {
+                "The grader's replies have no contents, and the SDK or the program may need them. Give the body with \
+                 --reply FILE, or run moto and put `retrylab proxy` in front of it."
+            } else {
+                "If it expects another reply, give the body with --reply FILE. If that request only fetches a token, \
+                 name the write with --match 'POST /path'."
+            };
+            let why = format!("With no fault, its {} succeeded, and it exited with a failure.", write.operation);
+            return self.not_judged(&why, advice);
+        }
+        self.check_no_lookup()?;
         let heard = self.attempts().last().map_or(Heard::Nothing, |attempt| attempt.heard);
-        let failure = match self.was_told_done(plan) {
-            _ if self.reports_success() || self.case.replays_its_error(&plan.stand_in) => return Ok(()),
-            true if let (Case::Quiet, Some(write)) = (self.case, self.observed.writes.first()) => {
-                return Err(Unclear::ReplyNotAccepted(write.operation.clone(), plan.stand_in.api).into());
-            }
-            true => Failure::FailedAfterSuccess(heard),
-            false if !self.case.must_succeed() => return Ok(()),
-            false => {
-                Failure::GaveUp { heard, can_retry_safely: self.trace.keys_sent().next().is_some() || self.only_puts() }
-            }
+        if is_done {
+            let why = format!("It exited with a failure after {heard}, which meant that the task was stored.");
+            let advice = "Exit with 0 when the server says that the task is stored, even by an earlier attempt.";
+            return self.fail(Cause::FalseFailure, "out-of-attempts", &why, advice);
+        }
+        let fix = if self.trace.keys_sent().next().is_some() || self.only_puts() {
+            "One more attempt would have succeeded. Retry with the same key."
+        } else {
+            "It has no key that the server honours, so a retry could store the task twice. Send an idempotency key \
+             first, and then add retries."
         };
-        Err(self.unless_looked_up(failure))
+        let advice = format!("{fix} If it is meant to stop here, add --accept gave-up.");
+        self.fail(Cause::GaveUp, "what-to-retry", &format!("It gave up after {heard}."), &advice)
     }
 
     /// The grader's answer to a read is not true, so it cannot blame a client for what followed one.
-    fn unless_looked_up(&self, failure: Failure) -> Failure {
-        self.observed.lookup.clone().map_or(failure, |read| Unclear::LookedUp(read).into())
-    }
-
-    pub(super) fn count(&self, count: Count) -> u64 {
-        self.trace.counts()[count]
-    }
-
-    fn only_puts(&self) -> bool {
-        self.trace.scenario().operations.iter().all(|request| request.kind == OperationKind::Put)
-    }
-
-    fn refusals(&self, refusal: Refusal) -> impl Iterator<Item = Time> {
-        self.trace.events().iter().filter_map(move |event| match event.kind {
-            Kind::Store(_, StoreEvent::Refused(given)) if given == refusal => Some(event.at),
-            _ => None,
-        })
-    }
-
-    fn was_refused(&self, refusal: Refusal) -> bool {
-        self.refusals(refusal).next().is_some()
-    }
-
-    fn reports_success(&self) -> bool {
-        self.endings.iter().all(|ending| *ending == Ending::Process(ProcessEnd::SUCCESS))
-    }
-
-    fn was_told_done(&self, plan: &Plan) -> bool {
-        let is_success = |attempt: &Attempt| matches!(attempt.heard, Heard::Status(status) if status.is_success());
-        self.attempts().iter().any(is_success)
-            || plan.stand_in.conflict == Conflict::Done && self.has_heard(Status::CONFLICT)
-    }
-
-    pub(super) fn has_heard(&self, status: Status) -> bool {
-        self.attempts().iter().any(|attempt| attempt.heard == Heard::Status(status))
-    }
-
-    fn attempts(&self) -> Vec<Attempt> {
-        let unheard = if self.case == Case::HeldReply { Heard::Timeout } else { Heard::Nothing };
-        let mut attempts = BTreeMap::new();
-        for event in self.trace.events() {
-            match event.kind {
-                Kind::Transport(_, TransportEvent::Departed { message, fault, .. }) => {
-                    let is_lost = matches!(fault, Some(Fault::LoseReply | Fault::CrashClient));
-                    attempts.insert(event.operation, (Attempt { key: message.key(), heard: unheard }, is_lost));
-                }
-                Kind::Transport(_, TransportEvent::Replied { reply, .. }) => {
-                    if let Some((attempt, false)) = attempts.get_mut(&event.operation) {
-                        attempt.heard = Heard::Status(reply.status);
-                    }
-                }
-                _ => {}
-            }
-        }
-        attempts.into_values().map(|(attempt, _)| attempt).collect()
+    fn check_no_lookup(&self) -> Judged {
+        let Some(read) = &self.observed.lookup else { return Ok(()) };
+        self.not_judged(
+            &format!("It sent {read} after the write, and may have trusted the answer."),
+            "The grader gives every read the same answer, whatever is stored. Test this client against its real server \
+             with `retrylab proxy`.",
+        )
     }
 }

@@ -4,23 +4,25 @@ mod api;
 mod backoff;
 mod case;
 mod endpoint;
-mod failure;
+
 mod judge;
 mod protocol;
 mod run;
+mod seen;
 mod stopwatch;
 
 use std::ffi::OsString;
 use std::sync::OnceLock;
 
 pub(crate) use self::api::{Api, Conflict, StandIn};
-use self::backoff::Votes;
+use self::backoff::{Pace, Votes};
 pub(crate) use self::case::Case;
-use self::failure::{Failure, Unclear};
+use self::judge::Judged;
 use self::run::{Run, Variant};
 use super::evidence;
-use super::report::{CaseReport, Verdict};
+use super::report::{CaseReport, Cause, Verdict};
 use crate::base::error::Result;
+use crate::base::text::shell::shell_word;
 use crate::engine::event::Status;
 use crate::engine::scenario::{Count, Span};
 use crate::engine::trace::Trace;
@@ -90,32 +92,40 @@ impl Grader {
         if case == Case::InProgress && self.plan.stand_in.conflict == Conflict::Done {
             return Ok(None);
         }
-        let quiet_failure = self.quiet.judge(&self.plan).err();
-        if case == Case::Quiet {
-            return Ok(Some(self.graded(&self.quiet, quiet_failure)));
+        match self.quiet.judge(&self.plan) {
+            judged if case == Case::Quiet => return Ok(Some(self.graded(&self.quiet, judged))),
+            Err(quiet) if prevents_grading(quiet.verdict) => return Ok(Some(self.untried(case, &quiet))),
+            _ => {}
         }
-        if let Some(failure) = quiet_failure.filter(Failure::prevents_grading) {
-            return Ok(Some(self.untried(case, &failure)));
-        }
-        let (run, failure) = match case {
+        let (run, judged) = match case {
             Case::GatewayTimeout => self.try_gateway_errors().await?,
             Case::BlankTitle => self.try_invalid_request().await?,
             Case::BacksOff => self.try_outage().await?,
             _ => self.try_once(case, Variant::Usual).await?,
         };
         let has_struck = case != Case::InProgress || run.has_heard(Status::CONFLICT);
-        Ok((has_struck || failure.is_some()).then(|| self.graded(&run, failure)))
+        Ok((has_struck || judged.is_err()).then(|| self.graded(&run, judged)))
     }
 
-    async fn try_once(&self, case: Case, variant: Variant) -> Result<(Run, Option<Failure>)> {
+    async fn try_once(&self, case: Case, variant: Variant) -> Result<(Run, Judged)> {
         let run = Run::of(&self.plan, case, variant).await?;
-        let failure = match run.judge(&self.plan).err() {
-            Some(Failure::Duplicate { .. }) if let Some(place) = self.key_elsewhere(&run) => {
-                Some(Unclear::KeyElsewhere(place).into())
+        let judged = match run.judge(&self.plan) {
+            judged
+                if is_duplicate(&judged)
+                    && let Some(place) = self.key_elsewhere(&run) =>
+            {
+                run.not_judged(
+                    &format!("Its retry was stored again, but its key may be in {place}."),
+                    &format!(
+                        "That value stays the same on each attempt, and differs between operations. If its real server \
+                     uses it as an idempotency key, add --key {}. If not, send one.",
+                        shell_word(&place.to_string())
+                    ),
+                )
             }
-            failure => failure,
+            judged => judged,
         };
-        Ok((run, failure))
+        Ok((run, judged))
     }
 
     /// A field that behaves like a key, in a run that had no key where one was expected.
@@ -131,15 +141,14 @@ impl Grader {
     }
 
     /// Gives the run that stored a duplicate, or else the first that failed.
-    async fn try_gateway_errors(&self) -> Result<(Run, Option<Failure>)> {
-        let is_duplicate = |failure: &Option<Failure>| matches!(failure, Some(Failure::Duplicate { .. }));
+    async fn try_gateway_errors(&self) -> Result<(Run, Judged)> {
         let mut worst = self.try_once(Case::GatewayTimeout, Variant::GatewayError(Status::GATEWAY_TIMEOUT)).await?;
         for status in [Status::BAD_GATEWAY, Status::UNAVAILABLE] {
             if is_duplicate(&worst.1) {
                 break;
             }
             let next = self.try_once(Case::GatewayTimeout, Variant::GatewayError(status)).await?;
-            if worst.1.is_none() || is_duplicate(&next.1) {
+            if worst.1.is_ok() || is_duplicate(&next.1) {
                 worst = next;
             }
         }
@@ -147,37 +156,48 @@ impl Grader {
     }
 
     /// A client that rejects the blank title itself has not met a 400 yet, so it is run again with a valid title.
-    async fn try_invalid_request(&self) -> Result<(Run, Option<Failure>)> {
+    async fn try_invalid_request(&self) -> Result<(Run, Judged)> {
         let invalid = match self.try_once(Case::BlankTitle, Variant::Usual).await? {
-            (run, Some(Failure::NotJudged(_))) if run.observed.writes.is_empty() => {
+            (run, Err(report)) if report.verdict == Verdict::NotJudged && run.observed.writes.is_empty() => {
                 self.try_once(Case::BlankTitle, Variant::ValidTitle).await?
             }
             tried => tried,
         };
-        if invalid.1.is_some() {
+        if invalid.1.is_err() {
             return Ok(invalid);
         }
         let forbidden = self.try_once(Case::BlankTitle, Variant::Forbidden).await?;
-        Ok(if forbidden.1.is_some() { forbidden } else { invalid })
+        Ok(if forbidden.1.is_err() { forbidden } else { invalid })
     }
 
-    async fn try_outage(&self) -> Result<(Run, Option<Failure>)> {
+    async fn try_outage(&self) -> Result<(Run, Judged)> {
         let mut votes = Votes::default();
         loop {
-            let (run, failure) = self.try_once(Case::BacksOff, Variant::Usual).await?;
-            if failure.is_some() {
-                return Ok((run, failure));
-            }
-            if let Some(verdict) = votes.add(&run.observed.waits) {
-                return Ok((run, verdict.err()));
-            }
+            let (run, judged) = self.try_once(Case::BacksOff, Variant::Usual).await?;
+            let judged = match votes.add(&run.observed.waits) {
+                _ if judged.is_err() => judged,
+                None => continue,
+                Some(Pace::BacksOff) => Ok(()),
+                Some(Pace::TooQuick(wait)) => {
+                    let (requests, wait) = (run.count(Count::Requests), wait.spoken());
+                    let why = format!(
+                        "It sent {requests} requests in an outage, and waited only {wait} between the last ones."
+                    );
+                    run.fail(Cause::NoBackoff, "herd", &why, "Double the wait after each attempt, and add jitter.")
+                }
+                Some(Pace::Unclear) => run.not_judged(
+                    "Its waits between retries were too short or too varied to measure.",
+                    "Make its first wait longer, or run this case on a machine that is less busy.",
+                ),
+            };
+            return Ok((run, judged));
         }
     }
 
-    fn graded(&self, run: &Run, failure: Option<Failure>) -> Graded {
-        let report = match failure {
-            None => CaseReport::new(run.case, Verdict::Pass, run.why_it_passed(&self.plan)),
-            Some(failure) => failure.report(run.case).details(evidence::requests(&run.trace, 0)).output(&run.output),
+    fn graded(&self, run: &Run, judged: Judged) -> Graded {
+        let report = match judged {
+            Ok(()) => CaseReport::new(run.case, Verdict::Pass, run.why_it_passed(&self.plan)),
+            Err(report) => report.details(evidence::requests(&run.trace)).output(&run.output),
         };
         let (requests, stored) = (run.count(Count::Requests), run.count(Count::Stored));
         let keys: Vec<_> = run.trace.keys_sent().collect();
@@ -185,13 +205,18 @@ impl Grader {
         Graded { report, trace: (requests > 0).then(|| run.trace.clone()), output: run.output.clone() }
     }
 
-    fn untried(&self, case: Case, quiet_failure: &Failure) -> Graded {
-        let advice = format!("The run with no fault must work first. {}", quiet_failure.summary());
-        let report = CaseReport::new(case, Verdict::NotJudged, "It was not tried.");
-        Graded {
-            report: report.advice(advice).output(&self.quiet.output),
-            trace: None,
-            output: self.quiet.output.clone(),
-        }
+    fn untried(&self, case: Case, quiet: &CaseReport) -> Graded {
+        let advice = format!("The run with no fault must work first. {}", quiet.why_and_advice());
+        let report = CaseReport::new(case, Verdict::NotJudged, "It was not tried.").advice(advice);
+        Graded { report: report.output(&self.quiet.output), trace: None, output: self.quiet.output.clone() }
     }
+}
+
+/// Whether, after this in the run with no fault, the other cases would show nothing more.
+fn prevents_grading(verdict: Verdict) -> bool {
+    matches!(verdict, Verdict::NotJudged | Verdict::Fail(Cause::Hung | Cause::NoBackoff | Cause::Crashed))
+}
+
+fn is_duplicate(judged: &Judged) -> bool {
+    judged.as_ref().is_err_and(|report| report.verdict == Verdict::Fail(Cause::Duplicate))
 }

@@ -79,8 +79,8 @@ pub(crate) enum Progress {
 pub(crate) struct Outline {
     pub writes: usize,
     pub effects: Option<i64>,
-    pub estimate: Span,
-    /// All of that in words.
+
+    /// Those in words, and how long the drill will take.
     pub text: String,
 }
 
@@ -277,7 +277,6 @@ impl Drill {
             |baseline: &Baseline| if self.counters.is_empty() { Duration::ZERO } else { baseline.settling.0 };
         let time: Duration = work.iter().map(|(it, cases)| (it.run.took + counting(it)) * *cases as u32).sum();
         let (writes, effects) = (suite.run.writes.iter().filter(|it| !it.is_read()).count(), suite.run.effects());
-        let estimate = Span::from_micros(time.as_micros() as u64);
 
         let reads =
             suite.run.writes.len() - writes + suite.run.unnumbered.iter().filter(|it| it.operation.is_read).count();
@@ -296,7 +295,7 @@ impl Drill {
         if work.len() == 1 && time > Duration::from_secs(60) {
             text += &format!(" To run one test at a time, name each in the header {TEST_HEADER}.");
         }
-        Outline { writes, effects, estimate, text }
+        Outline { writes, effects, text }
     }
 }
 

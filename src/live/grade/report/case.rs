@@ -1,6 +1,7 @@
 //! What one case showed.
 
-use serde::Serialize;
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 
 use crate::base::input::words;
@@ -79,21 +80,39 @@ impl Verdict {
     }
 }
 
-/// One case in a report.
-#[derive(Clone, Debug)]
+impl Serialize for Verdict {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_map(None)?;
+        fields.serialize_entry("result", self.name())?;
+        fields.serialize_entry("cause", &self.cause())?;
+        fields.end()
+    }
+}
+
+/// One case in a report. The names of its fields in JSON are a promise.
+#[derive(Clone, Debug, Serialize)]
 pub(crate) struct CaseReport {
     pub name: String,
+    #[serde(flatten)]
     pub verdict: Verdict,
     /// What was seen, in a sentence or two.
     pub why: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) advice: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) group: Option<String>,
-    pub(super) details: Vec<Phrase>,
-    pub(super) output: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) lesson: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) replay: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) output: Vec<String>,
+    #[serde(flatten)]
+    fields: Map<String, Value>,
+    #[serde(skip)]
+    pub(super) details: Vec<Phrase>,
+    #[serde(skip)]
     pub(super) skip_name: Option<String>,
-    pub(super) fields: Map<String, Value>,
 }
 
 impl CaseReport {
@@ -156,6 +175,10 @@ impl CaseReport {
     pub(crate) fn field(mut self, name: &str, value: impl Serialize) -> Self {
         self.fields.insert(name.to_owned(), to_json(value));
         self
+    }
+
+    pub(crate) fn why_and_advice(&self) -> String {
+        self.advice.as_ref().map_or_else(|| self.why.clone(), |advice| format!("{} {advice}", self.why))
     }
 
     /// Whether one explanation serves for both.

@@ -1,7 +1,7 @@
 //! The one verdict and the one report of `proxy`, `grade` and `grade-server`.
 
 mod case;
-mod json;
+
 mod junit;
 #[cfg(test)]
 mod tests;
@@ -15,15 +15,21 @@ use crate::base::error::{Error, Result};
 use crate::base::input::Set;
 use crate::base::text::secrets::hide_learned;
 
+const JSON_FORMAT: u32 = 2;
+
 /// The cases of one run. Secrets are hidden in everything as it is added.
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 pub(crate) struct Report {
     /// As in `grade-server`.
+    #[serde(skip)]
     command: &'static str,
+    #[serde(skip)]
     accepted: Set<Cause>,
-    cases: Vec<CaseReport>,
-    notes: Vec<String>,
+    #[serde(flatten)]
     fields: Map<String, Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<String>,
+    cases: Vec<CaseReport>,
 }
 
 impl Report {
@@ -51,6 +57,17 @@ impl Report {
     /// A JSON field of the whole run that only one grader has.
     pub(crate) fn field(&mut self, name: &str, value: impl Serialize) {
         self.fields.insert(name.to_owned(), case::to_json(value));
+    }
+
+    pub(crate) fn json(&self) -> impl Serialize {
+        #[derive(Serialize)]
+        struct Json<'a> {
+            format: u32,
+            passed: bool,
+            #[serde(flatten)]
+            report: &'a Report,
+        }
+        Json { format: JSON_FORMAT, passed: self.passed(), report: self }
     }
 
     pub(crate) fn cases(&self) -> &[CaseReport] {

@@ -60,8 +60,7 @@ impl CaseReport {
     }
 
     fn cause_and_advice(&self, alike: &[&str]) -> Vec<Phrase> {
-        let mut sentences = vec![self.why.clone()];
-        sentences.extend(self.advice.clone());
+        let mut sentences = vec![self.why_and_advice()];
         if !alike.is_empty() {
             sentences.push(format!("The same applies to {}.", listed(alike, "and")));
         }

@@ -51,7 +51,7 @@ impl Destination {
 
     /// Returns where it wrote. That is a new name beside the file, if someone has changed the file during the work.
     pub(crate) fn write(&self, contents: impl AsRef<[u8]>) -> Result<PathBuf> {
-        let path = if self.is_free() { self.path.clone() } else { unused_name(&self.path) };
+        let path = if self.is_free() { self.path.clone() } else { super::unused_name(&self.path) };
         match self.content {
             Content::Recording => super::replace(&path, contents.as_ref())?,
             _ => super::replace(
@@ -90,13 +90,6 @@ impl Destination {
 pub(crate) fn checksum(bytes: &[u8]) -> u64 {
     let bytes = bytes.iter().copied().filter(|byte| *byte != b'\r');
     bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
-}
-
-fn unused_name(path: &Path) -> PathBuf {
-    let stem = path.file_stem().unwrap_or_default().display();
-    let extension = path.extension().map(|extension| format!(".{}", extension.display())).unwrap_or_default();
-    let mut names = (2..).map(|number| path.with_file_name(format!("{stem}-{number}{extension}")));
-    names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default()
 }
 
 #[cfg(test)]

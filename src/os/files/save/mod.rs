@@ -2,7 +2,7 @@
 
 mod destination;
 
-use std::fs::{self, DirEntry, File, Permissions};
+use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -12,7 +12,7 @@ pub(crate) use self::destination::{Content, Destination, Overwrite, checksum};
 use crate::base::error::{Error, Result};
 use crate::base::text::secrets::hide_learned;
 
-/// How a draft's name starts. Its writer keeps it locked, so one that is not locked has been abandoned.
+/// A file is written under a name that starts so, and then renamed.
 const DRAFT_PREFIX: &str = ".retrylab-draft-";
 
 /// Writes a file that can be made again, with secrets hidden. For any other, use a [`Destination`].
@@ -41,18 +41,28 @@ pub(crate) fn create_if_missing(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// Writes a new file under this name or, if that is taken, under `name-2.py` and so on. Gives its path.
 pub(crate) fn create_beside(wanted: &Path, bytes: &[u8]) -> Result<PathBuf> {
-    let (stem, extension) = (wanted.file_stem().unwrap_or_default(), wanted.extension().unwrap_or_default());
-    let numbered =
-        (2..).map(|number| wanted.with_file_name(format!("{}-{number}.{}", stem.display(), extension.display())));
-    let mut names = [wanted.to_owned()].into_iter().chain(numbered);
-    let path = names.find(|path| path.symlink_metadata().is_err()).expect("there is no last number");
+    let path = unused_name(wanted);
     let written = write_draft(&path, bytes, None).and_then(|draft| Ok(draft.persist_noclobber(&path)?));
     written.map(|_| path.clone()).map_err(|cause| unwritable(&path, &cause))
 }
 
+/// `wanted`, or if that is taken, `name-2.py` and so on.
+fn unused_name(wanted: &Path) -> PathBuf {
+    let stem = wanted.file_stem().unwrap_or_default().display();
+    let extension = wanted.extension().map(|extension| format!(".{}", extension.display())).unwrap_or_default();
+    let numbered = (2..).map(|number| wanted.with_file_name(format!("{stem}-{number}{extension}")));
+    first_unused([wanted.to_owned()].into_iter().chain(numbered))
+}
+
+/// Of endless `names`, the first that no file or link has.
+pub(crate) fn first_unused(mut names: impl Iterator<Item = PathBuf>) -> PathBuf {
+    names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default()
+}
+
 /// Whether a folder holds anything but the drafts of writers that were killed.
 pub(crate) fn has_files(folder: &Path) -> bool {
-    fs::read_dir(folder).into_iter().flatten().flatten().any(|entry| !is_draft(&entry))
+    let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.any(|entry| !entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX))
 }
 
 /// Makes a write past the file-size limit an error. By default it kills the process, and leaves a draft behind.
@@ -112,39 +122,15 @@ fn write_and_rename(path: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 fn write_draft(path: &Path, bytes: &[u8], permissions: Option<Permissions>) -> io::Result<NamedTempFile> {
-    remove_abandoned_drafts(folder_of(path));
-    let mut draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder_of(path), start_draft)?;
+    // It is opened as any new file is, so that its mode follows the umask.
+    let mut draft =
+        tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder_of(path), |it| File::create_new(it))?;
     if let Some(permissions) = permissions {
         draft.as_file().set_permissions(permissions)?;
     }
     draft.as_file_mut().write_all(bytes)?;
     draft.as_file().sync_all()?;
     Ok(draft)
-}
-
-fn is_draft(entry: &DirEntry) -> bool {
-    entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX) && entry.file_type().is_ok_and(|kind| kind.is_file())
-}
-
-fn start_draft(path: &Path) -> io::Result<File> {
-    // Opened as any new file is, so that its mode follows the umask.
-    let draft = File::create_new(path)?;
-    // Where files cannot be locked, no draft is taken for abandoned either.
-    let _ = draft.lock();
-    // Another process may have removed it before it was locked. This error makes `tempfile` try a new name.
-    if path.exists() { Ok(draft) } else { Err(io::ErrorKind::AlreadyExists.into()) }
-}
-
-/// Clears up after processes that were killed as they wrote. A draft that cannot be removed does no harm.
-fn remove_abandoned_drafts(folder: &Path) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if is_draft(&entry)
-            && let Ok(draft) = File::open(entry.path())
-            && draft.try_lock().is_ok()
-        {
-            let _ = fs::remove_file(entry.path());
-        }
-    }
 }
 
 /// The temporary file's name would mean nothing to the reader.
@@ -167,28 +153,6 @@ mod tests {
         replace(&path, b"new").unwrap();
         assert_eq!(fs::read(&path).unwrap(), b"new");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
-    }
-
-    #[test]
-    fn an_abandoned_draft_is_removed_but_not_one_in_use_or_another_programs() {
-        let folder = tempfile::tempdir().unwrap();
-        let paths = [".retrylab-draft-killed", ".retrylab-draft-in-use", ".tmpAb12Cd"].map(|it| folder.path().join(it));
-        fs::write(&paths[0], "half").unwrap();
-        let _in_use = start_draft(&paths[1]).unwrap();
-        fs::write(&paths[2], "theirs").unwrap();
-        replace(&folder.path().join("progress.json"), b"{}").unwrap();
-        assert_eq!(paths.map(|path| path.exists()), [false, true, true]);
-    }
-
-    #[test]
-    fn writers_in_one_folder_do_not_take_each_others_drafts() {
-        let folder = tempfile::tempdir().unwrap();
-        std::thread::scope(|scope| {
-            for path in ["a", "b", "c", "d"].map(|name| folder.path().join(name)) {
-                scope.spawn(move || (0..25).for_each(|_| replace(&path, b"text").unwrap()));
-            }
-        });
-        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 4);
     }
 
     #[cfg(unix)]
