@@ -27,12 +27,17 @@ fn sweeps(report: &mut Report) {
     let stored = json(&sweep(RUNS, 1))["mean"]["stored"].as_f64().expect("a sweep gives a mean");
     assert!((stored - bare::sweep(RUNS)).abs() < 0.01, "the bare loop must do the same work");
 
-    let [bare, one, two] =
-        seconds([&|| _ = black_box(bare::sweep(RUNS)), &|| run(&sweep(RUNS, 1)), &|| run(&sweep(RUNS, 2))]);
+    let jittered = |threads| sweep(RUNS, threads) + " --set client.jitter=full";
+    let [bare, one, random, random_on_two] =
+        seconds([&|| _ = black_box(bare::sweep(RUNS)), &|| run(&sweep(RUNS, 1)), &|| run(&jittered(1)), &|| {
+            run(&jittered(2))
+        }]);
     report.note("bare event loop, s", bare);
     report.note("retrylab on one thread, s", one);
-    report.hold("as a multiple of the bare loop", one / bare, Goal::AtMost(3.0));
-    report.hold("gain from a second thread", one / two, Goal::AtLeast(1.7));
+    report.hold("as a multiple of the bare loop", one / bare, Goal::AtMost(2.0));
+    report.note("with jitter, where no run repeats, s", random);
+    report.note("as a multiple of the bare loop", random / bare);
+    report.hold("gain from a second thread", random / random_on_two, Goal::AtLeast(1.7));
     println!("100,000 runs, and 5,000,000");
     hold_growth(report, [&sweep(RUNS / 10, 1), &sweep(5 * RUNS, 1)], 1.2);
 }

@@ -9,6 +9,7 @@ mod late;
 mod meter;
 mod probe;
 mod reconciliation;
+mod run_cache;
 mod schedule;
 mod search;
 mod seeds;

@@ -1,19 +1,21 @@
 //! One scenario under many seeds. Only whole numbers are summed, so threads cannot change the result.
 
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 #[cfg(feature = "cli")]
 use rayon::prelude::*;
 
 use super::estimate::{Estimate, Sum};
 use super::meter::Meter;
+use super::run_cache::RunCache;
 use crate::base::error::{Error, Result};
 use crate::base::input::{Set, Word};
 use crate::base::text::{counted, grouped};
-use crate::engine::scenario::{Count, MAX_SEED, Problem, Scenario, Sides};
+use crate::engine::scenario::{Count, MAX_SEED, Problem, Scenario, Sides, Time};
 use crate::engine::sim::{Simulator, Stopped};
-use crate::engine::trace::Verdict;
+use crate::engine::trace::{Counts, Verdict};
 
 /// A thread takes about this many operations' worth of runs at a time.
 const BATCH_OPERATIONS: u64 = 1_024;
@@ -36,6 +38,38 @@ struct Sighting {
     lowest_seed: u64,
 }
 
+/// What a sweep keeps of one run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct RunResult {
+    counts: Counts,
+    ended: Time,
+    problems: Set<Problem>,
+}
+
+/// The seeds that no thread has taken yet.
+struct Batches {
+    next: AtomicU64,
+    size: u64,
+    end: u64,
+}
+
+impl RunResult {
+    pub(super) fn of(verdict: &Verdict) -> Self {
+        Self { counts: verdict.counts, ended: verdict.ended, problems: verdict.problems() }
+    }
+}
+
+impl Batches {
+    fn take(&self) -> Option<Range<u64>> {
+        let first = self.next.fetch_add(self.size, Ordering::Relaxed);
+        (first < self.end).then(|| first..self.end.min(first + self.size))
+    }
+
+    fn stop(&self) {
+        self.next.store(self.end, Ordering::Relaxed);
+    }
+}
+
 impl Sweep {
     /// Runs that many seeds in a row from the scenario's, on the current rayon pool.
     pub(crate) fn run(scenario: &Scenario, runs: u64, meter: &Meter) -> Result<Self> {
@@ -48,35 +82,49 @@ impl Sweep {
             )));
         }
         meter.plan(runs);
-        let batch = (BATCH_OPERATIONS / scenario.operation_count() as u64).max(1);
-        let prepare = || Simulator::new(scenario, meter.cancel()).map(|ready| (ready, Verdict::new(scenario)));
-        let run_batch = |prepared: &mut Result<(Simulator, Verdict), Stopped>, index: u64| -> Result<Self> {
-            let (simulator, verdict) = prepared.as_mut().map_err(|stopped| stopped.clone())?;
-            let first = scenario.seed + index * batch;
-            let mut sweep = Self::default();
-            for seed in first..end.min(first + batch) {
-                verdict.reset();
-                simulator.reseed(seed);
-                match simulator.run(verdict) {
-                    Ok(()) => sweep.record(seed, verdict),
-                    // The whole sweep is made again once the program has answered.
-                    Err(Stopped::Unanswered) => {}
-                    Err(stopped) => return Err(stopped.after(|| format!("This happened with --seed {seed}."))),
-                }
-            }
-            meter.advance(sweep.runs);
-            Ok(sweep)
+        let batches = Batches {
+            next: AtomicU64::new(scenario.seed),
+            size: (BATCH_OPERATIONS / scenario.operation_count() as u64).max(1),
+            end,
         };
-        let batches = 0..runs.div_ceil(batch);
-        let merge = |sweep: Self, other| Ok(sweep.merged(other));
+        let work = |_| Self::of_batches(scenario, &batches, meter);
         #[cfg(feature = "cli")]
-        let total = batches.into_par_iter().map_init(prepare, run_batch).try_reduce(Self::default, merge);
+        let shares: Vec<_> = (0..runs.div_ceil(batches.size).min(rayon::current_num_threads() as u64))
+            .into_par_iter()
+            .map(work)
+            .collect();
         // A browser gives a module no threads.
         #[cfg(not(feature = "cli"))]
-        let total = batches
-            .scan(prepare(), |prepared, index| Some(run_batch(prepared, index)))
-            .try_fold(Self::default(), |sweep, other| merge(sweep, other?));
-        total.map(|sweep| Self { terms: (scenario.counts(), scenario.problems()), ..sweep })
+        let shares = [work(0)];
+
+        if let Some((seed, stopped)) = shares.iter().filter_map(|share| share.as_ref().err()).min_by_key(|it| it.0) {
+            return Err(stopped.clone().after(|| format!("This happened with --seed {seed}.")));
+        }
+        let empty = Self { terms: (scenario.counts(), scenario.problems()), ..Self::default() };
+        Ok(shares.into_iter().flatten().fold(empty, Self::merged))
+    }
+
+    /// One thread's share. An error has the seed that caused it.
+    fn of_batches(scenario: &Scenario, batches: &Batches, meter: &Meter) -> Result<Self, (u64, Stopped)> {
+        let simulator = Simulator::new(scenario, meter.cancel()).map_err(|stopped| (scenario.seed, stopped))?;
+        let (mut cache, mut sweep) = (RunCache::new(scenario, simulator), Self::default());
+        while let Some(seeds) = batches.take() {
+            let before = sweep.runs;
+            for seed in seeds {
+                match cache.run(seed) {
+                    _ if meter.cancel().is_requested() => return Err((seed, Stopped::Cancelled)),
+                    Ok(result) => sweep.record(seed, &result),
+                    // The whole sweep is made again once the program has answered.
+                    Err(Stopped::Unanswered) => {}
+                    Err(stopped) => {
+                        batches.stop();
+                        return Err((seed, stopped));
+                    }
+                }
+            }
+            meter.advance(sweep.runs - before);
+        }
+        Ok(sweep)
     }
 
     pub(crate) fn runs(&self) -> u64 {
@@ -134,16 +182,16 @@ impl Sweep {
         (least..=most).step_by(size as usize).map(row).collect()
     }
 
-    fn record(&mut self, seed: u64, verdict: &Verdict) {
+    fn record(&mut self, seed: u64, result: &RunResult) {
         self.runs += 1;
         for (sum, count) in self.counts.iter_mut().zip(Count::ALL) {
-            *sum += Sum::of(verdict.counts[*count]);
+            *sum += Sum::of(result.counts[*count]);
         }
-        self.ended_micros += Sum::of(verdict.ended.micros());
-        for problem in verdict.problems().iter() {
+        self.ended_micros += Sum::of(result.ended.micros());
+        for problem in result.problems.iter() {
             self.sight(problem, Sighting { runs: 1, lowest_seed: seed });
         }
-        *self.stored.entry(verdict.counts[Count::Stored]).or_default() += 1;
+        *self.stored.entry(result.counts[Count::Stored]).or_default() += 1;
     }
 
     fn merged(mut self, other: Self) -> Self {

@@ -39,7 +39,7 @@ use crate::base::cancel::Cancel;
 use crate::base::error::Error;
 use crate::base::text::grouped;
 use crate::engine::event::{Cause, Event, Kind, Origin, TransportEvent};
-use crate::engine::scenario::{OperationId, Scenario, ScriptLine, Time};
+use crate::engine::scenario::{Fault, OperationId, Scenario, ScriptLine, Time};
 use crate::engine::store::{Store, StoreTimer, Ticket};
 
 pub(crate) const MAX_EVENTS: u64 = 20_000_000;
@@ -60,9 +60,9 @@ impl Observer for &mut dyn FnMut(&Event) {
 pub(crate) enum Stopped {
     TooManyEvents,
     Cancelled,
-    /// The program has a bug or cannot be run, or one is needed and there is none.
+    /// The program has a bug, or cannot be run.
     Program(Error),
-    /// Its file does not load, whatever the faults are.
+    /// Its file does not load, or one is needed and there is none. No fault is to blame.
     Unloadable(Error),
     /// One of the program's calls took too many actions.
     Endless(Error),
@@ -127,7 +127,7 @@ impl Simulator {
         if let (Some(step), None) = (scenario.steps.iter().find(|step| step.local), &scenario.program) {
             let message =
                 format!("step {} is local, so only a program can write it: give one with --program", step.name);
-            return Err(Stopped::Program(Error::new(message)));
+            return Err(Stopped::Unloadable(Error::new(message)));
         }
         let plan = Plan::new(scenario);
         Ok(Self {
@@ -154,6 +154,11 @@ impl Simulator {
         if let Some(program) = &mut self.program {
             program.reseed(seed);
         }
+    }
+
+    /// The fault that a request would meet under the present seed and script.
+    pub(crate) fn fault(&mut self, origin: Origin, request: u32) -> Option<Fault> {
+        self.draws.fault(origin, request).0
     }
 
     /// Takes a program's call to be endless after fewer actions than usual.
