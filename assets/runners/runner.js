@@ -13,7 +13,7 @@
  * @property {() => Promise<void>} settle Resolves when no promise has anything left to do.
  * @property {() => number} realTime In milliseconds.
  */
-/** @typedef {[line: number, action: unknown]} Step */
+/** @typedef {[line: number, action: unknown, calledFrom?: number]} Step */
 
 /**
  * Takes over the global clock, random numbers and console, and gives the function that answers each line.
@@ -76,7 +76,8 @@ function createRunner({ source, compile, settle, realTime }) {
     });
   }
 
-  const lineOf = (/** @type {unknown} */ error) => framesOf(error).at(-1)?.[0] ?? 0;
+  /** The program's own lines, from the innermost. @param {unknown} error */
+  const stackOf = (error) => framesOf(error).map(([line]) => line).reverse();
 
   /** Reports a bug, whatever the program would catch. @param {string} message @returns {never} */
   function fail(message, frames = framesOf(new Error())) {
@@ -94,10 +95,10 @@ function createRunner({ source, compile, settle, realTime }) {
   }
 
   /** Reports a step, and gives the input that follows it. @param {unknown} action @returns {Promise<any>} */
-  function act(action, line = lineOf(new Error())) {
+  function act(action, [line = 0, calledFrom = 0] = stackOf(new Error())) {
     if (hasFailed || mustReplay) return new Promise(() => {});
     requireIdle();
-    steps.push([line, action]);
+    steps.push([line, action, calledFrom]);
     [actingOn, lastLine, loops] = [line, line, 0];
     return new Promise((resolve) => {
       if (inputs.length > 0) return resolve(inputs.pop());
@@ -117,7 +118,7 @@ function createRunner({ source, compile, settle, realTime }) {
   function actAtOnce(action) {
     if (!hasFailed && !mustReplay) {
       requireIdle();
-      steps.push([lineOf(new Error()), action]);
+      steps.push([stackOf(new Error())[0] ?? 0, action]);
       if (inputs.length > 0) return JSON.parse(inputs.pop().value);
       mustReplay = true;
       answer();
@@ -126,10 +127,10 @@ function createRunner({ source, compile, settle, realTime }) {
   }
 
   /** Performs an action that may take time, and gives its result. @param {unknown} action */
-  async function ask(action, line = lineOf(new Error())) {
-    const result = await act(action, line);
+  async function ask(action, lines = stackOf(new Error())) {
+    const result = await act(action, lines);
     now = undefined;
-    if (result.raise) throw Object.assign(new EXCEPTIONS[result.raise](), { line });
+    if (result.raise) throw Object.assign(new EXCEPTIONS[result.raise](), { lines });
     return JSON.parse(result.value);
   }
 
@@ -201,16 +202,16 @@ function createRunner({ source, compile, settle, realTime }) {
     /** @param {() => unknown} body */
     async transaction(body) {
       if (typeof body !== "function") fail("give it a function, as in `await db.transaction(async () => { … })`");
-      const line = lineOf(new Error());
-      await ask({ database: "begin" }, line);
+      const lines = stackOf(new Error());
+      await ask({ database: "begin" }, lines);
       let result;
       try {
         result = await body();
       } catch (error) {
-        await ask({ database: "rollback" }, line);
+        await ask({ database: "rollback" }, lines);
         throw error;
       }
-      await ask({ database: "commit" }, line);
+      await ask({ database: "commit" }, lines);
       return result;
     },
   });
@@ -336,18 +337,18 @@ function createRunner({ source, compile, settle, realTime }) {
 
   const firstLine = definition("handle");
 
-  /** Gives the last step of a call, and its line. @param {() => unknown} body @returns {Promise<[unknown, number]>} */
+  /** Gives the last step of a call, and its stack. @param {() => unknown} body @returns {Promise<[unknown, number[]]>} */
   async function call(body) {
     [lastLine, now] = [firstLine, undefined];
     try {
       await body();
-      return ["return", lastLine];
+      return ["return", [lastLine]];
     } catch (error) {
       for (let cause = error; cause instanceof Error; cause = cause.cause) {
         if (BUGS.some((type) => cause instanceof type)) fail(String(cause), framesOf(cause));
       }
       const kind = error instanceof Failed ? (error.retry ? "failed-for-now" : "failed") : "other";
-      return [{ raise: [kind, printable(show(error))] }, /** @type {any} */ (error)?.line ?? lineOf(error)];
+      return [{ raise: [kind, printable(show(error))] }, /** @type {any} */ (error)?.lines ?? stackOf(error)];
     }
   }
 
@@ -366,7 +367,7 @@ function createRunner({ source, compile, settle, realTime }) {
     if (typeof program.handle !== "function") {
       fail("the program must define `handle`, as in `async function handle(job) {`", [[definition("han"), ""]]);
     }
-    let order = await act({ ready: typeof program.relay === "function" }, 0);
+    let order = await act({ ready: typeof program.relay === "function" }, []);
     for (;;) {
       const job = order.handle;
       order = await act(...(await call(() => (job ? program.handle({ ...job }) : program.relay()))));

@@ -81,7 +81,7 @@ class Simulator:
         self.file: str = opening["file"]
         self.source: str = opening["source"]
         self.inputs: list[Any] = []
-        self.steps: list[tuple[int, object]] = []
+        self.steps: list[tuple[int, object, int]] = []
         self.is_abandoned = False
         # Zero while it waits for the simulator.
         self.busy_with = 0
@@ -91,10 +91,11 @@ class Simulator:
         self.printed = ""
         self.outermost: types.FrameType | None = None
 
-    def act(self, action: object, line: int | None = None) -> Any:  # noqa: ANN401
-        """Reports a step, and gives the input that follows it."""
+    def act(self, action: object, stack: list[int] | None = None) -> Any:  # noqa: ANN401
+        """Reports a step, and gives the input that follows it. A stack is the program's lines, from the innermost."""
         if not self.is_abandoned:
-            self.steps.append((self.line() if line is None else line, action))
+            line, called_from, *_ = (*(self.stack() if stack is None else stack), 0, 0)
+            self.steps.append((line, action, called_from))
             if not self.inputs:
                 self.answer()
                 self.is_abandoned = self.listen()
@@ -135,16 +136,14 @@ class Simulator:
             frame = frame.f_back
         return frames
 
-    def line(self) -> int:
+    def stack(self) -> list[int]:
         frames = self.frames(sys._getframe())
-        if not frames:
-            return 0
-        self.outermost = frames[-1]
-        return frames[0].f_lineno
+        self.outermost = frames[-1] if frames else self.outermost
+        return [frame.f_lineno for frame in frames[:2]]
 
     def fail(self, message: str, frames: list[tuple[int, str]]) -> NoReturn:
         """Reports a bug, whatever the program would catch, and ends."""
-        self.steps.append((frames[-1][0] if frames else 0, {"error": [printable(message), frames]}))
+        self.steps.append((frames[-1][0] if frames else 0, {"error": [printable(message), frames]}, 0))
         self.answer()
         os._exit(0)
 
@@ -430,8 +429,8 @@ def first_line(function: object) -> int:
     return code.co_firstlineno if code and code.co_filename == simulator.file else 0
 
 
-def call(function: Callable[..., object], *arguments: object) -> tuple[object, int]:
-    """Gives the last step of a call, and its line."""
+def call(function: Callable[..., object], *arguments: object) -> tuple[object, list[int]]:
+    """Gives the last step of a call, and its stack."""
     simulator.outermost = simulator.now = None
     try:
         result = function(*arguments)
@@ -443,10 +442,10 @@ def call(function: Callable[..., object], *arguments: object) -> tuple[object, i
         fail_if_a_bug(error)
         kind = "other" if not isinstance(error, Failed) else "failed-for-now" if error.retry else "failed"
         frames = traceback_of(error) or traceback_of(error.__cause__ or error)
-        return {"raise": [kind, describe(error)]}, frames[-1][0] if frames else first_line(function)
+        return {"raise": [kind, describe(error)]}, [line for line, _ in reversed(frames)] or [first_line(function)]
     if isinstance(result, (types.CoroutineType, types.GeneratorType)):
         simulator.fail("this must be a plain function, with no async and no yield", [(first_line(function), "")])
-    return "return", simulator.outermost.f_lineno if simulator.outermost else first_line(function)
+    return "return", [simulator.outermost.f_lineno if simulator.outermost else first_line(function)]
 
 
 def work(code: types.CodeType) -> NoReturn:
@@ -455,7 +454,7 @@ def work(code: types.CodeType) -> NoReturn:
     simulator.is_abandoned, simulator.printed = False, ""
     simulator.now = simulator.seeded = None
     names = load(code)
-    order = simulator.act({"ready": "relay" in names}, 0)
+    order = simulator.act({"ready": "relay" in names}, [])
     while True:
         if order == "relay":
             order = simulator.act(*call(names["relay"]))

@@ -80,6 +80,26 @@ fn the_line_at_fault_is_the_same_action_in_both_languages() {
 
 #[test]
 #[ignore = "it needs Python and Node"]
+fn a_line_in_a_shared_helper_comes_with_the_line_that_called_it() {
+    let python = "from retrylab import post\ndef send(step, job, key):\n    post(step, job.id, key, 1)\n\
+                  def handle(job):\n    send('reserve', job, job.id)\n    send('charge', job, None)\n";
+    let javascript = "\nasync function send(step, job, key) {\n  await post(step, job.id, key, 1); }\n\
+                      async function handle(job) {\n  await send('reserve', job, job.id);\n  await send('charge', job); }\n";
+    for (file, code) in [("p.py", python), ("p.js", javascript)] {
+        let scenario = "steps = [{ name = 'reserve' }, { name = 'charge' }]\ncaller.calls = 2";
+        let folder = Folder::new().with("s.toml", scenario).with(file, code);
+        let check = format!("check s.toml --program {file} --only lose-reply");
+        let json = folder.run(&format!("{check} --json")).json();
+        assert_eq!((json["line"].as_u64(), json["called_from"].as_u64()), (Some(3), Some(6)), "{file}");
+        assert!(folder.run(&check).stdout.contains(&format!("called from {file}:6  ")), "{file}");
+        let run = folder.run(&format!("run s.toml --program {file} --fault 1.charge.1=lose-reply")).stdout;
+        let words: Vec<_> = run.split_whitespace().collect();
+        assert!(words.join(" ").contains("See line 3, called from line 6."), "{run}");
+    }
+}
+
+#[test]
+#[ignore = "it needs Python and Node"]
 fn a_bad_program_gets_its_line_and_the_cause() {
     let once = "post('charge', job.id, key=job.id, timeout=1)";
     let cases = [

@@ -37,9 +37,21 @@ pub(super) struct CheckJson {
     seeds: u8,
     probe_seeds: u8,
     cut_down_to: Option<usize>,
-    /// Of a program, where the counterexample's problem comes about.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    line: Option<u32>,
+    #[serde(flatten)]
+    line: Option<LineJson>,
+}
+
+/// Where a program's problem comes about.
+#[derive(Serialize)]
+struct LineJson {
+    line: u32,
+    called_from: Option<u32>,
+}
+
+impl LineJson {
+    fn of(run: &Counterexample) -> Option<Self> {
+        run.line_at_fault().map(|at| Self { line: at.line, called_from: at.caller() })
+    }
 }
 
 #[derive(Serialize)]
@@ -49,8 +61,8 @@ struct CautionSummary {
     /// A file that replays it.
     scenario: String,
     late_call: Option<LateCall>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    line: Option<u32>,
+    #[serde(flatten)]
+    line: Option<LineJson>,
 }
 
 impl CautionSummary {
@@ -60,7 +72,7 @@ impl CautionSummary {
             problems: problems(found),
             scenario: found.scenario.to_toml(),
             late_call: found.late_call,
-            line: found.line_at_fault(),
+            line: LineJson::of(found),
         }
     }
 }
@@ -114,7 +126,7 @@ impl CheckJson {
             seed: shortest.map(|found| found.scenario.seed),
             seeds: tried.seeds.count,
             probe_seeds: check.answers.seeds,
-            line: check.searched.shortest().and_then(Counterexample::line_at_fault),
+            line: shortest.and_then(LineJson::of),
             cut_down_to: tried.cut_down_to,
         }
     }

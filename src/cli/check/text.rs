@@ -191,9 +191,12 @@ pub(super) fn replay(source: &Source, cause: &str, run: &Counterexample) -> Resu
 
 /// "checkout.py:12  reply = post(…)", which an editor's terminal makes a link.
 fn line_at_fault(run: &Counterexample) -> Option<String> {
-    let (program, line) = (run.scenario.program.as_ref()?, run.line_at_fault()?);
-    let code = clip(program.shown_lines().nth(line as usize - 1)?.trim(), 100);
-    Some(format!("    {}:{line}  {code}\n", escape(program.name())))
+    let (program, at) = (run.scenario.program.as_ref()?, run.line_at_fault()?);
+    let shown = |lead: &str, line: u32| {
+        let code = clip(program.shown_lines().nth(line as usize - 1)?.trim(), 100);
+        Some(format!("    {lead}{}:{line}  {code}\n", escape(program.name())))
+    };
+    Some(shown("", at.line)? + &at.caller().and_then(|caller| shown("called from ", caller)).unwrap_or_default())
 }
 
 /// Each problem's name, beside its words.

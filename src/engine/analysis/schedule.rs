@@ -8,6 +8,7 @@ use crate::base::cancel::Cancel;
 use crate::base::error::Result;
 use crate::base::input::Set;
 use crate::engine::event::{ClientEvent, Event, Kind, ProgramEvent, Refusal, StoreEvent, TransportEvent};
+use crate::engine::scenario::program::Location;
 use crate::engine::scenario::{
     CrashPlace, Fault, Name, OperationId, Part, Problem, Scenario, ScriptLine, Span, Target,
 };
@@ -76,7 +77,7 @@ impl Counterexample {
     }
 
     /// The line of its program at which the problem comes about.
-    pub(crate) fn line_at_fault(&self) -> Option<u32> {
+    pub(crate) fn line_at_fault(&self) -> Option<Location> {
         self.scenario.program.as_ref()?;
         Trace::simulate(self.scenario.clone()).ok()?.line_at_fault()
     }

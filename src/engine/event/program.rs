@@ -1,6 +1,7 @@
 //! What only a user's own program does.
 
 use crate::engine::scenario::CrashPlace;
+use crate::engine::scenario::program::Location;
 
 /// Some text of the program's, by its place in the run's list of texts. Equal texts have one place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -8,10 +9,8 @@ pub(crate) struct TextId(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ProgramEvent {
-    /// What the call does next, it does on this line. Line 0 is not known.
-    Reached {
-        line: u32,
-    },
+    /// What the call does next, it does here.
+    Reached(Location),
     /// A fault can name this moment.
     CrashPoint {
         place: CrashPlace,

@@ -6,11 +6,12 @@ use super::Trace;
 use crate::engine::event::{
     CallId, ClientEvent, DatabaseEvent, Ending, Event, Kind, Origin, ProgramEvent, StoreEvent, TransportEvent,
 };
+use crate::engine::scenario::program::Location;
 use crate::engine::scenario::{OperationId, Problem, Program, Told};
 
 impl Trace {
     /// The write that made a duplicate, or else the line on which the program gave its wrong answer or stopped.
-    pub(crate) fn line_at_fault(&self) -> Option<u32> {
+    pub(crate) fn line_at_fault(&self) -> Option<Location> {
         self.scenario.program.as_ref()?;
         let verdict = self.verdict()?;
         let operation = verdict.next_problem(OperationId::FIRST)?;
@@ -25,7 +26,7 @@ impl Trace {
     }
 
     /// In a program with a relay: where its work for this operation was dropped, by a request or a crash.
-    fn line_that_lost_it(&self, operation: OperationId) -> Option<u32> {
+    fn line_that_lost_it(&self, operation: OperationId) -> Option<Location> {
         let mut reached = FxHashMap::default();
         let (mut request, mut crash, mut change) = (None, None, None);
         for event in &self.events {
@@ -34,7 +35,9 @@ impl Trace {
             let caller = (call != CallId::RELAY).then_some((event.operation, call));
             let (here, is_own) = (reached.get(&caller).copied(), event.operation == operation);
             match happened {
-                ClientEvent::Program(ProgramEvent::Reached { line: line @ 1.. }) => drop(reached.insert(caller, line)),
+                ClientEvent::Program(ProgramEvent::Reached(line @ Location { line: 1.., .. })) => {
+                    _ = reached.insert(caller, line)
+                }
                 ClientEvent::Attempted { .. } if caller.is_none() && is_own => request = here,
                 ClientEvent::Program(ProgramEvent::Database(
                     DatabaseEvent::Put { .. } | DatabaseEvent::Deleted { .. },
@@ -54,9 +57,9 @@ impl Trace {
 #[derive(Default)]
 struct Lines {
     /// Of the later of the first two writes of a step that were both stored.
-    repeat: Option<u32>,
-    first_success: Option<u32>,
-    last_end: Option<u32>,
+    repeat: Option<Location>,
+    first_success: Option<Location>,
+    last_end: Option<Location>,
 }
 
 impl Lines {
@@ -64,10 +67,10 @@ impl Lines {
         let mut lines = Self::default();
         // By call, by request and by step, each with its place in the run.
         let (mut reached, mut sent, mut local) = (FxHashMap::default(), FxHashMap::default(), FxHashMap::default());
-        let mut stored: FxHashMap<Origin, (usize, u32)> = FxHashMap::default();
+        let mut stored: FxHashMap<Origin, (usize, Location)> = FxHashMap::default();
         for (place, event) in events.enumerate() {
             match event.kind {
-                Kind::Client(call, ClientEvent::Program(ProgramEvent::Reached { line: line @ 1.. })) => {
+                Kind::Client(call, ClientEvent::Program(ProgramEvent::Reached(line @ Location { line: 1.., .. }))) => {
                     reached.insert(call, (place, line));
                 }
                 Kind::Client(call, ClientEvent::Program(ProgramEvent::Database(DatabaseEvent::Wrote))) => {

@@ -23,7 +23,7 @@ impl Listing {
 /// The line of the call that acted last. At the end of a run with a problem, it is the line at fault.
 pub(super) fn running(side: &SideView, beats: usize) -> Option<usize> {
     let is_end = beats == side.beats().len() && side.perspective() == Perspective::Whole;
-    let at_fault = is_end.then(|| side.trace().line_at_fault()).flatten();
+    let at_fault = is_end.then(|| side.trace().line_at_fault()).flatten().map(|at| at.line);
     let actor = |event: &Event| match event.kind {
         Kind::Client(_, ClientEvent::Ignored { .. }) | Kind::Transport(..) | Kind::Store(..) => None,
         Kind::Client(call, _) => Some((event.operation, call)),
@@ -31,7 +31,7 @@ pub(super) fn running(side: &SideView, beats: usize) -> Option<usize> {
     let last = side.events_within(beats).rev().find_map(actor);
     let reached =
         side.events_within(beats).rev().filter(|event| actor(event) == last).find_map(|event| match event.kind {
-            Kind::Client(_, ClientEvent::Program(ProgramEvent::Reached { line: line @ 1.. })) => Some(line),
+            Kind::Client(_, ClientEvent::Program(ProgramEvent::Reached(at))) if at.line > 0 => Some(at.line),
             _ => None,
         });
     let line = at_fault.or(reached).filter(|line| side.scenario().program.iter().any(|it| it.line(*line).is_some()));

@@ -40,13 +40,15 @@ pub(super) fn sentence(at: EventContext, call: CallId, event: ClientEvent) -> Op
 
 /// For the end of a run that has a problem.
 pub(super) fn line_at_fault(side: &SideView) -> Option<Sentence> {
-    side.trace().line_at_fault().map(|line| point(format!("See line {line}.")))
+    let at = side.trace().line_at_fault()?;
+    let caller = at.caller().map(|caller| format!(", called from line {caller}")).unwrap_or_default();
+    Some(point(format!("See line {}{caller}.", at.line)))
 }
 
 /// "Line 12", as the subject of a sentence.
 fn line(at: EventContext) -> String {
     let reached = at.side.events_of(at.beat).find_map(|event| match event.kind {
-        Kind::Client(_, ClientEvent::Program(ProgramEvent::Reached { line: line @ 1.. })) => Some(line),
+        Kind::Client(_, ClientEvent::Program(ProgramEvent::Reached(at))) if at.line > 0 => Some(at.line),
         _ => None,
     });
     reached.map_or_else(|| "The program".to_owned(), |line| format!("Line {line}"))

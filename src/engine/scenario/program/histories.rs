@@ -53,7 +53,7 @@ impl Histories {
         let mut known: Vec<_> = self.latest_first(question.0).filter(|_| restart).map(|(_, step)| step).collect();
         known.reverse();
         if let Some((known, step)) = known.iter().zip(&steps).find(|(known, step)| !known.is_like(step)) {
-            return Err(BadAnswer::Differs(known.0, step.0));
+            return Err(BadAnswer::Differs(known.line, step.line));
         }
         let step = steps.pop().filter(|_| steps.len() == known.len()).ok_or(BadAnswer::Unreadable)?;
         let node = self.nodes.len() as u32;

@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub(crate) use attach::{CrashPlace, Job};
 pub(crate) use histories::History;
-pub(crate) use protocol::{Action, Exception, Input, Query, Raised, Step, Write};
+pub(crate) use protocol::{Action, Exception, Input, Location, Query, Raised, Step, Write};
 
 use self::histories::{BadAnswer, Histories, Question};
 use self::protocol::Opening;
@@ -227,11 +227,11 @@ impl Program {
         let learned = behaviour.histories.learn(question.clone(), restart, answer);
         let step = behaviour.histories.get(question).map(|(_, step)| step);
         behaviour.current = learned.as_ref().ok().copied();
-        match step.as_deref() {
-            Some(Step(_, Action::Ready(has_relay))) => behaviour.has_relay |= has_relay,
-            Some(Step(_, Action::Clock)) => behaviour.reads_clock = true,
-            Some(Step(_, Action::Seed)) => behaviour.draws = true,
-            Some(Step(_, Action::Error(..))) | None => behaviour.stop_runner(),
+        match step.as_deref().map(|step| &step.action) {
+            Some(Action::Ready(has_relay)) => behaviour.has_relay |= has_relay,
+            Some(Action::Clock) => behaviour.reads_clock = true,
+            Some(Action::Seed) => behaviour.draws = true,
+            Some(Action::Error(..)) | None => behaviour.stop_runner(),
             Some(_) => {}
         }
         learned.map(drop).map_err(|bad| match bad {

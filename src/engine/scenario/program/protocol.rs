@@ -45,9 +45,22 @@ pub(crate) enum Exception {
     Deadlock,
 }
 
-/// What a worker does next, and on which line. Line 0 is not known.
-#[derive(Debug, PartialEq, Eq, Deserialize)]
-pub(crate) struct Step(pub u32, pub Action);
+/// What a worker does next, and where. A runner writes it as a list.
+#[derive(Debug, Deserialize)]
+pub(crate) struct Step {
+    pub line: u32,
+    pub action: Action,
+    #[serde(default)]
+    called_from: u32,
+}
+
+/// A place in a program. Line 0 is not known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Location {
+    pub line: u32,
+    /// The line that called its function. A helper's own line does not say which of its uses this is.
+    pub called_from: u32,
+}
 
 /// Times are in microseconds.
 #[derive(Debug, PartialEq, Eq, Deserialize)]
@@ -106,13 +119,22 @@ impl Input {
 }
 
 impl Step {
+    pub(crate) fn location(&self) -> Location {
+        Location { line: self.line, called_from: self.called_from }
+    }
+
     /// Text for people may hold an object's address, which differs in every run.
     pub(super) fn is_like(&self, other: &Self) -> bool {
-        match self.1 {
-            Action::Print(_) | Action::Raise(..) => {
-                self.0 == other.0 && discriminant(&self.1) == discriminant(&other.1)
+        self.line == other.line
+            && match self.action {
+                Action::Print(_) | Action::Raise(..) => discriminant(&self.action) == discriminant(&other.action),
+                _ => self.action == other.action,
             }
-            _ => self == other,
-        }
+    }
+}
+
+impl Location {
+    pub(crate) fn caller(self) -> Option<u32> {
+        Some(self.called_from).filter(|caller| ![0, self.line].contains(caller))
     }
 }

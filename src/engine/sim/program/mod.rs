@@ -19,7 +19,7 @@ use crate::base::error::{Error, Result};
 use crate::base::input::unknown;
 use crate::base::text::{clip, grouped, quote};
 use crate::engine::event::{CallId, ClientEvent, Ending, Origin, Pause, ProgramEvent, TextId};
-use crate::engine::scenario::program::{Action, Behaviour, History, Input, Job, Raised, Step, Write};
+use crate::engine::scenario::program::{Action, Behaviour, History, Input, Job, Location, Raised, Step, Write};
 use crate::engine::scenario::{CrashPlace, Name, OperationId, Part, Program, Scenario, Span, Told};
 
 /// A call that takes more actions than this is taken never to end.
@@ -170,7 +170,7 @@ impl<'a> Execution<'a> {
             }
             Ok(Some((_, step))) => {
                 let message = format!("this call never ends: it was stopped here, after {} actions", grouped(most));
-                Stopped::Endless(program.error(step.0, message))
+                Stopped::Endless(program.error(step.line, message))
             }
             Ok(None) => Stopped::Unanswered,
             Err(error) => Stopped::Program(error),
@@ -289,8 +289,8 @@ impl<'a, O: Observer> Run<'a, O> {
         perform(self, id, step).unwrap_or_else(|error| {
             let is_loading = !self.worker(id).has_loaded;
             let Execution { plan: ProgramPlan { program, .. }, stopped, .. } = self.execution();
-            let mut error = program.error(step.0, error);
-            if let Action::Error(_, traceback) = &step.1
+            let mut error = program.error(step.line, error);
+            if let Action::Error(_, traceback) = &step.action
                 && traceback.len() > 1
             {
                 let frame = |(line, function): &(u32, String)| {
@@ -304,8 +304,8 @@ impl<'a, O: Observer> Run<'a, O> {
     }
 
     fn perform(&mut self, id: WorkerId, step: &Arc<Step>) -> Performed {
-        let (&Step(line, ref action), now) = (&**step, self.now);
-        Ok(match action {
+        let (at, now) = (step.location(), self.now);
+        Ok(match &step.action {
             Action::Ready(has_relay) => {
                 self.worker(id).has_loaded = true;
                 if *has_relay {
@@ -320,20 +320,20 @@ impl<'a, O: Observer> Run<'a, O> {
             Action::Seed => Some(Input::Value(format!("\"{}.{}\"", self.execution().plan.seed, id.0))),
             Action::Print(text) => {
                 let text = self.execution().text(&clip(text, WIDEST_TEXT));
-                self.tell_at(id, line, ProgramEvent::Printed(text));
+                self.tell_at(id, at, ProgramEvent::Printed(text));
                 Some(Input::nothing())
             }
             Action::Sleep(micros) => {
                 let (wait, call) = (Span::from_micros(*micros).min(Span::LONGEST), self.worker(id).call);
-                self.tell(id, ProgramEvent::Reached { line });
+                self.tell(id, ProgramEvent::Reached(at));
                 self.log(call, ClientEvent::Waiting { wait, pause: Pause::Sleep });
                 self.sleep(id, wait, Input::nothing())
             }
-            Action::Post(write, key, timeout) => self.post(id, line, write, key.as_deref(), *timeout)?,
-            Action::Lookup(write, timeout) => self.look_up(id, line, write, *timeout)?,
+            Action::Post(write, key, timeout) => self.post(id, at, write, key.as_deref(), *timeout)?,
+            Action::Lookup(write, timeout) => self.look_up(id, at, write, *timeout)?,
             Action::Database(_) => self.query(id, step)?,
-            Action::Return => self.end_invocation(id, line, None),
-            Action::Raise(raised, text) => self.end_invocation(id, line, Some((*raised, text))),
+            Action::Return => self.end_invocation(id, at, None),
+            Action::Raise(raised, text) => self.end_invocation(id, at, Some((*raised, text))),
             Action::Error(message, _) => return Err(Error::new(clip(message, 2 * WIDEST_TEXT))),
         })
     }
@@ -344,11 +344,11 @@ impl<'a, O: Observer> Run<'a, O> {
         Input::Handle { id, title, account }
     }
 
-    fn end_invocation(&mut self, id: WorkerId, line: u32, raised: Option<(Raised, &str)>) -> Option<Input> {
+    fn end_invocation(&mut self, id: WorkerId, at: Location, raised: Option<(Raised, &str)>) -> Option<Input> {
         let Worker { call, job, .. } = *self.worker(id);
         self.end_transaction(id);
         if job.is_some() || raised.is_some() {
-            self.tell(id, ProgramEvent::Reached { line });
+            self.tell(id, ProgramEvent::Reached(at));
         }
         if let Some((_, text)) = raised {
             let text = self.execution().text(&clip(text, WIDEST_TEXT));
@@ -396,8 +396,8 @@ impl<'a, O: Observer> Run<'a, O> {
         crashes
     }
 
-    fn tell_at(&mut self, id: WorkerId, line: u32, event: ProgramEvent) {
-        self.tell(id, ProgramEvent::Reached { line });
+    fn tell_at(&mut self, id: WorkerId, at: Location, event: ProgramEvent) {
+        self.tell(id, ProgramEvent::Reached(at));
         self.tell(id, event);
     }
 

@@ -17,7 +17,7 @@ const QUERY_TIME: Span = Span::from_millis(1);
 
 impl<O: Observer> Run<'_, O> {
     pub(super) fn query(&mut self, id: WorkerId, step: &Arc<Step>) -> Performed {
-        let Step(line, Action::Database(query)) = &**step else { return Ok(None) };
+        let Action::Database(query) = &step.action else { return Ok(None) };
         let is_relay = self.worker(id).job.is_none();
         let database = &self.execution().database;
         // A relay looks for work every second, and finding none is not worth a line of the timeline.
@@ -28,7 +28,7 @@ impl<O: Observer> Run<'_, O> {
             Query::Scan(prefix) if is_relay && database.scan(id, prefix).is_empty() => {
                 return Ok(self.sleep(id, QUERY_TIME, Input::Value("[]".to_owned())));
             }
-            _ => self.tell(id, ProgramEvent::Reached { line: *line }),
+            _ => self.tell(id, ProgramEvent::Reached(step.location())),
         }
         let place = if is_relay { CrashPlace::Relay } else { CrashPlace::Database };
         if !matches!(query, Query::Begin | Query::Rollback) && self.crashes_at(id, place) {
@@ -39,7 +39,7 @@ impl<O: Observer> Run<'_, O> {
 
     /// The transaction that it waited for has ended.
     pub(super) fn retry_query(&mut self, id: WorkerId, step: &Arc<Step>) -> Performed {
-        self.tell(id, ProgramEvent::Reached { line: step.0 });
+        self.tell(id, ProgramEvent::Reached(step.location()));
         self.run_query(id, step)
     }
 
@@ -50,7 +50,7 @@ impl<O: Observer> Run<'_, O> {
     }
 
     fn run_query(&mut self, id: WorkerId, step: &Arc<Step>) -> Performed {
-        let Action::Database(query) = &step.1 else { return Ok(None) };
+        let Action::Database(query) = &step.action else { return Ok(None) };
         let execution = self.execution();
         if execution.database.is_aborted(id) && *query != Query::Rollback {
             if *query == Query::Commit {

@@ -2,7 +2,7 @@
 
 use super::{Performed, Worker, WorkerId};
 use crate::engine::event::{CallId, Cause, ClientEvent, Key, Message, Origin, ProgramEvent, Reply, Status};
-use crate::engine::scenario::program::{Exception, Input, Write};
+use crate::engine::scenario::program::{Exception, Input, Location, Write};
 use crate::engine::scenario::{Span, Time};
 use crate::engine::sim::call::{Call, CallPhase, CallRef};
 use crate::engine::sim::keys::Wording;
@@ -12,7 +12,7 @@ impl<O: Observer> Run<'_, O> {
     pub(super) fn post(
         &mut self,
         id: WorkerId,
-        line: u32,
+        at: Location,
         write: &Write,
         key: Option<&str>,
         timeout: Option<u64>,
@@ -22,13 +22,13 @@ impl<O: Observer> Run<'_, O> {
         if key == Some("") {
             self.keys.empty = number;
         }
-        self.request(id, line, origin, Message::Write(number), timeout);
+        self.request(id, at, origin, Message::Write(number), timeout);
         Ok(None)
     }
 
-    pub(super) fn look_up(&mut self, id: WorkerId, line: u32, write: &Write, timeout: Option<u64>) -> Performed {
+    pub(super) fn look_up(&mut self, id: WorkerId, at: Location, write: &Write, timeout: Option<u64>) -> Performed {
         let origin = self.execution().plan.origin(write, false)?;
-        self.request(id, line, origin, Message::Lookup, timeout);
+        self.request(id, at, origin, Message::Lookup, timeout);
         Ok(None)
     }
 
@@ -56,7 +56,7 @@ impl<O: Observer> Run<'_, O> {
         self.calls[call].origin.part = None;
     }
 
-    fn request(&mut self, id: WorkerId, line: u32, origin: Origin, message: Message, timeout: Option<u64>) {
+    fn request(&mut self, id: WorkerId, at: Location, origin: Origin, message: Message, timeout: Option<u64>) {
         let call = self.call_for(id, origin);
         let attempts = &mut self.worker(id).attempts;
         let known = attempts.iter().position(|(known, _)| *known == origin).unwrap_or_else(|| {
@@ -66,7 +66,7 @@ impl<O: Observer> Run<'_, O> {
         attempts[known].1 += 1;
         let number = attempts[known].1;
         self.note_work(id);
-        self.log(call, ClientEvent::Program(ProgramEvent::Reached { line }));
+        self.log(call, ClientEvent::Program(ProgramEvent::Reached(at)));
         self.log(call, ClientEvent::Attempted { number });
 
         let ticket = self.flights.next_ticket();

@@ -11,6 +11,7 @@ use crate::engine::event::{
     self, ClientEvent, DatabaseEvent, Kind, Origin, ProgramEvent, RequestId, StoreEvent, TransportEvent,
 };
 use crate::engine::scenario::Time;
+use crate::engine::scenario::program::Location;
 
 #[derive(Serialize, Deserialize)]
 #[serde(expecting = "an event")]
@@ -55,7 +56,8 @@ wire_enum! {
     #[serde(tag = "event")]
     enum Client for ClientEvent {
         Called { cause: Cause } = [ClientEvent::Called(cause)],
-        Reached { line: Number } = [ClientEvent::Program(ProgramEvent::Reached { line })],
+        Reached { line: Number, called_from: Number } =
+            [ClientEvent::Program(ProgramEvent::Reached(Location { line, called_from }))],
         CrashPoint { place: PlaceName, number: Number, crashes: Flag } =
             [ClientEvent::Program(ProgramEvent::CrashPoint { place, number, crashes })],
         Printed { text: Text } = [ClientEvent::Program(ProgramEvent::Printed(text))],
