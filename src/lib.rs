@@ -25,6 +25,9 @@ mod base;
 mod browser;
 mod course;
 mod engine;
+#[cfg(any(fuzzing, test))]
+#[doc(hidden)]
+pub mod fuzz;
 mod render;
 mod view;
 
