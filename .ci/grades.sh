@@ -1,6 +1,11 @@
 # Sourced by the scripts that check a grader's verdicts, once they have set $retrylab.
 # Checks mostly wait, so up to $at_once of them run side by side until `finish`.
 
+# A version manager's shim takes ten times as long to start as Python does, and Python is started thousands of times.
+if python=$(python3 -c 'import sys; print(sys.executable)' 2> /dev/null) && [[ $python != "$(command -v python3)" ]]; then
+    PATH=${python%/*}:$PATH
+fi
+
 checks=()
 at_once=20
 
