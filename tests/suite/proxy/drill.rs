@@ -47,6 +47,8 @@ fn checkout() {
         1
     } else if has("persistent") {
         7
+    } else if has("two-tries") {
+        2
     } else if has("endless") {
         100
     } else {
@@ -83,6 +85,11 @@ fn checkout() {
             Some(reply) if reply.status == 201 && is_charged() => true,
             _ => post(&url, "/charges", "", 1, &|_| None),
         }),
+        () if has("asks-once") => {
+            let key = has("keyed").then(|| operation.clone());
+            post(&url, "/charges", "", 1, &|_| key.clone())
+                || http::send(&url, "GET /charges", None, "").is_some() && is_charged()
+        }
         () if has("job") => (0..3).any(|run| {
             let key = format!("{operation}-{}", if has("charges-again") { run } else { 0 });
             let card = if has("backup-card") && run > 0 { "backup" } else { "primary" };
@@ -256,6 +263,15 @@ fn no_failure_may_be_taken_for_a_success_or_for_a_refusal() {
 }
 
 #[test]
+fn a_client_may_stop_where_it_cannot_know_that_a_retry_is_safe() {
+    expect(&[
+        ("asks-once", "", "--only lose-request,lose-reply", "pass pass", "no key that makes a retry safe"),
+        ("asks-once keyed", "", "--only lose-request", "gave-up", "did not send it again"),
+        ("two-tries", "", "--only 'in-progress on POST /charges'", "pass", "stopped after the 409"),
+    ]);
+}
+
+#[test]
 fn the_last_of_like_writes_shows_a_batch_that_starts_again() {
     expect(&[
         ("batch", "", "--only lasting-503", "pass pass", "lasting-503 on the last POST /charges"),
@@ -266,7 +282,7 @@ fn the_last_of_like_writes_shows_a_batch_that_starts_again() {
 #[test]
 fn a_409_is_not_doubted_where_the_upstream_means_that_the_write_is_done() {
     let flags = "--match 'POST /charges' --only lose-reply,stalled-409";
-    expect(&[("believes-409", "conflicts", flags, "pass", "gets stalled-409, so this did not apply to POST /charges")]);
+    expect(&[("believes-409", "conflicts", flags, "pass", "Not tried on POST /charges: stalled-409.")]);
 }
 
 #[test]
@@ -283,7 +299,7 @@ fn an_outer_retry_is_tried_after_the_upstream_has_recovered() {
         ("job takes-back", "", "--only 'temporary-503 on POST /orders'", "lost", "only a replay"),
         ("job takes-back charges-again", "", order, "pass pass", "It succeeded after 7 attempts"),
         ("job backup-card", "", "--only 'lasting-loss on POST /charges'", "duplicate", "Send a different one only"),
-        ("careful", "", charge, "pass", "temporary-loss, so this did not apply to POST /charges"),
+        ("careful", "", charge, "pass", "Not tried on POST /charges: temporary-loss."),
     ]);
 }
 
@@ -295,7 +311,7 @@ fn a_failed_lookup_must_not_be_taken_for_not_found() {
         ("looks-up fails-open", "", both, "pass duplicate", "Then 1 read got 503"),
         ("looks-up fails-open", "no-ids", counted, "pass duplicate", "A lookup that fails"),
         ("looks-up fails-open", "", "--match 'POST /charges' --only failed-lookup", "duplicate", "two ids"),
-        ("careful", "", both, "pass pass", "did not apply to POST /orders or POST /charges"),
+        ("careful", "", both, "pass pass", "on POST /orders or POST /charges: failed-lookup."),
     ]);
 }
 

@@ -66,9 +66,14 @@ impl DrillFault {
         self.index() <= Self::FailedLookup.index()
     }
 
-    /// Whether it can outlast a client's retries, so that the client may give up.
-    pub(super) fn is_lasting(self) -> bool {
-        self.steps().requests >= LASTS_FOR
+    /// Whether a right client may report a failure.
+    pub(super) fn allows_stopping(self, run: &CommandRun) -> bool {
+        match self {
+            // Not every upstream gives this 409, so a client need not expect it.
+            Self::InProgress => true,
+            Self::TemporaryLoss | Self::Temporary503 => !run.has_outlasted_fault(),
+            _ => self.steps().requests >= LASTS_FOR,
+        }
     }
 
     /// Whether the last of several like writes gets it too. These show a batch that starts again from its first item.

@@ -156,8 +156,7 @@ impl Drill {
         let has_stayed =
             matches!(struck.wait, Some((Wait::Stayed, _))) && !later.iter().any(|it| struck.is_resent_as(it));
         let too_few = counts.iter().map(Count::counted).find(|count| count.rise < count.intended);
-        let may_give_up =
-            fault.is_some_and(|it| it.is_lasting() && !(it.shortens().is_some() && run.has_outlasted_fault()));
+        let may_give_up = fault.is_some_and(|it| it.allows_stopping(run)) || run.has_stopped_in_doubt();
         Ok(match (uncleared, run.ending) {
             (_, ProcessEnd::SUCCESS) if let Some(write) = writes.emptied_retry() => Finding::Emptied(write),
             (Some(repeat), _) if repeat.risk != Risk::Unproven => Finding::Repeated(repeat),

@@ -306,6 +306,6 @@ fn notes_on(inapplicable: BTreeMap<DrillFault, Vec<String>>) -> impl Iterator<It
         alike.entry((fault.needs(), listed(writes, "or"))).or_default().push(fault);
     }
     alike.into_iter().map(|((needs, writes), faults)| {
-        format!("Only a client that {needs} gets {}, so this did not apply to {writes}.", listed(faults, "and"))
+        format!("Not tried on {writes}: {}. That needs a client that {needs}.", listed(faults, "and"))
     })
 }

@@ -84,6 +84,13 @@ impl CommandRun {
         requests.find(|(upstream, it)| *upstream == struck.endpoint.upstream && is_lookup(it)).map(|(_, it)| it)
     }
 
+    /// Whether the command looked for a write that has no key, and was never stored. It could still have arrived later,
+    /// so no retry would have been safe.
+    pub(super) fn has_stopped_in_doubt(&self) -> bool {
+        let is_unsafe = |write: &Write| write.key.is_none() && !write.is_idempotent() && !write.is_read();
+        matches!(self.attempts()[..], [only] if is_unsafe(only) && !only.is_accepted()) && self.lookup().is_some()
+    }
+
     /// The words with which the command says that a payment was refused, if it does.
     pub(super) fn denial(&self) -> Option<&'static str> {
         let says = |words: &&str| self.printed.lines().any(|line| line.to_lowercase().contains(words));
