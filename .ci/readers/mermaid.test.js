@@ -34,7 +34,7 @@ test("titles and keys come out as they went in", async () => {
   const { all, messages, notes } = await drawn(read(AWKWARD, "mmd"));
   assert.ok(all.includes(TITLE), all.join("\n"));
   assert.ok(messages[0].endsWith(` · ${KEY}`), messages[0]);
-  assert.deepEqual(notes.slice(-2), TASKS.map((task, index) => `■ ${index + 1}  ${task}`));
+  assert.deepEqual(notes.slice(-2), TASKS.map((task, index) => `■ task ${index + 1}  ${task}`));
 });
 
 test("the diagram within Markdown is drawn", async () => {

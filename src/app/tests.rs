@@ -27,7 +27,7 @@ fn run_next_task(app: &mut App) -> EffectResult {
 #[test]
 fn a_small_change_is_run_at_once_and_asks_for_nothing() {
     let mut app = sandbox_on("lost-reply");
-    app.apply(SandboxCommand::MoveKey(Forward));
+    app.apply(SandboxCommand::MoveKey);
     assert_eq!(player(&app).traces().a.counts()[Count::Stored], 1);
     assert!(app.next_effect().is_none());
 }

@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use super::clock::{Clock, Pace};
 use super::pictures::{Latencies, LimitsByBin};
-use super::score::judgement;
+use super::score::{Summary, judgement};
 use crate::base::text::phrase::{Phrase, Tone, Wordings};
 use crate::base::text::{counted, grouped, listed};
-use crate::engine::event::{CallId, ClientEvent, Kind, Sender, StoreEvent, TransportEvent};
+use crate::engine::event::{CallId, ClientEvent, Ending, Kind, Sender, StoreEvent, TransportEvent};
 use crate::engine::scenario::{
     Count, Limit, OperationId, OperationKind, Problem, Service, Side, Sides, Span, Time, Told,
 };
@@ -43,6 +43,8 @@ pub(crate) struct Bin {
     /// Requests that were their operation's first, and all others.
     pub first_requests: u64,
     pub retries: u64,
+    /// Calls that an open circuit breaker ended.
+    pub blocked: u64,
     /// The most requests within the time that one takes to serve.
     pub burst: u64,
     /// Operations first told done.
@@ -176,6 +178,7 @@ impl Series {
                     Kind::Client(_, ClientEvent::Ended { told: Told::Done, .. }) if before.told != Some(Told::Done) => {
                         bin.successes += 1;
                     }
+                    Kind::Client(_, ClientEvent::Ended { ending: Ending::BreakerOpen, .. }) => bin.blocked += 1,
                     Kind::Client(_, ClientEvent::Ignored { reply, .. }) => {
                         let is_wanted = before.told != Some(Told::Done);
                         bin.late_successes += u64::from(is_wanted && reply.status.is_success());
@@ -230,21 +233,17 @@ impl Series {
         self.limits.as_ref()
     }
 
-    /// Reads store nothing, and a workflow stores things of several kinds, so those are counted as they succeed.
-    pub(crate) fn counts_stored(&self) -> bool {
-        !self.trace.scenario().only_reads() && !self.trace.scenario().has_several_steps()
-    }
-
-    pub(crate) fn headline(&self, step: usize) -> String {
-        let Totals { stored, done, .. } = self.standing(step);
-        if self.counts_stored() { format!("STORED {}", grouped(stored)) } else { format!("DONE {}", grouped(done)) }
-    }
-
-    pub(crate) fn account(&self, step: usize) -> Phrase {
-        let Totals { meant, done, requests, .. } = self.standing(step);
-        let (name, count) = if self.counts_stored() { ("  succeeded ", done) } else { ("  requests ", requests) };
+    pub(crate) fn summary(&self, step: usize) -> Summary {
+        let (scenario, Totals { meant, stored, done, requests, .. }) = (self.trace.scenario(), self.standing(step));
+        // Reads store nothing, and a workflow stores things of several kinds, so those are counted as they succeed.
+        let (headline, name, count) = match scenario.only_reads() || scenario.has_several_steps() {
+            true => (format!("DONE {}", grouped(done)), "  requests ", requests),
+            false => (format!("STORED {}", grouped(stored)), "  succeeded ", done),
+        };
         let meant = Phrase::new(Tone::Faint, "intended ").then(Tone::Strong, grouped(meant));
-        meant.then(Tone::Faint, name).then(Tone::Plain, grouped(count))
+        let account = meant.then(Tone::Faint, name).then(Tone::Plain, grouped(count));
+        let (tone, judgement) = self.judgement(step);
+        Summary { tone, count: None, headline, judgement, facts: [account.into(), self.latency(step)] }
     }
 
     pub(crate) fn problem_counts(&self) -> &[(Problem, u64)] {

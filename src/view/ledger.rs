@@ -78,9 +78,9 @@ pub(crate) fn wording(task: &StoredTask) -> Phrase {
 pub(crate) fn judgement(task: &StoredTask, window: Span) -> Phrase {
     let (tone, judgement) = match task.judge(window) {
         MatchResult::Kept => (Tone::Plain, ""),
-        MatchResult::Caught => (Tone::Good, "✓ found"),
-        MatchResult::Missed => (Tone::Bad, "✕ missed"),
-        MatchResult::Accused => (Tone::Caution, "! false positive"),
+        MatchResult::Caught => (Tone::Good, "duplicate: found"),
+        MatchResult::Missed => (Tone::Bad, "duplicate: missed"),
+        MatchResult::Accused => (Tone::Caution, "wrongly flagged"),
     };
     Phrase::new(tone, judgement)
 }

@@ -13,12 +13,12 @@ mod code_view;
 pub(crate) mod commentary;
 mod crowd;
 mod design;
-mod holdings;
+
 pub(crate) mod ledger;
 mod narration;
 mod pictures;
 mod policy;
-mod receipts;
+
 mod run;
 mod score;
 mod side;
@@ -40,9 +40,9 @@ pub(crate) use crowd::{Crowd, Series};
 pub(crate) use design::design_sections;
 pub(crate) use pictures::{Axis, Bar, Chart, ChartSize, RowState, Shade, Table, TableRow, TableSize, board_tables};
 pub(crate) use policy::Policy;
-pub(crate) use receipts::{ReceiptEntry, filed_keys, known_keys};
+
 pub(crate) use run::RunView;
-pub(crate) use score::Score;
+pub(crate) use score::{Score, Summary};
 pub(crate) use side::{Perspective, SideView};
 pub(crate) use timeline::observed::ObservedTimeline;
 pub(crate) use timeline::rows::{Arrow, Row};

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use super::caption::run_names;
-use super::clock::Clock;
+use super::clock::{Clock, Position};
 use super::crowd::Crowd;
+use super::pictures::Table;
+use super::score::Summary;
 use super::side::{Perspective, SideView};
 use super::timeline_view::TimelineView;
 use crate::base::error::Result;
@@ -59,6 +61,18 @@ impl RunView {
             Self::Timelines(view) => view.name(side),
             Self::Crowd(_) => run_names(self.traces()).get(side).clone(),
         }
+    }
+
+    pub(crate) fn summary(&self, side: Side, position: Position) -> Summary {
+        match self {
+            Self::Timelines(view) => view.score(side, position).summary(),
+            Self::Crowd(crowd) => crowd.side(side).summary(position.step),
+        }
+    }
+
+    /// A crowd has none.
+    pub(crate) fn tables(&self, side: Side, position: Position) -> Vec<Table> {
+        self.timelines().map(|view| view.tables(side, position)).unwrap_or_default()
     }
 
     /// The first step at which the two sides differ.

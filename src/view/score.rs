@@ -2,13 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::holdings::Holdings;
-use super::pictures::stored_rows;
 use super::side::{Perspective, SideView};
 use crate::base::input::{Set, Word};
 use crate::base::text::phrase::{Phrase, Tone, Wordings};
 use crate::base::text::{clip, counted, grouped};
-use crate::engine::event::{CallId, ClientEvent, Event, JournalNote, Kind, Origin, StoreEvent};
+use crate::engine::event::{CallId, ClientEvent, Event, JournalNote, Kind, Origin, Refusal, StoreEvent};
 use crate::engine::scenario::settings::Email;
 use crate::engine::scenario::{Count, OperationId, OperationKind, Part, Problem, Told};
 use crate::engine::trace::{EffectSource, Effects, Fact, Outcome};
@@ -36,19 +34,35 @@ pub(crate) struct Score {
     pub result: Option<String>,
     /// `None` if the store sends none.
     pub emails: Option<u64>,
-    /// Empty if the run has tables.
-    pub holdings: Holdings,
+
     /// What was found after a run through the proxy. It has no time, so it is the same at every step.
     pub effects: Option<Effects>,
     /// The problems that are certain by now.
     pub problems: Set<Problem>,
     pub is_final: bool,
     /// How it ended, if that was without success and without harm.
-    pub harmless_failure: Option<(Tone, &'static str)>,
+    pub harmless_failure: Option<(Tone, String)>,
+}
+
+/// How one side of any run stands, in the few words that head its picture.
+pub(crate) struct Summary {
+    pub tone: Tone,
+    /// To be drawn large, if one number sums the run up. `Some(None)` is a number that cannot be seen.
+    pub count: Option<Option<u64>>,
+    pub headline: String,
+    pub judgement: Phrase,
+    pub facts: [Wordings; 2],
+}
+
+impl Summary {
+    /// Those that say anything, each as fully as `columns` allow.
+    pub(crate) fn facts(&self, columns: usize) -> impl Iterator<Item = Phrase> {
+        self.facts.iter().map(move |fact| fact.nearest(columns)).filter(|fact| !fact.is_empty())
+    }
 }
 
 impl Score {
-    pub(super) fn new(side: &SideView, beats: usize, has_tables: bool) -> Self {
+    pub(super) fn new(side: &SideView, beats: usize) -> Self {
         let settings = &side.scenario().settings;
         let counts = side.counts_after(beats);
         let sees_store = side.perspective() == Perspective::Whole && side.knows(Fact::Writes);
@@ -64,7 +78,6 @@ impl Score {
                 _ => {}
             }
         }
-        let holdings = Holdings(if sees_store && !has_tables { stored_rows(side, beats) } else { Vec::new() });
         let has_verdict = sees_store && side.knows(Fact::Intent);
         let effects = side.trace().effects().filter(|_| side.perspective() == Perspective::Whole);
         let found = effects.and_then(|effects| effects.problem).into_iter().collect();
@@ -77,15 +90,17 @@ impl Score {
         let overwritten = has_verdict.then(|| overwritten(side, beats)).flatten();
         Self {
             has_proxy: has_verdict && settings.proxy.layers > 0,
-            intended: (side.knows(Fact::Intent) && !side.scenario().has_several_steps()).then(|| match overwritten {
-                Some([intended, _]) => clip(intended, WIDEST_VALUE),
-                None if are_all(side, OperationKind::Delete) => counted(side.operations().len(), "delete"),
-                None => grouped(side.operations().len()),
-            }),
+            intended: (side.knows(Fact::Intent) && (!side.scenario().has_several_steps() || side.is_batch())).then(
+                || match overwritten {
+                    Some([intended, _]) => clip(intended, WIDEST_VALUE),
+                    None if are_all(side, OperationKind::Delete) => counted(side.operations().len(), "delete"),
+                    None => grouped(side.operations().len() * side.scenario().steps.len().max(1)),
+                },
+            ),
             result: match side.scenario() {
                 _ if let Some([_, stored]) = overwritten => Some(format!("STORED {}", clip(stored, WIDEST_VALUE))),
                 scenario if has_verdict && scenario.only_reads() => Some(format!("DONE {}", grouped(done))),
-                scenario => (has_verdict && scenario.has_several_steps()).then(|| customer_has(side, beats)),
+                scenario => (has_verdict && scenario.has_several_steps()).then(|| customer_has(side, beats).join(", ")),
             },
             harmless_failure: harmless_failure.flatten(),
             requests: counts[Count::Requests],
@@ -95,15 +110,24 @@ impl Score {
             stored: effects.map(Effects::stored).or(sees_store.then_some(counts[Count::Stored])),
             emails: (sees_store && side.trace().services().iter().any(|it| it.store.email != Email::None))
                 .then_some(counts[Count::Emails]),
-            holdings,
             effects: effects.cloned(),
             problems,
             is_final,
         }
     }
 
-    pub(crate) fn tone(&self) -> Tone {
-        self.harmless_failure.map_or_else(|| tone::of_verdict(self.problems, self.is_final), |(tone, _)| tone)
+    pub(crate) fn summary(&self) -> Summary {
+        Summary {
+            tone: self.tone(),
+            count: (self.result.is_none() && self.emails.is_none()).then_some(self.stored),
+            headline: self.headline(),
+            judgement: self.judgement(),
+            facts: [self.account(), self.aside().into()],
+        }
+    }
+
+    fn tone(&self) -> Tone {
+        self.harmless_failure.as_ref().map_or_else(|| tone::of_verdict(self.problems, self.is_final), |(tone, _)| *tone)
     }
 
     /// "STORED 2", and the emails beside it.
@@ -115,9 +139,14 @@ impl Score {
 
     /// "✕ duplicate", "✓ as intended", or nothing yet.
     pub(crate) fn judgement(&self) -> Phrase {
-        match self.harmless_failure {
-            Some((tone, words)) => Phrase::new(tone, words),
-            None => judgement(self.tone(), self.problems.iter().map(|problem| problem.to_string())),
+        match &self.harmless_failure {
+            Some((tone, words)) => Phrase::new(*tone, words),
+            None => {
+                // Each of these says that the operation did not finish.
+                let is_implied = [Problem::FalseFailure, Problem::Partial].iter().any(|it| self.problems.contains(*it));
+                let problems = if is_implied { self.problems.without(Problem::Unfinished) } else { self.problems };
+                judgement(self.tone(), problems.iter().map(|problem| problem.to_string()))
+            }
         }
     }
 
@@ -152,10 +181,10 @@ impl Score {
     }
 
     /// The journal's note, or else how many requests a proxy has made of the client's.
-    pub(crate) fn aside(&self) -> Phrase {
+    fn aside(&self) -> Phrase {
         let (tone, note) = match self.journal {
             None if self.has_proxy => {
-                return Phrase::new(Tone::Faint, "requests to the store ").then(Tone::Strong, grouped(self.requests));
+                return Phrase::new(Tone::Caution, format!("{} to the store", counted(self.requests, "request")));
             }
             None => return Phrase::default(),
             Some(JournalNote::Absent) => (Tone::Plain, "ABSENT"),
@@ -215,8 +244,8 @@ fn overwritten(side: &SideView, beats: usize) -> Option<[&str; 2]> {
         .then(|| [side.trace().events().iter().rfind(is_start), side.events_within(beats).rfind(is_write)].map(title))
 }
 
-/// "2 holds, 2 charges, no parcel".
-fn customer_has(side: &SideView, beats: usize) -> String {
+/// "2 holds", "2 charges" and "no parcel".
+pub(super) fn customer_has(side: &SideView, beats: usize) -> Vec<String> {
     let steps = &side.scenario().steps;
     let mut standing = vec![0u32; steps.len()];
     for event in side.events_within(beats) {
@@ -236,27 +265,28 @@ fn customer_has(side: &SideView, beats: usize) -> String {
         }
     }
     let thing = |(noun, count): &(String, u32)| if *count == 0 { format!("no {noun}") } else { counted(count, noun) };
-    things.iter().map(thing).collect::<Vec<_>>().join(", ")
+    things.iter().map(thing).collect()
 }
 
 /// For a finished run with no safety problem. `None` if everything succeeded, or something was simply given up.
-fn harmless_failure(side: &SideView) -> Option<(Tone, &'static str)> {
+fn harmless_failure(side: &SideView) -> Option<(Tone, String)> {
     let (verdict, scenario) = (side.trace().verdict()?, side.scenario());
     let failed = side.operations().iter().filter(|operation| verdict.outcome(**operation).told != Some(Told::Done));
     let any = |test: fn(&Outcome) -> bool| failed.clone().any(|operation| test(verdict.outcome(*operation)));
     let is_unfinished = any(|outcome| outcome.problems().contains(Problem::Unfinished));
     let is_clean = failed.clone().all(|operation| verdict.has_failed_cleanly(*operation));
-    if !any(|_| true) {
-        None
-    } else if is_unfinished {
-        is_clean.then_some((Tone::Strong, "failed cleanly"))
-    } else if any(|outcome| outcome.is_dead_lettered) {
-        Some((Tone::Strong, "dead-lettered"))
-    } else if is_clean {
-        Some((Tone::Good, "✓ rejected cleanly"))
-    } else if scenario.has_several_steps() {
-        Some((Tone::Good, "✓ valid items done"))
-    } else {
-        Some((Tone::Good, "✓ correctly rejected"))
-    }
+    let is_blank = |event: &&Event| matches!(event.kind, Kind::Store(_, StoreEvent::Refused(Refusal::BlankTitle)));
+    let is_repeat = |event: &&Event| matches!(event.kind, Kind::Store(request, _) if request.number() > 1);
+    let (tone, words) = match side.trace().events().iter().filter(is_blank).filter(is_repeat).count() {
+        _ if !any(|_| true) => return None,
+        _ if is_unfinished && is_clean => (Tone::Strong, "failed cleanly"),
+        _ if is_unfinished && (scenario.has_steps() || any(|outcome| outcome.writes == 0)) => return None,
+        _ if is_unfinished => (Tone::Caution, "saved, unconfirmed"),
+        repeats @ 1.. => return Some((Tone::Caution, counted(repeats, "useless retry"))),
+        _ if any(|outcome| outcome.is_dead_lettered) => (Tone::Strong, "dead-lettered"),
+        _ if is_clean => (Tone::Good, "✓ rejected cleanly"),
+        _ if scenario.has_several_steps() => (Tone::Good, "✓ valid items done"),
+        _ => (Tone::Good, "✓ correctly rejected"),
+    };
+    Some((tone, words.to_owned()))
 }

@@ -13,8 +13,8 @@ use crate::base::text::clip;
 use crate::course::{Scene, SceneView};
 use crate::engine::analysis::StoredTasks;
 use crate::engine::event::{CallId, Event, Key, Kind, Origin, RequestId, Sender, StoreEvent, TaskId};
-use crate::engine::scenario::settings::{Ack, KeyPlacement, Receipts};
-use crate::engine::scenario::{Fault, OperationId, Problem, Scenario};
+use crate::engine::scenario::settings::{Ack, KeyPlacement, OnFailure, Receipts};
+use crate::engine::scenario::{Fault, Operation, OperationId, Problem, Scenario};
 use crate::engine::sim::Observer;
 use crate::engine::trace::{Counts, Fact, Requests, SentRequest, Trace};
 
@@ -212,6 +212,12 @@ impl SideView {
         self.scenario().has_queue().then_some(self.scenario().settings.caller.ack)
     }
 
+    /// Steps that go on after a failure are a batch, in which each is a message of the queue.
+    pub(super) fn is_batch(&self) -> bool {
+        let scenario = self.scenario();
+        scenario.has_queue() && scenario.has_steps() && scenario.settings.workflow.on_failure == OnFailure::Continue
+    }
+
     pub(super) fn call_noun(&self) -> &'static str {
         if self.scenario().has_queue() { "delivery" } else { "call" }
     }
@@ -226,6 +232,12 @@ impl SideView {
     /// `None` unless there are several operations to tell apart.
     pub(super) fn title(&self, operation: OperationId) -> Option<&Title> {
         self.titles.get(&operation)
+    }
+
+    /// Its title, if that names the whole action, as an agent's `set_address` does. Such an operation is its own record.
+    pub(super) fn tool(&self, operation: OperationId) -> Option<&str> {
+        let Operation { title, record, .. } = self.trace.operation(operation);
+        (title == record && title.contains('_')).then_some(title)
     }
 
     /// An operation within a sentence.

@@ -218,30 +218,30 @@ fn puts_to_one_record_are_scored_by_its_value() {
 
 #[test]
 fn the_receipts_say_what_became_of_each_key() {
-    let filed = |file: &str| {
-        let view = timelines(file, Perspective::Whole);
-        let side = view.side(Side::A);
-        let keys = known_keys(side, side.beats().len(), view.clock().end().now).unwrap_or_default();
-        let lines = keys.iter().flat_map(|key| [&key.line].into_iter().chain(&key.texts));
-        lines.map(|line| line.within(80).to_string()).collect::<Vec<_>>().join("; ")
+    let struck = |fault: &str, file: &str| {
+        let view = timelines(&format!("script = [{{ request = 1, fault = '{fault}' }}]\n{file}"), Perspective::Whole);
+        let words = view.tables(Side::A, view.clock().end())[0].in_words().to_string();
+        words.strip_prefix("receipts: ").unwrap_or_default().to_owned()
     };
-    let struck = |fault: &str, file: &str| filed(&format!("script = [{{ request = 1, fault = '{fault}' }}]\n{file}"));
-    assert_eq!(struck("lose-reply", ""), "key-1 → 201, task 1 ◂ replayed");
+    assert_eq!(struck("lose-reply", ""), "key-1, 201, task 1 (replayed).");
     assert_eq!(struck("lose-reply", "client.key = 'none'"), "");
     assert_eq!(
         struck("lose-reply", "store.ttl = '100ms'"),
-        "key-1 → 201, task 1 ✕ expired; key-1 → 201, task 2  80 ms left"
+        "key-1, 201, task 1 (expired); key-1, 201, task 2 (80 ms left)."
     );
     assert_eq!(
         struck("lose-reply", "client.reword = 'per-attempt'"),
-        "key-1 → 201, task 1 ◂ 422, other text; saved “Water the plants”; sent  “Water the plants” changed"
+        "key-1, for “Water the plants”; attempt 2, a different body (422)."
     );
-    assert_eq!(struck("crash-before-write", "store.receipts = 'claim'"), "key-1 claimed by a crashed worker ◂ 409 ×2");
+    assert_eq!(
+        struck("crash-before-write", "store.receipts = 'claim'"),
+        "key-1, claimed by attempt 1 (never released); attempt 3, blocked by attempt 1 (409)."
+    );
     assert_eq!(
         struck("crash-after-write", "store.receipts-in = 'memory'"),
-        "key-1 → 201, task 1 ✕ lost; key-1 → 201, task 2"
+        "key-1, 201, task 1 (lost); key-1, 201, task 2."
     );
-    assert_eq!(struck("crash-before-write", "client.attempts = 1"), "key-1 claim rolled back");
+    assert_eq!(struck("crash-before-write", "client.attempts = 1"), "key-1, claimed by attempt 1 (rolled back).");
 }
 
 #[test]
@@ -262,8 +262,7 @@ fn a_workflow_that_lacks_a_step_says_which() {
         store.compare = false";
     let shown = text(&transcript(&RunView::Timelines(Box::new(timelines(file, Perspective::Whole)))));
     let shown = shown.split_whitespace().collect::<Vec<_>>().join(" ");
-    for said in ["1 task for “seller” and no task for “courier”", "but a step is missing", "no task for courier"]
-    {
+    for said in ["The result is 1 task.", "but a step is missing", "no task for courier"] {
         assert!(shown.contains(said), "{said}: {shown}");
     }
 }
@@ -325,9 +324,8 @@ proptest! {
             let tables = view.tables(Side::A, view.clock().end());
             let tables = tables.iter().filter(|table| !table.name.contains("queue") && !["receipts", "client"].contains(&table.name.as_str()));
             let is_stored = |row: &&TableRow| matches!(row.state, RowState::Committed | RowState::Wrong);
-            let in_tables = tables.flat_map(|table| &table.rows).filter(is_stored).count();
-            let listed = (view.score(Side::A, view.clock().end()).holdings.0.iter().filter(is_stored).count() + in_tables) as u64;
-            let charted = crowd.side(Side::A).standing(crowd.clock().steps()).stored;
+            let listed = tables.flat_map(|table| &table.rows).filter(is_stored).count() as u64;
+let charted = crowd.side(Side::A).standing(crowd.clock().steps()).stored;
             prop_assert_eq!([listed, charted], [trace.counts()[Count::Stored]; 2]);
         }
     }

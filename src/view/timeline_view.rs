@@ -99,12 +99,12 @@ impl TimelineView {
     }
 
     pub(crate) fn score(&self, side: Side, position: Position) -> Score {
-        Score::new(self.side(side), self.beats_shown(side, position.step), self.has_tables())
+        Score::new(self.side(side), self.beats_shown(side, position.step))
     }
 
-    /// Whether the run calls for tables. They take the place of the receipts and of the score's holdings.
-    pub(crate) fn has_tables(&self) -> bool {
-        self.tables.are_called_for()
+    /// Whether the tables show what the run is about, which its count does not.
+    pub(crate) fn is_about_its_tables(&self) -> bool {
+        self.tables.are_the_story()
     }
 
     pub(crate) fn table_sizes(&self, side: Side) -> &[TableSize] {

@@ -26,7 +26,7 @@ pub(super) fn titles(trace: &Trace, operations: &BTreeSet<OperationId>) -> FxHas
     let text = |id: OperationId| clip(trace.operation(id).title.trim(), WIDEST_TITLE);
     let words = |id| -> Vec<_> {
         let text = text(id);
-        let words = text.split_whitespace().map(|word| word.trim_end_matches([',', ';', ':']));
+        let words = text.split([' ', '_']).map(|word| word.trim_end_matches([',', ';', ':']));
         words.filter(|word| !word.is_empty()).map(|word| clip(word, WIDEST_WORD)).collect()
     };
     let account = |id: OperationId| clip(&trace.operation(id).account, WIDEST_WORD);

@@ -47,9 +47,7 @@ fn a_scenario_can_be_piped_in_while_the_keys_still_work() {
 #[test]
 fn every_way_of_being_stopped_restores_the_terminal() {
     let folder = Folder::new();
-    for signal in
-        [Signal::TERM, Signal::INT, Signal::HUP, Signal::QUIT, Signal::USR1].map(Some).into_iter().chain([None])
-    {
+    for signal in [Signal::TERM, Signal::INT, Signal::HUP, Signal::QUIT].map(Some).into_iter().chain([None]) {
         let mut pty = start(&folder, "play");
         pty.sees("q quit");
         match signal {

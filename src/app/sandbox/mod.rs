@@ -53,14 +53,14 @@ pub(crate) enum SandboxCommand {
     Place(ScriptLine),
     /// After the last step, on both sides.
     AddStep(Box<WorkflowStep>),
-    MoveKey(Direction),
+    /// To its next placement.
+    MoveKey,
     Select(ScopedSetting),
     /// Selects the next of the listed settings, and says what it does.
     SelectNext(Direction),
     /// Gives the selected setting its next value.
     Turn(Direction),
-    /// Gives the other side the selected setting's value.
-    Copy,
+
     NextSeed,
     /// Adds a side B, or takes it away.
     Versus,
@@ -156,17 +156,13 @@ impl Sandbox {
             SandboxCommand::Set(assignment) => self.set(&assignment, effects),
             SandboxCommand::Place(line) => self.place(line, effects),
             SandboxCommand::AddStep(step) => self.add_step(&step, effects),
-            SandboxCommand::MoveKey(direction) => self.set(&Setting::CLIENT_KEY.stepped(settings, direction), effects),
+            SandboxCommand::MoveKey => self.set(&Setting::CLIENT_KEY.stepped(settings, Direction::Forward), effects),
             SandboxCommand::Select(setting) => self.settings.select(setting),
             SandboxCommand::SelectNext(direction) => {
                 self.settings.select_next(direction);
                 self.explain_setting();
             }
             SandboxCommand::Turn(direction) => self.set(&self.selected_setting().stepped(settings, direction), effects),
-            SandboxCommand::Copy => {
-                let (assignment, other) = (self.selected_setting().assignment(settings), self.player().side().other());
-                self.experiment.change(effects, |sides| sides.get_mut(other).set(&assignment));
-            }
             SandboxCommand::NextSeed => {
                 self.reseed(self.experiment.scenario().seed % MAX_SEED + 1, effects);
                 self.require_chance();

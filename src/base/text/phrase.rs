@@ -123,10 +123,6 @@ impl Phrase {
         })
     }
 
-    pub(crate) fn faded(self) -> Self {
-        Self::new(Tone::Faint, self.to_string())
-    }
-
     pub(crate) fn trimmed(mut self) -> Self {
         while let Some((_, last)) = self.0.last_mut() {
             last.truncate(last.trim_end().len());

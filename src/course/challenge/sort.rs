@@ -5,7 +5,7 @@ use crate::base::cancel::Cancel;
 use crate::base::error::{Error, Result};
 use crate::base::input::{Fields, Node, Word, unknown};
 use crate::base::text::phrase::{Phrase, Tone};
-use crate::base::text::{escape, quote};
+use crate::base::text::{escape, listed, quote};
 use crate::course::lesson::change::{Change, Changes};
 use crate::course::lesson::prose::Links;
 use crate::course::lesson::read::read_text;
@@ -97,7 +97,22 @@ impl Sort {
         if keyed && !tagged.keyed {
             scenario.set(&Setting::CLIENT_KEY.assign("none")?);
         }
+        scenario.settings.names.side =
+            Some(tagged.tag.map_or_else(|| "no tag".to_owned(), |tag| format!("tagged {tag}")));
         scenario.operations = vec![Operation { keyed, ..tagged }];
+        Ok(scenario)
+    }
+
+    /// A run of one tool for each tag: the first that writes, since a read leaves nothing to see.
+    fn samples(&self, changes: &Changes) -> Result<Scenario> {
+        let mut scenario = changes.applied_to(&self.scenario)?;
+        let sample = |tag: &Tag| {
+            let tagged =
+                self.tools.iter().filter(|tool| tool.answer == *tag).map(|tool| &scenario.operations[tool.id.index()]);
+            tagged.min_by_key(|operation| operation.kind == OperationKind::Read).cloned()
+        };
+        scenario.operations = Tag::ALL.iter().filter_map(sample).collect();
+        scenario.settings.names.side = Some(listed(scenario.operations.iter().filter_map(|it| it.tag), "and"));
         Ok(scenario)
     }
 
@@ -146,10 +161,9 @@ impl Rules for Sort {
                 let blame = score.then(Tone::Code, &tool.name);
                 (blame.then(Tone::Plain, " has no tag, so it is never retried."), self.alone(tool, changes)?)
             }
-            (None, None) => (
-                score.then(Tone::Plain, "In this run, each tool loses one reply."),
-                changes.applied_to(&self.scenario)?,
-            ),
+            (None, None) => {
+                (score.then(Tone::Plain, "In this run, one tool with each tag loses a reply."), self.samples(changes)?)
+            }
         };
         Ok(Grade::new(wrong.is_empty(), finding, Some(Scene::whole(run, SceneView::Timelines))))
     }

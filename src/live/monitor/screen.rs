@@ -62,7 +62,8 @@ impl LiveScreen<'_> {
             let requests = Phrase::new(Tone::Strong, counted(self.counts[Count::Requests], "request"));
             canvas.put(score, 0, requests.then(Tone::Faint, " · a proxy cannot see what the server stores"));
         } else {
-            score::draw(canvas, score, &self.score());
+            let tables = self.view.tables(Side::A, self.view.clock().end());
+            score::draw_with_rows(canvas, score, &self.score().summary(), &tables);
         }
         self.draw_words(canvas, words);
         canvas.put_lines(notice, warning);

@@ -12,7 +12,7 @@ use crate::view::{Fate, Lane, LaneId, SideView, Timeline, TimelineView, Trip, he
 /// Past this many UTF-16 units, Mermaid draws an error in place of the diagram.
 const MAX_CHARACTERS: usize = 50_000;
 const TRANSPORT: &str = "T";
-const MAX_ITEMS: usize = 8;
+const WIDEST_ROW: usize = 80;
 const WIDEST_LABEL: usize = 60;
 const WIDEST_NAME: usize = 28;
 
@@ -146,14 +146,16 @@ fn message(trip: &Trip) -> String {
 }
 
 fn outcome(view: &TimelineView, side: Side, across: &str) -> [String; 3] {
-    let score = view.score(side, view.clock().end());
-    let headline = Phrase::joined([Phrase::plain(score.headline()), score.judgement()], " ");
-    let items = score.holdings.ledger(MAX_ITEMS).into_iter();
-    let tables = view.tables(side, view.clock().end());
-    let items = items.chain(tables.iter().map(|table| table.in_words())).map(|item| item.cut(WIDEST_LABEL));
-    let lines = iter::once(headline).chain([score.account().within(WIDEST_LABEL)]).chain(items);
-    let lines: Vec<_> = lines.map(|line| label(&line.to_string())).collect();
-    let tint = match score.tone() {
+    let summary = view.score(side, view.clock().end()).summary();
+    let headline = Phrase::joined([Phrase::plain(&summary.headline), summary.judgement.clone()], " ");
+    let mut lines: Vec<_> = iter::once(headline).chain(summary.facts(WIDEST_LABEL)).collect();
+    for table in view.tables(side, view.clock().end()).iter().filter(|table| !table.rows.is_empty()) {
+        let (name, rows) = table.latest();
+        lines.push(Phrase::plain(name + ":"));
+        lines.extend(rows.iter().map(|row| row.signed(0).cut(WIDEST_ROW)));
+    }
+    let lines: Vec<_> = lines.iter().map(|line| label(&line.to_string())).collect();
+    let tint = match summary.tone {
         Tone::Good => GOOD_TINT,
         Tone::Bad => BAD_TINT,
         _ => PLAIN_TINT,

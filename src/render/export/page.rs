@@ -62,10 +62,9 @@ fn step(view: &TimelineView, step: usize) -> Markup {
 }
 
 fn score(view: &TimelineView, side: Side, step: usize) -> Markup {
-    let score = view.score(side, view.clock().after(step));
-    let facts =
-        [Phrase::new(score.tone(), score.headline()), score.judgement(), score.account().within(40), score.aside()];
-    let facts = Phrase::joined(facts.into_iter().filter(|fact| !fact.is_empty()), "  ");
+    let summary = view.score(side, view.clock().after(step)).summary();
+    let result = [Phrase::new(summary.tone, &summary.headline), summary.judgement.clone()];
+    let facts = Phrase::joined(result.into_iter().filter(|it| !it.is_empty()).chain(summary.facts(40)), "  ");
     html! {
         p {
             @if view.sides().is_pair() { b { (side) } " " }

@@ -134,11 +134,8 @@ impl<'a> RunPane<'a> {
     }
 
     fn store(&self, sides: &[Side], position: Position) -> Markup {
-        html! {
-            @if let Some(view) = self.player.run().timelines().filter(|_| self.shows_store) {
-                .details { @for &side in sides { div { (score::store(view, side, position)) } } }
-            }
-        }
+        let is_shown = self.shows_store && !score::leads_with_tables(self.player);
+        html! { @if is_shown { (score::store(self.player.run(), sides, position)) } }
     }
 
     fn ledger(&self, position: Position) -> Option<Markup> {

@@ -1,20 +1,17 @@
-//! The state of each side: its counts, what it has stored, and its receipts.
+//! The state of each side: its counts and its tables.
 
 use maud::{Markup, html};
 
 use super::action::Action;
 use super::tables::tables;
 use crate::app::{MainPane, Player, PlayerCommand};
-use crate::base::text::phrase::Phrase;
+
 use crate::course::RunPoint;
 use crate::engine::scenario::Side;
 use crate::render::markup::text::{phrase, plain};
 use crate::render::svg::Ink;
-use crate::view::{Perspective, Position, RunView, TimelineView, known_keys, lettered};
+use crate::view::{Position, RunView, TimelineView};
 
-const MAX_LINES: usize = 12;
-/// In columns. A page wraps its lines, so this only keeps a wording from going on and on.
-const MAX_LINE_LENGTH: usize = 70;
 /// About a line of a card on a phone.
 const CARD_LINE_LENGTH: usize = 44;
 
@@ -32,41 +29,24 @@ pub(super) fn counts(player: &Player, drawn: &[Side], position: Position) -> Mar
                 }
             }
         }
-        @if let Some(view) = run.timelines().filter(|view| view.has_tables() && player.pane() == MainPane::Timelines) {
-            .details { @for &side in drawn { div { (tables(&view.tables(side, position))) } } }
-        }
+        @if leads_with_tables(player) { (store(run, drawn, position)) }
     }
 }
 
+/// Otherwise they come last on the page.
+pub(super) fn leads_with_tables(player: &Player) -> bool {
+    player.run().timelines().is_some_and(TimelineView::is_about_its_tables) && player.pane() == MainPane::Timelines
+}
+
 pub(crate) fn card(run: &RunView, side: Side, position: Position) -> (Ink, Markup) {
-    let (tone, headline, judgement, facts) = match run {
-        RunView::Timelines(view) => {
-            let score = view.score(side, position);
-            (
-                score.tone(),
-                score.headline(),
-                score.judgement(),
-                [score.account().nearest(CARD_LINE_LENGTH), score.aside()],
-            )
-        }
-        RunView::Crowd(crowd) => {
-            let (series, step) = (crowd.side(side), position.step);
-            let (tone, judgement) = series.judgement(step);
-            (
-                tone,
-                series.headline(step),
-                judgement,
-                [series.account(step), series.latency(step).within(MAX_LINE_LENGTH)],
-            )
-        }
-    };
+    let summary = run.summary(side, position);
     let is_long = run.traces().a.scenario().has_several_steps();
     let card = html! {
         span.name { (plain(&run.name(side))) } " "
-        span.headline { strong.long[is_long] { (headline) } " " span { (phrase(&judgement)) } } " "
-        @for fact in facts.iter().filter(|fact| !fact.is_empty()) { span.fact { (phrase(fact)) } " " }
+        span.headline { strong.long[is_long] { (summary.headline) } " " span { (phrase(&summary.judgement)) } } " "
+        @for fact in summary.facts(CARD_LINE_LENGTH) { span.fact { (phrase(&fact)) } " " }
     };
-    (tone.into(), card)
+    (summary.tone.into(), card)
 }
 
 /// How each side ends, to keep beside the settings on a page that is too narrow to keep the run there.
@@ -82,27 +62,6 @@ pub(super) fn outcome(run: &RunView) -> Markup {
     }
 }
 
-/// Nothing, where only the client's log can be seen or where tables show it all.
-pub(crate) fn store(view: &TimelineView, side: Side, position: Position) -> Markup {
-    if view.side(side).perspective() == Perspective::Client || view.has_tables() {
-        return Markup::default();
-    }
-    let keys = known_keys(view.side(side), view.beats_shown(side, position.step), position.now);
-    let heading = |name| html! { h2 { (lettered(view.sides(), side, name)) } };
-    html! {
-        .store {
-            div { (heading("Stored")) (slips(view.score(side, position).holdings.ledger(MAX_LINES).iter().map(|item| vec![item.clone()]))) }
-            @if let Some(keys) = keys {
-                @let latest = keys.iter().skip(keys.len().saturating_sub(MAX_LINES));
-                div {
-                    (heading("Receipts"))
-                    (slips(latest.map(|key| [&key.line].into_iter().chain(&key.texts).map(|it| it.within(MAX_LINE_LENGTH)).collect())))
-                }
-            }
-        }
-    }
-}
-
-fn slips(slips: impl Iterator<Item = Vec<Phrase>>) -> Markup {
-    html! { ul.slips { @for lines in slips { li { @for line in &lines { div { (phrase(line)) } } } } } }
+pub(super) fn store(run: &RunView, sides: &[Side], position: Position) -> Markup {
+    html! { .details { @for &side in sides { div { (tables(&run.tables(side, position))) } } } }
 }

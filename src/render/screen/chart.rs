@@ -22,8 +22,8 @@ pub(super) fn key(chart: &Chart) -> Phrase {
 }
 
 /// Its name, with as much of its key and its remark as fits.
-pub(super) fn legend(chart: &Chart, columns: usize) -> Phrase {
-    let name = Phrase::plain(chart.name);
+pub(super) fn legend(chart: &Chart, has_axis: bool, columns: usize) -> Phrase {
+    let name = Phrase::plain(chart.name).then(Tone::Faint, if has_axis { chart.axis.remark() } else { "" });
     let keyed = name.clone().and(key(chart));
     let Some(remark) = chart.remark.as_ref().filter(|it| !it.within(usize::MAX).is_empty()) else { return keyed };
     let lead = if keyed.width() + 2 + remark.within(usize::MAX).width() <= columns { keyed.clone() } else { name };
@@ -76,7 +76,7 @@ pub(super) fn axis(axis: &Axis, columns: usize) -> Phrase {
     }
     if !outage.is_empty() {
         let stretch = format!("{:━^1$}", if outage.len() > 10 { " outage " } else { "" }, outage.len());
-        labels.insert(0, (outage.start, Tone::Bad, if outage.len() > 10 { stretch } else { stretch + " outage " }));
+        labels.insert(0, (outage.start, Tone::Bad, if outage.len() > 10 { stretch } else { stretch + "◂outage " }));
     }
     let ticks = axis.ticks(columns / TICK).into_iter();
     labels.extend(ticks.map(|(share, text)| ((share * columns as f64) as usize, Tone::Faint, text + " ")));

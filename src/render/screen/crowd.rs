@@ -4,10 +4,10 @@ use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Click};
 use super::chart::{self, compact};
-use super::score::{badge, highlight_badge};
+
 use crate::base::text::phrase::{Phrase, Tone};
 use crate::engine::scenario::Side;
-use crate::view::{Axis, Chart, ChartSize, Crowd, Series};
+use crate::view::{Axis, Chart, ChartSize, Crowd, Shade};
 
 pub(super) fn draw(canvas: &mut Canvas, gutter: Rect, sides: &[(Side, Rect)], crowd: &Crowd, step: usize) {
     // A column is left free between the sides.
@@ -18,7 +18,7 @@ pub(super) fn draw(canvas: &mut Canvas, gutter: Rect, sides: &[(Side, Rect)], cr
         let (charts, mut lines) = (&charts.get(side)[..heights.len()], Vec::new());
         for (index, (chart, &height)) in charts.iter().zip(&heights).enumerate() {
             let first = lines.len();
-            lines.push(chart::legend(chart, area.width.into()));
+            lines.push(chart::legend(chart, ends_its_axis(charts, index), area.width.into()));
             lines.extend(chart::marker(chart));
             draw_scale(canvas, gutter, lines.len(), chart, height);
             lines.extend(chart::bars(chart, height));
@@ -34,17 +34,6 @@ pub(super) fn draw(canvas: &mut Canvas, gutter: Rect, sides: &[(Side, Rect)], cr
     }
 }
 
-pub(super) fn draw_score(canvas: &mut Canvas, area: Rect, series: &Series, step: usize) {
-    let ((tone, judgement), headline) = (series.judgement(step), series.headline(step));
-    let lines = [
-        badge(&headline, tone).then(tone, " ").and(judgement),
-        series.account(step),
-        series.latency(step).within(area.width.into()),
-    ];
-    canvas.put_lines(area, lines);
-    highlight_badge(canvas, area, &headline);
-}
-
 /// Charts that have the same axis share it, under the last of them.
 pub(super) fn ends_its_axis(charts: &[Chart], index: usize) -> bool {
     charts.get(index + 1).is_none_or(|next| next.axis != charts[index].axis)
@@ -52,7 +41,9 @@ pub(super) fn ends_its_axis(charts: &[Chart], index: usize) -> bool {
 
 /// The lines of bars for each of the first charts. The rest are left out.
 fn heights(charts: &[Chart], room: usize) -> Vec<usize> {
-    let least = |chart: &Chart| if chart.size == ChartSize::Large { 2 } else { 1 };
+    // One line cannot show retries on top of first requests.
+    let has_retries = |chart: &Chart| chart.layers.contains(&(Shade::Caution, "retry"));
+    let least = |chart: &Chart| if chart.size == ChartSize::Large || has_retries(chart) { 2 } else { 1 };
     let needed = |charts: &[Chart]| -> usize {
         let lines = |(index, chart): (usize, &Chart)| {
             1 + usize::from(chart.marker.is_some()) + least(chart) + usize::from(ends_its_axis(charts, index))

@@ -23,8 +23,9 @@ const WORDS: [(&str, &str); 17] = [
     ("seed", "The number that decides every random event. Both sides get the same faults from it."),
 ];
 
-const MARKS: [(&str, &str); 10] = [
+const MARKS: [(&str, &str); 11] = [
     ("──✕", "A lost message."),
+    ("◀──▶", "A request and its reply, on one row to save room."),
     ("┆", "A message that is still on its way while other things happen."),
     ("◆", "The point where the two sides start to differ, or a line of code that differs."),
     ("■ ▲", "An intended write, and a duplicate or stale write."),

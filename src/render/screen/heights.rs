@@ -9,8 +9,7 @@ pub(super) enum Part {
     Title,
     /// The timelines, a crowd's charts or the ledger.
     Main,
-    /// What the store holds now, such as its receipts.
-    Details,
+    Tables,
     /// The names of two sides' counts, when only one side's timelines are drawn.
     ScoreTitles,
     Scores,

@@ -13,7 +13,7 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect, view: &TimelineView, side: S
     let (side_view, beats) = (view.side(side), view.beats_shown(side, position.step));
     let tasks = side_view.stored_tasks(beats);
     let [lists, job] = Layout::vertical([Fill(1), Length(1)]).areas(area);
-    let [log, stored] = Layout::horizontal([Length(lists.width * 9 / 20), Fill(1)]).spacing(1).areas(lists);
+    let [log, stored] = Layout::horizontal([Length(lists.width / 2), Fill(1)]).spacing(1).areas(lists);
 
     let lines = ledger::client_log(side_view, beats);
     let log = canvas.titled(log, Phrase::new(Tone::Strong, ledger::log_title(view, side)));
@@ -39,10 +39,11 @@ fn latest(mut lines: Vec<Phrase>, room: usize) -> Vec<Phrase> {
 fn task_line(task: &StoredTask, has_accounts: bool, window: Span, columns: usize) -> Phrase {
     let wording = ledger::wording(task);
     let head = Phrase::new(Tone::Strong, format!("{:>2} ", task.id.0))
-        .then(Tone::Faint, format!("{:>8} ", task.at.elapsed().spoken()))
+        .then(Tone::Faint, format!("{:>7} ", task.at.elapsed().spoken()))
         .and(Phrase::new(Tone::Faint, if has_accounts { &task.account } else { "" }).cut(6))
         .then(Tone::Plain, " ");
-    let room = columns.saturating_sub(head.width() + 10);
+    let judgement = ledger::judgement(task, window);
+    let room = columns.saturating_sub(head.width() + 1 + judgement.width());
     let text = Phrase::plain(&task.title).cut(room.saturating_sub(wording.width())).and(wording);
-    head.and(text.padded(room)).then(Tone::Plain, " ").and(ledger::judgement(task, window)).cut(columns)
+    head.and(text.padded(room)).then(Tone::Plain, " ").and(judgement).cut(columns)
 }

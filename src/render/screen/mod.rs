@@ -11,13 +11,13 @@ mod crowd;
 mod digits;
 pub(crate) mod glossary;
 mod heights;
-mod history;
+
 mod ledger;
 pub(crate) mod look;
 mod narration;
 mod policy;
 pub(crate) mod popup;
-mod receipts;
+
 mod run;
 mod sandbox;
 pub(crate) mod score;

@@ -19,8 +19,10 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect, run: &RunView, position: Pos
     let room = usize::from(area.height) / narrations.len().max(1);
     let shares = Layout::vertical(vec![cells(room); narrations.len()]).split(text);
     for (index, (side, FullAndBrief { full, brief })) in narrations.iter().enumerate() {
-        let lines =
-            Some(wrap(full, columns)).filter(|lines| lines.len() <= room).unwrap_or_else(|| wrap(brief, columns));
+        // Whole sentences give way before one is cut.
+        let shorter = brief.rmatch_indices(". ").map(|(end, _)| &brief[..=end]);
+        let mut wordings = [full.as_str(), brief].into_iter().chain(shorter).map(|text| wrap(text, columns));
+        let lines = wordings.find(|lines| lines.len() <= room).unwrap_or_else(|| wrap(brief, columns));
         let label = side.map_or_else(|| " A B".to_owned(), |side| format!("   {side}"));
         if is_pair && room > 0 {
             canvas.put(labels, index * room, Phrase::new(Tone::Strong, label));

@@ -1,5 +1,7 @@
 //! A run at a position: each side's name, its timelines or charts, its counts, the narration and its code.
 
+use std::array;
+
 use ratatui::layout::Constraint::Fill;
 use ratatui::layout::{Layout, Margin, Rect};
 use ratatui::symbols::border;
@@ -7,14 +9,14 @@ use ratatui::symbols::border;
 use super::canvas::{Canvas, Click, cells};
 use super::code::{CodePane, draw_choice};
 use super::heights::{Heights, Part};
-use super::receipts::Receipts;
+
 use super::tables::{table_heights, table_lines};
-use super::{crowd, ledger, narration, receipts, score, timelines};
+use super::{crowd, ledger, narration, score, timelines};
 use crate::app::{MainPane, Player};
 use crate::base::text::phrase::{Phrase, Tone};
-use crate::engine::scenario::{Side, Time};
+use crate::engine::scenario::Side;
 use crate::render::screen::timelines::{GUTTER, TimelinesPane};
-use crate::view::{ChoiceCode, Position, Program, RunView, Score, TimelineView};
+use crate::view::{ChoiceCode, Position, Program, RunView, Summary, TimelineView};
 
 /// The least width of a side whose counts are all that is shown of it.
 const NARROWEST_SCORE: usize = 30;
@@ -23,7 +25,7 @@ const LARGE_SCORE_WIDTH: u16 = 40;
 /// The rows in which charts, or a ledger, can be read.
 const CHART_ROWS: usize = 13;
 /// Timelines with more rows than this scroll in fewer, so that the tables under them can be read.
-const LONG_TIMELINE: usize = 15;
+const LONG_TIMELINE: usize = 16;
 /// With more than this they scroll on any screen, and leave the counts their rows too.
 const ENDLESS_TIMELINE: usize = 50;
 const SCROLLING_ROWS: usize = 13;
@@ -40,8 +42,6 @@ pub(crate) struct RunPane<'a> {
     pub notice: Option<&'a str>,
     pub is_narrated: bool,
     pub code: Option<Code<'a>>,
-    /// What the details need by the end of the run.
-    pub details: receipts::Heights,
 }
 
 /// The code under a run, and why it is there.
@@ -63,29 +63,10 @@ pub(crate) enum CountSize {
     Large,
 }
 
-/// The parts of a picture that change between one step and the next.
-#[derive(Default)]
-pub(super) struct MovingParts<'a> {
-    timelines: Option<TimelinesPane<'a>>,
-    receipts: Vec<(Rect, Receipts<'a>)>,
-}
-
-impl MovingParts<'_> {
-    pub(super) fn draw(&mut self, canvas: &mut Canvas, now: Time) {
-        if let Some(timelines) = &mut self.timelines {
-            timelines.draw(canvas, now);
-        }
-        for (area, receipts) in &self.receipts {
-            canvas.put_lines(*area, receipts.lines(now, area.width.into(), area.height.into()));
-        }
-    }
-}
-
 impl<'a> RunPane<'a> {
     pub(crate) fn new(run: &'a RunView, position: Position) -> Self {
-        let details = run.timelines().map(receipts::heights).unwrap_or_default();
         let (main, counts) = (MainPane::default(), CountSize::Fitted);
-        Self { run, position, selected: None, main, counts, notice: None, is_narrated: true, code: None, details }
+        Self { run, position, selected: None, main, counts, notice: None, is_narrated: true, code: None }
     }
 
     pub(crate) fn of(player: &'a Player, notice: Option<&'a str>) -> Self {
@@ -98,28 +79,29 @@ impl<'a> RunPane<'a> {
     }
 
     pub(crate) fn draw(self, canvas: &mut Canvas, area: Rect) {
-        self.draw_still(canvas, area).draw(canvas, self.position.now);
+        if let Some(mut timelines) = self.draw_still(canvas, area) {
+            timelines.draw(canvas, self.position.now);
+        }
     }
 
     /// Draws what stays the same throughout the step, and returns the rest.
-    pub(super) fn draw_still(self, canvas: &mut Canvas, area: Rect) -> MovingParts<'a> {
+    pub(super) fn draw_still(self, canvas: &mut Canvas, area: Rect) -> Option<TimelinesPane<'a>> {
         let are_both_shown = self.columns(area).len() > 1;
         let heights = self.heights(area);
         let gap = |number: usize| usize::from(heights[Part::Gaps] >= number);
-        let rows = [
-            heights[Part::Title],
-            gap(3).min(heights[Part::Details]),
-            heights[Part::Details],
-            gap(2),
-            heights[Part::ScoreTitles],
-            heights[Part::Scores],
-            gap(1),
-            heights[Part::Narration],
-            heights[Part::Code],
-        ];
-        let mut rows = rows.map(cells).to_vec();
-        rows.insert(1, Fill(1));
-        let [titles, body, _, receipts, _, score_titles, scores, _, words, code] = Layout::vertical(rows).areas(area);
+        let [titles, body, _, tables, _, score_titles, scores, _, words, code] = Layout::vertical([
+            cells(heights[Part::Title]),
+            Fill(1),
+            cells(gap(1).min(heights[Part::Tables])),
+            cells(heights[Part::Tables]),
+            cells(gap(2)),
+            cells(heights[Part::ScoreTitles]),
+            cells(heights[Part::Scores]),
+            cells(gap(3)),
+            cells(heights[Part::Narration]),
+            cells(heights[Part::Code]),
+        ])
+        .areas(area);
         match self.notice {
             Some(notice) => narration::draw_notice(canvas, words, notice),
             None => narration::draw(canvas, words, self.run, self.position),
@@ -146,44 +128,35 @@ impl<'a> RunPane<'a> {
             canvas.on_click(area.union(Rect { y: scores.y, height: scores.height, ..area }), Click::Side(side));
         }
 
+        for (side, area) in self.table_columns(tables).into_iter().filter(|(_, area)| !area.is_empty()) {
+            let (tables, room) = (self.run.tables(side, self.position), usize::from(area.height));
+            // What is stored comes last, and outlasts the receipts.
+            let is_about_tables = self.run.timelines().is_some_and(TimelineView::is_about_its_tables);
+            let first = if is_about_tables { 0 } else { tables.len().saturating_sub(room) };
+            canvas.put_lines(area, table_lines(&tables[first..], area.width.into(), room));
+        }
+        for (side, area) in self.share(scores, narrowest_score) {
+            score::draw(
+                canvas,
+                Rect { width: area.width.saturating_sub(1), ..area },
+                &self.run.summary(side, self.position),
+            );
+        }
         let [gutter] = Layout::horizontal([cells(GUTTER)]).areas(body);
-        let step = self.position.step;
-        let mut moving = MovingParts::default();
         match (self.run, self.main) {
             (RunView::Timelines(view), MainPane::Timelines) => {
-                moving.timelines = Some(TimelinesPane::new(gutter, self.columns(body), view, self.position));
-                for (side, area) in self.detail_columns(receipts).into_iter().filter(|(_, area)| !area.is_empty()) {
-                    if view.has_tables() {
-                        let tables = view.tables(side, self.position);
-                        canvas.put_lines(area, table_lines(&tables, area.width.into(), area.height.into()));
-                        continue;
-                    }
-                    let receipts = Receipts::new(view, side, step);
-                    if receipts.changes_with_time() {
-                        moving.receipts.push((area, receipts));
-                    } else {
-                        canvas
-                            .put_lines(area, receipts.lines(self.position.now, area.width.into(), area.height.into()));
-                    }
-                }
+                return Some(TimelinesPane::new(gutter, self.columns(body), view, self.position));
             }
             (RunView::Timelines(view), MainPane::Ledger(window)) => {
                 ledger::draw(canvas, body, view, self.selected.unwrap_or_default(), self.position, window);
             }
-            (RunView::Crowd(crowd), _) => crowd::draw(canvas, gutter, &self.columns(body), crowd, step),
+            (RunView::Crowd(crowd), _) => crowd::draw(canvas, gutter, &self.columns(body), crowd, self.position.step),
         }
-        for (side, area) in self.share(scores, narrowest_score) {
-            let area = Rect { width: area.width.saturating_sub(1), ..area };
-            match self.run {
-                RunView::Timelines(view) => score::draw(canvas, area, &view.score(side, self.position)),
-                RunView::Crowd(crowd) => crowd::draw_score(canvas, area, crowd.side(side), step),
-            }
-        }
-        moving
+        None
     }
 
     fn draw_code(self, canvas: &mut Canvas, area: Rect) {
-        let program = match self.code.filter(|_| area.height > 1) {
+        let program = match self.code.filter(|_| !area.is_empty()) {
             Some(Code::Asked(program) | Code::Extra(program)) => program,
             Some(Code::Chosen(dial, choice)) => return draw_choice(canvas, area, dial, choice),
             None => return,
@@ -197,20 +170,20 @@ impl<'a> RunPane<'a> {
 
     /// After the least that says how the run went, the timelines get every row that they need.
     fn heights(self, area: Rect) -> Heights {
-        use Part::{Details, Gaps, Main, Narration, ScoreTitles, Scores, Title};
-
+        use Part::{Gaps, Main, Narration, ScoreTitles, Scores, Tables, Title};
         let only_if = |is_wanted: bool, rows: usize| if is_wanted { rows } else { 0 };
         let is_pair = self.run.traces().is_pair();
-        let tables = self.table_heights(area);
-        let (main, details, most_scores) = match (self.run, self.main) {
-            (RunView::Timelines(view), MainPane::Timelines) if let Some([_, wanted]) = tables => {
-                let most_scores = if self.counts == CountSize::Large { 5 } else { 2 };
-                (timelines::height(view), receipts::Heights { wanted, least: 1 }, most_scores)
-            }
-            (RunView::Timelines(view), MainPane::Timelines) => (timelines::height(view), self.details, 5),
+        let view = self.run.timelines().filter(|_| self.main == MainPane::Timelines);
+        let drawn: Vec<_> = self.columns(area).iter().map(|(side, _)| *side).collect();
+        let [folded, main] = view.map_or([CHART_ROWS; 2], |view| timelines::heights(view, &drawn));
+        let [shelves, brief_tables, tables] = view.map_or([0; 3], |view| self.table_heights(view, area));
+        let is_about_tables = view.is_some_and(TimelineView::is_about_its_tables);
+        let most_scores = match self.run {
+            RunView::Crowd(_) => 4,
             // The ledger lists what is stored.
-            (RunView::Timelines(_), MainPane::Ledger(_)) => (CHART_ROWS, Default::default(), 1),
-            (RunView::Crowd(_), _) => (CHART_ROWS, Default::default(), 3),
+            _ if view.is_none() => 1,
+            _ if is_about_tables && self.counts == CountSize::Fitted => 2,
+            _ => 5,
         };
         let scores = |rows: usize| (Scores, rows.min(most_scores));
         let narration = |rows| (Narration, only_if(self.is_narrated || self.notice.is_some(), rows));
@@ -227,59 +200,68 @@ impl<'a> RunPane<'a> {
         let is_choosing = matches!(self.code, Some(Code::Chosen(..)));
         let code = |rows: usize| (Part::Code, rows.min(code_rows));
         // Unless it has a label, a lone side is named for its key, which only timelines show.
-        let is_named = self.run.traces().a.scenario().settings.names.side.is_some()
-            || (self.run.timelines().is_some() && self.main == MainPane::Timelines);
+        let is_named = view.is_some() || self.run.traces().a.scenario().settings.names.side.is_some();
         let is_endless = main > ENDLESS_TIMELINE;
-        let lacks_timelines = self.columns(area).len() < self.share(area, NARROWEST_SCORE).len();
+        let lacks_timelines = drawn.len() < self.share(area, NARROWEST_SCORE).len();
         let requests = [
             scores(1),
             (Title, only_if(is_pair, 1)),
             (Main, main.min(4)),
-            scores(only_if(tables.is_none(), if self.run.timelines().is_some() { 2 } else { 3 })),
+            scores(only_if(!is_about_tables, if view.is_some() { 2 } else { 3 })),
             narration(only_if(is_news, 2)),
-            (Details, details.least),
+            (Tables, only_if(is_about_tables, 1)),
             code(only_if(is_choosing, 4)),
-            (Main, main.min(7)),
-            code(only_if(matches!(self.code, Some(Code::Asked(_))), 4)),
+            (Main, folded.min(7)),
             scores(only_if(self.counts == CountSize::Large, 5)),
-            code(only_if(is_choosing && self.run.timelines().is_some(), 7)),
-            (Main, if is_endless || (tables.is_some() && main > LONG_TIMELINE) { SCROLLING_ROWS } else { main }),
+            (Main, only_if(view.is_some(), folded.min(10))),
+            code(only_if(matches!(self.code, Some(Code::Asked(_))), 4)),
+            code(only_if(is_choosing && view.is_some(), 6)),
+            (Main, if is_endless || (is_about_tables && folded > LONG_TIMELINE) { SCROLLING_ROWS } else { folded }),
             (ScoreTitles, only_if(lacks_timelines, 1)),
-            (Details, tables.map_or(0, |[brief, _]| brief)),
+            (Tables, only_if(is_about_tables, brief_tables)),
             scores(only_if(is_endless, 3)),
             (Main, main),
             scores(3),
             code(4),
             (Title, only_if(is_named, 1)),
             narration(2),
-            (Details, details.wanted.min(1)),
+            (Tables, shelves),
+            (Gaps, 1),
             code(6),
             narration(if is_pair { 4 } else { 3 }),
-            (Details, details.wanted),
+            code(7),
+            scores(only_if(view.is_none(), 4)),
+            (Tables, brief_tables),
+            (Gaps, 2),
             code(9),
+            (Tables, tables),
             narration(4),
             (Gaps, 3),
             scores(only_if(self.share(area, NARROWEST_SCORE)[0].1.width >= LARGE_SCORE_WIDTH, 5)),
             code(code_rows),
         ];
-        Heights::share(area.height.into(), &requests)
+        let heights = Heights::share(area.height.into(), &requests);
+        // A line or two of code say nothing.
+        if (1..code_rows.min(4)).contains(&heights[Part::Code]) {
+            Self { code: None, ..self }.heights(area)
+        } else {
+            heights
+        }
     }
 
-    /// `None` unless tables are shown.
-    fn table_heights(self, area: Rect) -> Option<[usize; 2]> {
-        let view = self.run.timelines().filter(|view| view.has_tables() && self.main == MainPane::Timelines)?;
-        let columns = self.detail_columns(area)[0].1.width.into();
+    /// The most that either side takes.
+    fn table_heights(self, view: &TimelineView, area: Rect) -> [usize; 3] {
+        let columns = self.table_columns(area)[0].1.width.into();
         let of_each = view.sides().each().map(|side| table_heights(view.table_sizes(side), columns));
-        of_each.values().copied().reduce(|a, b| [a[0].max(b[0]), a[1].max(b[1])])
+        array::from_fn(|form| of_each.values().map(|heights| heights[form]).fold(0, usize::max))
     }
 
     /// Tables have no times, so those of a lone side take the gutter too.
-    fn detail_columns(self, area: Rect) -> Vec<(Side, Rect)> {
-        let mut columns = self.columns(area);
-        if let ([(_, only)], Some(true)) = (&mut columns[..], self.run.timelines().map(TimelineView::has_tables)) {
-            *only = area.inner(Margin::new(1, 0));
+    fn table_columns(self, area: Rect) -> Vec<(Side, Rect)> {
+        match self.columns(area)[..] {
+            [(side, _)] => vec![(side, area.inner(Margin::new(1, 0)))],
+            ref both => both.to_vec(),
         }
-        columns
     }
 
     /// The sides whose timelines there is room for, each with its share of `area` right of the gutter.
@@ -308,13 +290,7 @@ impl<'a> RunPane<'a> {
 
     /// All that shows of a side that there is no room for.
     fn count_of(self, side: Side) -> Phrase {
-        let (tone, headline) = match self.run {
-            RunView::Timelines(view) => {
-                let score = view.score(side, self.position);
-                (score.tone(), Score { emails: None, ..score }.headline())
-            }
-            RunView::Crowd(crowd) => (Tone::Strong, crowd.side(side).headline(self.position.step)),
-        };
+        let Summary { tone, headline, .. } = self.run.summary(side, self.position);
         Phrase::new(Tone::Faint, " · ").then(tone, format!("{side} {headline}"))
     }
 }

@@ -147,7 +147,7 @@ impl<'a> Recording<'a> {
         let mut moving = RunPane { position, ..self.0 }.draw_still(canvas, body);
         move |canvas, now| {
             Header::of_run(self.0.run, Position { now, ..position }, Phrase::default()).draw(canvas, header);
-            moving.draw(canvas, now);
+            moving.iter_mut().for_each(|timelines| timelines.draw(canvas, now));
         }
     }
 }

@@ -4,43 +4,51 @@ use ratatui::layout::Constraint::Fill;
 use ratatui::layout::{Layout, Rect};
 
 use super::canvas::{Canvas, cells, row};
+use super::course::wrapped;
 use super::digits::{self, Size};
+use super::tables::table_lines;
 use crate::base::text::phrase::{Phrase, Tone};
 use crate::base::text::width;
-use crate::view::Score;
+use crate::view::{Summary, Table};
 
 /// The least room that is left for words beside the large number.
 const WORDS_WIDTH: usize = 24;
 
-pub(crate) fn draw(canvas: &mut Canvas, area: Rect, score: &Score) {
+/// Returns the room that is left under the words.
+pub(super) fn draw(canvas: &mut Canvas, area: Rect, summary: &Summary) -> Rect {
     let size = if area.height >= 5 { Size::Large } else { Size::Medium };
-    let digits = digits::lines(score.stored, size);
-    let digits_width = width(&digits[0]) + 1;
-    // A large digit is for a run that one number sums up.
-    let is_one_count = score.result.is_none() && score.emails.is_none();
-    let fits = is_one_count && area.height >= 3 && usize::from(area.width) >= digits_width + WORDS_WIDTH;
-    let number_width = if fits { digits_width + usize::from(size == Size::Large) } else { 0 };
-    let [number, words] = Layout::horizontal([cells(number_width), Fill(1)]).areas(area);
-    canvas.put_lines(number, digits.into_iter().map(|line| Phrase::new(score.tone(), line)));
+    let digits = summary.count.map(|count| digits::lines(count, size)).unwrap_or_default();
+    let digits_width = digits.first().map_or(0, |line| width(line) + 1 + usize::from(size == Size::Large));
+    let fits = area.height >= 3 && usize::from(area.width) >= digits_width + WORDS_WIDTH;
+    let [number, words] = Layout::horizontal([cells(if fits { digits_width } else { 0 }), Fill(1)]).areas(area);
+    canvas.put_lines(number, digits.into_iter().map(|line| Phrase::new(summary.tone, line)));
 
-    let columns = usize::from(words.width);
-    let mut lines = Lines { columns, lines: vec![badge(&score.headline(), score.tone())] };
-    lines.add_beside(score.judgement(), " ");
-    let account = score.account();
-    if area.height == 1 || score.result.is_some() {
-        lines.add_beside(account.within(columns), "  ");
-    } else {
-        lines.add(account.within(columns));
+    let (columns, mut lines) = (usize::from(words.width), vec![badge(&summary.headline, summary.tone)]);
+    for (index, wordings) in [&summary.judgement.clone().into()].into_iter().chain(&summary.facts).enumerate() {
+        let gap = if index == 0 { " " } else { "  " };
+        let beside = columns.saturating_sub(lines.last().map_or(0, Phrase::width) + gap.len());
+        // With no line left, a briefer wording may still fit on the last.
+        let phrase = wordings.nearest(if lines.len() < area.height.into() { columns } else { beside });
+        let starts_line = index == 1 && area.height > 2;
+        match lines.pop_if(|_| !starts_line && phrase.width() <= beside) {
+            Some(last) => lines.push(last.then(Tone::Plain, gap).and(phrase)),
+            None if phrase.is_empty() => {}
+            None => lines.extend(wrapped(&phrase, columns)),
+        }
     }
-    lines.add_beside(score.aside(), "  ");
-    let room = usize::from(words.height).saturating_sub(lines.lines.len());
-    if room == 0 {
-        lines.add_beside(score.holdings.shelf(columns), "   ");
-    } else {
-        lines.lines.extend(score.holdings.lines(columns, room));
-    }
-    canvas.put_lines(words, lines.lines);
-    highlight_badge(canvas, words, &score.headline());
+    let [_, spare] = Layout::vertical([cells(lines.len()), Fill(1)]).areas(words);
+    canvas.put_lines(words, lines);
+    highlight_badge(canvas, words, &summary.headline);
+    spare
+}
+
+/// With what is stored, if there is room for it.
+pub(crate) fn draw_with_rows(canvas: &mut Canvas, area: Rect, summary: &Summary, tables: &[Table]) {
+    let spare = draw(canvas, area, summary);
+    canvas.put_lines(
+        spare,
+        table_lines(&tables[tables.len().saturating_sub(1)..], spare.width.into(), spare.height.into()),
+    );
 }
 
 pub(super) fn badge(text: &str, tone: Tone) -> Phrase {
@@ -51,23 +59,4 @@ pub(super) fn badge(text: &str, tone: Tone) -> Phrase {
 pub(super) fn highlight_badge(canvas: &mut Canvas, area: Rect, text: &str) {
     let [badge] = Layout::horizontal([cells(width(text) + 2)]).areas(row(area, 0));
     canvas.highlight(badge);
-}
-
-struct Lines {
-    columns: usize,
-    lines: Vec<Phrase>,
-}
-
-impl Lines {
-    fn add(&mut self, phrase: Phrase) {
-        self.lines.extend(Some(phrase).filter(|phrase| !phrase.is_empty()));
-    }
-
-    /// On the last line if there is room, or else below it.
-    fn add_beside(&mut self, phrase: Phrase, gap: &str) {
-        match self.lines.last_mut().filter(|last| last.width() + gap.len() + phrase.width() <= self.columns) {
-            Some(last) => *last = std::mem::take(last).then(Tone::Plain, gap).and(phrase),
-            None => self.add(phrase),
-        }
-    }
 }

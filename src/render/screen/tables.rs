@@ -18,17 +18,17 @@ struct Form {
     width: fn(TableSize) -> usize,
 }
 
-/// From the one that takes most room.
+/// From the best. Whole words matter more than a box.
 const FORMS: [Form; 4] = [
     Form { is_boxed: true, width: |size| size.full_width },
-    Form { is_boxed: true, width: |size| size.brief_width },
     Form { is_boxed: false, width: |size| size.full_width },
+    Form { is_boxed: true, width: |size| size.brief_width },
     Form { is_boxed: false, width: |size| size.brief_width },
 ];
 
-/// The lines that show every row in brief, and those that show it at ease.
-pub(super) fn table_heights(sizes: &[TableSize], columns: usize) -> [usize; 2] {
-    [FORMS[3], FORMS[0]].map(|form| form.height(sizes, columns))
+/// The lines that give each table a line, that show every row in brief, and that show it at ease.
+pub(super) fn table_heights(sizes: &[TableSize], columns: usize) -> [usize; 3] {
+    [sizes.len(), FORMS[3].height(sizes, columns), FORMS[0].height(sizes, columns)]
 }
 
 /// The form depends only on the tables' sizes, so it stays the same while a run plays.
@@ -113,7 +113,10 @@ impl Form {
         let rule = faint(&"─".repeat(inside - name.width()));
         let hidden = if table.rows.len() > height { table.rows.len() + 1 - height } else { 0 };
         let earlier = (hidden > 0).then(|| faint(&format!("⋮ {hidden} more")));
-        let fitted = |row: &TableRow| best(inside, &|wording| row.signed(wording));
+        let fitted = |row: &TableRow| {
+            let mut wordings = (0..TableRow::WORDINGS).map(|wording| row.signed(wording));
+            wordings.find(|it| it.width() <= inside).unwrap_or_else(|| row.signed(TableRow::WORDINGS))
+        };
         let rows = earlier.into_iter().chain(table.rows[hidden..].iter().map(fitted));
         let rows = rows.chain(std::iter::repeat(Phrase::default())).take(height);
         let mut lines = vec![edged(["╭ ", "─╮"], name.and(rule))];
@@ -127,28 +130,28 @@ fn rows(band: impl Iterator<Item = TableSize>) -> usize {
     band.map(|size| size.rows).fold(1, usize::max).min(MAX_ROWS)
 }
 
-/// The fullest wording that fits, or else the briefest.
-fn best(columns: usize, worded: &dyn Fn(usize) -> Phrase) -> Phrase {
-    let fitting = (0..TableRow::WORDINGS).map(worded).find(|phrase| phrase.width() <= columns);
-    fitting.unwrap_or_else(|| worded(TableRow::WORDINGS))
-}
-
 /// The first word of its name.
 fn name(table: &Table) -> &str {
     table.name.split(' ').next().unwrap_or_default()
 }
 
-/// Tables on one line. If even the keys do not fit, each row is only its sign.
+/// Tables on one line. If even the keys do not fit, the earliest rows give way.
 fn shelf(tables: &[Table], indent: usize, columns: usize) -> Phrase {
-    best(columns, &|wording| {
-        let is_bare = wording == TableRow::WORDINGS;
+    let line = |wording: usize, most_rows: usize| {
         let table = |table: &Table| {
-            let rows = table.rows.iter().map(|row| if is_bare { row.sign() } else { row.signed(wording) });
-            let rows = Phrase::joined(rows, if is_bare { "" } else { "  " });
+            let hidden = table.rows.len().saturating_sub(most_rows);
+            let more = (hidden > 0).then(|| Phrase::new(Tone::Faint, format!("+{hidden}")));
+            let rows = Phrase::joined(
+                more.into_iter().chain(table.rows[hidden..].iter().map(|row| row.signed(wording))),
+                "  ",
+            );
             let name = Phrase::new(Tone::Faint, cut(name(table), columns / tables.len() / 2 + 2));
             let gap = Phrase::blank(1 + indent.saturating_sub(name.width()));
             name.and(gap).and(if rows.is_empty() { Phrase::new(Tone::Faint, "–") } else { rows })
         };
         Phrase::joined(tables.iter().map(table), "  ")
-    })
+    };
+    let whole = (0..TableRow::WORDINGS).map(|wording| line(wording, MAX_ROWS));
+    let mut forms = whole.chain((1..MAX_ROWS).rev().map(|rows| line(TableRow::WORDINGS, rows)));
+    forms.find(|line| line.width() <= columns).unwrap_or_else(|| line(TableRow::WORDINGS, 1))
 }

@@ -3,9 +3,10 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use super::course::wrapped;
 use super::tables::table_lines;
 use super::timelines::{GUTTER, TimelineLines, narrowest};
-use super::{chart, crowd, receipts};
+use super::{chart, crowd};
 use crate::base::input::Word;
 use crate::base::text::phrase::{Phrase, Tone};
 use crate::base::text::{grouped, wrap};
@@ -58,8 +59,6 @@ fn side_by_side(view: &TimelineView, names: &Sides<String>) -> Vec<Phrase> {
         gutter.and(Phrase::joined(sides.iter().map(|(side, _)| part(side).padded(width)), " ")).trimmed()
     };
     let blank = || Phrase::blank(GUTTER);
-    let scores = Sides { a: view.score(Side::A, end), b: sides.is_pair().then(|| view.score(Side::B, end)) };
-
     let mut lines = Vec::new();
     if sides.a.knows(Fact::Design) || sides.a.scenario().settings.names.side.is_some() {
         lines.push(across(blank(), &|side| Phrase::new(Tone::Strong, names.get(side))));
@@ -67,30 +66,20 @@ fn side_by_side(view: &TimelineView, names: &Sides<String>) -> Vec<Phrase> {
     lines.push(across(TimelineLines::gutter_heading(), &|side| timelines.headings(side, width)));
     lines.extend((0..timelines.len()).map(|it| across(timelines.gutter(it), &|side| timelines.line(it, side, width))));
     lines.push(Phrase::default());
-    let room = receipts::heights(view).wanted;
-    let details = sides.each().map(|side| match view.has_tables() {
-        true => table_lines(&view.tables(side, end), width, usize::MAX),
-        false => receipts::lines(view, side, end, width, room).into_iter().take(room).collect(),
+    let details = sides.each().map(|side| {
+        let summary = view.score(side, end).summary();
+        let result =
+            Phrase::new(summary.tone, &summary.headline).then(Tone::Plain, "  ").and(summary.judgement.clone());
+        let words = [result].into_iter().chain(summary.facts(width)).flat_map(|line| wrapped(&line, width));
+        words.chain(table_lines(&view.tables(side, end), width, usize::MAX)).collect::<Vec<_>>()
     });
     let rows = 0..details.values().map(Vec::len).max().unwrap_or(0);
     lines.extend(rows.map(|it| across(blank(), &|side| details.get(side).get(it).cloned().unwrap_or_default())));
-    let footer = [
-        across(blank(), &|side| Phrase::new(scores.get(side).tone(), scores.get(side).headline())),
-        across(blank(), &|side| scores.get(side).judgement()),
-        across(blank(), &|side| scores.get(side).account().within(width)),
-        across(blank(), &|side| scores.get(side).aside()),
-        across(blank(), &|side| scores.get(side).holdings.shelf(width - 1)),
-    ];
-    lines.extend(footer.into_iter().filter(|line| !line.is_empty()));
     lines
 }
 
 /// What is said in each of these steps, with its time.
 pub(crate) fn narrated(view: &TimelineView, steps: RangeInclusive<usize>) -> Vec<Phrase> {
-    narrated_within(view, steps, WIDTH)
-}
-
-pub(super) fn narrated_within(view: &TimelineView, steps: RangeInclusive<usize>, columns: usize) -> Vec<Phrase> {
     let mut lines = Vec::new();
     for step in steps {
         let mut time = view.clock().after(step).now.elapsed().spoken();
@@ -98,7 +87,7 @@ pub(super) fn narrated_within(view: &TimelineView, steps: RangeInclusive<usize>,
             let text = narration.tagged();
             let mut voice = voice.map_or("", |side| if side == Side::A { "A" } else { "B" });
             let margin = if view.sides().is_pair() { 2 } else { 0 };
-            for line in wrap(&text, columns.saturating_sub(10 + margin)) {
+            for line in wrap(&text, WIDTH - 10 - margin) {
                 let lead = Phrase::new(Tone::Faint, format!("{:>8}  ", std::mem::take(&mut time)));
                 let lead = lead.then(Tone::Strong, format!("{:margin$}", std::mem::take(&mut voice)));
                 lines.push(lead.then(Tone::Plain, line));
@@ -153,10 +142,13 @@ fn summary(crowd: &Crowd) -> Vec<Phrase> {
             lines.push(label.and(Phrase::joined(chart::bars(chart, 1), "")).then(Tone::Faint, most));
         }
         if charts.a[index].size == ChartSize::Strip {
-            lines.push(indented(chart::key(&charts.a[index])));
+            lines.extend(
+                charts.values().map(|charts| chart::key(&charts[index])).max_by_key(Phrase::width).map(indented),
+            );
         }
         if crowd::ends_its_axis(&charts.a, index) {
-            lines.push(indented(chart::axis(&charts.a[index].axis, CHART_WIDTH)));
+            let axis = &charts.a[index].axis;
+            lines.push(Phrase::new(Tone::Faint, axis.remark()).padded(LABEL_WIDTH).and(chart::axis(axis, CHART_WIDTH)));
         }
     }
     lines

@@ -5,8 +5,7 @@ use super::heading::{draw_captions, draw_title};
 use super::outcome::{ResultCard, draw_outcomes};
 use super::plot::Plot;
 use super::{BETWEEN_PANELS, BETWEEN_SIDES, Style};
-use crate::base::text::grouped;
-use crate::base::text::phrase::{Phrase, Tone};
+
 use crate::engine::scenario::Side;
 use crate::view::{Crowd, heading, run_names};
 
@@ -58,19 +57,10 @@ pub(super) fn draw_charts(
 }
 
 fn outcome(crowd: &Crowd, side: Side, edges: [i32; 2]) -> ResultCard {
-    let (series, end) = (crowd.side(side), crowd.clock().steps());
-    let standing = series.standing(end);
-    let count = |(name, count)| Phrase::new(Tone::Faint, format!("{name} ")).then(Tone::Strong, grouped(count));
-    let counts =
-        [("intended", standing.meant), ("requests", standing.requests), ("stored", standing.stored)].into_iter();
-    let shown = if series.trace().scenario().only_reads() { 2 } else { 3 };
+    let end = crowd.clock().steps();
     ResultCard {
         edges,
-        tone: series.judgement(end).0,
-        headline: format!("DONE {}", grouped(standing.done)),
-        judgement: Phrase::default(),
-        facts: vec![Phrase::joined(counts.take(shown).map(count), "  "), series.latency(end).within(usize::MAX)],
-        ledger: Vec::new(),
+        summary: crowd.side(side).summary(end),
         tables: Vec::new(),
         sentence: crowd.narration(side, end),
     }

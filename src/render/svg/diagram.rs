@@ -10,8 +10,6 @@ use super::{BETWEEN_PANELS, Style};
 use crate::engine::scenario::Side;
 use crate::view::{TimelineView, WaitKind, heading};
 
-const MAX_ITEMS: usize = 12;
-
 pub(crate) struct Diagram {
     pub figure: Figure,
     /// The step that is marked as the first in which the sides differ.
@@ -55,11 +53,7 @@ fn outcome(view: &TimelineView, side: Side, edges: [i32; 2]) -> ResultCard {
     let verdict = view.narration(side, view.clock().steps()).filter(|_| score.is_final);
     ResultCard {
         edges,
-        tone: score.tone(),
-        headline: score.headline(),
-        judgement: score.judgement(),
-        facts: vec![score.account().within(60), score.aside()],
-        ledger: score.holdings.ledger(MAX_ITEMS),
+        summary: score.summary(),
         tables: view.tables(side, view.clock().end()),
         sentence: verdict.map(|verdict| verdict.full()).unwrap_or_default(),
     }

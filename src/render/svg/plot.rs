@@ -37,7 +37,7 @@ impl<'a> Plot<'a> {
     /// Returns where it ends.
     pub(super) fn draw(&self, canvas: &mut Canvas) -> i32 {
         let Self { chart, from, to, .. } = *self;
-        let (name, left) = (Phrase::plain(chart.name), from.x - AXIS);
+        let (name, left) = (Phrase::plain(chart.name).then(Tone::Faint, chart.axis.remark()), from.x - AXIS);
         canvas.text(at(left, self.top + 8), Anchor::Start, Font::NAME, &name);
         if let Some(remark) = &chart.remark {
             let x = left + Font::NAME.width(&name) + 12;

@@ -7,7 +7,7 @@ use crate::course::{Page, Scene};
 use crate::engine::scenario::Side;
 use crate::render::html::design::design;
 use crate::render::html::run::RunPane;
-use crate::render::html::score::{card, store};
+use crate::render::html::score::card;
 use crate::render::html::tables::tables;
 use crate::render::markup::text::{phrase, plain};
 use crate::view::{Listing, Perspective, Program, commentary};
@@ -43,13 +43,12 @@ fn one_side(player: &Player, side: Side) -> Markup {
     let sentences = (1..=position.step).flat_map(|step| commentary(run, step));
     html! {
         .counts { .count.(ink) { (counts) } }
-        @if let Some(view) = run.timelines() { (tables(&view.tables(side, position))) }
+        (tables(&run.tables(side, position)))
         (pane.picture(WIDTH).0)
-        @if let (Some(view), true) = (run.timelines(), is_narrated) {
+        @if run.timelines().is_some() && is_narrated {
             details {
                 summary { "Step by step" }
                 ol { @for (_, said) in sentences.filter(|(of, _)| of.is_none_or(|of| of == side)) { li { (plain(&said.full)) } } }
-                (store(view, side, position))
             }
         }
     }

@@ -247,7 +247,7 @@ fn counts(view: &TimelineView, step: usize) -> Vec<Phrase> {
         let result = score.result.as_ref().map_or_else(|| format!("stored {stored}"), |result| result.to_lowercase());
         let counts = format!("{}  {result}{emails}", score.account().within(WIDTH));
         let counts = Phrase::plain(format!("{name}: {}.", counts.replace("  ", "; ").replace('…', "nothing yet")));
-        let tables = view.tables(side, view.clock().after(step));
+        let tables = if view.is_about_its_tables() { view.tables(side, view.clock().after(step)) } else { Vec::new() };
         let tables = tables.iter().flat_map(|table| hanging(Phrase::blank(2), &table.in_words(), WIDTH));
         [counts].into_iter().chain(tables).collect::<Vec<_>>()
     };

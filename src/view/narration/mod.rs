@@ -145,10 +145,8 @@ impl<'a> EventContext<'a> {
         }
     }
 
-    /// The title, if it names the whole action, as `set_address` does. Such an operation is its own record.
     fn tool(self) -> Option<String> {
-        let Operation { title, record, .. } = self.operation();
-        (title == record && title.contains('_')).then(|| self.title())
+        self.side.tool(self.event.operation).map(|_| self.title())
     }
 
     fn beat_has(self, test: impl Fn(Kind) -> bool) -> bool {

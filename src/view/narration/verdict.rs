@@ -1,12 +1,13 @@
 //! The sentences at the end of a run.
 
-use super::{Sentence, context, point, workflow};
+use super::{Sentence, context, point};
 use crate::base::input::Word;
 use crate::base::text::{clip, counted, listed};
 use crate::engine::event::{Event, Kind, Refusal, StoreEvent};
 use crate::engine::scenario::settings::Ack;
 use crate::engine::scenario::{Count, OperationId, OperationKind, Problem, Told};
 use crate::engine::trace::Verdict;
+use crate::view::score::customer_has;
 use crate::view::side::{Perspective, SideView};
 
 pub(super) fn sentences(side: &SideView) -> Vec<Sentence> {
@@ -16,9 +17,12 @@ pub(super) fn sentences(side: &SideView) -> Vec<Sentence> {
     }
     let problems: Vec<_> = Problem::ALL.iter().filter_map(|problem| describe(side, verdict, *problem)).collect();
     let last = if problems.is_empty() { Some(point(no_problem(side, verdict))) } else { client_view(side, verdict) };
-    let result = match workflow::result(side) {
-        Some(result) if !problems.is_empty() => point(result),
-        result => context(result.unwrap_or_else(|| tally(side))),
+    let result = match side.scenario().has_several_steps() && !side.scenario().only_reads() {
+        true => {
+            let result = format!("The result is {}.", listed(customer_has(side, side.beats().len()), "and"));
+            if problems.is_empty() { context(result) } else { point(result) }
+        }
+        false => context(tally(side)),
     };
     [result].into_iter().chain(problems).chain(super::program::line_at_fault(side)).chain(last).collect()
 }

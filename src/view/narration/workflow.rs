@@ -5,8 +5,6 @@ use crate::base::text::{clip, counted, listed};
 use crate::engine::event::{Origin, Reply};
 use crate::engine::scenario::Part;
 use crate::engine::scenario::settings::Undo;
-use crate::engine::trace::StepOutcome;
-use crate::view::side::SideView;
 
 /// The step or undo that the event is about. Its name is quoted, since it is often a verb.
 pub(super) fn name(at: EventContext) -> String {
@@ -58,26 +56,6 @@ pub(super) fn undid(at: EventContext, writes: u32) -> String {
         1 | 2 => format!("The store cancels {}.", listed(tasks.iter().map(|id| at.task_name(*id)), "and")),
         _ => format!("The store cancels all {} of {step}.", counted(writes, "write")),
     }
-}
-
-/// What the customer of a lone workflow is left with, as in "1 hold, 2 charges and no parcel".
-pub(super) fn result(side: &SideView) -> Option<String> {
-    let (verdict, scenario) = (side.trace().verdict()?, side.scenario());
-    let [operation] = Vec::from_iter(side.operations().iter().copied())[..] else { return None };
-    let noun = |index| side.noun(Origin { operation, part: Some(Part::step(index)) });
-    let writers = || scenario.steps.iter().enumerate().filter(|(_, step)| !step.is_read());
-    let things = writers().map(|(index, step)| {
-        let is_shared = writers().any(|(other, _)| other != index && noun(other) == noun(index));
-        let noun = noun(index);
-        let thing = match verdict.steps(operation)[index] {
-            StepOutcome { standing: 0, was_written: true, .. } => format!("a cancelled {noun}"),
-            StepOutcome { standing: 0, .. } => format!("no {noun}"),
-            StepOutcome { standing, .. } => counted(standing, &noun),
-        };
-        if is_shared { format!("{thing} for “{}”", step.name) } else { thing }
-    });
-    let things: Vec<_> = things.collect();
-    (!things.is_empty()).then(|| format!("The result is {}.", listed(things, "and")))
 }
 
 /// What is particular to a workflow about a replay of the receipt that was saved for `owner`, if anything is.

@@ -68,7 +68,13 @@ pub(crate) enum Axis {
 
 impl Chart {
     /// `whole` has the bars as they are at the end of the run.
-    pub(super) fn new(name: &'static str, axis: Axis, layers: Vec<(Shade, &'static str)>, whole: Vec<Bar>) -> Self {
+    pub(super) fn new(name: &'static str, axis: Axis, mut layers: Vec<(Shade, &'static str)>, whole: Vec<Bar>) -> Self {
+        // The legend leaves out what never happens.
+        for (layer, (_, name)) in layers.iter_mut().enumerate() {
+            if whole.iter().all(|bar| bar[layer] == 0.0) {
+                *name = "";
+            }
+        }
         let peak = whole.iter().map(|bar| bar.iter().sum()).fold(1.0, f64::max);
         Self {
             name,
@@ -118,6 +124,11 @@ impl Axis {
         };
         let label = |micros| if micros == 0 { "0".to_owned() } else { Span::from_micros(micros).spoken() };
         times.into_iter().map(|micros| (self.share(micros), label(micros))).collect()
+    }
+
+    /// What a reader must be told of its scale.
+    pub(crate) fn remark(&self) -> &'static str {
+        if let Self::Latency(_) = self { " (log scale)" } else { "" }
     }
 
     /// As shares of the way along.

@@ -21,9 +21,19 @@ struct Row {
     change: Option<(Call, Option<TextId>)>,
 }
 
-/// `None` unless the run changes a row.
+/// Whether the run ever makes a row.
+pub(super) fn is_used(side: &SideView) -> bool {
+    use DatabaseEvent::{Inserted, Put};
+    let is_write = |kind| {
+        matches!(kind, Kind::Client(_, ClientEvent::Program(ProgramEvent::Database(Put { .. } | Inserted { .. }))))
+    };
+    side.scenario().program.is_some() && side.trace().events().iter().any(|event| is_write(event.kind))
+}
+
 pub(super) fn table(side: &SideView, beats: usize) -> Option<Table> {
-    side.scenario().program.as_ref()?;
+    if !is_used(side) {
+        return None;
+    }
     let text = |id| clip(side.trace().text(id), WIDEST_TEXT);
     let shown = |row: &Row, change: Option<Option<TextId>>| {
         let value = change.unwrap_or(row.value).map(text).unwrap_or_default();
@@ -40,7 +50,7 @@ pub(super) fn table(side: &SideView, beats: usize) -> Option<Table> {
     let now = rows(side, beats).into_iter().map(|row| shown(&row, row.change.map(|(_, value)| value)));
     let mut table = Table::new("db", now.collect());
     last.iter().for_each(|row| table.make_room_for(&shown(row, Some(row.value))));
-    (!last.is_empty()).then_some(table)
+    Some(table)
 }
 
 fn rows(side: &SideView, beats: usize) -> Vec<Row> {

@@ -8,7 +8,7 @@ use crate::base::text::{clip, counted, grouped};
 use crate::engine::event::{BreakerChange, CallId, ClientEvent, Ending, Event, Kind};
 use crate::engine::scenario::{Limit, OperationId, Span, Time};
 use crate::engine::sim::Budget;
-use crate::engine::trace::Trace;
+use crate::engine::trace::{Fact, Trace};
 use crate::view::side::SideView;
 
 const FULL: f64 = Budget::CAPACITY as f64;
@@ -16,7 +16,9 @@ const FULL: f64 = Budget::CAPACITY as f64;
 /// All operations share both limits, so some operations picked from a crowd cannot show them.
 pub(super) fn are_set(trace: &Trace) -> bool {
     let client = &trace.scenario().settings.client;
-    (client.budget != Limit::Unlimited || client.breaker != Limit::Unlimited) && !trace.is_excerpt()
+    (client.budget != Limit::Unlimited || client.breaker != Limit::Unlimited)
+        && !trace.is_excerpt()
+        && trace.knows(Fact::Client)
 }
 
 /// Both limits, after the events so far.

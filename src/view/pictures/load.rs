@@ -15,10 +15,13 @@ pub(super) struct OverTime<'a> {
 impl OverTime<'_> {
     pub(super) fn requests(self) -> Chart {
         let rate = |bin: &Bin, count| self.crowd.request_rate(self.series, bin, count);
-        let layers = vec![(Shade::Usual, "first"), (Shade::Caution, "retry")];
-        let chart =
-            self.of_bins("requests/s", layers, &|bin| [rate(bin, bin.first_requests), rate(bin, bin.retries), 0.0]);
         let capacity = self.series.capacity();
+        // Beside a capacity, calls that were never sent would pass for load.
+        let blocked = |bin: &Bin| if capacity.is_none() { self.crowd.rate(bin.blocked) } else { 0.0 };
+        let layers = vec![(Shade::Usual, "first"), (Shade::Caution, "retry"), (Shade::Empty, "blocked")];
+        let chart = self.of_bins("requests/s", layers, &|bin| {
+            [rate(bin, bin.first_requests), rate(bin, bin.retries), blocked(bin)]
+        });
         Chart { peak: chart.peak.max(capacity.unwrap_or(0.0)), capacity, ..chart }
     }
 
@@ -34,7 +37,7 @@ impl OverTime<'_> {
 
     pub(super) fn stored(self) -> Chart {
         let name = if self.series.trace().scenario().only_creates() { "stored" } else { "writes" };
-        let layers = vec![(Shade::Usual, ""), (Shade::Bad, "more"), (Shade::Empty, "less than intended")];
+        let layers = vec![(Shade::Usual, ""), (Shade::Bad, "duplicates"), (Shade::Empty, "missing")];
         self.of_bins(name, layers, &|bin| {
             let (made, meant) = (bin.so_far.writes, bin.so_far.writes_meant);
             [made.min(meant), made.saturating_sub(meant), meant.saturating_sub(made)].map(|count| count as f64)

@@ -10,6 +10,7 @@ mod latency;
 mod limits;
 mod load;
 mod queue;
+mod receipts;
 mod stored;
 mod table;
 #[cfg(test)]
@@ -19,12 +20,12 @@ pub(crate) use board::board_tables;
 pub(crate) use chart::{Axis, Bar, Chart, ChartSize, Shade};
 pub(super) use latency::Latencies;
 pub(super) use limits::LimitsByBin;
-pub(super) use stored::stored_rows;
+
 pub(crate) use table::{RowState, Table, TableRow, TableSize};
 
 use self::stored::Detail;
 use super::crowd::{Crowd, Series};
-use super::receipts::receipts_table;
+
 use super::side::{Perspective, SideView};
 use crate::engine::event::{Kind, Refusal, StoreEvent};
 use crate::engine::scenario::settings::{Email, Receipts};
@@ -45,11 +46,21 @@ impl Tables {
         let sizes = |side: &SideView| {
             tables(side, detail, side.beats().len(), side.trace().end()).iter().map(|table| table.size).collect()
         };
-        Self { detail, sizes: sides.as_ref().map(sizes) }
+        let mut sizes: Sides<Vec<TableSize>> = sides.as_ref().map(sizes);
+        // Sides with the same tables look alike.
+        if let Sides { a, b: Some(b) } = &mut sizes
+            && a.len() == b.len()
+        {
+            for (a, b) in a.iter_mut().zip(b) {
+                *a = a.union(*b);
+                *b = *a;
+            }
+        }
+        Self { detail, sizes }
     }
 
-    /// They are not, if a count tells the whole story.
-    pub(super) fn are_called_for(&self) -> bool {
+    /// They are not, if a count tells it.
+    pub(super) fn are_the_story(&self) -> bool {
         self.detail > Detail::Stored
     }
 
@@ -65,14 +76,18 @@ impl Tables {
 fn detail(side: &SideView) -> Detail {
     let (scenario, trace, store) = (side.scenario(), side.trace(), &side.trace().services()[0].store);
     let has_gap = |receipts| matches!(receipts, Receipts::AfterWrite | Receipts::BeforeWrite | Receipts::Claim);
-    let tests_the_store =
-        |kind| matches!(kind, Kind::Store(_, StoreEvent::Crashed(_) | StoreEvent::Refused(Refusal::Claimed)));
+    let tests_the_store = |kind| {
+        matches!(
+            kind,
+            Kind::Store(_, StoreEvent::Crashed(_) | StoreEvent::Refused(Refusal::Claimed | Refusal::OtherText))
+        )
+    };
     if side.perspective() == Perspective::Client || !side.knows(Fact::Intent) {
         Detail::Stored
     } else if scenario.has_several_steps()
         || scenario.has_queue()
         || trace.services().len() > 1
-        || database::table(side, 0).is_some()
+        || database::is_used(side)
     {
         Detail::Outcomes
     } else if side.files_keys()
@@ -89,14 +104,14 @@ fn detail(side: &SideView) -> Detail {
 }
 
 fn tables(side: &SideView, detail: Detail, beats: usize, now: Time) -> Vec<Table> {
-    if detail == Detail::Stored {
+    if side.perspective() == Perspective::Client || !side.knows(Fact::Writes) {
         return Vec::new();
     }
     let mut tables = queue::tables(side, beats, now);
     tables.extend(database::table(side, beats));
     tables.extend(limits::table(side, beats, now));
-    if detail == Detail::Transactions {
-        tables.extend(receipts_table(side, beats, now));
+    if detail != Detail::Outcomes {
+        tables.extend(receipts::table(side, beats, now));
     }
     tables.extend(stored::tables(side, beats, detail));
     tables

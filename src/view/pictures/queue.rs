@@ -5,18 +5,18 @@ use crate::base::input::Set;
 use crate::base::text::phrase::{FullAndBrief, Tone};
 use crate::base::text::{WIDEST_TEXT, clip};
 use crate::engine::event::{Cause, ClientEvent, Ending, Event, Kind};
-use crate::engine::scenario::settings::{Ack, OnFailure};
+use crate::engine::scenario::settings::Ack;
 use crate::engine::scenario::{OperationId, Part, Problem, Span, Time, Told};
+use crate::engine::trace::Fact;
 use crate::view::side::SideView;
 
 /// There are none unless the caller is a queue.
 pub(super) fn tables(side: &SideView, beats: usize, now: Time) -> Vec<Table> {
     let scenario = side.scenario();
-    if !scenario.has_queue() {
+    if !scenario.has_queue() || !side.knows(Fact::Intent) {
         return Vec::new();
     }
-    // Steps that go on after a failure are a batch, in which each is a message.
-    let is_batch = scenario.has_steps() && scenario.settings.workflow.on_failure == OnFailure::Continue;
+    let is_batch = side.is_batch();
     let (mut queue, mut dead_letters) = (Vec::new(), Vec::new());
     let problems = side.certain_problems(beats);
     for &operation in side.operations() {
@@ -44,7 +44,7 @@ pub(super) fn tables(side: &SideView, beats: usize, now: Time) -> Vec<Table> {
         }
     }
     let dead_letters = scenario.settings.caller.dead_letter.then(|| Table::new("dead-letter queue", dead_letters));
-    [Table::new("queue", queue)].into_iter().chain(dead_letters).collect()
+    [Table::new(if is_batch { "queue (batched)" } else { "queue" }, queue)].into_iter().chain(dead_letters).collect()
 }
 
 fn is_of_delivery(kind: Kind) -> bool {

@@ -8,7 +8,7 @@ use crate::base::text::{WIDEST_TEXT, clip, plural};
 use crate::engine::event::{Event, Kind, Origin, Refusal, RequestId, StoreEvent, TaskId, WriteEffect};
 use crate::engine::scenario::settings::{Names, Receipts};
 use crate::engine::scenario::{OperationId, OperationKind, Part, Problem, Service};
-use crate::engine::trace::Inventory;
+use crate::engine::trace::{Fact, Inventory};
 use crate::view::beat::Beat;
 use crate::view::side::SideView;
 
@@ -18,15 +18,10 @@ const WIDEST_NAME: usize = 16;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Detail {
     Stored,
-    /// What became of the requests that stored nothing.
+    /// The duplicates that were dropped.
     Outcomes,
     /// The writes that have begun, and are not committed.
     Transactions,
-}
-
-/// Only what is in the store, with a task under its bare id.
-pub(in crate::view) fn stored_rows(side: &SideView, beats: usize) -> Vec<TableRow> {
-    rows(side, beats, Detail::Stored).into_iter().map(|(_, row)| row).collect()
 }
 
 /// One for each service that is written to.
@@ -69,7 +64,7 @@ fn rows(side: &SideView, beats: usize, detail: Detail) -> Vec<(usize, TableRow)>
             }
         }
     }
-    if detail > Detail::Stored {
+    if side.knows(Fact::Intent) {
         for (operation, problems) in side.certain_problems(beats) {
             problems.iter().for_each(|problem| tasks.show(operation, problem));
         }
@@ -139,7 +134,7 @@ impl Tasks<'_> {
         match happening {
             StoreEvent::Wrote { effect: WriteEffect::Created(id), .. } => self.create(beat, origin, request, id),
             StoreEvent::Undid { writes } => self.undo(origin, writes),
-            _ if self.detail == Detail::Stored || !creates() => {}
+            _ if !self.side.knows(Fact::Intent) || !creates() => {}
             StoreEvent::Began { .. } if self.detail == Detail::Transactions => {
                 let by = self.side.sender(event.operation, request);
                 let row = uncommitted(self.side.noun(origin)).with_value(FullAndBrief::new(format!("by {by}"), ""));
@@ -164,17 +159,14 @@ impl Tasks<'_> {
             }
             StoreEvent::Replayed { reply, .. } if !reply.status.is_success() => {}
             StoreEvent::Replayed { .. } if beat.outcome.writes == 0 => {
-                let row = self.absence(RowState::Missing, origin).with_note(
-                    Tone::Bad,
-                    "but success was replayed",
-                    "replayed",
-                );
+                let row = self.absence(RowState::Missing, origin).with_note(Tone::Bad, "but success was replayed", "");
                 self.put(origin, EntryKind::Absence, row);
             }
+            StoreEvent::Replayed { .. } if self.detail == Detail::Stored => {}
             // A workflow's tables are the customer's result, to which a replay adds nothing.
             StoreEvent::Replayed { .. } if !trace.scenario().has_several_steps() || trace.scenario().has_queue() => {
-                let row = self.row(RowState::Prevented, origin, "duplicate".to_owned());
-                self.put(origin, EntryKind::Duplicates, row.with_note(Tone::Good, "dropped", "dropped"));
+                let row = self.row(RowState::Prevented, origin, self.side.sender(event.operation, request));
+                self.put(origin, EntryKind::Duplicates, row.with_note(Tone::Good, "dropped as a duplicate", "dropped"));
             }
             _ => {}
         }
@@ -182,13 +174,10 @@ impl Tasks<'_> {
 
     fn create(&mut self, beat: &Beat, origin: Origin, request: RequestId, id: TaskId) {
         let side = self.side;
-        let mut row = if self.detail == Detail::Stored {
-            let brief = side.task_title(origin, id).map(|title| title.brief.clone()).unwrap_or_default();
-            let title = clip(&side.trace().operation(origin.operation).title, WIDEST_TEXT);
-            TableRow::new(RowState::Committed, id.to_string()).with_value(FullAndBrief::new(title, brief))
-        } else {
-            self.row(RowState::Committed, origin, format!("{} {id}", side.noun(origin)))
-        };
+        let mut row = self.row(RowState::Committed, origin, format!("{} {id}", side.noun(origin)));
+        if self.detail == Detail::Stored && side.title(origin.operation).is_none_or(|title| title.is_own) {
+            row.value.full = clip(&side.trace().operation(origin.operation).title, WIDEST_TEXT);
+        }
         if beat.outcome.writes > 1 {
             row.mark(RowState::Wrong, Tone::Bad, "duplicate", "");
         } else if self.find(origin, EntryKind::EarlyUndo).is_some() {
@@ -207,7 +196,7 @@ impl Tasks<'_> {
             entry.kind = EntryKind::Closed;
             entry.row.mark(RowState::Removed, Tone::Plain, &format!("undone by {name}"), "undone");
         }
-        if writes > 0 || self.detail == Detail::Stored {
+        if writes > 0 {
             return;
         }
         if self.side.trace().service(origin).store.fencing {

@@ -23,6 +23,8 @@ pub(crate) struct TableSize {
 pub(crate) struct TableRow {
     pub state: RowState,
     pub key: String,
+    /// Of its key while it is committed, if it has one in the timelines.
+    pub colour: Option<Tone>,
     pub value: FullAndBrief,
     /// What has happened to it. With the key, it must tell the state to a reader who cannot see the sign.
     pub note: FullAndBrief<Phrase>,
@@ -53,12 +55,23 @@ pub(crate) enum RowState {
 }
 
 impl Table {
+    /// A longer table shows only its last rows.
+    const MAX_ROWS: usize = 12;
+
     pub(crate) fn new(name: impl Into<String>, rows: Vec<TableRow>) -> Self {
         let name = name.into();
         let size = TableSize { rows: rows.len(), full_width: width(&name) + 1, brief_width: width(&name) + 1 };
         let mut table = Self { name, rows: Vec::new(), size };
-        rows.iter().for_each(|row| table.make_room_for(row));
+        rows.iter().rev().take(Self::MAX_ROWS).for_each(|row| table.make_room_for(row));
         Self { rows, ..table }
+    }
+
+    /// The rows to show, under a name that counts any others.
+    pub(crate) fn latest(&self) -> (String, &[TableRow]) {
+        match self.rows.len().saturating_sub(Self::MAX_ROWS) {
+            0 => (self.name.clone(), &self.rows),
+            hidden => (format!("{} ({hidden} earlier not shown)", self.name), &self.rows[hidden..]),
+        }
     }
 
     pub(super) fn make_room_for(&mut self, row: &TableRow) {
@@ -80,6 +93,16 @@ impl Table {
     }
 }
 
+impl TableSize {
+    pub(super) fn union(self, other: Self) -> Self {
+        Self {
+            rows: self.rows.max(other.rows),
+            full_width: self.full_width.max(other.full_width),
+            brief_width: self.brief_width.max(other.brief_width),
+        }
+    }
+}
+
 impl TableRow {
     /// How many ways there are to word a row, from the fullest to its key alone.
     pub(crate) const WORDINGS: usize = 7;
@@ -87,7 +110,7 @@ impl TableRow {
     const BRIEF: usize = 3;
 
     pub(crate) fn new(state: RowState, key: impl Into<String>) -> Self {
-        Self { state, key: key.into(), value: FullAndBrief::default(), note: FullAndBrief::default() }
+        Self { state, key: key.into(), colour: None, value: FullAndBrief::default(), note: FullAndBrief::default() }
     }
 
     pub(crate) fn with_value(self, value: FullAndBrief) -> Self {
@@ -119,7 +142,8 @@ impl TableRow {
             _ => (usize::MAX, "", None),
         };
         let of_value = if matches!(self.state, RowState::Removed | RowState::Past) { Tone::Faint } else { Tone::Plain };
-        let key = Phrase::new(self.state.tone(), cut(&self.key, key_width));
+        let colour = self.colour.filter(|_| self.state == RowState::Committed);
+        let key = Phrase::new(colour.unwrap_or(self.state.tone()), cut(&self.key, key_width));
         let parts = [key, Phrase::new(of_value, value)].into_iter().chain(note.cloned());
         parts.filter(|part| !part.is_empty())
     }
@@ -129,7 +153,7 @@ impl TableRow {
         self.sign().then(Tone::Plain, " ").and(self.wording(wording))
     }
 
-    pub(crate) fn sign(&self) -> Phrase {
+    fn sign(&self) -> Phrase {
         let sign = match self.state {
             RowState::Committed => "■",
             RowState::Uncommitted => "◇",

@@ -37,7 +37,10 @@ fn a_message_is_in_flight_then_waits_and_its_duplicate_is_dropped() {
         script = [{ request = 1, fault = 'crash-client' }]";
     assert_eq!(tables_at(file, 400), "queue: Bill, delivery 1 of 2 (no ack, again in 600 ms). tasks: task 1.");
     assert_eq!(tables_at(file, 1_000), "queue: Bill, delivery 2 of 2 (in flight). tasks: task 1.");
-    assert_eq!(tables_at(file, 9_000), "queue: Bill, delivery 2 of 2 (acked). tasks: task 1; duplicate (dropped).");
+    assert_eq!(
+        tables_at(file, 9_000),
+        "queue: Bill, delivery 2 of 2 (acked). tasks: task 1; delivery 2 (dropped as a duplicate)."
+    );
 }
 
 #[test]
@@ -65,7 +68,7 @@ fn a_second_call_waits_for_the_transaction_that_has_its_key() {
     );
     assert_eq!(
         tables_at(file, 9_000),
-        "receipts: key-1, 201, task 1 (replayed); call 2, got 409 during call 1. tasks: task 1; duplicate (dropped)."
+        "receipts: key-1, 201, task 1 (replayed); call 2, got 409 during call 1. tasks: task 1; call 2 (dropped as a duplicate)."
     );
 }
 
@@ -97,9 +100,25 @@ fn a_workflow_is_scored_by_what_the_customer_has() {
 }
 
 #[test]
-fn a_run_whose_count_tells_its_story_has_no_tables() {
-    assert_eq!(tables_at("script = [{ request = 1, fault = 'lose-reply' }]", 9_000), "");
+fn a_plain_run_shows_its_receipts_and_tasks_and_a_replay_to_the_wrong_operation() {
+    assert_eq!(
+        tables_at("script = [{ request = 1, fault = 'lose-reply' }]", 9_000),
+        "receipts: key-1, 201, task 1 (replayed). tasks: task 1, Water the plants."
+    );
+    assert_eq!(
+        tables_at("client.key = 'per-content'\noperations = [{ title = 'Tea', count = 2 }]", 9_000),
+        "receipts: key-1, 201, task 1 (replayed to 2nd). tasks: task 1, for 1st Tea; no task, for 2nd Tea (but success was replayed)."
+    );
     assert!(result("operations = [{ kind = 'read' }]").starts_with("DONE 1 |"));
+}
+
+#[test]
+fn a_failure_that_did_no_harm_says_what_sort_it_was() {
+    let blank = "operations = [{ title = '' }]\nclient.retry-on = ";
+    assert!(result(&format!("{blank}['other-4xx']")).contains("| 2 useless retries |"));
+    assert!(result(&format!("{blank}['timeout']")).contains("| ✓ correctly rejected |"));
+    assert!(result("faults.lose-reply = '100%'").contains("| saved, unconfirmed |"));
+    assert!(result("faults.lose-request = '100%'").contains("| ✕ unfinished |"));
 }
 
 #[test]
@@ -125,6 +144,7 @@ fn a_failed_trial_opens_the_breaker_again() {
         chart.bars.iter().map(|bar| chart.layers[bar.iter().position(|it| *it > 0.0).unwrap()].1).collect();
     states.dedup();
     assert_eq!(states, ["closed", "open", "half-open", "open", "half-open", "closed"]);
+    assert!(charts.a[0].layers[2].1 == "blocked" && charts.a[0].bars[8] == [0.0, 0.0, 10.0]);
     assert!(crowd.charts(end / 2, 40).a.iter().all(|chart| chart.bars[21..].iter().all(|bar| *bar == [0.0; 3])));
 }
 
@@ -142,7 +162,7 @@ fn the_replies_right_of_the_timeout_are_the_ones_that_timed_out() {
         let totals = |bars: &[Bar]| [0, 1].map(|layer| bars.iter().map(|bar| bar[layer]).sum::<f64>());
         assert_eq!([totals(left), totals(right)], [[done, 0.0], [0.0, requests - done]]);
     }
-    assert_eq!(series.headline(end), format!("DONE {done}"));
+    assert_eq!(series.summary(end).headline, format!("DONE {done}"));
 }
 
 #[test]

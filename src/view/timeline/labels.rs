@@ -81,6 +81,9 @@ pub(super) fn message(side: &SideView, origin: Origin, message: Message) -> Labe
             let brief = clip(&side.trace().operation(origin.operation).title, WIDEST_VALUE);
             Label { tone: Tone::Plain, full: format!("put {brief}"), brief }
         }
+        Message::Write(_) if let Some(tool) = side.tool(origin.operation) => {
+            label(Tone::Plain, clip(tool, WIDEST_VALUE))
+        }
         Message::Write(_) => label(Tone::Plain, endpoint.kind.name()),
     }
 }

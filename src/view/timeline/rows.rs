@@ -1,11 +1,12 @@
 //! One side's marks packed into rows of text. A row starts at one beat, and later beats may fill it in.
 
-use rustc_hash::FxHashMap;
-
-use crate::base::sort;
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use super::{Fate, LaneId, Mark, Note, NoteKind, Timeline, Trip, TripId, WaitKind};
+use crate::base::sort;
+use crate::base::text::phrase::Tone;
 
 /// More than any terminal can tell apart.
 const MAX_TRACKS: usize = 64;
@@ -88,8 +89,12 @@ impl Rows {
         Self { rows, tracks, work }
     }
 
-    pub(crate) fn get(&self, row: usize) -> Option<&Row> {
+    pub(super) fn get(&self, row: usize) -> Option<&Row> {
         self.rows.get(row)
+    }
+
+    pub(crate) fn slice(&self, rows: &Range<usize>) -> &[Row] {
+        &self.rows[rows.clone()]
     }
 
     /// Whether work that began in the first `beats` beats runs past these rows.
@@ -168,6 +173,26 @@ impl Packer<'_> {
         }
         self.rows.push(Row { beat, arrows: vec![Arrow::Arriving(trip, track)], ..Row::default() });
         rows.end
+    }
+}
+
+impl Row {
+    /// Whether it shows nothing but the reply that comes straight back to the request in `above`.
+    pub(crate) fn only_answers(&self, above: &Self, timeline: &Timeline) -> bool {
+        let ([.., Arrow::Leaving(request, None)], [Arrow::Leaving(reply, None)]) =
+            (&above.arrows[..], &self.arrows[..])
+        else {
+            return false;
+        };
+        let (request, reply) = (&timeline[*request], &timeline[*reply]);
+        // An error must have words of its own, since its status is then not drawn.
+        let is_told = reply.tone == Tone::Plain || !self.notes.is_empty();
+        is_told
+            && reply.fate() == Some(Fate::Arrived)
+            && !above.shows_fault
+            && (reply.operation, reply.request, reply.to) == (request.operation, request.request, request.from)
+            && reply.is_reply()
+            && self.notes.iter().all(|(_, note)| note.lane == reply.from)
     }
 }
 

@@ -70,7 +70,8 @@ pub(super) fn store(side: &SideView, beat: &Beat, request: RequestId, event: Sto
         StoreEvent::Undid { writes } => match side.undone_in(beat)[..] {
             [id] => {
                 let short = format!("- {} {id}", cut(&side.noun(beat.origin()), 7));
-                words(Tone::Strong, short, format!("- {}: cancelled", side.task_name(beat.origin(), id)))
+                let words = words(Tone::Strong, short, format!("- {}: cancelled", side.task_name(beat.origin(), id)))?;
+                Some(words.or_narrow(Some(format!("- {}", side.noun(beat.origin())))))
             }
             _ => words(Tone::Strong, format!("{writes} undone"), format!("{} cancelled", counted(writes, "write"))),
         },
@@ -102,7 +103,7 @@ fn refused(refusal: Refusal) -> Option<Words> {
         Refusal::RecordExists => ("exists", "record exists"),
         Refusal::VersionChanged => ("changed", "version changed"),
         Refusal::Rejected => ("rejected", "rejected permanently"),
-        Refusal::AlreadyUndone => ("cancelled", "already cancelled"),
+        Refusal::AlreadyUndone => ("blocked", "already cancelled"),
         Refusal::Fenced => ("too old", "too old: blocked"),
     };
     words(Tone::Caution, short, long)

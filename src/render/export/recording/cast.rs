@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
+use anstyle::Style;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect, Size};
 use serde_json::json;
 
 use super::Frame;
-use super::style::CellStyle;
+use super::style::ansi;
 use crate::base::text::width;
 
 const RESET: &str = "\x1b[0m";
@@ -41,21 +42,21 @@ pub(crate) fn encode(title: &str, size: Size, frames: impl Iterator<Item = Frame
 fn redraw(shown: &Buffer, next: &Buffer) -> String {
     let mut output = String::new();
     let mut cursor = None;
-    let mut style = CellStyle::default();
+    let mut style = Style::new();
     for (x, y, cell) in shown.diff_iter(next) {
         if cursor != Some(Position { x, y }) {
             output += &format!("\x1b[{};{}H", y + 1, x + 1);
         }
-        if style != CellStyle::of(cell) {
-            style = CellStyle::of(cell);
-            output += &format!("{RESET}{}", style.style());
+        if style != ansi(cell) {
+            style = ansi(cell);
+            output += &format!("{RESET}{style}");
         }
         output += cell.symbol();
         // Terminals disagree on the width of anything but a single narrow character.
         let is_plain = width(cell.symbol()) == 1 && cell.symbol().chars().count() == 1;
         cursor = is_plain.then_some(Position { x: x + 1, y });
     }
-    if style != CellStyle::default() {
+    if style != Style::new() {
         output += RESET;
     }
     output

@@ -3,32 +3,25 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use anstyle::{AnsiColor, Effects};
 use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::{Rect, Size};
+use ratatui::style::Modifier;
 
 use super::Frame;
 use super::font::{CELL_HEIGHT, CELL_WIDTH, Font, Weight};
-use super::style::CellStyle;
+use super::style::COLOURS;
 
 /// Pixels of background around the screen.
 const MARGIN: usize = 12;
 /// Browsers play anything shorter than two of a GIF's 10 ms ticks as ten of them.
 const SHORTEST_DELAY: u128 = 2;
 
-/// Positions in the palette. The sixteen colours follow, then a dim form of each.
+/// Positions in the palette. The screen's colours follow.
 const UNCHANGED: u8 = 0;
 const BACKGROUND: u8 = 1;
 const FOREGROUND: u8 = 2;
 const DIM_FOREGROUND: u8 = 3;
-const FIRST_ANSI: u8 = 4;
-const FIRST_DIM_ANSI: u8 = FIRST_ANSI + 16;
-
-const OWN_COLORS: [u32; 4] = [0x000000, 0x14181f, 0xdde3ea, 0x8b95a3];
-const ANSI_COLORS: [u32; 16] = [
-    0x14181f, 0xff7b72, 0x5fd37c, 0xe8bb54, 0x6cb0ff, 0xcba0ff, 0x56cfdb, 0xbac3cd, //
-    0x7b8594, 0xffa198, 0x8aeba0, 0xf5d47f, 0x9ccaff, 0xdfc2ff, 0x8ce3ec, 0xffffff,
-];
+const OWN_COLOURS: [u32; 4] = [0x000000, 0x14181f, 0xdde3ea, 0x8b95a3];
 
 pub(crate) struct Encoded {
     pub bytes: Vec<u8>,
@@ -58,12 +51,8 @@ pub(crate) fn encode(size: Size, frames: impl Iterator<Item = Frame>) -> Result<
 }
 
 fn palette() -> Vec<u8> {
-    let channels = |color: u32| [16, 8, 0].map(|shift| (color >> shift) as u8);
-    let background = channels(OWN_COLORS[usize::from(BACKGROUND)]);
-    let dim = |color: u32| -> [u8; 3] {
-        std::array::from_fn(|channel| (u16::from(channels(color)[channel]) * 3 / 5) as u8 + background[channel] / 3)
-    };
-    OWN_COLORS.into_iter().chain(ANSI_COLORS).map(channels).chain(ANSI_COLORS.map(dim)).flatten().collect()
+    let colours = OWN_COLOURS.into_iter().chain(COLOURS.map(|(.., rgb)| rgb));
+    colours.flat_map(|rgb| [16, 8, 0].map(|shift| (rgb >> shift) as u8)).collect()
 }
 
 struct Canvas {
@@ -138,15 +127,14 @@ impl Canvas {
         const UNDERLINE_ROW: usize = 15;
         const STRIKETHROUGH_ROW: usize = 9;
 
-        let style = CellStyle::of(cell);
-        let weight = if style.has(Effects::BOLD) { Weight::Bold } else { Weight::Regular };
+        let weight = if cell.modifier.contains(Modifier::BOLD) { Weight::Bold } else { Weight::Regular };
         let mut glyph = self.font.glyph(cell.symbol(), weight);
-        for (effect, row) in [(Effects::UNDERLINE, UNDERLINE_ROW), (Effects::STRIKETHROUGH, STRIKETHROUGH_ROW)] {
-            if style.has(effect) {
+        for (effect, row) in [(Modifier::UNDERLINED, UNDERLINE_ROW), (Modifier::CROSSED_OUT, STRIKETHROUGH_ROW)] {
+            if cell.modifier.contains(effect) {
                 glyph.rows[row] = u32::MAX;
             }
         }
-        let (ink, paper) = ink_and_paper(style);
+        let (ink, paper) = ink_and_paper(cell);
         let (left, top) = corner(x, y);
         for (line, row) in self.pixels[top * self.width..].chunks_mut(self.width).zip(glyph.rows) {
             for (bit, pixel) in line[left..][..glyph.width].iter_mut().enumerate() {
@@ -162,12 +150,11 @@ fn corner(x: u16, y: u16) -> (usize, usize) {
     (MARGIN + usize::from(x) * CELL_WIDTH, MARGIN + usize::from(y) * CELL_HEIGHT)
 }
 
-fn ink_and_paper(style: CellStyle) -> (u8, u8) {
-    let index = |color: Option<AnsiColor>, own: u8, first: u8| color.map_or(own, |color| first + color as u8);
-    let ink = match style.has(Effects::DIMMED) {
-        true => index(style.foreground, DIM_FOREGROUND, FIRST_DIM_ANSI),
-        false => index(style.foreground, FOREGROUND, FIRST_ANSI),
+fn ink_and_paper(cell: &Cell) -> (u8, u8) {
+    let ink = match COLOURS.iter().position(|(colour, ..)| *colour == cell.fg) {
+        Some(colour) => (OWN_COLOURS.len() + colour) as u8,
+        None if cell.modifier.contains(Modifier::DIM) => DIM_FOREGROUND,
+        None => FOREGROUND,
     };
-    let paper = index(style.background, BACKGROUND, FIRST_ANSI);
-    if style.has(Effects::INVERT) { (paper, ink) } else { (ink, paper) }
+    if cell.modifier.contains(Modifier::REVERSED) { (BACKGROUND, ink) } else { (ink, BACKGROUND) }
 }

@@ -1,64 +1,29 @@
-//! How a cell looks, in the terms that both kinds of recording share.
+//! How a cell looks in a recording.
 
-use anstyle::{AnsiColor, Effects};
+use anstyle::{AnsiColor, Effects, Style};
 use ratatui::buffer::Cell;
 use ratatui::style::{Color, Modifier};
 
-/// A colour of `None` is the terminal's own.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct CellStyle {
-    pub foreground: Option<AnsiColor>,
-    pub background: Option<AnsiColor>,
-    pub effects: Effects,
-}
+/// Every colour that the screen uses, as a terminal is told it and as a GIF shows it.
+pub(super) const COLOURS: [(Color, AnsiColor, u32); 6] = [
+    (Color::Red, AnsiColor::Red, 0xff7b72),
+    (Color::Green, AnsiColor::Green, 0x5fd37c),
+    (Color::Yellow, AnsiColor::Yellow, 0xe8bb54),
+    (Color::Magenta, AnsiColor::Magenta, 0xcba0ff),
+    (Color::Cyan, AnsiColor::Cyan, 0x56cfdb),
+    (Color::LightBlue, AnsiColor::BrightBlue, 0x9ccaff),
+];
 
-impl CellStyle {
-    pub(crate) fn of(cell: &Cell) -> Self {
-        let effects = [
-            (Modifier::BOLD, Effects::BOLD),
-            (Modifier::DIM, Effects::DIMMED),
-            (Modifier::ITALIC, Effects::ITALIC),
-            (Modifier::UNDERLINED, Effects::UNDERLINE),
-            (Modifier::REVERSED, Effects::INVERT),
-            (Modifier::CROSSED_OUT, Effects::STRIKETHROUGH),
-        ];
-        let effects = effects.into_iter().filter(|(modifier, _)| cell.modifier.contains(*modifier));
-        Self {
-            foreground: ansi(cell.fg),
-            background: ansi(cell.bg),
-            effects: effects.fold(Effects::new(), |all, (_, effect)| all | effect),
-        }
-    }
+const EFFECTS: [(Modifier, Effects); 5] = [
+    (Modifier::BOLD, Effects::BOLD),
+    (Modifier::DIM, Effects::DIMMED),
+    (Modifier::UNDERLINED, Effects::UNDERLINE),
+    (Modifier::REVERSED, Effects::INVERT),
+    (Modifier::CROSSED_OUT, Effects::STRIKETHROUGH),
+];
 
-    pub(crate) fn has(self, effect: Effects) -> bool {
-        self.effects.contains(effect)
-    }
-
-    pub(crate) fn style(self) -> anstyle::Style {
-        let (foreground, background) = (self.foreground.map(Into::into), self.background.map(Into::into));
-        anstyle::Style::new().fg_color(foreground).bg_color(background).effects(self.effects)
-    }
-}
-
-/// The screen uses only the sixteen named colours.
-fn ansi(color: Color) -> Option<AnsiColor> {
-    Some(match color {
-        Color::Black => AnsiColor::Black,
-        Color::Red => AnsiColor::Red,
-        Color::Green => AnsiColor::Green,
-        Color::Yellow => AnsiColor::Yellow,
-        Color::Blue => AnsiColor::Blue,
-        Color::Magenta => AnsiColor::Magenta,
-        Color::Cyan => AnsiColor::Cyan,
-        Color::Gray => AnsiColor::White,
-        Color::DarkGray => AnsiColor::BrightBlack,
-        Color::LightRed => AnsiColor::BrightRed,
-        Color::LightGreen => AnsiColor::BrightGreen,
-        Color::LightYellow => AnsiColor::BrightYellow,
-        Color::LightBlue => AnsiColor::BrightBlue,
-        Color::LightMagenta => AnsiColor::BrightMagenta,
-        Color::LightCyan => AnsiColor::BrightCyan,
-        Color::White => AnsiColor::BrightWhite,
-        Color::Reset | Color::Rgb(..) | Color::Indexed(_) => return None,
-    })
+pub(super) fn ansi(cell: &Cell) -> Style {
+    let colour = COLOURS.iter().find(|(colour, ..)| *colour == cell.fg).map(|(_, ansi, _)| (*ansi).into());
+    let effects = EFFECTS.iter().filter(|(modifier, _)| cell.modifier.contains(*modifier));
+    effects.fold(Style::new().fg_color(colour), |style, (_, effect)| style | *effect)
 }

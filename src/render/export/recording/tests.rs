@@ -78,7 +78,7 @@ fn a_recording_ends_at_the_frame_where_it_is_cancelled() {
 
 #[test]
 fn a_screen_that_is_reused_within_a_step_is_what_a_new_one_would_be() {
-    let text = "client.key = 'per-attempt'\nstore.ttl = '250ms'\nfaults.lose-reply = '100%'";
+    let text = "client.key = 'per-attempt'\nfaults.lose-reply = '100%'";
     let scenario = Scenario::parse(&crate::base::input::Document::new("run.toml", text)).unwrap();
     let run = RunView::new(Sides::one(Arc::new(Trace::simulate(scenario).unwrap())), Perspective::Whole);
     let (clock, size) = (run.clock(), Size::new(80, 24));

@@ -39,7 +39,9 @@ impl IntroScreen<'_> {
             let [left, right] = halves(counts);
             let code = self.intro.code();
             let area = if code.is_some() { left } else { centred(counts, left.width.into()) };
-            score::draw(canvas, area, &view.score(Side::A, player.position()));
+            let (summary, tables) =
+                (player.run().summary(Side::A, player.position()), view.tables(Side::A, player.position()));
+            score::draw_with_rows(canvas, area, &summary, &tables);
             if let Some(code) = code {
                 let area = canvas.titled(right, Phrase::plain("the client's code"));
                 code::draw_excerpt(canvas, area, &code);

@@ -10,7 +10,7 @@ use crate::base::text::phrase::{Phrase, Tone};
 use crate::course::{Page, Prompt, Scene};
 use crate::render::screen::bars::{Footer, Header, Hint};
 use crate::render::screen::canvas::{Canvas, Click, cells, header_body_footer, scroll_to};
-use crate::render::screen::history;
+
 use crate::render::screen::narration::draw_notice;
 use crate::render::screen::run::{Code, CountSize, RunPane};
 use crate::render::screen::timelines::{GUTTER, narrowest_side};
@@ -74,16 +74,7 @@ impl LessonScreen<'_> {
             draw_notice(canvas, area, notice);
             text = rest;
         }
-        let spare = self.draw_text(canvas, text, scroll);
-        if let (Some(pane), Some(scene)) = (self.run, &self.page.scene)
-            && let Some(view) = pane.run.timelines()
-            && self.is_narrated(scene)
-            && spare.width >= 60
-            && spare.height >= 16
-        {
-            let [_, area] = Layout::vertical([Length(2), Fill(1)]).areas(spare);
-            history::draw(canvas, area, view, pane.position);
-        }
+        self.draw_text(canvas, text, scroll);
         match (self.run, &self.page.scene, self.notice) {
             _ if let Some(workers) = &self.page.board => board::draw(canvas, run, workers, self.notice),
             _ if let Some(design) = &self.page.design => design::draw(canvas, run, design),
@@ -165,8 +156,7 @@ impl LessonScreen<'_> {
         fullest_dense.unwrap_or(lines)
     }
 
-    /// Returns what it leaves free.
-    fn draw_text(&self, canvas: &mut Canvas, area: Rect, scroll: Scroll) -> Rect {
+    fn draw_text(&self, canvas: &mut Canvas, area: Rect, scroll: Scroll) {
         let area = area.inner(Margin::new(1, 0));
         let columns = usize::from(area.width);
         let area = canvas.titled(area, Phrase::new(Tone::Strong, &self.page.heading));
@@ -188,7 +178,7 @@ impl LessonScreen<'_> {
         };
         let more = if first + room < lines.len() { "↓ m for more" } else { "↑ m for the start" };
         canvas.put(last, 0, Phrase::new(Tone::Caution, more));
-        let [_, spare] = Layout::vertical([cells(lines.len()), Fill(1)]).areas(area);
+
         for (PromptLine { text, owner, values }, area) in lines.into_iter().skip(first).zip(area.rows()) {
             canvas.put(area, 0, text);
             let Some(owner) = owner else { continue };
@@ -198,7 +188,6 @@ impl LessonScreen<'_> {
                 canvas.on_click(cell, Click::Value { dial: owner, option });
             }
         }
-        spare
     }
 
     /// What is said of a client's log would answer the question that is asked about it.

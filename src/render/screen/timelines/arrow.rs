@@ -36,7 +36,12 @@ impl<'a> Pen<'a> {
 
     /// An overtaken message passing this line on its way down.
     pub(super) fn pass(mut self, track: usize, glyph: char) {
-        self.put(self.track_distance(track), self.tone(), glyph);
+        let distance = self.track_distance(track);
+        match self.strip.glyph(self.column(distance)) {
+            Some(' ' | '│' | '┃') => self.put(distance, self.tone(), glyph),
+            Some('─') => self.put(distance, self.tone(), '┼'),
+            _ => {}
+        }
     }
 
     /// An overtaken message leaving its track for its lane.
@@ -44,6 +49,11 @@ impl<'a> Pen<'a> {
         let bend = self.track_distance(track);
         self.put(bend, self.tone(), self.either('└', '┘'));
         self.line(bend + 1, self.span, Tip::Head);
+    }
+
+    /// A reply on the line of its request, which then has a head at each end.
+    pub(super) fn answer(mut self) {
+        self.put(self.span + 1, self.tone(), '◀');
     }
 
     /// A message on the row where it sets out, as far as it has come after `beats` beats.

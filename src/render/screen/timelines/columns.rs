@@ -132,5 +132,7 @@ fn least_gaps(timeline: &Timeline) -> Vec<usize> {
         Role::Caller | Role::Client | Role::Proxy => 8,
     });
     let first = if has_caller(timeline) { 0 } else { 8 };
-    [first].into_iter().chain(between).chain([9]).collect()
+    // With several stores there is seldom a column to spare, and the last one's words must still fit.
+    let last = if roles.ends_with(&[Role::Store; 2]) { 10 } else { 9 };
+    [first].into_iter().chain(between).chain([last]).collect()
 }

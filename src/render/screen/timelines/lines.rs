@@ -56,6 +56,21 @@ impl<'a> TimelineLines<'a> {
         self
     }
 
+    /// With each request on one line with its reply, unless something else happens with them.
+    pub(super) fn folded(mut self, sides: &[Side]) -> Self {
+        let view = self.view;
+        self.lines.dedup_by(|below, above| {
+let is_round_trip = |side: &Side| {
+let rows = |line: &Line| view.text_layout().rows.get(*side).slice(line.rows.get(*side));
+matches!((rows(above), rows(below)), ([request], [reply]) if reply.only_answers(request, view.side(*side).timeline()))
+};
+let folds = !below.is_parting && sides.iter().all(is_round_trip);
+if folds { above.rows = above.rows.as_ref().map_each(|side, rows| rows.start..below.rows.get(side).end); }
+folds
+});
+        self
+    }
+
     /// With a blank line between rows, if the whole run would still fit in `room` lines.
     pub(crate) fn spread_over(mut self, room: usize) -> Self {
         if 2 * self.view.text_layout().lines.len() < room {
@@ -83,12 +98,12 @@ impl<'a> TimelineLines<'a> {
     /// The lines to show in `room`: the latest, the first faults, the writes, and then as many others as fit.
     pub(crate) fn in_view(&self, room: usize) -> Vec<usize> {
         // The line for the present moment is not worth a row of the run.
-        if self.len() == room + 1 && self.view.text_layout().lines.len() == room {
+        if self.len() == room + 1 && self.lines[room].kind == LineKind::Now {
             return (0..room).collect();
         }
         let all = 0..self.len();
         let rows =
-            |index: usize| self.view.sides().iter().filter_map(move |(side, _)| self.row(&self.lines[index], side));
+            |index: usize| self.view.sides().iter().flat_map(move |(side, _)| self.rows(&self.lines[index], side));
         // A live run has no end, and its old writes are no news.
         let has_end = self.view.sides().a.knows(Fact::End);
         let latest = room.div_ceil(if has_end && self.view.clock().is_end(self.position) { 6 } else { 2 });
@@ -112,7 +127,7 @@ impl<'a> TimelineLines<'a> {
 
     /// The message drawn on a line.
     pub(crate) fn trip_on(&self, line: usize, side: Side) -> Option<&'a Trip> {
-        let arrows = &self.row(self.lines.get(line)?, side)?.arrows;
+        let arrows = &self.rows(self.lines.get(line)?, side).first()?.arrows;
         arrows.iter().map(|arrow| &self.view.side(side).timeline()[arrow.trip()]).rfind(|trip| trip.request.is_some())
     }
 
@@ -164,17 +179,20 @@ impl<'a> TimelineLines<'a> {
         for (lane, _) in timeline.lanes().filter(|(lane, _)| rows.is_working(*lane, own, beats)) {
             strip.put(columns.lanes[lane.0], Tone::Plain, '┃');
         }
+        for (index, row) in self.rows(line, side).iter().enumerate() {
+            for arrow in &row.arrows {
+                let pen = Pen::new(&mut strip, &timeline[arrow.trip()], &columns.lanes);
+                match *arrow {
+                    _ if index > 0 => pen.answer(),
+                    Arrow::Leaving(_, track) => pen.leave(track, beats, now),
+                    Arrow::Arriving(_, track) => pen.arrive(track),
+                }
+            }
+        }
         for (trip, track) in rows.passing(own) {
             if now > timeline[trip].departs {
                 let glyph = if line.kind == LineKind::Now { '▼' } else { '┆' };
                 Pen::new(&mut strip, &timeline[trip], &columns.lanes).pass(track, glyph);
-            }
-        }
-        for arrow in self.row(line, side).iter().flat_map(|row| &row.arrows) {
-            let pen = Pen::new(&mut strip, &timeline[arrow.trip()], &columns.lanes);
-            match *arrow {
-                Arrow::Leaving(_, track) => pen.leave(track, beats, now),
-                Arrow::Arriving(_, track) => pen.arrive(track),
             }
         }
         for (lane, words) in self.words(line, side, |lane| columns.room(lane)) {
@@ -183,8 +201,9 @@ impl<'a> TimelineLines<'a> {
         strip.finish().padded(width)
     }
 
-    fn row(&self, line: &Line, side: Side) -> Option<&'a Row> {
-        self.view.text_layout().rows.get(side).get(line.rows.get(side).clone().next()?)
+    /// A folded line has two.
+    fn rows(&self, line: &Line, side: Side) -> &'a [Row] {
+        self.view.text_layout().rows.get(side).slice(line.rows.get(side))
     }
 
     /// What a line says beside each lane, which has so much `room`.
@@ -204,12 +223,14 @@ impl<'a> TimelineLines<'a> {
                 lanes.filter_map(|(lane, _)| Some((lane, self.countdown(side, lane, room(lane))?.into()))).collect()
             }
             LineKind::Rows | LineKind::Space => {
-                let notes = self.row(line, side).into_iter().flat_map(|row| &row.notes);
+                let notes = self.rows(line, side).iter().flat_map(|row| &row.notes);
                 let fresh = self.view.beats_in(side, self.position.step);
                 let words = |(beat, note): &(usize, Note)| {
                     (note.lane, if fresh.contains(beat) { note.words.stressed() } else { note.words.clone() })
                 };
-                notes.filter(|(beat, _)| *beat < beats).map(words).collect()
+                let mut latest: Vec<_> = notes.rev().filter(|(beat, _)| *beat < beats).map(words).collect();
+                latest.dedup_by_key(|(lane, _)| *lane);
+                latest
             }
         }
     }

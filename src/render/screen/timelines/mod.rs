@@ -28,9 +28,11 @@ pub(crate) fn narrowest(view: &TimelineView) -> usize {
     view.sides().values().map(|side| Columns::narrowest(side.timeline())).max().unwrap_or_default()
 }
 
-/// The lines that the finished timelines take, with their headings.
-pub(super) fn height(view: &TimelineView) -> usize {
-    view.text_layout().lines.len() + 1
+/// The lines that the finished timelines of these sides take with their headings: folded, and in full.
+pub(super) fn heights(view: &TimelineView, sides: &[Side]) -> [usize; 2] {
+    let lines = TimelineLines::new(view, view.clock().end()).only(sides);
+    let full = lines.len();
+    [lines.folded(sides).len() + 1, full + 1]
 }
 
 pub(crate) fn draw(canvas: &mut Canvas, gutter: Rect, sides: &[(Side, Rect)], view: &TimelineView, position: Position) {
@@ -51,7 +53,8 @@ impl<'a> TimelinesPane<'a> {
     pub(super) fn new(gutter: Rect, sides: Vec<(Side, Rect)>, view: &'a TimelineView, position: Position) -> Self {
         let drawn: Vec<_> = sides.iter().map(|(side, _)| *side).collect();
         let room = gutter.height.saturating_sub(1).into();
-        let lines = TimelineLines::new(view, position).only(&drawn).spread_over(room);
+        let ([_, full], lines) = (heights(view, &drawn), TimelineLines::new(view, position).only(&drawn));
+        let lines = if full > gutter.height.into() { lines.folded(&drawn) } else { lines.spread_over(room) };
         Self { view, gutter, sides, shown: lines.in_view(room), lines }
     }
 

@@ -26,6 +26,10 @@ impl Strip {
         Self(vec![(Tone::Plain, BLANK); columns])
     }
 
+    pub(super) fn glyph(&self, column: usize) -> Option<char> {
+        if let (_, Cell::Char(glyph)) = self.0.get(column)? { Some(*glyph) } else { None }
+    }
+
     /// `glyph` is one column wide.
     pub(super) fn put(&mut self, column: usize, tone: Tone, glyph: char) {
         self.put_cell(column..column + 1, tone, Cell::Char(glyph));

@@ -10,7 +10,7 @@ use crate::view::Perspective;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Action {
-    Key(Direction),
+    Key,
     Fault,
     Select(Direction),
     Change(Direction),
@@ -21,7 +21,6 @@ pub(super) enum Action {
     AddStep,
     Seed,
     Versus,
-    Copy,
     Break,
     Sweep,
     SidePane,
@@ -39,8 +38,7 @@ pub(super) enum Action {
 }
 
 pub(super) const CHANGE_KEYS: Bindings<Action> = bindings! { "Change":
-    [Char('k')] => Action::Key(Forward), "key", "Move the selected side's key to the next placement.";
-    [Char('K')] => Action::Key(Back), "key", "Move it back.";
+    [Char('k')] => Action::Key, "key", "Move the selected side's key to the next placement.";
     [Char('f')] => Action::Fault, "fault", "Add a fault to a request, or remove one. Or click its arrow.";
     [Up] => Action::Select(Back), "setting", "Select the setting above, and read what it does.";
     [Down] => Action::Select(Forward), "setting", "Select the setting below.";
@@ -56,7 +54,6 @@ pub(super) const KEYS: Bindings<Action> = bindings! { "Sandbox":
     [Char('A')] => Action::AddStep, "add step", "Add a step to the workflow, and the service that it calls.";
     [Char('s')] => Action::Seed, "seed", "Try the next seed.";
     [Char('v')] => Action::Versus, "versus", "Add a side B, or remove it.";
-    [Char('x')] => Action::Copy, "copy", "Copy the selected setting to the other side.";
     [Char('b')] => Action::Break, "break", "Break this design: find the fewest faults that it cannot survive.";
     [Char('m')] => Action::Sweep, "many seeds", "Run many seeds, and see how often it goes wrong.";
     [Char('c')] => Action::SidePane, "code", "Show the client's code, the store's or the retry policy.";
@@ -98,7 +95,7 @@ pub(super) fn offers(sandbox: &Sandbox, app: &App) -> Vec<Offer> {
     } else if sandbox.experiment().scenario().program.is_some() {
         offers.extend([own(Action::Program).labelled("edit"), edit(Action::Fault)]);
     } else {
-        offers.extend([edit(Action::Key(Forward)), edit(Action::Fault), change]);
+        offers.extend([edit(Action::Key), edit(Action::Fault), change]);
     }
     offers.push(if player.traces().is_pair() { watch(PlayerCommand::OtherSide) } else { own(Action::Versus) });
     offers.extend([Action::EverySetting, Action::Break].map(own));

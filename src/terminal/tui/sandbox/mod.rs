@@ -105,14 +105,14 @@ impl SandboxControls {
 
     fn act(&mut self, action: Action, sandbox: &Sandbox) -> Option<InputAction> {
         let command = match action {
-            Action::Key(direction) => SandboxCommand::MoveKey(direction),
+            Action::Key => SandboxCommand::MoveKey,
             Action::Select(direction) => SandboxCommand::SelectNext(direction),
             Action::Change(direction) => SandboxCommand::Turn(direction),
             Action::Undo => SandboxCommand::Undo,
             Action::Redo => SandboxCommand::Redo,
             Action::Seed => SandboxCommand::NextSeed,
             Action::Versus => SandboxCommand::Versus,
-            Action::Copy => SandboxCommand::Copy,
+
             Action::Break => SandboxCommand::Break,
             Action::Sweep => SandboxCommand::Sweep,
             Action::Reload => SandboxCommand::Reload,

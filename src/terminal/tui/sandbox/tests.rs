@@ -71,6 +71,14 @@ fn a_fault_goes_on_a_step_and_its_undo_strikes_the_write_out() {
 }
 
 #[test]
+fn a_request_shares_a_row_with_its_reply_only_when_rows_are_short() {
+    let mut job = checkout();
+    assert!(job.sees("reserve ◀").sees("+ hold 1").screen().matches('◀').count() > 4);
+    job.size = (80, 50);
+    job.sees("reserve ├");
+}
+
+#[test]
 fn one_service_can_be_given_a_setting_of_its_own() {
     let mut job = checkout();
     job.type_in("k").settle().sees("keys = keys_from(job.id, STEPS)").sees("1 hold, 1 charge, 1 parcel");
@@ -298,7 +306,7 @@ fn an_export_has_the_faults_placed_by_hand_and_asks_before_it_overwrites() {
 #[test]
 fn the_share_command_reopens_the_same_screen() {
     for (name, keys) in
-        [("lost-reply", "d"), ("lost-reply", "kk\tK"), ("lossy-link", "ssf\nthrottle\n\tv"), ("herd", "n")]
+        [("lost-reply", "d"), ("lost-reply", "kk\t["), ("lossy-link", "ssf\nthrottle\n\tv"), ("herd", "n")]
     {
         for steps_back in 0..3 {
             let mut driver = at_end_of(name);
@@ -343,7 +351,7 @@ fn a_title_cannot_reach_the_terminal_as_anything_but_text() {
 fn escape_dismisses_a_notice_and_does_not_quit() {
     let mut demo = at_end_of("lost-reply");
     assert_eq!(demo.type_in("u").sees("nothing to undo").press(Esc), Flow::Continue);
-    demo.sees("The end");
+    demo.sees("The task was saved more than once.");
 }
 
 #[test]
@@ -395,7 +403,7 @@ proptest! {
     #[test]
     fn any_keys_clicks_and_sizes_fill_the_screen(
         name in proptest::sample::select(vec!["lost-reply", "lossy-link", "late-put", "proxy", "herd", "checkout", "queue-batch", "agent-run"]),
-        gestures in gestures(" kKfdilwWn[]uUasvxbczgry?+-12é植", 80),
+        gestures in gestures(" kfdilwWn[]uUasvbczgry?+-12é植", 80),
     ) {
         let mut driver = at_end_of(name);
         for gesture in gestures {
