@@ -24,6 +24,8 @@ pub(crate) enum Effect {
     WriteProgram(PathBuf, String),
     /// Runs that file now, and whenever it is saved. If it is missing, it is first made with this text.
     WatchProgram(PathBuf, String),
+    /// The same for a file or a folder that the simulator does not run. These files are made if they are missing.
+    WatchFiles(PathBuf, Vec<(PathBuf, String)>),
     Edit(PathBuf),
     /// To be merged with what has been saved, by this copy of the program or another.
     SaveProgress(Progress),
@@ -41,6 +43,7 @@ pub(crate) enum EffectResult {
     ScenarioRead(PathBuf, Result<Box<Opened>>),
     /// A program's file has changed.
     ProgramSaved(PathBuf, Result<Program>),
+    FilesSaved(PathBuf, Result<()>),
     /// All that is saved by now.
     ProgressSaved(Progress),
     CourseRead(Result<Course>),

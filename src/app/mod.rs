@@ -19,7 +19,7 @@ mod tests;
 use std::time::Duration;
 
 pub(crate) use course::{
-    CourseApp, CourseCommand, Destination, ExerciseCommand, ExerciseState, Intro, LessonCommand, LessonState,
+    CourseApp, CourseCommand, Destination, ExerciseCommand, ExerciseState, Intro, LessonCommand, LessonState, Workbench,
 };
 pub(crate) use effect::{Effect, EffectResult, ExportOrder};
 pub(crate) use experiment::{Experiment, Revision};
@@ -78,9 +78,7 @@ impl App {
     pub(crate) fn model(&self) -> Model<'_> {
         match (&self.sandbox, &self.course) {
             (Some(sandbox), _) => Model::Sandbox(sandbox),
-            (None, Some(course)) if let Some(intro) = course.intro() => Model::Intro(intro),
-            (None, Some(course)) if let Some(exercise) = course.exercise() => Model::Exercise(course, exercise),
-            (None, Some(course)) => course.lesson().map_or(Model::Home(course), |lesson| Model::Lesson(course, lesson)),
+            (None, Some(course)) => course.model(),
             (None, None) => unreachable!("a sandbox closes only onto a course"),
         }
     }
@@ -96,7 +94,7 @@ impl App {
 
     /// Whether leaving the sandbox leads back to a lesson.
     pub(crate) fn covers_a_lesson(&self) -> bool {
-        self.sandbox.is_some() && self.course.as_ref().is_some_and(|course| course.lesson().is_some())
+        self.sandbox.is_some() && self.course.as_ref().is_some_and(|course| matches!(course.model(), Model::Lesson(..)))
     }
 
     /// In place of any that is open, which Undo brings back.
@@ -129,7 +127,7 @@ impl App {
                 self.sandbox = course.apply(command, effects).map(Sandbox::new);
             }
             (Command::Player(command), None, Some(course)) => course.watch(command),
-            (Command::Dismiss, None, Some(course)) => course.dismiss(),
+            (Command::Dismiss, None, Some(course)) => course.notice = None,
             (Command::Say(notice), None, Some(course)) => course.say(notice),
             (Command::Back, None, Some(course)) => course.go_home(),
             _ => {}
@@ -158,6 +156,12 @@ impl App {
     pub(crate) fn set_time(&mut self, now: Timestamp) {
         if let Some(course) = &mut self.course {
             course.set_time(now);
+        }
+    }
+
+    pub(crate) fn set_workbench(&mut self, workbench: Workbench) {
+        if let Some(course) = &mut self.course {
+            course.set_workbench(workbench);
         }
     }
 

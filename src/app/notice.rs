@@ -24,7 +24,6 @@ pub(crate) enum Advice {
     Save,
     ReloadAfterEditing,
     OpenAnOperation,
-    OpenExercise,
 }
 
 impl Notice {

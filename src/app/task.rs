@@ -1,11 +1,13 @@
 //! Long work as a value. The app makes one, and its front end runs it.
 
+use std::ffi::OsString;
 use std::sync::Arc;
 
+use super::course::HttpGrader;
 use super::effect::{Effect, Effects};
 use crate::base::cancel::Cancel;
 use crate::base::error::Result;
-use crate::course::{Exercise, ExerciseGrade, Grade, Submission};
+use crate::course::{Exercise, ExerciseGrade, Grade, HttpCases, Submission};
 use crate::engine::analysis::{BreakSummary, Meter, Sweep, break_design};
 use crate::engine::scenario::{Program, Scenario, Sides};
 use crate::engine::trace::Trace;
@@ -28,6 +30,8 @@ pub(super) enum Work {
     Sweep(Box<Sides<Scenario>>, u64),
     Grade(Submission),
     Exercise(Arc<Exercise>, Program),
+    /// With the command that runs the learner's code.
+    Http(HttpGrader, HttpCases, Vec<OsString>),
 }
 
 /// The result of a [`Task`], to be handed back to the app.
@@ -55,7 +59,7 @@ impl Task {
             Work::Simulate(scenarios, _) | Work::Sweep(scenarios, _) => scenarios.a.program.as_ref(),
             Work::Break(scenario) => scenario.program.as_ref(),
             Work::Exercise(_, program) => Some(program),
-            Work::View(..) | Work::Grade(_) => None,
+            Work::View(..) | Work::Grade(_) | Work::Http(..) => None,
         }
     }
 
@@ -90,6 +94,7 @@ impl Work {
                 Product::Sweeps(sweeps.map(Box::new))
             }
             Self::Exercise(exercise, program) => Product::Exercise(exercise.grade(&program, cancel)),
+            Self::Http(grader, cases, command) => Product::Exercise(grader(&cases, command, cancel)),
             Self::Grade(submission) => Product::Grade(submission.grade(cancel).map(Box::new)),
         }
     }

@@ -4,9 +4,7 @@ use std::path::PathBuf;
 
 use super::Session;
 use super::route::Cover;
-use crate::app::{
-    Command, CourseCommand, Destination, ExerciseCommand, LessonCommand, Model, PlayerCommand, SandboxCommand,
-};
+use crate::app::{Command, CourseCommand, ExerciseCommand, LessonCommand, Model, PlayerCommand, SandboxCommand};
 use crate::base::error::Result;
 use crate::base::input::Word;
 use crate::course::{Answer, Move, Prompt, WorkerMove};
@@ -46,10 +44,6 @@ impl Session {
             Action::Resume => play(Move::Resume),
             Action::Hint if is_exercise => ExerciseCommand::Hint.into(),
             Action::ShowSolution if is_exercise => ExerciseCommand::Solution.into(),
-            Action::OpenExercise => {
-                self.is_new_entry = true;
-                CourseCommand::Go(Destination::Exercises).into()
-            }
             Action::Hint => play(Move::Hint),
             Action::ShowSolution => play(Move::ShowSolution),
             Action::OpenSandbox => LessonCommand::OpenSandbox.into(),

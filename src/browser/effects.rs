@@ -29,6 +29,7 @@ impl Session {
                 | Effect::ReadCourse
                 | Effect::WriteProgram(..)
                 | Effect::WatchProgram(..)
+                | Effect::WatchFiles(..)
                 | Effect::Edit(_) => {}
             }
         }

@@ -5,16 +5,13 @@ use maud::{Markup, html};
 use super::message::{Frame, Place};
 use super::route::Cover;
 use super::{Session, link};
-use crate::app::{ExerciseCommand, Model};
+use crate::app::Model;
 use crate::course::{IntroStep, Page, Prompt};
-use crate::engine::scenario::program::Language;
 use crate::render::html::{self, RunPane};
 use crate::view::heading;
 
 impl Session {
     pub(super) fn frame(&mut self) -> Frame {
-        // A browser runs no other language.
-        self.app.apply(ExerciseCommand::Use(Language::JavaScript));
         self.carry_out_effects();
         let (page, title) = self.draw();
         let page = page.into_string();

@@ -197,7 +197,7 @@ pub(super) fn of(model: Model) -> String {
         Model::Home(course) => to(course.study(), home_of(course.study())),
         Model::Intro(intro) => format!("/intro?step={}", intro.step() as usize + 1),
         Model::Lesson(course, _) => to_step(course.study()),
-        Model::Exercise(course, exercise) => to(course.study(), Destination::Exercise(exercise.position())),
+        Model::Exercise(course, exercise) => to(course.study(), Destination::Exercise(exercise.position)),
         Model::Sandbox(sandbox) => to_moment(sandbox),
     }
 }
@@ -217,7 +217,7 @@ fn to_step(study: &Study) -> String {
         Some(seed) => format!("/exam/{seed}?question={number}"),
         // It opens at the first question that is still due.
         None if home_of(study) == Destination::Review => to(study, Destination::Review),
-        None => format!("{}?step={number}", to(study, Destination::Continue)),
+        None => format!("{}?step={number}", to(study, Destination::Lesson(study.place().lesson))),
     }
 }
 
@@ -240,7 +240,7 @@ pub(super) fn to(study: &Study, destination: Destination) -> String {
         Destination::Exam => return "/exam".to_owned(),
         Destination::Exercises => return "/exercises".to_owned(),
         Destination::Exercise(position) => return format!("/exercises/{}", study.exercises()[position].name()),
-        Destination::Continue => study.place().lesson,
+        Destination::Continue => return to(study, study.next_unit().into()),
         Destination::Lesson(position) => position,
     };
     let lesson = &study.course().lessons()[position];

@@ -21,10 +21,11 @@ use self::link::Link;
 use self::message::{Download, Frame, Message, Start, TeamLessons};
 use self::progress::Storage;
 use self::route::{Cover, FILE_LIMIT};
-use crate::app::{App, Command, Motion, Notice, Task};
+use crate::app::{App, Command, Motion, Notice, Task, Workbench};
 use crate::base::error::{Error, Result};
 use crate::course::{Course, LessonFiles, Progress, Selection, Study};
 use crate::engine::scenario::Program;
+use crate::engine::scenario::program::Language;
 use crate::render::html::{self, Request, Spacers, Toggle};
 
 /// Of the run's pane, in pixels.
@@ -115,6 +116,7 @@ impl Session {
         }
         let mut app = App::with_course(Study::learning(course, Progress::default()), motion(is_still));
         app.set_time(now);
+        app.set_workbench(Workbench { language: Some(Language::JavaScript), ..Workbench::default() });
         let mut session = Self { seed, ..Self::new(app, motion(is_still), None) };
         if let Some(unsaved) = unsaved {
             session.recover_progress(unsaved);

@@ -8,8 +8,8 @@ use super::message::{File, Place};
 use super::progress::looks_like_progress;
 use crate::app::{Command, CourseCommand, Destination, Experiment, LessonCommand, Model};
 use crate::base::error::{Error, Result};
-use crate::base::input::{SizeLimit, unknown};
-use crate::course::{Draft, OfferedExercise};
+use crate::base::input::SizeLimit;
+use crate::course::Draft;
 use crate::engine::scenario::{self, Scenario, Sides, Source};
 use crate::engine::trace::stored;
 
@@ -76,7 +76,8 @@ impl Session {
                 step
             }
             Link::Exercise(name) => {
-                self.open_exercise(&name)?;
+                let position = self.app.course().map_or(Ok(0), |course| course.main_study().find_exercise(&name))?;
+                self.app.apply(CourseCommand::Go(Destination::Exercise(position)));
                 None
             }
             Link::Exam { seed, question } => {
@@ -103,16 +104,6 @@ impl Session {
             let position = course.study().course().look_up(name)?;
             self.app.apply(CourseCommand::Go(Destination::Lesson(position)));
         }
-        Ok(())
-    }
-
-    fn open_exercise(&mut self, name: &str) -> Result<()> {
-        let all = self.app.course().map(|course| course.main_study().exercises()).unwrap_or_default();
-        let names: Vec<_> = all.iter().map(OfferedExercise::name).collect();
-        let position = names.iter().position(|known| known == name);
-        let position =
-            position.ok_or_else(|| unknown("exercise", name, &Vec::from_iter(names.iter().map(String::as_str))))?;
-        self.app.apply(CourseCommand::Go(Destination::Exercise(position)));
         Ok(())
     }
 

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::flags::room::{self, RoomArgs};
 use super::flags::selection::SelectionArgs;
-use crate::app::{CourseCommand, Destination, Model};
+use crate::app::{CourseCommand, Destination, Model, Workbench};
 use crate::base::error::Result;
 use crate::cli::ExitStatus;
 use crate::cli::flags::display::Display;
 use crate::course::Course;
+use crate::live::practice;
 use crate::os::files::{CourseSource, ProgressFile};
 use crate::os::output;
 use crate::os::runner::Runner;
@@ -58,7 +59,7 @@ impl FrontEnd {
             tui::require_terminal(&format!("`retrylab {command} --plain`"))?;
         }
         let progress = (!self.present).then(ProgressFile::usual);
-        Ok(Runner::with_course(course, source, progress, self.display.motion()))
+        Ok(Runner::with_course(course, source, progress, self.display.motion()).with_workbench(workbench(self.plain)))
     }
 
     pub(super) fn run(&self, mut runner: Runner) -> Result<ExitStatus> {
@@ -101,18 +102,27 @@ pub(super) fn home(display: Display) -> Result<ExitStatus> {
     tui::require_terminal("`retrylab learn --plain` or `retrylab run`; `retrylab --help` lists every command")?;
     let source = CourseSource::default();
     let runner = Runner::with_course(source.open()?, source, Some(ProgressFile::usual()), display.motion());
-    on_full_screen(runner, display)?;
+    on_full_screen(runner.with_workbench(workbench(false)), display)?;
     Ok(ExitStatus::Success)
+}
+
+pub(super) fn workbench(is_plain: bool) -> Workbench {
+    Workbench {
+        http_grader: Some(if is_plain { practice::grade_or_exit } else { practice::grade }),
+        ..Workbench::default()
+    }
 }
 
 fn is_path(argument: &Path) -> bool {
     argument.exists() || argument.extension().is_some() || argument.to_string_lossy().contains(['/', '\\'])
 }
 
-fn on_full_screen(runner: Runner, display: Display) -> Result<()> {
+pub(super) fn on_full_screen(runner: Runner, display: Display) -> Result<()> {
     let mut screen = FullScreen::new(runner);
-    tui::run(&mut screen, display.look())?;
+    let shown = tui::run(&mut screen, display.look());
     // They were shown on the way, and are left on the terminal as well.
     screen.runner.take_warnings().iter().for_each(output::warn);
-    Ok(())
+    drop(screen);
+    practice::wait_until_stopped();
+    shown
 }

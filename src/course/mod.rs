@@ -17,10 +17,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) use authoring::check::MAX_MISTAKES;
+pub(crate) use challenge::goal::Checklist;
 pub(crate) use challenge::workers::{Board, Holdings, MessageState, Worker, WorkerMove, WorkerState};
 pub(crate) use challenge::{Challenge, Design, Dial, Grade};
 pub(crate) use exam::{ExamQuestion, ExamScore, Paper, QuestionKind};
-pub(crate) use exercise::{Exercise, ExerciseGrade, OfferedExercise};
+pub(crate) use exercise::{Code, Evidence, Exercise, ExerciseGrade, HttpCases, OfferedExercise};
 pub(crate) use glossary::{Glossary, GlossaryEntry};
 pub(crate) use intro::IntroStep;
 pub(crate) use lesson::change::{Change, Changes};
@@ -33,11 +34,10 @@ pub(crate) use lesson::{Activity, Lesson, Step, Track};
 pub(crate) use progress::review::Timestamp;
 pub(crate) use progress::tries::{Marks, TryTotals};
 pub(crate) use progress::{Completion, ExamResult, LessonStatus, Progress, ProgressSummary};
-pub(crate) use study::checklist::Checklist;
 pub(crate) use study::draft::Draft;
 pub(crate) use study::page::{Feedback, Mood, Page, Prompt};
 pub(crate) use study::turn::{Move, Submission, Turn};
-pub(crate) use study::{Bookmark, Study};
+pub(crate) use study::{Bookmark, Study, Unit};
 
 use self::lesson::files::{BUILT_IN, PUZZLES, admit};
 use crate::base::error::{Error, Result};
@@ -180,15 +180,6 @@ impl Course {
     /// Without the reference page.
     pub(crate) fn numbered(&self) -> impl Iterator<Item = &Lesson> {
         self.lessons.iter().map(Arc::as_ref).filter(|lesson| lesson.number.is_some())
-    }
-
-    /// Its core lessons and their length, in words. `None` if all of its lessons are in the core, or none is.
-    pub(crate) fn core(&self) -> Option<String> {
-        let minutes: Vec<_> = self.numbered().filter(|lesson| lesson.is_core()).map(|lesson| lesson.minutes).collect();
-        (1..self.numbered().count()).contains(&minutes.len()).then(|| {
-            let (lessons, minutes) = (counted(minutes.len(), "lesson"), counted(minutes.iter().sum::<u32>(), "minute"));
-            format!("The core of the course: {lessons}, {minutes} in all.")
-        })
     }
 
     /// The positions of each part's lessons. One that names no part stays with the lesson before it.

@@ -1,8 +1,8 @@
 //! Faults and problems in a learner's words, which need no glossary.
 
 use crate::base::input::Set;
-use crate::base::text::listed;
-use crate::engine::scenario::{Fault, Problem, Scenario, ScriptLine};
+use crate::base::text::{capitalised, listed};
+use crate::engine::scenario::{Fault, Scenario, ScriptLine};
 
 /// "the reply to request 1 is lost and request 2 arrives 500 ms late".
 pub(super) fn faults(lines: &[ScriptLine], scenario: &Scenario) -> String {
@@ -13,8 +13,13 @@ pub(super) fn faults(lines: &[ScriptLine], scenario: &Scenario) -> String {
 }
 
 fn fault(line: &ScriptLine, scenario: &Scenario) -> String {
+    if let Some(place) = line.target.step.and_then(|step| scenario.crash_place(step)) {
+        return format!("the worker crashes {}", scenario.describe_crash_point(place, line.target));
+    }
     let request = scenario.describe_request(line.target);
-    let length = line.by.unwrap_or(scenario.settings.fault_length()).spoken();
+    // A program's delays follow the timeout of each request.
+    let usual = scenario.program.is_none().then(|| scenario.settings.fault_length());
+    let length = line.by.or(usual).map(|length| format!("{} ", length.spoken())).unwrap_or_default();
     let Some(fault) = line.fault else { return format!("{request} has no fault") };
     match fault {
         Fault::LoseRequest => format!("{request} is lost"),
@@ -23,10 +28,10 @@ fn fault(line: &ScriptLine, scenario: &Scenario) -> String {
             format!("every reply to {whose} is lost")
         }
         Fault::LoseReply => format!("the reply to {request} is lost"),
-        Fault::DelayRequest => format!("{request} arrives {length} late"),
-        Fault::DelayReply => format!("the reply to {request} is {length} late"),
+        Fault::DelayRequest => format!("{request} arrives {length}late"),
+        Fault::DelayReply => format!("the reply to {request} is {length}late"),
         Fault::DuplicateRequest => format!("{request} is delivered twice"),
-        Fault::SlowWrite => format!("the work on {request} takes {length} longer"),
+        Fault::SlowWrite => format!("the work on {request} takes {length}longer"),
         Fault::ErrorBeforeWrite => format!("{request} gets a 500 before its write"),
         Fault::ErrorAfterWrite => format!("{request} gets a 500 after its write"),
         Fault::CrashBeforeWrite => format!("the store crashes before writing {request}"),
@@ -71,22 +76,7 @@ pub(super) fn fault_nouns(faults: Set<Fault>) -> Vec<&'static str> {
     nouns
 }
 
-/// "the task is stored more than once and an email is sent twice".
-pub(super) fn harm(problems: Set<Problem>, scenario: &Scenario) -> String {
-    scenario.describe_problems(problems)
-}
-
-/// What one operation stores.
-pub(super) fn thing(scenario: &Scenario) -> &str {
-    scenario.operation_noun()
-}
-
 /// With a capital letter and a full stop.
 pub(super) fn sentence(clause: &str) -> String {
     capitalised(clause) + "."
-}
-
-pub(super) fn capitalised(clause: &str) -> String {
-    let mut letters = clause.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

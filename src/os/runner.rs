@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, UNIX_EPOCH};
 
-use crate::app::{App, Command, Effect, EffectResult, ExportOrder, Finished, Motion, SandboxCommand};
+use crate::app::{App, Command, Effect, EffectResult, ExportOrder, Finished, Motion, SandboxCommand, Workbench};
 use crate::base::cancel::Cancel;
 use crate::base::error::Result;
 use crate::course::{Course, Study, Timestamp};
@@ -27,6 +27,8 @@ pub(crate) struct Runner {
     warnings: Vec<String>,
     /// Only these are ever read and run again. A trace cannot add to them.
     programs: Vec<SavedFile>,
+    /// A real program's file or folder.
+    files: Option<SavedFile>,
     to_edit: Option<PathBuf>,
 }
 
@@ -46,8 +48,8 @@ pub(crate) enum Attention {
 impl Runner {
     /// For an app with no course.
     pub(crate) fn new(app: App) -> Self {
-        let (course, threads, held, warnings, programs, to_edit) = Default::default();
-        Self { app, course, progress: ProgressFile::at(None), threads, held, warnings, programs, to_edit }
+        let (course, threads, held, warnings, programs, files, to_edit) = Default::default();
+        Self { app, course, progress: ProgressFile::at(None), threads, held, warnings, programs, files, to_edit }
     }
 
     /// Runs these programs again whenever they are saved.
@@ -55,9 +57,14 @@ impl Runner {
         Self { programs, ..self }
     }
 
+    pub(crate) fn with_workbench(mut self, workbench: Workbench) -> Self {
+        self.app.set_workbench(workbench);
+        self
+    }
+
     /// How soon [`Self::collect`] should look for a save.
     pub(crate) fn next_look(&self) -> Option<Duration> {
-        (!self.programs.is_empty()).then_some(SavedFile::INTERVAL)
+        (!self.programs.is_empty() || self.files.is_some()).then_some(SavedFile::INTERVAL)
     }
 
     /// A file that the learner has asked to edit.
@@ -112,6 +119,7 @@ impl Runner {
 
     /// Hands the app whatever has finished.
     pub(crate) fn collect(&mut self, attention: Attention) {
+        let was_working = !self.threads.is_empty();
         for thread in self.threads.extract_if(.., |thread| thread.is_finished()).collect::<Vec<_>>() {
             self.join(thread);
         }
@@ -119,6 +127,15 @@ impl Runner {
         for path in saved.collect::<Vec<_>>() {
             let program = open_program(&path);
             self.receive(EffectResult::ProgramSaved(path, program));
+        }
+        if let Some(files) = &mut self.files {
+            let path = files.path().to_owned();
+            // The learner's own command may write in its folder as it runs, which must not start another grade.
+            if was_working && path.is_dir() {
+                *files = SavedFile::watch(path);
+            } else if files.has_been_saved() {
+                self.receive(EffectResult::FilesSaved(path, Ok(())));
+            }
         }
         if attention == Attention::Free {
             for finished in std::mem::take(&mut self.held) {
@@ -170,6 +187,11 @@ impl Runner {
                     let program = self.watch_program(&path, &starter);
                     self.app.receive(EffectResult::ProgramSaved(path, program));
                 }
+                Effect::WatchFiles(path, starters) => {
+                    let made = starters.iter().try_for_each(|(file, text)| create_if_missing(file, text));
+                    self.files = Some(SavedFile::watch(path.clone()));
+                    self.app.receive(EffectResult::FilesSaved(path, made));
+                }
                 Effect::Edit(path) => self.to_edit = Some(path),
                 Effect::SaveProgress(progress) => {
                     self.app.receive(EffectResult::ProgressSaved(self.progress.save(&progress)));
@@ -195,8 +217,7 @@ impl Runner {
     }
 
     fn watch_program(&mut self, path: &Path, starter: &str) -> Result<Program> {
-        path.parent().map_or(Ok(()), save::make_folder)?;
-        save::create_if_missing(path, starter.as_bytes())?;
+        create_if_missing(path, starter)?;
         self.programs.retain(|file| file.path() != path);
         self.programs.push(SavedFile::watch(path.to_owned()));
         open_program(path)
@@ -225,6 +246,11 @@ impl Runner {
             self.app.receive(EffectResult::Warning(warning));
         }
     }
+}
+
+fn create_if_missing(file: &Path, text: &str) -> Result<()> {
+    file.parent().map_or(Ok(()), save::make_folder)?;
+    save::create_if_missing(file, text.as_bytes())
 }
 
 /// Short enough to read out.

@@ -2,16 +2,20 @@
 //!
 //! It polls, since change events do not cross into containers, WSL or network folders, where learners often work.
 
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-type Stamp = Option<(SystemTime, u64)>;
+const MAX_ENTRIES: usize = 2_000;
+const BUILD_FOLDERS: [&str; 6] = ["target", "node_modules", "build", "obj", "vendor", "__pycache__"];
 
-/// A file whose saves are noticed from the moment that this is made.
+type Stamps = Vec<(Option<SystemTime>, u64)>;
+
+/// A file, or all the files in a folder, whose saves are noticed from the moment that this is made.
 pub(crate) struct SavedFile {
     path: PathBuf,
-    reported: Stamp,
-    latest: Stamp,
+    reported: Stamps,
+    latest: Stamps,
 }
 
 impl SavedFile {
@@ -19,8 +23,8 @@ impl SavedFile {
     pub(crate) const INTERVAL: Duration = Duration::from_millis(40);
 
     pub(crate) fn watch(path: PathBuf) -> Self {
-        let stamp = stamp(&path);
-        Self { path, reported: stamp, latest: stamp }
+        let stamps = stamps(&path);
+        Self { path, reported: stamps.clone(), latest: stamps }
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -29,13 +33,24 @@ impl SavedFile {
 
     /// True once a change has held still, since an editor may save in several steps.
     pub(crate) fn has_been_saved(&mut self) -> bool {
-        let now = stamp(&self.path);
-        let is_still = std::mem::replace(&mut self.latest, now) == now && now.is_some();
-        is_still && std::mem::replace(&mut self.reported, now) != now
+        let now = stamps(&self.path);
+        let is_still = std::mem::replace(&mut self.latest, now.clone()) == now && !now.is_empty();
+        is_still && std::mem::replace(&mut self.reported, now) != self.latest
     }
 }
 
-fn stamp(path: &Path) -> Stamp {
-    let facts = path.metadata().ok()?;
-    Some((facts.modified().ok()?, facts.len()))
+/// Nearest first, so that a large tree still has its top watched.
+fn stamps(path: &Path) -> Stamps {
+    let (mut stamps, mut waiting) = (Stamps::new(), VecDeque::from([path.to_owned()]));
+    for _ in 0..MAX_ENTRIES {
+        let Some(path) = waiting.pop_front() else { break };
+        if let Ok(entries) = path.read_dir() {
+            let names = entries.flatten().take(MAX_ENTRIES).map(|entry| entry.file_name());
+            let is_work = |name: &str| !name.starts_with('.') && !BUILD_FOLDERS.contains(&name);
+            waiting.extend(names.filter(|name| is_work(&name.to_string_lossy())).map(|name| path.join(name)));
+        } else if let Ok(facts) = path.metadata() {
+            stamps.push((facts.modified().ok(), facts.len()));
+        }
+    }
+    stamps
 }

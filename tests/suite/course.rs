@@ -64,7 +64,7 @@ fn a_lesson_is_typed_through_and_resumed_where_it_was_left() {
     }
     assert_eq!(statuses(&folder, "--track 20"), ["new", "new", "new", "started"]);
 
-    let second = typing(&folder, "learn key-placement --plain", &["per-call", "", "", "", "1", "", ""]);
+    let second = typing(&folder, "learn key-placement --plain", &["per-call", "", "", "", "1", "", "", "next"]);
     assert!(!second.stdout.contains("Step 1 of 5") && second.stdout.contains("Lesson 5."), "{}", second.stdout);
     assert_eq!(statuses(&folder, "--lessons 4,1"), ["done", "new"]);
     let progress = folder.run("lessons progress --json").json();
@@ -81,8 +81,8 @@ fn plain_text_draws_nothing_and_reaches_the_end() {
     let lessons: Vec<_> =
         (1..=LESSONS).filter(|number| !STORMS.contains(number)).map(|number| number.to_string()).collect();
     let arguments = format!("learn --plain --lessons {}", lessons.join(","));
-    let output = typing(&folder, &arguments, &["solution", ""].repeat(260));
-    assert!(output.stdout.contains("Before you ship a retry") && output.stdout.contains("That is the end."));
+    let output = typing(&folder, &arguments, &["solution", "next"].repeat(280));
+    assert!(output.stdout.contains("Before you ship a retry") && output.stdout.contains("That is the end of"));
     let drawn =
         output.stdout.lines().find(|line| line.contains(|character| ('\u{2190}'..='\u{27bf}').contains(&character)));
     assert_eq!(drawn, None);

@@ -1,10 +1,12 @@
 //! `retrylab practice`, with no Python or Node: `.ci/exercises` runs the starters. The learner's own client is this
 //! test program, started again as [`client`].
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::Write;
 use std::process::Stdio;
 use std::{env, fs, process};
 
+#[cfg(unix)]
+use crate::support::pty::Pty;
 use crate::support::{Folder, Output, http};
 use serde_json::json;
 
@@ -17,10 +19,12 @@ fn client() {
     for attempt in 1..=3 {
         let key = if fs::exists("mine/fixed").unwrap() { operation.clone() } else { format!("{operation}-{attempt}") };
         let response = http::send(&url, "POST /tasks", Some(&key), &json!({"title": title}).to_string());
-        if response.is_some_and(|response| response.status == 201) {
-            process::exit(0);
+        match response.map(|response| response.status) {
+            Some(201) => process::exit(0),
+            Some(400 | 403) => break,
+            Some(429) => std::thread::sleep(std::time::Duration::from_secs(2)),
+            _ => std::thread::sleep(std::time::Duration::from_millis(30)),
         }
-        std::thread::sleep(std::time::Duration::from_millis(30));
     }
     process::exit(1);
 }
@@ -45,95 +49,79 @@ fn exercises_done(folder: &Folder) -> serde_json::Value {
 }
 
 #[test]
-fn a_save_is_graded_and_a_pass_is_counted() {
+#[cfg(unix)]
+fn a_save_in_the_learners_own_folder_is_graded_and_a_pass_is_counted() {
     let folder = Folder::new();
-    let mut child = with_own_client(&folder, "").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let mut said = BufReader::new(child.stdout.take().unwrap());
-    let mut until_prompt = || {
-        let mut text = Vec::new();
-        while !text.ends_with(b"will do):") {
-            assert!(said.read_until(b':', &mut text).unwrap() > 0, "{}", String::from_utf8_lossy(&text));
-        }
-        String::from_utf8(text).unwrap()
-    };
-    assert!(until_prompt().contains("changed its key"));
+    fs::create_dir(folder.path("mine")).unwrap();
+    let client = env::current_exe().unwrap();
+    let arguments = format!("practice mine -- {} practice::client --exact --ignored", client.display());
+    let mut pty = Pty::start(crate::support::PROGRAM, &arguments, &folder.path(""));
+    pty.sees("A real HTTP client").press("\r").sees("It failed lost-reply.");
     assert_eq!(exercises_done(&folder), 0);
     fs::write(folder.path("mine/fixed"), "").unwrap();
-    assert!(until_prompt().contains("Passed. 1 of 9 finished."));
-    drop(child.stdin.take());
-    assert!(child.wait().unwrap().success());
-
+    pty.sees("Passed.").press("\r").sees("Saving and replaying a reply");
+    assert_eq!(pty.press("q").finish(), 0);
     assert_eq!(exercises_done(&folder), 1);
-    assert!(folder.run("lessons progress").stdout.contains("Exercises in real code: 1 of 9 done."));
-    let next = Output::from(with_own_client(&folder, "--once").output().unwrap());
-    assert!(
-        next.status == 1
-            && next.stdout.starts_with("Exercise 2 of 9")
-            && next.stdout.contains("FAIL        blank-title")
-    );
+    assert_eq!(fs::read_dir(folder.path("mine")).unwrap().count(), 1);
 }
 
 #[test]
-fn a_pass_after_seeing_the_solution_is_not_counted_as_done() {
-    let folder = Folder::new();
-    typing(&folder, "mine", "solution\n");
-    fs::write(folder.path("mine/fixed"), "").unwrap();
-    assert!(with_own_client(&folder, "--once").output().unwrap().status.success());
-    assert_eq!(exercises_done(&folder), 0);
-    assert!(typing(&folder, "mine -- nothing", "list\n").stdout.contains("shown, then passed"));
+fn one_grade_fails_with_its_reason() {
+    let output = Output::from(with_own_client(&Folder::new(), "--once").output().unwrap());
+    assert!(output.status == 1 && output.stdout.contains("changed its key"), "{output:?}");
 }
 
 #[test]
-fn hints_lead_to_the_lesson_and_the_solution() {
+fn a_pass_that_an_earlier_release_saved_still_counts() {
     let folder = Folder::new();
-    let output = typing(&folder, "--language javascript", "h\n Hint\r\nh\ns\nwhat\n9\nn\nq\nlist\n");
+    let saved =
+        json!({"format": 1, "courses": {}, "exercises": {"restart": {"own": "done"}, "race": {"python": "done"}}});
+    let output = folder.with("ana.json", &saved.to_string()).run("lessons progress ana.json --json");
+    assert_eq!(output.json()["people"][0]["exercises"], json!({"done": 2, "total": 22}));
+}
+
+#[test]
+fn typed_commands_lead_through_the_hints_to_the_solution_and_on() {
+    let output = typing(&Folder::new(), "--language javascript --exercise 2", "h\n Hint\r\nh\ns\nwhat\nt\nn\nq\nn\n");
     let mut rest = output.stdout.as_str();
     for part in [
-        "1_key_in_the_loop.mjs, and save",
-        "Hint 1 of 2",
-        "Hint 2 of 2",
-        "retrylab learn key-placement",
-        "+   const key = randomUUID();",
-        "Type one of those",
-        "Exercise 9 of 9",
-        "Exercise 1 of 9",
+        "key-in-the-loop.js",
+        "Look at the keys",
+        "It should run once",
+        "Lesson 4.",
+        "const key = crypto.randomUUID();",
+        "not a command",
+        "db.transaction",
+        "Which errors to retry",
     ] {
         rest = rest.split_once(part).unwrap_or_else(|| panic!("{part} is not next in {output:?}")).1;
     }
-    assert!(!rest.contains("fingerprint") && output.stderr.contains("cannot start `node`"), "{output:?}");
-    assert!(typing(&folder, "", "").stdout.contains(".mjs"), "the folder keeps its language");
+    assert!(!rest.contains("Exercise "), "{output:?}");
 }
 
 #[test]
 fn work_is_never_overwritten_and_a_deleted_starter_comes_back() {
     let folder = Folder::new();
-    typing(&folder, "", "");
-    let starter = folder.read("retrylab-practice/8_race.py");
-    assert!(starter.starts_with("# Exercise 8: Two at once"));
-    let mine = ["1_key_in_the_loop.py", "1_key_in_the_loop_solution.py", "client_plumbing.py"];
-    let mine = mine.map(|name| format!("retrylab-practice/{name}"));
-    mine.iter().for_each(|name| fs::write(folder.path(name), "mine").unwrap());
-    fs::remove_file(folder.path("retrylab-practice/8_race.py")).unwrap();
-    typing(&folder, "", "s\n");
-    assert_eq!(mine.map(|name| folder.read(&name)), ["mine"; 3]);
-    assert_eq!(folder.read("retrylab-practice/8_race.py"), starter);
+    let start = || typing(&folder, "--exercise race", "\n");
+    assert!(start().stdout.contains("cannot start `python"));
+    let [work, plumbing] = ["race.py", "server_plumbing.py"].map(|name| format!("retrylab-exercises/{name}"));
+    let starter = folder.read(&work);
+    for name in [&work, &plumbing] {
+        fs::write(folder.path(name), "mine").unwrap();
+    }
+    start();
+    assert_eq!([&work, &plumbing].map(|name| folder.read(name)), ["mine"; 2]);
+    fs::remove_file(folder.path(&work)).unwrap();
+    start();
+    assert_eq!(folder.read(&work), starter);
 }
 
 #[test]
-fn a_folder_with_other_files_is_left_alone() {
+fn a_mistake_in_the_arguments_writes_nothing() {
     let folder = Folder::new().with("notes.txt", "");
-    for (arguments, cause) in [(".", "has other files"), ("notes.txt", "cannot make"), ("--exercise rcae", "race")] {
-        let output = folder.run(&format!("practice {arguments}"));
+    for (arguments, cause) in [("notes.txt", "cannot make"), ("--exercise rcae", "race")] {
+        let output = folder.run(&format!("practice --once {arguments}"));
         assert!(output.status == 2 && output.stderr.contains(cause), "{output:?}");
     }
     assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 1);
-}
-
-#[test]
-fn a_start_that_was_killed_does_not_block_the_folder() {
-    let folder = Folder::new();
-    fs::create_dir(folder.path("mine")).unwrap();
-    let folder = folder.with("mine/.retrylab-draft-Ab12Cd", "pyth");
-    assert!(typing(&folder, "mine", "").stdout.contains("Exercise 1 of 9"));
-    assert!(folder.path("mine/9_killed.py").exists());
 }

@@ -232,19 +232,19 @@ fn play_writes_the_design_out_and_breaks_each_version_that_is_saved() {
 fn an_exercise_grades_each_save_and_keeps_the_file_and_the_pass() {
     let (folder, file) = (Folder::new(), "retrylab-exercises/timeouts.py");
     let mut pty = Pty::start(PROGRAM, "", &folder.path(""));
-    pty.sees("0 of 16 passed").press("x").sees("Press Enter to start");
+    pty.sees("0 of 22 passed").press("x").sees("Press Enter to start");
     assert!(!folder.path("retrylab-exercises").exists());
     pty.press("\r").sees("Not yet.");
     fs::write(folder.path(file), "def handle(job) pass").unwrap();
     pty.sees("SyntaxError");
-    let exercise: toml::Table = include_str!("../../lessons/exercises/timeouts.toml").parse().unwrap();
+    let exercise: toml::Table = include_str!("../../lessons/exercises/02-timeouts.toml").parse().unwrap();
     let solution = exercise["python"]["solution"].as_str().unwrap();
     fs::write(folder.path(file), solution).unwrap();
-    pty.sees("Passed.").press("\r").sees("2/16");
+    pty.sees("Passed.").press("\r").sees("2/22");
     assert_eq!(pty.press("q").finish(), 0);
 
     let mut pty = Pty::start(PROGRAM, "", &folder.path(""));
-    pty.sees("1 of 16 passed").press("x").sees("2/16");
+    pty.sees("1 of 22 passed").press("x").sees("2/22");
     assert_eq!(pty.press("q").finish(), 0);
     assert_eq!(folder.read(file), solution);
 }

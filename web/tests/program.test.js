@@ -49,14 +49,16 @@ test("each exercise's starter fails, and its solution passes", { timeout: 900_00
   const tab = await Tab.open(await visitor(t), "/exercises");
   const { page } = tab;
   for (let number = 1; number <= 16; number += 1) {
-    await page.locator("header .help", { hasText: `Exercise ${number} of 16` }).waitFor();
+    await page.locator("header .help", { hasText: /Exercise \d+ of 16/ }).waitFor();
     await tab.click("Check it");
     await page.locator("#feedback", { hasText: "Not yet." }).waitFor();
     await tab.click("Show a solution");
     await page.locator("textarea").fill(await page.locator(".solution").textContent());
     await page.locator("textarea").press("Control+Enter");
     await page.locator("#feedback", { hasText: "Passed." }).waitFor();
-    await page.getByRole("link", { name: number < 16 ? "Next exercise" : "Back to the course" }).click();
+    await tab.click("Go on");
+    // The tenth is the checkout, which ends the core.
+    if (number === 10) await page.getByRole("link", { name: /^Exercises/ }).click();
   }
   await tab.reload();
   await tab.sees(/16 of 16 passed/, "main");

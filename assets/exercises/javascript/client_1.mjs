@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { post, run } from "./client_plumbing.mjs";
@@ -12,11 +11,14 @@ const ATTEMPTS = 4;
  */
 async function createTask(title, operation) {
   console.log(`starting ${operation}`);
-  const key = randomUUID();
+  const key = operation;
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
     const reply = await post(title, key);
     if (reply.status === 201) return true;
-    if (attempt < ATTEMPTS) await sleep(Math.random() * 20 * 2 ** attempt);
+    if (reply.status && reply.status >= 400 && reply.status < 500 && ![408, 409, 429].includes(reply.status)) {
+      return attempt === 1 ? false : null; // An earlier attempt may have been stored.
+    }
+    if (attempt < ATTEMPTS) await sleep(1000 * reply.retryAfter + Math.random() * 20 * 2 ** attempt);
   }
   return null;
 }

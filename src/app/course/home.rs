@@ -1,11 +1,12 @@
 //! Where the course's home leads, and the way back to it.
 
-use super::{CourseApp, ExerciseState, Intro, LessonState};
+use super::{CourseApp, ExerciseState, Intro, LessonState, Open, Workbench};
 use crate::app::effect::{Effect, Effects};
 use crate::app::experiment::Experiment;
-use crate::base::error::Result;
+use crate::app::playback::Motion;
+use crate::base::error::{Error, Result};
 use crate::base::text::counted;
-use crate::course::{Course, CourseKind, IntroStep, Study};
+use crate::course::{Course, CourseKind, IntroStep, LessonStatus, Study, Unit};
 use crate::engine::scenario::{Source, builtin};
 
 /// Something that the home screen leads to.
@@ -17,7 +18,7 @@ pub(crate) enum Destination {
     /// Offered only while something is due.
     Review,
     Sandbox,
-    /// The one that is due, or else the first that has not been passed.
+    /// The first that has not been passed. Those of the core come first.
     Exercises,
     Puzzles,
     /// The one that was left unfinished, or else a new one.
@@ -28,6 +29,19 @@ pub(crate) enum Destination {
     Lesson(usize),
     /// By its position among the exercises.
     Exercise(usize),
+}
+
+impl From<Unit> for Destination {
+    fn from(unit: Unit) -> Self {
+        match unit {
+            Unit::Lesson(position) => Self::Lesson(position),
+            Unit::Exercise(position) => Self::Exercise(position),
+        }
+    }
+}
+
+pub(super) fn playground(motion: Motion) -> Result<Experiment> {
+    Experiment::simulate(Source::builtin(builtin::PLAYGROUND), builtin::PLAYGROUND.sides(), motion)
 }
 
 impl CourseApp {
@@ -53,7 +67,7 @@ impl CourseApp {
     /// A name for it, and a line about it.
     pub(crate) fn invitation(&self, destination: Destination) -> (&'static str, String) {
         let study = &self.study;
-        let lesson = study.lesson().name();
+        let next = study.name(study.next_unit());
         let (name, about) = match destination {
             Destination::Intro => ("Intro", "In one minute, make a retry go wrong and then fix it"),
             Destination::Review => {
@@ -62,16 +76,16 @@ impl CourseApp {
             }
             Destination::Sandbox => ("Sandbox", "Change any setting, and place any fault"),
             Destination::Exercises | Destination::Exercise(_) => {
-                let all = study.exercises();
-                let passed = all.iter().filter(|exercise| study.has_passed(exercise)).count();
-                return ("Exercises", format!("Write the code yourself: {passed} of {} passed", all.len()));
+                let all = study.exercises().len();
+                let passed = (0..all).filter(|at| study.is_finished(Unit::Exercise(*at))).count();
+                return ("Exercises", format!("Write the code yourself: {passed} of {all} passed"));
             }
             Destination::Puzzles => ("Puzzles", "Break twelve designs that look correct"),
             Destination::Exam if study.unfinished_exam().is_some() => ("Exam", "Go on with the one that you began"),
             Destination::Exam => ("Exam", "Ten questions, different each time"),
             Destination::Course => ("Back", "To the course"),
             Destination::Continue | Destination::Lesson(_) => {
-                (if study.is_first_start() { "Start" } else { "Continue" }, lesson.as_str())
+                (if study.is_first_start() { "Start" } else { "Continue" }, next.as_str())
             }
         };
         (name, about.to_owned())
@@ -79,8 +93,9 @@ impl CourseApp {
 
     /// Leaves the lesson, the exam or the review, or else the puzzles.
     pub(in crate::app) fn go_home(&mut self) {
-        (self.notice, self.intro, self.exercise) = (None, None, None);
-        if self.lesson.take().is_none() || matches!(self.study.course().kind(), CourseKind::Exam | CourseKind::Review) {
+        self.notice = None;
+        let was_in_a_lesson = matches!(std::mem::replace(&mut self.open, Open::Home), Open::Lesson(_));
+        if !was_in_a_lesson || matches!(self.study.course().kind(), CourseKind::Exam | CourseKind::Review) {
             self.uncover();
         }
     }
@@ -89,7 +104,7 @@ impl CourseApp {
         &mut self,
         exam_on: impl FnOnce(&Study) -> Result<Study>,
         effects: &mut Effects,
-    ) -> Result<Option<Experiment>> {
+    ) -> Result<()> {
         self.uncover();
         self.cover(exam_on(&self.study)?);
         self.go(Destination::Continue, effects)
@@ -100,7 +115,7 @@ impl CourseApp {
     }
 
     fn uncover(&mut self) {
-        (self.lesson, self.intro, self.exercise) = (None, None, None);
+        self.open = Open::Home;
         if let Some(course) = self.covered.take() {
             let left = std::mem::replace(&mut self.study, course);
             if let Some(progress) = left.progress() {
@@ -109,70 +124,87 @@ impl CourseApp {
         }
     }
 
-    pub(super) fn go(&mut self, destination: Destination, effects: &mut Effects) -> Result<Option<Experiment>> {
+    pub(super) fn go(&mut self, destination: Destination, effects: &mut Effects) -> Result<()> {
+        if !matches!(destination, Destination::Continue | Destination::Lesson(_)) {
+            self.uncover();
+        }
         match destination {
             Destination::Intro => {
-                self.uncover();
-                self.intro = Some(Intro::new(IntroStep::OneRequest, self.motion, None)?);
-                return Ok(None);
-            }
-            Destination::Sandbox => {
-                let builtin = builtin::PLAYGROUND;
-                return Experiment::simulate(Source::builtin(builtin), builtin.sides(), self.motion).map(Some);
+                self.open = Open::Intro(Box::new(Intro::new(IntroStep::OneRequest, self.motion, None)?))
             }
             Destination::Exercises => {
-                let study = self.main_study();
-                let first = study.exercises().iter().position(|exercise| !study.has_passed(exercise));
-                return self.go(Destination::Exercise(study.exercise_due().or(first).unwrap_or(0)), effects);
+                self.go(self.study.exercise_after(None).unwrap_or(Unit::Exercise(0)).into(), effects)?
             }
             Destination::Exercise(position) => {
-                let Some(offered) = self.main_study().exercises().into_iter().nth(position) else { return Ok(None) };
-                let language =
-                    self.exercise.as_ref().map_or(self.main_study().usual_language(), ExerciseState::language);
-                self.uncover();
-                self.exercise = Some(ExerciseState::new(position, offered, language, self.motion));
-                return Ok(None);
+                let Some(offered) = self.study.exercises().get(position).cloned() else { return Ok(()) };
+                let language = self.workbench.language.or(Some(self.study.usual_language()));
+                let workbench = Workbench { language, ..self.workbench.clone() };
+                self.open = Open::Exercise(Box::new(ExerciseState::new(position, offered, workbench, self.motion)));
             }
-            Destination::Puzzles => {
-                self.uncover();
-                self.cover(self.study.beside(Course::puzzles()?));
-                return Ok(None);
+            Destination::Puzzles => self.cover(self.study.beside(Course::puzzles()?)),
+            Destination::Exam => match self.study.unfinished_exam() {
+                Some(seed) => self.open_exam(|course| course.exam(seed), effects)?,
+                None => effects.push_back(Effect::PickSeed),
+            },
+            Destination::Review => self.open_exam(Study::review, effects)?,
+            Destination::Course if self.study.status(self.study.lesson()).is_finished() => {
+                self.study.open(self.study.next_lesson());
             }
-            Destination::Exam => {
-                self.uncover();
-                if let Some(seed) = self.study.unfinished_exam() {
-                    return self.open_exam(|course| course.exam(seed), effects);
-                }
-                effects.push_back(Effect::PickSeed);
-                return Ok(None);
+            Destination::Course | Destination::Sandbox => {}
+            Destination::Continue if let due @ Unit::Exercise(_) = self.study.next_unit() => {
+                self.go(due.into(), effects)?
             }
-            Destination::Review => return self.open_exam(Study::review, effects),
-            Destination::Course => {
-                self.uncover();
-                if self.study.status(self.study.lesson()).is_finished() {
-                    self.study.open(self.study.next_lesson());
-                }
-                return Ok(None);
+            Destination::Continue => self.show_lesson(effects)?,
+            Destination::Lesson(lesson) => {
+                self.study.open(lesson);
+                self.show_lesson(effects)?;
             }
-            Destination::Lesson(lesson) => self.study.open(lesson),
-            Destination::Continue => {}
         }
-        self.lesson = Some(LessonState::new(&self.study, self.motion, effects)?);
-        (self.intro, self.exercise) = (None, None);
-        Ok(None)
+        Ok(())
     }
 
-    pub(super) fn finish(&mut self) {
-        let kind = self.study.course().kind();
+    fn show_lesson(&mut self, effects: &mut Effects) -> Result<()> {
+        self.open = Open::Lesson(Box::new(LessonState::new(&self.study, self.motion, effects)?));
+        Ok(())
+    }
+
+    /// To whatever follows. The end of the core leads home, as the end of the course does.
+    pub(super) fn go_on_from(&mut self, left: Unit, effects: &mut Effects) -> Result<()> {
+        let study = &self.study;
+        // Whoever does an exercise without beginning the lesson before it has come for the exercises.
+        let is_new = |lesson: usize| study.status(&study.course().lessons()[lesson]) == LessonStatus::New;
+        let skips_lessons =
+            left.lesson().is_none() && (self.workbench.skips_lessons || study.lesson_before(left).is_some_and(is_new));
+        let next = if skips_lessons { study.exercise_after(Some(left)) } else { study.unit_after(left) };
+        let is_core = |unit| study.core().contains(&unit);
+        let ends_core = is_core(left) && study.is_finished(left) && !next.is_some_and(is_core);
+        let kind = study.course().kind();
+        let farewell = match (next, kind) {
+            _ if ends_core => {
+                let standing = study.core_standing().unwrap_or_default();
+                format!("{standing} The other lessons and exercises go deeper, and you can take them in any order.")
+            }
+            (Some(Unit::Lesson(lesson)), _) => {
+                self.study.go_to_lesson(lesson);
+                let Open::Lesson(open) = &mut self.open else { return self.show_lesson(effects) };
+                open.refresh(&self.study, effects);
+                return Ok(());
+            }
+            (Some(exercise), _) => return self.go(Destination::Course, effects).and(self.go(exercise.into(), effects)),
+            (None, _) if study.is_presenting() => return Err(Error::new("That is the end.")),
+            _ if skips_lessons => {
+                "That was the last exercise. To test a real service, see `retrylab proxy --help`.".into()
+            }
+            (None, CourseKind::Review) => "That is the end of the review.".into(),
+            (None, CourseKind::Exam) => "That is the end of the exam. The next one has different questions.".into(),
+            (None, CourseKind::Puzzles) => "That was the last puzzle. You can open any puzzle again.".into(),
+            (None, _) => "That is the end of the course. You can open any lesson again.".into(),
+        };
         self.go_home();
         if kind != CourseKind::Review {
             self.study.open(self.study.next_lesson());
         }
-        self.say(match kind {
-            CourseKind::Review => "That is the end of the review.",
-            CourseKind::BuiltIn | CourseKind::Own => "That is the end of the course. You can open any lesson again.",
-            CourseKind::Puzzles => "That was the last puzzle. You can open any puzzle again.",
-            CourseKind::Exam => "That is the end of the exam. The next one has different questions.",
-        });
+        self.say(farewell);
+        Ok(())
     }
 }

@@ -6,7 +6,6 @@ use crate::app::playback::Motion;
 use crate::app::player::Player;
 use crate::base::error::Result;
 use crate::course::IntroStep;
-use crate::engine::scenario::Sides;
 use crate::engine::trace::Trace;
 use crate::view::{CodeView, Program};
 
@@ -21,11 +20,9 @@ pub(crate) struct Intro {
 impl Intro {
     /// Its run plays from where it first differs from the run `before` it.
     pub(crate) fn new(step: IntroStep, motion: Motion, before: Option<&Self>) -> Result<Self> {
-        let mut player = Player::new(Sides::one(Arc::new(Trace::simulate(step.scenario())?)), motion);
-        let change = before.and_then(|before| player.run().first_change_from(before.player.run()));
+        let run = Arc::new(Trace::simulate(step.scenario())?);
+        let mut player = super::playing(run, motion, before.map(Self::player));
         player.set_speed(SPEED);
-        player.seek_step(if motion == Motion::Still { usize::MAX } else { change.map_or(0, |step| step - 1) });
-        player.play_until(usize::MAX);
         Ok(Self { step, player })
     }
 

@@ -5,22 +5,28 @@ mod home;
 mod intro;
 mod lesson;
 mod scene;
+mod workbench;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use exercise::{ExerciseCommand, ExerciseState};
 pub(crate) use home::Destination;
 pub(crate) use intro::Intro;
 pub(crate) use lesson::LessonState;
+pub(crate) use workbench::{HttpGrader, Workbench};
 
+use super::Model;
 use super::effect::{Effect, EffectResult, Effects};
 use super::experiment::Experiment;
-use super::notice::{Advice, Notice};
+use super::notice::Notice;
 use super::playback::Motion;
 use super::player::{Player, PlayerCommand};
 use crate::base::direction::Direction;
-use crate::base::error::Result;
-use crate::course::{Course, Draft, IntroStep, Move, Progress, Prompt, Study, Timestamp};
+use crate::base::error::{Error, Result};
+use crate::course::{Course, Draft, IntroStep, Move, Progress, Prompt, Study, Timestamp, Unit};
+use crate::engine::scenario::Sides;
+use crate::engine::trace::Trace;
 
 /// A learner's way through a course, or a presenter's.
 pub(crate) struct CourseApp {
@@ -28,11 +34,16 @@ pub(crate) struct CourseApp {
     /// The course itself, while `study` is of the puzzles or an exam.
     covered: Option<Study>,
     motion: Motion,
-    lesson: Option<LessonState>,
-    // At most one of these and the lesson is open.
-    intro: Option<Intro>,
-    exercise: Option<ExerciseState>,
-    notice: Option<Notice>,
+    workbench: Workbench,
+    open: Open,
+    pub(super) notice: Option<Notice>,
+}
+
+enum Open {
+    Home,
+    Intro(Box<Intro>),
+    Lesson(Box<LessonState>),
+    Exercise(Box<ExerciseState>),
 }
 
 /// Something to do in the course. `Lesson` does nothing at home.
@@ -49,7 +60,7 @@ pub(crate) enum CourseCommand {
     Reload,
 }
 
-/// Something to do in the lesson that is open. The first minute takes `Turn` and `Return` too.
+/// Something to do in the lesson that is open. The first minute takes `Turn` and `Return` too, and an exercise `Turn`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum LessonCommand {
     /// To the next step or slide, or the one before. While a run plays toward its answer, forward is to that.
@@ -65,7 +76,7 @@ pub(crate) enum LessonCommand {
 
 impl CourseApp {
     pub(super) fn new(study: Study, motion: Motion) -> Self {
-        Self { study, covered: None, motion, lesson: None, intro: None, exercise: None, notice: None }
+        Self { study, covered: None, motion, workbench: Workbench::default(), open: Open::Home, notice: None }
     }
 
     pub(crate) fn study(&self) -> &Study {
@@ -81,76 +92,98 @@ impl CourseApp {
         self.notice.as_ref()
     }
 
-    pub(super) fn lesson(&self) -> Option<&LessonState> {
-        self.lesson.as_ref()
+    pub(super) fn model(&self) -> Model<'_> {
+        match &self.open {
+            Open::Home => Model::Home(self),
+            Open::Intro(intro) => Model::Intro(intro),
+            Open::Lesson(lesson) => Model::Lesson(self, lesson),
+            Open::Exercise(exercise) => Model::Exercise(self, exercise),
+        }
     }
 
-    pub(super) fn intro(&self) -> Option<&Intro> {
-        self.intro.as_ref()
-    }
-
-    pub(super) fn exercise(&self) -> Option<&ExerciseState> {
-        self.exercise.as_ref()
+    pub(super) fn set_workbench(&mut self, workbench: Workbench) {
+        if workbench.command.is_some() {
+            self.study.keep_only_exercises_on_http();
+        }
+        self.workbench = workbench;
     }
 
     /// Returns what to open the sandbox on, if that was asked for.
     pub(super) fn apply(&mut self, command: CourseCommand, effects: &mut Effects) -> Option<Experiment> {
-        let opened = match command {
-            CourseCommand::Go(destination) => self.go(destination, effects),
-            CourseCommand::Lesson(command) if self.intro.is_some() => self.apply_to_intro(&command, effects),
-            CourseCommand::Lesson(command) => Ok(self.apply_to_lesson(command, effects)),
-            CourseCommand::Exercise(command) => self.apply_to_exercise(command, effects),
-            CourseCommand::TakeExam(seed) => self.open_exam(|course| course.exam(seed), effects),
-            CourseCommand::OpenExam(seed) => self.open_exam(|course| course.exam_as_saved(seed), effects),
-            CourseCommand::Reload => {
+        let mut sandbox = None;
+        let result = match (command, &mut self.open) {
+            (CourseCommand::Go(Destination::Sandbox), _) => home::playground(self.motion).map(|it| sandbox = Some(it)),
+            (CourseCommand::Lesson(LessonCommand::OpenSandbox), Open::Lesson(lesson)) => {
+                sandbox = lesson.scene.copy_for_sandbox();
+                if sandbox.is_some() { Ok(()) } else { Err(Error::new("This step has no run to open.")) }
+            }
+            (CourseCommand::Go(destination), _) => self.go(destination, effects),
+            (CourseCommand::Lesson(command), Open::Intro(_)) => self.apply_to_intro(&command, effects),
+            (CourseCommand::Lesson(LessonCommand::Turn(Direction::Forward)), Open::Exercise(exercise)) => {
+                let left = Unit::Exercise(exercise.position);
+                self.go_on_from(left, effects)
+            }
+            (CourseCommand::Lesson(command), _) => self.apply_to_lesson(command, effects),
+            (CourseCommand::Exercise(command), open) => {
+                if let ExerciseCommand::Use(language) = command {
+                    self.workbench.language = Some(language);
+                }
+                if let Open::Exercise(exercise) = open {
+                    exercise.apply(command, effects);
+                }
+                Ok(())
+            }
+            (CourseCommand::TakeExam(seed), _) => self.open_exam(|course| course.exam(seed), effects),
+            (CourseCommand::OpenExam(seed), _) => self.open_exam(|course| course.exam_as_saved(seed), effects),
+            (CourseCommand::Reload, _) => {
                 effects.push_back(Effect::ReadCourse);
-                Ok(None)
+                Ok(())
             }
         };
         self.catch_up(effects);
-        opened.unwrap_or_else(|error| {
-            self.say(error);
-            None
-        })
+        result.unwrap_or_else(|error| self.say(error));
+        sandbox
     }
 
     pub(super) fn watch(&mut self, command: PlayerCommand) {
-        if let Some(player) = self.plain_player() {
-            player.apply(command);
+        match &mut self.open {
+            Open::Home => {}
+            Open::Intro(intro) => intro.player.apply(command),
+            Open::Exercise(exercise) => exercise.player_mut().into_iter().for_each(|player| player.apply(command)),
+            Open::Lesson(lesson) => lesson.scene.apply(command),
         }
-        if let Some(lesson) = &mut self.lesson {
-            lesson.scene.apply(command);
-            lesson.show_answer_if_due();
-            self.notice = lesson.scene.take_notice().or(self.notice.take());
+        self.follow_scene();
+    }
+
+    pub(super) fn tick(&mut self, elapsed: Duration) {
+        match &mut self.open {
+            Open::Home => {}
+            Open::Intro(intro) => intro.player.tick(elapsed),
+            Open::Exercise(exercise) => exercise.player_mut().into_iter().for_each(|player| player.tick(elapsed)),
+            Open::Lesson(lesson) => lesson.scene.tick(elapsed),
         }
+        self.follow_scene();
     }
 
     pub(super) fn receive(&mut self, result: EffectResult, effects: &mut Effects) {
-        match result {
-            EffectResult::Ran(finished) if let Some(exercise) = &mut self.exercise => {
-                exercise.receive(finished, &mut self.study);
+        match (result, &mut self.open) {
+            (EffectResult::Ran(finished), Open::Exercise(exercise)) => exercise.receive(finished, &mut self.study),
+            (EffectResult::ProgramSaved(path, program), Open::Exercise(exercise)) => {
+                exercise.saved(&path, program.map(Some), effects);
             }
-            EffectResult::ProgramSaved(path, program) if let Some(exercise) = &mut self.exercise => {
-                exercise.program_saved(&path, program, effects);
+            (EffectResult::FilesSaved(path, made), Open::Exercise(exercise)) => {
+                exercise.saved(&path, made.map(|()| None), effects);
             }
-            EffectResult::Ran(finished) => {
-                let Some(lesson) = &mut self.lesson else { return };
+            (EffectResult::Ran(finished), Open::Lesson(lesson)) => {
                 if let Err(error) = lesson.receive(finished, &mut self.study, effects) {
                     self.say(format!("This could not be checked: {error}"));
                 }
             }
-            EffectResult::ProgressSaved(progress) => self.adopt(&progress, effects),
-            EffectResult::CourseRead(course) => self.reloaded(course, effects),
-            EffectResult::Seed(seed) => {
-                if let Err(error) = self.open_exam(|course| course.exam(seed), effects) {
-                    self.say(error);
-                }
-            }
-            EffectResult::Warning(warning) => self.say(format!("Warning: {warning}")),
-            EffectResult::Exported(..)
-            | EffectResult::ScenarioSaved(..)
-            | EffectResult::ScenarioRead(..)
-            | EffectResult::ProgramSaved(..) => {}
+            (EffectResult::ProgressSaved(progress), _) => self.adopt(&progress, effects),
+            (EffectResult::CourseRead(course), _) => self.reloaded(course, effects),
+            (EffectResult::Seed(seed), _) => _ = self.apply(CourseCommand::TakeExam(seed), effects),
+            (EffectResult::Warning(warning), _) => self.say(format!("Warning: {warning}")),
+            _ => {}
         }
         self.catch_up(effects);
     }
@@ -159,85 +192,56 @@ impl CourseApp {
         self.covered.iter_mut().chain([&mut self.study]).for_each(|study| study.set_time(now));
     }
 
-    pub(super) fn dismiss(&mut self) {
-        self.notice = None;
-    }
-
-    pub(super) fn tick(&mut self, elapsed: Duration) {
-        if let Some(player) = self.plain_player() {
-            player.tick(elapsed);
-        }
-        if let Some(lesson) = &mut self.lesson {
-            lesson.scene.tick(elapsed);
-            lesson.show_answer_if_due();
-        }
-    }
-
     pub(super) fn say(&mut self, notice: impl Into<Notice>) {
         self.notice = Some(notice.into());
-    }
-
-    /// That of the first minute or an exercise. A lesson's player is part of its scene.
-    fn plain_player(&mut self) -> Option<&mut Player> {
-        let of_exercise = self.exercise.as_mut().and_then(|exercise| exercise.player.as_mut());
-        self.intro.as_mut().map(|intro| &mut intro.player).or(of_exercise)
-    }
-
-    fn apply_to_exercise(&mut self, command: ExerciseCommand, effects: &mut Effects) -> Result<Option<Experiment>> {
-        let Some(exercise) = &mut self.exercise else { return Ok(None) };
-        match command {
-            ExerciseCommand::Next if exercise.position() + 1 < self.study.exercises().len() => {
-                let next = Destination::Exercise(exercise.position() + 1);
-                return self.go(next, effects);
-            }
-            ExerciseCommand::Next => {
-                self.go_home();
-                self.say("That was the last exercise. To test a real service next, see `retrylab proxy --help`.");
-            }
-            command => exercise.apply(command, effects),
-        }
-        Ok(None)
     }
 
     /// Takes in what is saved, which may hold more than was done here.
     fn adopt(&mut self, saved: &Progress, effects: &mut Effects) {
         let (next, page) = (self.study.next_lesson(), self.study.paper().map(|_| self.study.page()));
         self.study.adopt(saved);
-        match &mut self.lesson {
-            None if self.study.next_lesson() != next => self.study.open(self.study.next_lesson()),
-            Some(lesson) if page.is_some_and(|page| page != self.study.page()) => lesson.refresh(&self.study, effects),
+        match &mut self.open {
+            Open::Lesson(lesson) if page.is_some_and(|page| page != self.study.page()) => {
+                lesson.refresh(&self.study, effects);
+            }
+            Open::Lesson(_) => {}
+            _ if self.study.next_lesson() != next => self.study.open(self.study.next_lesson()),
             _ => {}
         }
     }
 
-    /// Passes on what the scene has to say, and has new progress saved.
-    fn catch_up(&mut self, effects: &mut Effects) {
-        if let Some(lesson) = &mut self.lesson {
+    /// Shows an answer whose run has ended, and passes on what the scene has to say.
+    fn follow_scene(&mut self) {
+        if let Open::Lesson(lesson) = &mut self.open {
             lesson.show_answer_if_due();
             self.notice = lesson.scene.take_notice().or(self.notice.take());
         }
+    }
+
+    fn catch_up(&mut self, effects: &mut Effects) {
+        self.follow_scene();
         effects.extend(self.study.take_unsaved().map(Effect::SaveProgress));
     }
 
-    fn apply_to_intro(&mut self, command: &LessonCommand, effects: &mut Effects) -> Result<Option<Experiment>> {
-        let Some(intro) = &mut self.intro else { return Ok(None) };
+    fn apply_to_intro(&mut self, command: &LessonCommand, effects: &mut Effects) -> Result<()> {
+        let Open::Intro(intro) = &mut self.open else { return Ok(()) };
         let position = match *command {
             LessonCommand::Turn(Direction::Forward) if !intro.has_played() => {
                 intro.player.apply(PlayerCommand::End);
-                return Ok(None);
+                return Ok(());
             }
             LessonCommand::Turn(Direction::Forward) => intro.step() as usize + 1,
             LessonCommand::Turn(Direction::Back) => (intro.step() as usize).saturating_sub(1),
             LessonCommand::Return(position, _) => position.min(IntroStep::ALL.len() - 1),
-            _ => return Ok(None),
+            _ => return Ok(()),
         };
         let Some(&step) = IntroStep::ALL.get(position) else { return self.go(Destination::Lesson(0), effects) };
-        *intro = Intro::new(step, self.motion, Some(intro))?;
-        Ok(None)
+        **intro = Intro::new(step, self.motion, Some(intro))?;
+        Ok(())
     }
 
-    fn apply_to_lesson(&mut self, command: LessonCommand, effects: &mut Effects) -> Option<Experiment> {
-        let lesson = self.lesson.as_mut()?;
+    fn apply_to_lesson(&mut self, command: LessonCommand, effects: &mut Effects) -> Result<()> {
+        let Open::Lesson(lesson) = &mut self.open else { return Ok(()) };
         match command {
             LessonCommand::Play(_) | LessonCommand::Turn(Direction::Forward) if lesson.holds_an_answer() => {
                 lesson.skip_to_the_answer();
@@ -267,25 +271,14 @@ impl CourseApp {
                 self.study.pose();
                 lesson.refresh(&self.study, effects);
             }
-            LessonCommand::Turn(direction) if self.study.turn_page(direction) => {
-                lesson.refresh(&self.study, effects);
-                if let Some(position) = self.study.exercise_due().filter(|_| direction == Direction::Forward) {
-                    let title = &self.study.exercises()[position].exercise.title;
-                    self.say(Notice::advising(
-                        format!("That lesson has an exercise: “{title}”."),
-                        Advice::OpenExercise,
-                    ));
-                }
-            }
+            LessonCommand::Turn(direction) if self.study.turn_page(direction) => lesson.refresh(&self.study, effects),
             LessonCommand::Turn(Direction::Back) => self.say("That is the start."),
-            LessonCommand::Turn(Direction::Forward) if self.study.is_presenting() => self.say("That is the end."),
-            LessonCommand::Turn(Direction::Forward) => self.finish(),
-            LessonCommand::OpenSandbox => match lesson.scene.copy_for_sandbox() {
-                None => self.say("This step has no run to open."),
-                experiment => return experiment,
-            },
+            LessonCommand::Turn(Direction::Forward) => {
+                return self.go_on_from(Unit::Lesson(self.study.place().lesson), effects);
+            }
+            LessonCommand::OpenSandbox => {}
         }
-        None
+        Ok(())
     }
 
     fn reloaded(&mut self, course: Result<Course>, effects: &mut Effects) {
@@ -296,8 +289,17 @@ impl CourseApp {
             }
             Err(error) => self.say(format!("Not reloaded. {error}")),
         }
-        if let Some(lesson) = &mut self.lesson {
+        if let Open::Lesson(lesson) = &mut self.open {
             lesson.refresh(&self.study, effects);
         }
     }
+}
+
+/// A player that plays `run` from where it first differs from the one `before` it.
+fn playing(run: Arc<Trace>, motion: Motion, before: Option<&Player>) -> Player {
+    let mut player = Player::new(Sides::one(run), motion);
+    let change = before.and_then(|before| player.run().first_change_from(before.run()));
+    player.seek_step(if motion == Motion::Still { usize::MAX } else { change.map_or(0, |step| step - 1) });
+    player.play_until(usize::MAX);
+    player
 }

@@ -213,6 +213,7 @@ impl Sandbox {
             EffectResult::ProgressSaved(_)
             | EffectResult::CourseRead(_)
             | EffectResult::Seed(_)
+            | EffectResult::FilesSaved(..)
             | EffectResult::Warning(_) => {
                 return Some(result);
             }

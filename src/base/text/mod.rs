@@ -145,6 +145,12 @@ pub(crate) fn fence_for(code: &str) -> String {
     "`".repeat(longest.max(2) + 1)
 }
 
+/// For the start of a sentence.
+pub(crate) fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -13,7 +13,6 @@ use crate::app::{Model, PlayerCommand};
 use crate::base::direction::Direction::{Back, Forward};
 use crate::course::{Activity, LessonStatus, Page, Prompt, Timestamp};
 use crate::engine::scenario::{Side, builtin};
-use crate::render::export::Format;
 use crate::render::html::Action;
 
 struct Tab {
@@ -88,10 +87,7 @@ impl Tab {
     }
 
     fn study(&self) -> &Study {
-        let (Model::Lesson(course, _) | Model::Home(course)) = self.session.app.model() else {
-            panic!("a sandbox is open")
-        };
-        course.study()
+        self.session.app.course().unwrap().study()
     }
 
     fn page(&self) -> &Page {
@@ -243,17 +239,6 @@ fn each_problem_of_a_crowd_is_reached_in_turn() {
             tab.act(Action::Back, "");
         }
     }
-}
-
-#[test]
-fn a_large_trace_says_its_size_before_it_is_downloaded() {
-    let mut tab = Tab::at("/");
-    tab.drop_file("storm.toml", &include_str!("../../../assets/scenarios/storm.toml").replace("67200", "4000"));
-    let label = tab.session.page.split_once("Download .json, about ").unwrap().1;
-    let said: f64 = label.split(' ').next().unwrap().parse().unwrap();
-    let size = tab.act(Action::Download(Format::Json), "").frame.download.as_ref().unwrap().text.len() as f64 / 1e6;
-    assert!((0.8..1.25).contains(&(said / size)), "it said {said} MB, and is {size}");
-    Tab::at("/play/race").shows("Download .json\"");
 }
 
 #[test]

@@ -23,8 +23,8 @@ fn continue_leads_to_the_next_lesson_however_the_progress_came() {
         in_a_lesson.hears(Some(&stored)).open("/"),
         at_the_puzzles.hears(Some(&stored)).open("/"),
     ] {
-        let fifth = tab.study().course().lessons()[4].id.clone();
-        tab.shows(&format!("href=\"#/learn/{fifth}\"><b>Continue"));
+        assert_eq!(tab.study().lesson().number, Some(5));
+        tab.shows("href=\"#/exercises/key-in-the-loop\"><b>Continue");
     }
 }
 

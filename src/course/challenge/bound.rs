@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::goal::{self, Item};
+use super::goal::{self, Checklist, Item};
 use super::latency::{Latencies, LatencyLimit, Percentile};
 use crate::base::cancel::Cancel;
 use crate::base::error::Result;
@@ -86,7 +86,7 @@ impl Bound {
     }
 
     /// Its checklist, with ticks if there is a `run` to grade.
-    pub(super) fn goal(&self, scenario: &Scenario, run: Option<&Measured>) -> String {
+    pub(super) fn goal(&self, scenario: &Scenario, run: Option<&Measured>) -> Checklist {
         let found = run.map(Measured::problems);
         let mut items = goal::items(self.forbid, Set::EMPTY, scenario, found);
         // The limits that follow are on the whole crowd, and not on each operation.
@@ -102,7 +102,7 @@ impl Bound {
             is_met: run.map(|run| run.counts[*count] <= *most),
         }));
         let when = self.conditions(scenario).map(|conditions| format!(" when {conditions}")).unwrap_or_default();
-        goal::checklist(format!("{}{when}", self.coverage).trim_start(), items)
+        Checklist::new(format!("{}{when}", self.coverage).trim_start(), items)
     }
 
     /// Runs `scenario`, which already has [`Self::with`].
@@ -131,7 +131,7 @@ impl Bound {
         let found = match (run.by_operation.iter().filter(|problems| !problems.is_empty()).count(), self.coverage) {
             (0, _) => self.excess(&run.counts).or_else(|| self.slowness(&run.latencies))?,
             (_, Coverage::One(operation)) => format!("operation {operation} is {}", Problem::harm(problems)),
-            (1, _) => wording::harm(problems, scenario),
+            (1, _) => scenario.describe_problems(problems),
             (harmed, _) => {
                 let (harmed, all) = (grouped(harmed), grouped(run.by_operation.len()));
                 format!("{harmed} of {all} operations{} are {}", self.coverage.clause(), Problem::harm(problems))

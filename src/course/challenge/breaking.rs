@@ -1,5 +1,6 @@
 //! Break it: place faults until a problem appears.
 
+use super::goal::Checklist;
 use super::{Dial, Grade, MAX_DESIGNS, Rules, goal};
 use crate::base::cancel::Cancel;
 use crate::base::error::Result;
@@ -8,7 +9,6 @@ use crate::base::text::phrase::Phrase;
 use crate::base::text::{counted, listed};
 use crate::course::lesson::change::{Change, Changes};
 use crate::course::lesson::scene::{Scene, SceneView};
-use crate::course::wording;
 use crate::engine::analysis::Search;
 use crate::engine::event::{Kind, Refusal, StoreEvent, TransportEvent};
 use crate::engine::scenario::syntax::{Switch, Syntax};
@@ -40,7 +40,7 @@ pub(crate) struct Design {
 }
 
 impl Break {
-    pub(crate) const NAMES: [&str; 5] = ["with", "show", "faults", "cause", "live"];
+    pub(crate) const NAMES: &[&str] = &["with", "show", "faults", "cause", "live", "solution"];
 
     pub(crate) fn read(fields: &Fields, scenario: &Scenario) -> Result<Self> {
         let scenario = Changes::vary(fields, "with", scenario)?.unwrap_or_else(|| scenario.clone());
@@ -56,27 +56,6 @@ impl Break {
             view: fields.parse("show", SceneView::parse)?.unwrap_or(SceneView::Timelines),
             is_live: fields.parse("live", |text| Switch.parse(text))?.unwrap_or(true),
         })
-    }
-
-    /// Reads faults that the learner could place too.
-    pub(crate) fn read_changes(&self, list: &Node) -> Result<Changes> {
-        let changes = Changes::read(list, &self.scenario)?;
-        let is_offered = |change: &Change| match change {
-            Change::Place(ScriptLine {
-                target: target @ Target { operation: Some(_), request: Some(_), .. }, ..
-            }) => self.options(*target).contains(change),
-            _ => false,
-        };
-        if !changes.iter().all(is_offered) {
-            return Err(list.error("each of these must put one of `faults` on one request, as in \"1.2=lose-reply\""));
-        }
-        if !self.is_live {
-            let dials = self.dials(&changes)?;
-            if !changes.iter().all(|change| dials.iter().any(|dial| dial.setting() == change)) {
-                return Err(list.error("with `live = false`, only the first few requests can be given a fault"));
-            }
-        }
-        Ok(changes)
     }
 
     fn options(&self, target: Target) -> Vec<Change> {
@@ -100,9 +79,29 @@ impl Break {
 }
 
 impl Rules for Break {
-    fn goal(&self) -> Vec<String> {
-        let harm = wording::harm(Set::EMPTY.with(self.cause), &self.scenario);
-        vec![format!("Add faults so that {harm}. Minimum: {}.", counted(self.minimum, "fault"))]
+    fn read_changes(&self, list: &Node) -> Result<Changes> {
+        let changes = Changes::read(list, &self.scenario)?;
+        let is_offered = |change: &Change| match change {
+            Change::Place(ScriptLine {
+                target: target @ Target { operation: Some(_), request: Some(_), .. }, ..
+            }) => self.options(*target).contains(change),
+            _ => false,
+        };
+        if !changes.iter().all(is_offered) {
+            return Err(list.error("each of these must put one of `faults` on one request, as in \"1.2=lose-reply\""));
+        }
+        if !self.is_live {
+            let dials = self.dials(&changes)?;
+            if !changes.iter().all(|change| dials.iter().any(|dial| dial.setting() == change)) {
+                return Err(list.error("with `live = false`, only the first few requests can be given a fault"));
+            }
+        }
+        Ok(changes)
+    }
+
+    fn goal(&self) -> Vec<Checklist> {
+        let harm = self.scenario.describe_problems(Set::EMPTY.with(self.cause));
+        vec![format!("Add faults so that {harm}. Minimum: {}.", counted(self.minimum, "fault")).into()]
     }
 
     /// While the run is held back the dials never change, since a new one would tell that a fault caused a retry.
@@ -151,7 +150,7 @@ impl Rules for Break {
             used if passed && used <= self.minimum as usize => format!("You used {faults}, which is the minimum."),
             _ if passed => format!("You used {faults}. The minimum is {}.", self.minimum),
             _ if !problems.is_empty() => {
-                format!("You caused a different problem: {}.", wording::harm(problems, &self.scenario))
+                format!("You caused a different problem: {}.", self.scenario.describe_problems(problems))
             }
             0 => "No fault happened, so nothing went wrong.".to_owned(),
             _ => format!("The design survived {faults}."),
@@ -216,14 +215,14 @@ pub(in crate::course) fn requests(trace: &Trace) -> impl Iterator<Item = (Target
     })
 }
 
-struct PlacedFault {
+pub(in crate::course) struct PlacedFault {
     target: Target,
     fault: Fault,
     /// A fault in the store's work does nothing to a request that does no work, such as a replay.
-    has_struck: bool,
+    pub has_struck: bool,
 }
 
-fn placed_faults(trace: &Trace) -> Vec<PlacedFault> {
+pub(in crate::course) fn placed_faults(trace: &Trace) -> Vec<PlacedFault> {
     let mut placed: Vec<PlacedFault> = Vec::new();
     for event in trace.events() {
         let (Kind::Transport(request, _) | Kind::Store(request, _)) = event.kind else { continue };

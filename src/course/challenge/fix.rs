@@ -2,6 +2,7 @@
 
 use super::bound::Bound;
 use super::cost::RunCost;
+use super::goal::Checklist;
 use super::{DesignCost, Dial, Grade, Rules, goal};
 use crate::base::cancel::Cancel;
 use crate::base::error::Result;
@@ -28,7 +29,7 @@ pub(crate) struct Fix {
 }
 
 impl Fix {
-    pub(crate) const NAMES: [&str; 5] = ["with", "show", "open", "survive", "bounds"];
+    pub(crate) const NAMES: &[&str] = &["with", "show", "open", "survive", "bounds", "solution"];
 
     pub(crate) fn read(fields: &Fields, scenario: &Scenario) -> Result<Self> {
         let scenario = Changes::vary(fields, "with", scenario)?.unwrap_or_else(|| scenario.clone());
@@ -43,16 +44,6 @@ impl Fix {
             fields.require("survive")?;
         }
         Ok(fix)
-    }
-
-    /// Reads changes that the learner could make too.
-    pub(crate) fn read_changes(&self, list: &Node) -> Result<Changes> {
-        let changes = Changes::read(list, &self.scenario)?;
-        let is_offered = |change: &&Change| self.dials.iter().any(|dial| dial.options.contains(change));
-        if let Some(change) = changes.iter().find(|change| !is_offered(change)) {
-            return Err(list.error(format!("{} is not among the values under [open]", quote(&change.value()))));
-        }
-        Ok(changes)
     }
 
     fn failure(&self, finding: String, run: Scenario) -> Grade {
@@ -94,12 +85,21 @@ impl Fix {
 }
 
 impl Rules for Fix {
-    fn goal(&self) -> Vec<String> {
+    fn read_changes(&self, list: &Node) -> Result<Changes> {
+        let changes = Changes::read(list, &self.scenario)?;
+        let is_offered = |change: &&Change| self.dials.iter().any(|dial| dial.options.contains(change));
+        if let Some(change) = changes.iter().find(|change| !is_offered(change)) {
+            return Err(list.error(format!("{} is not among the values under [open]", quote(&change.value()))));
+        }
+        Ok(changes)
+    }
+
+    fn goal(&self) -> Vec<Checklist> {
         let survival = self.search.map(|search| survival_goal(search, &self.scenario, None));
         survival.into_iter().chain(self.bounds.iter().map(|bound| bound.goal(&self.scenario, None))).collect()
     }
 
-    fn marked_goal(&self, changes: &Changes, passed: bool, cancel: &Cancel) -> Result<Vec<String>> {
+    fn marked_goal(&self, changes: &Changes, passed: bool, cancel: &Cancel) -> Result<Vec<Checklist>> {
         let scenario = changes.applied_to(&self.scenario)?;
         let mut lines = Vec::new();
         if let Some(search) = self.search {
@@ -136,7 +136,7 @@ impl Rules for Fix {
         if let Some(search) = self.search {
             let findings = search.shortest(&scenario, cancel)?;
             if let Some(found) = findings.shortest() {
-                let harm = wording::harm(found.forbidden, &scenario);
+                let harm = scenario.describe_problems(found.forbidden);
                 let finding = match found.faults() {
                     [] => format!("Even with no fault, {harm}."),
                     faults => format!("When {}, {harm}.", wording::faults(faults, &scenario)),
@@ -169,14 +169,14 @@ impl Rules for Fix {
 }
 
 /// `found` has the problems that the search can cause, once it has run.
-fn survival_goal(search: Search, scenario: &Scenario, found: Option<Set<Problem>>) -> String {
+fn survival_goal(search: Search, scenario: &Scenario, found: Option<Set<Problem>>) -> Checklist {
     let mut condition = format!("with {}", goal::allowance(search.max_faults, search.faults));
     // The script is run too, and one that strikes every request asks more than the allowance does.
     let lasting: Vec<_> = scenario.script.iter().filter(|line| line.target.request.is_none()).copied().collect();
     if !lasting.is_empty() {
         condition += &format!(", and also when {}", wording::faults(&lasting, scenario));
     }
-    goal::checklist(&condition, goal::items(search.forbid, search.faults, scenario, found))
+    Checklist::new(&condition, goal::items(search.forbid, search.faults, scenario, found))
 }
 
 fn read_search(table: &Node, scenario: &Scenario) -> Result<Search> {

@@ -1,30 +1,54 @@
 //! What a challenge asks for, in words.
 
 use crate::base::input::Set;
-use crate::base::text::{counted, listed, plural};
+use crate::base::text::{capitalised, counted, listed, plural};
 use crate::course::wording;
 use crate::engine::scenario::settings::{Email, OnFailure};
 use crate::engine::scenario::{Fault, OperationKind, Problem, Scenario};
 
-/// What starts an item of a checklist: not yet graded, met, and missed.
-pub(crate) const MARKS: [char; 3] = ['□', '✓', '✕'];
+/// A line of a goal: "With one lost message: □ store each task once  □ report success". A sentence has no items.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Checklist {
+    pub lead: String,
+    pub items: Vec<Item>,
+}
 
-/// One item of a checklist.
-pub(super) struct Item {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Item {
     pub text: String,
     /// `None` until it is graded.
     pub is_met: Option<bool>,
 }
 
-/// "With up to 2 lost messages: ✓ store each task once  ✕ report success".
-pub(super) fn checklist(condition: &str, items: impl IntoIterator<Item = Item>) -> String {
-    let [open, met, missed] = MARKS;
-    let marked = |Item { text, is_met }| {
-        let mark = is_met.map_or(open, |is_met| if is_met { met } else { missed });
-        format!("{mark} {text}")
-    };
-    let items = items.into_iter().map(marked).collect::<Vec<_>>().join("  ");
-    if condition.is_empty() { items } else { format!("{}: {items}", wording::capitalised(condition)) }
+impl Checklist {
+    pub(super) fn new(condition: &str, items: Vec<Item>) -> Self {
+        Self { lead: if condition.is_empty() { String::new() } else { capitalised(condition) + ":" }, items }
+    }
+
+    /// With no marks, for a screen reader or for paper.
+    pub(crate) fn sentence(&self) -> String {
+        if self.items.is_empty() {
+            return self.lead.clone();
+        }
+        let items = self.items.iter().map(|item| match item.is_met {
+            Some(true) => format!("{} (met)", item.text),
+            Some(false) => format!("{} (not met)", item.text),
+            None => item.text.clone(),
+        });
+        format!("{} {}.", self.lead, listed(items, "and")).trim_start().to_owned()
+    }
+}
+
+impl From<String> for Checklist {
+    fn from(sentence: String) -> Self {
+        Self { lead: sentence, items: Vec::new() }
+    }
+}
+
+impl Item {
+    pub(crate) fn mark(&self) -> char {
+        self.is_met.map_or('□', |is_met| if is_met { '✓' } else { '✕' })
+    }
 }
 
 /// "store each task once", "report success".
@@ -132,12 +156,15 @@ mod tests {
     fn an_item_is_missed_if_any_of_its_problems_was_found() {
         let line = |found: Option<&str>| {
             let found = found.map(|found| Set::parse(found).unwrap());
-            checklist("with one 429", items(Set::ALL, Set::EMPTY, &Scenario::default(), found))
+            Checklist::new("with one 429", items(Set::ALL, Set::EMPTY, &Scenario::default(), found)).sentence()
         };
-        assert_eq!(line(None), "With one 429: □ store each task once  □ report success");
-        assert_eq!(line(Some("none")), "With one 429: ✓ store each task once  ✓ report success");
-        assert_eq!(line(Some("false-success")), "With one 429: ✕ store each task once  ✓ report success");
-        assert_eq!(line(Some("unfinished")), "With one 429: ✓ store each task once  ✕ report success");
+        assert_eq!(line(None), "With one 429: store each task once and report success.");
+        assert_eq!(line(Some("none")), "With one 429: store each task once (met) and report success (met).");
+        assert_eq!(
+            line(Some("false-success")),
+            "With one 429: store each task once (not met) and report success (met)."
+        );
+        assert_eq!(line(Some("unfinished")), "With one 429: store each task once (met) and report success (not met).");
     }
 
     #[test]

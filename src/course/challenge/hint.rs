@@ -1,6 +1,6 @@
 //! Hints, chosen by what the learner still has to fix.
 
-use super::Challenge;
+use super::{Challenge, Rules};
 use crate::base::error::Result;
 use crate::base::input::Node;
 use crate::base::text::phrase::{Phrase, Tone};
@@ -18,12 +18,12 @@ pub(crate) struct AuthorsHint {
 
 impl AuthorsHint {
     /// Reads some text, or a table of `text` and `until`.
-    pub(super) fn read(node: &Node, links: &Links, read_changes: impl Fn(&Node) -> Result<Changes>) -> Result<Self> {
+    pub(super) fn read(node: &Node, links: &Links, rules: &dyn Rules) -> Result<Self> {
         if node.text().is_ok() {
             return Ok(Self { text: read_text(node, links)?, until: None });
         }
         let fields = node.fields(&["text", "until"])?;
-        let until = fields.get("until").map(read_changes).transpose()?;
+        let until = fields.get("until").map(|list| rules.read_changes(list)).transpose()?;
         Ok(Self { text: read_text(fields.require("text")?, links)?, until })
     }
 }

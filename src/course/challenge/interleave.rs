@@ -1,5 +1,6 @@
 //! Be the scheduler: run two workers' lines in an order that causes a problem.
 
+use super::goal::Checklist;
 use std::collections::VecDeque;
 
 use super::{Dial, Grade, Rules};
@@ -11,7 +12,6 @@ use crate::base::text::{counted, listed};
 use crate::course::challenge::workers::{Board, WorkerCode, WorkerMove};
 use crate::course::lesson::change::{Change, Changes};
 use crate::course::lesson::scene::Scene;
-use crate::course::wording;
 use crate::engine::scenario::settings::KeyPlacement;
 use crate::engine::scenario::syntax::{Syntax, Whole};
 use crate::engine::scenario::{Operation, Problem, Scenario, Setting};
@@ -35,7 +35,7 @@ pub(crate) struct Interleave {
 }
 
 impl Interleave {
-    pub(crate) const NAMES: [&str; 5] = ["with", "show", "crashes", "lost-replies", "cause"];
+    pub(crate) const NAMES: &[&str] = &["with", "show", "crashes", "lost-replies", "cause", "solution"];
 
     pub(crate) fn read(fields: &Fields, scenario: &Scenario) -> Result<Self> {
         let given = Changes::vary(fields, "with", scenario)?.unwrap_or_else(|| scenario.clone());
@@ -60,17 +60,6 @@ impl Interleave {
             cause,
             minimum: fields.require("solution")?.parse_list(WorkerMove::parse_all)?.len(),
         })
-    }
-
-    /// Reads moves that the learner could make too.
-    pub(crate) fn read_changes(&self, list: &Node) -> Result<Changes> {
-        let schedule = list.parse_list(WorkerMove::parse_all)?;
-        for (made, next) in schedule.iter().enumerate() {
-            if !self.after(&schedule[..made])?.moves.contains(next) {
-                return Err(list.error(format!("move {}, `{next}`, cannot be made at that point", made + 1)));
-            }
-        }
-        Ok([Change::Schedule(schedule)].into_iter().collect())
     }
 
     /// Once the problem is there, the game is over.
@@ -114,8 +103,18 @@ fn two_deliveries(given: &Scenario) -> Result<Scenario> {
 }
 
 impl Rules for Interleave {
-    fn goal(&self) -> Vec<String> {
-        let harm = wording::harm(Set::EMPTY.with(self.cause), &self.scenario);
+    fn read_changes(&self, list: &Node) -> Result<Changes> {
+        let schedule = list.parse_list(WorkerMove::parse_all)?;
+        for (made, next) in schedule.iter().enumerate() {
+            if !self.after(&schedule[..made])?.moves.contains(next) {
+                return Err(list.error(format!("move {}, `{next}`, cannot be made at that point", made + 1)));
+            }
+        }
+        Ok([Change::Schedule(schedule)].into_iter().collect())
+    }
+
+    fn goal(&self) -> Vec<Checklist> {
+        let harm = self.scenario.describe_problems(Set::EMPTY.with(self.cause));
         let crashes = match self.crashes {
             0 => String::new(),
             1 => " One worker may crash.".to_owned(),
@@ -127,7 +126,7 @@ impl Rules for Interleave {
             _ => " Two replies may be lost.".to_owned(),
         };
         let task = if self.code == WorkerCode::Client { "Run the code line by line" } else { "Choose who runs next" };
-        vec![format!("{task}, so that {harm}.{crashes}{replies} Minimum: {}.", counted(self.minimum, "move"))]
+        vec![format!("{task}, so that {harm}.{crashes}{replies} Minimum: {}.", counted(self.minimum, "move")).into()]
     }
 
     fn dials(&self, _: &Changes) -> Result<Vec<Dial>> {
@@ -153,7 +152,7 @@ impl Rules for Interleave {
             none if none.is_empty() => {
                 format!("In that order the {} is stored once, and reported as done.", self.scenario.noun)
             }
-            problems => format!("You caused a different problem: {}.", wording::harm(problems, &self.scenario)),
+            problems => format!("You caused a different problem: {}.", self.scenario.describe_problems(problems)),
         };
         Ok(Grade::new(passed, Phrase::plain(finding), None))
     }

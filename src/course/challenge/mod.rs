@@ -17,16 +17,18 @@ use std::fmt::Debug;
 
 use self::breaking::Break;
 pub(crate) use self::breaking::Design;
-pub(super) use self::breaking::requests;
+pub(super) use self::breaking::{placed_faults, requests};
 use self::cost::RunCost;
 pub(crate) use self::dial::Dial;
 use self::fix::Fix;
+use self::goal::Checklist;
 use self::hint::AuthorsHint;
 use self::interleave::Interleave;
 use self::reconcile::Reconcile;
 use self::sort::Sort;
 use self::workers::Board;
 use super::lesson::change::{Change, Changes};
+use super::lesson::fence::BlockKind;
 use super::lesson::prose::Links;
 use super::lesson::read::read_text;
 use super::lesson::scene::Scene;
@@ -56,11 +58,18 @@ pub(crate) struct WrongAnswer {
 
 /// What one kind of challenge asks. `changes` are all that the learner has changed so far.
 pub(crate) trait Rules: Debug + Send + Sync {
+    /// Reads changes that the learner could make too.
+    fn read_changes(&self, node: &Node) -> Result<Changes>;
+
+    fn read_solution(&self, fields: &Fields) -> Result<Changes> {
+        self.read_changes(fields.require("solution")?)
+    }
+
     /// A line for each thing that [`Self::grade`] checks.
-    fn goal(&self) -> Vec<String>;
+    fn goal(&self) -> Vec<Checklist>;
 
     /// The lines of [`Self::goal`], with a tick on each item that `changes` meet and a cross on the others.
-    fn marked_goal(&self, _changes: &Changes, _passed: bool, _cancel: &Cancel) -> Result<Vec<String>> {
+    fn marked_goal(&self, _changes: &Changes, _passed: bool, _cancel: &Cancel) -> Result<Vec<Checklist>> {
         Ok(self.goal())
     }
 
@@ -117,7 +126,7 @@ pub(crate) struct Grade {
     pub evidence: Option<Scene>,
     pub appraisal: Option<DesignCost>,
     /// The goal with its ticks. Only [`Challenge::grade`] fills it in.
-    pub goal: Vec<String>,
+    pub goal: Vec<Checklist>,
 }
 
 /// What a passing design costs in the run that broke the starting one, and what it could do without.
@@ -131,43 +140,34 @@ pub(crate) struct DesignCost {
 /// The most answers to one challenge that are tried for its author.
 const MAX_DESIGNS: usize = 1_024;
 
-/// The names that every challenge's block may have.
-const NAMES: [&str; 3] = ["hints", "solution", "tempting"];
-
 impl Challenge {
-    pub(super) fn read_fix(table: &Node, scenario: &Scenario, links: &Links) -> Result<Self> {
-        let fields = table.fields(&[&Fix::NAMES[..], &NAMES].concat())?;
-        let fix = Fix::read(&fields, scenario)?;
-        let guidance = Guidance::read(&fields, links, |list| fix.read_changes(list))?;
-        Ok(guidance.about(fix.read_changes(fields.require("solution")?)?, fix))
-    }
-
-    pub(super) fn read_break(table: &Node, scenario: &Scenario, links: &Links) -> Result<Self> {
-        let fields = table.fields(&[&Break::NAMES[..], &NAMES].concat())?;
-        let rules = Break::read(&fields, scenario)?;
-        let guidance = Guidance::read(&fields, links, |list| rules.read_changes(list))?;
-        Ok(guidance.about(rules.read_changes(fields.require("solution")?)?, rules))
-    }
-
-    pub(super) fn read_interleave(table: &Node, scenario: &Scenario, links: &Links) -> Result<Self> {
-        let fields = table.fields(&[&Interleave::NAMES[..], &NAMES].concat())?;
-        let rules = Interleave::read(&fields, scenario)?;
-        let guidance = Guidance::read(&fields, links, |list| rules.read_changes(list))?;
-        Ok(guidance.about(rules.read_changes(fields.require("solution")?)?, rules))
-    }
-
-    pub(super) fn read_sort(table: &Node, scenario: &Scenario, links: &Links) -> Result<Self> {
-        let fields = table.fields(&["tools", "hints", "tempting"])?;
-        let sort = Sort::read(&fields, scenario, links)?;
-        let guidance = Guidance::read(&fields, links, |list| sort.read_changes(list))?;
-        Ok(guidance.about(sort.solution(), sort))
-    }
-
-    pub(super) fn read_reconcile(table: &Node, scenario: &Scenario, links: &Links) -> Result<Self> {
-        let fields = table.fields(&[&Reconcile::NAMES[..], &NAMES].concat())?;
-        let reconcile = Reconcile::read(&fields, scenario)?;
-        let guidance = Guidance::read(&fields, links, |window| reconcile.read_changes(window))?;
-        Ok(guidance.about(reconcile.read_changes(fields.require("solution")?)?, reconcile))
+    pub(super) fn read(kind: BlockKind, table: &Node, scenario: &Scenario, links: &Links) -> Result<Self> {
+        let names = match kind {
+            BlockKind::Break => Break::NAMES,
+            BlockKind::Interleave => Interleave::NAMES,
+            BlockKind::Reconcile => Reconcile::NAMES,
+            BlockKind::Sort => &["tools"],
+            _ => Fix::NAMES,
+        };
+        let fields = table.fields(&[names, &["hints", "tempting"]].concat())?;
+        let rules: Box<dyn Rules> = match kind {
+            BlockKind::Break => Box::new(Break::read(&fields, scenario)?),
+            BlockKind::Interleave => Box::new(Interleave::read(&fields, scenario)?),
+            BlockKind::Reconcile => Box::new(Reconcile::read(&fields, scenario)?),
+            BlockKind::Sort => Box::new(Sort::read(&fields, scenario, links)?),
+            _ => Box::new(Fix::read(&fields, scenario)?),
+        };
+        let read_wrong_answer = |table: &Node| {
+            let fields = table.fields(&["try", "reply"])?;
+            let entry = rules.read_changes(fields.require("try")?)?;
+            Ok(WrongAnswer { entry, reply: read_text(fields.require("reply")?, links)? })
+        };
+        Ok(Self {
+            hints: fields.each("hints", |node| AuthorsHint::read(node, links, &*rules))?.unwrap_or_default(),
+            wrong_answers: fields.each("tempting", read_wrong_answer)?.unwrap_or_default(),
+            solution: rules.read_solution(&fields)?,
+            rules,
+        })
     }
 
     /// The grade that a learner is given.
@@ -196,31 +196,6 @@ impl Challenge {
         let start = self.rules.dials(&Changes::default())?;
         let turned = self.rules.dials(changes)?.into_iter().filter(|dial| dial.is_turned_from(&start));
         Ok(turned.map(|dial| format!("{} = {}", dial.label, dial.value())).collect::<Vec<_>>().join("; "))
-    }
-}
-
-struct Guidance {
-    hints: Vec<AuthorsHint>,
-    wrong_answers: Vec<WrongAnswer>,
-}
-
-impl Guidance {
-    fn read(fields: &Fields, links: &Links, read_changes: impl Fn(&Node) -> Result<Changes>) -> Result<Self> {
-        let read_wrong_answer = |table: &Node| {
-            let fields = table.fields(&["try", "reply"])?;
-            Ok(WrongAnswer {
-                entry: read_changes(fields.require("try")?)?,
-                reply: read_text(fields.require("reply")?, links)?,
-            })
-        };
-        Ok(Self {
-            hints: fields.each("hints", |node| AuthorsHint::read(node, links, &read_changes))?.unwrap_or_default(),
-            wrong_answers: fields.each("tempting", read_wrong_answer)?.unwrap_or_default(),
-        })
-    }
-
-    fn about(self, solution: Changes, rules: impl Rules + 'static) -> Challenge {
-        Challenge { rules: Box::new(rules), hints: self.hints, solution, wrong_answers: self.wrong_answers }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Find them afterwards: choose a reconciliation job's window.
 
-use super::goal::{self, Item};
+use super::goal::{Checklist, Item};
 use super::{Dial, Grade, Rules};
 use crate::base::cancel::Cancel;
 use crate::base::error::Result;
@@ -25,7 +25,7 @@ pub(crate) struct Reconcile {
 }
 
 impl Reconcile {
-    pub(crate) const NAMES: [&str; 3] = ["windows", "may-miss", "may-accuse"];
+    pub(crate) const NAMES: &[&str] = &["windows", "may-miss", "may-accuse", "solution"];
 
     pub(crate) fn read(fields: &Fields, scenario: &Scenario) -> Result<Self> {
         let list = fields.require("windows")?;
@@ -44,13 +44,6 @@ impl Reconcile {
         })
     }
 
-    pub(crate) fn read_changes(&self, node: &Node) -> Result<Changes> {
-        match node.parse(Span::parse)? {
-            window if self.windows.contains(&window) => Ok([Change::Window(window)].into_iter().collect()),
-            _ => Err(node.error("this is not among the `windows`")),
-        }
-    }
-
     fn dial(&self, changes: &Changes) -> Dial {
         Dial::new("window", self.windows.iter().copied().map(Change::Window).collect(), 0, changes)
     }
@@ -64,7 +57,7 @@ impl Reconcile {
         Ok(StoredTasks::whole(&trace).reconcile(self.window(changes)))
     }
 
-    fn checklist(&self, result: Option<Reconciliation>) -> String {
+    fn checklist(&self, result: Option<Reconciliation>) -> Checklist {
         let find = match self.may_miss {
             0 => "find every duplicate".to_owned(),
             most => format!("find the duplicates (you may miss {most})"),
@@ -78,16 +71,23 @@ impl Reconcile {
             Item { text: find, is_met: missed.map(|missed| missed <= self.may_miss) },
             Item { text: spare, is_met: accused.map(|accused| accused <= self.may_accuse) },
         ];
-        goal::checklist("", items)
+        Checklist::new("", items.into())
     }
 }
 
 impl Rules for Reconcile {
-    fn goal(&self) -> Vec<String> {
+    fn read_changes(&self, node: &Node) -> Result<Changes> {
+        match node.parse(Span::parse)? {
+            window if self.windows.contains(&window) => Ok([Change::Window(window)].into_iter().collect()),
+            _ => Err(node.error("this is not among the `windows`")),
+        }
+    }
+
+    fn goal(&self) -> Vec<Checklist> {
         vec![self.checklist(None)]
     }
 
-    fn marked_goal(&self, changes: &Changes, _: bool, cancel: &Cancel) -> Result<Vec<String>> {
+    fn marked_goal(&self, changes: &Changes, _: bool, cancel: &Cancel) -> Result<Vec<Checklist>> {
         Ok(vec![self.checklist(Some(self.run(changes, cancel)?))])
     }
 

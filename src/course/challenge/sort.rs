@@ -1,5 +1,6 @@
 //! Sort it: tag each tool by whether it may be retried.
 
+use super::goal::Checklist;
 use super::{Dial, Grade, Rules};
 use crate::base::cancel::Cancel;
 use crate::base::error::{Error, Result};
@@ -69,23 +70,8 @@ impl Sort {
         Ok(())
     }
 
-    pub(crate) fn solution(&self) -> Changes {
+    fn answers(&self) -> Changes {
         self.tools.iter().map(|tool| Change::Tag(tool.id, Some(tool.answer))).collect()
-    }
-
-    /// The solution, but for the tags in `list`, as in "send_email=idempotent".
-    pub(crate) fn read_changes(&self, list: &Node) -> Result<Changes> {
-        let parse = |text: &str| {
-            let (name, tag) = text.split_once('=').ok_or_else(|| Error::new("write this as TOOL=TAG"))?;
-            let names: Vec<_> = self.tools.iter().map(|tool| tool.name.as_str()).collect();
-            let tool = self.tools.iter().find(|tool| tool.name == name.trim());
-            Ok(Change::Tag(tool.ok_or_else(|| unknown("tool", name, &names))?.id, Some(Tag::parse(tag)?)))
-        };
-        let mut changes = self.solution();
-        for item in list.items() {
-            changes.add(item.parse(parse)?);
-        }
-        Ok(changes)
     }
 
     /// One tool's run, tagged as `changes` have it.
@@ -129,8 +115,27 @@ impl Sort {
 }
 
 impl Rules for Sort {
-    fn goal(&self) -> Vec<String> {
-        vec!["Tag each tool. Allow a retry wherever it is safe after a lost reply.".to_owned()]
+    fn read_solution(&self, _: &Fields) -> Result<Changes> {
+        Ok(self.answers())
+    }
+
+    /// The solution, but for the tags in `list`, as in "send_email=idempotent".
+    fn read_changes(&self, list: &Node) -> Result<Changes> {
+        let parse = |text: &str| {
+            let (name, tag) = text.split_once('=').ok_or_else(|| Error::new("write this as TOOL=TAG"))?;
+            let names: Vec<_> = self.tools.iter().map(|tool| tool.name.as_str()).collect();
+            let tool = self.tools.iter().find(|tool| tool.name == name.trim());
+            Ok(Change::Tag(tool.ok_or_else(|| unknown("tool", name, &names))?.id, Some(Tag::parse(tag)?)))
+        };
+        let mut changes = self.answers();
+        for item in list.items() {
+            changes.add(item.parse(parse)?);
+        }
+        Ok(changes)
+    }
+
+    fn goal(&self) -> Vec<Checklist> {
+        vec!["Tag each tool. Allow a retry wherever it is safe after a lost reply.".to_owned().into()]
     }
 
     fn dials(&self, changes: &Changes) -> Result<Vec<Dial>> {

@@ -15,7 +15,7 @@ use crate::base::error::Result;
 use crate::base::input::Set;
 use crate::base::sort;
 use crate::base::text::phrase::{Phrase, Tone};
-use crate::base::text::{listed, plural};
+use crate::base::text::{capitalised, listed, plural};
 use crate::course::challenge::goal;
 use crate::course::lesson::prose::{Block, Links, Prose, paragraph};
 use crate::course::lesson::question::AnswerChoice;
@@ -150,7 +150,7 @@ impl<'a> Composer<'a> {
         let wrong = others.into_iter().filter(is_clear).map(|run| Candidate::of_faults(run, Some(outcome_of(run))));
         let Some(solution) = self.choices(Candidate::of_faults(harmful[0], None)?, wrong)? else { return Ok(None) };
         let question =
-            format!("In which case is it true that {}?", wording::harm(Set::EMPTY.with(cause), &self.design));
+            format!("In which case is it true that {}?", self.design.describe_problems(Set::EMPTY.with(cause)));
         self.draft(None, &question, harmful[0].scenario(), cause, solution)
     }
 
@@ -180,7 +180,7 @@ impl<'a> Composer<'a> {
         let Some(right) = fixed else { return Ok(None) };
         let run = right.run.clone();
         let Some(solution) = self.choices(right, wrong.into_iter())? else { return Ok(None) };
-        let harm = wording::harm(harm, &self.design);
+        let harm = self.design.describe_problems(harm);
         let harm = match what_happens(&broken)? {
             Some(faults) => format!("{faults} Then {harm}."),
             None => format!("With no fault, {harm}."),
@@ -200,7 +200,7 @@ impl<'a> Composer<'a> {
         random.set_stream(1);
         let texts = worded(&all.iter().map(|it| it.clauses.as_slice()).collect::<Vec<_>>(), &mut random);
         let choice = |(Candidate { reply, run, .. }, text): (_, String)| AnswerChoice {
-            text: Phrase::plain(wording::capitalised(&text)),
+            text: Phrase::plain(capitalised(&text)),
             reply: reply.map(Phrase::plain),
             claim: None,
             run: Some(run),
@@ -252,7 +252,7 @@ fn what_happens(run: &Trace) -> Result<Option<String>> {
 fn outcome_of(run: &Trace) -> String {
     match problems_of(run) {
         none if none.is_empty() => "That causes no problem.".to_owned(),
-        problems => format!("Then {}.", wording::harm(problems, run.scenario())),
+        problems => format!("Then {}.", run.scenario().describe_problems(problems)),
     }
 }
 

@@ -5,16 +5,12 @@ use rand::seq::IndexedRandom;
 
 use super::compose::Composer;
 use crate::base::error::Result;
-use crate::course::challenge::requests;
-use crate::engine::event::{Event, Kind, Refusal, StoreEvent, TransportEvent};
+use crate::course::challenge::{placed_faults, requests};
 use crate::engine::scenario::{Fault, Part, ScriptLine, Target};
 use crate::engine::trace::Trace;
 
 /// How many placements of faults are drawn, to find a question's choices among.
 const PLACEMENTS: usize = 14;
-
-const IN_THE_WORK: [Fault; 5] =
-    [Fault::ErrorBeforeWrite, Fault::ErrorAfterWrite, Fault::CrashBeforeWrite, Fault::CrashAfterWrite, Fault::Reject];
 
 impl Composer<'_> {
     /// The design's run with up to so many faults, each of which really happens.
@@ -34,7 +30,7 @@ impl Composer<'_> {
             let mut scenario = trace.scenario().clone();
             scenario.place(ScriptLine { target: *target, fault: Some(*fault), by: None })?;
             let struck = Trace::simulate(scenario)?;
-            if every_fault_struck(&struck) {
+            if placed_faults(&struck).iter().all(|placed| placed.has_struck) {
                 trace = struck;
             }
         }
@@ -58,26 +54,4 @@ impl Composer<'_> {
         }
         Ok(runs)
     }
-}
-
-/// A fault in the store's work does nothing to a request that does no work, such as a replay.
-fn every_fault_struck(run: &Trace) -> bool {
-    let strikes = |departure: &Event, request| {
-        let mut own = run.events().iter().filter(|it| (it.operation, it.part) == (departure.operation, departure.part));
-        own.any(|event| match event.kind {
-            Kind::Store(
-                id,
-                StoreEvent::Failed(_) | StoreEvent::Crashed(_) | StoreEvent::Refused(Refusal::Rejected),
-            ) => id == request,
-            _ => false,
-        })
-    };
-    run.events().iter().all(|event| match event.kind {
-        Kind::Transport(request, TransportEvent::Departed { fault: Some(fault), .. })
-            if IN_THE_WORK.contains(&fault) =>
-        {
-            strikes(event, request)
-        }
-        _ => true,
-    })
 }

@@ -1,7 +1,6 @@
 //! What is left to go on after a run: the client's log and the ledger.
 
 use crate::base::text::{counted, listed};
-use crate::course::wording;
 use crate::engine::event::{ClientEvent, Ending, Kind, Message};
 use crate::engine::scenario::settings::Email;
 use crate::engine::scenario::{Count, Told};
@@ -48,7 +47,7 @@ impl RunLogs {
                     .map(|(step, writes)| format!("{} of {step}", counted(writes, "write")));
                 listed(steps, "and")
             }
-            _ if scenario.only_creates() => counted(counts[Count::Writes], wording::thing(scenario)),
+            _ if scenario.only_creates() => counted(counts[Count::Writes], scenario.operation_noun()),
             _ => counted(counts[Count::Writes], "write"),
         };
         if scenario.settings.store.email != Email::None {

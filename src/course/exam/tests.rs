@@ -8,7 +8,7 @@ use super::logs::RunLogs;
 use super::topic::Topics;
 use super::*;
 use crate::base::input::Word;
-use crate::course::{Block, Selection, Track, wording};
+use crate::course::{Block, Selection, Track};
 use crate::engine::scenario::{Problem, strategy};
 use crate::engine::trace::Trace;
 
@@ -45,7 +45,7 @@ fn rerun(scenario: &Scenario) -> Trace {
 fn is_what_is_asked(question: &ExamQuestion, run: &Trace) -> bool {
     let (text, problems) = (text_of(question), problems_of(run));
     let asks_about =
-        |problem| text.ends_with(&format!("that {}?", wording::harm(Set::EMPTY.with(problem), run.scenario())));
+        |problem| text.ends_with(&format!("that {}?", run.scenario().describe_problems(Set::EMPTY.with(problem))));
     match question.kind {
         QuestionKind::Predict => unreachable!("a prediction has no choices"),
         QuestionKind::Diagnose => {

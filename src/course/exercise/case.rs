@@ -8,7 +8,7 @@ use crate::base::input::{Fields, Node, Word};
 use crate::base::text::{counted, grouped};
 use crate::course::Changes;
 use crate::engine::event::{ClientEvent, Kind, TransportEvent};
-use crate::engine::scenario::syntax::whole_number;
+use crate::engine::scenario::syntax::{Switch, Syntax, whole_number};
 use crate::engine::scenario::{Count, Problem, Program, Scenario, Span, Told};
 use crate::engine::trace::Trace;
 
@@ -35,6 +35,7 @@ impl Case {
             "when",
             "scenario",
             "with",
+            "forbidden",
             "reports",
             "within",
             "most-requests",
@@ -45,6 +46,7 @@ impl Case {
         let own = fields.get("scenario").map(Scenario::read).transpose()?;
         let mut own = own.unwrap_or_else(|| scenario.clone());
         own.title.clone_from(&scenario.title);
+        own.settings.store.rejects_with_403 = fields.parse("forbidden", |text| Switch.parse(text))?.unwrap_or(false);
         let number = |fields: &Fields, name| fields.parse(name, |text| whole_number(text, 0, u32::MAX.into()));
         Ok(Self {
             when: fields.require("when")?.text()?,
@@ -72,7 +74,7 @@ impl Case {
         let verdict = run.verdict()?;
         let harm = verdict.problems().intersection(Problem::safety());
         if !harm.is_empty() {
-            return Some(format!("In this run, {}.", run.scenario().describe_problems(harm)));
+            return Some(format!("Then {}.", super::failure::harm(harm, run)));
         }
         let other_report = |wanted| verdict.outcomes().iter().filter_map(|it| it.told).find(|told| *told != wanted);
         if let Some((wanted, told)) = self.reports.and_then(|wanted| Some((wanted, other_report(wanted)?))) {

@@ -1,37 +1,42 @@
 //! An exercise: a small program to fix or to write, graded on what it does.
 
 mod case;
+mod failure;
+#[cfg(feature = "cli")]
+mod http;
 mod reference;
+mod simulation;
 #[cfg(test)]
 #[cfg(feature = "cli")]
 mod tests;
 
 use std::sync::{Arc, LazyLock};
 
-use self::case::Case;
-use super::lesson::files::built_in_exercises;
+use self::simulation::Simulation;
+use super::lesson::files::{BUILT_IN, built_in_exercises};
 use super::lesson::prose::Links;
 use super::lesson::read::{read_id, read_text};
 use super::{Course, Lesson};
 use crate::base::cancel::Cancel;
-use crate::base::error::Result;
-use crate::base::input::{Document, Node, Word};
+use crate::base::error::{Error, Result};
+use crate::base::input::{Document, Fields, Node, Word};
+use crate::base::text::escape;
 use crate::base::text::phrase::Phrase;
-use crate::base::text::{counted, escape};
-use crate::course::lesson::files::BUILT_IN;
-use crate::engine::analysis::{Check, Counterexample, Meter, Wanted};
 use crate::engine::scenario::program::Language;
 use crate::engine::scenario::{Program, Scenario};
 use crate::engine::trace::Trace;
 
-/// Each with the id of the lesson that it follows.
+/// Each with the id of the lesson that it follows. A browser has none of those on real HTTP.
 static BUILT_IN_EXERCISES: LazyLock<Vec<(String, Arc<Exercise>)>> = LazyLock::new(|| {
     let read = |document: Document| {
         let table = Node::root(&document)?;
         let lesson = table.fields(&Exercise::FIELDS)?.require("lesson")?.text()?;
         Ok((lesson, Arc::new(Exercise::read(&table, &Scenario::default(), &Links::default())?)))
     };
-    built_in_exercises().map(read).collect::<Result<_>>().expect("tests read every built-in exercise")
+    let all = built_in_exercises().map(read).collect::<Result<Vec<_>>>();
+    #[cfg(feature = "cli")]
+    let all = all.and_then(|simulated| Ok([simulated, http::exercises()?].concat()));
+    all.expect("tests read every built-in exercise")
 });
 
 #[derive(Debug)]
@@ -41,20 +46,33 @@ pub(crate) struct Exercise {
     pub brief: Phrase,
     /// From a small clue to nearly the answer.
     pub hints: Vec<Phrase>,
-    /// Its `[check]` table says what the search requires.
-    scenario: Scenario,
-    cases: Vec<Case>,
-    /// What a pass does not show.
-    caveat: String,
+    grading: Grading,
     /// Never empty.
     code: Vec<Code>,
 }
 
 #[derive(Debug)]
-struct Code {
-    language: Language,
-    starter: String,
-    solution: String,
+enum Grading {
+    Simulated(Box<Simulation>),
+    Http(HttpCases),
+}
+
+/// What a real program is tested on, by `grade` or by `grade-server`.
+#[derive(Clone, Debug)]
+pub(crate) struct HttpCases {
+    /// `client` or `server`.
+    pub side: String,
+    /// As `--only` takes them.
+    pub names: String,
+}
+
+#[derive(Debug)]
+pub(crate) struct Code {
+    pub language: Language,
+    pub starter: String,
+    pub solution: String,
+    /// The name and the text of a file that both import.
+    pub plumbing: Option<(String, String)>,
 }
 
 /// An exercise at its place in a course.
@@ -71,8 +89,15 @@ pub(crate) struct OfferedExercise {
 pub(crate) struct ExerciseGrade {
     pub has_passed: bool,
     pub sentence: String,
+    pub evidence: Evidence,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Evidence {
     /// The run that shows why it failed, or else its own run.
-    pub run: Arc<Trace>,
+    Run(Arc<Trace>),
+    /// What a grader saw over real HTTP.
+    Report(Vec<Phrase>),
 }
 
 impl Exercise {
@@ -82,89 +107,50 @@ impl Exercise {
     /// With no scenario of its own, it has that of its lesson.
     pub(super) fn read(table: &Node, scenario: &Scenario, links: &Links) -> Result<Self> {
         let fields = table.fields(&Self::FIELDS)?;
-        let title = escape(&fields.require("title")?.text()?).into_owned();
-        let mut scenario = fields.get("scenario").map_or_else(|| Ok(scenario.clone()), Scenario::read)?;
-        scenario.title.clone_from(&title);
-        scenario.admits_a_program().map_err(|error| table.error(error))?;
         let mut code = Vec::new();
         for (language, files) in Language::ALL.iter().filter_map(|it| Some((*it, fields.get(it.name())?))) {
             let files = files.fields(&["starter", "solution"])?;
-            code.push(Code {
-                language,
-                starter: files.require("starter")?.text()?,
-                solution: files.require("solution")?.text()?,
-            });
+            let (starter, solution) = (files.require("starter")?.text()?, files.require("solution")?.text()?);
+            code.push(Code { language, starter, solution, plumbing: None });
         }
         if code.is_empty() {
             return Err(table.error("an exercise needs [python] or [javascript], with a `starter` and a `solution`"));
         }
-        let cases = fields.get("cases").map(Node::tables).transpose()?.unwrap_or_default();
+        Self::new(&fields, links, Grading::Simulated(Box::new(Simulation::read(table, &fields, scenario)?)), code)
+    }
+
+    fn new(fields: &Fields, links: &Links, grading: Grading, code: Vec<Code>) -> Result<Self> {
         Ok(Self {
             id: read_id(fields.require("id")?)?,
+            title: escape(&fields.require("title")?.text()?).into_owned(),
             brief: read_text(fields.require("brief")?, links)?,
             hints: fields.each("hints", |hint| read_text(hint, links))?.unwrap_or_default(),
-            cases: cases.iter().map(|case| Case::read(case, &scenario)).collect::<Result<_>>()?,
-            caveat: fields.get("caveat").map(Node::text).transpose()?.unwrap_or_default(),
-            title,
-            scenario,
+            grading,
             code,
         })
     }
 
-    /// That language, or else the one that it has.
-    pub(crate) fn language_nearest(&self, language: Language) -> Language {
-        self.code_in(language).language
-    }
-
-    pub(crate) fn starter(&self, language: Language) -> &str {
-        &self.code_in(language).starter
-    }
-
-    pub(crate) fn solution(&self, language: Language) -> &str {
-        &self.code_in(language).solution
-    }
-
-    fn code_in(&self, language: Language) -> &Code {
+    /// In that language, or else in the one that it has.
+    pub(crate) fn code(&self, language: Language) -> &Code {
         self.code.iter().find(|code| code.language == language).unwrap_or(&self.code[0])
     }
 
-    /// Runs the search, its probes and then each case. It fails if the program has a bug that is no verdict.
+    /// `None` if the simulator grades it.
+    pub(crate) fn http(&self) -> Option<&HttpCases> {
+        if let Grading::Http(cases) = &self.grading { Some(cases) } else { None }
+    }
+
+    /// It fails if the program has a bug that is no verdict.
     pub(crate) fn grade(&self, program: &Program, cancel: &Cancel) -> Result<ExerciseGrade> {
-        let scenario = self.scenario.with_program(program.clone())?;
-        let failed = |sentence, run| Ok(ExerciseGrade { has_passed: false, sentence, run: Arc::new(run) });
-        // Needless requests would make the search very long, so the limits of the plain run come first.
-        let (plain, others): (Vec<_>, Vec<_>) = self.cases.iter().partition(|case| case.runs(&self.scenario));
-        for case in plain {
-            if let Some((sentence, run)) = case.defeat(program, cancel)? {
-                return failed(sentence, run);
-            }
+        match &self.grading {
+            Grading::Simulated(simulation) => simulation.grade(program, cancel),
+            Grading::Http(_) => Err(Error::new("this exercise needs real HTTP: run `retrylab practice` in a terminal")),
         }
-        let check = Check::run(&scenario, scenario.check, Wanted::Shortest, &Meter::new(cancel))?;
-        let replay = |found: &Counterexample| Trace::simulate_unless(found.scenario.clone(), cancel);
-        if let Some(found) = check.searched.shortest() {
-            return failed(
-                format!("With {}, {}.", found.scenario.describe_faults(found.faults()), found.describe()),
-                replay(found)?,
-            );
-        }
-        if let Some(caution) = check.cautions().next() {
-            let found = &caution.counterexample;
-            return failed(format!("{} In this run, {}.", caution.probe.question(), found.describe()), replay(found)?);
-        }
-        for case in others {
-            if let Some((sentence, run)) = case.defeat(program, cancel)? {
-                return failed(sentence, run);
-            }
-        }
-        let tried = counted(check.searched.tried.schedules, "run");
-        let sentence = format!("It survived all {tried} with faults. {}", self.caveat).trim_end().to_owned();
-        let run = Arc::new(Trace::simulate_unless(scenario, cancel)?);
-        Ok(ExerciseGrade { has_passed: true, sentence, run })
     }
 }
 
 impl OfferedExercise {
-    /// What progress is saved under. Those of `practice` have no slash.
+    /// What progress is saved under.
     pub(crate) fn key(&self) -> String {
         format!("{}/{}", self.lesson.course, self.name())
     }

@@ -1,12 +1,16 @@
 //! What a learner needs to know while writing: the steps of an exercise, and the calls that a program can make.
 
-use super::Exercise;
+use super::{Exercise, Grading};
 use crate::engine::scenario::WorkflowStep;
 use crate::engine::scenario::program::Language;
 
 /// In Python, in JavaScript, and what it does.
 const CALLS: [(&str, &str, &str); 11] = [
-    ("handle(job)", "async handle(job)", "Your function. `job.id` stays the same when the same job comes again."),
+    (
+        "handle(job)",
+        "async handle(job)",
+        "Your function. `job.id` stays the same when the same job comes again. `job.title` describes it.",
+    ),
     ("return", "return", "Reports that the job is done."),
     (
         "raise Failed()",
@@ -44,27 +48,30 @@ const CALLS: [(&str, &str, &str); 11] = [
 ];
 
 impl Exercise {
-    /// Each call, with what it does.
-    pub(crate) fn calls(language: Language) -> impl Iterator<Item = (&'static str, String)> {
-        CALLS.into_iter().map(move |(python, javascript, about)| match language {
+    /// Each call of the simulator's, with what it does. A program on real HTTP has none.
+    pub(crate) fn calls(&self, language: Language) -> impl Iterator<Item = (&'static str, String)> {
+        CALLS.into_iter().filter(|_| self.http().is_none()).map(move |(python, javascript, about)| match language {
             Language::Python => (python, about.to_owned()),
             Language::JavaScript => (javascript, about.replace("retry_after", "retryAfter")),
         })
     }
 
-    /// A sentence that names them.
+    /// A sentence that names its steps, or else says where to find what it can call.
     pub(crate) fn steps(&self) -> String {
+        let scenario = match &self.grading {
+            Grading::Simulated(simulation) => &simulation.scenario,
+            Grading::Http(cases) => {
+                return format!("What it can call is in the file `{}_plumbing` beside it.", cases.side);
+            }
+        };
         let describe = |step: &WorkflowStep| match step.undo {
             _ if step.local => format!("`{}` (local)", step.name),
             Some(undo) => format!("`{}` (undo: `{undo}`)", step.name),
             None => format!("`{}`", step.name),
         };
-        let only = self.scenario.only_step().into_iter().filter(|_| !self.scenario.has_steps());
-        let steps: Vec<_> = self.scenario.steps.iter().cloned().chain(only).map(|step| describe(&step)).collect();
-        format!(
-            "{} {}. Times are in seconds.",
-            if steps.len() == 1 { "Its step is named" } else { "The steps are" },
-            steps.join(", ")
-        )
+        let only = scenario.only_step().ok().filter(|_| !scenario.has_steps());
+        let steps: Vec<_> = scenario.steps.iter().chain(&only).map(describe).collect();
+        let lead = if steps.len() == 1 { "Its step is named" } else { "The steps are" };
+        format!("{lead} {}. Times are in seconds.", steps.join(", "))
     }
 }

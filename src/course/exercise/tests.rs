@@ -21,7 +21,11 @@ fn graded(exercise: &Exercise, language: Language, code: &str) -> ExerciseGrade 
 }
 
 fn built_in() -> impl Iterator<Item = Arc<Exercise>> {
-    Course::built_in(Selection::All).exercises().into_iter().map(|offered| offered.exercise)
+    Course::built_in(Selection::All)
+        .exercises()
+        .into_iter()
+        .map(|offered| offered.exercise)
+        .filter(|it| it.http().is_none())
 }
 
 #[test]
@@ -29,8 +33,9 @@ fn every_built_in_exercise_follows_a_lesson_and_has_hints_and_both_languages() {
     assert_eq!(built_in().count(), built_in_exercises().count());
     assert!(built_in().count() >= 15);
     assert!(
-        built_in().all(|it| it.hints.len() >= 2
-            && Language::ALL.iter().all(|language| it.language_nearest(*language) == *language))
+        built_in()
+            .all(|it| it.hints.len() >= 2
+                && Language::ALL.iter().all(|language| it.code(*language).language == *language))
     );
 }
 
@@ -41,7 +46,9 @@ fn starter_programs_fail_and_solutions_pass() {
     for (exercise, language) in
         built_in().flat_map(|it| [Language::Python, Language::JavaScript].map(|language| (it.clone(), language)))
     {
-        for (code, should_pass) in [(exercise.starter(language), false), (exercise.solution(language), true)] {
+        for (code, should_pass) in
+            [(exercise.code(language).starter.as_str(), false), (exercise.code(language).solution.as_str(), true)]
+        {
             let grade = graded(&exercise, language, code);
             println!("{} in {language}: {}", exercise.id, grade.sentence);
             wrong.extend(
@@ -64,7 +71,7 @@ fn tempting_programs_fail_for_their_reason_and_other_right_ones_pass() {
             assert!(!graded(&exercise, Language::Python, &code).has_passed, "{}: {body}", exercise.id);
         }
         for Variant { about, replace, says } in &variants[&exercise.id] {
-            let code = replace.iter().fold(exercise.solution(Language::Python).to_owned(), |code, [old, new]| {
+            let code = replace.iter().fold(exercise.code(Language::Python).solution.clone(), |code, [old, new]| {
                 assert!(code.contains(old), "{}: {about}: there is no {old}", exercise.id);
                 code.replace(old, new)
             });
@@ -78,7 +85,7 @@ fn tempting_programs_fail_for_their_reason_and_other_right_ones_pass() {
 #[test]
 #[ignore = "it needs Python, and `.ci/programs` runs it"]
 fn a_teams_lesson_offers_its_programs_under_its_own_name() {
-    let exercise = include_str!("../../../lessons/exercises/consumer.toml").replace("lesson = \"ack\"", "");
+    let exercise = include_str!("../../../lessons/exercises/31-consumer.toml").replace("lesson = \"ack\"", "");
     let text = format!(
         "# Ours\n\n```toml lesson\nid = \"ours\"\n```\n\n## Read\n\nText.\n\n```toml exercise\n{exercise}```\n"
     );
@@ -87,5 +94,8 @@ fn a_teams_lesson_offers_its_programs_under_its_own_name() {
     assert_eq!(offered.key(), "folder:team/ours.consumer");
     let (exercise, python) = (&offered.exercise, Language::Python);
     let passes = |code| graded(exercise, python, code).has_passed;
-    assert_eq!([exercise.starter(python), exercise.solution(python)].map(passes), [false, true]);
+    assert_eq!(
+        [exercise.code(python).starter.as_str(), exercise.code(python).solution.as_str()].map(passes),
+        [false, true]
+    );
 }

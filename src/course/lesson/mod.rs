@@ -1,7 +1,7 @@
 //! A lesson, as it was written.
 
 pub(crate) mod change;
-mod fence;
+pub(super) mod fence;
 pub(crate) mod file_name;
 pub(crate) mod files;
 mod outline;
@@ -92,11 +92,6 @@ pub(crate) enum Activity {
 }
 
 impl Lesson {
-    /// Whether it is among those to take if there is only an hour.
-    pub(crate) fn is_core(&self) -> bool {
-        self.tracks.contains(Track::Hour)
-    }
-
     /// "4. Idempotency keys".
     pub(crate) fn name(&self) -> String {
         match self.number {

@@ -236,11 +236,9 @@ fn read_step(
             BlockKind::Watch => Activity::Watch(Scene::read_watch(&table, scenario)?),
             BlockKind::Predict => Activity::Ask(LessonQuestion::read_prediction(&table, scenario, links)?),
             BlockKind::Ask => Activity::Ask(LessonQuestion::read_reasoning(&table, links)?),
-            BlockKind::Break => Activity::Solve(Challenge::read_break(&table, scenario, links)?),
-            BlockKind::Fix => Activity::Solve(Challenge::read_fix(&table, scenario, links)?),
-            BlockKind::Interleave => Activity::Solve(Challenge::read_interleave(&table, scenario, links)?),
-            BlockKind::Sort => Activity::Solve(Challenge::read_sort(&table, scenario, links)?),
-            BlockKind::Reconcile => Activity::Solve(Challenge::read_reconcile(&table, scenario, links)?),
+            BlockKind::Break | BlockKind::Fix | BlockKind::Interleave | BlockKind::Sort | BlockKind::Reconcile => {
+                Activity::Solve(Challenge::read(block.kind, &table, scenario, links)?)
+            }
         };
         step.span = block.span.clone();
     }

@@ -2,7 +2,6 @@
 
 mod folders;
 pub(crate) mod review;
-mod standing;
 pub(crate) mod tries;
 
 use std::collections::BTreeMap;
@@ -12,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use self::review::ReviewTimes;
 use self::tries::{Marks, StepTries, Try, TryTotals};
+use super::OfferedExercise;
 use super::exam::AnswerSheet;
 use super::lesson::{Lesson, Step};
 use crate::base::error::{Error, Result};
@@ -50,7 +50,7 @@ pub(crate) struct Progress {
     /// Apart from `courses`, so that a release which does not know of it reads the rest and keeps this.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     tries: ByStep<StepTries>,
-    /// By the id of an exercise in real code, then by language.
+    /// By the key of an exercise, then by language.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     exercises: BTreeMap<String, BTreeMap<String, Completion>>,
     /// Oldest first.
@@ -215,13 +215,14 @@ impl Progress {
         is_better
     }
 
-    pub(crate) fn exercise(&self, id: &str, language: &str) -> Option<Completion> {
-        self.exercises.get(id)?.get(language).copied()
+    pub(super) fn passes_in(&self, language: &str) -> usize {
+        self.exercises.values().filter(|languages| languages.contains_key(language)).count()
     }
 
-    /// In whichever language it went best.
-    pub(crate) fn best_at_exercise(&self, id: &str) -> Option<Completion> {
-        self.exercises.get(id)?.values().max().copied()
+    /// In whichever language it went best. Earlier releases saved a pass under the exercise's name alone.
+    pub(crate) fn best_at(&self, exercise: &OfferedExercise) -> Option<Completion> {
+        let saved = [exercise.key(), exercise.name()].into_iter().filter_map(|key| self.exercises.get(&key));
+        saved.flat_map(BTreeMap::values).max().copied()
     }
 
     pub(crate) fn record_exercise(&mut self, id: &str, language: &str, completion: Completion) {

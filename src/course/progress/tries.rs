@@ -5,6 +5,7 @@ use std::iter::Sum;
 use serde::{Deserialize, Serialize};
 
 use crate::base::input::words;
+use crate::base::text::counted;
 
 words! {
     pub(crate) enum Correctness as "result" {
@@ -84,6 +85,15 @@ impl StepTries {
     pub(super) fn totals(self) -> TryTotals {
         let first_try = self.first_try.map(Marks::of).unwrap_or_default();
         TryTotals { first_try, checks: self.checks.into(), hints: self.hints.into() }
+    }
+}
+
+impl TryTotals {
+    /// `None` until something has been asked.
+    pub(crate) fn sentence(self) -> Option<String> {
+        let Self { first_try: Marks { right, asked: asked @ 1.. }, checks, hints } = self else { return None };
+        let (checks, hints) = (counted(checks, "check"), counted(hints, "hint"));
+        Some(format!("{right} of {asked} right at the first try, with {checks} and {hints}."))
     }
 }
 

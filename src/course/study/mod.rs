@@ -1,13 +1,13 @@
 //! Going through a course, alone or in front of a room.
 
-pub(crate) mod checklist;
 pub(crate) mod draft;
 mod exam;
-mod exercises;
 pub(crate) mod page;
 mod paging;
 mod review;
 mod slide;
+mod standing;
+mod syllabus;
 pub(crate) mod turn;
 
 use std::sync::Arc;
@@ -16,6 +16,8 @@ use rustc_hash::FxHashMap;
 
 use self::page::Page;
 use self::slide::Slide;
+use self::syllabus::Syllabus;
+pub(crate) use self::syllabus::Unit;
 use self::turn::{Move, Turn};
 use super::challenge::Grade;
 use super::exam::ExamAttempt;
@@ -28,6 +30,7 @@ use super::{Course, CourseKind, Timestamp};
 #[derive(Debug)]
 pub(crate) struct Study {
     course: Course,
+    syllabus: Syllabus,
     audience: Audience,
     /// Set if the course is an exam that a learner is taking. Its answers are then saved, in place of its steps.
     sitting: Option<ExamAttempt>,
@@ -56,6 +59,12 @@ enum Audience {
 pub(crate) struct Bookmark {
     pub lesson: usize,
     pub step: usize,
+}
+
+impl Audience {
+    fn syllabus(&self, course: &Course) -> Syllabus {
+        Syllabus::new(course, if let Self::Learner(_) = self { course.exercises() } else { Vec::new() })
+    }
 }
 
 impl Study {
@@ -87,6 +96,7 @@ impl Study {
     fn new(course: Course, audience: Audience) -> Self {
         let turn = Turn::new(&course.lessons()[0].steps[0]);
         Self {
+            syllabus: audience.syllabus(&course),
             course,
             audience,
             sitting: None,
@@ -142,12 +152,6 @@ impl Study {
         self.progress().map_or(LessonStatus::New, |progress| progress.status(lesson))
     }
 
-    /// The lesson to go on with: the first that is unfinished, or else the last.
-    pub(crate) fn next_lesson(&self) -> usize {
-        let lessons = self.course.lessons();
-        lessons.iter().position(|lesson| !self.status(lesson).is_finished()).unwrap_or(lessons.len() - 1)
-    }
-
     pub(crate) fn is_presenting(&self) -> bool {
         self.progress().is_none()
     }
@@ -183,7 +187,7 @@ impl Study {
         self.note_exercise(check);
     }
 
-    /// An exercise counts as soon as it is done, and a page of text once it has been turned.
+    /// A question or a challenge counts as soon as it is done, and a page of text once it has been turned.
     fn note_exercise(&mut self, next: Option<Try>) {
         if let Some(next) = next {
             self.note(next);

@@ -3,6 +3,7 @@
 use super::turn::{Phase, Turn};
 use crate::base::error::{Error, Result};
 use crate::base::text::phrase::{Phrase, Tone};
+use crate::course::challenge::goal::Checklist;
 use crate::course::challenge::workers::{Board, WorkerMove};
 use crate::course::challenge::{Challenge, Design, Dial, Grade};
 use crate::course::lesson::Activity;
@@ -17,7 +18,7 @@ pub(crate) struct Page {
     pub heading: String,
     pub feedback: Option<Feedback>,
     pub prose: Prose,
-    pub goal: Vec<String>,
+    pub goal: Vec<Checklist>,
     pub prompt: Prompt,
     pub scene: Option<Scene>,
     /// Two workers, in place of a run.

@@ -1,13 +1,15 @@
 //! Going from step to step, and in front of a room from slide to slide.
 
-use super::{Audience, Bookmark, Study};
+use super::{Audience, Bookmark, Study, Unit};
 use crate::base::direction::Direction;
 use crate::course::Course;
 use crate::course::study::slide::Slide;
 use crate::course::study::turn::Turn;
 
 impl Study {
-    /// Goes to the next slide or step, skipping what is undone, or to the one before. False if there is none.
+    /// Goes to the next slide or step, skipping what is undone, or to the one before.
+    ///
+    /// False at the start of the course, and at the end of a lesson: see [`Self::unit_after`] for what comes then.
     pub(crate) fn turn_page(&mut self, direction: Direction) -> bool {
         match direction {
             Direction::Forward => self.forward(),
@@ -29,15 +31,10 @@ impl Study {
             return true;
         }
         self.record();
-        let Bookmark { lesson, step } = self.place;
-        let next = if step + 1 < self.lesson().steps.len() {
-            Bookmark { lesson, step: step + 1 }
-        } else if lesson + 1 < self.course.lessons().len() {
-            Bookmark { lesson: lesson + 1, step: 0 }
-        } else {
+        if self.place.step + 1 == self.lesson().steps.len() {
             return false;
-        };
-        self.go(next);
+        }
+        self.go(Bookmark { step: self.place.step + 1, ..self.place });
         self.show_slide(0);
         self.hand_in_at_the_end();
         true
@@ -49,9 +46,9 @@ impl Study {
                 self.show_slide(slide - 1);
                 return true;
             }
-            (_, Bookmark { lesson: 0, step: 0 }) => return false,
-            (_, Bookmark { lesson, step: 0 }) => {
-                Bookmark { lesson: lesson - 1, step: self.course.lessons()[lesson - 1].steps.len() - 1 }
+            (_, Bookmark { step: 0, .. }) => {
+                let Some(lesson) = self.lesson_before(Unit::Lesson(self.place.lesson)) else { return false };
+                Bookmark { lesson, step: self.course.lessons()[lesson].steps.len() - 1 }
             }
             (_, Bookmark { lesson, step }) => Bookmark { lesson, step: step - 1 },
         };
@@ -66,7 +63,7 @@ impl Study {
         let steps = &course.lessons()[lesson].steps;
         let step = steps.iter().position(|step| step.id == self.turn.step().id);
         let place = Bookmark { lesson, step: step.unwrap_or(self.place.step.min(steps.len() - 1)) };
-        self.course = course;
+        (self.syllabus, self.course) = (self.audience.syllabus(&course), course);
         self.restart(place);
     }
 

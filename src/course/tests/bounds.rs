@@ -15,7 +15,7 @@ fn graded(lost: usize, attempts: u32, bound: &str) -> Result<(String, String)> {
     ))?;
     let Activity::Solve(challenge) = &lesson.steps[0].activity else { panic!("not a challenge") };
     let grade = challenge.rules.grade(&Default::default(), &Cancel::default())?;
-    Ok((challenge.rules.goal().concat(), grade.finding.to_string()))
+    Ok((challenge.rules.goal().iter().map(|line| line.sentence()).collect(), grade.finding.to_string()))
 }
 
 #[test]
@@ -36,6 +36,6 @@ fn a_percentile_is_of_every_operation_that_is_covered_and_giving_up_is_slowest()
 #[test]
 fn a_percentile_is_stated_in_the_goal_and_an_unknown_one_is_refused() {
     let (goal, _) = graded(0, 1, "within.p99 = '1s', at-most.requests = 110").unwrap();
-    assert_eq!(goal, "□ finish 99% of operations within 1 s  □ send at most 110 requests");
+    assert_eq!(goal, "finish 99% of operations within 1 s and send at most 110 requests.");
     assert!(graded(0, 1, "within.p95 = '1s'").unwrap_err().to_string().contains("unknown percentile `p95`"));
 }

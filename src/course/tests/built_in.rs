@@ -39,7 +39,7 @@ fn every_challenge_has_these_goals_defeats_and_passing_choices() {
         for step in &lesson.steps {
             let Activity::Solve(challenge) = &step.activity else { continue };
             writeln!(report, "\n{} / {}", lesson.name(), step.heading).unwrap();
-            challenge.rules.goal().iter().for_each(|goal| writeln!(report, "  goal   {goal}").unwrap());
+            challenge.rules.goal().iter().for_each(|goal| writeln!(report, "  goal   {}", goal.sentence()).unwrap());
             for wrong_answer in &challenge.wrong_answers {
                 let finding = challenge.rules.grade(&wrong_answer.entry, &Cancel::default()).unwrap().finding;
                 writeln!(report, "  defeat {finding} | {}", wrong_answer.reply).unwrap();

@@ -188,6 +188,8 @@ pub(crate) struct Store {
     pub workers: Limit<u32>,
     pub queue: Limit<u32>,
     pub drop_expired: bool,
+    /// Only an exercise sets this, to see that a program stops at more than 400.
+    pub rejects_with_403: bool,
 }
 
 impl Store {
@@ -227,6 +229,7 @@ impl Default for Store {
             workers: Limit::Unlimited,
             queue: Limit::Unlimited,
             drop_expired: false,
+            rejects_with_403: false,
         }
     }
 }

@@ -158,7 +158,7 @@ impl Store {
             self.ledger.reject(writer);
         }
         if self.ledger.is_rejected(writer) {
-            return Err(Refusal::Rejected);
+            return Err(if self.settings.rejects_with_403 { Refusal::Forbidden } else { Refusal::Rejected });
         }
         if self.settings.fencing && self.ledger.is_undone(writer) {
             return Err(Refusal::AlreadyUndone);

@@ -37,7 +37,6 @@ pub(crate) enum Action {
     Hint,
     ShowSolution,
     OpenSandbox,
-    OpenExercise,
     /// The paper whose seed is in the value.
     OpenExam,
     DownloadProgress,

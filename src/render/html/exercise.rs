@@ -7,14 +7,19 @@ use super::lesson::feedback;
 use super::program::text_editor;
 use super::{Links, notice, run_slot};
 use crate::app::{CourseApp, Destination, ExerciseState};
-use crate::course::Exercise;
+use crate::base::direction::Direction::Forward;
+use crate::course::Unit;
 use crate::engine::scenario::program::Language::JavaScript;
 use crate::render::markup::text::{phrase, plain, with_code};
 
+/// The lessons' code is the same in every edition.
+const FROM_PYTHON: &str = "The lessons show Python, and here you write JavaScript. Put `await` before each call. \
+    `raise` is `throw`, `except` is `catch`, and `new_key()` is `crypto.randomUUID()`.";
+
 pub(crate) fn exercise(course: &CourseApp, state: &ExerciseState, link: Links) -> Markup {
-    let (study, exercise, offered) = (course.study(), state.exercise(), state.offered());
+    let (study, exercise, offered) = (course.study(), state.exercise(), &state.offered);
     let href = |destination| format!("#{}", link(study, destination));
-    let (count, next) = (study.exercises().len(), state.position() + 1);
+    let (count, next) = (study.exercises().len(), state.position + 1);
     html! {
         .exercise {
             header {
@@ -22,36 +27,37 @@ pub(crate) fn exercise(course: &CourseApp, state: &ExerciseState, link: Links) -
                     "Exercise " (next) " of " (count) ", after "
                     a href=(href(Destination::Lesson(offered.lesson_position))) { (plain(&offered.lesson.name())) }
                 }
-                h1 #title tabindex="-1" data-focus=(offered.key()) { (plain(&exercise.title)) (phrase(&study.exercise_mark(offered))) }
+                h1 #title tabindex="-1" data-focus=(offered.key()) { (plain(&exercise.title)) (phrase(&study.mark(Unit::Exercise(state.position)))) }
                 p { (phrase(&exercise.brief)) " " (with_code(&exercise.steps())) }
+                p.help { (with_code(FROM_PYTHON)) }
             }
             section.work {
-                @if state.language() == JavaScript {
-                    (text_editor(&format!("exercise.{}", offered.key()), exercise.starter(JavaScript), "Check it"))
+                @if state.code().language == JavaScript {
+                    (text_editor(&format!("exercise.{}", offered.key()), &state.code().starter, "Check it"))
                 } @else {
-                    p { "This exercise is only in " (state.language().title()) ". Run " code { "retrylab learn" } " to do it in a terminal." }
+                    p { "This exercise is only in " (state.code().language.title()) ". Run " code { "retrylab learn" } " to do it in a terminal." }
                 }
                 .buttons {
                     @if !exercise.hints.is_empty() {
                         (button(Action::Hint, if state.hints().len() < exercise.hints.len() { "Hint" } else { "Hide the hints" }))
                     }
                     (button(Action::ShowSolution, if state.solution().is_some() { "Hide the solution" } else { "Show a solution" }))
-                    a.button.primary[state.has_passed()] href=(href(if next < count { Destination::Exercise(next) } else { Destination::Course })) {
-                        @if next < count { "Next exercise" } @else { "Back to the course" }
+                    button.primary[state.has_passed()] data-action=(Action::Turn(Forward)) {
+                        @if state.has_passed() { "Go on" } @else { "Skip this exercise" }
                     }
                 }
                 ol.hints role="status" { @for hint in state.hints() { li { (phrase(hint)) } } }
                 @if let Some(solution) = state.solution() { pre.solution tabindex="0" { code { (solution) } } }
                 details {
                     summary { "What your program can call" }
-                    dl { @for (call, about) in Exercise::calls(JavaScript) { dt { code { (call) } } dd { (with_code(&about)) } } }
+
+                    dl { @for (call, about) in exercise.calls(JavaScript) { dt { code { (call) } } dd { (with_code(&about)) } } }
                 }
             }
             section.grade {
                 div role="status" {
                     @match state.feedback() {
-                        _ if state.is_grading() => p.help { "Trying every placement of faults…" },
-                        Some(said) => (feedback(said, 0)),
+                        Some(said) => (feedback(&said, 0)),
                         None => p.help { "Press “Check it” or Ctrl+Enter. If a fault breaks your program, that run plays here." },
                     }
                 }

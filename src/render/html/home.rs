@@ -5,8 +5,7 @@ use maud::{Markup, html};
 use super::action::{Action, button};
 use super::{Links, exam, intro, notice};
 use crate::app::{CourseApp, Destination};
-use crate::base::text::counted;
-use crate::course::{CourseKind, Marks, OfferedExercise, Study, TryTotals};
+use crate::course::{CourseKind, Marks, Study, Unit};
 use crate::render::markup::text::{phrase, plain};
 
 pub(crate) fn home(course: &CourseApp, link: Links) -> Markup {
@@ -15,10 +14,11 @@ pub(crate) fn home(course: &CourseApp, link: Links) -> Markup {
     let has_opening = course.destinations().contains(&Destination::Intro) && study.is_first_start();
     // A site's own lessons follow the built-in ones, and take nothing from them.
     let besides = if kind == CourseKind::Own { &[Destination::Puzzles, Destination::Exam][..] } else { &[] };
-    let (destinations, exercises) = (course.destinations(), study.exercises());
+    let destinations = course.destinations();
     let ways =
         destinations.iter().chain(besides).filter(|it| !matches!(it, Destination::Intro | Destination::Continue));
     let intro_link = destinations.iter().filter(|it| **it == Destination::Intro && !has_opening);
+    let tries = study.progress().and_then(|progress| progress.standing(study.course().numbered()).tries.sentence());
     let href = |destination| format!("#{}", link(study, destination));
     let way = |destination| {
         let (name, about) = course.invitation(destination);
@@ -37,19 +37,16 @@ pub(crate) fn home(course: &CourseApp, link: Links) -> Markup {
                 nav.ways aria-label="Where to go" { @if has_opening { (way(Destination::Continue)) } @for &destination in ways.chain(intro_link) { (way(destination)) } }
             }
             h2 { @if kind == CourseKind::Puzzles { "The puzzles " } @else { "The course " } span.faint { (study.standing()) } }
-            (first_tries(study))
-            @if let Some(core) = study.course().core() { p.help { (core_mark()) " " (core) } }
+            p #first-tries .help { (tries.unwrap_or_default()) }
+            @if let Some(core) = study.core_standing() { p.help { (core_mark()) " " (core) } }
             .parts {
                 @for part in study.course().parts() {
                     @let heading = &study.course().lessons()[part.start].part;
                     section {
                         @if !heading.is_empty() { h3 { (plain(heading)) } }
                         ul.entries {
-                            @for position in part {
-                                li { (entry(study, position, &href(Destination::Lesson(position)))) }
-                                @for (at, offered) in exercises.iter().enumerate().filter(|(_, it)| it.lesson_position == position) {
-                                    li.code { (exercise_entry(study, offered, &href(Destination::Exercise(at)))) }
-                                }
+                            @for unit in part.flat_map(|lesson| study.units_of(lesson)) {
+                                li.code[unit.lesson().is_none()] { (entry(study, unit, &href(unit.into()))) }
                             }
                         }
                     }
@@ -77,39 +74,20 @@ fn core_mark() -> Markup {
     html! { span.core { "core" } }
 }
 
-fn first_tries(study: &Study) -> Markup {
-    let totals = study.progress().map(|progress| progress.standing(study.course().numbered()).tries);
-    html! {
-        p #first-tries .help {
-            @if let Some(TryTotals { first_try: Marks { right, asked: asked @ 1.. }, checks, hints }) = totals {
-                (right) " of " (asked) " right at the first try, with " (counted(checks, "check")) " and " (counted(hints, "hint")) "."
-            }
-        }
-    }
-}
-
-fn exercise_entry(study: &Study, offered: &OfferedExercise, href: &str) -> Markup {
+fn entry(study: &Study, unit: Unit, href: &str) -> Markup {
+    let lesson = unit.lesson().map(|position| &study.course().lessons()[position]);
+    let first_try = study.progress().zip(lesson).map(|(progress, lesson)| progress.tries(lesson).first_try);
     html! {
         a href=(href) {
-            span.number {} " "
-            span { span.faint { "Code: " } (plain(&offered.exercise.title)) }
-            span.status { (phrase(&study.exercise_mark(offered))) }
-        }
-    }
-}
-
-fn entry(study: &Study, position: usize, href: &str) -> Markup {
-    let lesson = &study.course().lessons()[position];
-    let first_try = study.progress().map(|progress| progress.tries(lesson).first_try).filter(|marks| marks.asked > 0);
-    html! {
-        a href=(href) {
-            span.number.faint { @if let Some(number) = lesson.number { (number) } } " "
+            span.number.faint { @if let Some(number) = lesson.and_then(|lesson| lesson.number) { (number) } } " "
             span {
-                (plain(&lesson.title))
-                @if lesson.is_core() && study.course().core().is_some() { " " (core_mark()) }
-                @if let Some(Marks { right, asked }) = first_try { " " small.faint { (right) " of " (asked) " right at the first try" } }
+                (plain(&lesson.map_or_else(|| study.name(unit), |lesson| lesson.title.clone())))
+                @if study.core().contains(&unit) { " " (core_mark()) }
+                @if let Some(Marks { right, asked: asked @ 1.. }) = first_try {
+                    " " small.faint { (right) " of " (asked) " right at the first try" }
+                }
             }
-            span.status { (phrase(&study.mark(lesson))) }
+            span.status { (phrase(&study.mark(unit))) }
         }
     }
 }

@@ -84,20 +84,20 @@ fn explains_a_dial(notice: &Notice, page: &Page) -> bool {
     dials.iter().flat_map(|dial| &dial.options).any(|option| option.meaning() == Some(&notice.text))
 }
 
-pub(crate) fn goal(lines: &[String]) -> Markup {
-    html! { @if !lines.is_empty() { .goal { b { "Goal" } @for line in lines { (checklist(&Checklist::of(line))) } } } }
+pub(crate) fn goal(lines: &[Checklist]) -> Markup {
+    html! { @if !lines.is_empty() { .goal { b { "Goal" } @for line in lines { (checklist(line)) } } } }
 }
 
 fn checklist(Checklist { lead, items }: &Checklist) -> Markup {
     html! {
         @if !lead.is_empty() { p { (plain(lead)) } }
         @for item in items {
-            @let (ink, status) = match item.is_met() {
+            @let (ink, status) = match item.is_met {
                 Some(true) => ("good", "met:"),
                 Some(false) => ("bad", "not met:"),
                 None => ("faint", "to do:"),
             };
-            p.item { span.(ink) role="img" aria-label=(status) { (item.mark) } " " span { (plain(item.text)) } }
+            p.item { span.(ink) role="img" aria-label=(status) { (item.mark()) } " " span { (plain(&item.text)) } }
         }
     }
 }

@@ -94,7 +94,7 @@ fn notice(notice: Option<&Notice>) -> Markup {
                     Some(Advice::BreakAgain) => (action::button(Action::Break, "Try the new one")),
                     Some(Advice::SweepAgain) => (action::button(Action::Sweep, "Try the new one")),
                     Some(Advice::OpenAnOperation) => (action::button(PlayerCommand::NextProblem, "Open an operation")),
-                    Some(Advice::OpenExercise) => (action::button(Action::OpenExercise, "Write it")),
+
                     Some(Advice::StopWork | Advice::StopExport | Advice::Save | Advice::ReloadAfterEditing) | None => {}
                 }
                 button.quiet.dismiss data-action=(Action::Dismiss) aria-label="Dismiss" { "×" }

@@ -11,14 +11,10 @@ use super::sweeps::sweeps;
 use super::{notice, run_slot};
 use crate::app::{MainPane, Player, PlayerCommand, RequestChoice, Sandbox};
 use crate::base::direction::Direction::{Back, Forward};
-use crate::base::text::grouped;
 use crate::engine::scenario::{Place, Side, builtin};
 use crate::render::export::Format;
 use crate::render::markup::text::plain;
 use crate::view::heading;
-
-/// The average length of an event's line in a trace file. A test compares it with a real file.
-const BYTES_PER_EVENT: usize = 130;
 
 /// `has_lesson` says whether it was opened from one, which it can go back to.
 pub(crate) fn sandbox(sandbox: &Sandbox, has_lesson: bool) -> Markup {
@@ -122,12 +118,6 @@ fn ways_to_look(player: &Player) -> Markup {
     }
 }
 
-/// Roughly, for a trace that is large enough to matter.
-fn megabytes_as_json(player: &Player) -> Option<usize> {
-    let events: usize = player.run().traces().values().map(|trace| trace.events().len()).sum();
-    Some(events / (1_000_000 / BYTES_PER_EVENT)).filter(|megabytes| *megabytes > 1)
-}
-
 fn files(player: &Player) -> Markup {
     let formats: &[_] = match player.run().timelines() {
         Some(_) => &[Format::Svg, Format::Html, Format::Markdown, Format::Mermaid, Format::Json],
@@ -137,9 +127,7 @@ fn files(player: &Player) -> Markup {
         p.help { "Download this run, or open a scenario file. To share what you see, copy this page's address." }
         .buttons {
             @for &format in formats {
-                @let size = megabytes_as_json(player).filter(|_| format == Format::Json);
-                @let label = format!(".{format}{}", size.map(|it| format!(", about {} MB", grouped(it))).unwrap_or_default());
-                button data-action=(Action::Download(format)) aria-label={ "Download " (label) } { (label) }
+                button data-action=(Action::Download(format)) aria-label={ "Download ." (format) } { "." (format) }
             }
             button data-action=(Action::DownloadScenario) aria-label="Download .toml" { ".toml" }
             label.button { "Open a file" input type="file" accept=".toml"; }

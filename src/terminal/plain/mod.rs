@@ -1,11 +1,13 @@
 //! `retrylab learn --plain`: a front end of lines of text and typed answers.
 
+mod exercise;
 mod telling;
 mod typed;
 
 use std::io::{self, BufRead};
 use std::ops::ControlFlow;
 
+pub(crate) use self::exercise::grade_once;
 use self::typed::{HELP, Typed};
 use super::waiting;
 use crate::app::{Command, CourseApp, CourseCommand, Destination, LessonCommand, LessonState, Model, PlayerCommand};
@@ -18,16 +20,17 @@ use crate::engine::scenario::share;
 use crate::os::output;
 use crate::os::runner::Runner;
 
-/// Starts in the lesson that is open, and ends with the course or the input.
+/// Starts in the lesson or the exercise that is open, and ends with the course or the input.
 pub(crate) fn run(runner: Runner) -> Result<()> {
     say("Type help for the commands, or quit to stop. Progress is saved as you go.")?;
     let mut dialogue = Dialogue(runner);
-    let (course, _) = dialogue.lesson()?;
-    if course.study().is_first_start() && course.destinations().contains(&Destination::Intro) {
-        say("If you are new to retries, type intro for a one-minute introduction.")?;
-    }
-    if course.destinations().contains(&Destination::Review) {
-        say(format!("{}: type review.", course.invitation(Destination::Review).1))?;
+    if let Ok((course, _)) = dialogue.lesson() {
+        if course.study().is_first_start() && course.destinations().contains(&Destination::Intro) {
+            say("If you are new to retries, type intro for a one-minute introduction.")?;
+        }
+        if course.destinations().contains(&Destination::Review) {
+            say(format!("{}: type review.", course.invitation(Destination::Review).1))?;
+        }
     }
     dialogue.tell_step(None)?;
     let mut lines = io::stdin().lock().split(b'\n');
@@ -36,14 +39,24 @@ pub(crate) fn run(runner: Runner) -> Result<()> {
         let (prompt, offer) = match dialogue.0.app().model() {
             Model::Intro(intro) => (&Prompt::Continue, format!("\nPress Enter to {}. ", intro.step().action())),
             Model::Lesson(_, lesson) => (&lesson.page().prompt, telling::prompt(&lesson.page().prompt).to_owned()),
-            _ => return say("That is the end. `retrylab lessons progress` shows what you have done."),
+            Model::Exercise(_, state) => (&Prompt::Continue, exercise::offer(state)),
+            Model::Home(course) => {
+                let farewell = course.notice().map_or("That is the end.", |farewell| &farewell.text);
+                return say(format!("{farewell} `retrylab lessons progress` shows what you have done."));
+            }
+            Model::Sandbox(_) => return Ok(()),
         };
         if output::offer(&offer)?.is_break() {
             return Ok(());
         }
         let Some(line) = lines.next() else { return output::print("\n") };
         let line = line.map_err(|cause| Error::new(format!("cannot read the answer: {cause}")))?;
-        match Typed::parse(&String::from_utf8_lossy(&line), prompt).and_then(|typed| dialogue.obey(typed)) {
+        let line = String::from_utf8_lossy(&line);
+        let obeyed = match dialogue.0.app().model() {
+            Model::Exercise(..) => dialogue.obey_in_exercise(&line),
+            _ => Typed::parse(&line, prompt).and_then(|typed| dialogue.obey(typed)),
+        };
+        match obeyed {
             Ok(ControlFlow::Continue(())) => {}
             Ok(ControlFlow::Break(())) => return Ok(()),
             Err(error) => say(error.to_string())?,
@@ -100,6 +113,7 @@ impl Dialogue {
                         self.tell_step(None)?;
                     }
                     Ok((_, lesson)) if lesson.edition() != edition => self.tell_step(Some(place.lesson))?,
+                    Err(_) => self.tell_exercise()?,
                     _ if direction == Direction::Back => say("This is the first step.")?,
                     _ => {}
                 }
@@ -140,7 +154,7 @@ impl Dialogue {
             return output::print_phrases(&telling::intro(intro));
         }
         self.0.wait();
-        let (course, state) = self.lesson()?;
+        let Ok((course, state)) = self.lesson() else { return self.tell_exercise() };
         let (lesson, place) = (course.study().lesson(), course.study().place());
         if last_lesson != Some(place.lesson) {
             let prefix = match course.study().course().kind() {

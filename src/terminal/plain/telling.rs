@@ -15,7 +15,7 @@ use crate::view::{
     design_sections,
 };
 
-const WIDTH: usize = 80;
+pub(super) const WIDTH: usize = 80;
 /// How many moments of a crowd's run are told.
 const GLIMPSES: usize = 8;
 /// How many matches of a search in the glossary are explained. The rest are only named.
@@ -38,7 +38,7 @@ pub(crate) fn whole(page: &Page, run: Vec<Phrase>) -> Vec<Phrase> {
         Prompt::Number | Prompt::Choice(_) => page.prose.split_last(),
         _ => (page.prose.clone(), Prose::default()),
     };
-    let goal = page.goal.iter().map(|line| Checklist::of(line).sentence()).collect();
+    let goal = page.goal.iter().map(|line| Checklist::from(line.sentence())).collect();
     let text = page_lines(&Page { prose: text, goal, ..page.clone() }, WIDTH);
     spaced([
         text,
@@ -51,23 +51,31 @@ pub(crate) fn whole(page: &Page, run: Vec<Phrase>) -> Vec<Phrase> {
     ])
 }
 
+/// Lines under a title.
+pub(super) fn indented(title: &str, lines: impl IntoIterator<Item = Phrase>) -> Vec<Phrase> {
+    [Phrase::plain(title)].into_iter().chain(lines.into_iter().map(|line| Phrase::blank(2).and(line))).collect()
+}
+
+/// The whole of a run.
+pub(super) fn told(run: &RunView) -> Vec<Phrase> {
+    let end = run.clock().steps();
+    match run {
+        RunView::Timelines(view) => [narrated(view, 1..=end - 1), counts(view, end)].concat(),
+        RunView::Crowd(crowd) => glimpses(crowd, 0, end),
+    }
+}
+
 /// A step of the first minute, whose run has ended.
 pub(crate) fn intro(intro: &Intro) -> Vec<Phrase> {
-    let (step, end) = (intro.step(), intro.player().position().step);
+    let step = intro.step();
     let code = intro.code().map(|code| {
-        let line = |line: usize| {
-            let remark = if code.differs(line) { "  # the marked line" } else { "" };
-            Phrase::blank(2).and(code.lines[line].clone()).then(Tone::Plain, remark)
-        };
-        [Phrase::plain("The code:")]
-            .into_iter()
-            .chain(code.excerpt(IntroStep::CODE_LINES).into_iter().map(line))
-            .collect()
+        let remark = |line| if code.differs(line) { "  # the marked line" } else { "" };
+        let lines = code.excerpt(IntroStep::CODE_LINES).into_iter();
+        indented("The code:", lines.map(|line| code.lines[line].clone().then(Tone::Plain, remark(line))))
     });
-    let run = intro.player().run().timelines().map(|view| [narrated(view, 1..=end - 1), counts(view, end)].concat());
     let heading = vec![Phrase::default(), Phrase::strong(format!("{}, step {}", IntroStep::TITLE, step.label()))];
     let [story, result] = [step.story(), step.result()].map(|prose| prose_lines(&prose, WIDTH));
-    spaced([heading, story, code.unwrap_or_default(), run.unwrap_or_default(), result])
+    spaced([heading, story, code.unwrap_or_default(), told(intro.player().run()), result])
 }
 
 /// The best matches for `query` in full, and the names of the others. With no query, every term's name.
@@ -119,11 +127,8 @@ pub(crate) fn scheduling(page: &Page, before: &Page) -> Vec<Phrase> {
 
 fn handler(page: &Page) -> Vec<Phrase> {
     let Some(board) = &page.board else { return Vec::new() };
-    let lines = board.workers[0].lines.iter().map(|line| Phrase::blank(2).then(Tone::Code, &line.code));
-    [Phrase::plain("Workers a and b each run this code. A move runs one worker's next line.")]
-        .into_iter()
-        .chain(lines)
-        .collect()
+    let lines = board.workers[0].lines.iter().map(|line| Phrase::new(Tone::Code, &line.code));
+    indented("Workers a and b each run this code. A move runs one worker's next line.", lines)
 }
 
 fn moves_since(page: &Page, told: usize) -> Vec<Phrase> {
@@ -156,8 +161,7 @@ fn choices(page: &Page, before: &Page) -> Vec<Phrase> {
     spaced(turned.filter_map(|dial| ChoiceCode::of(dial, &scene.scenarios.a)).map(|choice| {
         let has_code = |line: &usize| choice.code.differs(*line) || choice.option_at(*line).is_none();
         let lines = choice.excerpt().into_iter().filter(has_code);
-        let lines = lines.map(|line| Phrase::blank(2).and(choice.code.lines[line].clone()));
-        [Phrase::plain(format!("The code for {}:", choice.code.name))].into_iter().chain(lines).collect()
+        indented(&format!("The code for {}:", choice.code.name), lines.map(|line| choice.code.lines[line].clone()))
     }))
 }
 
@@ -185,10 +189,7 @@ fn setting(dial: &Dial) -> Phrase {
 
 fn code(page: &Page) -> Vec<Phrase> {
     if let Some(design) = &page.design {
-        return spaced(design_sections(design).map(|(title, lines)| {
-            let lines = lines.into_iter().map(|line| Phrase::blank(2).and(line));
-            [Phrase::plain(format!("{title}:"))].into_iter().chain(lines).collect()
-        }));
+        return spaced(design_sections(design).map(|(title, lines)| indented(&format!("{title}:"), lines)));
     }
     let Some((scene, program)) = page.scene.as_ref().and_then(|scene| Some((scene, Program::of(scene)?))) else {
         return Vec::new();
@@ -197,10 +198,7 @@ fn code(page: &Page) -> Vec<Phrase> {
     let differ = listings.b.as_ref().is_some_and(|b| !b.lines().eq(listings.a.lines()));
     spaced(listings.iter().take(if differ { 2 } else { 1 }).map(|(side, listing)| {
         let title = if differ { format!("The code of side {side}:") } else { "The code:".to_owned() };
-        [Phrase::plain(title)]
-            .into_iter()
-            .chain(listing.lines().map(|line| Phrase::blank(2).and(line.clone())))
-            .collect()
+        indented(&title, listing.lines().cloned())
     }))
 }
 

@@ -13,7 +13,6 @@ pub(super) fn worded(notice: Option<&Notice>) -> Option<String> {
         Advice::StopExport => "Esc stops it.",
         Advice::BreakAgain => "Press b to try the new one.",
         Advice::SweepAgain => "Press m to try the new one.",
-        Advice::OpenExercise => "Press e to write it.",
         Advice::Save => "S saves one.",
         Advice::ReloadAfterEditing => "After editing it, press r to read it again.",
         Advice::OpenAnOperation => "n opens an operation with a problem, and g any other.",

@@ -153,8 +153,7 @@ impl Interactive for FullScreen {
     fn field(&self) -> Option<Field> {
         match self.runner.app().model() {
             _ if let Some(popup) = &self.popup => matches!(popup, Popup::Glossary(_)).then_some(Field::Text),
-            Model::Home(_) => self.home.field(),
-            Model::Intro(_) | Model::Exercise(..) => None,
+            Model::Home(_) | Model::Intro(_) | Model::Exercise(..) => None,
             Model::Lesson(_, lesson) => LessonControls::field(lesson),
             Model::Sandbox(_) => self.sandbox.field(),
         }

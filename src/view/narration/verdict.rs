@@ -2,7 +2,7 @@
 
 use super::{Sentence, context, point};
 use crate::base::input::Word;
-use crate::base::text::{clip, counted, listed};
+use crate::base::text::{capitalised, clip, counted, listed};
 use crate::engine::event::{Event, Kind, Refusal, StoreEvent};
 use crate::engine::scenario::settings::Ack;
 use crate::engine::scenario::{Count, OperationId, OperationKind, Problem, Told};
@@ -51,12 +51,6 @@ impl Subject {
         };
         Some(Self { name, was: if operations.len() == 1 { "was" } else { "were" } })
     }
-
-    /// For the start of a sentence.
-    fn capitalised(&self) -> String {
-        let mut letters = self.name.chars();
-        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-    }
 }
 
 /// What the client's own log shows.
@@ -78,7 +72,7 @@ fn describe(side: &SideView, verdict: &Verdict, problem: Problem) -> Option<Sent
         // "Reported a failure" has said it already.
         problems.contains(problem) && !(problem == Problem::Unfinished && problems.contains(Problem::FalseFailure))
     })?;
-    let (first, Subject { name, was }) = (subject.capitalised(), subject);
+    let (first, Subject { name, was }) = (capitalised(&subject.name), subject);
     let has_steps = side.scenario().has_steps();
     Some(point(match problem {
         Problem::Duplicate if has_steps => format!("A step of {name} was done more than once."),

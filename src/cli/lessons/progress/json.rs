@@ -66,6 +66,6 @@ fn describe<'a>(course: &'a Course, progress: &'a Progress) -> ProgressJson<'a> 
         lessons: lessons.collect(),
         topics: topics.collect(),
         exams: progress.exams(),
-        exercises: ExerciseTally::of(progress),
+        exercises: ExerciseTally::of(course, progress),
     }
 }

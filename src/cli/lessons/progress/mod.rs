@@ -11,7 +11,6 @@ use crate::base::error::{Error, Result};
 use crate::base::text::{escape, quote};
 use crate::cli::flags::selection::SelectionArgs;
 use crate::course::{Completion, Course, Progress};
-use crate::live::practice::EXERCISES;
 use crate::os::files::{ProgressFile, is_progress, read_copy};
 use crate::os::output;
 
@@ -43,7 +42,7 @@ struct Person {
     progress: Progress,
 }
 
-/// The exercises of `practice`, in any language.
+/// The exercises, in any language.
 #[derive(Serialize)]
 struct ExerciseTally {
     done: usize,
@@ -51,9 +50,9 @@ struct ExerciseTally {
 }
 
 impl ExerciseTally {
-    fn of(progress: &Progress) -> Self {
-        let solved = EXERCISES.iter().filter(|it| progress.best_at_exercise(it.id) == Some(Completion::Done));
-        Self { done: solved.count(), total: EXERCISES.len() }
+    fn of(course: &Course, progress: &Progress) -> Self {
+        let all = course.exercises();
+        Self { done: all.iter().filter(|it| progress.best_at(it) == Some(Completion::Done)).count(), total: all.len() }
     }
 }
 

@@ -26,13 +26,7 @@ pub(super) fn own(course: &Course, progress: &Progress) -> String {
     });
     let ProgressSummary { done, total, tries } = progress.standing(course.numbered());
     let mut text = format!("{table}\n{done} of {total} done.");
-    if let TryTotals { first_try: Marks { right, asked: asked @ 1.. }, checks, hints } = tries {
-        text += &format!(
-            " {right} of {asked} right at the first try, with {} and {}.",
-            counted(checks, "check"),
-            counted(hints, "hint")
-        );
-    }
+    text.extend(tries.sentence().map(|sentence| format!(" {sentence}")));
     if let Some(latest) = progress.exams().last() {
         let Marks { right, asked } = latest.marks;
         text += &format!(
@@ -41,8 +35,8 @@ pub(super) fn own(course: &Course, progress: &Progress) -> String {
             latest.seed
         );
     }
-    if let ExerciseTally { done: done @ 1.., total } = ExerciseTally::of(progress) {
-        text += &format!("\nExercises in real code: {done} of {total} done.");
+    if let ExerciseTally { done: done @ 1.., total } = ExerciseTally::of(course, progress) {
+        text += &format!("\nExercises: {done} of {total} done.");
     }
     text + "\n"
 }
@@ -77,7 +71,7 @@ pub(super) fn side_by_side(course: &Course, people: &[Person]) -> String {
     rows.push((false, row("    Checks".to_owned(), &|progress| tries(progress).checks.to_string())));
     rows.push((false, row("    Hints".to_owned(), &|progress| tries(progress).hints.to_string())));
     let exercises = |progress: &Progress| {
-        let ExerciseTally { done, total } = ExerciseTally::of(progress);
+        let ExerciseTally { done, total } = ExerciseTally::of(course, progress);
         format!("{done} of {total}")
     };
     rows.push((false, row("    Exercises".to_owned(), &exercises)));
@@ -134,7 +128,7 @@ pub(super) fn print_csv(course: &Course, people: &[Person]) -> Result<()> {
         }
     }));
     rows.push(row(["exercises", "", "", ""], &|person| {
-        let ExerciseTally { done, total } = ExerciseTally::of(&person.progress);
+        let ExerciseTally { done, total } = ExerciseTally::of(course, &person.progress);
         numbers(format!("{done} of {total} done"), TryTotals::default())
     }));
     output::print_bytes(&csv::rows(rows))

@@ -59,12 +59,6 @@ pub(crate) fn first_unused(mut names: impl Iterator<Item = PathBuf>) -> PathBuf 
     names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default()
 }
 
-/// Whether a folder holds anything but the drafts of writers that were killed.
-pub(crate) fn has_files(folder: &Path) -> bool {
-    let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.any(|entry| !entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX))
-}
-
 /// Makes a write past the file-size limit an error. By default it kills the process, and leaves a draft behind.
 pub(crate) fn survive_size_limits() {
     #[cfg(unix)]

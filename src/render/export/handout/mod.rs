@@ -104,8 +104,8 @@ impl Part {
 }
 
 /// With no boxes, because on a worksheet a box is there to be ticked.
-fn goal_sentences(goal: &[String]) -> String {
-    goal.iter().map(|line| Checklist::of(line).sentence()).collect::<Vec<_>>().join(" ")
+fn goal_sentences(goal: &[Checklist]) -> String {
+    goal.iter().map(Checklist::sentence).collect::<Vec<_>>().join(" ")
 }
 
 /// Sections under a lesson's heading, which stays with the first of them.

@@ -74,7 +74,7 @@ fn section(step: &Arc<Step>, first_exercise: Option<&Arc<Step>>) -> Result<Vec<P
     Ok(parts)
 }
 
-fn goal(lines: &[String]) -> Part {
+fn goal(lines: &[crate::course::Checklist]) -> Part {
     Part::paragraph(Phrase::strong("Goal: ").then(Tone::Plain, super::goal_sentences(lines)))
 }
 

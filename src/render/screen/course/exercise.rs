@@ -23,7 +23,7 @@ pub(crate) struct ExerciseScreen<'a> {
     pub state: &'a ExerciseState,
     /// How many exercises the course has.
     pub count: usize,
-    /// The first line to show of a starter or a solution.
+    /// The first line to show of a starter, a solution or a report.
     pub scroll: usize,
     pub notice: Option<&'a str>,
     pub hints: &'a [Hint],
@@ -35,20 +35,23 @@ impl ExerciseScreen<'_> {
         let [header, body, footer] = header_body_footer(canvas.area());
         self.header().draw(canvas, header);
         Footer(self.hints).draw(canvas, footer);
-        let (state, language) = (self.state, self.state.language());
-        match (state.solution(), state.player()) {
-            (Some(solution), _) => self.draw_listing(canvas, body, "one solution", solution),
+        let code = |title: &str, code: &str| {
+            (format!("{title}, in {}", self.state.code().language.title()), code.lines().map(Phrase::plain).collect())
+        };
+        let (title, lines) = match (self.state.solution(), self.state.player()) {
+            (Some(solution), _) => code("one solution", solution),
             (None, Some(player)) => {
                 self.draw_run(canvas, body, player);
-                0
+                return 0;
             }
-            (None, None) if state.is_started() => self.draw_listing(canvas, body, "", ""),
-            (None, None) => self.draw_listing(canvas, body, "the starter", state.exercise().starter(language)),
-        }
+            (None, None) if self.state.is_started() => ("the grader's report".to_owned(), self.state.report().to_vec()),
+            (None, None) => code("the starter", &self.state.code().starter),
+        };
+        self.draw_listing(canvas, body, &title, lines)
     }
 
     fn header(&self) -> Header {
-        let place = format!("{}/{}", self.state.position() + 1, self.count);
+        let place = format!("{}/{}", self.state.position + 1, self.count);
         let file = format!("{}  {place}", self.state.path().file_name().unwrap_or_default().display());
         let status = [file, place].map(|text| Phrase::new(Tone::Faint, text));
         Header { title: format!("Exercise: {}", self.state.exercise().title), status: status.into() }
@@ -67,8 +70,7 @@ impl ExerciseScreen<'_> {
         let notice = self.notice.or(invitation.as_deref()).map(|text| Phrase::new(Tone::Caution, text));
         let lines = |phrase: Option<&Phrase>| phrase.map(|it| wrapped(it, columns)).unwrap_or_default();
         let brief = Some(&state.exercise().brief).filter(|_| is_roomy);
-        let checking = state.is_grading().then(|| Phrase::new(Tone::Caution, "Trying every placement of faults…"));
-        let feedback = lines(checking.or(state.feedback().map(feedback_phrase)).as_ref());
+        let feedback = lines(state.feedback().as_ref().map(feedback_phrase).as_ref());
         let parts = [lines(brief), feedback, lines(hint.as_ref()), lines(notice.as_ref())];
         let lines = if is_roomy { spaced(parts) } else { parts.concat() };
         let [text, rest] = Layout::vertical([cells(lines.len() + usize::from(is_roomy)), Fill(1)]).areas(area);
@@ -76,14 +78,13 @@ impl ExerciseScreen<'_> {
         rest
     }
 
-    fn draw_listing(&self, canvas: &mut Canvas, area: Rect, title: &str, code: &str) -> usize {
-        let area = self.draw_text(canvas, area, true);
-        let beyond = code.lines().count().saturating_sub(area.height.saturating_sub(1).into());
-        if !code.is_empty() {
+    fn draw_listing(&self, canvas: &mut Canvas, area: Rect, title: &str, lines: Vec<Phrase>) -> usize {
+        let area = self.draw_text(canvas, area, self.state.report().is_empty() || area.height >= 30);
+        let beyond = lines.len().saturating_sub(area.height.saturating_sub(1).into());
+        if !lines.is_empty() {
             let more = Phrase::new(Tone::Faint, if beyond > 0 { " (↑↓ scroll)" } else { "" });
-            let title = Phrase::plain(format!("{title}, in {}", self.state.language().title())).and(more);
-            let area = canvas.titled(area, title).inner(Margin::new(1, 0));
-            canvas.put_lines(area, code.lines().skip(self.scroll.min(beyond)).map(Phrase::plain));
+            let area = canvas.titled(area, Phrase::plain(title).and(more));
+            canvas.put_lines(area, lines.into_iter().skip(self.scroll.min(beyond)));
         }
         beyond
     }
@@ -101,4 +102,14 @@ impl ExerciseScreen<'_> {
         RunPane { selected: None, ..RunPane::of(player, None) }.draw(canvas, run);
         code.draw(canvas, listing, Program::Client);
     }
+}
+
+/// The task in full, and what the program can call.
+pub(crate) fn task_lines(state: &ExerciseState) -> Vec<Phrase> {
+    let exercise = state.exercise();
+    let calls = exercise
+        .calls(state.code().language)
+        .flat_map(|(call, about)| [Phrase::new(Tone::Code, call), Phrase::plain(about.replace('`', ""))]);
+    let task = [exercise.brief.clone(), Phrase::plain(exercise.steps().replace('`', "")), Phrase::default()];
+    task.into_iter().chain(calls).collect()
 }

@@ -11,7 +11,7 @@ use crate::app::{CourseApp, Destination};
 use crate::base::direction::Direction;
 use crate::base::text::phrase::{Phrase, Tone};
 use crate::base::text::ranged;
-use crate::course::{CourseKind, Lesson, LessonStatus, Study};
+use crate::course::{CourseKind, Lesson, LessonStatus, Study, Unit};
 use crate::render::screen::bars::{Footer, Header, Hint};
 use crate::render::screen::canvas::{Canvas, Click, cells, header_body_footer, row, scroll_to};
 use crate::render::screen::narration::draw_notice;
@@ -60,7 +60,7 @@ impl HomeScreen<'_> {
         let invitations: Vec<_> =
             self.course.destinations().iter().map(|it| (Some(*it), self.invitation(*it))).collect();
         let is_roomy = body.height >= 20;
-        let core = self.course.study().course().core().filter(|_| is_roomy);
+        let core = self.course.study().core_standing().filter(|_| is_roomy);
         let core =
             core.map(|core| (None, Phrase::new(Tone::Caution, format!("  {CORE_MARK} ")).then(Tone::Plain, core)));
         let others = if body.height >= 22 { self.other_purposes() } else { Vec::new() };
@@ -79,31 +79,18 @@ impl HomeScreen<'_> {
         Footer(self.hints).draw(canvas, footer);
     }
 
-    /// All of them if they fit in two columns, and otherwise the parts, beside the lessons of one.
+    /// All of them if they fit, and otherwise the parts, beside the lessons of one.
     fn draw_lessons(&self, canvas: &mut Canvas, area: Rect) {
         let study = self.course.study();
         let parts = study.course().parts();
-        let listing =
-            |parts: &[Range<usize>]| -> Vec<_> { parts.iter().flat_map(|part| listing(study, part)).collect() };
-        let fits = |parts| listing(parts).len() <= area.height.into();
-        if fits(&parts) || area.width < NARROWEST_PAIR {
-            return self.draw_rows(canvas, area, &listing(&parts));
+        let all: Vec<_> = parts.iter().flat_map(|part| listing(study, part)).collect();
+        if all.len() <= area.height.into() || area.width < NARROWEST_PAIR || parts.len() == 1 {
+            return self.draw_rows(canvas, area, &all);
         }
         let [left, right] = Layout::horizontal([Fill(1); 2]).spacing(1).areas(area);
-        let halves = (1..parts.len()).map(|middle| parts.split_at(middle));
-        let evenest = halves.min_by_key(|(first, second)| listing(first).len().max(listing(second).len()));
-        match evenest {
-            Some((first, second)) if fits(first) && fits(second) => {
-                self.draw_rows(canvas, left, &listing(first));
-                self.draw_rows(canvas, right, &listing(second));
-            }
-            Some(_) => {
-                let open = open_part(self.cursor, study);
-                self.draw_parts(canvas, left, &parts, open);
-                self.draw_rows(canvas, right, &listing(&parts[open..=open]));
-            }
-            None => self.draw_rows(canvas, area, &listing(&parts)),
-        }
+        let open = open_part(self.cursor, study);
+        self.draw_parts(canvas, left, &parts, open);
+        self.draw_rows(canvas, right, &listing(study, &parts[open]));
     }
 
     fn draw_parts(&self, canvas: &mut Canvas, area: Rect, parts: &[Range<usize>], open: usize) {
@@ -125,7 +112,7 @@ impl HomeScreen<'_> {
             let name = if first.part.is_empty() { &first.title } else { &first.part };
             let tone = if index == open { Tone::Strong } else { Tone::Plain };
             let line = Phrase::new(Tone::Faint, format!("{numbers:>8}"))
-                .and(core_mark(study, &lessons))
+                .and(core_mark(study, part.clone().flat_map(|lesson| study.units_of(lesson))))
                 .then(tone, name)
                 .and(standing);
             canvas.put(area, 0, line.then(Tone::Faint, if index == open { "  →" } else { "" }));
@@ -183,31 +170,26 @@ fn listing(study: &Study, part: &Range<usize>) -> Vec<MenuLine> {
     let lessons = study.course().lessons();
     let heading = &lessons[part.start].part;
     let heading = (!heading.is_empty()).then(|| (None, Phrase::new(Tone::Code, heading)));
-    let (mut lines, exercises) = (Vec::from_iter(heading), study.exercises());
-    for position in part.clone() {
-        lines.push((Some(Destination::Lesson(position)), entry(study, &lessons[position])));
-        for (at, offered) in exercises.iter().enumerate().filter(|(_, it)| it.lesson_position == position) {
-            let title = Phrase::blank(2).and(core_mark(study, &[])).then(Tone::Faint, "code: ");
-            let line = title.then(Tone::Plain, &offered.exercise.title).and(study.exercise_mark(offered));
-            lines.push((Some(Destination::Exercise(at)), line));
-        }
-    }
-    lines
+    let units = part.clone().flat_map(|lesson| study.units_of(lesson));
+    heading.into_iter().chain(units.map(|unit| (Some(unit.into()), entry(study, unit)))).collect()
 }
 
-fn entry(study: &Study, lesson: &Lesson) -> Phrase {
-    let number = lesson.number.map(|number| number.to_string()).unwrap_or_default();
-    Phrase::new(Tone::Faint, format!("{number:>2}"))
-        .and(core_mark(study, &[lesson]))
-        .then(Tone::Plain, &lesson.title)
-        .and(study.mark(lesson))
+fn entry(study: &Study, unit: Unit) -> Phrase {
+    let (number, title) = match unit {
+        Unit::Lesson(at) => (study.course().lessons()[at].number, Phrase::plain(&study.course().lessons()[at].title)),
+        Unit::Exercise(at) => {
+            (None, Phrase::new(Tone::Faint, "code: ").then(Tone::Plain, &study.exercises()[at].exercise.title))
+        }
+    };
+    let number = Phrase::new(Tone::Faint, format!("{:>2}", number.map(|it| it.to_string()).unwrap_or_default()));
+    number.and(core_mark(study, [unit].into_iter())).and(title).and(study.mark(unit))
 }
 
 /// What stands between a number and its title.
-fn core_mark(study: &Study, lessons: &[&Lesson]) -> Phrase {
-    match lessons.iter().any(|lesson| lesson.is_core()) {
-        _ if study.course().core().is_none() => Phrase::blank(1),
-        true => Phrase::new(Tone::Caution, format!(" {CORE_MARK} ")),
-        false => Phrase::blank(3),
+fn core_mark(study: &Study, mut units: impl Iterator<Item = Unit>) -> Phrase {
+    match study.core() {
+        [] => Phrase::blank(1),
+        core if units.any(|unit| core.contains(&unit)) => Phrase::new(Tone::Caution, format!(" {CORE_MARK} ")),
+        _ => Phrase::blank(3),
     }
 }

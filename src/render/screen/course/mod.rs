@@ -9,12 +9,12 @@ mod lesson;
 mod prompt;
 mod prose;
 
-pub(crate) use exercise::ExerciseScreen;
+pub(crate) use exercise::{ExerciseScreen, task_lines};
 pub(crate) use home::{HomeScreen, destinations, in_the_next_part};
 pub(crate) use intro::IntroScreen;
 pub(crate) use lesson::{LessonScreen, Scroll, Venue};
 pub(crate) use prompt::AnswerInput;
-pub(crate) use prose::{hanging, page_lines, prose_lines, spaced, wrapped};
+pub(crate) use prose::{feedback_phrase, hanging, page_lines, prose_lines, spaced, wrapped};
 use ratatui::layout::{Layout, Rect};
 
 use super::canvas::cells;

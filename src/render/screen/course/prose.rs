@@ -7,9 +7,11 @@ use crate::course::{Block, Checklist, Feedback, Mood, Page, Prose};
 /// All that a page says above its prompt, with a blank line between its parts.
 pub(crate) fn page_lines(page: &Page, columns: usize) -> Vec<Phrase> {
     let feedback = page.feedback.iter().map(|feedback| wrapped(&feedback_phrase(feedback), columns));
-    let goal = page.goal.iter().enumerate().flat_map(|(index, goal)| {
-        checklist_lines(if index == 0 { "Goal:" } else { "And:" }, &Checklist::of(goal), columns)
-    });
+    let goal = page
+        .goal
+        .iter()
+        .enumerate()
+        .flat_map(|(index, goal)| checklist_lines(if index == 0 { "Goal:" } else { "And:" }, goal, columns));
     spaced(feedback.chain([prose_lines(&page.prose_within(columns.saturating_sub(2)), columns), goal.collect()]))
 }
 
@@ -18,8 +20,8 @@ fn checklist_lines(label: &str, checklist: &Checklist, columns: usize) -> Vec<Ph
     let lead = Phrase::new(Tone::Caution, label).then(Tone::Plain, format!(" {}", checklist.lead));
     let mut lines = wrapped(&lead.trimmed(), columns);
     for item in &checklist.items {
-        let tone = item.is_met().map_or(Tone::Caution, |is_met| if is_met { Tone::Good } else { Tone::Bad });
-        let (mark, text) = (Phrase::new(tone, format!("{} ", item.mark)), Phrase::plain(item.text));
+        let tone = item.is_met.map_or(Tone::Caution, |is_met| if is_met { Tone::Good } else { Tone::Bad });
+        let (mark, text) = (Phrase::new(tone, format!("{} ", item.mark())), Phrase::plain(&item.text));
         match lines.pop_if(|last| last.width() + 1 + mark.width() + text.width() <= columns) {
             Some(last) => lines.push(last.then(Tone::Plain, " ").and(mark).and(text)),
             None => lines.extend(hanging(mark, &text, columns)),
@@ -64,7 +66,7 @@ pub(crate) fn wrapped(phrase: &Phrase, columns: usize) -> Vec<Phrase> {
     wrap(&words, columns).iter().map(|line| toned(line)).collect()
 }
 
-pub(super) fn feedback_phrase(feedback: &Feedback) -> Phrase {
+pub(crate) fn feedback_phrase(feedback: &Feedback) -> Phrase {
     let tone = match feedback.mood {
         Mood::Good => Tone::Good,
         Mood::Bad => Tone::Bad,

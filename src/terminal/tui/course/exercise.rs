@@ -1,13 +1,11 @@
 //! An exercise's keys.
 
-use crossterm::event::KeyCode::{Char, Down, Enter, Esc, Left, Right, Up};
+use crossterm::event::KeyCode::{Char, Down, Enter, Esc, Left, PageDown, Right, Up};
 
-use crate::app::{Command, CourseApp, ExerciseCommand, ExerciseState, PlayerCommand};
+use crate::app::{Command, CourseApp, ExerciseCommand, ExerciseState, LessonCommand, PlayerCommand};
 use crate::base::direction::Direction::{self, Back, Forward};
-use crate::base::text::phrase::{Phrase, Tone};
-use crate::course::Exercise;
 use crate::engine::scenario::program::Language;
-use crate::render::screen::course::ExerciseScreen;
+use crate::render::screen::course::{ExerciseScreen, task_lines};
 use crate::render::screen::{Canvas, Click};
 use crate::terminal::tui::bindings::{Bindings, Offer, bindings};
 use crate::terminal::tui::help::Help;
@@ -17,6 +15,7 @@ use crate::terminal::tui::{advice, watch};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Action {
     Confirm,
+    Skip,
     Edit,
     Hint,
     Task,
@@ -31,12 +30,13 @@ enum Action {
 }
 
 const KEYS: Bindings<Action> = bindings! { "Exercise":
-    [Enter] => Action::Confirm, "start", "Write the starter file and check it. After a pass, go to the next exercise.";
+    [Enter] => Action::Confirm, "start", "Write the starter file and check it. After a pass, go on.";
+    [Char('n'), PageDown] => Action::Skip, "skip", "Go on to the next lesson or exercise, even with no pass.";
     [Char('e')] => Action::Edit, "edit", "Open your file in $EDITOR. Any editor works: each save is checked.";
     [Char('t')] => Action::Task, "task", "Show the task, and what your program can call.";
     [Char('h')] => Action::Hint, "hint", "Show the next hint.";
     [Char('s')] => Action::Solution, "solution", "Show or hide a solution. A pass then counts as shown, and not as solved.";
-    [Up] => Action::Scroll(Back), "scroll", "Scroll the starter or the solution up.";
+    [Up] => Action::Scroll(Back), "scroll", "Scroll the starter, the solution or the report up.";
     [Down] => Action::Scroll(Forward), "scroll", "Scroll it down.";
     [Char('L')] => Action::Language, "language", "Change between Python and JavaScript.";
     [Char(' ')] => Action::Play, "play", "Play or pause the run.";
@@ -67,17 +67,17 @@ impl ExerciseControls {
             input => return watch::command(input).map(InputAction::from),
         };
         let command = match action {
-            Action::Confirm if state.has_passed() => ExerciseCommand::Next,
-            Action::Confirm => ExerciseCommand::Start,
+            Action::Confirm if !state.has_passed() => ExerciseCommand::Start,
+            Action::Confirm | Action::Skip => return Some(LessonCommand::Turn(Forward).into()),
             Action::Edit => ExerciseCommand::Edit,
             Action::Hint => ExerciseCommand::Hint,
             Action::Solution => ExerciseCommand::Solution,
-            Action::Language => ExerciseCommand::Use(other(state.language())),
+            Action::Language => ExerciseCommand::Use(other(state.code().language)),
             Action::Scroll(direction) => {
                 self.scroll = if direction == Back { self.scroll.saturating_sub(1) } else { self.scroll + 1 };
                 return None;
             }
-            Action::Task => return Some(InputAction::Help(Help::of_text("The task", task(state)))),
+            Action::Task => return Some(InputAction::Help(Help::of_text("The task", task_lines(state)))),
             Action::Play => return Some(PlayerCommand::Play.into()),
             Action::Step(direction) => return Some(PlayerCommand::Step(direction).into()),
             Action::Help => return Some(InputAction::Help(Help::new([KEYS.help()]))),
@@ -87,14 +87,6 @@ impl ExerciseControls {
         self.scroll = 0;
         Some(Command::from(command).into())
     }
-}
-
-fn task(state: &ExerciseState) -> Vec<Phrase> {
-    let exercise = state.exercise();
-    let calls = Exercise::calls(state.language())
-        .flat_map(|(call, about)| [Phrase::new(Tone::Code, call), Phrase::plain(about.replace('`', ""))]);
-    let task = [exercise.brief.clone(), Phrase::plain(exercise.steps().replace('`', "")), Phrase::default()];
-    task.into_iter().chain(calls).collect()
 }
 
 fn other(language: Language) -> Language {
@@ -107,11 +99,12 @@ fn other(language: Language) -> Language {
 fn offers(state: &ExerciseState) -> Vec<Offer> {
     let offer = |action| KEYS.offer(&[action]);
     let mut offers = match state.is_started() {
-        _ if state.has_passed() => vec![offer(Action::Confirm).labelled("next"), offer(Action::Edit)],
+        _ if state.has_passed() => vec![offer(Action::Confirm).labelled("go on"), offer(Action::Edit)],
         true => vec![offer(Action::Edit)],
-        false => vec![offer(Action::Confirm), offer(Action::Language).labelled(other(state.language()).title())],
+        false => vec![offer(Action::Confirm), offer(Action::Language).labelled(other(state.code().language).title())],
     };
     offers.extend([Action::Task, Action::Hint].map(offer));
+    offers.extend((!state.has_passed()).then(|| offer(Action::Skip)));
     if let Some(player) = state.player() {
         offers.push(offer(Action::Play).labelled(if player.is_playing() { "pause" } else { "play" }));
         offers.push(KEYS.offer(&[Action::Step(Back), Action::Step(Forward)]));

@@ -1,6 +1,6 @@
 //! The home screen's keys.
 
-use crossterm::event::KeyCode::{self, Backspace, Char, Down, Enter, Esc, Left, PageDown, Right, Up};
+use crossterm::event::KeyCode::{Char, Down, Enter, Esc, Left, PageDown, Right, Up};
 
 use super::GlossaryControls;
 use crate::app::{CourseApp, CourseCommand, Destination, Model};
@@ -10,7 +10,7 @@ use crate::render::screen::{Canvas, Click};
 use crate::terminal::tui::advice;
 use crate::terminal::tui::bindings::{Bindings, Offer, bindings};
 use crate::terminal::tui::help::Help;
-use crate::terminal::tui::input::{Field, Input, InputAction};
+use crate::terminal::tui::input::{Input, InputAction};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Action {
@@ -18,7 +18,6 @@ enum Action {
     Select(Direction),
     Part(Direction),
     Enter(Destination),
-    ChoosePaper,
     Reload,
     Glossary,
     Help,
@@ -38,7 +37,6 @@ const KEYS: Bindings<Action> = bindings! { "Home":
     [Char('s')] => Action::Enter(Destination::Sandbox), "sandbox", "Open the sandbox.";
     [Char('p')] => Action::Enter(Destination::Puzzles), "puzzles", "Open the puzzles.";
     [Char('e')] => Action::Enter(Destination::Exam), "exam", "Take an exam on these lessons.";
-    [Char('E')] => Action::ChoosePaper, "exam by number", "Take the exam that has a given number, so that a team gets the same questions.";
     [Esc] => Action::Enter(Destination::Course), "back", "Leave the puzzles.";
     [Char('r')] => Action::Reload, "reload", "Read a folder of lessons again.";
     [Char('g')] => Action::Glossary, "glossary", "Search the terms that the lessons teach, such as saga.";
@@ -48,32 +46,22 @@ const KEYS: Bindings<Action> = bindings! { "Home":
 
 pub(crate) struct HomeControls {
     cursor: Destination,
-    /// The digits of an exam's number, while it is being typed.
-    paper: Option<String>,
 }
 
 impl HomeControls {
     /// On a first start, one key leads to the first minute.
     pub(crate) fn new(model: Model) -> Self {
         let is_first_start = matches!(model, Model::Home(course) if course.study().is_first_start() && course.destinations().contains(&Destination::Intro));
-        Self { cursor: if is_first_start { Destination::Intro } else { Destination::Continue }, paper: None }
-    }
-
-    pub(crate) fn field(&self) -> Option<Field> {
-        self.paper.is_some().then_some(Field::Number)
+        Self { cursor: if is_first_start { Destination::Intro } else { Destination::Continue } }
     }
 
     pub(crate) fn draw(&self, canvas: &mut Canvas, course: &CourseApp) {
         let hints: Vec<_> = offers(course).into_iter().map(|offer| offer.hint).collect();
-        let paper = self.paper.as_ref().map(|digits| format!("Type the exam's number, and press Enter: {digits}_"));
-        let notice = paper.or_else(|| advice::worded(course.notice()));
+        let notice = advice::worded(course.notice());
         HomeScreen { course, cursor: self.cursor, notice: notice.as_deref(), hints: &hints }.draw(canvas);
     }
 
     pub(in crate::terminal::tui) fn handle(&mut self, input: Input, course: &CourseApp) -> Option<InputAction> {
-        if let (Some(digits), Input::Key(key)) = (self.paper.take(), input) {
-            return self.type_paper(digits, key);
-        }
         let (study, destinations) = (course.study(), destinations(course));
         let here = destinations.iter().position(|destination| *destination == self.cursor).unwrap_or(0);
         let action = match input {
@@ -91,7 +79,6 @@ impl HomeControls {
             Action::Open => return Some(self.go(destinations[here])),
             Action::Enter(destination) if !destinations.contains(&destination) => {}
             Action::Enter(destination) => return Some(self.go(destination)),
-            Action::ChoosePaper => self.paper = destinations.contains(&Destination::Exam).then(String::new),
             Action::Help => return Some(InputAction::Help(Help::new([KEYS.help()]))),
             Action::Glossary => return Some(InputAction::Glossary(GlossaryControls::new(study.course()))),
             Action::Quit => return Some(InputAction::Quit),
@@ -102,19 +89,6 @@ impl HomeControls {
                 return Some(super::reload(study));
             }
         }
-        None
-    }
-
-    /// Any key that is not part of a number cancels it.
-    fn type_paper(&mut self, mut digits: String, key: KeyCode) -> Option<InputAction> {
-        match key {
-            Char(digit @ '0'..='9') if format!("{digits}{digit}").parse::<u64>().is_ok() => digits.push(digit),
-            Char('0'..='9') => {}
-            Backspace => drop(digits.pop()),
-            Enter => return Some(CourseCommand::TakeExam(digits.parse().ok()?).into()),
-            _ => return None,
-        }
-        self.paper = Some(digits);
         None
     }
 

@@ -23,7 +23,6 @@ pub(crate) enum Action {
     Solution,
     More,
     Sandbox,
-    Exercise,
     Reload,
     Glossary,
     Help,
@@ -52,7 +51,6 @@ const KEYS: Bindings<Action> = bindings! { "Lesson":
     [Char('s')] => Action::Solution, "solution", "Show the answer. The step then counts as shown, and not as solved.";
     [Char('m')] => Action::More, "more", "Show more of a text that does not fit.";
     [Char('o')] => Action::Sandbox, "sandbox", "Open this run in the sandbox, with every setting.";
-    [Char('e')] => Action::Exercise, "exercise", "Open the exercise that is due, and write the code yourself.";
     [Char('r')] => Action::Reload, "reload", "Read a folder of lessons again.";
     [Char('g')] => Action::Glossary, "glossary", "Search the terms that the lessons teach.";
     [Char('?')] => Action::Help, "help", "Show this help.";

@@ -2,7 +2,7 @@
 
 use super::GlossaryControls;
 use super::keys::{self, Action};
-use crate::app::{Command, CourseApp, CourseCommand, Destination, LessonCommand, LessonState, Player, PlayerCommand};
+use crate::app::{Command, CourseApp, LessonCommand, LessonState, Player, PlayerCommand};
 use crate::base::direction::Direction;
 use crate::base::input::Word;
 use crate::course::{Answer, Move, Prompt, Study, Worker, WorkerMove};
@@ -100,7 +100,6 @@ impl LessonControls {
             (Action::Help, _) => InputAction::Help(keys::help()),
             (Action::Glossary, _) => InputAction::Glossary(GlossaryControls::new(study.course())),
             (Action::Sandbox, _) => LessonCommand::OpenSandbox.into(),
-            (Action::Exercise, _) => CourseCommand::Go(Destination::Exercises).into(),
             (Action::Reload, _) => super::reload(study),
             (Action::Turn(direction), _) => LessonCommand::Turn(direction).into(),
             (Action::Step(direction), _) => PlayerCommand::Step(direction).into(),

@@ -6,7 +6,7 @@ use super::*;
 fn an_exam_is_left_and_resumed_and_only_first_answers_are_scored() {
     let home = tempfile::tempdir().unwrap();
     let mut seat = at_home(learning(None, Selection::All, &home));
-    seat.type_in("E78").sees("press Enter: 78_").hit(Backspace).hit(Enter);
+    seat.app.apply(CourseCommand::TakeExam(7).into());
     let paper = Paper::new(&Course::built_in(Selection::All), 7).unwrap();
     seat.hit(PageDown)
         .type_in("s")

@@ -218,7 +218,7 @@ fn a_small_home_opens_one_part_at_a_time_and_a_large_one_lists_all() {
     assert!(!seat.screen().contains("Redelivery and durable keys"));
     seat.hit(Right).sees("▸ 10 • Redelivery and durable keys").click_on("Retry storms");
     seat.sees("▸ 21 Retry amplification").hit(Up).sees("▸ 20 Reconciliation");
-    seat.size = (100, 52);
+    seat.size = (100, 92);
     seat.sees("Requests and retries").sees("Design review");
 }
 
