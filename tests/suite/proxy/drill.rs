@@ -311,7 +311,7 @@ fn a_failed_lookup_must_not_be_taken_for_not_found() {
         ("looks-up fails-open", "", both, "pass duplicate", "Then 1 read got 503"),
         ("looks-up fails-open", "no-ids", counted, "pass duplicate", "A lookup that fails"),
         ("looks-up fails-open", "", "--match 'POST /charges' --only failed-lookup", "duplicate", "two ids"),
-        ("careful", "", both, "pass pass", "on POST /orders or POST /charges: failed-lookup."),
+        ("careful", "", both, "pass pass", "Not tried on any write: failed-lookup."),
     ]);
 }
 

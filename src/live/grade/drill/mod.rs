@@ -6,6 +6,7 @@
 mod advice;
 mod baseline;
 mod counts;
+mod coverage;
 mod explain;
 mod fault;
 mod judge;
@@ -24,6 +25,7 @@ use std::time::Duration;
 
 use self::baseline::{Baseline, TRIES, Unfit};
 pub(crate) use self::counts::Counter;
+use self::coverage::Coverage;
 use self::fault::{DrillFault, FaultPlan, recovery_point};
 use self::judge::Finding;
 pub(crate) use self::recorded_run::{RecordedRun, WorstRun};
@@ -159,18 +161,20 @@ impl Drill {
         tell(Progress::Planned(self.outline(&groups[0].baseline, &work)))?;
         untried.into_iter().try_for_each(&mut *tell)?;
 
-        let (mut outwaited, mut inapplicable) = (BTreeSet::new(), BTreeMap::<_, Vec<_>>::new());
+        let (mut outwaited, mut coverage) = (BTreeSet::new(), Coverage::default());
         for Group { mut baseline, writes } in groups {
             for (index, name) in writes {
-                for fault in self.drill_write(&mut baseline, index, &name, selection, &mut outwaited, tell).await? {
-                    inapplicable.entry(fault).or_default().push(name.full());
+                let inapplicable =
+                    self.drill_write(&mut baseline, index, &name, selection, &mut outwaited, tell).await?;
+                for &fault in DrillFault::ALL.iter().filter(|fault| selection.chooses(&name, **fault)) {
+                    coverage.add(fault, name.full(), !inapplicable.contains(&fault));
                 }
             }
         }
-        notes_on(inapplicable).map(Progress::Note).try_for_each(tell)
+        coverage.notes().map(Progress::Note).try_for_each(tell)
     }
 
-    /// Returns the chosen faults that did not apply to this client.
+    /// Returns the faults that did not apply to this client.
     ///
     /// `outwaited` has the upstreams whose client has waited through a whole hold.
     async fn drill_write(
@@ -190,7 +194,7 @@ impl Drill {
                 (name.case(fault), DrillFault::ALL.iter().filter(|it| it.continues() == Some(fault)));
             if pointless.contains(&fault) {
                 pointless.extend(continuing);
-                inapplicable.extend(selection.chooses(name, fault).then_some(fault));
+                inapplicable.push(fault);
             } else if !selection.chooses(name, fault) {
                 tell(Progress::Case(Box::new(CaseReport::left_out(case_name).field("fault", fault)), None))?;
             } else if fault.is_hold() && outwaited.contains(&upstream) {
@@ -297,15 +301,4 @@ impl Drill {
         }
         Outline { writes, effects, text }
     }
-}
-
-/// Names the cases that did not apply. Each fault comes with its writes.
-fn notes_on(inapplicable: BTreeMap<DrillFault, Vec<String>>) -> impl Iterator<Item = String> {
-    let mut alike = BTreeMap::<_, Vec<_>>::new();
-    for (fault, writes) in inapplicable {
-        alike.entry((fault.needs(), listed(writes, "or"))).or_default().push(fault);
-    }
-    alike.into_iter().map(|((needs, writes), faults)| {
-        format!("Not tried on {writes}: {}. That needs a client that {needs}.", listed(faults, "and"))
-    })
 }
