@@ -257,6 +257,8 @@ fn no_failure_may_be_taken_for_a_success_or_for_a_refusal() {
         ("endless", "", &on_charge("outage"), "no-backoff", "after 50 attempts"),
         ("adds", "", &on_charge("lose-request"), "wrong-retry", "a different `sum`"),
         ("blames-card", "", &on_charge("lasting-loss"), "false-failure", "declined"),
+        ("careful", "", &on_charge("lasting-loss"), "pass", "The write was stored, so"),
+        ("adds new-keys", "", &on_charge("lasting-loss"), "duplicate", "a new key and a different `sum`"),
         ("blames-card", "", &on_charge("rejected"), "pass", "reported the refusal"),
         ("job takes-back charges-again", "", "--only 'lasting-409 on POST /orders'", "false-failure", "it remains"),
     ]);

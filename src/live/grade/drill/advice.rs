@@ -98,9 +98,14 @@ impl Story<'_> {
             Finding::GaveUp if self.fault == Some(DrillFault::Throttle) => {
                 ("After a 429, wait as long as Retry-After says, and then retry with the same key.", "what-to-retry")
             }
+            Finding::GaveUp if self.run.struck().first().is_some_and(|it| it.key.is_none() && !it.is_idempotent()) => (
+                "If the command is a test, its output may name the bug. This write has no key, so add one before you \
+                 retry it. If the upstream takes none, look the write up, or add --accept gave-up.",
+                "refund",
+            ),
             Finding::GaveUp => (
-                "If the command is a test, its output may name the bug. Otherwise, retry this failure with the same \
-                 key. If stopping is right, because the upstream takes no key, add --accept gave-up.",
+                "If the command is a test, its output may name the bug. Otherwise, send the same request again after \
+                 this failure. If it is meant to stop here, add --accept gave-up.",
                 "what-to-retry",
             ),
         };
@@ -158,7 +163,11 @@ impl Story<'_> {
                 "A later failure made the command run this step again. Give the step a key, such as the order's id.",
                 "rerun",
             ),
-            None => ("Give the call an idempotency key, made once, before its retry loop.", "green-logs"),
+            None => (
+                "Give the call an idempotency key, made once, before its retry loop. If the upstream takes none, do not \
+                 retry while the outcome is unknown.",
+                "green-logs",
+            ),
         };
         let other = self.baseline.run.writes.iter().find(|write| write.kind == first.kind && again.key.is_none());
         let likely = other.and_then(|other| Fields::likely_key(&[&first.fields, &again.fields], &other.fields));

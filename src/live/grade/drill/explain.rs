@@ -51,6 +51,8 @@ impl Story<'_> {
                 .lesson(lesson)
                 .details(self.timeline(&recorded.trace))
                 .output(self.run.printed.lines());
+        } else if self.has_failed_after_write() {
+            case = case.output(self.run.printed.lines());
         }
         Progress::Case(Box::new(case), Some(Box::new(recorded)))
     }
@@ -165,11 +167,21 @@ impl Story<'_> {
             }
             _ => format!("The fault did not end, so it rightly stopped after {tries}."),
         };
+        let evidence = match self.has_failed_after_write() {
+            true => {
+                format!("{evidence} The write was stored, so its user must be told \"unknown\", and not \"failed\".")
+            }
+            false => evidence.to_owned(),
+        };
         let others = [self.run.lookup().map(ToString::to_string), undo.map(|it| self.drill.describe(&it.endpoint))];
         match listed(others.iter().flatten(), "and") {
             others if others.is_empty() => format!("{end} {evidence}"),
             others => format!("{end} {evidence} The command also sent {others}."),
         }
+    }
+
+    fn has_failed_after_write(&self) -> bool {
+        !self.run.has_succeeded() && self.run.attempts().iter().any(|write| write.is_accepted() && !write.is_read())
     }
 
     fn is_intended(&self, write: &Write) -> bool {
@@ -228,6 +240,8 @@ impl Story<'_> {
         };
         if std::ptr::eq(first, again) {
             format!("Both copies came {how}.")
+        } else if let Some(index @ 2..) = self.run.attempts().iter().position(|it| std::ptr::eq(*it, again)) {
+            format!("Attempt {} came {how}.", index + 1)
         } else if self.is_struck(first) {
             format!("The command sent it again, {how}.")
         } else {

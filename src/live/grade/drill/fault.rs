@@ -290,6 +290,11 @@ mod tests {
         let clean = ["/a x k1 201"];
         let run = ["/a x k1 201", "/a x k1 201", "/a y k2 201", "/a x k3 201"];
         assert_eq!(struck(DrillFault::LastingLoss, &clean, 0, &run), "xx.x");
+        let stamped = |item: u8, second: u8| {
+            format!(r#"/a {{"item":{item},"sent":"2027-01-01T10:00:0{second}Z"}} k{second} 201"#)
+        };
+        let restamped = [&*stamped(1, 0), &stamped(1, 1), &stamped(2, 2)];
+        assert_eq!(struck(DrillFault::LastingLoss, &restamped[..1], 0, &restamped), "xx.");
         assert_eq!(struck(DrillFault::Lasting409, &clean, 0, &run), "xx..");
         assert_eq!(struck(DrillFault::Lasting503, &clean, 0, &[clean[0]; 11]), "xxxxxxxxxx.");
     }

@@ -221,7 +221,8 @@ impl Drill {
                 }
                 let is_struck = !run.struck().is_empty();
                 pointless.extend(continuing.filter(|next| is_struck && !next.applies_to(&run)));
-                if !is_struck || fault.applies_to(&run) {
+                // Harm is reported even if the rest of the fault never came.
+                if fault.applies_to(&run) || story.finding.verdict() != Verdict::Pass {
                     tell(story.report(&case_name, Some(name)))?;
                 } else {
                     inapplicable.push(fault);

@@ -117,7 +117,7 @@ impl<'a> Writes<'a> {
             let refused = writes.iter().enumerate().filter(|(_, it)| is_refused(it));
             refused.filter(|(_, it)| kind.is_none_or(|kind| it.kind == kind)).find_map(|(at, again)| {
                 let first = deliveries(&writes[..at]).map(|it| it.write).find(|it| it.is_resent_as(again))?;
-                (first.text != again.text).then_some([first, again])
+                (first.text != again.text && first.has_key_of(again)).then_some([first, again])
             })
         };
         // A test may provoke that refusal on purpose.

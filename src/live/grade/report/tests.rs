@@ -48,6 +48,14 @@ fn like_failures_are_explained_once_and_the_skip_flag_is_given() {
 }
 
 #[test]
+fn harm_is_explained_first_and_each_cause_is_counted() {
+    let verdicts = [GAVE_UP, GAVE_UP, Verdict::Fail(Cause::Duplicate)];
+    let text = text(&report("", verdicts.map(|verdict| CaseReport::new("a", verdict, "Seen."))));
+    assert!(text.find("── a: duplicate").unwrap() < text.find("── a: gave-up").unwrap(), "{text}");
+    assert!(text.contains("The causes are duplicate (1) and gave-up (2)."), "{text}");
+}
+
+#[test]
 fn json_has_the_promised_fields() {
     let report = report("gave-up", [CaseReport::new("a", GAVE_UP, "It stopped.").field("stored", 2)]);
     let case = json!({"name": "a", "result": "skipped", "cause": "gave-up", "why": "It stopped.", "stored": 2});

@@ -1,6 +1,7 @@
 //! The report, for a person.
 
-use super::{CaseReport, Report, Verdict};
+use super::{CaseReport, Cause, Report, Verdict};
+use crate::base::input::Word;
 use crate::base::text::phrase::{Phrase, Tone};
 use crate::base::text::{counted, listed, wrap};
 use crate::live::grade::evidence::{WIDTH, explanation, paragraph, stderr_tail};
@@ -78,6 +79,8 @@ impl Report {
     pub(crate) fn conclusion(&self) -> Vec<Phrase> {
         let mut lines = Vec::new();
         let mut untold: Vec<_> = self.cases.iter().filter(|case| case.verdict.blocks()).collect();
+        // Harm is explained first.
+        untold.sort_by_key(|case| (case.verdict == Verdict::NotJudged, case.verdict == Verdict::Fail(Cause::GaveUp)));
         while let Some(&first) = untold.first() {
             let alike = untold.extract_if(.., |case| case.is_like(first));
             let alike: Vec<_> = alike.map(|case| case.name.as_str()).collect();
@@ -86,8 +89,20 @@ impl Report {
         lines.push(Phrase::default());
         lines.extend(self.notes.iter().flat_map(|note| paragraph(Tone::Plain, note)));
         lines.extend(self.skip_hint());
+        lines.extend(self.causes());
         lines.push(self.last_line());
         lines
+    }
+
+    /// The number of failures with each cause, if there are several causes.
+    fn causes(&self) -> Vec<Phrase> {
+        let counts = Cause::ALL.iter().map(|cause| (cause, self.count(|verdict| verdict == Verdict::Fail(*cause))));
+        let counts: Vec<_> = counts.filter(|it| it.1 > 0).map(|(cause, count)| format!("{cause} ({count})")).collect();
+        if counts.len() > 1 {
+            paragraph(Tone::Plain, &format!("The causes are {}.", listed(counts, "and")))
+        } else {
+            Vec::new()
+        }
     }
 
     fn skip_hint(&self) -> Vec<Phrase> {

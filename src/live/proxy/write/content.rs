@@ -1,6 +1,7 @@
 //! The fields of a write, kept to say which of them a retry changed.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::UNIX_EPOCH;
 
 use super::field_name;
 use crate::base::text::{clip, listed, quote, secrets};
@@ -34,6 +35,12 @@ impl Content {
         Self(fields.iter().map(field).collect())
     }
 
+    /// A digest of all but the times, if there are any. A retry that is built again has new ones.
+    pub(super) fn timeless(fields: &[(String, String)], key: Option<&str>) -> Option<u64> {
+        let rest: Vec<_> = fields.iter().filter(|(_, value)| !is_time(value) && Some(&**value) != key).collect();
+        fields.iter().any(|(_, value)| is_time(value)).then(|| digest(rest))
+    }
+
     /// "a different `amount`", or "different content" if no field can be named.
     pub(crate) fn difference(&self, later: &Self) -> String {
         let named = self.changed(later).filter(|place| !place.is_empty()).take(MAX_NAMED);
@@ -53,5 +60,15 @@ impl Content {
     fn changed<'a>(&'a self, later: &'a Self) -> impl Iterator<Item = &'a String> {
         let places: BTreeSet<_> = self.0.keys().chain(later.0.keys()).collect();
         places.into_iter().filter(|place| self.0.get(*place) != later.0.get(*place))
+    }
+}
+
+/// A date with a time of day, or a Unix time in seconds or milliseconds that is near the present.
+fn is_time(value: &str) -> bool {
+    const DAY: f64 = 86_400.0;
+    let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
+    match value.parse::<f64>() {
+        Ok(number) => [number, number / 1e3].iter().any(|seconds| (seconds - now).abs() < DAY),
+        Err(_) => value.get(..19).is_some_and(|start| humantime::parse_rfc3339_weak(start).is_ok()),
     }
 }

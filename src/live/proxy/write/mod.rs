@@ -43,6 +43,8 @@ pub(crate) struct Write {
     pub text: u64,
     /// As `text`, but equal for two tests.
     pub request: u64,
+    /// As `text`, but without the times in it. `None` if it has none.
+    timeless: Option<u64>,
     pub content: Content,
     pub has_body: bool,
     pub key: Option<String>,
@@ -103,6 +105,7 @@ impl Write {
             words: digest((kind, words)),
             text: digest((&endpoint, request)),
             request,
+            timeless: Content::timeless(&named, key.as_deref()).map(|rest| digest((&endpoint, head.uri.path(), rest))),
             content: Content::of(&named),
             has_body: !body.is_empty(),
             fields: Fields::of(head, body),
@@ -134,9 +137,11 @@ impl Write {
         self.key.is_some() && self.key == other.key
     }
 
-    /// Whether a later request says the same, or has the same key.
+    /// Whether a later request says the same apart from its times, or has the same key.
     pub(crate) fn is_resent_as(&self, later: &Self) -> bool {
-        self.text == later.text || self.endpoint == later.endpoint && self.has_key_of(later)
+        self.text == later.text
+            || self.timeless.is_some() && self.timeless == later.timeless
+            || self.endpoint == later.endpoint && self.has_key_of(later)
     }
 
     /// Whether a later request puts other content in the same place.
