@@ -26,11 +26,13 @@ pub(crate) struct Score {
     pub has_proxy: bool,
     /// What each call so far was told, if it has ended.
     pub told: Vec<Option<Told>>,
+    /// If so, "3 done" would pass for three operations.
+    pub has_one_operation: bool,
     /// The note that the journal last showed, if there is a journal.
     pub journal: Option<JournalNote>,
     /// `None` from the client's perspective, or behind a proxy if nothing was counted.
     pub stored: Option<u64>,
-    /// What is said in place of that: a customer's "2 charges, 1 parcel", or the reads that are done.
+    /// What is said in place of that: a customer's "2 charges, 1 parcel", the reads that are done, or the updates.
     pub result: Option<String>,
     /// `None` if the store sends none.
     pub emails: Option<u64>,
@@ -100,12 +102,16 @@ impl Score {
             result: match side.scenario() {
                 _ if let Some([_, stored]) = overwritten => Some(format!("STORED {}", clip(stored, WIDEST_VALUE))),
                 scenario if has_verdict && scenario.only_reads() => Some(format!("DONE {}", grouped(done))),
+                scenario if has_verdict && !scenario.has_steps() && are_all(side, OperationKind::Update) => {
+                    Some(format!("APPLIED {}", grouped(counts[Count::Writes])))
+                }
                 scenario => (has_verdict && scenario.has_several_steps()).then(|| customer_has(side, beats).join(", ")),
             },
             harmless_failure: harmless_failure.flatten(),
             requests: counts[Count::Requests],
             knows_client: side.knows(Fact::Client),
             told: calls.into_values().collect(),
+            has_one_operation: side.operations().len() == 1,
             journal,
             stored: effects.map(Effects::stored).or(sees_store.then_some(counts[Count::Stored])),
             emails: (sees_store && side.trace().services().iter().any(|it| it.store.email != Email::None))
@@ -158,18 +164,25 @@ impl Score {
         if !self.knows_client {
             return Phrase::new(Tone::Faint, "requests ").then(Tone::Plain, grouped(self.requests)).into();
         }
-        let word = |told: Option<Told>, count: String| match told {
-            Some(told) => Phrase::new(tone::of_told(told), format!("{count}{told}")),
-            None => Phrase::new(Tone::Faint, format!("{count}…")),
+        let word = |told: Option<Told>, count: usize| {
+            let (tone, word) = told.map_or((Tone::Faint, "…"), |told| (tone::of_told(told), told.name()));
+            Phrase::new(
+                tone,
+                match count {
+                    _ if self.has_one_operation && count > 1 => format!("{word} {count} times"),
+                    1.. if !self.has_one_operation => format!("{count} {word}"),
+                    _ => word.to_owned(),
+                },
+            )
         };
-        let each = self.told.iter().map(|told| word(*told, String::new()));
+        let each = self.told.iter().map(|told| word(*told, 0));
         let kinds = Told::ALL.iter().rev().copied().map(Some).chain([None]);
         let totals = kinds.filter_map(|kind| {
             let count = self.told.iter().filter(|told| **told == kind).count();
-            (count > 0).then(|| word(kind, if self.told.len() > 1 { format!("{count} ") } else { String::new() }))
+            (count > 0).then(|| word(kind, count))
         });
         let line = |lead: &str, told: &Phrase| {
-            let told = if told.is_empty() { word(None, String::new()) } else { told.clone() };
+            let told = if told.is_empty() { word(None, 0) } else { told.clone() };
             let intended = self.intended.as_ref().map(|intended| {
                 Phrase::new(Tone::Faint, "intended ").then(Tone::Strong, intended).then(Tone::Faint, "  ")
             });
@@ -177,7 +190,7 @@ impl Score {
         };
         let (each, totals) = (Phrase::joined(each, ", "), Phrase::joined(totals, ", "));
         let (full, short) = ("client says: ", "says: ");
-        [line(full, &each), line(full, &totals), line(short, &each), line(short, &totals)].into()
+        [line(full, &each), line(full, &totals), line(short, &each), line(short, &totals), line("", &totals)].into()
     }
 
     /// The journal's note, or else how many requests a proxy has made of the client's.
@@ -281,7 +294,7 @@ fn harmless_failure(side: &SideView) -> Option<(Tone, String)> {
         _ if !any(|_| true) => return None,
         _ if is_unfinished && is_clean => (Tone::Strong, "failed cleanly"),
         _ if is_unfinished && (scenario.has_steps() || any(|outcome| outcome.writes == 0)) => return None,
-        _ if is_unfinished => (Tone::Caution, "saved, unconfirmed"),
+        _ if is_unfinished => (Tone::Caution, "applied, unconfirmed"),
         repeats @ 1.. => return Some((Tone::Caution, counted(repeats, "useless retry"))),
         _ if any(|outcome| outcome.is_dead_lettered) => (Tone::Strong, "dead-lettered"),
         _ if is_clean => (Tone::Good, "✓ rejected cleanly"),

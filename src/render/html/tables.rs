@@ -13,7 +13,7 @@ pub(crate) fn tables(tables: &[Table]) -> Markup {
                 @for table in tables {
                     @let (name, rows) = table.latest();
                     // Its share of the width is that of its rows at the end, so that no box moves as they come.
-                    section style={ "--width: " (table.size.brief_width) } {
+                    section style={ "--width: " (table.size.brief_width.midpoint(table.size.full_width)) } {
                         h2 { (plain(&name)) }
                         ul {
                             @for row in rows {

@@ -22,6 +22,8 @@ use crate::view::{ChoiceCode, Position, Program, RunView, Summary, TimelineView}
 const NARROWEST_SCORE: usize = 30;
 /// In less than this, the large digit would take words from the counts beside it.
 const LARGE_SCORE_WIDTH: u16 = 40;
+/// In less than this, the counts take a second row.
+const ONE_LINE_SCORE: usize = 60;
 /// The rows in which charts, or a ledger, can be read.
 const CHART_ROWS: usize = 13;
 /// Timelines with more rows than this scroll in fewer, so that the tables under them can be read.
@@ -138,7 +140,7 @@ impl<'a> RunPane<'a> {
         for (side, area) in self.share(scores, narrowest_score) {
             score::draw(
                 canvas,
-                Rect { width: area.width.saturating_sub(1), ..area },
+                Rect { width: area.width.saturating_sub(self.run.traces().is_pair().into()), ..area },
                 &self.run.summary(side, self.position),
             );
         }
@@ -218,6 +220,7 @@ impl<'a> RunPane<'a> {
             code(only_if(is_choosing && view.is_some(), 6)),
             (Main, if is_endless || (is_about_tables && folded > LONG_TIMELINE) { SCROLLING_ROWS } else { folded }),
             (ScoreTitles, only_if(lacks_timelines, 1)),
+            scores(only_if(usize::from(area.width) < ONE_LINE_SCORE, 2)),
             (Tables, only_if(is_about_tables, brief_tables)),
             scores(only_if(is_endless, 3)),
             (Main, main),
@@ -241,11 +244,11 @@ impl<'a> RunPane<'a> {
             code(code_rows),
         ];
         let heights = Heights::share(area.height.into(), &requests);
-        // A line or two of code say nothing.
-        if (1..code_rows.min(4)).contains(&heights[Part::Code]) {
-            Self { code: None, ..self }.heights(area)
-        } else {
-            heights
+        // A line or two of code say nothing, and nor does the start of a sentence.
+        match (heights[Part::Code], heights[Narration]) {
+            (code, _) if (1..code_rows.min(4)).contains(&code) => Self { code: None, ..self }.heights(area),
+            (_, 1) if self.is_narrated => Self { is_narrated: false, ..self }.heights(area),
+            _ => heights,
         }
     }
 

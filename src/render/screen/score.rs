@@ -4,7 +4,7 @@ use ratatui::layout::Constraint::Fill;
 use ratatui::layout::{Layout, Rect};
 
 use super::canvas::{Canvas, cells, row};
-use super::course::wrapped;
+
 use super::digits::{self, Size};
 use super::tables::table_lines;
 use crate::base::text::phrase::{Phrase, Tone};
@@ -30,10 +30,9 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect, summary: &Summary) -> Rect {
         // With no line left, a briefer wording may still fit on the last.
         let phrase = wordings.nearest(if lines.len() < area.height.into() { columns } else { beside });
         let starts_line = index == 1 && area.height > 2;
-        match lines.pop_if(|_| !starts_line && phrase.width() <= beside) {
+        match lines.pop_if(|_| !starts_line && (1..=beside).contains(&phrase.width())) {
             Some(last) => lines.push(last.then(Tone::Plain, gap).and(phrase)),
-            None if phrase.is_empty() => {}
-            None => lines.extend(wrapped(&phrase, columns)),
+            None => lines.extend(Some(phrase).filter(|phrase| !phrase.is_empty())),
         }
     }
     let [_, spare] = Layout::vertical([cells(lines.len()), Fill(1)]).areas(words);

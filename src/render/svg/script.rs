@@ -87,13 +87,9 @@ impl Script {
             }
             if wait.kind == WaitKind::Sleep && wait.until > wait.from {
                 let tag = side.brief_tag(&side.trace().events()[side.beats()[wait.beats.start].events.start]);
-                let sleep = format!("{tag} sleep {}", (wait.until - wait.from).spoken().replace(' ', "\u{a0}"));
-                entries[wait.beats.start].write(
-                    wait.lane,
-                    &Phrase::new(Tone::Faint, sleep.trim_start()),
-                    fit.room,
-                    true,
-                );
+                let whose = if tag.is_empty() { tag } else { tag + ": " };
+                let sleep = format!("{whose}sleep {}", (wait.until - wait.from).spoken().replace(' ', "\u{a0}"));
+                entries[wait.beats.start].write(wait.lane, &Phrase::new(Tone::Faint, sleep), fit.room, true);
             }
         }
         let clearance = |(lane, tracks): (usize, &Tracks)| {

@@ -143,7 +143,7 @@ impl Entry<'_> {
             }
             (StoreEvent::Refused(Refusal::OtherText), _) => self.used = Some(Use::OtherBody(by)),
             (StoreEvent::Refused(Refusal::Claimed), Content::Claim | Content::Abandoned) => {
-                self.blocked = Some([by, self.by])
+                self.blocked = Some([by, self.by]);
             }
             (StoreEvent::Crashed(_), Content::Claim) if self.by == by => self.content = Content::Abandoned,
             (StoreEvent::Released, Content::Claim) if self.by == by => self.content = Content::Released,

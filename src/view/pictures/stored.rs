@@ -85,9 +85,10 @@ fn written_record(side: &SideView, beat: &Beat, effect: WriteEffect, stale: bool
     let operation = side.trace().operation(beat.operation);
     let title = clip(&operation.title, WIDEST_TEXT);
     let (text, fault) = match effect {
-        WriteEffect::Updated { version } => {
-            (format!("v{version} {title}"), (beat.outcome.writes > 1).then_some("duplicate"))
-        }
+        WriteEffect::Updated { version } => (
+            if operation.title == operation.record { format!("v{version}") } else { format!("v{version} {title}") },
+            (beat.outcome.writes > 1).then_some("duplicate"),
+        ),
         _ => (title, stale.then_some("stale")),
     };
     let mut row = record_row(&operation.record, text);

@@ -109,6 +109,8 @@ fn a_plain_run_shows_its_receipts_and_tasks_and_a_replay_to_the_wrong_operation(
         tables_at("client.key = 'per-content'\noperations = [{ title = 'Tea', count = 2 }]", 9_000),
         "receipts: key-1, 201, task 1 (replayed to 2nd). tasks: task 1, for 1st Tea; no task, for 2nd Tea (but success was replayed)."
     );
+    let update = "operations = [{ kind = 'update', again = ['1s'] }]\nclient.key = 'none'";
+    assert_eq!(result(update), "APPLIED 2 | ✕ duplicate | intended 1  client says: done, done");
     assert!(result("operations = [{ kind = 'read' }]").starts_with("DONE 1 |"));
 }
 
@@ -117,7 +119,7 @@ fn a_failure_that_did_no_harm_says_what_sort_it_was() {
     let blank = "operations = [{ title = '' }]\nclient.retry-on = ";
     assert!(result(&format!("{blank}['other-4xx']")).contains("| 2 useless retries |"));
     assert!(result(&format!("{blank}['timeout']")).contains("| ✓ correctly rejected |"));
-    assert!(result("faults.lose-reply = '100%'").contains("| saved, unconfirmed |"));
+    assert!(result("faults.lose-reply = '100%'").contains("| applied, unconfirmed |"));
     assert!(result("faults.lose-request = '100%'").contains("| ✕ unfinished |"));
 }
 

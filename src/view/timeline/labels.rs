@@ -81,9 +81,11 @@ pub(super) fn message(side: &SideView, origin: Origin, message: Message) -> Labe
             let brief = clip(&side.trace().operation(origin.operation).title, WIDEST_VALUE);
             Label { tone: Tone::Plain, full: format!("put {brief}"), brief }
         }
-        Message::Write(_) if let Some(tool) = side.tool(origin.operation) => {
-            label(Tone::Plain, clip(tool, WIDEST_VALUE))
-        }
+        Message::Write(_) if let Some(tool) = side.tool(origin.operation) => Label {
+            tone: Tone::Plain,
+            full: clip(tool, WIDEST_TEXT),
+            brief: clip(tool.split('_').next().unwrap_or(tool), BRIEF_KEY),
+        },
         Message::Write(_) => label(Tone::Plain, endpoint.kind.name()),
     }
 }

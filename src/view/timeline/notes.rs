@@ -89,7 +89,9 @@ pub(super) fn client(side: &SideView, beat: &Beat, part: Option<Part>, event: Cl
         }
         ClientEvent::PassedOver => {
             let name = side.scenario().part_name(part?);
-            words(Tone::Faint, format!("skip {name}"), format!("skips {name}"))
+            Some(
+                words(Tone::Faint, format!("skip {name}"), format!("skips {name}"))?.or_narrow(Some("skip".to_owned())),
+            )
         }
         ClientEvent::StepEnded { ending: Ending::BreakerOpen, .. } => {
             words(Tone::Caution, "not sent", "breaker: not sent")

@@ -116,8 +116,9 @@ fn wrote(side: &SideView, beat: &Beat, effect: WriteEffect, stale: bool) -> Opti
     let record = clip(record, WIDEST_TEXT);
     let (text, counts_twice) = match effect {
         WriteEffect::Created(id) => (format!("+ {}", side.task_name(beat.origin(), id)), true),
-        WriteEffect::Added | WriteEffect::Replaced | WriteEffect::Removed if is_tool => (record, false),
+        WriteEffect::Added | WriteEffect::Replaced | WriteEffect::Removed if is_tool => (record.clone(), false),
         WriteEffect::Added | WriteEffect::Replaced => (format!("{record}={}", clip(title, 12)), false),
+        WriteEffect::Updated { version } if is_tool => (format!("writes v{version}"), true),
         WriteEffect::Updated { version } => (format!("{record} → v{version}"), true),
         WriteEffect::Edited(id) => (format!("edit {}", side.task_name(beat.origin(), id)), false),
         WriteEffect::Removed => (format!("delete {record}"), false),
@@ -135,6 +136,12 @@ fn wrote(side: &SideView, beat: &Beat, effect: WriteEffect, stale: bool) -> Opti
     } else {
         (Tone::Strong, text)
     };
-    let untitled = effect.id().filter(|id| side.task_title(beat.origin(), *id).is_none());
-    Some(words(tone, short, long)?.or_narrow(untitled.map(|_| format!("+ {}", side.noun(beat.origin())))))
+    let narrow = match effect {
+        WriteEffect::Added | WriteEffect::Replaced if !is_tool => Some(format!("set {record}")),
+        _ => effect
+            .id()
+            .filter(|id| side.task_title(beat.origin(), *id).is_none())
+            .map(|_| format!("+ {}", side.noun(beat.origin()))),
+    };
+    Some(words(tone, short, long)?.or_narrow(narrow))
 }
