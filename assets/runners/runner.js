@@ -13,7 +13,7 @@
  * @property {() => Promise<void>} settle Resolves when no promise has anything left to do.
  * @property {() => number} realTime In milliseconds.
  */
-/** @typedef {[line: number, action: unknown, calledFrom?: number]} Step */
+/** @typedef {[line: number, action: unknown, callers?: number[]]} Step */
 
 /**
  * Takes over the global clock, random numbers and console, and gives the function that answers each line.
@@ -56,7 +56,7 @@ function createRunner({ source, compile, settle, realTime }) {
   let hasFailed = false;
   /** @type {number | undefined} The line of the action that is under way. */
   let actingOn;
-  /** Of the last action or `return`. */
+  /** The line of `handle` or `relay` that led to the last action, or that returned. */
   let lastLine = 0;
   let [loops, busySince] = [0, 0];
   /** @type {number | undefined} In microseconds. */
@@ -95,11 +95,11 @@ function createRunner({ source, compile, settle, realTime }) {
   }
 
   /** Reports a step, and gives the input that follows it. @param {unknown} action @returns {Promise<any>} */
-  function act(action, [line = 0, calledFrom = 0] = stackOf(new Error())) {
+  function act(action, [line = 0, ...callers] = stackOf(new Error())) {
     if (hasFailed || mustReplay) return new Promise(() => {});
     requireIdle();
-    steps.push([line, action, calledFrom]);
-    [actingOn, lastLine, loops] = [line, line, 0];
+    steps.push([line, action, [callers[0] ?? 0, callers.at(-1) ?? 0]]);
+    [actingOn, lastLine, loops] = [line, callers.at(-1) ?? line, 0];
     return new Promise((resolve) => {
       if (inputs.length > 0) return resolve(inputs.pop());
       resume = resolve;
@@ -360,7 +360,9 @@ function createRunner({ source, compile, settle, realTime }) {
   /** Is one worker. One that is abandoned waits for ever. */
   async function work() {
     [hasFailed, mustReplay, actingOn, now, draw, loops] = [false, false, undefined, undefined, undefined, 0];
-    const atReturn = (/** @type {number} */ line) => void (lastLine = line);
+    const atReturn = (/** @type {number} */ line) => {
+      if (stackOf(new Error()).length <= 1) lastLine = line;
+    };
     const program = await (load ?? compileProgram())(atLoop, atReturn, { exports: {} }).catch((/** @type {unknown} */ error) =>
       fail(show(error), framesOf(error)),
     );

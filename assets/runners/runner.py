@@ -81,7 +81,7 @@ class Simulator:
         self.file: str = opening["file"]
         self.source: str = opening["source"]
         self.inputs: list[Any] = []
-        self.steps: list[tuple[int, object, int]] = []
+        self.steps: list[tuple[int, object, list[int]]] = []
         self.is_abandoned = False
         # Zero while it waits for the simulator.
         self.busy_with = 0
@@ -94,8 +94,8 @@ class Simulator:
     def act(self, action: object, stack: list[int] | None = None) -> Any:  # noqa: ANN401
         """Reports a step, and gives the input that follows it. A stack is the program's lines, from the innermost."""
         if not self.is_abandoned:
-            line, called_from, *_ = (*(self.stack() if stack is None else stack), 0, 0)
-            self.steps.append((line, action, called_from))
+            line, *callers = (self.stack() if stack is None else stack) or [0]
+            self.steps.append((line, action, [callers[0], callers[-1]] if callers else [0, 0]))
             if not self.inputs:
                 self.answer()
                 self.is_abandoned = self.listen()
@@ -139,11 +139,11 @@ class Simulator:
     def stack(self) -> list[int]:
         frames = self.frames(sys._getframe())
         self.outermost = frames[-1] if frames else self.outermost
-        return [frame.f_lineno for frame in frames[:2]]
+        return [frame.f_lineno for frame in frames]
 
     def fail(self, message: str, frames: list[tuple[int, str]]) -> NoReturn:
         """Reports a bug, whatever the program would catch, and ends."""
-        self.steps.append((frames[-1][0] if frames else 0, {"error": [printable(message), frames]}, 0))
+        self.steps.append((frames[-1][0] if frames else 0, {"error": [printable(message), frames]}, [0, 0]))
         self.answer()
         os._exit(0)
 

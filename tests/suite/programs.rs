@@ -66,7 +66,7 @@ fn the_line_at_fault_is_the_same_action_in_both_languages() {
         ("retry", "key-in-the-loop", "post(\"charge\""),
         ("retry", "no-timeout", "post(\"charge\""),
         ("consumer", "check-then-write", "db.write("),
-        ("outbox", "delete-first", "post(\"publish\""),
+        ("outbox", "delete-first", "db.delete("),
         ("saga", "timeout-is-failure", "Failed(step)"),
     ] {
         let folder = example(name);
@@ -90,12 +90,37 @@ fn a_line_in_a_shared_helper_comes_with_the_line_that_called_it() {
         let folder = Folder::new().with("s.toml", scenario).with(file, code);
         let check = format!("check s.toml --program {file} --only lose-reply");
         let json = folder.run(&format!("{check} --json")).json();
-        assert_eq!((json["line"].as_u64(), json["called_from"].as_u64()), (Some(3), Some(6)), "{file}");
+        assert_eq!((json["line"].as_u64(), &json["called_from"]), (Some(3), &serde_json::json!([6])), "{file}");
         assert!(folder.run(&check).stdout.contains(&format!("called from {file}:6  ")), "{file}");
         let run = folder.run(&format!("run s.toml --program {file} --fault 1.charge.1=lose-reply")).stdout;
         let words: Vec<_> = run.split_whitespace().collect();
         assert!(words.join(" ").contains("See line 3, called from line 6."), "{run}");
     }
+}
+
+#[test]
+#[ignore = "it needs Python and Node"]
+fn lost_work_is_marked_where_it_was_dropped() {
+    let swallows = "async function retry(send) {\n  try { return await send(); } catch {\n    await sleep(1); } }\n\
+                    async function handle(job) {\n  await retry(() => post('publish', job.id, job.id, 1));\n}\n";
+    let ignores = "async function handle(job) { await db.put(job.id, 'new'); }\n\
+                   async function save(id) { await db.put(id, 'sent'); }\n\
+                   async function markSent(id) { await save(id); }\n\
+                   async function relay() {\n  for (const [id, state] of await db.scan()) if (state === 'new') {\n\
+                   await post('publish', id, id, 1).catch(() => {});\n await markSent(id); } }\n";
+    for (code, line, callers) in [(swallows, 5, vec![]), (ignores, 2, vec![3, 7])] {
+        let folder = Folder::new().with("s.toml", "steps = [{ name = 'publish' }]").with("p.js", code);
+        let json = folder.run("check s.toml --program p.js --only lose-request --json").json();
+        assert_eq!((json["line"].as_u64(), &json["called_from"]), (Some(line), &serde_json::json!(callers)), "{code}");
+    }
+}
+
+#[test]
+#[ignore = "it needs Python and Node"]
+fn a_report_advises_nobody_to_ignore_a_crash_and_lists_only_faults_that_were_placed() {
+    let report = example("consumer").run("check scenario.toml --program mark-first.py").stdout;
+    assert!(report.contains("and only by crash-client"), "{report}");
+    assert!(!report.contains("leave it out") && !report.contains("lose-reply"), "{report}");
 }
 
 #[test]

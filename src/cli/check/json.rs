@@ -45,12 +45,12 @@ pub(super) struct CheckJson {
 #[derive(Serialize)]
 struct LineJson {
     line: u32,
-    called_from: Option<u32>,
+    called_from: Vec<u32>,
 }
 
 impl LineJson {
     fn of(run: &Counterexample) -> Option<Self> {
-        run.line_at_fault().map(|at| Self { line: at.line, called_from: at.caller() })
+        run.line_at_fault().map(|at| Self { line: at.line, called_from: at.called_from() })
     }
 }
 

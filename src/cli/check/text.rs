@@ -57,12 +57,28 @@ fn counterexamples(source: &Source, check: &Check) -> Result<Vec<String>> {
         let (runs, repeats): (Vec<_>, Vec<_>) =
             alike.partition(|(_, found)| found.line_at_fault().is_none_or(|line| lines.insert(line)));
         let runs = runs.into_iter().map(|(cause, found)| replay(source, &(cause + &steps_left(found)), found));
-        let others: Set<Fault> = repeats.iter().flat_map(|(_, found)| found.kinds_of_fault().iter()).collect();
-        let others = (!others.is_empty())
-            .then(|| hanging("  ", &format!("It also happens with {}.", listed(others.iter(), "or"))));
-        parts.push(problems(first.forbidden, first) + &runs.collect::<Result<String>>()? + &others.unwrap_or_default());
+        let others = also_happens(repeats.iter().map(|(_, found)| *found));
+        parts.push(problems(first.forbidden, first) + &runs.collect::<Result<String>>()? + &others);
     }
     Ok(parts)
+}
+
+/// "It also happens with lose-reply, slow-write or 3 combinations of faults.", or nothing if there are no runs.
+pub(super) fn also_happens<'a>(runs: impl Iterator<Item = &'a Counterexample>) -> String {
+    let (mut causes, mut combinations) = (Vec::new(), 0);
+    for run in runs {
+        match run.kinds_of_fault().iter().collect::<Vec<_>>()[..] {
+            [] => causes.push("no fault".to_owned()),
+            [fault] => causes.push(fault.to_string()),
+            _ => combinations += 1,
+        }
+    }
+    causes.dedup();
+    causes.extend((combinations > 0).then(|| format!("{} of faults", counted(combinations, "combination"))));
+    if causes.is_empty() {
+        return String::new();
+    }
+    hanging("  ", &format!("It also happens with {}.", listed(causes, "or")))
 }
 
 pub(super) fn facts(scenario: &Scenario, check: &Check) -> String {
@@ -71,7 +87,8 @@ pub(super) fn facts(scenario: &Scenario, check: &Check) -> String {
         facts += &fact("Passed", &listed(check.answers.passed.iter(), "and"));
         facts += &fact("Accepted", &listed(check.accepted().map(|caution| caution.probe), "and"));
     } else if !check.searched.counterexamples.is_empty() {
-        facts += &fact("Survived", &listed(check.searched.tried.survived.iter(), "and"));
+        let tried = &check.searched.tried;
+        facts += &fact("Survived", &listed(tried.survived.intersection(tried.placed).iter(), "and"));
     }
     facts
 }
@@ -162,9 +179,10 @@ pub(super) fn how_to_accept_all(check: &Check) -> Option<String> {
     (open.len() > 1).then(|| paragraph(advice) + &flag_and_entry("accept", check.accepting(open)))
 }
 
-/// For the designs that a single kind of fault breaks, if there are any.
+/// For the designs that a single kind of fault breaks, if there are any. Any client can crash, so that is never advised.
 pub(super) fn how_to_leave_out(checks: &[&Check]) -> Option<String> {
-    let faults: Set<Fault> = checks.iter().filter_map(|check| check.searched.only_fault()).collect();
+    let faults: Set<Fault> =
+        checks.iter().filter_map(|check| check.searched.only_fault()).filter(|it| !it.crashes_client()).collect();
     let advice = format!("If your system cannot have {}, leave it out.", listed(faults.iter(), "or"));
     (!faults.is_empty()).then(|| paragraph(&advice) + &flag_and_entry("except", checks[0].excepting(faults)))
 }
@@ -196,7 +214,8 @@ fn line_at_fault(run: &Counterexample) -> Option<String> {
         let code = clip(program.shown_lines().nth(line as usize - 1)?.trim(), 100);
         Some(format!("    {lead}{}:{line}  {code}\n", escape(program.name())))
     };
-    Some(shown("", at.line)? + &at.caller().and_then(|caller| shown("called from ", caller)).unwrap_or_default())
+    let callers = at.called_from().into_iter().filter_map(|caller| shown("called from ", caller));
+    Some(shown("", at.line)? + &callers.collect::<String>())
 }
 
 /// Each problem's name, beside its words.

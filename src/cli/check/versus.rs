@@ -5,7 +5,7 @@ use anstyle::Style;
 use super::text;
 use crate::base::error::Result;
 use crate::base::input::Set;
-use crate::base::text::{counted, listed};
+use crate::base::text::listed;
 use crate::cli::layout::{hanging, page, paragraph, title};
 use crate::cli::rows::differences;
 use crate::engine::analysis::{Check, Comparison, Finding, Weakness};
@@ -88,27 +88,10 @@ impl List<'_> {
             Weakness::Faults(problem, _) => (problem, cause),
         };
         let mut part = text::problems(Set::EMPTY.with(problem), run) + &text::replay(source, &cause, run)?;
-        if !others.is_empty() {
-            part += &hanging("  ", &format!("It also happens with {}.", other_causes(others)));
-        }
+        part += &text::also_happens(others.iter().map(|other| &other.run));
         if problem == Problem::Unfinished && !self.check.searched.tried.search.forbid.contains(problem) {
             part += &acceptance(Probe::Unfinished);
         }
         Ok(part)
     }
-}
-
-/// "lose-reply, slow-write or 3 combinations of faults"
-fn other_causes(findings: &[&Finding]) -> String {
-    let (mut causes, mut combinations) = (Vec::new(), 0);
-    for finding in findings {
-        match finding.run.kinds_of_fault().iter().collect::<Vec<_>>()[..] {
-            [] => causes.push("no fault".to_owned()),
-            [fault] => causes.push(fault.to_string()),
-            _ => combinations += 1,
-        }
-    }
-    causes.dedup();
-    causes.extend((combinations > 0).then(|| format!("{} of faults", counted(combinations, "combination"))));
-    listed(causes, "or")
 }

@@ -44,7 +44,7 @@ fn broken(check: &Check, found: &Counterexample) -> String {
         faults => format!("by {}", listed(faults.iter().map(ScriptLine::fault_name), "and then")),
     };
     let timing = searched.other_seed(found).map(|seed| format!(", under seed {seed}")).unwrap_or_default();
-    let only = if searched.only_fault().is_some() {
+    let only = if searched.only_fault().is_some_and(|fault| !fault.crashes_client()) {
         " No other fault breaks it, and [check] can leave this one out."
     } else {
         ""

@@ -50,6 +50,8 @@ pub(crate) struct Tried {
     pub seeds: Seeds,
     /// The faults that are in no counterexample, the scenario's script included. Empty if the search stopped early.
     pub survived: Set<Fault>,
+    /// The faults that it found a place for. A program that sends no request can only crash.
+    pub placed: Set<Fault>,
     /// How many operations it placed faults on, if it cut a crowd down.
     pub cut_down_to: Option<usize>,
     /// Whether it left out the middle of a long series of retries.
@@ -170,6 +172,7 @@ impl Search {
             delays,
             seeds,
             survived,
+            placed: walk.placed,
             cut_down_to: None,
             has_skipped_repeats: walk.has_skipped_repeats,
         };

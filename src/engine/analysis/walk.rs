@@ -123,6 +123,7 @@ pub(super) struct Walk<'a> {
     pub found: Vec<Counterexample>,
     /// The kinds of fault in those.
     pub harmful: Set<Fault>,
+    pub placed: Set<Fault>,
     /// The whole search needs at least this many.
     foreseen: u64,
     effort: Effort,
@@ -148,6 +149,7 @@ impl<'a> Walk<'a> {
             links,
             found,
             harmful: Set::EMPTY,
+            placed: Set::EMPTY,
             foreseen: 0,
             effort,
             has_skipped_repeats: false,
@@ -228,6 +230,7 @@ impl<'a> Walk<'a> {
                     return Ok(ControlFlow::Break(WalkEnd::PastLimit));
                 }
                 script.push(placement.at(target));
+                self.placed = self.placed.with(placement.fault);
                 if self.runner.fails(&script)? {
                     if !faults.minus(self.harmful).is_empty() {
                         self.harmful = self.harmful.union(faults);

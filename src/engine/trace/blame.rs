@@ -25,32 +25,52 @@ impl Trace {
         repeat.or(wrong_answer).or(lines.last_end)
     }
 
-    /// In a program with a relay: where its work for this operation was dropped, by a request or a crash.
+    /// In a program with a relay: the change that dropped this operation's work, or else the request or the crash.
     fn line_that_lost_it(&self, operation: OperationId) -> Option<Location> {
         let mut reached = FxHashMap::default();
-        let (mut request, mut crash, mut change) = (None, None, None);
+        let (mut relay, mut crash) = (Vec::new(), None);
         for event in &self.events {
             let Kind::Client(call, happened) = event.kind else { continue };
             // The relay is one caller, whichever operation it works for.
             let caller = (call != CallId::RELAY).then_some((event.operation, call));
             let (here, is_own) = (reached.get(&caller).copied(), event.operation == operation);
-            match happened {
-                ClientEvent::Program(ProgramEvent::Reached(line @ Location { line: 1.., .. })) => {
-                    _ = reached.insert(caller, line)
+            let act = match happened {
+                ClientEvent::Program(ProgramEvent::Reached(at)) if at.line > 0 => {
+                    reached.insert(caller, at);
+                    None
                 }
-                ClientEvent::Attempted { .. } if caller.is_none() && is_own => request = here,
+                ClientEvent::Ended { ending: Ending::Crashed, .. } if is_own => {
+                    crash = crash.or(here);
+                    None
+                }
+                ClientEvent::Attempted { .. } => Some(if is_own { Act::OwnRequest } else { Act::OtherRequest }),
                 ClientEvent::Program(ProgramEvent::Database(
                     DatabaseEvent::Put { .. } | DatabaseEvent::Deleted { .. },
-                )) if caller.is_none() => {
-                    change = here;
-                }
-                ClientEvent::Program(ProgramEvent::RelayCrashed) => crash = crash.or(change),
-                ClientEvent::Ended { ending: Ending::Crashed, .. } if is_own => crash = crash.or(here),
-                _ => {}
-            }
+                )) => Some(Act::Change),
+                _ => None,
+            };
+            relay.extend(act.zip(here).filter(|_| caller.is_none()));
         }
-        request.or(crash.filter(|_| self.scenario.program.iter().any(Program::has_relay)))
+        let crash = crash.filter(|_| self.scenario.program.iter().any(Program::has_relay));
+        let is_change = |(act, _): &&(Act, Location)| *act == Act::Change;
+        // A relay that begins with a change takes each row before it sends it.
+        let takes_first = relay.iter().take_while(is_change).last();
+        let Some(request) = relay.iter().rposition(|(act, _)| *act == Act::OwnRequest) else {
+            return crash.or(takes_first.map(|(_, at)| *at));
+        };
+        let next_changes = relay[request..].iter().skip_while(|it| !is_change(it)).take_while(is_change);
+        Some(next_changes.last().or(takes_first).unwrap_or(&relay[request]).1)
     }
+}
+
+/// Something that a relay did.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Act {
+    /// For the operation that has the problem.
+    OwnRequest,
+    OtherRequest,
+    /// To a row of its database.
+    Change,
 }
 
 /// Where one operation's calls were, at the moments that can explain a problem.

@@ -41,8 +41,8 @@ pub(super) fn sentence(at: EventContext, call: CallId, event: ClientEvent) -> Op
 /// For the end of a run that has a problem.
 pub(super) fn line_at_fault(side: &SideView) -> Option<Sentence> {
     let at = side.trace().line_at_fault()?;
-    let caller = at.caller().map(|caller| format!(", called from line {caller}")).unwrap_or_default();
-    Some(point(format!("See line {}{caller}.", at.line)))
+    let callers: String = at.called_from().iter().map(|caller| format!(", called from line {caller}")).collect();
+    Some(point(format!("See line {}{callers}.", at.line)))
 }
 
 /// "Line 12", as the subject of a sentence.

@@ -51,15 +51,15 @@ pub(crate) struct Step {
     pub line: u32,
     pub action: Action,
     #[serde(default)]
-    called_from: u32,
+    callers: [u32; 2],
 }
 
 /// A place in a program. Line 0 is not known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Location {
     pub line: u32,
-    /// The line that called its function. A helper's own line does not say which of its uses this is.
-    pub called_from: u32,
+    /// The nearest and the outermost line that led there. A helper's own line does not say which use of it this is.
+    pub callers: [u32; 2],
 }
 
 /// Times are in microseconds.
@@ -120,7 +120,7 @@ impl Input {
 
 impl Step {
     pub(crate) fn location(&self) -> Location {
-        Location { line: self.line, called_from: self.called_from }
+        Location { line: self.line, callers: self.callers }
     }
 
     /// Text for people may hold an object's address, which differs in every run.
@@ -134,7 +134,10 @@ impl Step {
 }
 
 impl Location {
-    pub(crate) fn caller(self) -> Option<u32> {
-        Some(self.called_from).filter(|caller| ![0, self.line].contains(caller))
+    /// The callers that are known, and are other lines.
+    pub(crate) fn called_from(self) -> Vec<u32> {
+        let mut lines: Vec<_> = self.callers.into_iter().filter(|caller| ![0, self.line].contains(caller)).collect();
+        lines.dedup();
+        lines
     }
 }

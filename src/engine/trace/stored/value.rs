@@ -99,6 +99,7 @@ macro_rules! wire_values {
 wire_values! {
     Flag(bool) for bool: |flag| flag, Ok;
     Number(u32) for u32: |number| number, Ok;
+    Callers([u32; 2]) for [u32; 2]: |lines| lines, Ok;
     FaultName(Fault) for Fault: |fault| fault, Ok;
     PlaceName(CrashPlace) for CrashPlace: |place| place, Ok;
     ToldName(Told) for Told: |told| told, Ok;

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::value::{
-    Call, Code, FaultName, Flag, Id, Key, Micros, Naming, Number, Numbering, Operation, PlaceName, Request, Server,
-    StepName, Text, ToldName, Wire, wire_enum,
+    Call, Callers, Code, FaultName, Flag, Id, Key, Micros, Naming, Number, Numbering, Operation, PlaceName, Request,
+    Server, StepName, Text, ToldName, Wire, wire_enum,
 };
 use crate::base::error::Result;
 use crate::engine::event::{
@@ -56,8 +56,8 @@ wire_enum! {
     #[serde(tag = "event")]
     enum Client for ClientEvent {
         Called { cause: Cause } = [ClientEvent::Called(cause)],
-        Reached { line: Number, called_from: Number } =
-            [ClientEvent::Program(ProgramEvent::Reached(Location { line, called_from }))],
+        Reached { line: Number, called_from: Callers } =
+            [ClientEvent::Program(ProgramEvent::Reached(Location { line, callers: called_from }))],
         CrashPoint { place: PlaceName, number: Number, crashes: Flag } =
             [ClientEvent::Program(ProgramEvent::CrashPoint { place, number, crashes })],
         Printed { text: Text } = [ClientEvent::Program(ProgramEvent::Printed(text))],
