@@ -12,7 +12,11 @@ use crate::base::input::{Document, SizeLimit};
 use crate::base::sort;
 use crate::course::Course;
 
+#[cfg(not(target_family = "wasm"))]
 static BUILT_IN_FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/lessons");
+/// Without what a browser never shows. `build.rs` makes it.
+#[cfg(target_family = "wasm")]
+static BUILT_IN_FILES: Dir = include_dir!("$OUT_DIR/lessons");
 
 /// Read once, because the glossary and the check of every other course need it too.
 pub(crate) static BUILT_IN_COURSE: LazyLock<Course> = LazyLock::new(|| {
