@@ -48,6 +48,8 @@ globalThis.learner = (() => {
     const fresh = [prompt, ...parts.filter(one)].filter((part) => !audited.has(part));
     if (fresh.length === 0) return;
     for (const part of fresh) audited.add(part);
+    // A row that is still fading in has less contrast than it will have.
+    for (const animation of document.getAnimations()) if (animation instanceof CSSTransition) animation.finish();
     const { violations } = await globalThis.axe.run("html", { resultTypes: ["violations"] });
     const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
     check(serious.length === 0, serious.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`));
