@@ -161,7 +161,7 @@ async fn grade(grader: &mut ServerGrader, mut show: impl FnMut(CaseReport) -> Re
 }
 
 /// indicatif draws on standard error, and only if that is a terminal. Dropping the spinner clears it.
-pub(super) fn spinner(activity: String) -> ProgressBar {
+fn spinner(activity: String) -> ProgressBar {
     let style =
         ProgressStyle::with_template("{spinner} {elapsed:>4}  {wide_msg}").expect("the template is well formed");
     let spinner = ProgressBar::new_spinner().with_style(style).with_message(activity);

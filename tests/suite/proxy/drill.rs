@@ -269,7 +269,7 @@ fn a_client_may_stop_where_it_cannot_know_that_a_retry_is_safe() {
     expect(&[
         ("asks-once", "", "--only lose-request,lose-reply", "pass pass", "no key that makes a retry safe"),
         ("asks-once keyed", "", "--only lose-request", "gave-up", "did not send it again"),
-        ("two-tries", "", "--only 'in-progress on POST /charges'", "pass", "stopped after the 409"),
+        ("two-tries", "", "--only 'in-progress on POST /charges'", "gave-up", "The retry got 409"),
     ]);
 }
 
@@ -479,7 +479,7 @@ fn what_would_make_the_results_meaningless_is_an_error_that_names_it() {
         (shop.folder.run(&format!("proxy --upstream {} -- true", shop.upstream.url)), "sent nothing through the proxy"),
         (shop.drill("careful", "--match 'POST /refunds'"), "no write that fits --match"),
         (shop.drill("careful", "--only lose-replies"), "lose-reply"),
-        (shop.drill("once", "--only 'in-progress'"), "no case was left"),
+        (shop.drill("once shrugs", "--only 'in-progress on POST /charges'"), "no case was left"),
         (shop.drill("careful", "--count 'echo five'"), "only a whole number"),
         (shop.drill("no-key fixed-order", COUNT), "take keys and ids from RETRYLAB_OPERATION"),
         (elsewhere(unreachable, ""), "cannot reach the upstream"),

@@ -161,7 +161,7 @@ impl Story<'_> {
                 format!("It rightly reported the refusal, but made {tries} where one was enough.")
             }
             Some(DrillFault::Rejected) => "It rightly reported the refusal.".to_owned(),
-            Some(DrillFault::InProgress) => "It stopped after the 409, and did not report success.".to_owned(),
+
             _ if self.run.has_stopped_in_doubt() => {
                 "It has no key that makes a retry safe, so it rightly stopped.".to_owned()
             }

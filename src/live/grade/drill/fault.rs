@@ -69,8 +69,6 @@ impl DrillFault {
     /// Whether a right client may report a failure.
     pub(super) fn allows_stopping(self, run: &CommandRun) -> bool {
         match self {
-            // Not every upstream gives this 409, so a client need not expect it.
-            Self::InProgress => true,
             Self::TemporaryLoss | Self::Temporary503 => !run.has_outlasted_fault(),
             _ => self.steps().requests >= LASTS_FOR,
         }
