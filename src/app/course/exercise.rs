@@ -141,12 +141,12 @@ impl ExerciseState {
                 effects.push_back(Effect::Edit(self.path()));
             }
             ExerciseCommand::Grade(program) => {
-                self.start(Work::Exercise(self.offered.exercise.clone(), program), effects)
+                self.start(Work::Exercise(self.offered.exercise.clone(), program), effects);
             }
             ExerciseCommand::Hint => self.hints_shown = (self.hints_shown + 1) % (self.exercise().hints.len() + 1),
             ExerciseCommand::Solution => (self.shows_solution, self.has_seen_solution) = (!self.shows_solution, true),
             ExerciseCommand::Use(language) => {
-                (self.workbench.language, self.work) = (Some(language), Attempt::default())
+                (self.workbench.language, self.work) = (Some(language), Attempt::default());
             }
         }
     }
@@ -156,7 +156,7 @@ impl ExerciseState {
         match (program, self.exercise().http().zip(self.workbench.http_grader)) {
             _ if path != self.path() => {}
             (Ok(_), Some((cases, grader))) => {
-                self.start(Work::Http(grader, cases.clone(), self.command(&cases.side)), effects)
+                self.start(Work::Http(grader, cases.clone(), self.command(&cases.side)), effects);
             }
             (Ok(Some(program)), None) => self.apply(ExerciseCommand::Grade(program), effects),
             (Ok(None), None) => {}

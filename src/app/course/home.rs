@@ -130,10 +130,10 @@ impl CourseApp {
         }
         match destination {
             Destination::Intro => {
-                self.open = Open::Intro(Box::new(Intro::new(IntroStep::OneRequest, self.motion, None)?))
+                self.open = Open::Intro(Box::new(Intro::new(IntroStep::OneRequest, self.motion, None)?));
             }
             Destination::Exercises => {
-                self.go(self.study.exercise_after(None).unwrap_or(Unit::Exercise(0)).into(), effects)?
+                self.go(self.study.exercise_after(None).unwrap_or(Unit::Exercise(0)).into(), effects)?;
             }
             Destination::Exercise(position) => {
                 let Some(offered) = self.study.exercises().get(position).cloned() else { return Ok(()) };
@@ -152,7 +152,7 @@ impl CourseApp {
             }
             Destination::Course | Destination::Sandbox => {}
             Destination::Continue if let due @ Unit::Exercise(_) = self.study.next_unit() => {
-                self.go(due.into(), effects)?
+                self.go(due.into(), effects)?;
             }
             Destination::Continue => self.show_lesson(effects)?,
             Destination::Lesson(lesson) => {
