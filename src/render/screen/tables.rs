@@ -112,7 +112,7 @@ impl Form {
         let name = Phrase::plain(format!("{} ", table.name)).cut(inside);
         let rule = faint(&"─".repeat(inside - name.width()));
         let hidden = if table.rows.len() > height { table.rows.len() + 1 - height } else { 0 };
-        let earlier = (hidden > 0).then(|| faint(&format!("⋮ {hidden} more")));
+        let earlier = (hidden > 0).then(|| faint("⋮ earlier rows"));
         let fitted = |row: &TableRow| {
             let mut wordings = (0..TableRow::WORDINGS).map(|wording| row.signed(wording));
             wordings.find(|it| it.width() <= inside).unwrap_or_else(|| row.signed(TableRow::WORDINGS))

@@ -18,7 +18,7 @@ impl OverTime<'_> {
         let capacity = self.series.capacity();
         // Beside a capacity, calls that were never sent would pass for load.
         let blocked = |bin: &Bin| if capacity.is_none() { self.crowd.rate(bin.blocked) } else { 0.0 };
-        let layers = vec![(Shade::Usual, "first"), (Shade::Caution, "retry"), (Shade::Empty, "blocked")];
+        let layers = vec![(Shade::Usual, "first"), (Shade::Caution, "retry"), (Shade::Empty, "not sent")];
         let chart = self.of_bins("requests/s", layers, &|bin| {
             [rate(bin, bin.first_requests), rate(bin, bin.retries), blocked(bin)]
         });

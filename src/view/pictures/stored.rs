@@ -179,6 +179,9 @@ impl Tasks<'_> {
         if self.detail == Detail::Stored && side.title(origin.operation).is_none_or(|title| title.is_own) {
             row.value.full = clip(&side.trace().operation(origin.operation).title, WIDEST_TEXT);
         }
+        if let Some(tool) = side.tool(origin.operation).filter(|_| origin.part.is_none()) {
+            row = TableRow::new(RowState::Committed, clip(tool, WIDEST_TEXT));
+        }
         if beat.outcome.writes > 1 {
             row.mark(RowState::Wrong, Tone::Bad, "duplicate", "");
         } else if self.find(origin, EntryKind::EarlyUndo).is_some() {

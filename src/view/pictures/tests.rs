@@ -146,7 +146,7 @@ fn a_failed_trial_opens_the_breaker_again() {
         chart.bars.iter().map(|bar| chart.layers[bar.iter().position(|it| *it > 0.0).unwrap()].1).collect();
     states.dedup();
     assert_eq!(states, ["closed", "open", "half-open", "open", "half-open", "closed"]);
-    assert!(charts.a[0].layers[2].1 == "blocked" && charts.a[0].bars[8] == [0.0, 0.0, 10.0]);
+    assert!(charts.a[0].layers[2].1 == "not sent" && charts.a[0].bars[8] == [0.0, 0.0, 10.0]);
     assert!(crowd.charts(end / 2, 40).a.iter().all(|chart| chart.bars[21..].iter().all(|bar| *bar == [0.0; 3])));
 }
 

@@ -104,6 +104,9 @@ pub(super) fn client(side: &SideView, beat: &Beat, part: Option<Part>, event: Cl
         ClientEvent::TimedOut(Cutoff::Timeout) => words(Tone::Caution, "timeout", "timeout"),
         ClientEvent::TimedOut(Cutoff::Deadline) => words(Tone::Caution, "deadline", "deadline"),
         ClientEvent::Ended { ending: Ending::Crashed, .. } => crash(side, beat),
+        ClientEvent::Ended { ending: Ending::Stopped, told, .. } if side.tool(beat.operation).is_some() => {
+            words(tone::of_told(told), "no retry", format!("no retry: {told}"))
+        }
         ClientEvent::Ended { told, id, .. } => {
             // Its own title would tell it nothing.
             let is_own_title =

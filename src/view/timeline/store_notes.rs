@@ -65,6 +65,12 @@ pub(super) fn store(side: &SideView, beat: &Beat, request: RequestId, event: Sto
         StoreEvent::ReceiptSaved { .. } if has(|it| matches!(it, StoreEvent::Crashed(_))) => {
             words(Tone::Good, "+ receipt", "+ receipt")
         }
+        // Work that outlasts the timeout is retried before its receipt exists.
+        StoreEvent::ReceiptSaved { .. }
+            if settings.receipts == Receipts::AfterWrite && settings.work > side.scenario().settings.client.timeout =>
+        {
+            words(Tone::Plain, "+ receipt", "+ receipt")
+        }
         StoreEvent::Wrote { effect, stale } => wrote(side, beat, effect, stale),
         StoreEvent::Undid { writes: 0 } => words(Tone::Plain, "no write", "nothing to cancel"),
         StoreEvent::Undid { writes } => match side.undone_in(beat)[..] {
