@@ -20,13 +20,15 @@ const MAX_WAITING: usize = 1_024;
 pub(super) struct Turn(Arc<Mutex<()>>);
 
 impl Turn {
-    /// The thread reads nothing more until this is dropped.
+    /// Waits until the thread has stopped reading, so that it cannot take an editor's first keys.
     pub(super) async fn take(&self) -> impl Drop {
-        let taken = self.0.lock().await;
         // The thread is waiting for input, and a change of size is the one kind that can be sent to it.
-        #[cfg(unix)]
-        let _ = rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::WINCH);
-        taken
+        let interrupt = async {
+            #[cfg(unix)]
+            let _ = rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::WINCH);
+        };
+        // The lock is fair, so once this is in line for it, the thread cannot take it again.
+        tokio::join!(biased; self.0.lock(), interrupt).0
     }
 }
 
@@ -36,9 +38,12 @@ pub(super) fn listen(turn: Turn) -> io::Result<Receiver<io::Result<Wake>>> {
     event::poll(Duration::ZERO)?;
     let (sender, receiver) = mpsc::channel(MAX_WAITING);
     thread::spawn(move || {
-        let read = || {
-            drop(turn.0.blocking_lock());
-            event::read()
+        let read = || loop {
+            let _reading = turn.0.blocking_lock();
+            // Only on Unix can the wait be interrupted.
+            if cfg!(unix) || event::poll(Duration::from_millis(100))? {
+                return event::read();
+            }
         };
         let mut wakes = iter::repeat_with(read).filter_map(|event| event.map(meaning).transpose());
         wakes.try_for_each(|wake| sender.blocking_send(wake))
