@@ -117,6 +117,28 @@ fn lost_work_is_marked_where_it_was_dropped() {
 
 #[test]
 #[ignore = "it needs Python and Node"]
+fn a_saga_that_hides_a_failed_undo_does_not_pass() {
+    let saga = |undo: &str| {
+        format!(
+            "async function send(step, id) {{\n  for (let tries = 0; tries < 4; tries++) {{\n\
+             const reply = await post(step, id, id + step, 1).catch(() => ({{}}));\n\
+             if (reply.ok || reply.status === 400) return reply.ok;\n await sleep(2); }}\n throw new Timeout(); }}\n\
+             async function handle({{ id }}) {{\n  if (!(await send('hold', id))) throw new Failed();\n\
+             if (await send('charge', id)) return;\n  await {undo};\n  throw new Failed();\n}}\n"
+        )
+    };
+    let scenario = "steps = [{ name = 'hold', undo = 'release' }, { name = 'charge' }]\ncaller.calls = 4";
+    let check = |undo: &str| {
+        let folder = Folder::new().with("s.toml", scenario).with("p.js", saga(undo));
+        folder.run("check s.toml --program p.js --only reject,error-before-write --json").json()
+    };
+    assert_eq!(check("send('release', id)")["holds"], true);
+    let open = &check("send('release', id).catch(() => {})")["cautions"][0];
+    assert_eq!((open["probe"].as_str(), open["line"].as_u64()), (Some("out-of-attempts"), Some(11)), "{open}");
+}
+
+#[test]
+#[ignore = "it needs Python and Node"]
 fn a_report_advises_nobody_to_ignore_a_crash_and_lists_only_faults_that_were_placed() {
     let report = example("consumer").run("check scenario.toml --program mark-first.py").stdout;
     assert!(report.contains("and only by crash-client"), "{report}");

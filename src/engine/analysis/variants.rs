@@ -111,7 +111,10 @@ impl<'a> Variants<'a> {
                 });
                 let lines =
                     targets.flat_map(|target| self.placements.iter().map(move |placement| placement.at(target)));
-                lines.flat_map(|line| self.always_failing(line, forbidden)).collect()
+                let undos =
+                    self.failing_undos().into_iter().map(|it| Variant::new(it, Forbidden::WhileFailing(forbidden)));
+                let undos = undos.map(Variant::without_further_fault);
+                lines.flat_map(|line| self.always_failing(line, forbidden)).chain(undos).collect()
             }
             Probe::Stuck => vec![Variant::new(self.patient(), Forbidden::Stuck)],
         }
@@ -176,6 +179,25 @@ impl<'a> Variants<'a> {
         let mut short = whole.clone();
         short.settings.caller.calls = PATIENT_CALLS;
         vec![variant(whole).without_further_fault(), variant(short)]
+    }
+
+    /// A step is rejected, and then another step's undo always fails. Only a program can hide that failure.
+    fn failing_undos(&self) -> Vec<Scenario> {
+        let design = &self.design;
+        if design.program.is_none() || !self.tried.search.faults.contains(Fault::Reject) {
+            return Vec::new();
+        }
+        let every_request = |step| Target { step: Some(step), ..Target::ALL };
+        let mut variants = Vec::new();
+        for rejected in design.steps.iter().filter(|step| step.rejectable && !step.local) {
+            let rejection = ScriptLine { target: every_request(rejected.name), fault: Some(Fault::Reject), by: None };
+            // A program chooses the order of its steps, so any other step may be the earlier one.
+            for undo in design.steps.iter().filter(|step| step.name != rejected.name).filter_map(|step| step.undo) {
+                let failures = self.placements.iter().map(|placement| placement.at(every_request(undo)));
+                variants.extend(failures.map(|failure| self.changed(|it| it.script.extend([rejection, failure]))));
+            }
+        }
+        variants
     }
 
     fn called_again(&self, entry: usize, offset: Span) -> Scenario {
