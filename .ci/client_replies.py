@@ -1,4 +1,4 @@
-"""The right clients and the solutions of the exercises, against replies that the grader does not give."""
+"""The right clients and the solutions of the client exercise, against replies that the grader does not give."""
 
 import os
 import subprocess
@@ -13,8 +13,8 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 COMMANDS = [["python3", "clients/right.py"], ["node", "clients/right.js"]]
 SOLUTIONS = [
-    *(["python3", "-B", f"assets/exercises/python/client_{stage}.py"] for stage in (2, 3, 4)),
-    *(["node", f"assets/exercises/javascript/client_{stage}.mjs"] for stage in (2, 3, 4)),
+    ["python3", "-B", "assets/exercises/python/client_1.py"],
+    ["node", "assets/exercises/javascript/client_1.mjs"],
 ]
 
 
