@@ -24,7 +24,12 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect, summary: &Summary) -> Rect {
     canvas.put_lines(number, digits.into_iter().map(|line| Phrase::new(summary.tone, line)));
 
     let (columns, mut lines) = (usize::from(words.width), vec![badge(&summary.headline, summary.tone)]);
-    for (index, wordings) in [&summary.judgement.clone().into()].into_iter().chain(&summary.facts).enumerate() {
+    let all = summary.judgement.to_string();
+    let first_problem = all.split_once(", ").map_or(all.as_str(), |(first, _)| first);
+    let too_wide = Phrase::new(summary.tone, format!("{first_problem} and more"));
+    let judgement =
+        if summary.judgement.width() > columns && first_problem != all { too_wide } else { summary.judgement.clone() };
+    for (index, wordings) in [&judgement.into()].into_iter().chain(&summary.facts).enumerate() {
         let gap = if index == 0 { " " } else { "  " };
         let beside = columns.saturating_sub(lines.last().map_or(0, Phrase::width) + gap.len());
         // With no line left, a briefer wording may still fit on the last.
