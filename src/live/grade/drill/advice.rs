@@ -43,6 +43,10 @@ impl Story<'_> {
                  an error. If this upstream's 409 means that the work is done, add --skip stalled-409.",
                 "race",
             ),
+            Finding::Missing(_) if self.run.attempts().len() > 1 => (
+                "When the attempts run out, pass the error on to the caller. Do not report success.",
+                "out-of-attempts",
+            ),
             Finding::Missing(_) if self.fault == Some(DrillFault::HoldRequest) => (
                 "A timeout does not say that the request arrived. Retry it with the same key, or report an error.",
                 "what-to-retry",
@@ -56,7 +60,7 @@ impl Story<'_> {
             }
             Finding::Missing(_) | Finding::TooFew(_) => (
                 "Do not report success for work that was not done. Retry it, or pass the error on to the caller.",
-                "out-of-attempts",
+                "what-to-retry",
             ),
             Finding::SharedKey(_) => (
                 "Give each operation, and each step of it, a key of its own. If a test fixes the key, take it from \
@@ -160,7 +164,8 @@ impl Story<'_> {
                 "late-put",
             ),
             None if is_rerun => (
-                "A later failure made the command run this step again. Give the step a key, such as the order's id.",
+                "A later failure made the command run this step again. Record each finished step, and skip it in a \
+                 rerun. Or give the step a key, such as the order's id.",
                 "rerun",
             ),
             None => (
