@@ -91,7 +91,7 @@ function createRunner({ source, compile, settle, realTime }) {
 
   function requireIdle() {
     if (actingOn === undefined) return;
-    fail("the program went on before this had finished. It does one thing at a time: put `await` before each, and do not use Promise.all", [[actingOn, ""]]);
+    fail("the program went on before this had finished. It does one thing at a time: put `await` before each call, also of your own functions, and do not use Promise.all", [[actingOn, ""]]);
   }
 
   /** Reports a step, and gives the input that follows it. @param {unknown} action @returns {Promise<any>} */

@@ -2,7 +2,7 @@
 
 use crate::base::input::Set;
 use crate::base::text::{capitalised, listed};
-use crate::engine::scenario::{Fault, Scenario, ScriptLine};
+use crate::engine::scenario::{CrashPlace, Fault, Scenario, ScriptLine};
 
 /// "the reply to request 1 is lost and request 2 arrives 500 ms late".
 pub(super) fn faults(lines: &[ScriptLine], scenario: &Scenario) -> String {
@@ -13,13 +13,16 @@ pub(super) fn faults(lines: &[ScriptLine], scenario: &Scenario) -> String {
 }
 
 fn fault(line: &ScriptLine, scenario: &Scenario) -> String {
-    if let Some(place) = line.target.step.and_then(|step| scenario.crash_place(step)) {
-        return format!("the worker crashes {}", scenario.describe_crash_point(place, line.target));
+    match line.target.step.and_then(|step| scenario.crash_place(step)) {
+        Some(CrashPlace::Database) => return "the worker crashes before a database action".to_owned(),
+        Some(CrashPlace::End) => return "the worker crashes just as its job ends".to_owned(),
+        Some(CrashPlace::Relay) => return "the relay crashes before a database action".to_owned(),
+        None => {}
     }
     let request = scenario.describe_request(line.target);
-    // A program's delays follow the timeout of each request.
-    let usual = scenario.program.is_none().then(|| scenario.settings.fault_length());
-    let length = line.by.or(usual).map(|length| format!("{} ", length.spoken())).unwrap_or_default();
+    // A program's delays follow the timeout of each request, so their length says nothing.
+    let length = line.by.unwrap_or(scenario.settings.fault_length()).spoken();
+    let length = if scenario.program.is_some() { String::new() } else { format!("{length} ") };
     let Some(fault) = line.fault else { return format!("{request} has no fault") };
     match fault {
         Fault::LoseRequest => format!("{request} is lost"),
@@ -31,6 +34,7 @@ fn fault(line: &ScriptLine, scenario: &Scenario) -> String {
         Fault::DelayRequest => format!("{request} arrives {length}late"),
         Fault::DelayReply => format!("the reply to {request} is {length}late"),
         Fault::DuplicateRequest => format!("{request} is delivered twice"),
+        Fault::SlowWrite if length.is_empty() => format!("{request} is so slow that a retry can get 409"),
         Fault::SlowWrite => format!("the work on {request} takes {length}longer"),
         Fault::ErrorBeforeWrite => format!("{request} gets a 500 before its write"),
         Fault::ErrorAfterWrite => format!("{request} gets a 500 after its write"),

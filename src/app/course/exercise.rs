@@ -98,7 +98,7 @@ impl ExerciseState {
         let (mood, word, detail) = match self.grade() {
             Some(Ok(grade)) if grade.has_passed => (Mood::Good, "Passed.", grade.sentence.clone()),
             Some(Ok(grade)) => (Mood::Bad, "Not yet.", grade.sentence.clone()),
-            Some(Err(error)) => (Mood::Bad, "It stopped with an error.", error.to_string()),
+            Some(Err(error)) => (Mood::Bad, "It stopped with an error.", without_flags(&error.to_string())),
             None if self.is_grading() => (Mood::Neutral, "Trying your program with faults…", String::new()),
             None => return None,
         };
@@ -213,4 +213,9 @@ impl ExerciseState {
         };
         self.work = Attempt { grading: None, grade: Some(grade), player };
     }
+}
+
+/// A program's error ends with the flags that repeat it, and an exercise takes none.
+fn without_flags(error: &str) -> String {
+    error.rsplit_once(" (--fault ").map_or_else(|| error.to_owned(), |(cause, _)| format!("{cause}."))
 }

@@ -185,6 +185,10 @@ impl CourseApp {
                 format!("{standing} The other lessons and exercises go deeper, and you can take them in any order.")
             }
             (Some(Unit::Lesson(lesson)), _) => {
+                let jumps = study.lesson_before(Unit::Lesson(lesson)).is_some_and(|before| before + 1 < lesson);
+                if jumps && is_core(Unit::Lesson(lesson)) {
+                    self.say("The core skips some lessons here. You can take them later.");
+                }
                 self.study.go_to_lesson(lesson);
                 let Open::Lesson(open) = &mut self.open else { return self.show_lesson(effects) };
                 open.refresh(&self.study, effects);

@@ -67,7 +67,10 @@ impl Case {
     /// What the program did wrong here, if anything, with the run.
     pub(super) fn defeat(&self, program: &Program, cancel: &Cancel) -> Result<Option<(String, Trace)>> {
         let run = Trace::simulate_unless(self.scenario.with_program(program.clone())?, cancel)?;
-        Ok(self.shortfall(&run).map(|shortfall| (format!("{} {shortfall}", self.when), run)))
+        // The run itself then ends in green.
+        let is_correct = self.reports != Some(Told::Failed) && run.verdict().is_some_and(|it| it.problems().is_empty());
+        let concession = if is_correct { " The result itself is correct." } else { "" };
+        Ok(self.shortfall(&run).map(|shortfall| (format!("{} {shortfall}{concession}", self.when), run)))
     }
 
     fn shortfall(&self, run: &Trace) -> Option<String> {

@@ -4,6 +4,7 @@ use crate::base::input::Set;
 use crate::base::text::listed;
 use crate::course::wording;
 use crate::engine::analysis::Counterexample;
+use crate::engine::event::{ClientEvent, Ending, Event, Kind, ProgramEvent};
 use crate::engine::scenario::{OperationId, Probe, Problem, Told};
 use crate::engine::trace::Trace;
 
@@ -14,8 +15,25 @@ pub(super) fn explain(probe: Option<Probe>, found: &Counterexample, run: &Trace)
     match found.faults() {
         [] if situation.is_empty() => format!("Even with no fault, {harm}."),
         [] => format!("{situation}Then {harm}."),
-        faults => format!("{situation}{} Then {harm}.", wording::sentence(&wording::faults(faults, run.scenario()))),
+        faults => {
+            let place = line_of_crash(run).map(|line| format!(" That is on line {line}.")).unwrap_or_default();
+            format!("{situation}{}{place} Then {harm}.", wording::sentence(&wording::faults(faults, run.scenario())))
+        }
     }
+}
+
+/// Where the worker was, if the run's one fault is a crash.
+fn line_of_crash(run: &Trace) -> Option<u32> {
+    let is_crash =
+        |event: &Event| matches!(event.kind, Kind::Client(_, ClientEvent::Ended { ending: Ending::Crashed, .. }));
+    let crash = run.events().iter().position(is_crash).filter(|_| run.scenario().script.len() == 1)?;
+    let Kind::Client(crashed, _) = run.events()[crash].kind else { return None };
+    run.events()[..crash].iter().rev().find_map(|event| match event.kind {
+        Kind::Client(call, ClientEvent::Program(ProgramEvent::Reached(at))) if call == crashed && at.line > 0 => {
+            Some(at.line)
+        }
+        _ => None,
+    })
 }
 
 /// What a probe has changed, where its faults do not say so.

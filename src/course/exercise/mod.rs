@@ -94,7 +94,7 @@ pub(crate) struct ExerciseGrade {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Evidence {
-    /// The run that shows why it failed, or else its own run.
+    /// The run that shows why it failed, or else one that it survives.
     Run(Arc<Trace>),
     /// What a grader saw over real HTTP.
     Report(Vec<Phrase>),

@@ -20,7 +20,7 @@ const CALLS: [(&str, &str, &str); 11] = [
     (
         "post(step, job.id, key=…, timeout=…)",
         "await post(step, job.id, { key, timeout })",
-        "Sends a step, or its undo, which is safe to repeat. The reply has `ok`, `status` and `retry_after`. A 409 means that the same key is still in progress.",
+        "Sends a step, or its undo, which is safe to repeat. Times are in seconds. The reply has `ok`, `status` and `retry_after`. A 409 means that the same key is still in progress.",
     ),
     (
         "lookup(step, job.id, timeout=…)",
@@ -72,6 +72,6 @@ impl Exercise {
         let only = scenario.only_step().ok().filter(|_| !scenario.has_steps());
         let steps: Vec<_> = scenario.steps.iter().chain(&only).map(describe).collect();
         let lead = if steps.len() == 1 { "Its step is named" } else { "The steps are" };
-        format!("{lead} {}. Times are in seconds.", steps.join(", "))
+        format!("{lead} {}.", steps.join(", "))
     }
 }

@@ -9,7 +9,7 @@ use crate::base::error::Result;
 use crate::base::input::{Fields, Node};
 use crate::base::text::counted;
 use crate::engine::analysis::{Check, Meter, Wanted};
-use crate::engine::scenario::{Program, Scenario};
+use crate::engine::scenario::{Fault, OperationId, Program, Scenario, ScriptLine, Target};
 use crate::engine::trace::Trace;
 
 #[derive(Debug)]
@@ -58,6 +58,19 @@ impl Simulation {
         }
         let tried = counted(check.searched.tried.schedules, "run");
         let sentence = format!("It survived all {tried} with faults. {}", self.caveat).trim_end().to_owned();
-        graded(true, sentence, Trace::simulate_unless(scenario, cancel)?)
+        graded(true, sentence, showcase(scenario, cancel)?)
+    }
+}
+
+/// A run in which the program survives a lost reply, or else its plain run.
+fn showcase(scenario: Scenario, cancel: &Cancel) -> Result<Trace> {
+    let mut struck = scenario.clone();
+    if let Some(step) = scenario.steps.iter().find(|step| !step.local) {
+        let target = Target { step: Some(step.name), ..Target::one(OperationId::FIRST, 1) };
+        struck.place(ScriptLine { target, fault: Some(Fault::LoseReply), by: None })?;
+    }
+    match Trace::simulate_unless(struck, cancel) {
+        Ok(run) if run.verdict().is_some_and(|verdict| verdict.problems().is_empty()) => Ok(run),
+        _ => Trace::simulate_unless(scenario, cancel),
     }
 }

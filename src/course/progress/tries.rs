@@ -93,7 +93,7 @@ impl TryTotals {
     pub(crate) fn sentence(self) -> Option<String> {
         let Self { first_try: Marks { right, asked: asked @ 1.. }, checks, hints } = self else { return None };
         let (checks, hints) = (counted(checks, "check"), counted(hints, "hint"));
-        Some(format!("{right} of {asked} right at the first try, with {checks} and {hints}."))
+        Some(format!("{right} of {asked} right at the first try, with {checks} and {hints} in the lessons."))
     }
 }
 

@@ -29,7 +29,7 @@ impl Study {
                 minutes.iter().sum::<u32>(),
                 counted(core.len() - minutes.len(), "exercise")
             ),
-            done if done == core.len() => "You have finished the core, and your checkout holds.".to_owned(),
+            done if done == core.len() => "You have finished the core, and your checkout is correct.".to_owned(),
             done => format!("You have finished {done} of the core's {} lessons and exercises.", core.len()),
         })
     }

@@ -136,7 +136,7 @@ impl Scenario {
         }
     }
 
-    pub(crate) fn describe_crash_point(&self, place: CrashPlace, target: Target) -> String {
+    fn describe_crash_point(&self, place: CrashPlace, target: Target) -> String {
         let nth = |noun: &str| target.request.map_or_else(|| format!("every {noun}"), |it| format!("{noun} {it}"));
         let operation = target.operation.filter(|_| self.operation_count() > 1);
         let of_operation = operation.map(|operation| format!(" of operation {operation}")).unwrap_or_default();

@@ -24,12 +24,12 @@ pub(crate) fn exercise(course: &CourseApp, state: &ExerciseState, link: Links) -
         .exercise {
             header {
                 p.help {
-                    "Exercise " (next) " of " (count) ", after "
+                    "Exercise " (next) " of " (count) " · A related lesson is "
                     a href=(href(Destination::Lesson(offered.lesson_position))) { (plain(&offered.lesson.name())) }
                 }
                 h1 #title tabindex="-1" data-focus=(offered.key()) { (plain(&exercise.title)) (phrase(&study.mark(Unit::Exercise(state.position)))) }
                 p { (phrase(&exercise.brief)) " " (with_code(&exercise.steps())) }
-                p.help { (with_code(FROM_PYTHON)) }
+                @if state.position == 0 { p.help { (with_code(FROM_PYTHON)) } }
             }
             section.work {
                 @if state.code().language == JavaScript {
@@ -50,6 +50,7 @@ pub(crate) fn exercise(course: &CourseApp, state: &ExerciseState, link: Links) -
                 @if let Some(solution) = state.solution() { pre.solution tabindex="0" { code { (solution) } } }
                 details {
                     summary { "What your program can call" }
+                    @if state.position > 0 { p.help { (with_code(FROM_PYTHON)) } }
 
                     dl { @for (call, about) in exercise.calls(JavaScript) { dt { code { (call) } } dd { (with_code(&about)) } } }
                 }

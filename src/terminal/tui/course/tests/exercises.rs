@@ -59,7 +59,7 @@ fn an_exercise_waits_at_home_until_the_next_lesson_is_begun() {
 #[test]
 fn the_home_screen_says_when_the_core_is_finished() {
     let study = Study::learning(Course::built_in(Selection::All), Progress::default());
-    assert!(study.core_standing().unwrap().contains("13 lessons (69 minutes) and 10 exercises"));
+    assert!(study.core_standing().unwrap().contains("13 lessons (70 minutes) and 10 exercises"));
     let mut progress = Progress::default();
     for unit in study.core() {
         match *unit {
