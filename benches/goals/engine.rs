@@ -27,11 +27,9 @@ fn sweeps(report: &mut Report) {
     let stored = json(&sweep(RUNS, 1))["mean"]["stored"].as_f64().expect("a sweep gives a mean");
     assert!((stored - bare::sweep(RUNS)).abs() < 0.01, "the bare loop must do the same work");
 
-    let jittered = |threads| sweep(RUNS, threads) + " --set client.jitter=full";
+    let jittered = |threads| run(&format!("{} --set client.jitter=full", sweep(RUNS, threads)));
     let [bare, one, random, random_on_two] =
-        seconds([&|| _ = black_box(bare::sweep(RUNS)), &|| run(&sweep(RUNS, 1)), &|| run(&jittered(1)), &|| {
-            run(&jittered(2))
-        }]);
+        seconds([&|| _ = black_box(bare::sweep(RUNS)), &|| run(&sweep(RUNS, 1)), &|| jittered(1), &|| jittered(2)]);
     report.note("bare event loop, s", bare);
     report.note("retrylab on one thread, s", one);
     report.hold("as a multiple of the bare loop", one / bare, Goal::AtMost(2.0));

@@ -13,7 +13,7 @@ use crate::os::files::{CourseSource, ProgressFile};
 use crate::os::runner::Runner;
 use crate::terminal::{plain, tui};
 
-/// Do the course's exercises without its lessons, in Python or JavaScript
+/// Do the exercises alone, in Python or JavaScript
 ///
 /// Each is a small program to fix or to write, which is graded each time that you save it. They need Python 3.9, or
 /// else Node 18. The servers in JavaScript need Node 22.13.

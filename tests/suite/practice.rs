@@ -76,7 +76,7 @@ fn a_pass_that_an_earlier_release_saved_still_counts() {
     let folder = Folder::new();
     let saved =
         json!({"format": 1, "courses": {}, "exercises": {"restart": {"own": "done"}, "race": {"python": "done"}}});
-    let output = folder.with("ana.json", &saved.to_string()).run("lessons progress ana.json --json");
+    let output = folder.with("ana.json", saved.to_string()).run("lessons progress ana.json --json");
     assert_eq!(output.json()["people"][0]["exercises"], json!({"done": 2, "total": 22}));
 }
 

@@ -256,7 +256,7 @@ fn no_failure_may_be_taken_for_a_success_or_for_a_refusal() {
         ("falls-through", "", &on_charge("lasting-reset"), "lost", "was reset"),
         ("endless", "", &on_charge("outage"), "no-backoff", "after 50 attempts"),
         ("adds", "", &on_charge("lose-request"), "wrong-retry", "a different `sum`"),
-        ("blames-card", "", &on_charge("lasting-loss"), "false-failure", "declined"),
+        ("blames-card", "", &on_charge("lasting-loss"), "not-judged", "declined"),
         ("careful", "", &on_charge("lasting-loss"), "pass", "The write was stored, so"),
         ("adds new-keys", "", &on_charge("lasting-loss"), "duplicate", "a new key and a different `sum`"),
         ("blames-card", "", &on_charge("rejected"), "pass", "reported the refusal"),

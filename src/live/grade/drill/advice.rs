@@ -86,8 +86,8 @@ impl Story<'_> {
                 "undo-in-doubt",
             ),
             Finding::Denied(_) => (
-                "Only a refusal from the upstream means that nothing happened. After a lost reply or a 5xx, report \
-                 that the outcome is unknown. If those words are about something else, add --accept false-failure.",
+                "If your user was told that, it is a false failure. After a lost reply or a 5xx, report that the \
+                 outcome is unknown. If the words are about something else, keep them out of the test's output.",
                 "out-of-attempts",
             ),
             Finding::Endless => (

@@ -44,7 +44,7 @@ pub(super) enum Finding<'a> {
     Altered([&'a Write; 2]),
     /// The command failed. The first write stands, and the second took back another step.
     UndoneInDoubt([&'a Write; 2]),
-    /// The command failed and printed these words, although the write was stored.
+    /// The command failed and printed these words, although the write was stored. They may be about something else.
     Denied(&'static str),
     /// The command retried until the outage ended.
     Endless,
@@ -74,7 +74,7 @@ impl Finding<'_> {
     pub(super) fn verdict(self) -> Verdict {
         match self {
             Self::Safe { .. } => Verdict::Pass,
-            Self::NotReached | Self::Unexplained(_) | Self::Outwaited => Verdict::NotJudged,
+            Self::NotReached | Self::Unexplained(_) | Self::Outwaited | Self::Denied(_) => Verdict::NotJudged,
             Self::Repeated(repeat) => match repeat.risk {
                 Risk::Duplicate(..) => Verdict::Fail(Cause::Duplicate),
                 Risk::Unkeyed => Verdict::Fail(Cause::AtRisk),
@@ -85,7 +85,7 @@ impl Finding<'_> {
                 Verdict::Fail(Cause::Lost)
             }
             Self::ChangedRetry(_) | Self::Altered(_) => Verdict::Fail(Cause::WrongRetry),
-            Self::UndoneInDoubt(_) | Self::Denied(_) => Verdict::Fail(Cause::FalseFailure),
+            Self::UndoneInDoubt(_) => Verdict::Fail(Cause::FalseFailure),
             Self::Endless => Verdict::Fail(Cause::NoBackoff),
             Self::Hung => Verdict::Fail(Cause::Hung),
             Self::GaveUp => Verdict::Fail(Cause::GaveUp),
