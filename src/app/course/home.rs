@@ -181,8 +181,7 @@ impl CourseApp {
         let kind = study.course().kind();
         let farewell = match (next, kind) {
             _ if ends_core => {
-                let standing = study.core_standing().unwrap_or_default();
-                format!("{standing} The other lessons and exercises go deeper, and you can take them in any order.")
+                "That is the end of the core. The other lessons and exercises go deeper, in any order.".to_owned()
             }
             (Some(Unit::Lesson(lesson)), _) => {
                 let jumps = study.lesson_before(Unit::Lesson(lesson)).is_some_and(|before| before + 1 < lesson);

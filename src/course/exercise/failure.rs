@@ -42,7 +42,7 @@ fn situation(probe: Probe) -> &'static str {
         Probe::CalledAgain => "The job is delivered again. ",
         Probe::CalledTwiceAtOnce => "Two workers get the same job at once. ",
         Probe::CalledLate => "The job is delivered again after its key has expired. ",
-        Probe::SecondOperation => "A second job has the same title, and its own id. ",
+        Probe::SecondOperation => "There is a second job, for a new order. ",
         Probe::SecondAccount => "Another account uses the same key. ",
         Probe::OtherText => "The same key comes again with different text. ",
         Probe::Unfinished | Probe::OutOfAttempts | Probe::Stuck => "",

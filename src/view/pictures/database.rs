@@ -48,7 +48,7 @@ pub(super) fn table(side: &SideView, beats: usize) -> Option<Table> {
     };
     let last = rows(side, side.beats().len());
     let now = rows(side, beats).into_iter().map(|row| shown(&row, row.change.map(|(_, value)| value)));
-    let mut table = Table::new("database keys", now.collect());
+    let mut table = Table::new("key-value", now.collect());
     last.iter().for_each(|row| table.make_room_for(&shown(row, Some(row.value))));
     Some(table)
 }

@@ -65,7 +65,10 @@ impl ExerciseScreen<'_> {
             Phrase::new(Tone::Caution, label).and(hint.clone())
         });
         let invitation = (!state.is_started()).then(|| {
-            format!("Press Enter to start. That writes {} unless it exists, and runs it.", state.path().display())
+            format!(
+                "Press Enter to start. That runs {}. If you have no such file yet, it gets this starter.",
+                state.path().display()
+            )
         });
         let notice = self.notice.or(invitation.as_deref()).map(|text| Phrase::new(Tone::Caution, text));
         let lines = |phrase: Option<&Phrase>| phrase.map(|it| wrapped(it, columns)).unwrap_or_default();

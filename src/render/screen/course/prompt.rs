@@ -45,7 +45,7 @@ pub(super) fn lines(prompt: &Prompt, input: &AnswerInput, unfolded: Unfolded, co
                     WorkerMove::Wait => "w".to_owned(),
                     WorkerMove::LoseReply => "x".to_owned(),
                 };
-                Phrase::strong(key).then(Tone::Plain, format!(" {}", next.offer()))
+                Phrase::strong(key).then(Tone::Plain, format!(": {}", next.offer()))
             };
             let lead = Phrase::new(Tone::Caution, "▸ Press ");
             owned(None, hanging(lead, &Phrase::joined(moves.iter().map(offer), " · "), columns))
