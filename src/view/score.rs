@@ -8,6 +8,7 @@ use crate::base::text::phrase::{Phrase, Tone, Wordings};
 use crate::base::text::{clip, counted, grouped};
 use crate::engine::event::{CallId, ClientEvent, Event, JournalNote, Kind, Origin, Refusal, StoreEvent};
 use crate::engine::scenario::settings::Email;
+use crate::engine::scenario::settings::OnFailure;
 use crate::engine::scenario::{Count, OperationId, OperationKind, Part, Problem, Told};
 use crate::engine::trace::{EffectSource, Effects, Fact, Outcome};
 use crate::view::tone;
@@ -288,6 +289,7 @@ fn harmless_failure(side: &SideView) -> Option<(Tone, String)> {
     let any = |test: fn(&Outcome) -> bool| failed.clone().any(|operation| test(verdict.outcome(*operation)));
     let is_unfinished = any(|outcome| outcome.problems().contains(Problem::Unfinished));
     let is_clean = failed.clone().all(|operation| verdict.has_failed_cleanly(*operation));
+    let is_batch = scenario.has_several_steps() && scenario.settings.workflow.on_failure == OnFailure::Continue;
     let is_blank = |event: &&Event| matches!(event.kind, Kind::Store(_, StoreEvent::Refused(Refusal::BlankTitle)));
     let is_repeat = |event: &&Event| matches!(event.kind, Kind::Store(request, _) if request.number() > 1);
     let (tone, words) = match side.trace().events().iter().filter(is_blank).filter(is_repeat).count() {
@@ -298,7 +300,7 @@ fn harmless_failure(side: &SideView) -> Option<(Tone, String)> {
         repeats @ 1.. => return Some((Tone::Caution, counted(repeats, "useless retry"))),
         _ if any(|outcome| outcome.is_dead_lettered) => (Tone::Strong, "dead-lettered"),
         _ if is_clean => (Tone::Good, "✓ rejected cleanly"),
-        _ if scenario.has_several_steps() => (Tone::Good, "✓ valid items done"),
+        _ if is_batch => (Tone::Good, "✓ valid items done"),
         _ => (Tone::Good, "✓ correctly rejected"),
     };
     Some((tone, words.to_owned()))
