@@ -8,20 +8,22 @@ fi
 
 checks=()
 at_once=20
+# Bash forgets the status of an old job, so each check that passes adds a line to this file.
+passes=$(mktemp)
 
 start() { # COMMAND…
     while (($(jobs -rp | wc -l) >= at_once)); do sleep 0.1; done
-    "$@" &
+    { ("$@"); echo >> "$passes"; } &
     checks+=($!)
 }
 
 finish() {
-    local check status=0
-    for check in "${checks[@]}"; do
-        wait "$check" || status=1
-    done
+    local started=${#checks[@]} passed
+    wait "${checks[@]}" 2> /dev/null || true
+    passed=$(wc -l < "$passes")
+    rm "$passes"
     checks=()
-    return $status
+    ((passed == started))
 }
 
 same() { # WHAT EXPECTED ACTUAL
