@@ -33,7 +33,7 @@ fn demo(report: &mut Report) {
     report.note("a key through cat, ms", echo);
 
     let mut demo = start(PROGRAM, "play --at 1s", "q quit");
-    let mut toggles = [("k", "per-call"), ("K", "per-attempt")].into_iter().cycle();
+    let mut toggles = [("]", "per-call"), ("[", "per-attempt")].into_iter().cycle();
     let toggle = median(|| {
         let (key, placement) = toggles.next().unwrap_or_default();
         demo.press(key).sees(placement);
