@@ -20,10 +20,14 @@ pub(crate) trait Word: Copy + Ord + Send + Sync + 'static {
         Self::NAMES[self.index()]
     }
 
-    fn parse(text: &str) -> Result<Self> {
+    fn named(text: &str) -> Option<Self> {
         let name = fold(text);
-        let found = Self::ALL.iter().find(|word| word.name() == name);
-        found.copied().ok_or_else(|| unknown(Self::NOUN, text, Self::NAMES))
+        Self::ALL.iter().copied().find(|word| word.name() == name)
+    }
+
+    /// The error suggests a spelling, which is slow. Use [`Self::named`] where nobody would read it.
+    fn parse(text: &str) -> Result<Self> {
+        Self::named(text).ok_or_else(|| unknown(Self::NOUN, text, Self::NAMES))
     }
 }
 

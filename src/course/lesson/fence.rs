@@ -61,9 +61,7 @@ impl Fence {
 
 /// The kind that a word on any other fence suggests. Samples are often labelled "step", "summary" or "exercise".
 fn suggested_kind(word: &str) -> Option<BlockKind> {
-    BlockKind::parse(word)
-        .ok()
-        .filter(|kind| !matches!(kind, BlockKind::Step | BlockKind::Summary | BlockKind::Exercise))
+    BlockKind::named(word).filter(|kind| !matches!(kind, BlockKind::Step | BlockKind::Summary | BlockKind::Exercise))
 }
 
 /// As in `title="the fix"`, `{1,3}`, `[config]` or `fix.toml`.

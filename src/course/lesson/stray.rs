@@ -194,7 +194,7 @@ fn kind_by_fields(toml: &str) -> Option<BlockKind> {
     let is_word =
         |name: &str, is_known: fn(&str) -> bool| get(name).is_some_and(|it| it.text().is_ok_and(|it| is_known(&it)));
 
-    if item_has("choices", "expect") || has("answer") && is_word("count", |word| Count::parse(word).is_ok()) {
+    if item_has("choices", "expect") || has("answer") && is_word("count", |word| Count::named(word).is_some()) {
         Some(BlockKind::Predict)
     } else if item_has("choices", "right") || item_has("choices", "reply") {
         Some(BlockKind::Ask)
@@ -202,7 +202,7 @@ fn kind_by_fields(toml: &str) -> Option<BlockKind> {
         Some(BlockKind::Sort)
     } else if let Some((kind, _)) = TELLING_NAMES.iter().find(|(_, names)| names.iter().all(|name| has(name))) {
         Some(*kind)
-    } else if has("versus") || is_word("show", |word| SceneView::parse(word).is_ok()) || is_scene(&table) {
+    } else if has("versus") || is_word("show", |word| SceneView::named(word).is_some()) || is_scene(&table) {
         Some(BlockKind::Watch)
     } else if item_has("script", "fault") || (has("operations") || has("noun")) && Scenario::read(&table).is_ok() {
         Some(BlockKind::Scenario)

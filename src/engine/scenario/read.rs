@@ -41,7 +41,7 @@ impl Scenario {
                 "seed" => scenario.seed = node.parse(Self::parse_seed)?,
                 "noun" => scenario.noun = read_noun(node)?,
                 "operations" => scenario.operations = read_operations(node, scenario.has_steps())?,
-                _ if let Ok(section) = Section::parse(name) => scenario.read_section(section, node)?,
+                _ if let Some(section) = Section::named(name) => scenario.read_section(section, node)?,
                 "format" | "steps" => {}
                 // These depend on the rest, and are read below.
                 "services" | "script" | "check" | "expect" => {}

@@ -45,7 +45,7 @@ fn show(shared: &SharedRoom, status: StatusCode) -> Response {
 fn command(fields: &FormFields) -> Option<HostCommand> {
     let seat = |field| fields.number(field).map(SeatNumber);
     let button = |name| {
-        Some(match HostButton::parse(name).ok()? {
+        Some(match HostButton::named(name)? {
             HostButton::Next => HostCommand::Turn(Direction::Forward),
             HostButton::Back => HostCommand::Turn(Direction::Back),
             HostButton::VoteAgain => HostCommand::VoteAgain,

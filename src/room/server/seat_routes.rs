@@ -68,7 +68,7 @@ impl Seats {
         if self.seat_status(token) == SeatStatus::OverTheLimit {
             return too_often();
         }
-        let button = fields.text(FormField::Do).and_then(|name| SeatButton::parse(name).ok());
+        let button = fields.text(FormField::Do).and_then(SeatButton::named);
         let done = match (fields.text(FormField::Name), button) {
             (Some(name), None) => self.shared.update(|room| room.join(token, name)),
             (Some(name), Some(SeatButton::Rejoin)) => self.shared.update(|room| room.rejoin(token, name)),

@@ -127,8 +127,8 @@ impl WorkerMove {
             let next = match word {
                 "wait" => Some(Self::Wait),
                 "lose" => Some(Self::LoseReply),
-                "crash" => words.next().and_then(|name| Worker::parse(name).ok()).map(Self::Crash),
-                name => Worker::parse(name).ok().map(Self::Run),
+                "crash" => words.next().and_then(Worker::named).map(Self::Crash),
+                name => Worker::named(name).map(Self::Run),
             };
             let not_a_move =
                 || Error::new(format!("{} is not a move: a, b, crash a, crash b, wait or lose", quote(word)));
