@@ -55,6 +55,8 @@ impl SharedRoom {
             None => Links { address, base_url, code: Code::for_participants()?, host_code: Code::for_the_host()? },
         };
         folder.append([Line::Links(links.clone())].into_iter().chain(began.map(Line::Clock)))?;
+        // After a kill `answers.csv` may be behind the record, and nothing is added to it until it has caught up.
+        let save_error = folder.save(Tables::of(&room)).err().map(|error| error.to_string());
         Ok(Self {
             announcements: watch::Sender::new(room.version().public),
             changes: watch::Sender::new(room.version().all),
@@ -64,7 +66,7 @@ impl SharedRoom {
             links: Mutex::new(links),
             began: began.map(OnceLock::from).unwrap_or_default(),
             presses: Mutex::default(),
-            save_error: Mutex::default(),
+            save_error: Mutex::new(save_error),
             saving: Mutex::default(),
         })
     }

@@ -89,6 +89,21 @@ fn killed_at_random_moments_under_300_voters_it_loses_and_invents_no_answer() {
 }
 
 #[test]
+fn a_table_that_a_kill_left_behind_catches_up_before_the_next_answer() {
+    let mut workshop = Workshop::begin();
+    let (ana, ben) = (workshop.seat("Ana"), workshop.seat("Ben"));
+    assert_eq!(ana.post("poll=0&answer=2").status, 303);
+    workshop.signal(Signal::KILL);
+    let table = workshop.saved("answers.csv");
+    fs::write(workshop.file("answers.csv"), table.split_inclusive('\n').next().unwrap()).unwrap();
+
+    workshop.resume();
+    assert_eq!(ben.post("poll=0&answer=1").status, 303);
+    workshop.signal(Signal::KILL);
+    assert_eq!(workshop.answers(), [["Ana", "1", "2"], ["Ben", "1", "1"]]);
+}
+
+#[test]
 fn after_its_terminal_closes_it_has_the_same_links_seats_place_clock_and_results() {
     let mut workshop = Workshop::begin();
     let (ana, ben) = (workshop.seat("Ana"), workshop.seat("Ben"));
