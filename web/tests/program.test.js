@@ -58,7 +58,7 @@ test("each exercise's starter fails, and its solution passes", { timeout: 900_00
     await page.locator("#feedback", { hasText: "Passed." }).waitFor();
     await tab.click("Go on");
     // The tenth is the checkout, which ends the core.
-    if (number === 10) await page.getByRole("link", { name: /^Exercises/ }).click();
+    if (number === 10) await tab.click(page.getByRole("link", { name: /^Exercises/ }));
   }
   await tab.reload();
   await tab.sees(/16 of 16 passed/, "main");
