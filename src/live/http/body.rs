@@ -21,12 +21,15 @@ pub(crate) fn body_digest(head: &Parts, body: &[u8]) -> u64 {
     if let Some(parts) = multipart(&head.headers, body) {
         return digest(parts);
     }
-    let Ok(mut json) = serde_json::from_slice::<Value>(body) else { return digest(body) };
+    serde_json::from_slice(body).map_or_else(|_| digest(body), |json| digest(without_call_ids(json)))
+}
+
+pub(crate) fn without_call_ids(mut json: Value) -> Value {
     match &mut json {
         Value::Array(batch) => batch.iter_mut().for_each(remove_call_id),
         call => remove_call_id(call),
     }
-    digest(json)
+    json
 }
 
 fn remove_call_id(call: &mut Value) {

@@ -25,6 +25,8 @@ const MCP_SETUP: [&str; 7] = [
     "server/discover",
     "tools/list",
 ];
+/// The name for a DELETE that ends an MCP session. A client may leave it out, and a server may refuse it.
+const MCP_END: &str = "session/terminate";
 /// The MCP reads that [`names_a_read`] does not know.
 const MCP_READS: [&str; 3] = ["completion/complete", "resources/read", "tasks/result"];
 /// The OAuth grants that can be repeated. A refresh token or an authorization code may work only once.
@@ -48,7 +50,9 @@ struct Call {
 impl Operation {
     /// If `body` is only the start of the body, a read may be taken for a write.
     pub(crate) fn of(head: &Parts, body: &[u8]) -> Self {
-        let call = aws(head, body).or_else(|| Self::needs_body(head).then(|| in_body(head, body))?);
+        let call = aws(head, body)
+            .or_else(|| mcp_end(head))
+            .or_else(|| Self::needs_body(head).then(|| in_body(head, body))?);
         let Call { is_read, names } = call.unwrap_or(Call { is_read: head.method.is_safe(), names: Vec::new() });
         Self { route: Route::of(head), is_read, names }
     }
@@ -63,10 +67,13 @@ impl Operation {
         self.names().next()
     }
 
-    /// True for a read that only prepares for other requests: an MCP handshake, or a request for an OAuth token.
+    /// True for a read that only serves other requests: the start or end of an MCP session, or a request for an OAuth token.
     pub(crate) fn is_setup(&self) -> bool {
         let is_setup = |name: &str| {
-            name.starts_with("notifications/") || MCP_SETUP.contains(&name) || REPEATABLE_GRANTS.contains(&name)
+            name.starts_with("notifications/")
+                || name == MCP_END
+                || MCP_SETUP.contains(&name)
+                || REPEATABLE_GRANTS.contains(&name)
         };
         self.is_read && self.names().all(is_setup) && self.name().is_some()
     }
@@ -107,6 +114,10 @@ fn aws(head: &Parts, body: &[u8]) -> Option<Call> {
     let field = |wanted: &str| query(head).chain(form_urlencoded::parse(form)).find(|(name, _)| name == wanted);
     // Other APIs have a field called Action too. Those of AWS always come with a Version.
     field("Version").and_then(|_| field("Action")).map(|(_, action)| call(&action))
+}
+
+fn mcp_end(head: &Parts) -> Option<Call> {
+    (head.method == Method::DELETE && head.headers.contains_key("mcp-session-id")).then(|| Call::new(true, [MCP_END]))
 }
 
 fn in_body(head: &Parts, body: &[u8]) -> Option<Call> {
@@ -174,13 +185,14 @@ fn names_a_read(words: &[String]) -> bool {
 }
 
 /// The words of a name in camel, snake or kebab case, in lower case.
-fn words(name: &str) -> Vec<String> {
+pub(crate) fn words(name: &str) -> Vec<String> {
+    let has_lower_case = name.contains(|letter: char| letter.is_ascii_lowercase());
     let mut spaced = String::new();
     for letter in name.chars() {
-        spaced.extend(letter.is_ascii_uppercase().then_some('_'));
+        spaced.extend((has_lower_case && letter.is_ascii_uppercase()).then_some('_'));
         spaced.push(letter.to_ascii_lowercase());
     }
-    spaced.split(['_', '-']).filter(|word| !word.is_empty()).map(String::from).collect()
+    spaced.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).map(String::from).collect()
 }
 
 #[cfg(test)]
@@ -249,6 +261,8 @@ mod tests {
         }
         assert_eq!(call("tools/call"), "write get_paid tools/call");
         assert_eq!(call("\u{1b}[2J"), "write");
+        assert!(Operation::of(&head("DELETE /mcp", &[("mcp-session-id", "s1")]), b"").is_setup());
+        assert_eq!(described(&head("DELETE /mcp", &[]), ""), "write");
     }
 
     #[test]

@@ -137,11 +137,8 @@ impl Story<'_> {
             .iter()
             .flat_map(|write| &write.replies)
             .any(|it| it.is_marked_replay || it.own_ids().next().is_some());
-        let undo = self
-            .run
-            .writes
-            .iter()
-            .find(|write| !write.is_read() && write.endpoint.is_undo() && !self.is_intended(write));
+        let undo =
+            self.run.writes.iter().find(|write| !write.is_read() && write.has_undone() && !self.is_intended(write));
         let evidence = match delivered {
             _ if attempts.iter().all(|it| it.is_read()) => "It is a read, and no write was duplicated.",
             0 if self.run.has_succeeded() => {

@@ -250,6 +250,6 @@ impl Count<'_> {
 
     /// Each allows the write that it takes back to be made again.
     fn undos(&self) -> i64 {
-        self.extra.iter().filter(|write| self.counter.covers(write) && write.endpoint.is_undo()).count() as i64
+        self.extra.iter().filter(|write| self.counter.covers(write) && write.has_undone()).count() as i64
     }
 }

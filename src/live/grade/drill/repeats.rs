@@ -151,7 +151,7 @@ impl<'a> Writes<'a> {
         let write = self.struck().filter(|write| write.is_accepted() && !write.is_idempotent())?;
         let group: Vec<_> = deliveries(self.run).filter(|it| write.is_resent_as(it.write)).collect();
         let mut undos = self.extra();
-        undos.retain(|undo| undo.endpoint.is_undo() && undo.came > write.came);
+        undos.retain(|undo| undo.has_undone() && undo.came > write.came);
         let is_confirmed = group.iter().any(|it| it.write.action.fault.is_none());
         let is_undone = self.undos_of(&group) > 0
             || undos.iter().any(|undo| undo.operation.route.path.contains(&write.endpoint.noun()));
@@ -166,7 +166,7 @@ impl<'a> Writes<'a> {
     /// Only an extra write that names the write's id takes it back. `None` if a new write took its place.
     pub(super) fn replay_of_undone(self) -> Option<Undone<'a>> {
         let mut undos = self.extra();
-        undos.retain(|undo| undo.endpoint.is_undo() && undo.replies.iter().any(|reply| reply.status.is_success()));
+        undos.retain(|undo| undo.has_undone());
         let undo_of = |made: &Delivery<'a>| {
             undos.iter().copied().find(|undo| {
                 undo.kind != made.write.kind
@@ -271,7 +271,7 @@ impl<'a> Writes<'a> {
         let names = |undo: &Write, reply: &Reply| reply.own_ids().any(|id| undo.mentions(id));
         let is_for_group = |undo: &&Write| {
             let mut others = deliveries(self.run).filter(|it| it.write.kind != undo.kind).filter_map(|it| it.reply);
-            undo.endpoint.is_undo()
+            undo.has_undone()
                 && undo.kind != write.kind
                 && undo.endpoint.upstream == write.endpoint.upstream
                 && undo.came >= write.came
@@ -445,6 +445,25 @@ mod tests {
     }
 
     #[test]
+    fn any_field_of_the_operation_counts_as_altered_and_a_call_id_does_not() {
+        let is_altered = |body: &str, [first, retry]: [&str; 2]| {
+            let line = |value, status| format!("POST /a {} k {status} -", body.replace('#', value));
+            let mut run = writes(&[&line(first, "-"), &line(retry, "201")]);
+            run[0].action = Action::of(Fault::LoseRequest);
+            Writes { run: &run, clean: &writes(&[&line(first, "201")]) }.altered_retry().is_some()
+        };
+        for name in ["seat", "vat", "format", "candidate", "entries", "conversion"] {
+            assert!(is_altered(&format!(r#"{{"{name}":#}}"#), ["12", "13"]), "{name}");
+        }
+        for name in ["sent_at", "sentAt", "RETRY_COUNT", "numRetries", "metadata[attempt]"] {
+            assert!(!is_altered(&format!(r#"{{"{name}":#}}"#), ["1", "2"]), "{name}");
+        }
+        assert!(is_altered(r#"{"capture":#}"#, ["true", "false"]));
+        assert!(!is_altered(r#"{"is_retry":#}"#, ["false", "true"]));
+        assert!(!is_altered(r#"{"jsonrpc":"2.0","id":#,"method":"pay"}"#, ["1", "2"]));
+    }
+
+    #[test]
     fn a_step_in_doubt_must_be_taken_back_with_the_steps_before_it() {
         let is_found = |status: &str, later: &[&str]| {
             let clean = writes(&["POST /charges x k0 201 ch0", "POST /seats x k0 201 se0"]);
@@ -472,6 +491,7 @@ mod tests {
         let clean = ["POST /charges x k0 201 ch0", "POST /holds x k0 201 ho0"];
         let run = |undo| ["POST /charges x k1 201 ch1", "POST /charges x k2 201 ch2", "POST /holds x k1 201 ho1", undo];
         assert_eq!(worst(&clean, &run(r#"POST /refunds {"charge":"ch1"} - 201 re1"#)), "none");
+        assert_eq!(worst(&clean, &run(r#"POST /refunds {"charge":"ch1"} - 500 -"#)), "duplicate");
         assert_eq!(worst(&clean, &run("DELETE /holds/ho1 - - 200 -")), "duplicate");
         assert_eq!(worst(&clean, &run("POST /charges/ch1/capture - - 200 -")), "duplicate");
     }

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::UNIX_EPOCH;
 
-use super::field_name;
 use crate::base::text::{clip, listed, quote, secrets};
 use crate::live::http::body::digest;
+use crate::live::http::operation::words;
 
-/// A field with one of these in its name describes the attempt, and not the operation.
-const OF_THE_ATTEMPT: [&str; 7] = ["attempt", "date", "deadline", "retr", "time", "tries", "version"];
+/// A field describes the attempt, and not the operation, if a word of its name starts with one of these.
+const OF_THE_ATTEMPT: [&str; 11] =
+    ["attempt", "date", "deadline", "redeliver", "replay", "resen", "retri", "retry", "time", "tries", "version"];
 /// A value with this many digits is a time or an id.
 const MANY_DIGITS: usize = 8;
 const MAX_NAMED: usize = 3;
@@ -26,9 +27,9 @@ struct Field {
 impl Content {
     pub(super) fn of(fields: &[(String, String)]) -> Self {
         let field = |(place, value): &(String, String)| {
-            let name = field_name(place);
-            let may_vary = OF_THE_ATTEMPT.iter().any(|word| name.contains(word))
-                || name.trim_end_matches(']').ends_with("at")
+            let name = words(place.rsplit('/').next().unwrap_or(place));
+            let may_vary = name.iter().any(|word| OF_THE_ATTEMPT.iter().any(|start| word.starts_with(start)))
+                || name.last().is_some_and(|word| word == "at")
                 || value.bytes().filter(u8::is_ascii_digit).count() >= MANY_DIGITS;
             (place.clone(), Field { digest: digest(value), may_vary })
         };

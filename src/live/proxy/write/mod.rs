@@ -16,7 +16,7 @@ pub(crate) use self::reply::{Comparison, Id, Reply};
 use super::action::Action;
 
 use crate::engine::scenario::{Span, Time};
-use crate::live::http::body::{as_json, body_digest, digest, query};
+use crate::live::http::body::{as_json, body_digest, digest, query, without_call_ids};
 use crate::live::http::fields::Fields;
 use crate::live::http::operation::Operation;
 
@@ -79,11 +79,20 @@ impl Write {
     pub(crate) fn new(upstream: usize, head: &Parts, body: &[u8], operation: Operation, key: Option<String>) -> Self {
         let test = head.headers.get(TEST_HEADER).map(|name| String::from_utf8_lossy(name.as_bytes()).into_owned());
         let endpoint = Endpoint::new(upstream, &operation, test.filter(|name| !name.is_empty()));
-        let mut named: Vec<_> = query(head).map(|(name, value)| (name.into_owned(), value.into_owned())).collect();
-        match as_json(head, body) {
-            Some(json) => flatten("", &json, &mut named),
-            None => named.push((String::new(), String::from_utf8_lossy(body).into_owned())),
-        }
+        let fields_with = |json: Option<&Value>| {
+            let mut named: Vec<_> = query(head).map(|(name, value)| (name.into_owned(), value.into_owned())).collect();
+            match json {
+                Some(json) => flatten("", json, &mut named),
+                None => named.push((String::new(), String::from_utf8_lossy(body).into_owned())),
+            }
+            named
+        };
+        let json = as_json(head, body);
+        let sent = fields_with(json.as_ref());
+        let mut named = fields_with(json.map(without_call_ids).as_ref());
+        let content = Content::of(&named);
+        // A retry may flip a flag, and must still be recognised.
+        named.retain(|(_, value)| !is_boolean(value));
 
         let says_kind = |(place, _): &&(String, String)| KIND_FIELDS.contains(&field_name(place).as_str());
         let kinds: BTreeSet<_> = named.iter().filter(says_kind).map(|(_, value)| likeness::words(value)).collect();
@@ -91,8 +100,8 @@ impl Write {
         let names: BTreeSet<_> = named.iter().map(|(place, _)| likeness::words(place)).collect();
         let words: BTreeSet<_> = named.iter().map(|(_, value)| likeness::words(value)).collect();
 
-        let mut values: BTreeSet<_> = named.iter().map(|(place, value)| carried(&field_name(place), value)).collect();
-        values.extend(named.iter().map(|(_, value)| carried(ANY_NAME, value)));
+        let mut values: BTreeSet<_> = sent.iter().map(|(place, value)| carried(&field_name(place), value)).collect();
+        values.extend(sent.iter().map(|(_, value)| carried(ANY_NAME, value)));
         for segment in head.uri.path().split(['/', ':']) {
             values.extend(["id", ANY_NAME].map(|name| carried(name, segment)));
         }
@@ -106,7 +115,7 @@ impl Write {
             text: digest((&endpoint, request)),
             request,
             timeless: Content::timeless(&named, key.as_deref()).map(|rest| digest((&endpoint, head.uri.path(), rest))),
-            content: Content::of(&named),
+            content,
             has_body: !body.is_empty(),
             fields: Fields::of(head, body),
             operation,
@@ -131,6 +140,11 @@ impl Write {
 
     pub(crate) fn is_accepted(&self) -> bool {
         self.accepted().next().is_some()
+    }
+
+    /// Whether it is meant to take another write back, and the upstream said that it did.
+    pub(crate) fn has_undone(&self) -> bool {
+        self.endpoint.is_undo() && self.accepted().flatten().any(|reply| reply.status.is_success())
     }
 
     pub(crate) fn has_key_of(&self, other: &Self) -> bool {
@@ -185,12 +199,16 @@ fn is_distinctive(value: &str) -> bool {
     value.len() >= 8 || value.len() >= 3 && value.contains(char::is_alphabetic)
 }
 
+fn is_boolean(value: &str) -> bool {
+    matches!(value, "true" | "false")
+}
+
 /// The last name in a place such as `/data/order_id`, as `orderid`.
 fn field_name(place: &str) -> String {
     place.rsplit('/').next().unwrap_or(place).to_lowercase().replace(['-', '_'], "")
 }
 
-/// Each string and number with its place. JSON inside a string is opened too, as MCP and SQS nest it.
+/// Each value with its place. JSON inside a string is opened too, as MCP and SQS nest it.
 fn flatten(place: &str, value: &Value, into: &mut Vec<(String, String)>) {
     match value {
         _ if into.len() >= MAX_VALUES || place.len() > MAX_VALUES => {}
@@ -200,8 +218,8 @@ fn flatten(place: &str, value: &Value, into: &mut Vec<(String, String)>) {
             Ok(inner @ Value::Object(_)) => flatten(place, &inner, into),
             _ => into.push((place.to_owned(), text.clone())),
         },
-        Value::Number(number) => into.push((place.to_owned(), number.to_string())),
-        Value::Null | Value::Bool(_) => {}
+        Value::Number(_) | Value::Bool(_) => into.push((place.to_owned(), value.to_string())),
+        Value::Null => {}
     }
 }
 

@@ -3,7 +3,7 @@
 use hyper::header::LOCATION;
 use hyper::http::response::Parts;
 
-use super::{MAX_VALUES, Write, field_name, flatten};
+use super::{MAX_VALUES, Write, field_name, flatten, is_boolean};
 use crate::engine::event::Status;
 use crate::live::http::body::digest;
 use crate::live::http::status_of;
@@ -28,6 +28,8 @@ const NOT_OF_THE_WRITE: [&str; 14] = [
 /// An id with one of these in its name can be the same in the replies to different writes.
 const OWNERS: [&str; 12] =
     ["account", "app", "client", "customer", "merchant", "org", "owner", "project", "sender", "team", "tenant", "user"];
+/// The JSON-RPC errors that are about the call itself: it could not be parsed, or has an unknown method or parameters.
+const INVALID_CALL: [&str; 4] = ["-32700", "-32600", "-32601", "-32602"];
 
 /// What is kept of an upstream's reply.
 #[derive(Clone, Debug)]
@@ -36,7 +38,10 @@ pub(crate) struct Reply {
     pub ids: Vec<Id>,
     /// The upstream says that it is a replay, as Stripe does.
     pub is_marked_replay: bool,
+    is_invalid_call: bool,
     body: u64,
+    /// A digest of what it says about the stored thing, without the ids that are new for each request.
+    state: u64,
 }
 
 /// A value in a reply that names something stored.
@@ -46,6 +51,8 @@ pub(crate) struct Id {
     pub value: String,
     /// The request had it too, so the upstream did not choose it.
     pub is_echo: bool,
+    /// The request had this value under some name, as `cart_id` is for a cart's `id`. That may be chance.
+    is_mentioned: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,25 +70,37 @@ impl Reply {
         let request_ids: Vec<_> = request_ids.map(|(_, value)| value).collect();
 
         let mut values = values_of(&String::from_utf8_lossy(body));
-        values.retain(|(place, value)| is_id(place, value) && !request_ids.iter().any(|id| *id == value));
+        let value_at = |wanted: &str| values.iter().find(|(place, _)| place == wanted).map(|(_, value)| &**value);
+        let is_invalid_call =
+            value_at("/jsonrpc").and(value_at("/error/code")).is_some_and(|it| INVALID_CALL.contains(&it));
+        values.retain(|(place, value)| is_of_the_write(place, value) && !request_ids.iter().any(|id| *id == value));
+        // The reply's own `id` is compared by itself, and in JSON-RPC it is the call's.
+        let state = digest(values.iter().filter(|(place, _)| place != "/id").collect::<Vec<_>>());
+
+        values.retain(|(place, value)| is_id(place, value));
+        // Of several values in one place, as in a stream, the first stands for all.
+        values.sort_by(|one, other| one.0.cmp(&other.0));
+        values.dedup_by(|next, first| next.0 == first.0);
         let created = header(LOCATION.as_str()).filter(|_| head.status == 201);
         let created = created.and_then(|url| url.split('?').next()?.trim_end_matches('/').rsplit('/').next());
         values.extend(created.map(|id| ("/Location/id".to_owned(), id.to_owned())));
         let id = |(place, value)| {
-            let id = Id { place, value, is_echo: false };
-            Id { is_echo: request.carries(&id), ..id }
+            let id = Id { place, value, is_echo: false, is_mentioned: false };
+            Id { is_echo: request.carries(&id), is_mentioned: request.mentions(&id), ..id }
         };
         Self {
             status: status_of(head.status),
             ids: if head.status.is_success() { values.into_iter().map(id).collect() } else { Vec::new() },
             is_marked_replay: header("idempotent-replayed").is_some_and(|value| value.eq_ignore_ascii_case("true")),
+            is_invalid_call,
             body: digest(body),
+            state,
         }
     }
 
     /// After a 5xx the upstream may have written. A 307 or 308 asks for the request again, at another address.
     pub(crate) fn is_refusal(&self) -> bool {
-        matches!(self.status.code(), 307 | 308 | 400..500)
+        matches!(self.status.code(), 307 | 308 | 400..500) || self.is_invalid_call
     }
 
     /// The ids that the upstream chose.
@@ -108,6 +127,9 @@ impl Reply {
                 Comparison::Unknown
             } else if one.value != two.value {
                 Comparison::Different(&one.value, &two.value)
+            } else if self.state != other.state && (!is_same_key || one.is_mentioned) {
+                // Each write may have changed one thing that was there before, such as a cart.
+                Comparison::Unknown
             } else if !is_old(one) || self.has_body_of(other) && (one.place == "/id" || is_same_key && !names_owner()) {
                 Comparison::Same
             } else {
@@ -147,9 +169,6 @@ fn values_of(body: &str) -> Vec<(String, String)> {
         let lines = body.lines().map(|line| line.strip_prefix("data:").unwrap_or(line));
         lines.filter_map(|line| serde_json::from_str(line).ok()).for_each(|json| flatten("", &json, &mut values));
     }
-    // Of several values in one place, as in a stream, the first stands for all.
-    values.sort_by(|one, other| one.0.cmp(&other.0));
-    values.dedup_by(|next, first| next.0 == first.0);
     values
 }
 
@@ -165,11 +184,12 @@ fn is_id(place: &str, value: &str) -> bool {
             && rest.chars().all(|it| it.is_ascii_alphanumeric())
             && rest.contains(|it: char| it.is_ascii_digit())
     });
+    (is_named || has_form) && (1..=200).contains(&value.len()) && !is_boolean(value)
+}
+
+fn is_of_the_write(place: &str, value: &str) -> bool {
     let folded = place.to_lowercase().replace(['-', '_'], "");
-    (is_named || has_form)
-        && (1..=200).contains(&value.len())
-        && !value.starts_with("req_")
-        && !NOT_OF_THE_WRITE.iter().any(|word| folded.contains(word))
+    !value.starts_with("req_") && !NOT_OF_THE_WRITE.iter().any(|word| folded.contains(word))
 }
 
 #[cfg(test)]
@@ -202,6 +222,8 @@ mod tests {
             ("/a {}", "<R><MessageId>m</MessageId><RequestId>#</RequestId></R>", "same"),
             ("/a {}", "data:{\"id\":#}\n\n", "different"),
             ("/a {}", r#"{"ok":true,"paid":#}"#, "unknown"),
+            ("/a {}", r#"{"has_id":true}"#, "unknown"),
+            (r#"/a {"cart_id":9}"#, r#"{"id":9,"items":#}"#, "unknown"),
             ("/a {}", r#"{"request_id":#,"meta":{"id":#},"traceId":#}"#, "unknown"),
             ("/a {}", r#"{"id":"req_#"}"#, "unknown"),
             (r#"/a {"quantity":1}"#, r#"{"id":1}"#, "same"),
@@ -212,6 +234,25 @@ mod tests {
         ] {
             assert_eq!(compare_numbered(request, reply), expected, "{request} {reply}");
         }
+    }
+
+    #[test]
+    fn with_no_key_the_same_id_shows_a_replay_only_if_nothing_else_has_changed() {
+        let is_same = |replies: [&str; 2]| {
+            let [one, other] = replies.map(|reply| example(&format!("POST /cart {{}} - 200 {reply}")));
+            one.replies[0].compare(&other.replies[0], false, |_| false) == Comparison::Same
+        };
+        assert!(is_same([r#"{"id":9,"items":["a"],"request_id":1}"#, r#"{"id":9,"items":["a"],"request_id":2}"#]));
+        assert!(!is_same([r#"{"id":9,"items":["a"]}"#, r#"{"id":9,"items":["a","a"]}"#]));
+        assert!(!is_same([r#"{"id":9,"liked":true}"#, r#"{"id":9,"liked":false}"#]));
+    }
+
+    #[test]
+    fn a_json_rpc_error_is_a_refusal_only_if_the_call_was_invalid() {
+        let is_accepted = |code| {
+            example(&format!(r#"POST / {{}} - 200 {{"jsonrpc":"2.0","error":{{"code":{code}}}}}"#)).is_accepted()
+        };
+        assert_eq!([-32601, -32602, -32603, -32000].map(is_accepted), [false, false, true, true]);
     }
 
     #[test]
