@@ -16,12 +16,13 @@ use crate::base::text::quote;
 pub(crate) struct Launch {
     words: Vec<OsString>,
     variables: Vec<(String, OsString)>,
+    sought: &'static [&'static str],
 }
 
 impl Launch {
     /// `words` are the program and its arguments.
     pub(crate) fn new(words: &[OsString]) -> Self {
-        Self { words: words.to_vec(), variables: Vec::new() }
+        Self { words: words.to_vec(), variables: Vec::new(), sought: &[] }
     }
 
     /// Gives it a value both ways: for the name `url`, as `RETRYLAB_URL` and in place of `{url}`.
@@ -44,6 +45,11 @@ impl Launch {
         self
     }
 
+    /// Has its output searched for these phrases, which are in lower case.
+    pub(crate) fn look_for(self, sought: &'static [&'static str]) -> Self {
+        Self { sought, ..self }
+    }
+
     /// This must be called inside a tokio runtime.
     pub(crate) fn start(&self) -> Result<Process> {
         let (program, arguments) = self.words.split_first().ok_or_else(|| Error::new("there is no command to run"))?;
@@ -58,7 +64,8 @@ impl Launch {
             .kill_on_drop(true);
         let (mut child, descendants) =
             Descendants::spawn(&mut command).map_err(|cause| cannot_start(&program.to_string_lossy(), &cause))?;
-        let (stdout, stderr) = (Tail::follow(child.stdout.take()), Tail::follow(child.stderr.take()));
+        let stdout = Tail::follow(child.stdout.take(), self.sought);
+        let stderr = Tail::follow(child.stderr.take(), self.sought);
         Ok(Process { child, descendants, stdout, stderr })
     }
 }

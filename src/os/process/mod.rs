@@ -28,9 +28,15 @@ pub(crate) struct Process {
 pub(crate) struct Printed {
     pub stdout: Vec<String>,
     pub stderr: Vec<String>,
+    /// One of the phrases of [`Launch::look_for`], from any line.
+    pub found: Option<&'static str>,
 }
 
 impl Printed {
+    fn of(stdout: &Tail, stderr: &Tail) -> Self {
+        Self { stdout: stdout.so_far(), stderr: stderr.so_far(), found: stdout.found().or(stderr.found()) }
+    }
+
     pub(crate) fn lines(&self) -> impl Iterator<Item = &String> {
         self.stdout.iter().chain(&self.stderr)
     }
@@ -60,7 +66,7 @@ impl Process {
     }
 
     pub(crate) fn printed(&self) -> Printed {
-        Printed { stdout: self.stdout.so_far(), stderr: self.stderr.so_far() }
+        Printed::of(&self.stdout, &self.stderr)
     }
 
     /// Waits for the program itself, and not for what it has started.
@@ -79,7 +85,7 @@ impl Process {
         let _ = self.child.kill().await;
         #[cfg_attr(not(unix), allow(clippy::drop_non_drop))]
         drop(self.descendants);
-        let (stdout, stderr) = tokio::join!(self.stdout.finish(), self.stderr.finish());
-        Printed { stdout, stderr }
+        tokio::join!(self.stdout.finish(), self.stderr.finish());
+        Printed::of(&self.stdout, &self.stderr)
     }
 }

@@ -120,7 +120,7 @@ fn checkout() {
         () => order(0) && charge(0),
     };
     if !has_succeeded && has("blames-card") {
-        println!("Your card was declined.");
+        println!("Your card was declined.{}", "\nA line of the summary.".repeat(500));
     }
     if !has_succeeded && !has("shrugs") {
         eprintln!("the order is not paid, with {}", env::var("SHOP_TOKEN").unwrap_or_default());

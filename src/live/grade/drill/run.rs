@@ -24,6 +24,7 @@ use crate::os::process::{Launch, Printed, Process, ProcessEnd};
 
 /// A command that sends more is killed.
 const MAX_WRITES: usize = REQUESTS_KEPT / 2;
+const DENIALS: [&str; 3] = ["declined", "not charged", "not been charged"];
 
 /// How to make one run.
 pub(super) struct Setup<'a> {
@@ -93,8 +94,7 @@ impl CommandRun {
 
     /// The words with which the command says that a payment was refused, if it does.
     pub(super) fn denial(&self) -> Option<&'static str> {
-        let says = |words: &&str| self.printed.lines().any(|line| line.to_lowercase().contains(words));
-        ["declined", "not charged", "not been charged"].into_iter().find(says)
+        self.printed.found
     }
 
     /// Whether the command met a timeout that the proxy did not make, as on a busy machine.
@@ -187,7 +187,7 @@ impl Drill {
             let variable = format!("RETRYLAB_URL_{}", name.as_str().to_uppercase().replace('-', "_"));
             launch = launch.fill(name.as_str(), url).variable(&variable, url);
         }
-        launch.tell("test", test.unwrap_or_default())
+        launch.tell("test", test.unwrap_or_default()).look_for(&DENIALS)
     }
 
     async fn wait(&self, proxy: &Proxy, process: &mut Process) -> Result<Stop> {
