@@ -88,6 +88,7 @@ impl StandInFlags {
 
 impl Args {
     pub(super) fn run(self) -> Result<ExitStatus> {
+        let mut reporter = self.gate.start("grade")?;
         let cases = self.gate.cases()?;
         let plan = Plan {
             command: self.command,
@@ -97,7 +98,6 @@ impl Args {
             stand_in: self.stand_in.read()?,
         };
         let recording = self.record.map(|path| Destination::new(&path, Content::Recording, self.force)).transpose()?;
-        let mut reporter = self.gate.start("grade")?;
         live::run(unless_interrupted(grade(plan, cases, recording, &mut reporter)))?;
         reporter.finish()
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::text::shell::shell_word;
 use crate::cli::ExitStatus;
 use crate::cli::flags::gate::GateFlags;
@@ -15,7 +15,7 @@ use crate::engine::scenario::Span;
 use crate::live::grade::evidence::stderr_tail;
 use crate::live::grade::report::CaseReport;
 use crate::live::grade::server::{
-    Counter, GradePlan, HeaderLine, Progress, RequestTemplate, ServerGrader, ServerSource,
+    Counter, GradePlan, HeaderLine, Progress, RequestTemplate, ServerCase, ServerGrader, ServerSource,
 };
 use crate::live::http::key_place::KeyPlace;
 use crate::live::{self, CountCommand, HostPort, Reach, ServerUrl};
@@ -86,9 +86,9 @@ pub(crate) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<ExitStatus> {
+        let mut reporter = self.gate.start("grade-server")?;
         let plan = self.plan()?;
         let file = self.scenario.as_ref().map(|path| Destination::new(path, Content::Toml, self.force)).transpose()?;
-        let mut reporter = self.gate.start("grade-server")?;
         let scenario = live::run(unless_interrupted(async {
             let mut grader = ServerGrader::new(plan).await?;
             if let Some(url) = &self.url {
@@ -140,6 +140,9 @@ impl Args {
             None => Counter::List(self.list.as_ref().map_or_else(|| template.list_path(), whole)),
         };
         let (cases, patience) = (self.gate.cases()?, self.gate.patience.unwrap_or(PATIENCE));
+        if !self.gate.only.is_empty() && cases.contains(ServerCase::StoreDown) && self.store.is_none() {
+            return Err(Error::new("--only names store-down, which needs --store"));
+        }
         Ok(GradePlan { source, template, counter, cases, patience, offers_flags: true })
     }
 }

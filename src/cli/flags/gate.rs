@@ -68,7 +68,7 @@ impl GateFlags {
         given.into_iter().find_map(|(flag, is_given)| is_given.then_some(flag))
     }
 
-    /// Call this before the run starts. `command` is the subcommand's name.
+    /// Call this before anything else can fail. `command` is the subcommand's name.
     pub(crate) fn start(&self, command: &'static str) -> Result<Reporter<'_>> {
         if let Some(path) = &self.junit {
             check_junit(path)?;

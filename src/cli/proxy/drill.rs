@@ -7,6 +7,7 @@ use super::{Args, TIME_LIMIT, upstreams};
 use crate::base::error::{Error, Result};
 use crate::base::text::shell::{command_line, shell_word};
 use crate::cli::ExitStatus;
+use crate::cli::flags::gate::Reporter;
 use crate::engine::scenario::{Count, Scenario, ScriptLine};
 use crate::live::Lost;
 use crate::live::grade::drill::{Drill, Faults, Progress, Selection, WorstRun};
@@ -16,7 +17,12 @@ use crate::os::files::save::{self, Content, Destination};
 use crate::os::output;
 
 impl Args {
-    pub(super) async fn run_drill(&self, options: Arc<ProxyOptions>, scenario: &Scenario) -> Result<ExitStatus> {
+    pub(super) async fn run_drill(
+        &self,
+        options: Arc<ProxyOptions>,
+        scenario: &Scenario,
+        mut reporter: Reporter<'_>,
+    ) -> Result<ExitStatus> {
         let faults = self.faults(scenario)?;
         let drill = Drill {
             options,
@@ -28,7 +34,6 @@ impl Args {
             time_limit: self.drill.timeout.unwrap_or(TIME_LIMIT),
         };
         let (recording, scenario_file) = (self.session.recording()?, self.scenario_file()?);
-        let mut reporter = self.gate.start("proxy")?;
 
         let mut worst = WorstRun::default();
         let mut tell = |progress| match progress {

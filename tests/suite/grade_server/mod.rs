@@ -192,6 +192,7 @@ fn bad_flags_are_refused_before_anything_starts() {
         ("--key body:/title", "put it in another field"),
         ("--key path:/orders/{key}", "does not match the path"),
         ("--only store-down", "needs --store"),
+        ("--only replay,store-down", "needs --store"),
         ("--accept stuk", "did you mean `stuck`"),
         ("--only rcae", "race"),
         ("--only race --skip race", "no case"),

@@ -45,8 +45,17 @@ fn an_accepted_cause_is_skipped_and_any_other_still_fails() {
 fn a_junit_file_is_never_an_old_pass_and_replaces_no_other_file() {
     let folder = Folder::new().with("server.py", "mine");
     assert_eq!(grade_in(&folder, "none", "--only replay --junit r.xml").status, 0);
-    assert_eq!(folder.run("grade-server --junit r.xml -- no-such-program").status, 2);
-    assert!(folder.read("r.xml").contains("did not finish"));
+    let passed = folder.read("r.xml");
+    for command in [
+        "grade-server",
+        "grade-server --only typo",
+        "grade --only typo",
+        "proxy --upstream http://127.0.0.1:1 missing.toml",
+    ] {
+        std::fs::write(folder.path("r.xml"), &passed).unwrap();
+        assert_eq!(folder.run(&format!("{command} --junit r.xml -- no-such-program")).status, 2);
+        assert!(folder.read("r.xml").contains("did not finish"), "{command}");
+    }
     assert_eq!((grade_in(&folder, "none", "--junit server.py").status, &*folder.read("server.py")), (2, "mine"));
 }
 

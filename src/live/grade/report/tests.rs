@@ -45,6 +45,9 @@ fn like_failures_are_explained_once_and_the_skip_flag_is_given() {
         assert_eq!(text.matches(wanted).count(), 1, "{wanted}\n{text}");
     }
     assert!(text.ends_with("Failed: 2 fail and 2 not judged, of 4 cases.\n"), "{text}");
+
+    let spaced = report("", [unjudged("b").skip_name("outage on POST /a")]);
+    assert!(self::text(&spaced).contains("--skip 'outage on POST /a'\n"));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use super::{CaseReport, Cause, Report, Verdict};
 use crate::base::input::Word;
 use crate::base::text::phrase::{Phrase, Tone};
+use crate::base::text::shell::shell_word;
 use crate::base::text::{counted, listed, wrap};
 use crate::live::grade::evidence::{WIDTH, explanation, paragraph, stderr_tail};
 
@@ -113,7 +114,7 @@ impl Report {
         if names.is_empty() {
             return Vec::new();
         }
-        let flag = Phrase::new(Tone::Code, format!("  --skip {}", names.join(",")));
+        let flag = Phrase::new(Tone::Code, format!("  --skip {}", shell_word(&names.join(","))));
         vec![Phrase::plain("To leave out the cases that were not judged, add:"), flag]
     }
 
