@@ -100,7 +100,19 @@ pub(crate) fn paragraph(markdown: &str, links: &Links) -> Phrase {
 }
 
 pub(super) fn is_comment(html: &str) -> bool {
-    html.trim_start().starts_with("<!--") && html.trim_end().ends_with("-->")
+    without_comments(html).trim().is_empty()
+}
+
+fn without_comments(mut html: &str) -> String {
+    let mut shown = String::new();
+    // The search for the end starts inside the opening, since `<!-->` is a whole comment.
+    while let Some(start) = html.find("<!--")
+        && let Some((_, rest)) = html[start + "<!".len()..].split_once("-->")
+    {
+        shown += &html[..start];
+        html = rest;
+    }
+    shown + html
 }
 
 #[derive(Default)]
@@ -108,6 +120,8 @@ struct Reader {
     blocks: Vec<Block>,
     text: Phrase,
     code: Option<String>,
+    /// The lines so far of a block of HTML.
+    html: String,
     emphasis: usize,
     /// For each list that is open, its next number. Nested lists are flattened.
     lists: Vec<Option<u64>>,
@@ -132,7 +146,14 @@ impl Reader {
                 self.text.push(Tone::Plain, format!("{number}. "));
                 *number += 1;
             }
-            Event::End(TagEnd::Paragraph | TagEnd::Item | TagEnd::HtmlBlock) => self.finish_text(),
+            Event::End(TagEnd::Paragraph | TagEnd::Item) => self.finish_text(),
+            Event::End(TagEnd::HtmlBlock) => {
+                let shown = without_comments(&std::mem::take(&mut self.html)).replace(['\r', '\n'], " ");
+                if !shown.trim().is_empty() {
+                    self.say(shown.trim());
+                }
+                self.finish_text();
+            }
             Event::Start(Tag::CodeBlock(_)) => {
                 self.finish_text();
                 self.code = Some(String::new());
@@ -156,7 +177,7 @@ impl Reader {
             }
             Event::InlineHtml(html) if is_comment(&html) => {}
             Event::Text(words) | Event::InlineHtml(words) => self.say(&words),
-            Event::Html(line) => self.say(&line.replace(['\r', '\n'], " ")),
+            Event::Html(line) => self.html += &line,
             Event::Code(words) => self.text.push(Tone::Code, words),
             Event::SoftBreak | Event::HardBreak => self.say(" "),
             _ => {}
@@ -202,6 +223,18 @@ mod tests {
                 Block::Table(vec![vec![Phrase::plain("a")], vec![Phrase::plain("b")]]),
             ]
         );
+    }
+
+    #[test]
+    fn a_comment_is_hidden_wherever_it_is_and_hides_nothing_else() {
+        for (markdown, clean) in [
+            ("- lost\n  <!-- it is 2 -->\n- late", "- lost\n- late"),
+            ("> Why?\n> <!-- it\n> is 2 -->", "Why?"),
+            ("<!-- a --> Shown. <!-- b -->", "Shown."),
+            ("<!--> Shown.", "Shown."),
+        ] {
+            assert_eq!(Prose::parse(markdown), Prose::parse(clean), "{markdown}");
+        }
     }
 
     #[test]
