@@ -9,7 +9,7 @@ use crate::base::error::Result;
 use crate::base::input::{Fields, Node};
 use crate::base::text::counted;
 use crate::engine::analysis::{Check, Meter, Wanted};
-use crate::engine::scenario::{Fault, OperationId, Program, Scenario, ScriptLine, Target};
+use crate::engine::scenario::{Criteria, Fault, OperationId, Program, Scenario, ScriptLine, Target};
 use crate::engine::trace::Trace;
 
 #[derive(Debug)]
@@ -47,7 +47,8 @@ impl Simulation {
         if let Some((sentence, run)) = first_defeat(true)? {
             return graded(false, sentence, run);
         }
-        let check = Check::run(&scenario, scenario.check, Wanted::Shortest, &Meter::new(cancel))?;
+        let criteria = Criteria::default().over_table_of(&scenario)?;
+        let check = Check::run(&scenario, criteria, Wanted::Shortest, &Meter::new(cancel))?;
         let caution = check.cautions().next().map(|caution| (Some(caution.probe), &caution.counterexample));
         if let Some((probe, found)) = check.searched.shortest().map(|found| (None, found)).or(caution) {
             let run = Trace::simulate_unless(found.scenario.clone(), cancel)?;

@@ -9,7 +9,7 @@ use super::walk::Wanted;
 use crate::base::cancel::Cancel;
 use crate::base::error::Result;
 use crate::base::text::{counted, listed};
-use crate::engine::scenario::{Scenario, ScriptLine};
+use crate::engine::scenario::{Criteria, Scenario, ScriptLine};
 
 /// The one thing most worth showing to someone who asks to have a design broken.
 #[derive(Clone, Debug)]
@@ -21,7 +21,8 @@ pub(crate) struct BreakSummary {
 
 /// Checks it as its `[check]` table says. It fails if cancelled, or past a limit.
 pub(crate) fn break_design(scenario: &Scenario, cancel: &Cancel) -> Result<BreakSummary> {
-    let check = Check::run(scenario, scenario.check, Wanted::ShortestAndOnlyFault, &Meter::new(cancel))?;
+    let criteria = Criteria::default().over_table_of(scenario)?;
+    let check = Check::run(scenario, criteria, Wanted::ShortestAndOnlyFault, &Meter::new(cancel))?;
     let (sentence, shown) = if let Some(found) = check.searched.shortest() {
         (broken(&check, found), Some(found))
     } else if !check.allowed_problems().is_empty() {

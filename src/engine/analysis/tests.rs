@@ -82,6 +82,10 @@ fn breaking_a_design_gives_a_run_a_question_or_what_was_tried() {
     assert_eq!(sentence("client.key = 'none'"), "Broken by lose-reply: the task is stored more than once.");
     assert!(sentence("").starts_with(Probe::CalledAgain.question()));
     assert!(sentence("client.key = 'per-operation'").starts_with("Not broken by any placement of up to 2 faults"));
+    assert!(
+        break_design(&scenario("check.forbid = 'partial'"), &Cancel::default()).is_err(),
+        "it would look for nothing"
+    );
 }
 
 #[test]
