@@ -263,7 +263,7 @@ fn play_writes_the_design_out_and_breaks_each_version_that_is_saved() {
     let command = format!("VISUAL= EDITOR='sh edit' {PROGRAM} play lost-reply --step 99");
     let mut pty = Pty::start("sh", &format!("-c {}", shlex::try_quote(&command).unwrap()), &folder.path(""));
     pty.sees("STORED 2").press("p").sees("EDITING ./lost-reply-2.py").press("\r").sees("lost-reply-2.py running");
-    pty.press("b").sees("Broken by");
+    pty.press("S").sees("cannot hold a program").press("b").sees("Broken by");
     assert_eq!(folder.read("lost-reply.py"), "# mine");
 
     let design = folder.read("lost-reply-2.py");

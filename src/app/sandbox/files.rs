@@ -21,6 +21,12 @@ impl Sandbox {
         self.export.as_ref().map(|_| Notice::advising("An export is under way.", Advice::StopExport))
     }
 
+    pub(crate) fn why_not_save(&self) -> Option<Notice> {
+        let why =
+            "A scenario file cannot hold a program, so it would give another run. Export a trace to keep this one.";
+        self.why_not_try().or_else(|| self.experiment.scenario().program.is_some().then(|| why.into()))
+    }
+
     pub(super) fn open(&mut self, builtin: &Builtin, effects: &mut Effects) {
         let player = self.player_mut();
         player.close_operation();
@@ -31,7 +37,7 @@ impl Sandbox {
     }
 
     pub(super) fn save(&mut self, path: PathBuf, effects: &mut Effects) {
-        match self.why_not_try() {
+        match self.why_not_save() {
             Some(notice) => self.say(notice),
             None => effects.push_back(Effect::SaveScenario(path, Box::new(self.experiment.scenario().clone()))),
         }

@@ -126,7 +126,7 @@ impl SandboxControls {
             Action::Fault => return Some(InputAction::say("In a crowd, first open an operation with g or n.")),
             Action::Values => return self.pick(Picker::values(sandbox.selected_setting(), sandbox)),
             Action::EverySetting => return self.pick(Picker::settings(sandbox)),
-            Action::Save if let Some(why) = sandbox.why_not_try() => return Some(InputAction::say(why)),
+            Action::Save if let Some(why) = sandbox.why_not_save() => return Some(InputAction::say(why)),
             Action::Export if let Some(why) = sandbox.why_not_export() => return Some(InputAction::say(why)),
             Action::Save => return self.ask(Dialog::prompt(Question::Save, sandbox)),
             Action::Export => return self.ask(Dialog::prompt(Question::Export, sandbox)),
