@@ -40,7 +40,8 @@ fn the_keys_answers_score_full_marks_and_the_same_answer_throughout_fails() {
     let output = typing(&folder, "exam --seed 7 --track 60 --plain", &answers);
     assert!(output.stdout.contains("Your score: 10 of 10.") && output.stderr.is_empty(), "{output:?}");
 
-    typing(&folder, "exam --seed 8 --plain", &"2\n\n".repeat(10));
+    // Other lessons make another paper from the same seed, and its score is kept too.
+    typing(&folder, "exam --seed 7 --plain", &"2\n\n".repeat(10));
     let progress = folder.run("lessons progress --json").json();
     assert_eq!(progress["exams"][0], json!({"seed": 7, "right": 10, "asked": 10}));
     assert!(progress["exams"][1]["right"].as_u64().unwrap() < 4);

@@ -26,7 +26,7 @@ pub(in crate::course) struct ExamAttempt {
 pub(crate) struct AnswerSheet {
     pub seed: u64,
     /// Other lessons, or another release, may give other questions for the same seed.
-    fingerprint: u32,
+    pub(in crate::course) fingerprint: u32,
     pub(in crate::course) responses: Vec<Option<Response>>,
     pub finished: bool,
 }

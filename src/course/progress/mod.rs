@@ -80,6 +80,9 @@ pub(crate) struct ProgressSummary {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct ExamResult {
     pub seed: u64,
+    /// Other lessons give other questions for the same seed. The first release did not store this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fingerprint: Option<u32>,
     #[serde(flatten)]
     pub marks: Marks,
 }
@@ -183,7 +186,7 @@ impl Progress {
 
     /// A second go at a paper is not kept, since its answers are known by then.
     pub(crate) fn add_exam(&mut self, result: ExamResult) {
-        if self.exams.iter().all(|earlier| earlier.seed != result.seed) {
+        if self.exams.iter().all(|earlier| (earlier.seed, earlier.fingerprint) != (result.seed, result.fingerprint)) {
             self.exams.push(result);
         }
     }

@@ -58,8 +58,9 @@ impl Study {
 
     /// What to say if an earlier attempt at this paper had another score, since only the first is kept.
     pub(crate) fn earlier_score(&self) -> Option<String> {
-        let (seed, now) = (self.paper()?, self.exam_score()?.marks);
-        let first = self.progress()?.exams().iter().find(|it| it.seed == seed && it.marks != now)?.marks;
+        let (sheet, now) = (&self.sitting.as_ref()?.sheet, self.exam_score()?.marks);
+        let is_this_paper = |it: &&ExamResult| (it.seed, it.fingerprint) == (sheet.seed, Some(sheet.fingerprint));
+        let first = self.progress()?.exams().iter().find(is_this_paper).filter(|it| it.marks != now)?.marks;
         Some(format!("Your progress keeps your first score on this paper: {} of {}.", first.right, first.asked))
     }
 
@@ -123,7 +124,7 @@ impl Study {
             && !sheet.is_blank()
             && !*is_retake
         {
-            let result = ExamResult { seed: sheet.seed, marks: score.marks };
+            let result = ExamResult { seed: sheet.seed, fingerprint: Some(sheet.fingerprint), marks: score.marks };
             let skipped: Vec<_> = (0..sheet.responses.len()).filter(|step| sheet.responses[*step].is_none()).collect();
             self.save_answers(Some(result));
             for step in skipped {

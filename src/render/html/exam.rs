@@ -45,7 +45,7 @@ pub(super) fn papers(study: &Study) -> Markup {
                 @for sheet in sheets.iter().rev().filter(|sheet| !sheet.finished) {
                     (paper(sheet.seed, html! { span.caution { "not finished" } }))
                 }
-                @for ExamResult { seed, marks } in results.iter().rev() {
+                @for ExamResult { seed, marks, .. } in results.iter().rev() {
                     (paper(*seed, html! { (marks.right) " of " (marks.asked) " right" }))
                 }
             }

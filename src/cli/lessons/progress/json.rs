@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::{ExerciseTally, Person};
 use crate::base::error::Result;
 use crate::cli::lessons::listing::LessonJson;
-use crate::course::{Course, ExamResult, LessonStatus, Progress, ProgressSummary, TryTotals};
+use crate::course::{Course, ExamResult, LessonStatus, Marks, Progress, ProgressSummary, TryTotals};
 use crate::engine::trace::JSON_FORMAT;
 use crate::os::output;
 
@@ -15,8 +15,15 @@ struct ProgressJson<'a> {
     standing: ProgressSummary,
     lessons: Vec<LessonJson<'a, LessonProgress>>,
     topics: Vec<Named<'a, ProgressSummary>>,
-    exams: &'a [ExamResult],
+    exams: Vec<ExamJson>,
     exercises: ExerciseTally,
+}
+
+#[derive(Serialize)]
+struct ExamJson {
+    seed: u64,
+    #[serde(flatten)]
+    marks: Marks,
 }
 
 #[derive(Serialize)]
@@ -65,7 +72,7 @@ fn describe<'a>(course: &'a Course, progress: &'a Progress) -> ProgressJson<'a> 
         standing: progress.standing(course.numbered()),
         lessons: lessons.collect(),
         topics: topics.collect(),
-        exams: progress.exams(),
+        exams: progress.exams().iter().map(|&ExamResult { seed, marks, .. }| ExamJson { seed, marks }).collect(),
         exercises: ExerciseTally::of(course, progress),
     }
 }

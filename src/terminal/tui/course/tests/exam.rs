@@ -26,7 +26,7 @@ fn an_exam_is_left_and_resumed_and_only_first_answers_are_scored() {
     seat.hit(Enter).sees("That is the end of the exam.").sees("0 of").type_in("e").sees("Question 1");
 
     let saved = ProgressFile::at(Some(home.path().to_owned())).load();
-    assert_eq!(saved.exams(), [ExamResult { seed: 7, marks: Marks { right: 8, asked: 10 } }]);
+    assert!(matches!(saved.exams(), [ExamResult { seed: 7, marks: Marks { right: 8, asked: 10 }, .. }]), "{saved:?}");
 }
 
 #[test]
