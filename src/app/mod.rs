@@ -19,7 +19,8 @@ mod tests;
 use std::time::Duration;
 
 pub(crate) use course::{
-    CourseApp, CourseCommand, Destination, ExerciseCommand, ExerciseState, Intro, LessonCommand, LessonState, Workbench,
+    CourseApp, CourseCommand, Destination, ExerciseCommand, ExerciseState, HttpGrader, Intro, LessonCommand,
+    LessonState, Workbench,
 };
 pub(crate) use effect::{Effect, EffectResult, ExportOrder};
 pub(crate) use experiment::{Experiment, Revision};

@@ -94,7 +94,7 @@ impl Work {
                 Product::Sweeps(sweeps.map(Box::new))
             }
             Self::Exercise(exercise, program) => Product::Exercise(exercise.grade(&program, cancel)),
-            Self::Http(grader, cases, command) => Product::Exercise(grader(&cases, command, cancel)),
+            Self::Http(grader, cases, command) => Product::Exercise((grader.grade)(&cases, command, cancel)),
             Self::Grade(submission) => Product::Grade(submission.grade(cancel).map(Box::new)),
         }
     }

@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 
 use super::flags::room::{self, RoomArgs};
 use super::flags::selection::SelectionArgs;
-use crate::app::{CourseCommand, Destination, Model, Workbench};
+use crate::app::{CourseCommand, Destination, HttpGrader, Model, Workbench};
 use crate::base::error::Result;
 use crate::cli::ExitStatus;
 use crate::cli::flags::display::Display;
 use crate::course::Course;
 use crate::live::practice;
 use crate::os::files::{CourseSource, ProgressFile};
-use crate::os::output;
 use crate::os::runner::Runner;
+use crate::os::{interpreter, output};
 use crate::terminal::plain;
 use crate::terminal::tui::{self, FullScreen};
 
@@ -107,10 +107,8 @@ pub(super) fn home(display: Display) -> Result<ExitStatus> {
 }
 
 pub(super) fn workbench(is_plain: bool) -> Workbench {
-    Workbench {
-        http_grader: Some(if is_plain { practice::grade_or_exit } else { practice::grade }),
-        ..Workbench::default()
-    }
+    let grade = if is_plain { practice::grade_or_exit } else { practice::grade };
+    Workbench { http_grader: Some(HttpGrader { grade, command: interpreter::command_for }), ..Workbench::default() }
 }
 
 fn is_path(argument: &Path) -> bool {

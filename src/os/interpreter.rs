@@ -1,5 +1,6 @@
 //! The machine's own Python or Node, running a user's program.
 
+use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
@@ -25,6 +26,31 @@ const MAX_ANSWER_BYTES: u64 = 64 << 20;
 pub(crate) fn open_program(path: &Path) -> Result<Program> {
     let process = Process { language: Language::of(path)?, running: None };
     Ok(Program::new(read(path, PROGRAM_LIMIT)?, Runtime::Interpreter(Box::new(process))))
+}
+
+/// The command that runs a file by itself, outside the simulator.
+pub(crate) fn command_for(language: Language, file: &Path) -> Vec<OsString> {
+    let flag = match language {
+        Language::Python => "-B",
+        Language::JavaScript => "--no-warnings",
+    };
+    vec![interpreter(language), flag.into(), "--".into(), file.into()]
+}
+
+fn interpreter(language: Language) -> OsString {
+    let usual = match language {
+        Language::Python if cfg!(windows) => "python",
+        Language::Python => "python3",
+        Language::JavaScript => "node",
+    };
+    env::var_os(variable(language)).unwrap_or_else(|| usual.into())
+}
+
+fn variable(language: Language) -> &'static str {
+    match language {
+        Language::Python => "RETRYLAB_PYTHON",
+        Language::JavaScript => "RETRYLAB_NODE",
+    }
 }
 
 struct Process {
@@ -66,18 +92,16 @@ impl Interpreter for Process {
 
 impl Running {
     fn start(language: Language) -> Result<Self> {
-        let (variable, usual, flags, runner) = match language {
-            Language::Python => {
-                ("RETRYLAB_PYTHON", if cfg!(windows) { "python" } else { "python3" }, "-Bc", PYTHON_RUNNER)
-            }
-            Language::JavaScript => ("RETRYLAB_NODE", "node", "-e", NODE_RUNNER),
+        let (flags, runner) = match language {
+            Language::Python => ("-Bc", PYTHON_RUNNER),
+            Language::JavaScript => ("-e", NODE_RUNNER),
         };
-        let name = env::var_os(variable).unwrap_or_else(|| usual.into());
+        let name = interpreter(language);
         let mut command = Command::new(&name);
         command.args([flags, runner]).envs([("PYTHONHASHSEED", "0"), ("PYTHONWARNINGS", "ignore"), ("TZ", "UTC")]);
         let started = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
         let mut child = started.map_err(|cause| {
-            let (name, needed) = (name.display(), needed(language));
+            let (name, needed, variable) = (name.display(), needed(language), variable(language));
             Error::new(format!(
                 "cannot start {name} ({}). Install {needed}, or set {variable} to its path",
                 cause.kind()

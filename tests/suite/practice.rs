@@ -44,6 +44,14 @@ fn typing(folder: &Folder, arguments: &str, lines: &str) -> Output {
     child.wait_with_output().unwrap().into()
 }
 
+#[test]
+fn an_exercise_on_real_http_runs_with_the_chosen_interpreter() {
+    let folder = Folder::new();
+    let mut command = folder.command("practice --once --exercise http-client --language python mine");
+    let output = Output::from(command.env("RETRYLAB_PYTHON", "my-own-python").output().unwrap());
+    assert!(format!("{}{}", output.stdout, output.stderr).contains("cannot start `my-own-python`"), "{output:?}");
+}
+
 fn exercises_done(folder: &Folder) -> serde_json::Value {
     folder.run("lessons progress --json").json()["exercises"]["done"].clone()
 }

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::Workbench;
+use super::{HttpGrader, Workbench};
 use crate::app::effect::{Effect, Effects};
 use crate::app::playback::Motion;
 use crate::app::player::Player;
@@ -156,7 +156,7 @@ impl ExerciseState {
         match (program, self.exercise().http().zip(self.workbench.http_grader)) {
             _ if path != self.path() => {}
             (Ok(_), Some((cases, grader))) => {
-                self.start(Work::Http(grader, cases.clone(), self.command(&cases.side)), effects);
+                self.start(Work::Http(grader, cases.clone(), self.command(grader, &cases.side)), effects);
             }
             (Ok(Some(program)), None) => self.apply(ExerciseCommand::Grade(program), effects),
             (Ok(None), None) => {}
@@ -186,17 +186,15 @@ impl ExerciseState {
             .collect()
     }
 
-    fn command(&self, side: &str) -> Vec<OsString> {
+    fn command(&self, grader: HttpGrader, side: &str) -> Vec<OsString> {
         let fill = |word: &OsString| match word.to_str() {
             Some(text) => text.replace("{exercise}", &self.exercise().id).replace("{side}", side).into(),
             None => word.clone(),
         };
-        let [program, flag] = match (&self.workbench.command, self.code().language) {
-            (Some(words), _) => return words.iter().map(fill).collect(),
-            (None, Language::Python) => [if cfg!(windows) { "python" } else { "python3" }, "-B"],
-            (None, Language::JavaScript) => ["node", "--no-warnings"],
-        };
-        vec![program.into(), flag.into(), "--".into(), self.path().into()]
+        match &self.workbench.command {
+            Some(words) => words.iter().map(fill).collect(),
+            None => (grader.command)(self.code().language, &self.path()),
+        }
     }
 
     fn start(&mut self, work: Work, effects: &mut Effects) {

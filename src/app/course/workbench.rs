@@ -1,15 +1,21 @@
 //! Where and how a learner does the exercises.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::base::cancel::Cancel;
 use crate::base::error::Result;
 use crate::course::{ExerciseGrade, HttpCases};
 use crate::engine::scenario::program::Language;
 
-/// Runs a command through those cases. Only a front end with sockets and processes has one.
-pub(crate) type HttpGrader = fn(&HttpCases, Vec<OsString>, &Cancel) -> Result<ExerciseGrade>;
+/// Only a front end with sockets and processes has one.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct HttpGrader {
+    /// Runs a command through an exercise's cases.
+    pub grade: fn(&HttpCases, Vec<OsString>, &Cancel) -> Result<ExerciseGrade>,
+    /// The command that runs a file.
+    pub command: fn(Language, &Path) -> Vec<OsString>,
+}
 
 #[derive(Clone)]
 pub(crate) struct Workbench {
