@@ -43,7 +43,8 @@ impl Dialogue {
 
     fn listen(&mut self) {
         let mut said = Vec::new();
-        while !["go on. ", "number: ", "or hint: "].iter().any(|prompt| said.ends_with(prompt.as_bytes())) {
+        while !["go on. ", "number: ", "or hint: ", "or quit: "].iter().any(|prompt| said.ends_with(prompt.as_bytes()))
+        {
             assert!(self.output.read_until(b' ', &mut said).expect("the program talks") > 0, "it ended early");
         }
         self.said = String::from_utf8_lossy(&said).into_owned();
