@@ -51,7 +51,7 @@ impl<T, const PEEKS: bool> Agenda<T, PEEKS> {
 
     #[inline(always)]
     pub(crate) fn schedule(&mut self, at: Time, timer: T) {
-        assert!(at >= self.now, "nothing can be scheduled in the past");
+        debug_assert!(at >= self.now);
         match (at.micros() ^ self.now.micros()).checked_ilog2() {
             None => self.due.push_back(timer),
             Some(bit) => {
