@@ -149,9 +149,7 @@ impl Reader {
             Event::End(TagEnd::Paragraph | TagEnd::Item) => self.finish_text(),
             Event::End(TagEnd::HtmlBlock) => {
                 let shown = without_comments(&std::mem::take(&mut self.html)).replace(['\r', '\n'], " ");
-                if !shown.trim().is_empty() {
-                    self.say(shown.trim());
-                }
+                self.say(shown.trim());
                 self.finish_text();
             }
             Event::Start(Tag::CodeBlock(_)) => {
