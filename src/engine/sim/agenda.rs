@@ -14,21 +14,19 @@ const BUCKETS: usize = u64::BITS as usize;
 /// It is a radix heap, which can be used because time only moves on. That reads and writes memory in
 /// order, where a binary heap of a million timers misses the cache at every level. Timers for one
 /// instant always share a bucket, so they keep their order.
-///
-/// Only one that `PEEKS` can say when its next timer is due, since keeping that ready slows a sweep by 1%.
 #[derive(Debug)]
-pub(crate) struct Agenda<T, const PEEKS: bool = false> {
+pub(crate) struct Agenda<T> {
     now: Time,
     due: VecDeque<T>,
     /// Bucket n has the times whose highest bit that differs from `now` is bit n.
     buckets: [Vec<(Time, T)>; BUCKETS],
-    /// The earliest time in each bucket that is filled, if it `PEEKS`.
+    /// The earliest time in each bucket that is filled.
     earliest: [Time; BUCKETS],
     /// A bit for each bucket that is not empty.
     filled: u64,
 }
 
-impl<T, const PEEKS: bool> Default for Agenda<T, PEEKS> {
+impl<T> Default for Agenda<T> {
     fn default() -> Self {
         Self {
             now: Time::ZERO,
@@ -40,7 +38,7 @@ impl<T, const PEEKS: bool> Default for Agenda<T, PEEKS> {
     }
 }
 
-impl<T, const PEEKS: bool> Agenda<T, PEEKS> {
+impl<T> Agenda<T> {
     pub(crate) fn clear(&mut self) {
         // Only a run that was stopped leaves anything behind.
         if self.filled != 0 || !self.due.is_empty() {
@@ -51,16 +49,13 @@ impl<T, const PEEKS: bool> Agenda<T, PEEKS> {
 
     #[inline(always)]
     pub(crate) fn schedule(&mut self, at: Time, timer: T) {
-        debug_assert!(at >= self.now);
+        assert!(at >= self.now, "a timer was set in the past");
         match (at.micros() ^ self.now.micros()).checked_ilog2() {
             None => self.due.push_back(timer),
             Some(bit) => {
-                self.buckets[bit as usize].push((at, timer));
-                if PEEKS {
-                    let is_first = self.buckets[bit as usize].len() == 1;
-                    let earliest = &mut self.earliest[bit as usize];
-                    *earliest = if is_first { at } else { at.min(*earliest) };
-                }
+                let (bucket, earliest) = (&mut self.buckets[bit as usize], &mut self.earliest[bit as usize]);
+                *earliest = if bucket.is_empty() { at } else { at.min(*earliest) };
+                bucket.push((at, timer));
                 self.filled |= 1 << bit;
             }
         }
@@ -90,16 +85,14 @@ impl<T, const PEEKS: bool> Agenda<T, PEEKS> {
     /// Moves on to a bucket's first time, which sends all of its timers to lower buckets or makes them due.
     fn spread(&mut self, bit: usize) {
         let mut bucket = mem::take(&mut self.buckets[bit]);
-        self.now = bucket.iter().map(|(at, _)| *at).min().unwrap_or(self.now);
+        self.now = self.earliest[bit];
         for (at, timer) in bucket.drain(..) {
             self.schedule(at, timer);
         }
         bucket.shrink_to(KEPT_ROOM);
         self.buckets[bit] = bucket;
     }
-}
 
-impl<T> Agenda<T, true> {
     /// When the next timer fires.
     pub(crate) fn next_due(&self) -> Option<Time> {
         if self.due.is_empty() {
@@ -125,7 +118,7 @@ mod tests {
 
         #[test]
         fn timers_fire_by_time_and_then_in_order(rounds in vec(vec((0..4u64, 0..64u32), 0..5), 0..60)) {
-            let (mut agenda, mut model) = (Agenda::<_, true>::default(), BTreeSet::new());
+            let (mut agenda, mut model) = (Agenda::default(), BTreeSet::new());
             let (mut now, mut tickets) = (Time::ZERO, 0..);
             for round in rounds.into_iter().chain(std::iter::repeat_n(Vec::new(), 240)) {
                 for ((amount, shift), ticket) in round.into_iter().zip(&mut tickets) {

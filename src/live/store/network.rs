@@ -20,7 +20,7 @@ pub(crate) struct Network {
     pub contents: Contents,
     pub statuses: Statuses,
     now: Time,
-    agenda: Agenda<NetworkTimer, true>,
+    agenda: Agenda<NetworkTimer>,
     pending: FxHashMap<Ticket, PendingRequest>,
     /// The connections that wait for an answer. The network's copy of a request has none.
     waiting: FxHashMap<Ticket, oneshot::Sender<Answer>>,
