@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::sweep::RunResult;
-use crate::engine::event::{Event, Kind, Origin, TransportEvent};
+use crate::engine::event::Origin;
 use crate::engine::scenario::{Fault, Scenario};
 use crate::engine::sim::{Observer, Simulator, Stopped};
 use crate::engine::trace::Verdict;
@@ -91,7 +91,9 @@ impl Tree {
         let mut path = Vec::new();
         simulator.run_with(|event| {
             verdict.observe(event);
-            path.extend(departure(event).filter(|_| path.len() < room));
+            if let Some((request, fault)) = event.departure().filter(|_| path.len() < room) {
+                path.push((Request { origin: event.origin(), number: request.number() }, fault));
+            }
         })?;
         self.is_full = path.len() == room;
         if self.is_full {
@@ -106,16 +108,6 @@ impl Tree {
         }
         self.nodes.push(Node::End(Box::new(RunResult::of(verdict))));
         Ok(())
-    }
-}
-
-/// A request that has drawn a fault or none. The network's copy draws nothing.
-fn departure(event: &Event) -> Option<(Request, Option<Fault>)> {
-    match event.kind {
-        Kind::Transport(id, TransportEvent::Departed { fault, .. }) if !id.is_copy() => {
-            Some((Request { origin: event.origin(), number: id.number() }, fault))
-        }
-        _ => None,
     }
 }
 

@@ -7,7 +7,7 @@ use super::seeds::Cost;
 use crate::base::cancel::Cancel;
 use crate::base::error::Result;
 use crate::base::input::Set;
-use crate::engine::event::{ClientEvent, Event, Kind, ProgramEvent, Refusal, StoreEvent, TransportEvent};
+use crate::engine::event::{ClientEvent, Event, Kind, ProgramEvent, Refusal, StoreEvent};
 use crate::engine::scenario::program::Location;
 use crate::engine::scenario::{
     CrashPlace, Fault, Name, OperationId, Part, Problem, Scenario, ScriptLine, Span, Target,
@@ -154,9 +154,9 @@ pub(super) enum Series {
 impl Site {
     /// The site that an event is, and whether a fault struck there.
     #[inline(always)]
-    fn of(&Event { operation, part, kind, .. }: &Event) -> Option<(Self, bool)> {
+    fn of(event @ &Event { operation, part, kind, .. }: &Event) -> Option<(Self, bool)> {
         match kind {
-            Kind::Transport(request, TransportEvent::Departed { fault, .. }) if !request.is_copy() => {
+            _ if let Some((request, fault)) = event.departure() => {
                 Some((Self { operation, series: Series::Requests(part), number: request.number() }, fault.is_some()))
             }
             Kind::Client(_, ClientEvent::Program(ProgramEvent::CrashPoint { place, number, crashes })) => {

@@ -14,7 +14,7 @@ pub(crate) use program::{DatabaseEvent, ProgramEvent, TextId};
 pub(crate) use store::{Breakdown, Expiry, KeyCheck, Moment, Origin, Refusal, Server, StoreEvent, WriteEffect};
 pub(crate) use transport::{Sender, TransportEvent};
 
-use crate::engine::scenario::{OperationId, Part, Time};
+use crate::engine::scenario::{Fault, OperationId, Part, Time};
 
 /// One thing that happened to an operation, and when.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +29,17 @@ pub(crate) struct Event {
 impl Event {
     pub(crate) fn origin(&self) -> Origin {
         Origin { operation: self.operation, part: self.part }
+    }
+
+    /// The request that leaves in this event, and the fault that it has drawn. The network's copy draws nothing.
+    #[inline(always)]
+    pub(crate) fn departure(&self) -> Option<(RequestId, Option<Fault>)> {
+        match self.kind {
+            Kind::Transport(request, TransportEvent::Departed { fault, .. }) if !request.is_copy() => {
+                Some((request, fault))
+            }
+            _ => None,
+        }
     }
 }
 

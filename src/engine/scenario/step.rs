@@ -154,15 +154,20 @@ impl Scenario {
                 "steps can be added only if every operation makes the same create or the same read",
             ));
         }
+        for line in &mut self.script {
+            line.target.step = Some(name);
+        }
+        self.move_into_step(first);
+        Ok(())
+    }
+
+    /// Makes its operations workflows of this one step, which now says what they call.
+    pub(super) fn move_into_step(&mut self, step: WorkflowStep) {
         for operation in &mut self.operations {
             let Operation { title, account, at, count, every, again, key, .. } = std::mem::take(operation);
             *operation = Operation { title, account, at, count, every, again, key, ..Operation::default() };
         }
-        for line in &mut self.script {
-            line.target.step = Some(name);
-        }
-        self.steps.push(first);
-        Ok(())
+        self.steps.push(step);
     }
 
     /// The step that a part is, or takes back.

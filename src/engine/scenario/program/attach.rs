@@ -52,12 +52,7 @@ impl Scenario {
         self.admits_a_program()?;
         let mut scenario = Self { program: Some(program), expect: None, ..self.clone() };
         if !self.has_steps() {
-            scenario.steps = vec![self.only_step()?];
-            let usual = Operation::default();
-            for operation in &mut scenario.operations {
-                (operation.kind, operation.service, operation.keyed) = (usual.kind, usual.service, usual.keyed);
-                (operation.record, operation.tag, operation.max_attempts) = (usual.record.clone(), None, None);
-            }
+            scenario.move_into_step(self.only_step()?);
         }
         for step in &mut scenario.steps {
             (step.tag, step.max_attempts) = (None, None);
