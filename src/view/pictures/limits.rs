@@ -1,7 +1,7 @@
 //! What holds a client back: the retry budget's token bucket, and the circuit breaker.
 
 use super::chart::{Bar, Chart, ChartSize, Shade};
-use super::load::OverTime;
+use super::load::{Merge, OverTime};
 use super::table::{RowState, Table, TableRow};
 use crate::base::text::phrase::{FullAndBrief, Phrase, Tone};
 use crate::base::text::{clip, counted, grouped};
@@ -127,8 +127,9 @@ pub(in crate::view) struct LimitsByBin(Vec<BinLimits>);
 
 #[derive(Clone, Copy, Debug)]
 struct BinLimits {
-    /// The highest ranking state within the bin. The rest is as the bin ends.
-    breaker_within: Breaker,
+    /// At any time within the bin. The rest is as the bin ends.
+    was_open: bool,
+    was_half_open: bool,
     breaker: Breaker,
     tokens: f64,
     denied_retries: u64,
@@ -140,16 +141,22 @@ impl LimitsByBin {
     pub(in crate::view) fn new(trace: &Trace, bin_length: Span, count: usize) -> Option<Self> {
         let (mut limits, mut events) = (are_set(trace).then(|| Limits::new(trace))?, trace.events().iter().peekable());
         let bin = |bin: u64| {
-            let mut breaker_within = limits.breaker();
+            let (mut was_open, mut was_half_open) = (false, false);
+            let mut note = |limits: &Limits| {
+                was_open |= matches!(limits.breaker(), Breaker::Open { .. });
+                was_half_open |= matches!(limits.breaker(), Breaker::HalfOpen { .. });
+            };
+            note(&limits);
             while let Some(event) = events.next_if(|event| event.at.elapsed() < bin_length * bin) {
                 limits.observe(event);
                 if let Kind::Client(_, ClientEvent::Breaker(_)) = event.kind {
-                    breaker_within = breaker_within.max(limits.breaker());
+                    note(&limits);
                 }
             }
+            note(&limits);
             let (breaker, tokens) = (limits.breaker(), limits.budget.tokens());
             let Limits { denied_retries, blocked_calls, .. } = limits;
-            BinLimits { breaker_within, breaker, tokens, denied_retries, blocked_calls }
+            BinLimits { was_open, was_half_open, breaker, tokens, denied_retries, blocked_calls }
         };
         Some(Self((1..=count as u64).map(bin).collect()))
     }
@@ -173,7 +180,7 @@ pub(super) fn charts(over_time: OverTime) -> Vec<Chart> {
             }
             _ => Phrase::default().into(),
         };
-        Some(Chart { size: look.size, remark: Some(remark), ..over_time.chart(name, layers, &bars, look.rank) })
+        Some(Chart { size: look.size, remark: Some(remark), ..over_time.chart(name, layers, &bars, look.merge) })
     };
     let states = vec![(Shade::Bad, "open"), (Shade::Caution, "half-open"), (Shade::Good, "closed")];
     let level = vec![(Shade::Usual, ""), (Shade::Empty, "")];
@@ -186,29 +193,39 @@ pub(super) fn charts(over_time: OverTime) -> Vec<Chart> {
 struct Look {
     size: ChartSize,
     bar: fn(&BinLimits) -> Bar,
-    rank: fn(&Bar) -> f64,
+    merge: Merge,
     /// Its state, and how many of what it has blocked.
     remark: fn(&BinLimits) -> (Phrase, u64, &'static str),
 }
 
 const BREAKER: Look = Look {
     size: ChartSize::Strip,
-    bar: |bin| match bin.breaker_within {
-        Breaker::Open { .. } => [1.0, 0.0, 0.0],
-        Breaker::HalfOpen { .. } => [0.0, 1.0, 0.0],
-        Breaker::Closed => [0.0, 0.0, 1.0],
-    },
-    rank: |[open, half_open, _]| open + 2.0 * half_open,
+    bar: |bin| [bin.was_open.into(), bin.was_half_open.into(), 0.0],
+    merge: breaker_state,
     remark: |bin| {
         let (tone, name) = bin.breaker.name();
         (Phrase::new(tone, name), bin.blocked_calls, "call")
     },
 };
 
+/// Half-open is brief, so it gets a whole bar, but only after the open state before it has had one.
+fn breaker_state(bins: &[Bar], previous: Bar) -> Option<Bar> {
+    const OPEN: Bar = [1.0, 0.0, 0.0];
+    const HALF_OPEN: Bar = [0.0, 1.0, 0.0];
+    const CLOSED: Bar = [0.0, 0.0, 1.0];
+    let [was_open, was_half_open] = [0, 1].map(|layer| bins.iter().any(|bin| bin[layer] > 0.0));
+    (!bins.is_empty()).then_some(match (was_open, was_half_open) {
+        (true, true) if previous == OPEN => HALF_OPEN,
+        (true, _) => OPEN,
+        (false, true) => HALF_OPEN,
+        (false, false) => CLOSED,
+    })
+}
+
 const BUCKET: Look = Look {
     size: ChartSize::Small,
     bar: |bin| [bin.tokens, FULL - bin.tokens, 0.0],
-    rank: |[_, used, _]| *used,
+    merge: |bins, _| bins.iter().copied().min_by(|[a, ..], [b, ..]| a.total_cmp(b)),
     remark: |bin| {
         let tone = if bin.tokens < 1.0 { Tone::Bad } else { Tone::Plain };
         (Phrase::new(tone, tokens(bin.tokens)), bin.denied_retries, "retry")

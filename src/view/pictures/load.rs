@@ -12,6 +12,14 @@ pub(super) struct OverTime<'a> {
     pub bars: usize,
 }
 
+/// Makes one bar from the bins that share it, given the bar before. `None` if there are no bins.
+pub(super) type Merge = fn(&[Bar], Bar) -> Option<Bar>;
+
+/// So that no peak is lost.
+fn tallest(bins: &[Bar], _: Bar) -> Option<Bar> {
+    bins.iter().copied().max_by(|a, b| a.iter().sum::<f64>().total_cmp(&b.iter().sum()))
+}
+
 impl OverTime<'_> {
     pub(super) fn requests(self) -> Chart {
         let rate = |bin: &Bin, count| self.crowd.request_rate(self.series, bin, count);
@@ -45,24 +53,25 @@ impl OverTime<'_> {
     }
 
     fn of_bins(self, name: &'static str, layers: Vec<(Shade, &'static str)>, bar: &dyn Fn(&Bin) -> Bar) -> Chart {
-        self.chart(name, layers, &Vec::from_iter(self.series.bins().iter().map(bar)), |bar| bar.iter().sum())
+        self.chart(name, layers, &Vec::from_iter(self.series.bins().iter().map(bar)), tallest)
     }
 
-    /// Of the bins that share a bar, it shows the one with the highest `rank`, so that no peak is lost.
     pub(super) fn chart(
         self,
         name: &'static str,
         layers: Vec<(Shade, &'static str)>,
         by_bin: &[Bar],
-        rank: fn(&Bar) -> f64,
+        merge: Merge,
     ) -> Chart {
-        let bar = |bar: usize, bins: usize| {
-            let first = bar * by_bin.len() / self.bars;
-            let covered = first..((bar + 1) * by_bin.len() / self.bars).max(first + 1).min(bins);
-            let highest = by_bin.get(covered).into_iter().flatten().max_by(|a, b| rank(a).total_cmp(&rank(b)));
-            highest.copied().unwrap_or_default()
+        let until = |bins: usize| {
+            let bars = (0..self.bars).scan(Bar::default(), |previous, bar| {
+                let first = bar * by_bin.len() / self.bars;
+                let covered = first..((bar + 1) * by_bin.len() / self.bars).max(first + 1).min(bins);
+                *previous = merge(by_bin.get(covered).unwrap_or_default(), *previous).unwrap_or_default();
+                Some(*previous)
+            });
+            bars.collect()
         };
-        let until = |bins| (0..self.bars).map(|index| bar(index, bins)).collect();
         let axis = Axis::Time { end: self.crowd.clock().end().now, outage: self.series.outage() };
         Chart { bars: until(self.step), ..Chart::new(name, axis, layers, until(by_bin.len())) }
     }

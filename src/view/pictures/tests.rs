@@ -151,6 +151,19 @@ fn a_failed_trial_opens_the_breaker_again() {
 }
 
 #[test]
+fn at_any_width_the_breaker_is_seen_open_before_it_is_half_open() {
+    let file = "operations = [{ count = 300, every = '100ms' }]
+        client = { attempts = 1, breaker = 2, breaker-wait = '2s' }
+        outage = { at = '10s', lasts = '1s' }";
+    let crowd = Crowd::new(Sides::one(run(file)));
+    for bars in 3..60 {
+        let charts = crowd.charts(crowd.clock().steps(), bars);
+        let chart = charts.a.iter().find(|chart| chart.name == "breaker").unwrap();
+        assert_eq!(chart.bars.iter().find(|[.., closed]| *closed == 0.0), Some(&[1.0, 0.0, 0.0]), "{bars} bars");
+    }
+}
+
+#[test]
 fn the_replies_right_of_the_timeout_are_the_ones_that_timed_out() {
     let trace = run("operations = [{ kind = 'read', count = 200, every = '10ms' }]
         client = { timeout = '50ms', backoff = 'none' }
