@@ -210,7 +210,8 @@ impl<'a> RunPane<'a> {
             (Title, only_if(is_pair, 1)),
             (Main, main.min(4)),
             scores(only_if(!is_about_tables, if view.is_some() { 2 } else { 3 })),
-            narration(only_if(is_news, 2)),
+            // While the learner chooses, the step's text and code say more than the narration.
+            narration(only_if(is_news && !(is_choosing && view.is_some() && self.notice.is_none()), 2)),
             (Tables, only_if(is_about_tables, 1)),
             code(only_if(is_choosing, 4)),
             (Main, folded.min(7)),
@@ -219,6 +220,7 @@ impl<'a> RunPane<'a> {
             code(only_if(matches!(self.code, Some(Code::Asked(_))), 4)),
             code(only_if(is_choosing && view.is_some(), 6)),
             (Main, if is_endless || (is_about_tables && folded > LONG_TIMELINE) { SCROLLING_ROWS } else { folded }),
+            narration(only_if(is_news, 2)),
             (ScoreTitles, only_if(lacks_timelines, 1)),
             scores(only_if(usize::from(area.width) < ONE_LINE_SCORE, 2)),
             (Tables, only_if(is_about_tables, brief_tables)),
