@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::goal::{self, Checklist, Item};
-use super::latency::{Latencies, LatencyLimit, Percentile};
+use super::latency::{LatencyLimit, Percentile};
+use super::timings::{RunCost, Timings};
 use crate::base::cancel::Cancel;
 use crate::base::error::Result;
 use crate::base::input::{Node, Set, Word};
@@ -12,7 +13,7 @@ use crate::base::sort;
 use crate::base::text::{counted, grouped, listed};
 use crate::course::lesson::change::{Change, Changes};
 use crate::course::wording;
-use crate::engine::event::{Event, Kind};
+use crate::engine::event::{Cause, ClientEvent, Event, Kind};
 use crate::engine::scenario::syntax::whole_number;
 use crate::engine::scenario::{Count, MAX_SEED, OperationId, Problem, Scenario, Span, Time};
 use crate::engine::sim::{Observer, Simulator};
@@ -22,7 +23,7 @@ use crate::engine::trace::{Counts, Verdict};
 #[derive(Debug)]
 pub(crate) struct Bound {
     /// How its run differs from the challenge's.
-    pub with: Changes,
+    with: Changes,
     coverage: Coverage,
     forbid: Set<Problem>,
     at_most: BTreeMap<Count, u64>,
@@ -31,10 +32,13 @@ pub(crate) struct Bound {
 
 /// What the operations that a bound covers did in one run.
 pub(super) struct Measured {
+    pub scenario: Scenario,
+    /// Of the whole run.
+    pub cost: RunCost,
     /// Only the forbidden problems.
     by_operation: Vec<Set<Problem>>,
     counts: Counts,
-    latencies: Latencies,
+    latencies: Vec<Option<Span>>,
 }
 
 impl Measured {
@@ -105,29 +109,44 @@ impl Bound {
         Checklist::new(format!("{}{when}", self.coverage).trim_start(), items)
     }
 
-    /// Runs `scenario`, which already has [`Self::with`].
-    pub(super) fn measure(&self, scenario: &Scenario, cancel: &Cancel) -> Result<Measured> {
-        let (mut verdict, mut latencies) = (Verdict::new(scenario), Latencies::new(scenario));
-        let mut covered = vec![None; scenario.operation_count()];
-        Simulator::new(scenario, cancel)?.run_with(|event| {
-            let covered = &mut covered[event.operation.index()];
-            if matches!(event.kind, Kind::Client(..)) {
-                covered.get_or_insert_with(|| self.coverage.covers(event));
+    /// Its run of a design.
+    pub(super) fn run_of(&self, design: &Scenario) -> Result<Scenario> {
+        self.with.applied_to(design)
+    }
+
+    /// What each bound finds in a design. Neighbours with the same run share one simulation.
+    pub(super) fn measure(bounds: &[Self], design: &Scenario, cancel: &Cancel) -> Result<Vec<Measured>> {
+        let mut measured = Vec::new();
+        for bounds in bounds.chunk_by(|one, next| one.with == next.with) {
+            let scenario = bounds[0].run_of(design)?;
+            let mut timings = Timings::new(&scenario);
+            let mut verdicts: Vec<_> = bounds.iter().map(|it| CoveredVerdict::new(it.coverage, &scenario)).collect();
+            Simulator::new(&scenario, cancel)?.run_with(|event| {
+                timings.observe(event);
+                for verdict in &mut verdicts {
+                    verdict.observe(event);
+                }
+            })?;
+            for (bound, CoveredVerdict { mut verdict, is_covered, .. }) in bounds.iter().zip(verdicts) {
+                verdict.excuse_the_absent();
+                let covered = || (0..is_covered.len()).filter(|operation| is_covered[*operation]);
+                measured.push(Measured {
+                    scenario: scenario.clone(),
+                    cost: timings.cost(),
+                    by_operation: covered()
+                        .map(|it| verdict.outcomes()[it].problems().intersection(bound.forbid))
+                        .collect(),
+                    counts: verdict.counts,
+                    latencies: covered().map(|it| timings.latencies[it]).collect(),
+                });
             }
-            if *covered == Some(true) {
-                verdict.observe(event);
-                latencies.observe(event);
-            }
-        })?;
-        verdict.excuse_the_absent();
-        let outcomes = verdict.outcomes().iter().zip(covered).filter(|(_, covered)| *covered == Some(true));
-        let problems = outcomes.map(|(outcome, _)| outcome.problems().intersection(self.forbid)).collect();
-        Ok(Measured { by_operation: problems, counts: verdict.counts, latencies })
+        }
+        Ok(measured)
     }
 
     /// How the run misses the goal, if it does.
-    pub(super) fn breach(&self, scenario: &Scenario, run: &Measured) -> Option<String> {
-        let problems = run.problems();
+    pub(super) fn breach(&self, run: &Measured) -> Option<String> {
+        let (scenario, problems) = (&run.scenario, run.problems());
         let found = match (run.by_operation.iter().filter(|problems| !problems.is_empty()).count(), self.coverage) {
             (0, _) => self.excess(&run.counts).or_else(|| self.slowness(&run.latencies))?,
             (_, Coverage::One(operation)) => format!("operation {operation} is {}", Problem::harm(problems)),
@@ -147,7 +166,7 @@ impl Bound {
         Some(format!("the run has {amount}{}, and the limit is {}", self.coverage, grouped(most)))
     }
 
-    fn slowness(&self, latencies: &Latencies) -> Option<String> {
+    fn slowness(&self, latencies: &[Option<Span>]) -> Option<String> {
         self.within.iter().find_map(|limit| limit.excess(latencies, &self.coverage.to_string()))
     }
 
@@ -159,6 +178,31 @@ impl Bound {
             other => other.value(),
         });
         (!self.with.is_empty()).then(|| listed(conditions, "and"))
+    }
+}
+
+/// The verdict on the operations that a bound covers.
+struct CoveredVerdict {
+    coverage: Coverage,
+    is_covered: Vec<bool>,
+    verdict: Verdict,
+}
+
+impl CoveredVerdict {
+    fn new(coverage: Coverage, scenario: &Scenario) -> Self {
+        Self { coverage, is_covered: vec![false; scenario.operation_count()], verdict: Verdict::new(scenario) }
+    }
+}
+
+impl Observer for CoveredVerdict {
+    fn observe(&mut self, event: &Event) {
+        let is_covered = &mut self.is_covered[event.operation.index()];
+        if let Kind::Client(_, ClientEvent::Called(Cause::First)) = event.kind {
+            *is_covered = self.coverage.covers(event);
+        }
+        if *is_covered {
+            self.verdict.observe(event);
+        }
     }
 }
 

@@ -1,8 +1,8 @@
 //! Fix it: choose settings that survive every placement of some faults, and keep within bounds.
 
-use super::bound::Bound;
-use super::cost::RunCost;
+use super::bound::{Bound, Measured};
 use super::goal::Checklist;
+use super::timings::RunCost;
 use super::{DesignCost, Dial, Grade, Rules, goal};
 use crate::base::cancel::Cancel;
 use crate::base::error::Result;
@@ -12,7 +12,7 @@ use crate::base::text::{counted, quote};
 use crate::course::lesson::change::{Change, Changes};
 use crate::course::lesson::scene::{Scene, SceneView};
 use crate::course::wording;
-use crate::engine::analysis::Search;
+use crate::engine::analysis::{Counterexample, Search};
 use crate::engine::scenario::settings::RetryOn;
 use crate::engine::scenario::syntax::{Syntax, Whole};
 use crate::engine::scenario::{Problem, Scenario, ScopedSetting, Setting};
@@ -26,6 +26,16 @@ pub(crate) struct Fix {
     search: Option<Search>,
     bounds: Vec<Bound>,
     view: SceneView,
+}
+
+/// All that one design's search and bounds found.
+struct Trial {
+    design: Scenario,
+    counterexample: Option<Counterexample>,
+    /// How many runs the search took, if there is one.
+    searched: Option<u64>,
+    /// One for each bound.
+    runs: Vec<Measured>,
 }
 
 impl Fix {
@@ -46,8 +56,59 @@ impl Fix {
         Ok(fix)
     }
 
-    fn failure(&self, finding: String, run: Scenario) -> Grade {
-        Grade::new(false, Phrase::plain(finding), Some(Scene::whole(run, self.view)))
+    fn try_design(&self, changes: &Changes, cancel: &Cancel) -> Result<Trial> {
+        let design = changes.applied_to(&self.scenario)?;
+        let findings = self.search.map(|search| search.shortest(&design, cancel)).transpose()?;
+        let counterexample = findings.as_ref().and_then(|findings| findings.shortest()).cloned();
+        let searched = findings.map(|findings| findings.tried.schedules);
+        Ok(Trial { counterexample, searched, runs: Bound::measure(&self.bounds, &design, cancel)?, design })
+    }
+
+    /// The first way in which a design misses the goal, with the run that shows it.
+    fn defeat<'a>(&self, Trial { design, counterexample, runs, .. }: &'a Trial) -> Option<(String, &'a Scenario)> {
+        let Some(found) = counterexample else {
+            return self.bounds.iter().zip(runs).find_map(|(bound, run)| Some((bound.breach(run)?, &run.scenario)));
+        };
+        let harm = design.describe_problems(found.forbidden);
+        let finding = match found.faults() {
+            [] => format!("Even with no fault, {harm}."),
+            faults => format!("When {}, {harm}.", wording::faults(faults, design)),
+        };
+        Some((finding, &found.scenario))
+    }
+
+    fn judge(&self, trial: &Trial) -> Grade {
+        if let Some((finding, run)) = self.defeat(trial) {
+            return Grade::new(false, Phrase::plain(finding), Some(Scene::whole(run.clone(), self.view)));
+        }
+        let finding = match trial.searched {
+            Some(runs) => {
+                format!("Your design met the goal in all {}.", counted(runs + trial.runs.len() as u64, "run"))
+            }
+            None => "Your design meets the goal.".to_owned(),
+        };
+        Grade::new(true, Phrase::plain(finding), None)
+    }
+
+    /// The goal, with a tick on each item that a design meets and a cross on the others.
+    fn marked_goal(
+        &self,
+        Trial { design, counterexample, runs, .. }: &Trial,
+        cancel: &Cancel,
+    ) -> Result<Vec<Checklist>> {
+        let mut lines = Vec::new();
+        if let Some(search) = self.search {
+            let found = match counterexample {
+                Some(first) => {
+                    let rest = Search { forbid: search.forbid.minus(first.forbidden), ..search };
+                    first.forbidden.union(rest.every_problem(design, cancel)?)
+                }
+                None => Set::EMPTY,
+            };
+            lines.push(survival_goal(search, design, Some(found)));
+        }
+        lines.extend(self.bounds.iter().zip(runs).map(|(bound, run)| bound.goal(design, Some(run))));
+        Ok(lines)
     }
 
     /// `run` with every dial set as `changes` have it, since it may have the settings of an earlier design.
@@ -64,21 +125,29 @@ impl Fix {
                 return Ok(found.scenario.clone());
             }
         }
-        let evidence = self.grade(&Changes::default(), cancel)?.evidence;
-        Ok(evidence.map_or_else(|| self.scenario.clone(), |scene| scene.scenarios.a))
+        // The starting design fails, so the last bound is known to break it if no other does.
+        let Some((last, earlier)) = self.bounds.split_last() else { return Ok(self.scenario.clone()) };
+        let runs = Bound::measure(earlier, &self.scenario, cancel)?;
+        let broken = earlier.iter().zip(&runs).find(|(bound, run)| bound.breach(run).is_some());
+        broken.map_or(last, |(bound, _)| bound).run_of(&self.scenario)
     }
 
-    /// The changes that a passing design passes without, all of them together.
-    fn unneeded(&self, changes: &Changes, cancel: &Cancel) -> Result<Changes> {
+    /// The changes that a passing design passes without, all of them together. What it simulates joins `runs`.
+    fn unneeded(&self, changes: &Changes, runs: &mut Vec<Measured>, cancel: &Cancel) -> Result<Changes> {
         let is_start = |change: &Change| self.dials.iter().any(|dial| dial.setting() == change);
         let mut needed: Changes = changes.iter().filter(|change| !is_start(change)).cloned().collect();
         let mut unneeded = Changes::default();
         for change in needed.clone().iter() {
             let others: Changes = needed.iter().filter(|other| *other != change).cloned().collect();
-            if !others.is_empty() && self.grade(&others, cancel)?.passed {
+            if others.is_empty() {
+                break;
+            }
+            let trial = self.try_design(&others, cancel)?;
+            if self.defeat(&trial).is_none() {
                 needed = others;
                 unneeded.add(change.clone());
             }
+            runs.extend(trial.runs);
         }
         Ok(unneeded)
     }
@@ -99,20 +168,6 @@ impl Rules for Fix {
         survival.into_iter().chain(self.bounds.iter().map(|bound| bound.goal(&self.scenario, None))).collect()
     }
 
-    fn marked_goal(&self, changes: &Changes, passed: bool, cancel: &Cancel) -> Result<Vec<Checklist>> {
-        let scenario = changes.applied_to(&self.scenario)?;
-        let mut lines = Vec::new();
-        if let Some(search) = self.search {
-            let found = if passed { Set::EMPTY } else { search.every_problem(&scenario, cancel)? };
-            lines.push(survival_goal(search, &scenario, Some(found)));
-        }
-        for bound in &self.bounds {
-            let run = bound.measure(&bound.with.applied_to(&scenario)?, cancel)?;
-            lines.push(bound.goal(&scenario, Some(&run)));
-        }
-        Ok(lines)
-    }
-
     fn dials(&self, changes: &Changes) -> Result<Vec<Dial>> {
         Ok(self.dials.iter().map(|dial| Dial::new(&dial.label, dial.options.clone(), dial.chosen, changes)).collect())
     }
@@ -131,40 +186,26 @@ impl Rules for Fix {
     }
 
     fn grade(&self, changes: &Changes, cancel: &Cancel) -> Result<Grade> {
-        let scenario = changes.applied_to(&self.scenario)?;
-        let mut runs = self.bounds.len() as u64;
-        if let Some(search) = self.search {
-            let findings = search.shortest(&scenario, cancel)?;
-            if let Some(found) = findings.shortest() {
-                let harm = scenario.describe_problems(found.forbidden);
-                let finding = match found.faults() {
-                    [] => format!("Even with no fault, {harm}."),
-                    faults => format!("When {}, {harm}.", wording::faults(faults, &scenario)),
-                };
-                return Ok(self.failure(finding, found.scenario.clone()));
-            }
-            runs += findings.tried.schedules;
-        }
-        for bound in &self.bounds {
-            let run = bound.with.applied_to(&scenario)?;
-            if let Some(breach) = bound.breach(&run, &bound.measure(&run, cancel)?) {
-                return Ok(self.failure(breach, run));
-            }
-        }
-        let finding = match self.search {
-            Some(_) => format!("Your design met the goal in all {}.", counted(runs, "run")),
-            None => "Your design meets the goal.".to_owned(),
-        };
-        Ok(Grade::new(true, Phrase::plain(finding), None))
+        Ok(self.judge(&self.try_design(changes, cancel)?))
     }
 
-    fn appraise(&self, grade: Grade, changes: &Changes, solution: &Changes, cancel: &Cancel) -> Result<Grade> {
+    fn grade_in_full(&self, changes: &Changes, solution: &Changes, cancel: &Cancel) -> Result<Grade> {
+        let mut trial = self.try_design(changes, cancel)?;
+        let grade = Grade { goal: self.marked_goal(&trial, cancel)?, ..self.judge(&trial) };
+        if !grade.passed {
+            return Ok(grade);
+        }
+        let unneeded = self.unneeded(changes, &mut trial.runs, cancel)?;
         let broken = self.breaking_run(cancel)?;
         let (run, solved) = (self.redesigned(&broken, changes)?, self.redesigned(&broken, solution)?);
-        let cost = RunCost::of(&run, cancel)?;
-        let cost_of_solution = if solved == run { cost } else { RunCost::of(&solved, cancel)? };
-        let appraisal = DesignCost { cost, cost_of_solution, unneeded: self.unneeded(changes, cancel)? };
-        Ok(Grade { evidence: Some(Scene::whole(run, self.view)), appraisal: Some(appraisal), ..grade })
+        let cost_of = |run: &Scenario| {
+            let is_it = |it: &&Measured| it.scenario.settings == run.settings && it.scenario.script == run.script;
+            trial.runs.iter().find(is_it).map_or_else(|| RunCost::of(run, cancel), |known| Ok(known.cost))
+        };
+        let cost = cost_of(&run)?;
+        let cost_of_solution = if solved == run { cost } else { cost_of(&solved)? };
+        let appraisal = Some(DesignCost { cost, cost_of_solution, unneeded });
+        Ok(Grade { evidence: Some(Scene::whole(run, self.view)), appraisal, ..grade })
     }
 }
 

@@ -1,9 +1,7 @@
 //! Limits on how long most of a run's operations may take.
 
 use crate::base::input::{Word, words};
-use crate::engine::event::{ClientEvent, Event, Kind};
-use crate::engine::scenario::{Scenario, Span, Time, Told};
-use crate::engine::sim::Observer;
+use crate::engine::scenario::Span;
 
 words! {
     /// A share of a run's operations, taken from the quickest up.
@@ -38,38 +36,13 @@ impl LatencyLimit {
     }
 
     /// An operation that is never told done counts as the slowest, or giving up would be a way to pass.
-    pub(super) fn excess(self, latencies: &Latencies, whom: &str) -> Option<String> {
-        let started = latencies.0.iter().flatten();
-        let mut took: Vec<_> = started.clone().filter_map(|latency| latency.took).collect();
+    pub(super) fn excess(self, latencies: &[Option<Span>], whom: &str) -> Option<String> {
+        let mut took: Vec<_> = latencies.iter().flatten().copied().collect();
         took.sort_unstable();
         let percent = self.percentile.percent();
-        let rank = (started.count() * percent).div_ceil(100).checked_sub(1)?;
+        let rank = (latencies.len() * percent).div_ceil(100).checked_sub(1)?;
         let Some(took) = took.get(rank) else { return Some(format!("the success rate is below {percent}%{whom}")) };
         let (name, most) = (self.percentile.name(), self.most.spoken());
         (*took > self.most).then(|| format!("the {name} latency is {}{whom}, and the limit is {most}", took.spoken()))
-    }
-}
-
-/// For each operation that has started, the time from then to its first success.
-pub(super) struct Latencies(Vec<Option<Latency>>);
-
-#[derive(Clone, Copy)]
-struct Latency {
-    start: Time,
-    took: Option<Span>,
-}
-
-impl Latencies {
-    pub(super) fn new(scenario: &Scenario) -> Self {
-        Self(vec![None; scenario.operation_count()])
-    }
-}
-
-impl Observer for Latencies {
-    fn observe(&mut self, event: &Event) {
-        let latency = self.0[event.operation.index()].get_or_insert(Latency { start: event.at, took: None });
-        if let Kind::Client(_, ClientEvent::Ended { told: Told::Done, .. }) = event.kind {
-            latency.took.get_or_insert(event.at - latency.start);
-        }
     }
 }

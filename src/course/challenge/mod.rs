@@ -2,7 +2,6 @@
 
 mod bound;
 mod breaking;
-mod cost;
 mod dial;
 mod fix;
 pub(crate) mod goal;
@@ -11,6 +10,7 @@ mod interleave;
 mod latency;
 mod reconcile;
 mod sort;
+mod timings;
 pub(crate) mod workers;
 
 use std::fmt::Debug;
@@ -18,7 +18,6 @@ use std::fmt::Debug;
 use self::breaking::Break;
 pub(crate) use self::breaking::Design;
 pub(super) use self::breaking::{placed_faults, requests};
-use self::cost::RunCost;
 pub(crate) use self::dial::Dial;
 use self::fix::Fix;
 use self::goal::Checklist;
@@ -26,6 +25,7 @@ use self::hint::AuthorsHint;
 use self::interleave::Interleave;
 use self::reconcile::Reconcile;
 use self::sort::Sort;
+use self::timings::RunCost;
 use self::workers::Board;
 use super::lesson::change::{Change, Changes};
 use super::lesson::fence::BlockKind;
@@ -68,11 +68,6 @@ pub(crate) trait Rules: Debug + Send + Sync {
     /// A line for each thing that [`Self::grade`] checks.
     fn goal(&self) -> Vec<Checklist>;
 
-    /// The lines of [`Self::goal`], with a tick on each item that `changes` meet and a cross on the others.
-    fn marked_goal(&self, _changes: &Changes, _passed: bool, _cancel: &Cancel) -> Result<Vec<Checklist>> {
-        Ok(self.goal())
-    }
-
     fn dials(&self, changes: &Changes) -> Result<Vec<Dial>>;
 
     /// Those of a worksheet, on which no dial can bring another.
@@ -95,9 +90,9 @@ pub(crate) trait Rules: Debug + Send + Sync {
 
     fn grade(&self, changes: &Changes, cancel: &Cancel) -> Result<Grade>;
 
-    /// Adds to a passing grade what is worth telling a learner, and takes further runs to find out.
-    fn appraise(&self, grade: Grade, _changes: &Changes, _solution: &Changes, _cancel: &Cancel) -> Result<Grade> {
-        Ok(grade)
+    /// With all that is worth telling a learner, which may take further runs to find out.
+    fn grade_in_full(&self, changes: &Changes, _solution: &Changes, cancel: &Cancel) -> Result<Grade> {
+        self.grade(changes, cancel)
     }
 
     /// Every answer that could be given, if they are few enough and worth listing.
@@ -125,7 +120,7 @@ pub(crate) struct Grade {
     /// The run that shows it, where one run can.
     pub evidence: Option<Scene>,
     pub appraisal: Option<DesignCost>,
-    /// The goal with its ticks. Only [`Challenge::grade`] fills it in.
+    /// The goal with its ticks, or nothing if none were worked out.
     pub goal: Vec<Checklist>,
 }
 
@@ -168,13 +163,6 @@ impl Challenge {
             solution: rules.read_solution(&fields)?,
             rules,
         })
-    }
-
-    /// The grade that a learner is given.
-    pub(crate) fn grade(&self, changes: &Changes, cancel: &Cancel) -> Result<Grade> {
-        let grade = self.rules.grade(changes, cancel)?;
-        let grade = Grade { goal: self.rules.marked_goal(changes, grade.passed, cancel)?, ..grade };
-        if grade.passed { self.rules.appraise(grade, changes, &self.solution, cancel) } else { Ok(grade) }
     }
 
     /// What the author has to say about exactly these wrong changes.

@@ -52,11 +52,6 @@ impl Reconcile {
         self.windows[self.dial(changes).chosen]
     }
 
-    fn run(&self, changes: &Changes, cancel: &Cancel) -> Result<Reconciliation> {
-        let trace = Trace::simulate_unless(self.scenario.clone(), cancel)?;
-        Ok(StoredTasks::whole(&trace).reconcile(self.window(changes)))
-    }
-
     fn checklist(&self, result: Option<Reconciliation>) -> Checklist {
         let find = match self.may_miss {
             0 => "find every duplicate".to_owned(),
@@ -87,10 +82,6 @@ impl Rules for Reconcile {
         vec![self.checklist(None)]
     }
 
-    fn marked_goal(&self, changes: &Changes, _: bool, cancel: &Cancel) -> Result<Vec<Checklist>> {
-        Ok(vec![self.checklist(Some(self.run(changes, cancel)?))])
-    }
-
     fn dials(&self, changes: &Changes) -> Result<Vec<Dial>> {
         Ok(vec![self.dial(changes)])
     }
@@ -101,13 +92,19 @@ impl Rules for Reconcile {
     }
 
     fn grade(&self, changes: &Changes, cancel: &Cancel) -> Result<Grade> {
-        let Reconciliation { caught, missed, accused } = self.run(changes, cancel)?;
+        let trace = Trace::simulate_unless(self.scenario.clone(), cancel)?;
+        let result @ Reconciliation { caught, missed, accused } =
+            StoredTasks::whole(&trace).reconcile(self.window(changes));
         let finding = Phrase::plain(format!(
             "The job found {} and missed {missed}. It wrongly flagged {}.",
             counted(caught, "duplicate"),
             counted(accused, "correct row")
         ));
-        Ok(Grade::new(missed <= self.may_miss && accused <= self.may_accuse, finding, self.scene(changes, None)?))
+        let passed = missed <= self.may_miss && accused <= self.may_accuse;
+        Ok(Grade {
+            goal: vec![self.checklist(Some(result))],
+            ..Grade::new(passed, finding, self.scene(changes, None)?)
+        })
     }
 
     fn designs(&self) -> Result<Option<Vec<Changes>>> {

@@ -176,7 +176,9 @@ impl Turn {
                 page.feedback = Some(Feedback::new(Mood::Bad, "Not yet.", grade.finding.clone()));
                 page.prose = Prose::of(challenge.reply_to(&self.entry)?.cloned());
                 (page.scene, page.design) = (grade.evidence.clone(), None);
-                page.goal.clone_from(&grade.goal);
+                if !grade.goal.is_empty() {
+                    page.goal.clone_from(&grade.goal);
+                }
                 if scene.is_none() && page.board.is_none() {
                     page.prompt = Prompt::Resume;
                 }

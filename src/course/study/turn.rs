@@ -187,7 +187,7 @@ impl Turn {
 impl Submission {
     pub(crate) fn grade(&self, cancel: &Cancel) -> Result<Grade> {
         match &self.step.activity {
-            Activity::Solve(challenge) => challenge.grade(&self.entry, cancel),
+            Activity::Solve(challenge) => challenge.rules.grade_in_full(&self.entry, &challenge.solution, cancel),
             _ => unreachable!("only a challenge is submitted"),
         }
     }
