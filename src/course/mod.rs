@@ -16,7 +16,7 @@ mod wording;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub(crate) use authoring::check::MAX_MISTAKES;
+pub(crate) use authoring::check::{Graded, MAX_MISTAKES};
 pub(crate) use challenge::goal::Checklist;
 pub(crate) use challenge::workers::{Board, Holdings, MessageState, Worker, WorkerMove, WorkerState};
 pub(crate) use challenge::{Challenge, Design, Dial, Grade};

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::base::error::{Error, Result};
 use crate::base::text::{counted, escape, grouped, quote};
 use crate::cli::ExitStatus;
-use crate::course::{Course, Lesson, MAX_MISTAKES, Step};
+use crate::course::{Course, Graded, Lesson, MAX_MISTAKES, Step};
 use crate::os::output::{self, BAD, GOOD, STRONG};
 use crate::terminal::waiting;
 
@@ -42,20 +42,20 @@ fn check_lesson(lesson: &Lesson) -> (Vec<Error>, String) {
         ));
     };
     let work = || {
-        let mistakes = lesson.check(|step| position.store(step, Ordering::Relaxed));
+        let (mistakes, graded) = lesson.check(|step| position.store(step, Ordering::Relaxed));
         let mut designs = String::new();
         for (index, step) in lesson.steps.iter().enumerate().filter(|_| mistakes.len() < MAX_MISTAKES) {
             position.store(index, Ordering::Relaxed);
-            designs += &passing_designs(lesson, step);
+            designs += &passing_designs(lesson, step, &graded[index]);
         }
         (mistakes, designs)
     };
     waiting::during(work, tell)
 }
 
-fn passing_designs(lesson: &Lesson, step: &Step) -> String {
+fn passing_designs(lesson: &Lesson, step: &Step, graded: &Graded) -> String {
     let name = format!("{STRONG}{} / {}{STRONG:#}", lesson.name(), step.heading);
-    match step.passing_designs() {
+    match step.passing_designs(graded) {
         Ok(Some(designs)) => {
             let line = |design: &String| format!("  {}\n", if design.is_empty() { "with no change" } else { design });
             let list: String = designs.passing.iter().map(line).collect();

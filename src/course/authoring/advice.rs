@@ -1,18 +1,10 @@
 //! What an author should know of a course, although nothing in it is wrong.
 
 use super::template::PLACEHOLDERS;
-use crate::base::cancel::Cancel;
 use crate::base::error::Result;
 use crate::base::text::quote;
 use crate::course::lesson::{Activity, Lesson, Step};
 use crate::course::{Challenge, Change, Changes, Course, LessonFiles};
-
-/// Which answers to a challenge pass.
-pub(crate) struct PassingDesigns {
-    /// Each as its changes, as in "key = per-call".
-    pub passing: Vec<String>,
-    pub tried: usize,
-}
 
 impl Course {
     /// Everything that `lessons check` warns of.
@@ -71,19 +63,4 @@ fn idle_fault(challenge: &Challenge) -> Option<String> {
     let known = warnings(&unchanged)?;
     let mut faults = dials.iter().flat_map(|dial| &dial.options).filter(|option| matches!(option, Change::Place(_)));
     faults.find_map(|fault| warnings(&unchanged.with(fault))?.into_iter().find(|warning| !known.contains(warning)))
-}
-
-impl Step {
-    /// `None` unless it is a challenge whose answers can all be tried.
-    pub(crate) fn passing_designs(&self) -> Result<Option<PassingDesigns>> {
-        let Activity::Solve(challenge) = &self.activity else { return Ok(None) };
-        let Some(designs) = challenge.rules.designs()? else { return Ok(None) };
-        let mut passing = Vec::new();
-        for design in &designs {
-            if challenge.rules.grade(design, &Cancel::default())?.passed {
-                passing.push(challenge.describe(design)?);
-            }
-        }
-        Ok(Some(PassingDesigns { passing, tried: designs.len() }))
-    }
 }

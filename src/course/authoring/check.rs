@@ -8,67 +8,101 @@ use crate::course::lesson::change::Changes;
 use crate::course::lesson::question::{AnswerChoice, Form, LessonQuestion};
 use crate::course::lesson::scene::{RunPoint, Scene};
 use crate::course::lesson::{Activity, Lesson, Step};
-use crate::engine::scenario::{Expect, Scenario};
-use crate::engine::trace::Trace;
+use crate::engine::event::KeyNames;
+use crate::engine::scenario::{Expect, Sides};
+use crate::engine::trace::{Basis, Trace};
 
 /// The check of a lesson stops at this many, since finding each one's line costs as much as the file is long.
 pub(crate) const MAX_MISTAKES: usize = 100;
 
+/// The answers to one challenge that have been graded, each with whether it passed.
+#[derive(Default)]
+pub(crate) struct Graded(Vec<(Changes, bool)>);
+
+/// Which answers to a challenge pass.
+pub(crate) struct PassingDesigns {
+    /// Each as its changes, as in "key = per-call".
+    pub passing: Vec<String>,
+    pub tried: usize,
+}
+
 impl Lesson {
-    /// What is wrong with it, each at its line. `on_step` is told the position of each step as its check begins.
-    pub(crate) fn check(&self, on_step: impl Fn(usize)) -> Vec<Error> {
-        let mistakes = self.steps.iter().enumerate().flat_map(|(position, step)| {
+    /// What is wrong with it, each at its line, and what was graded in each step.
+    ///
+    /// `on_step` is told the position of each step as its check begins.
+    pub(crate) fn check(&self, on_step: impl Fn(usize)) -> (Vec<Error>, Vec<Graded>) {
+        let mut graded: Vec<_> = self.steps.iter().map(|_| Graded::default()).collect();
+        let mistakes = self.steps.iter().zip(&mut graded).enumerate().flat_map(|(position, (step, graded))| {
             on_step(position);
-            let mistakes = mistakes_of(step).unwrap_or_else(|error| vec![error.to_string()]);
+            let mistakes = mistakes_of(step, graded).unwrap_or_else(|error| vec![error.to_string()]);
             mistakes.into_iter().map(|mistake| self.document.error(step.span.clone(), mistake))
         });
-        self.strays.iter().cloned().chain(mistakes).take(MAX_MISTAKES).collect()
+        (self.strays.iter().cloned().chain(mistakes).take(MAX_MISTAKES).collect(), graded)
     }
 
     #[cfg(test)]
     pub(crate) fn mistakes(&self) -> Vec<Error> {
-        self.check(|_| {})
+        self.check(|_| {}).0
     }
 }
 
-fn mistakes_of(step: &Step) -> Result<Vec<String>> {
+impl Step {
+    /// `None` unless it is a challenge whose answers can all be tried.
+    pub(crate) fn passing_designs(&self, Graded(known): &Graded) -> Result<Option<PassingDesigns>> {
+        let Activity::Solve(challenge) = &self.activity else { return Ok(None) };
+        let Some(designs) = challenge.rules.designs()? else { return Ok(None) };
+        let mut passing = Vec::new();
+        for design in &designs {
+            let passes = match known.iter().find(|(entry, _)| entry.is_same_as(design)) {
+                Some((_, passed)) => *passed,
+                None => challenge.rules.grade(design, &Cancel::default())?.passed,
+            };
+            if passes {
+                passing.push(challenge.describe(design)?);
+            }
+        }
+        Ok(Some(PassingDesigns { passing, tried: designs.len() }))
+    }
+}
+
+fn mistakes_of(step: &Step, graded: &mut Graded) -> Result<Vec<String>> {
+    let simulate = |scene: &Scene| scene.scenarios.clone().try_map(Trace::simulate);
     match &step.activity {
         Activity::Read | Activity::Ask(LessonQuestion { scene: None, .. }) => Ok(Vec::new()),
-        Activity::Watch(scene) => scene_mistakes(scene),
+        Activity::Watch(scene) => Ok(scene_mistakes(scene, &simulate(scene)?)),
         Activity::Ask(LessonQuestion { scene: Some(scene), form }) => {
-            Ok([scene_mistakes(scene)?, prediction_mistakes(scene, form)?].concat())
+            let traces = simulate(scene)?;
+            Ok([scene_mistakes(scene, &traces), prediction_mistakes(form, &traces)?].concat())
         }
-        Activity::Solve(challenge) => challenge_mistakes(challenge),
+        Activity::Solve(challenge) => challenge_mistakes(challenge, graded),
     }
 }
 
-fn scene_mistakes(scene: &Scene) -> Result<Vec<String>> {
-    let traces = scene.scenarios.clone().try_map(Trace::simulate)?;
+fn scene_mistakes(scene: &Scene, traces: &Sides<Trace>) -> Vec<String> {
     let mut mistakes: Vec<_> = traces.values().flat_map(Trace::unmet_expectations).collect();
     if let (RunPoint::After(until), Some(end)) = (scene.until, traces.values().map(Trace::end).max())
         && until > end
     {
         mistakes.push(format!("`until` is after the run has ended, at {}", end.elapsed()));
     }
-    Ok(mistakes)
+    mistakes
 }
 
 /// A prediction is right if it is true of every side.
-fn prediction_mistakes(scene: &Scene, form: &Form) -> Result<Vec<String>> {
-    let sides: Vec<_> = scene.scenarios.values().collect();
+fn prediction_mistakes(form: &Form, traces: &Sides<Trace>) -> Result<Vec<String>> {
     match form {
         Form::Number { count, answer, .. } => {
             let claim = Expect { counts: [(*count, *answer)].into(), ..Expect::default() };
-            Ok(unmet(&claim, &sides)?.into_iter().map(|why| format!("the answer is wrong: {why}")).collect())
+            Ok(unmet(&claim, traces).into_iter().map(|why| format!("the answer is wrong: {why}")).collect())
         }
         Form::Choice { choices, right } => {
             let mut mistakes = Vec::new();
             for (position, AnswerChoice { text, claim, run, .. }) in choices.iter().enumerate() {
                 // With no claim, it is true just when all the others are false.
                 let Some(claim) = claim else { continue };
-                let runs = run.as_ref().map_or_else(|| sides.clone(), |run| vec![run]);
+                let own = run.clone().map(Trace::simulate).transpose()?.map(Sides::one);
                 let text = quote(&text.to_string());
-                match (position == *right, unmet(claim, &runs)?.first()) {
+                match (position == *right, unmet(claim, own.as_ref().unwrap_or(traces)).first()) {
                     (true, Some(why)) => mistakes.push(format!("the answer {text} is wrong: {why}")),
                     (false, None) => {
                         mistakes.push(format!("the choice {text} is marked wrong, but the run shows that it is true"));
@@ -81,18 +115,20 @@ fn prediction_mistakes(scene: &Scene, form: &Form) -> Result<Vec<String>> {
     }
 }
 
-fn unmet(claim: &Expect, scenarios: &[&Scenario]) -> Result<Vec<String>> {
-    let mut unmet = Vec::new();
-    for scenario in scenarios {
-        let mut scenario = (*scenario).clone();
+fn unmet(claim: &Expect, traces: &Sides<Trace>) -> Vec<String> {
+    let unmet = |trace: &Trace| {
+        let mut scenario = trace.scenario().clone();
         scenario.expect = Some(claim.clone());
-        unmet.extend(Trace::simulate(scenario)?.unmet_expectations());
-    }
-    Ok(unmet)
+        let keys = KeyNames::of(&scenario);
+        Trace::from_events(scenario, Basis::Simulated, keys, trace.events().to_vec()).unmet_expectations()
+    };
+    traces.values().flat_map(unmet).collect()
 }
 
-fn challenge_mistakes(challenge: &Challenge) -> Result<Vec<String>> {
-    let grade = |entry: &Changes| challenge.rules.grade(entry, &Cancel::default());
+fn challenge_mistakes(challenge: &Challenge, Graded(known): &mut Graded) -> Result<Vec<String>> {
+    let mut grade = |entry: &Changes| {
+        challenge.rules.grade(entry, &Cancel::default()).inspect(|grade| known.push((entry.clone(), grade.passed)))
+    };
     let mut mistakes = challenge.rules.flaws()?;
     if challenge.hints.is_empty() {
         mistakes.push("this challenge has no hints".to_owned());

@@ -23,14 +23,16 @@ impl Dial {
         Self { label: label.into(), note: String::new(), options, chosen }
     }
 
-    /// Every way to set them all. `None` if there are too many.
+    /// Every way to set them all, each as the dials that it turns. `None` if there are too many.
     pub(super) fn every_combination(dials: &[Self]) -> Option<Vec<Changes>> {
         let mut designs = vec![Changes::default()];
         for dial in dials {
             if designs.len() * dial.options.len() > MAX_DESIGNS {
                 return None;
             }
-            designs = designs.iter().flat_map(|design| dial.options.iter().map(|option| design.with(option))).collect();
+            let set =
+                |design: &Changes, option| if option == dial.setting() { design.clone() } else { design.with(option) };
+            designs = designs.iter().flat_map(|design| dial.options.iter().map(|option| set(design, option))).collect();
         }
         Some(designs)
     }

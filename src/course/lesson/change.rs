@@ -122,6 +122,11 @@ impl Changes {
         self.0.contains(change)
     }
 
+    /// In any order.
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
+        self.0.len() == other.0.len() && self.iter().all(|change| other.contains(change))
+    }
+
     pub(crate) fn applied_to(&self, scenario: &Scenario) -> Result<Scenario> {
         let mut changed = scenario.clone();
         for change in &self.0 {

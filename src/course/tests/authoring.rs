@@ -66,6 +66,17 @@ fn the_check_finds_each_kind_of_mistake_and_names_its_line() {
 }
 
 #[test]
+fn the_same_designs_pass_whether_or_not_the_check_has_graded_some() {
+    let two_dials = FIX.replace("survive", "open.client.attempts = [1, 3]\nsurvive");
+    for (kind, block) in [("fix", FIX), ("fix", &two_dials), ("break", BREAK)] {
+        let lesson = lesson(&step(kind, block)).unwrap();
+        let passing = |graded| lesson.steps[0].passing_designs(&graded).unwrap().unwrap().passing;
+        let checked = passing(lesson.check(|_| {}).1.remove(0));
+        assert!(checked.len() == 1 && checked == passing(Default::default()), "{checked:?}");
+    }
+}
+
+#[test]
 fn a_slip_in_a_lesson_is_refused_at_its_line() {
     for (steps, expected) in [
         (step("predcit", NUMBER), "11: unknown block `predcit`: did you mean `predict`?"),

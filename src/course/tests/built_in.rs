@@ -44,7 +44,7 @@ fn every_challenge_has_these_goals_defeats_and_passing_choices() {
                 let finding = challenge.rules.grade(&wrong_answer.entry, &Cancel::default()).unwrap().finding;
                 writeln!(report, "  defeat {finding} | {}", wrong_answer.reply).unwrap();
             }
-            if let Some(designs) = step.passing_designs().unwrap() {
+            if let Some(designs) = step.passing_designs(&Default::default()).unwrap() {
                 designs.passing.iter().for_each(|it| writeln!(report, "  passes {it} (of {})", designs.tried).unwrap());
             }
         }
