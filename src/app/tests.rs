@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::base::direction::Direction::Forward;
+use crate::base::input::Document;
 use crate::course::{Answer, Course, LessonStatus, Move, Progress, Selection};
 use crate::engine::scenario::{Assignment, Count, Source, builtin};
 
@@ -91,4 +92,27 @@ fn an_exam_goes_on_after_a_restart_and_a_second_attempt_changes_no_score() {
     let (opened_at, finished) = take(&vec![skip.clone(); 8]);
     assert!(opened_at == "3 of 10" && finished.contains("\"asked\": 10"), "{opened_at}: {finished}");
     assert_eq!(take(&[vec![answer], vec![skip; 11]].concat()), ("1 of 10".to_owned(), finished));
+}
+
+#[test]
+fn the_home_screen_continues_an_exam_on_the_lessons_that_it_was_begun_on() {
+    let named = |names: &[&str]| Selection::Named(names.iter().map(|name| (*name).to_owned()).collect());
+    let open = |selection, progress, command| {
+        let mut app = App::with_course(Study::learning(Course::built_in(selection), progress), Motion::Still);
+        app.apply(Command::Course(command));
+        app
+    };
+    let chosen = || named(&["restart", "race", "timeout"]);
+    for (begun_on, home_of) in [(chosen(), Selection::All), (Selection::All, chosen())] {
+        let mut begun = open(begun_on, Progress::default(), CourseCommand::TakeExam(7));
+        for command in [LessonCommand::Play(Move::ShowSolution), LessonCommand::Return(1, None)] {
+            begun.apply(command);
+        }
+        let left = begun.course().unwrap().study();
+        for command in [CourseCommand::Go(Destination::Exam), CourseCommand::OpenExam(7)] {
+            let saved = Document::new("progress.json", left.progress().unwrap().to_json().unwrap());
+            let app = open(home_of.clone(), Progress::parse(&saved).unwrap().unwrap(), command);
+            assert_eq!(app.course().unwrap().study().page(), left.page());
+        }
+    }
 }

@@ -143,7 +143,7 @@ impl CourseApp {
             }
             Destination::Puzzles => self.cover(self.study.beside(Course::puzzles()?)),
             Destination::Exam => match self.study.unfinished_exam() {
-                Some(seed) => self.open_exam(|course| course.exam(seed), effects)?,
+                Some(seed) => self.open_exam(|course| course.exam_as_saved(seed), effects)?,
                 None => effects.push_back(Effect::PickSeed),
             },
             Destination::Review => self.open_exam(Study::review, effects)?,

@@ -54,7 +54,7 @@ pub(crate) enum CourseCommand {
     Exercise(ExerciseCommand),
     /// Opens the paper that this seed gives, where it was left. One that was finished starts again.
     TakeExam(u64),
-    /// The same, but a paper that was finished opens at its score.
+    /// Opens the paper that was last begun with this seed, as it was saved, or else a new one.
     OpenExam(u64),
     /// Reads a folder of lessons again.
     Reload,

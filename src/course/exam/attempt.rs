@@ -5,9 +5,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Paper;
+use crate::base::error::Result;
 use crate::base::sort;
 use crate::base::text::phrase::Phrase;
+use crate::course::Course;
 use crate::course::lesson::Lesson;
+use crate::course::lesson::files::BUILT_IN_COURSE;
 use crate::course::lesson::prose::{Block, Prose};
 use crate::course::progress::tries::{Correctness, Marks};
 use crate::course::study::page::{Feedback, Mood};
@@ -25,6 +28,9 @@ pub(in crate::course) struct ExamAttempt {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct AnswerSheet {
     pub seed: u64,
+    /// Those of [`Paper`]. A sheet may have been saved without them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    lessons: Vec<String>,
     /// Other lessons, or another release, may give other questions for the same seed.
     pub(in crate::course) fingerprint: u32,
     pub(in crate::course) responses: Vec<Option<Response>>,
@@ -57,7 +63,17 @@ pub(crate) struct PartScore {
 impl AnswerSheet {
     pub(in crate::course) fn blank(paper: &Paper) -> Self {
         let responses = vec![None; paper.questions.len()];
-        Self { seed: paper.seed, fingerprint: paper.fingerprint(), responses, finished: false }
+        let lessons = paper.lessons.clone();
+        Self { seed: paper.seed, lessons, fingerprint: paper.fingerprint(), responses, finished: false }
+    }
+
+    /// The paper that it answers. If it names no lesson of this release, that is a paper on `course`.
+    pub(in crate::course) fn paper(&self, course: &Course) -> Result<Paper> {
+        let position = |lesson: &Arc<Lesson>| self.lessons.iter().position(|id| *id == lesson.id);
+        let mut lessons: Vec<_> =
+            BUILT_IN_COURSE.lessons().iter().filter(|it| position(it).is_some()).cloned().collect();
+        sort::by_key(&mut lessons, position);
+        Paper::on(&lessons, self.seed).or_else(|_| Paper::new(course, self.seed))
     }
 
     pub(in crate::course) fn is_for_same_paper(&self, other: &Self) -> bool {

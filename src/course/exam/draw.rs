@@ -14,7 +14,6 @@ use crate::base::error::Result;
 use crate::base::input::Set;
 use crate::base::sort;
 use crate::base::text::phrase::{Phrase, Tone};
-use crate::course::Course;
 use crate::course::lesson::prose::Prose;
 use crate::course::lesson::question::{AnswerChoice, Form, LessonQuestion};
 use crate::course::lesson::scene::{RunPoint, Scene, SceneView};
@@ -55,10 +54,10 @@ pub(in crate::course) fn question_on(lesson: &Arc<Lesson>, seed: u64, number: us
     Ok(builder.questions.pop())
 }
 
-pub(super) fn questions(course: &Course, seed: u64) -> Result<Vec<ExamQuestion>> {
+pub(super) fn questions(lessons: &[Arc<Lesson>], seed: u64) -> Result<Vec<ExamQuestion>> {
     let topics = Topics::built_in()?;
     let mut builder = PaperBuilder::new(seed, 1);
-    let mut waiting = builder.in_turn(course.lessons().iter().filter(|lesson| is_examined(lesson)));
+    let mut waiting = builder.in_turn(lessons.to_vec());
     let mut kinds = KINDS.to_vec();
     kinds.shuffle(&mut builder.random);
     // The lessons come in turn, and each takes the first kind still wanted that it can.
@@ -83,8 +82,7 @@ impl PaperBuilder {
     }
 
     /// A lesson from each topic, then another from each, and so on.
-    fn in_turn<'a>(&mut self, lessons: impl Iterator<Item = &'a Arc<Lesson>>) -> VecDeque<Arc<Lesson>> {
-        let mut lessons: Vec<_> = lessons.cloned().collect();
+    fn in_turn(&mut self, mut lessons: Vec<Arc<Lesson>>) -> VecDeque<Arc<Lesson>> {
         lessons.shuffle(&mut self.random);
         let earlier_in_topic =
             |position: usize| lessons[..position].iter().filter(|it| it.part == lessons[position].part).count();

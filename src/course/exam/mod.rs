@@ -46,6 +46,8 @@ words! {
 #[derive(Debug)]
 pub(crate) struct Paper {
     pub seed: u64,
+    /// The ids of the lessons that it was drawn from, in the order that they were given.
+    lessons: Vec<String>,
     /// Never empty.
     pub questions: Vec<ExamQuestion>,
 }
@@ -62,11 +64,16 @@ pub(crate) struct ExamQuestion {
 impl Paper {
     /// Ten questions on the built-in lessons of `course`, or as many as they can give.
     pub(crate) fn new(course: &Course, seed: u64) -> Result<Self> {
-        let questions = draw::questions(course, seed)?;
+        Self::on(course.lessons(), seed)
+    }
+
+    fn on(lessons: &[Arc<Lesson>], seed: u64) -> Result<Self> {
+        let lessons: Vec<_> = lessons.iter().filter(|lesson| is_examined(lesson)).cloned().collect();
+        let questions = draw::questions(&lessons, seed)?;
         if questions.is_empty() {
             return Err(Error::new("the exam has no question on those lessons: it asks about the built-in course"));
         }
-        Ok(Self { seed, questions })
+        Ok(Self { seed, lessons: lessons.iter().map(|lesson| lesson.id.clone()).collect(), questions })
     }
 
     /// Tells this paper from another with the same seed. Rewording a question does not change it.

@@ -14,20 +14,23 @@ use crate::course::{Answer, CourseKind, ExamResult, Prose};
 impl Study {
     /// An exam on this course, for the same learner or the same room. A paper that was finished starts again.
     pub(crate) fn exam(&self, seed: u64) -> Result<Self> {
-        self.open_exam(seed, true)
+        Ok(self.open_exam(Paper::new(&self.course, seed)?, true))
     }
 
-    /// As [`Self::exam`], but a paper that was finished opens at its score.
+    /// The paper that was last begun with this seed, on whichever lessons, or else a new one on this course.
+    ///
+    /// One that was finished opens at its score.
     pub(crate) fn exam_as_saved(&self, seed: u64) -> Result<Self> {
-        self.open_exam(seed, false)
+        let saved = self.progress().and_then(|progress| progress.answer_sheets().iter().rfind(|it| it.seed == seed));
+        let paper = saved.map_or_else(|| Paper::new(&self.course, seed), |sheet| sheet.paper(&self.course))?;
+        Ok(self.open_exam(paper, false))
     }
 
-    fn open_exam(&self, seed: u64, may_retake: bool) -> Result<Self> {
-        let paper = Paper::new(&self.course, seed)?;
+    fn open_exam(&self, paper: Paper, may_retake: bool) -> Self {
         let mut exam = self.beside(paper.course());
-        exam.paper = Some(seed);
+        exam.paper = Some(paper.seed);
         exam.examined = paper.questions.iter().map(|question| Arc::clone(&question.lesson)).collect();
-        let Some(progress) = self.progress() else { return Ok(exam) };
+        let Some(progress) = self.progress() else { return exam };
         let sheet = AnswerSheet::blank(&paper);
         let is_finished = |saved: &AnswerSheet| saved.is_for_same_paper(&sheet) && saved.finished;
         let is_retake = may_retake && progress.answer_sheets().iter().any(is_finished);
@@ -38,7 +41,7 @@ impl Study {
             // Only the learner finishes an exam, so after the last answer it stays on that question.
             exam.go_to_step(if sheet.finished { exam.examined.len() } else { next.min(exam.examined.len() - 1) });
         }
-        Ok(exam)
+        exam
     }
 
     /// The paper's seed, if it is an exam.
