@@ -3,7 +3,6 @@
 use crate::app::{Destination, Experiment, MainPane, Model, Motion, PlayerCommand, Sandbox};
 use crate::base::error::{Error, Result};
 use crate::base::input::{Document, SizeLimit, Word, words};
-use crate::base::text::quote;
 use crate::course::{CourseKind, Study};
 use crate::engine::scenario::share;
 use crate::engine::scenario::syntax::{AnySpan, Syntax, whole_number};
@@ -17,30 +16,6 @@ const LIMIT: SizeLimit = SizeLimit { of: "a link", mebibytes: 1 };
 
 /// The `step` of a run that is playing.
 const PLAYING: &str = "playing";
-
-/// Steps and questions are positions, from 0. With none, it is the first that is still to do.
-pub(super) enum Link {
-    /// The course, the puzzles, an exam or the next exercise.
-    Home(Destination),
-    Intro {
-        step: Option<usize>,
-    },
-    /// By its id, its number, or a term that it teaches.
-    Lesson {
-        home: Destination,
-        name: String,
-        step: Option<usize>,
-    },
-    Exercise(String),
-    Exam {
-        seed: u64,
-        question: Option<usize>,
-    },
-    Glossary {
-        search: String,
-    },
-    Play(Box<Moment>),
-}
 
 words! {
     /// The side that is selected.
@@ -84,45 +59,33 @@ pub(super) fn as_written(pasted: &str) -> Result<String> {
     Ok(link)
 }
 
-impl Link {
-    pub(super) fn parse(link: &str) -> Result<Self> {
-        let (path, query) = link.split_once('?').unwrap_or((link, ""));
-        let lesson =
-            |home, name: &str| Ok(Self::Lesson { home, name: name.to_owned(), step: position(query, "step")? });
-        match path.split('/').filter(|part| !part.is_empty()).collect::<Vec<_>>()[..] {
-            [] | ["learn"] => Ok(Self::Home(Destination::Course)),
-            ["intro"] => Ok(Self::Intro { step: position(query, "step")? }),
-            ["learn", name] => lesson(Destination::Course, name),
-            ["exercises"] => Ok(Self::Home(Destination::Exercises)),
-            ["exercises", name] => Ok(Self::Exercise(name.to_owned())),
-            ["puzzles"] => Ok(Self::Home(Destination::Puzzles)),
-            ["puzzles", name] => lesson(Destination::Puzzles, name),
-            ["review"] => Ok(Self::Home(Destination::Review)),
-            ["exam"] => Ok(Self::Home(Destination::Exam)),
-            ["exam", seed] => {
-                Ok(Self::Exam { seed: Scenario::parse_seed(seed)?, question: position(query, "question")? })
-            }
-            ["glossary"] => Ok(Self::Glossary { search: value(query, "search").unwrap_or_default() }),
-            ["play"] => Moment::parse(Source::builtin(builtin::PLAYGROUND), query),
-            ["play", name] => Moment::parse(Source::named(name)?, query),
-            _ => Err(Error::new(format!("There is no page {}.", quote(path)))),
-        }
-    }
+/// The parts of a link's path, and its query.
+pub(super) fn split(link: &str) -> (Vec<&str>, &str) {
+    let (path, query) = link.split_once('?').unwrap_or((link, ""));
+    (path.split('/').filter(|part| !part.is_empty()).collect(), query)
 }
 
-fn value(query: &str, name: &str) -> Option<String> {
+pub(super) fn value(query: &str, name: &str) -> Option<String> {
     form_urlencoded::parse(query.as_bytes()).find(|(key, _)| key == name).map(|(_, value)| value.into_owned())
 }
 
 /// A number from 1 in a query, as a position from 0.
-fn position(query: &str, name: &str) -> Result<Option<usize>> {
+pub(super) fn position(query: &str, name: &str) -> Result<Option<usize>> {
     let Some(number) = value(query, name) else { return Ok(None) };
     Ok(Some(whole_number(&number, 1, u32::MAX.into()).map_err(|error| error.during(name))? as usize - 1))
 }
 
 impl Moment {
+    /// `None` for a link to anything else.
+    ///
     /// Each pair changes what the earlier ones made. Side B's are taken last, since it starts as a copy of A.
-    fn parse(source: Source, query: &str) -> Result<Link> {
+    pub(super) fn parse(link: &str) -> Result<Option<Self>> {
+        let (path, query) = split(link);
+        let source = match path[..] {
+            ["play"] => Source::builtin(builtin::PLAYGROUND),
+            ["play", name] => Source::named(name)?,
+            _ => return Ok(None),
+        };
         let scenarios = Sides::one(source.scenario.clone());
         let mut moment =
             Self { source, scenarios, operation: None, side: Side::A, view: View::Whole, ledger: None, step: None };
@@ -131,7 +94,7 @@ impl Moment {
         for (name, value) in of_both.into_iter().chain(of_b) {
             moment.change(&name, &value).map_err(|error| error.during("in that link"))?;
         }
-        Ok(Link::Play(Box::new(moment)))
+        Ok(Some(moment))
     }
 
     fn change(&mut self, name: &str, value: &str) -> Result<()> {

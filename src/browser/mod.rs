@@ -17,7 +17,7 @@ mod tests;
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use self::link::Link;
+use self::link::Moment;
 use self::message::{Download, Frame, Message, Start, TeamLessons};
 use self::progress::Storage;
 use self::route::{Cover, FILE_LIMIT};
@@ -131,7 +131,7 @@ impl Session {
 
     fn figure(link: &str, toggles: &[String], motion: Motion) -> Result<Self> {
         let toggles = toggles.iter().map(|text| Toggle::parse(text)).collect::<Result<_>>()?;
-        let Link::Play(moment) = Link::parse(link)? else { return Err(Error::new("a figure needs a scenario")) };
+        let moment = Moment::parse(link)?.ok_or_else(|| Error::new("a figure needs a scenario"))?;
         Ok(Self::new(App::with_sandbox(moment.open(motion)?), motion, Some(toggles)))
     }
 

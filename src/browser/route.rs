@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use super::Session;
-use super::link::{self, Link};
+use super::link::{self, Moment};
 use super::message::{File, Place};
 use super::progress::looks_like_progress;
-use crate::app::{Command, CourseCommand, Destination, Experiment, LessonCommand, Model};
+use crate::app::{Command, CourseCommand, Destination, Experiment, LessonCommand};
 use crate::base::error::{Error, Result};
 use crate::base::input::SizeLimit;
+use crate::base::text::quote;
 use crate::course::Draft;
 use crate::engine::scenario::{self, Scenario, Sides, Source};
 use crate::engine::trace::stored;
@@ -53,38 +54,36 @@ impl Session {
 
     fn follow(&mut self, pasted: &str, draft: Option<Draft>) -> Result<()> {
         let written = link::as_written(pasted)?;
-        let step = match Link::parse(&written)? {
-            Link::Play(moment) => {
-                self.app.open_sandbox(moment.open(self.motion)?);
-                None
+        if let Some(moment) = Moment::parse(&written)? {
+            self.app.open_sandbox(moment.open(self.motion)?);
+            return Ok(());
+        }
+        if self.uncovers(&written) {
+            return Ok(());
+        }
+        let (path, query) = link::split(&written);
+        let step = link::position(query, if path.first() == Some(&"exam") { "question" } else { "step" })?;
+        let command = match path[..] {
+            [] | ["learn"] => CourseCommand::Go(Destination::Course),
+            ["intro"] => CourseCommand::Go(Destination::Intro),
+            ["learn", name] => CourseCommand::Go(self.find_lesson(Destination::Course, name)?),
+            ["exercises"] => CourseCommand::Go(Destination::Exercises),
+            ["exercises", name] => {
+                let position = self.app.course().map_or(Ok(0), |course| course.main_study().find_exercise(name))?;
+                CourseCommand::Go(Destination::Exercise(position))
             }
-            _ if self.uncovers(&written) => None,
-            Link::Glossary { search } => {
-                self.cover = Some(Cover::Glossary { search });
-                None
+            ["puzzles"] => CourseCommand::Go(Destination::Puzzles),
+            ["puzzles", name] => CourseCommand::Go(self.find_lesson(Destination::Puzzles, name)?),
+            ["review"] => CourseCommand::Go(Destination::Review),
+            ["exam"] => CourseCommand::Go(Destination::Exam),
+            ["exam", seed] => CourseCommand::OpenExam(Scenario::parse_seed(seed)?),
+            ["glossary"] => {
+                self.cover = Some(Cover::Glossary { search: link::value(query, "search").unwrap_or_default() });
+                return Ok(());
             }
-            Link::Home(home) => {
-                self.app.apply(CourseCommand::Go(home));
-                None
-            }
-            Link::Intro { step } => {
-                self.app.apply(CourseCommand::Go(Destination::Intro));
-                step
-            }
-            Link::Lesson { home, name, step } => {
-                self.open_lesson(home, &name)?;
-                step
-            }
-            Link::Exercise(name) => {
-                let position = self.app.course().map_or(Ok(0), |course| course.main_study().find_exercise(&name))?;
-                self.app.apply(CourseCommand::Go(Destination::Exercise(position)));
-                None
-            }
-            Link::Exam { seed, question } => {
-                self.app.apply(CourseCommand::OpenExam(seed));
-                question
-            }
+            _ => return Err(Error::new(format!("There is no page {}.", quote(&format!("/{}", path.join("/")))))),
         };
+        self.app.apply(command);
         if let Some(step) = step {
             self.app.apply(LessonCommand::Return(step, draft));
         }
@@ -98,13 +97,10 @@ impl Session {
         link::of(self.app.model()) == link
     }
 
-    fn open_lesson(&mut self, home: Destination, name: &str) -> Result<()> {
+    /// Goes to `home`, and finds a lesson there by its id, its number, or a term that it teaches.
+    fn find_lesson(&mut self, home: Destination, name: &str) -> Result<Destination> {
         self.app.apply(CourseCommand::Go(home));
-        if let Model::Home(course) = self.app.model() {
-            let position = course.study().course().look_up(name)?;
-            self.app.apply(CourseCommand::Go(Destination::Lesson(position)));
-        }
-        Ok(())
+        self.app.course().map_or(Ok(0), |course| course.study().course().look_up(name)).map(Destination::Lesson)
     }
 
     pub(super) fn open_file(&mut self, file: &File) -> Result<()> {
