@@ -17,7 +17,7 @@ pub(super) fn run(course: &Course) -> Result<ExitStatus> {
     let at_least = if mistakes.iter().any(|mistakes| mistakes.len() == MAX_MISTAKES) { "at least " } else { "" };
     let mistakes: Vec<_> = course.misnamed().iter().chain(mistakes.iter().flatten()).collect();
     mistakes.iter().copied().for_each(output::report);
-    course.advice()?.iter().for_each(output::warn);
+    course.advice().iter().for_each(output::warn);
     let (lessons, count) = (counted(course.numbered().count(), "lesson"), mistakes.len());
     output::print(match count {
         0 => format!("{GOOD}ok{GOOD:#}: the simulator agrees with every answer and solution in {lessons}\n"),

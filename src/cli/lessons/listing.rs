@@ -19,12 +19,6 @@ pub(super) struct Args {
     which: Which,
 }
 
-impl Args {
-    pub(super) fn list(&self) -> Result<()> {
-        list(&self.which.open()?, self.json)
-    }
-}
-
 /// A lesson in JSON, with whatever more is said of it.
 #[derive(Serialize)]
 pub(super) struct LessonJson<'a, T> {
@@ -61,7 +55,7 @@ pub(super) fn table(course: &Course, more: impl Fn(&Lesson) -> String) -> String
     table
 }
 
-fn list(course: &Course, json: bool) -> Result<()> {
+pub(super) fn run(Args { json, which }: Args) -> Result<()> {
     #[derive(Serialize)]
     struct ListJson<'a> {
         format: u32,
@@ -74,6 +68,7 @@ fn list(course: &Course, json: bool) -> Result<()> {
         minutes: u32,
         tracks: Set<Track>,
     }
+    let course = &which.open()?;
     if json {
         let lessons = course.numbered().map(|lesson| {
             LessonJson::new(lesson, Placing { part: &lesson.part, minutes: lesson.minutes, tracks: lesson.tracks })

@@ -61,7 +61,7 @@ Examples:
 impl Args {
     pub(super) fn run(self) -> Result<ExitStatus> {
         match self.command {
-            Command::List(listing) => listing.list()?,
+            Command::List(args) => listing::run(args)?,
             Command::Progress(args) => args.run()?,
             Command::Handout(args) => args.run()?,
             Command::Check(which) => return check::run(&which.open_quietly()?),

@@ -1,25 +1,24 @@
 //! What an author should know of a course, although nothing in it is wrong.
 
 use super::template::PLACEHOLDERS;
-use crate::base::error::Result;
 use crate::base::text::quote;
+use crate::course::lesson::files::BUILT_IN_COURSE;
 use crate::course::lesson::{Activity, Lesson, Step};
-use crate::course::{Challenge, Change, Changes, Course, LessonFiles};
+use crate::course::{Challenge, Change, Changes, Course};
 
 impl Course {
     /// Everything that `lessons check` warns of.
-    pub(crate) fn advice(&self) -> Result<Vec<String>> {
+    pub(crate) fn advice(&self) -> Vec<String> {
         let mut advice: Vec<_> = self.lessons.iter().flat_map(|lesson| lesson.template_text()).collect();
         advice.extend(self.lessons.iter().flat_map(|lesson| lesson.idle_faults()));
-        advice.extend(self.unknown_prerequisites()?);
+        advice.extend(self.unknown_prerequisites());
         advice.extend(self.gaps());
         advice.extend(self.giveaways());
-        Ok(advice)
+        advice
     }
 
-    fn unknown_prerequisites(&self) -> Result<Vec<String>> {
-        let built_in = LessonFiles::built_in()?.parse(1)?;
-        let known = || self.lessons.iter().chain(&self.omitted).chain(&built_in.lessons);
+    fn unknown_prerequisites(&self) -> Vec<String> {
+        let known = || self.lessons.iter().chain(&self.omitted).chain(&BUILT_IN_COURSE.lessons);
         let mut unknown = Vec::new();
         for lesson in &self.lessons {
             for id in lesson.leans_on.iter().filter(|id| !known().any(|other| other.id == **id)) {
@@ -27,7 +26,7 @@ impl Course {
                 unknown.push(lesson.remark_at("leans-on", &why));
             }
         }
-        Ok(unknown)
+        unknown
     }
 }
 

@@ -17,22 +17,16 @@ struct Options {
     right: usize,
 }
 
-/// A way to pick without reading.
-#[derive(Clone, Copy, Debug)]
-enum Guess {
-    Position(usize, &'static str),
-    Last,
-    Longest,
-    Shortest,
-}
+/// A way to pick without reading, and whether it picks the right entry of a list.
+type Guess = (&'static str, fn(&Options) -> bool);
 
 const GUESSES: [Guess; 6] = [
-    Guess::Last,
-    Guess::Position(0, "first"),
-    Guess::Position(1, "second"),
-    Guess::Position(2, "third"),
-    Guess::Longest,
-    Guess::Shortest,
+    ("last", |list| list.right + 1 == list.lengths.len()),
+    ("first", |list| list.right == 0),
+    ("second", |list| list.right == 1),
+    ("third", |list| list.right == 2),
+    ("longest", |list| list.lengths.iter().filter(|length| **length >= list.lengths[list.right]).count() == 1),
+    ("shortest", |list| list.lengths.iter().filter(|length| **length <= list.lengths[list.right]).count() == 1),
 ];
 
 impl Course {
@@ -44,39 +38,18 @@ impl Course {
         let mut giveaways = Vec::new();
         for (lists, answer, counted) in [(choices, "right choice", "questions"), (values, "solution's value", "lists")]
         {
-            let scores = GUESSES.map(|guess| (guess, lists.iter().filter(|options| guess.finds(options)).count()));
-            if let Some((guess, hits)) = scores.into_iter().min_by_key(|(_, hits)| Reverse(*hits))
+            let scores = GUESSES.map(|(name, finds)| (name, lists.iter().filter(|options| finds(options)).count()));
+            if let Some((name, hits)) = scores.into_iter().min_by_key(|(_, hits)| Reverse(*hits))
                 && hits >= FEWEST_HITS
                 && hits * 2 > lists.len()
                 && beats_luck(hits, &lists)
             {
-                let (name, total) = (guess.name(), lists.len());
+                let total = lists.len();
                 giveaways
                     .push(format!("the {answer} is the {name} in {hits} of {total} {counted}, so it can be guessed"));
             }
         }
         giveaways
-    }
-}
-
-impl Guess {
-    fn finds(self, Options { lengths, right }: &Options) -> bool {
-        let mut others = lengths.iter().enumerate().filter(|(position, _)| position != right);
-        match self {
-            Self::Position(position, _) => *right == position,
-            Self::Last => right + 1 == lengths.len(),
-            Self::Longest => others.all(|(_, length)| *length < lengths[*right]),
-            Self::Shortest => others.all(|(_, length)| *length > lengths[*right]),
-        }
-    }
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Position(_, name) => name,
-            Self::Last => "last",
-            Self::Longest => "longest",
-            Self::Shortest => "shortest",
-        }
     }
 }
 

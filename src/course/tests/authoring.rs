@@ -168,7 +168,7 @@ fn a_new_lesson_about_any_scenario_passes_its_check() {
 fn advice(texts: &[String]) -> Vec<String> {
     let documents = texts.iter().zip(1..).map(|(text, number)| Document::new(format!("{number}.md"), text)).collect();
     let files = LessonFiles { course: "ours".to_owned(), documents, misnamed: Vec::new() };
-    Course::new(files, &Selection::All, |_| None).unwrap().advice().unwrap()
+    Course::new(files, &Selection::All, |_| None).unwrap().advice()
 }
 
 #[test]

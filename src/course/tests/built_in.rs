@@ -89,7 +89,7 @@ fn every_released_step_keeps_its_id_and_any_new_step_is_optional() {
 
 #[test]
 fn the_course_draws_no_warning_and_no_track_skips_what_it_leans_on() {
-    assert_eq!(Course::built_in(Selection::All).advice().unwrap(), [""; 0]);
+    assert_eq!(Course::built_in(Selection::All).advice(), [""; 0]);
     for track in Track::ALL {
         let course = Course::built_in(Selection::Track(*track));
         assert_eq!((course.gaps(), course.giveaways()), (None, Vec::new()), "track {track}");
@@ -121,7 +121,7 @@ fn setting_every_dial_blindly_seldom_passes() {
 #[test]
 fn the_puzzles_pass_their_check() {
     let puzzles = Course::puzzles().unwrap();
-    assert_eq!(puzzles.advice().unwrap(), [""; 0]);
+    assert_eq!(puzzles.advice(), [""; 0]);
     assert_eq!(puzzles.numbered().flat_map(|puzzle| puzzle.mistakes()).collect::<Vec<_>>(), []);
 }
 
