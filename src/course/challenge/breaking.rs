@@ -42,8 +42,7 @@ pub(crate) struct Design {
 impl Break {
     pub(crate) const NAMES: &[&str] = &["with", "show", "faults", "cause", "live", "solution"];
 
-    pub(crate) fn read(fields: &Fields, scenario: &Scenario) -> Result<Self> {
-        let scenario = Changes::vary(fields, "with", scenario)?.unwrap_or_else(|| scenario.clone());
+    pub(crate) fn read(fields: &Fields, scenario: Scenario) -> Result<Self> {
         if scenario.operation_count() > MAX_REQUESTS {
             let why = format!("a break has a row for each request, so its limit is {MAX_REQUESTS} operations");
             return Err(fields.require("faults")?.name_error(why));

@@ -41,8 +41,7 @@ struct Trial {
 impl Fix {
     pub(crate) const NAMES: &[&str] = &["with", "show", "open", "survive", "bounds", "solution"];
 
-    pub(crate) fn read(fields: &Fields, scenario: &Scenario) -> Result<Self> {
-        let scenario = Changes::vary(fields, "with", scenario)?.unwrap_or_else(|| scenario.clone());
+    pub(crate) fn read(fields: &Fields, scenario: Scenario) -> Result<Self> {
         let fix = Self {
             dials: read_dials(fields.require("open")?, &scenario)?,
             search: fields.get("survive").map(|table| read_search(table, &scenario)).transpose()?,

@@ -37,8 +37,7 @@ pub(crate) struct Interleave {
 impl Interleave {
     pub(crate) const NAMES: &[&str] = &["with", "show", "crashes", "lost-replies", "cause", "solution"];
 
-    pub(crate) fn read(fields: &Fields, scenario: &Scenario) -> Result<Self> {
-        let given = Changes::vary(fields, "with", scenario)?.unwrap_or_else(|| scenario.clone());
+    pub(crate) fn read(fields: &Fields, given: Scenario) -> Result<Self> {
         let code = fields.parse("show", WorkerCode::parse)?.unwrap_or(WorkerCode::Store);
         let scenario = if code == WorkerCode::Client {
             two_deliveries(&given).map_err(|error| fields.get("show").map_or(error.clone(), |it| it.error(error)))?

@@ -145,6 +145,7 @@ impl Challenge {
             _ => Fix::NAMES,
         };
         let fields = table.fields(&[names, &["hints", "tempting"]].concat())?;
+        let scenario = Changes::vary(&fields, "with", scenario)?.unwrap_or_else(|| scenario.clone());
         let rules: Box<dyn Rules> = match kind {
             BlockKind::Break => Box::new(Break::read(&fields, scenario)?),
             BlockKind::Interleave => Box::new(Interleave::read(&fields, scenario)?),

@@ -27,7 +27,7 @@ pub(crate) struct Reconcile {
 impl Reconcile {
     pub(crate) const NAMES: &[&str] = &["windows", "may-miss", "may-accuse", "solution"];
 
-    pub(crate) fn read(fields: &Fields, scenario: &Scenario) -> Result<Self> {
+    pub(crate) fn read(fields: &Fields, scenario: Scenario) -> Result<Self> {
         let list = fields.require("windows")?;
         let windows: Vec<_> = list.items().iter().map(|item| item.parse(Span::parse)).collect::<Result<_>>()?;
         if windows.is_empty() {
@@ -36,12 +36,7 @@ impl Reconcile {
         let allowance = |name| -> Result<_> {
             Ok(fields.parse(name, |text| Whole(0, MAX_OPERATIONS).parse(text))?.unwrap_or(0) as usize)
         };
-        Ok(Self {
-            scenario: scenario.clone(),
-            windows,
-            may_miss: allowance("may-miss")?,
-            may_accuse: allowance("may-accuse")?,
-        })
+        Ok(Self { scenario, windows, may_miss: allowance("may-miss")?, may_accuse: allowance("may-accuse")? })
     }
 
     fn dial(&self, changes: &Changes) -> Dial {

@@ -33,8 +33,8 @@ struct ToolToTag {
 }
 
 impl Sort {
-    pub(crate) fn read(fields: &Fields, scenario: &Scenario, links: &Links) -> Result<Self> {
-        let mut sort = Self { scenario: scenario.clone(), tools: Vec::new() };
+    pub(crate) fn read(fields: &Fields, scenario: Scenario, links: &Links) -> Result<Self> {
+        let mut sort = Self { scenario, tools: Vec::new() };
         sort.scenario.operations.clear();
         let list = fields.require("tools")?;
         for table in list.items() {
