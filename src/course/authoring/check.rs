@@ -8,9 +8,8 @@ use crate::course::lesson::change::Changes;
 use crate::course::lesson::question::{AnswerChoice, Form, LessonQuestion};
 use crate::course::lesson::scene::{RunPoint, Scene};
 use crate::course::lesson::{Activity, Lesson, Step};
-use crate::engine::event::KeyNames;
 use crate::engine::scenario::{Expect, Sides};
-use crate::engine::trace::{Basis, Trace};
+use crate::engine::trace::Trace;
 
 /// The check of a lesson stops at this many, since finding each one's line costs as much as the file is long.
 pub(crate) const MAX_MISTAKES: usize = 100;
@@ -116,13 +115,7 @@ fn prediction_mistakes(form: &Form, traces: &Sides<Trace>) -> Result<Vec<String>
 }
 
 fn unmet(claim: &Expect, traces: &Sides<Trace>) -> Vec<String> {
-    let unmet = |trace: &Trace| {
-        let mut scenario = trace.scenario().clone();
-        scenario.expect = Some(claim.clone());
-        let keys = KeyNames::of(&scenario);
-        Trace::from_events(scenario, Basis::Simulated, keys, trace.events().to_vec()).unmet_expectations()
-    };
-    traces.values().flat_map(unmet).collect()
+    traces.values().flat_map(|trace| trace.unmet(claim)).collect()
 }
 
 fn challenge_mistakes(challenge: &Challenge, Graded(known): &mut Graded) -> Result<Vec<String>> {

@@ -206,11 +206,9 @@ impl Rules for Break {
 
 /// In the order in which they left, each with the fault that was placed on it.
 pub(in crate::course) fn requests(trace: &Trace) -> impl Iterator<Item = (Target, Option<Fault>)> {
-    trace.events().iter().filter_map(|event| match event.kind {
-        Kind::Transport(request, TransportEvent::Departed { fault, .. }) if !request.is_copy() => {
-            Some((trace.scenario().target(event.operation, event.part, request.number()), fault))
-        }
-        _ => None,
+    trace.events().iter().filter_map(|event| {
+        let (request, fault) = event.departure()?;
+        Some((trace.scenario().target(event.operation, event.part, request.number()), fault))
     })
 }
 

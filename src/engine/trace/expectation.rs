@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use super::Trace;
 use crate::base::text::clip;
-use crate::engine::scenario::Problem;
+use crate::engine::scenario::{Expect, Problem};
 
 const WIDEST_VALUE: usize = 2_000;
 const KEYS_SHOWN_AFTER_A_WRONG_ONE: usize = 20;
@@ -13,12 +13,12 @@ const KEYS_SHOWN_AFTER_A_WRONG_ONE: usize = 20;
 impl Trace {
     /// A sentence for each way in which the run differs from what its scenario expects.
     pub(crate) fn unmet_expectations(&self) -> Vec<String> {
-        let (Some(expect), Some(verdict)) = (&self.scenario.expect, self.verdict()) else {
-            return Vec::new();
-        };
-        if self.is_excerpt() {
-            return Vec::new();
-        }
+        self.scenario.expect.iter().flat_map(|expect| self.unmet(expect)).collect()
+    }
+
+    /// The same for any claim about the whole run.
+    pub(crate) fn unmet(&self, expect: &Expect) -> Vec<String> {
+        let Some(verdict) = self.verdict().filter(|_| !self.is_excerpt()) else { return Vec::new() };
         let mut unmet = Vec::new();
         let mut compare = |name: &dyn Display, expected: String, got: String| {
             if expected != got {
