@@ -1,9 +1,10 @@
 //! Carrying out the app's effects with threads and files, for the full screen and for plain text alike.
 
-use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, UNIX_EPOCH};
+
+use uuid::Uuid;
 
 use crate::app::{App, Command, Effect, EffectResult, ExportOrder, Finished, Motion, SandboxCommand, Workbench};
 use crate::base::cancel::Cancel;
@@ -255,7 +256,7 @@ fn create_if_missing(file: &Path, text: &str) -> Result<()> {
 
 /// Short enough to read out.
 pub(crate) fn random_seed() -> u64 {
-    RandomState::new().hash_one(()) % 1_000_000
+    (Uuid::new_v4().as_u128() % 1_000_000) as u64
 }
 
 #[expect(clippy::disallowed_methods, reason = "a review is due a day after a miss")]

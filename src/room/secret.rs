@@ -1,11 +1,9 @@
-//! The codes in a room's links, and the tokens of its seats.
+//! The codes in a room's links.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-
-use crate::base::error::{Error, Result};
-use crate::room::state::SeatToken;
+use uuid::Uuid;
 
 /// No two are alike on a projector: there is no 0, 1, i, l or o.
 const ALPHABET: &[u8] = b"23456789abcdefghjkmnpqrstuvwxyz";
@@ -17,17 +15,18 @@ pub(crate) struct Code(String);
 
 impl Code {
     /// Short enough to type, and one of 8 × 10¹⁴.
-    pub(super) fn for_participants() -> Result<Self> {
+    pub(super) fn for_participants() -> Self {
         Self::random(2)
     }
 
-    pub(super) fn for_the_host() -> Result<Self> {
+    pub(super) fn for_the_host() -> Self {
         Self::random(4)
     }
 
-    fn random(groups: usize) -> Result<Self> {
-        let letter = |_| Ok(char::from(ALPHABET[(random_bits()? % ALPHABET.len() as u128) as usize]));
-        (0..groups * GROUP).map(letter).collect::<Result<_>>().map(Self)
+    fn random(groups: usize) -> Self {
+        // A random UUID has 122 bits from the system's secure source.
+        let letter = |_| char::from(ALPHABET[(Uuid::new_v4().as_u128() % ALPHABET.len() as u128) as usize]);
+        Self((0..groups * GROUP).map(letter).collect())
     }
 
     /// In either case, with or without hyphens. The time that it takes does not depend on how much is right.
@@ -44,16 +43,6 @@ impl fmt::Display for Code {
     }
 }
 
-pub(super) fn new_token() -> Result<SeatToken> {
-    random_bits().map(SeatToken)
-}
-
-fn random_bits() -> Result<u128> {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).map_err(|cause| Error::new(format!("the system gives no random numbers: {cause}")))?;
-    Ok(u128::from_le_bytes(bytes))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -68,7 +57,7 @@ mod tests {
 
     #[test]
     fn a_day_of_a_hundred_thousand_guesses_a_second_has_about_one_chance_in_a_hundred_thousand() {
-        let codes = (ALPHABET.len() as f64).powi(Code::for_participants().unwrap().0.len() as i32);
+        let codes = (ALPHABET.len() as f64).powi(Code::for_participants().0.len() as i32);
         assert!(100_000.0 * 86_400.0 / codes < 1.0 / 90_000.0);
     }
 }

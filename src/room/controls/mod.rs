@@ -110,10 +110,10 @@ impl Workshop {
 
     fn handle_in_dialog(&mut self, dialog: RoomDialog, input: Input) -> Flow {
         match dialog {
-            RoomDialog::PrivateLink if input == Input::Key(keys::RENEW) => match self.shared.renew_private_link() {
-                Ok(()) => self.dialog = Some(dialog),
-                Err(error) => self.screen.apply(Command::Say(error.into())),
-            },
+            RoomDialog::PrivateLink if input == Input::Key(keys::RENEW) => {
+                self.shared.renew_private_link();
+                self.dialog = Some(dialog);
+            }
             RoomDialog::Leaving if input == Input::Key(keys::QUIT) => return self.end(),
             RoomDialog::PrivateLink | RoomDialog::Leaving => {}
             RoomDialog::Removal(mut menu) => match (menu.handle(input), menu.current()) {

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant, SystemTime};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use maud::Markup;
+use uuid::Uuid;
 
 use super::allowance::{Allowance, Rate};
 use super::routes::{FormFields, page, too_many};
@@ -15,7 +16,6 @@ use crate::base::input::Word;
 use crate::course::Scene;
 use crate::room::lock;
 use crate::room::pages::{self, FormField, SeatButton, SeatPage};
-use crate::room::secret::new_token;
 use crate::room::state::{Ballot, Denial, PollId, Room, Round, SeatNumber, SeatToken, SeatView};
 
 /// For each seat, so that it makes no difference how many share an address.
@@ -151,7 +151,7 @@ fn cookie(token: SeatToken) -> [(header::HeaderName, String); 1] {
 
 /// The token is given out before the seat, so that joining is safe to retry: it is an idempotency key.
 fn welcome(denial: Option<Denial>) -> Response {
-    let Ok(token) = new_token() else { return StatusCode::INTERNAL_SERVER_ERROR.into_response() };
+    let token = SeatToken(Uuid::new_v4().as_u128());
     (cookie(token), page(status(denial), pages::joining("", denial))).into_response()
 }
 

@@ -52,7 +52,7 @@ impl SharedRoom {
         let StoredRoom { room, folder, links, began, .. } = stored;
         let links = match links {
             Some(earlier) => Links { address, base_url, ..earlier },
-            None => Links { address, base_url, code: Code::for_participants()?, host_code: Code::for_the_host()? },
+            None => Links { address, base_url, code: Code::for_participants(), host_code: Code::for_the_host() },
         };
         folder.append([Line::Links(links.clone())].into_iter().chain(began.map(Line::Clock)))?;
         // After a kill `answers.csv` may be behind the record, and nothing is added to it until it has caught up.
@@ -82,12 +82,11 @@ impl SharedRoom {
     }
 
     /// The old link stops working.
-    pub(crate) fn renew_private_link(&self) -> Result<()> {
+    pub(crate) fn renew_private_link(&self) {
         let mut links = lock(&self.links);
-        links.host_code = Code::for_the_host()?;
+        links.host_code = Code::for_the_host();
         self.report(self.folder.append([Line::Links(links.clone())]));
         self.note_change();
-        Ok(())
     }
 
     pub(crate) fn folder_name(&self) -> &str {
