@@ -43,7 +43,7 @@ fn open(names: &[&str], glyphs: Glyphs) -> (Host, OpenRoom) {
     // The real one is random.
     host.app.invitation.link = "http://192.168.1.20:7171/abcde-23456".to_owned();
     for (name, seat) in names.iter().zip(1..) {
-        server.shared.update(|room| room.join(SeatToken(seat), name)).unwrap();
+        server.shared.update(|room| room.join(&SeatToken(format!("{seat}")), name)).unwrap();
     }
     (host, OpenRoom { server: Some(server), _folder: folder })
 }
@@ -62,7 +62,7 @@ impl Host {
             };
             for (fields, seat) in each.iter().zip(1..) {
                 let ballot = Ballot::read(&step, fields);
-                let _ = ballot.and_then(|ballot| room.vote(SeatToken(seat), round, ballot, ""));
+                let _ = ballot.and_then(|ballot| room.vote(&SeatToken(format!("{seat}")), round, ballot, ""));
             }
             while let Some((poll, ballot)) = room.next_to_grade() {
                 room.receive_grade(poll, &ballot, ballot.grade(&Cancel::default()));

@@ -46,7 +46,7 @@ impl Seats {
     }
 
     pub(super) async fn get(&self, code: &str, headers: &HeaderMap, fields: &FormFields) -> Response {
-        let Some(token) = token(headers) else { return welcome(None) };
+        let Some(token) = &token(headers) else { return welcome(None) };
         match self.seat_status(token) {
             SeatStatus::OverTheLimit => return too_often(),
             // Only a seat, whose rate is limited, may keep a connection waiting.
@@ -64,7 +64,7 @@ impl Seats {
     }
 
     pub(super) fn post(&self, code: &str, headers: &HeaderMap, fields: &FormFields) -> Response {
-        let Some(token) = token(headers) else { return welcome(Some(Denial::NoCookie)) };
+        let Some(token) = &token(headers) else { return welcome(Some(Denial::NoCookie)) };
         if self.seat_status(token) == SeatStatus::OverTheLimit {
             return too_often();
         }
@@ -82,7 +82,7 @@ impl Seats {
         self.show(token, fields, done.err())
     }
 
-    fn vote(&self, token: SeatToken, fields: &FormFields) -> Result<(), Denial> {
+    fn vote(&self, token: &SeatToken, fields: &FormFields) -> Result<(), Denial> {
         let round = round(fields).ok_or(Denial::NoSuchAnswer)?;
         let step = self.shared.read(|room| {
             room.seating().find_present(token)?;
@@ -94,7 +94,7 @@ impl Seats {
     }
 
     /// With whatever `fields` hold of an answer that has not been sent.
-    fn show(&self, token: SeatToken, fields: &FormFields, denial: Option<Denial>) -> Response {
+    fn show(&self, token: &SeatToken, fields: &FormFields, denial: Option<Denial>) -> Response {
         let picture = &|scene: &Scene| self.picture(scene);
         let seen = self.shared.read(|room| Some(SeatPage::of(room, room.seating().find(token)?, picture)));
         let Some(mut seen) = seen else {
@@ -125,7 +125,7 @@ impl Seats {
     }
 
     /// Counts the request against its seat, if it has one.
-    fn seat_status(&self, token: SeatToken) -> SeatStatus {
+    fn seat_status(&self, token: &SeatToken) -> SeatStatus {
         let Some(seat) = self.shared.read(|room| room.seating().find(token).map(|seat| seat.number)) else {
             return SeatStatus::Outside;
         };
@@ -140,19 +140,23 @@ fn too_often() -> Response {
 
 fn token(headers: &HeaderMap) -> Option<SeatToken> {
     let lines = headers.get_all(header::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
-    let own = |cookie: &str| cookie.trim().strip_prefix(COOKIE)?.parse().ok();
-    lines.filter_map(|line| line.split(';').find_map(own)).next()
+    let own = |cookie: &str| Uuid::try_parse(cookie.trim().strip_prefix(COOKIE)?).ok();
+    lines.filter_map(|line| line.split(';').find_map(own)).next().map(token_of)
+}
+
+/// In 32 hexadecimal digits, as a room's record has it.
+fn token_of(bits: Uuid) -> SeatToken {
+    SeatToken(bits.simple().to_string())
 }
 
 /// It lasts for a month, so that a room can be resumed on another day.
-fn cookie(token: SeatToken) -> [(header::HeaderName, String); 1] {
+fn cookie(SeatToken(token): &SeatToken) -> [(header::HeaderName, String); 1] {
     [(header::SET_COOKIE, format!("{COOKIE}{token}; Max-Age=2592000; HttpOnly; SameSite=Lax"))]
 }
 
 /// The token is given out before the seat, so that joining is safe to retry: it is an idempotency key.
 fn welcome(denial: Option<Denial>) -> Response {
-    let token = SeatToken(Uuid::new_v4().as_u128());
-    (cookie(token), page(status(denial), pages::joining("", denial))).into_response()
+    (cookie(&token_of(Uuid::new_v4())), page(status(denial), pages::joining("", denial))).into_response()
 }
 
 fn round(fields: &FormFields) -> Option<Round> {

@@ -192,7 +192,7 @@ impl Room {
     }
 
     /// `Ok` for an answer that was counted before, so that a phone can safely retry.
-    pub(crate) fn vote(&mut self, token: SeatToken, round: Round, ballot: Ballot, time: &str) -> Result<(), Denial> {
+    pub(crate) fn vote(&mut self, token: &SeatToken, round: Round, ballot: Ballot, time: &str) -> Result<(), Denial> {
         let seat = self.seating.find_present(token)?.number;
         let is_open = !self.has_ended && self.poll().and_then(Poll::open_round) == Some(round);
         let (poll, answer) = (round.poll, ballot.answer());

@@ -2,10 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::num::ParseIntError;
-use std::str::FromStr;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use super::{Denial, Event, Room};
 use crate::base::input::words;
@@ -15,9 +13,9 @@ pub(crate) const MAX_SEATS: usize = 500;
 /// In characters.
 pub(crate) const MAX_NAME_LENGTH: usize = 40;
 
-/// The secret by which a browser is recognised. It is written in hexadecimal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct SeatToken(pub u128);
+/// The secret by which a browser is recognised.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct SeatToken(pub String);
 
 /// Counts from 1, in the order of joining.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -52,17 +50,17 @@ pub(crate) struct Seating {
 
 impl Room {
     /// Joining again with the same token changes nothing, so a phone can safely retry.
-    pub(crate) fn join(&mut self, token: SeatToken, name: &str) -> Result<(), Denial> {
+    pub(crate) fn join(&mut self, token: &SeatToken, name: &str) -> Result<(), Denial> {
         if self.seating.find(token).is_some() {
             return self.seating.find_present(token).map(drop);
         }
         self.check_admission()?;
-        self.record(Event::Joined { token, name: tidy(name)? });
+        self.record(Event::Joined { token: token.clone(), name: tidy(name)? });
         Ok(())
     }
 
     /// Gives someone who was removed their seat and their answers back, if a newcomer could join.
-    pub(crate) fn rejoin(&mut self, token: SeatToken, name: &str) -> Result<(), Denial> {
+    pub(crate) fn rejoin(&mut self, token: &SeatToken, name: &str) -> Result<(), Denial> {
         let &Seat { number, is_removed, .. } = self.seating.find(token).ok_or(Denial::NoSeat)?;
         if is_removed {
             self.check_admission().and(tidy(name))?;
@@ -71,7 +69,7 @@ impl Room {
         self.rename(token, name)
     }
 
-    pub(crate) fn rename(&mut self, token: SeatToken, name: &str) -> Result<(), Denial> {
+    pub(crate) fn rename(&mut self, token: &SeatToken, name: &str) -> Result<(), Denial> {
         let (seat, name) = (self.seating.find_present(token)?, tidy(name)?);
         if seat.name != name {
             self.record(Event::Renamed { seat: seat.number, name });
@@ -108,11 +106,11 @@ impl Seating {
         &self.seats
     }
 
-    pub(crate) fn find(&self, token: SeatToken) -> Option<&Seat> {
-        self.get(*self.numbers.get(&token)?)
+    pub(crate) fn find(&self, token: &SeatToken) -> Option<&Seat> {
+        self.get(*self.numbers.get(token)?)
     }
 
-    pub(crate) fn find_present(&self, token: SeatToken) -> Result<&Seat, Denial> {
+    pub(crate) fn find_present(&self, token: &SeatToken) -> Result<&Seat, Denial> {
         self.find(token).filter(|seat| !seat.is_removed).ok_or(Denial::NoSeat)
     }
 
@@ -149,31 +147,5 @@ impl fmt::Display for Seat {
             "" => write!(formatter, "Seat {}", self.number.0),
             name => write!(formatter, "{name} (seat {})", self.number.0),
         }
-    }
-}
-
-impl fmt::Display for SeatToken {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{:032x}", self.0)
-    }
-}
-
-impl FromStr for SeatToken {
-    type Err = ParseIntError;
-
-    fn from_str(text: &str) -> Result<Self, ParseIntError> {
-        u128::from_str_radix(text, 16).map(Self)
-    }
-}
-
-impl Serialize for SeatToken {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
-}
-
-impl<'de> Deserialize<'de> for SeatToken {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
     }
 }

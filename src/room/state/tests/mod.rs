@@ -54,7 +54,7 @@ impl Hosted {
     fn begin(course: Course, names: &[&str]) -> Self {
         let mut hosted = Self::at_the_invitation(course);
         for (name, seat) in names.iter().zip(1..) {
-            hosted.room.join(token(seat), name).unwrap();
+            hosted.room.join(&token(seat), name).unwrap();
         }
         hosted.press(Press::Begin);
         hosted
@@ -111,7 +111,7 @@ impl Hosted {
 
     /// `fields` are what is typed, or the position of each dial's option.
     fn vote(&mut self, seat: usize, fields: &str) -> Result<(), Denial> {
-        self.room.vote(token(seat), self.poll().round(), Ballot::read(&self.step(), fields)?, "noon")
+        self.room.vote(&token(seat), self.poll().round(), Ballot::read(&self.step(), fields)?, "noon")
     }
 
     /// From seat 1 on, with every design graded.
@@ -130,12 +130,12 @@ impl Hosted {
     }
 
     fn view(&self, seat: usize) -> SeatView {
-        self.room.view_from(self.room.seating().find(token(seat)).unwrap())
+        self.room.view_from(self.room.seating().find(&token(seat)).unwrap())
     }
 }
 
 fn token(seat: usize) -> SeatToken {
-    SeatToken(seat as u128)
+    SeatToken(seat.to_string())
 }
 
 /// The fields of a form that has been filled in rightly.

@@ -8,7 +8,7 @@ use crate::room::state::{PollState, SeatReport};
 
 impl Hosted {
     pub(super) fn page(&self, seat: usize) -> String {
-        SeatPage::of(&self.room, self.room.seating().find(token(seat)).unwrap(), &still_run).html().into_string()
+        SeatPage::of(&self.room, self.room.seating().find(&token(seat)).unwrap(), &still_run).html().into_string()
     }
 
     pub(super) fn hosts_page(&self) -> String {
@@ -40,7 +40,7 @@ fn each_participant_gets_the_reply_to_their_own_answer_and_not_before_it_is_due(
 fn a_page_is_the_same_whoever_else_joins_and_whatever_they_answer() {
     let mut hosted = Hosted::key_placement(&["Ana"]);
     let before = hosted.page(1);
-    hosted.room.join(token(2), "Ben").unwrap();
+    hosted.room.join(&token(2), "Ben").unwrap();
     hosted.vote(2, "2").unwrap();
     assert_eq!(hosted.page(1), before);
 }

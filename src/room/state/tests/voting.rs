@@ -19,7 +19,7 @@ fn a_seat_has_one_vote_which_it_may_safely_send_again() {
     let mut hosted = Hosted::key_placement(&["Ana"]);
     let sent = ["2", " 2 ", "1"].map(|answer| hosted.vote(1, answer));
     assert_eq!(sent, [Ok(()), Ok(()), Err(Denial::AlreadyAnswered)]);
-    assert_eq!(hosted.room.join(token(1), "Another Ana"), Ok(()));
+    assert_eq!(hosted.room.join(&token(1), "Another Ana"), Ok(()));
     assert_eq!((hosted.vote(1, "1"), hosted.vote(2, "1")), (Err(Denial::AlreadyAnswered), Err(Denial::NoSeat)));
     // The reply to the first may have been lost while the vote closed.
     assert_eq!(hosted.press(Press::CloseVote).vote(1, "2"), Ok(()));
@@ -70,7 +70,7 @@ fn an_answer_to_an_earlier_vote_is_not_counted_in_a_later_one() {
     let first_round = hosted.poll().round();
     hosted.votes(&["1"]).command(HostCommand::VoteAgain);
     let late = Ballot::read(&hosted.step(), "2").unwrap();
-    assert_eq!(hosted.room.vote(token(2), first_round, late, "noon"), Err(Denial::VoteClosed));
+    assert_eq!(hosted.room.vote(&token(2), first_round, late, "noon"), Err(Denial::VoteClosed));
     assert!(matches!(hosted.view(1), SeatView::Asked { round, .. } if round.number == 2));
 }
 
@@ -128,13 +128,13 @@ fn someone_who_was_removed_comes_back_with_their_answers_and_can_correct_their_n
     let ben = SeatNumber(2);
     hosted.votes(&["2", "1"]).command(HostCommand::Remove(ben));
     assert!(hosted.page(2).contains("Join again"));
-    assert_eq!((hosted.room.rejoin(token(2), "Ben"), hosted.tally()), (Ok(()), rows([("2", 1), ("1", 1)])));
+    assert_eq!((hosted.room.rejoin(&token(2), "Ben"), hosted.tally()), (Ok(()), rows([("2", 1), ("1", 1)])));
     assert!(hosted.room.results_csv().ends_with(b"2,Ben,0,1,0,0,wrong\n"));
 
     hosted.command(HostCommand::Remove(ben)).command(HostCommand::SetDoor(Door::Closed));
-    assert_eq!(hosted.room.rejoin(token(2), "Ben"), Err(Denial::DoorClosed));
-    assert_eq!(hosted.room.rename(token(2), "Benjamin"), Err(Denial::NoSeat));
-    assert_eq!(hosted.command(HostCommand::Readmit(ben)).room.rename(token(2), "Benjamin"), Ok(()));
+    assert_eq!(hosted.room.rejoin(&token(2), "Ben"), Err(Denial::DoorClosed));
+    assert_eq!(hosted.room.rename(&token(2), "Benjamin"), Err(Denial::NoSeat));
+    assert_eq!(hosted.command(HostCommand::Readmit(ben)).room.rename(&token(2), "Benjamin"), Ok(()));
     assert!(hosted.room.results_csv().ends_with(b"2,Benjamin,0,1,0,0,wrong\n"));
 }
 
@@ -143,16 +143,16 @@ fn a_removed_seat_stops_counting_and_a_closed_door_keeps_out_only_newcomers() {
     let mut hosted = Hosted::key_placement(&["Ana", "Ben"]);
     hosted.votes(&["2", "99"]).command(HostCommand::Remove(SeatNumber(2))).command(HostCommand::SetDoor(Door::Closed));
     assert_eq!((hosted.tally(), hosted.vote(2, "1")), (rows([("2", 1)]), Err(Denial::NoSeat)));
-    let joined = [1, 2, 3].map(|seat| hosted.room.join(token(seat), ""));
+    let joined = [1, 2, 3].map(|seat| hosted.room.join(&token(seat), ""));
     assert_eq!(joined, [Ok(()), Err(Denial::NoSeat), Err(Denial::DoorClosed)]);
 }
 
 #[test]
 fn seats_and_names_have_limits() {
     let mut room = Room::new(0);
-    assert_eq!(room.join(token(1), &"é".repeat(MAX_NAME_LENGTH + 1)), Err(Denial::LongName));
-    assert!((1..=MAX_SEATS).all(|seat| room.join(token(seat), &"é".repeat(MAX_NAME_LENGTH)).is_ok()));
-    assert_eq!([room.join(token(MAX_SEATS + 1), ""), room.join(token(1), "")], [Err(Denial::Full), Ok(())]);
+    assert_eq!(room.join(&token(1), &"é".repeat(MAX_NAME_LENGTH + 1)), Err(Denial::LongName));
+    assert!((1..=MAX_SEATS).all(|seat| room.join(&token(seat), &"é".repeat(MAX_NAME_LENGTH)).is_ok()));
+    assert_eq!([room.join(&token(MAX_SEATS + 1), ""), room.join(&token(1), "")], [Err(Denial::Full), Ok(())]);
 }
 
 #[test]
