@@ -26,7 +26,7 @@ words! {
 
 /// All that goes into one participant's page.
 pub(crate) struct SeatPage<'a> {
-    pub seat: Seat,
+    seat: Seat,
     pub view: SeatView,
     /// What they have filled in and not yet sent.
     pub draft: Option<String>,

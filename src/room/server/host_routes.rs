@@ -4,7 +4,7 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 
 use super::routes::{FormFields, page};
-use super::shared::{Follower, SharedRoom};
+use super::shared::SharedRoom;
 use crate::base::direction::Direction;
 use crate::base::input::Word;
 use crate::room::pages::{self, FormField, HostButton, HostPage};
@@ -12,10 +12,7 @@ use crate::room::state::{Door, HostCommand, Room, SeatNumber};
 
 /// `None` if the link was replaced while the request waited for news.
 pub(super) async fn get(shared: &SharedRoom, code: &str, fields: &FormFields) -> Option<Response> {
-    if fields.text(FormField::After).is_some() {
-        shared.add_follower(Follower::Host);
-        fields.wait_for_news(shared.changes()).await;
-    }
+    fields.wait_for_news(shared, shared.changes()).await;
     shared.is_private_code(code).then(|| show(shared, StatusCode::OK))
 }
 
@@ -32,7 +29,6 @@ pub(super) async fn post(shared: &SharedRoom, code: &str, fields: &FormFields) -
 
 fn show(shared: &SharedRoom, status: StatusCode) -> Response {
     if shared.read(Room::has_ended) {
-        shared.remove_follower(Follower::Host);
         return page(status, pages::message("The room has ended", "Your terminal says where the results are."));
     }
     // Read first, so that a change during the drawing is still news.

@@ -11,6 +11,7 @@ mod shared;
 
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -31,10 +32,8 @@ use crate::os::runner::Runner;
 const BETWEEN_SAVES: Duration = Duration::from_millis(500);
 /// An idle room is saved too, so that its record shows when it stopped.
 const MAX_BETWEEN_SAVES: Duration = Duration::from_secs(30);
-/// How long a room that has ended waits for pages to fetch their results.
-const MAX_WAIT_FOR_PAGES: Duration = Duration::from_secs(2);
-/// Time for the last of those replies to be written to its socket.
-const TIME_TO_SEND: Duration = Duration::from_millis(100);
+/// How long a room that has ended keeps listening, so that pages can fetch their results.
+const WAIT_FOR_PAGES: Duration = Duration::from_secs(2);
 
 /// A room that is open. It listens until it is ended or stopped.
 pub(crate) struct RoomServer {
@@ -181,8 +180,7 @@ async fn keep_saving(shared: &Arc<SharedRoom>) {
 
 async fn wait_to_stop(shared: &SharedRoom, stopped: oneshot::Receiver<()>) {
     let _ = stopped.await;
-    if shared.read(Room::has_ended) {
-        let _ = timeout(MAX_WAIT_FOR_PAGES, shared.until_nobody_follows()).await;
-        sleep(TIME_TO_SEND).await;
+    if shared.read(Room::has_ended) && shared.is_followed.load(Ordering::Relaxed) {
+        sleep(WAIT_FOR_PAGES).await;
     }
 }

@@ -4,6 +4,7 @@
 //! for its forms. Every address in a page is relative, so a proxy may put the room under any prefix.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -123,8 +124,9 @@ impl FormFields {
     }
 
     /// Returns once `versions` has left the one that the page has, or after a while, or at once if it named none.
-    pub(super) async fn wait_for_news(&self, mut versions: watch::Receiver<u64>) {
+    pub(super) async fn wait_for_news(&self, shared: &SharedRoom, mut versions: watch::Receiver<u64>) {
         if let Some(seen) = self.number::<u64>(FormField::After) {
+            shared.is_followed.store(true, Ordering::Relaxed);
             let _ = timeout(MAX_POLL_WAIT, versions.wait_for(|version| *version != seen)).await;
         }
     }

@@ -11,7 +11,7 @@ use uuid::Uuid;
 
 use super::allowance::{Allowance, Rate};
 use super::routes::{FormFields, page, too_many};
-use super::shared::{Follower, SharedRoom};
+use super::shared::SharedRoom;
 use crate::base::input::Word;
 use crate::course::Scene;
 use crate::room::lock;
@@ -36,7 +36,7 @@ pub(super) struct Seats {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum SeatStatus {
     Outside,
-    Seated(SeatNumber),
+    Seated,
     OverTheLimit,
 }
 
@@ -50,15 +50,14 @@ impl Seats {
         match self.seat_status(token) {
             SeatStatus::OverTheLimit => return too_often(),
             // Only a seat, whose rate is limited, may keep a connection waiting.
-            SeatStatus::Seated(seat) if fields.text(FormField::After).is_some() => {
-                self.shared.add_follower(Follower::Seat(seat));
-                fields.wait_for_news(self.shared.announcements()).await;
+            SeatStatus::Seated if fields.text(FormField::After).is_some() => {
+                fields.wait_for_news(&self.shared, self.shared.announcements()).await;
                 // The last page is fetched from the link itself, so that the browser caches it under the link.
                 if self.shared.read(Room::has_ended) {
                     return Redirect::to(code).into_response();
                 }
             }
-            SeatStatus::Seated(_) | SeatStatus::Outside => {}
+            SeatStatus::Seated | SeatStatus::Outside => {}
         }
         self.show(token, fields, None)
     }
@@ -104,7 +103,6 @@ impl Seats {
         match &seen.view {
             SeatView::Asked { round: asked, .. } if round(fields) == Some(*asked) => seen.draft = Some(entry(fields)),
             SeatView::Ended(_) => {
-                self.shared.remove_follower(Follower::Seat(seen.seat.number));
                 return ([(header::CACHE_CONTROL, KEEP_FOR_A_MONTH)], page(StatusCode::OK, seen.html()))
                     .into_response();
             }
@@ -130,7 +128,7 @@ impl Seats {
             return SeatStatus::Outside;
         };
         let is_allowed = lock(&self.allowances).entry(seat).or_default().spend(REQUESTS, Instant::now());
-        if is_allowed { SeatStatus::Seated(seat) } else { SeatStatus::OverTheLimit }
+        if is_allowed { SeatStatus::Seated } else { SeatStatus::OverTheLimit }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The room, as the terminal's thread and the server's share it.
 
-use std::collections::BTreeSet;
 use std::net::SocketAddr;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, SystemTime};
 
@@ -10,7 +10,7 @@ use tokio::sync::{oneshot, watch};
 use crate::base::error::{Error, Result};
 use crate::room::lock;
 use crate::room::secret::Code;
-use crate::room::state::{HostCommand, Room, SeatNumber};
+use crate::room::state::{HostCommand, Room};
 use crate::room::storage::{Folder, Line, Links, StoredRoom, Tables};
 
 /// A room behind a lock, with its links, its folder, and ways to wait for it to change.
@@ -28,7 +28,8 @@ pub(crate) struct SharedRoom {
     announcements: watch::Sender<u64>,
     /// Changes with everything that the host may see.
     changes: watch::Sender<u64>,
-    followers: watch::Sender<BTreeSet<Follower>>,
+    /// Whether any page has asked for news, and so must be told when the room ends.
+    pub(super) is_followed: AtomicBool,
 }
 
 /// A press on the host's private page. It waits for the terminal's thread, which has the app.
@@ -38,13 +39,6 @@ pub(crate) struct RemotePress {
     pub version: u64,
     /// Takes whether the press was applied.
     pub outcome: oneshot::Sender<bool>,
-}
-
-/// Someone whose page keeps itself up to date, and has not yet been told that the room has ended.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Follower {
-    Host,
-    Seat(SeatNumber),
 }
 
 impl SharedRoom {
@@ -60,7 +54,7 @@ impl SharedRoom {
         Ok(Self {
             announcements: watch::Sender::new(room.version().public),
             changes: watch::Sender::new(room.version().all),
-            followers: watch::Sender::default(),
+            is_followed: AtomicBool::default(),
             room: Mutex::new(room),
             folder,
             links: Mutex::new(links),
@@ -163,18 +157,6 @@ impl SharedRoom {
         lock(&self.presses).push(RemotePress { command, version, outcome });
         self.note_change();
         applied.await.unwrap_or(false)
-    }
-
-    pub(super) fn add_follower(&self, follower: Follower) {
-        self.followers.send_if_modified(|all| all.insert(follower));
-    }
-
-    pub(super) fn remove_follower(&self, follower: Follower) {
-        self.followers.send_if_modified(|all| all.remove(&follower));
-    }
-
-    pub(super) async fn until_nobody_follows(&self) {
-        let _ = self.followers.subscribe().wait_for(BTreeSet::is_empty).await;
     }
 
     /// A full disk does not stop the workshop. The host is told, and the lines are kept for the next try.
