@@ -19,7 +19,7 @@ use maud::Markup;
 use tokio::sync::watch;
 use tokio::time::timeout;
 
-use super::allowance::{Allowance, Rate};
+use super::allowance::Allowance;
 use super::host_routes;
 use super::seat_routes::Seats;
 use super::shared::SharedRoom;
@@ -31,8 +31,6 @@ const MAX_BODY_BYTES: usize = 4 << 10;
 /// Shorter than a proxy's usual timeout.
 const MAX_POLL_WAIT: Duration = Duration::from_secs(20);
 const MAX_REQUEST_LENGTH: Duration = Duration::from_secs(30);
-/// For the whole room. The right code is never refused, or one guesser could keep everyone out: its length guards it.
-const WRONG_CODES: Rate = Rate { burst: 100, interval: Duration::from_millis(100) };
 
 const HEADERS: [(HeaderName, &str); 4] = [
     (header::CACHE_CONTROL, "no-store"),
@@ -48,6 +46,7 @@ const HEADERS: [(HeaderName, &str); 4] = [
 struct Site {
     shared: Arc<SharedRoom>,
     seats: Seats,
+    /// For the whole room. The right code is never refused, or one guesser could keep everyone out: its length guards it.
     wrong_codes: Mutex<Allowance>,
 }
 
@@ -104,7 +103,7 @@ async fn without_slash(State(site): State<Arc<Site>>, Path(code): Path<String>) 
 
 impl Site {
     fn wrong_code(&self) -> Response {
-        if !lock(&self.wrong_codes).spend(WRONG_CODES, Instant::now()) {
+        if !lock(&self.wrong_codes).spend(Instant::now()) {
             return too_many("There is no room at this link, and too many wrong links have been tried.");
         }
         page(

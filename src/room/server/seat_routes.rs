@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Instant, SystemTime};
 
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use maud::Markup;
 use uuid::Uuid;
 
-use super::allowance::{Allowance, Rate};
+use super::allowance::Allowance;
 use super::routes::{FormFields, page, too_many};
 use super::shared::SharedRoom;
 use crate::base::input::Word;
@@ -18,8 +18,6 @@ use crate::room::lock;
 use crate::room::pages::{self, FormField, SeatButton, SeatPage};
 use crate::room::state::{Ballot, Denial, PollId, Room, Round, SeatNumber, SeatToken, SeatView};
 
-/// For each seat, so that it makes no difference how many share an address.
-const REQUESTS: Rate = Rate { burst: 100, interval: Duration::from_millis(100) };
 const PICTURES_KEPT: usize = 64;
 const COOKIE: &str = "retrylab-seat=";
 /// For a person's results, which the link must still show when the room no longer listens.
@@ -28,16 +26,10 @@ const KEEP_FOR_A_MONTH: &str = "private, max-age=2592000, immutable";
 /// What the participants' requests share.
 pub(super) struct Seats {
     shared: Arc<SharedRoom>,
+    /// For each seat, so that it makes no difference how many share an address.
     allowances: Mutex<BTreeMap<SeatNumber, Allowance>>,
     /// The runs that were drawn last, since everyone asks for the same few.
     pictures: Mutex<VecDeque<(Scene, Markup)>>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum SeatStatus {
-    Outside,
-    Seated,
-    OverTheLimit,
 }
 
 impl Seats {
@@ -47,24 +39,25 @@ impl Seats {
 
     pub(super) async fn get(&self, code: &str, headers: &HeaderMap, fields: &FormFields) -> Response {
         let Some(token) = &token(headers) else { return welcome(None) };
-        match self.seat_status(token) {
-            SeatStatus::OverTheLimit => return too_often(),
-            // Only a seat, whose rate is limited, may keep a connection waiting.
-            SeatStatus::Seated if fields.text(FormField::After).is_some() => {
-                fields.wait_for_news(&self.shared, self.shared.announcements()).await;
-                // The last page is fetched from the link itself, so that the browser caches it under the link.
-                if self.shared.read(Room::has_ended) {
-                    return Redirect::to(code).into_response();
-                }
+        let seat = self.seat_of(token);
+        if self.is_over_the_limit(seat) {
+            return too_often();
+        }
+        // Only a seat, whose rate is limited, may keep a connection waiting.
+        if seat.is_some() && fields.text(FormField::After).is_some() {
+            fields.wait_for_news(&self.shared, self.shared.announcements()).await;
+            // The last page is fetched from the link itself, so that the browser caches it under the link.
+            if self.shared.read(Room::has_ended) {
+                return Redirect::to(code).into_response();
             }
-            SeatStatus::Seated | SeatStatus::Outside => {}
         }
         self.show(token, fields, None)
     }
 
     pub(super) fn post(&self, code: &str, headers: &HeaderMap, fields: &FormFields) -> Response {
         let Some(token) = &token(headers) else { return welcome(Some(Denial::NoCookie)) };
-        if self.seat_status(token) == SeatStatus::OverTheLimit {
+        let seat = self.seat_of(token);
+        if self.is_over_the_limit(seat) {
             return too_often();
         }
         let button = fields.text(FormField::Do).and_then(SeatButton::named);
@@ -75,7 +68,7 @@ impl Seats {
             (None, _) => self.vote(token, fields),
         };
         // A late form is no reason to keep someone's results out of their browser's cache.
-        if done.is_ok() || self.shared.read(|room| room.has_ended() && room.seating().find(token).is_some()) {
+        if done.is_ok() || seat.is_some() && self.shared.read(Room::has_ended) {
             return (cookie(token), Redirect::to(code)).into_response();
         }
         self.show(token, fields, done.err())
@@ -122,13 +115,13 @@ impl Seats {
         picture
     }
 
+    fn seat_of(&self, token: &SeatToken) -> Option<SeatNumber> {
+        self.shared.read(|room| room.seating().find(token).map(|seat| seat.number))
+    }
+
     /// Counts the request against its seat, if it has one.
-    fn seat_status(&self, token: &SeatToken) -> SeatStatus {
-        let Some(seat) = self.shared.read(|room| room.seating().find(token).map(|seat| seat.number)) else {
-            return SeatStatus::Outside;
-        };
-        let is_allowed = lock(&self.allowances).entry(seat).or_default().spend(REQUESTS, Instant::now());
-        if is_allowed { SeatStatus::Seated } else { SeatStatus::OverTheLimit }
+    fn is_over_the_limit(&self, seat: Option<SeatNumber>) -> bool {
+        seat.is_some_and(|seat| !lock(&self.allowances).entry(seat).or_default().spend(Instant::now()))
     }
 }
 
