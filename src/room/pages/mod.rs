@@ -14,31 +14,32 @@ use maud::{Markup, PreEscaped, html};
 pub(crate) use self::host::{HostButton, HostPage};
 pub(crate) use self::seat::{SeatButton, SeatPage};
 pub(crate) use self::still::still_run;
+use crate::base::input::words;
 use crate::render::markup::Shell;
 use crate::render::markup::text::plain;
 use crate::room::state::{Denial, MAX_NAME_LENGTH};
 
 pub(crate) const SCRIPT: &str = include_str!("page.js");
 
-/// The name of a field in a form or a query.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum FormField {
-    /// The version of the room that a page shows.
-    After,
-    Name,
-    Poll,
-    Round,
-    /// A number, the position of a choice, or the workers' moves so far.
-    Answer,
-    /// One more of those moves.
-    Move,
-    Dial(usize),
-    /// The version of the room that the host's press was made on.
-    On,
-    Do,
-    Play,
-    Remove,
-    Readmit,
+words! {
+    /// The name of a field in a form or a query. A challenge's dials also send `dial-0` and so on.
+    pub(crate) enum FormField as "field" {
+        /// The version of the room that a page shows.
+        After = "after",
+        Name = "name",
+        Poll = "poll",
+        Round = "round",
+        /// A number, the position of a choice, or the workers' moves so far.
+        Answer = "answer",
+        /// One more of those moves.
+        Move = "move",
+        /// The version of the room that the host's press was made on.
+        On = "on",
+        Do = "do",
+        Play = "play",
+        Remove = "remove",
+        Readmit = "readmit",
+    }
 }
 
 /// What the script needs to know of a page.
@@ -50,25 +51,6 @@ struct Updates {
     place: String,
     /// A sentence to show if the room stops answering.
     score: Option<String>,
-}
-
-impl fmt::Display for FormField {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::After => "after",
-            Self::Name => "name",
-            Self::Poll => "poll",
-            Self::Round => "round",
-            Self::Answer => "answer",
-            Self::Move => "move",
-            Self::Dial(position) => return write!(formatter, "dial-{position}"),
-            Self::On => "on",
-            Self::Do => "do",
-            Self::Play => "play",
-            Self::Remove => "remove",
-            Self::Readmit => "readmit",
-        })
-    }
 }
 
 pub(crate) fn stylesheet() -> String {

@@ -114,7 +114,7 @@ impl Site {
 }
 
 impl FormFields {
-    pub(super) fn text(&self, field: FormField) -> Option<&str> {
+    pub(super) fn text(&self, field: impl ToString) -> Option<&str> {
         self.0.get(&field.to_string()).map(String::as_str)
     }
 

@@ -156,7 +156,7 @@ fn round(fields: &FormFields) -> Option<Round> {
 
 /// The form's answer, as [`Ballot::read`] takes it.
 fn entry(fields: &FormFields) -> String {
-    let dials = (0..).map_while(|position| fields.text(FormField::Dial(position)));
+    let dials = (0..).map_while(|position| fields.text(format!("dial-{position}")));
     let typed = [FormField::Answer, FormField::Move].into_iter().filter_map(|field| fields.text(field));
     typed.chain(dials).collect::<Vec<_>>().join(" ")
 }
