@@ -109,6 +109,12 @@ impl Runner {
         self.carry_out_effects();
     }
 
+    /// Returns when the command has had all of its effects.
+    pub(crate) fn perform(&mut self, command: impl Into<Command>) {
+        self.apply(command);
+        self.wait();
+    }
+
     pub(crate) fn tick(&mut self, elapsed: Duration) {
         self.app.tick(elapsed);
     }

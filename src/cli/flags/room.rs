@@ -8,7 +8,7 @@ use crate::cli::flags::display::Display;
 use crate::os::output;
 use crate::os::runner::Runner;
 use crate::room::controls::Workshop;
-use crate::room::server::{Opening, PublicUrl, RoomAddress, RoomServer};
+use crate::room::server::{PublicUrl, RoomAddress, RoomServer};
 use crate::room::storage::{StoredRoom, presentation};
 use crate::terminal::tui;
 
@@ -29,12 +29,9 @@ impl RoomArgs {
     /// `None` unless a room was asked for. If an earlier room was not ended, this offers to resume it.
     pub(crate) fn open(&self, runner: &mut Runner) -> Result<Option<RoomServer>> {
         let Some(address) = self.room else { return Ok(None) };
-        let (parent, presents) = (Path::new(""), &presentation(runner));
-        let opening = match offer_to_resume(parent, presents)? {
-            Some(stored) => Opening::Resumed(Box::new(stored)),
-            None => Opening::New { parent, presents },
-        };
-        RoomServer::open(opening, address.unwrap_or_default(), self.room_url.as_ref(), runner).map(Some)
+        let here = Path::new("");
+        let resumed = offer_to_resume(here, &presentation(runner))?;
+        RoomServer::open(here, resumed, address.unwrap_or_default(), self.room_url.as_ref(), runner).map(Some)
     }
 }
 

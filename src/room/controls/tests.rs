@@ -12,7 +12,7 @@ use crate::course::Selection;
 use crate::os::files::CourseSource;
 use crate::os::runner::Runner;
 use crate::render::screen::Glyphs;
-use crate::room::server::{Opening, RoomServer};
+use crate::room::server::RoomServer;
 use crate::room::state::{Ballot, SeatToken};
 use crate::terminal::tui::driver::{Driver, Gesture, gestures};
 use crate::terminal::tui::input::Flow;
@@ -37,8 +37,7 @@ fn open(names: &[&str], glyphs: Glyphs) -> (Host, OpenRoom) {
     let source = CourseSource { path: None, selection: Selection::Named(vec!["key-placement".to_owned()]) };
     let mut runner = Runner::with_course(source.open().unwrap(), source, None, Motion::Still);
     runner.apply(CourseCommand::Go(Destination::Continue));
-    let opening = Opening::New { parent: folder.path(), presents: "learn" };
-    let server = RoomServer::open(opening, "127.0.0.1:0".parse().unwrap(), None, &mut runner).unwrap();
+    let server = RoomServer::open(folder.path(), None, "127.0.0.1:0".parse().unwrap(), None, &mut runner).unwrap();
     let mut host = Driver::new(Workshop::new(runner, &server, glyphs));
     // The real one is random.
     host.app.invitation.link = "http://192.168.1.20:7171/abcde-23456".to_owned();

@@ -21,9 +21,9 @@ use tokio::time::{sleep, timeout};
 
 pub(crate) use self::address::{PublicUrl, RoomAddress};
 pub(crate) use self::shared::{RemotePress, SharedRoom};
-use super::state::{Presenter, Room};
-use super::storage::StoredRoom;
-use crate::app::{Command, Model};
+use super::state::Room;
+use super::storage::{StoredRoom, presentation};
+use crate::app::Command;
 use crate::base::cancel::Cancel;
 use crate::base::error::{Error, Result};
 use crate::os::runner::Runner;
@@ -44,37 +44,25 @@ pub(crate) struct RoomServer {
     thread: JoinHandle<()>,
 }
 
-/// Which room to open.
-pub(crate) enum Opening<'a> {
-    /// In a new folder under `parent`. Only a command that `presents` the same thing offers to resume it.
-    New {
-        parent: &'a Path,
-        presents: &'a str,
-    },
-    Resumed(Box<StoredRoom>),
-}
-
 impl RoomServer {
-    /// Takes `runner` to where a resumed room stopped.
+    /// Takes `runner` to where a `resumed` room stopped. With none, it opens a new room in a folder under `parent`.
     pub(crate) fn open(
-        opening: Opening,
+        parent: &Path,
+        resumed: Option<StoredRoom>,
         at: RoomAddress,
         url: Option<&PublicUrl>,
         runner: &mut Runner,
     ) -> Result<Self> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::new)?;
-        let earlier = if let Opening::Resumed(stored) = &opening { stored.links.clone() } else { None };
+        let earlier = resumed.as_ref().and_then(|stored| stored.links.clone());
         let listening = runtime.block_on(async { at.listen(url, earlier.as_ref().map(|links| links.address)) })?;
-        let stored = match opening {
-            Opening::New { parent, presents } => StoredRoom::create(parent, presents)?,
-            Opening::Resumed(stored) => *stored,
-        };
+        let stored = resumed.map_or_else(|| StoredRoom::create(parent, &presentation(runner)), Ok)?;
         let has_moved = earlier.is_some_and(|links| links.base_url != listening.base_url);
         let shared = Arc::new(SharedRoom::new(stored, listening.listener.address, listening.base_url)?);
         // This comes before the first request is served, or an answer that a phone is retrying would find no vote.
         shared.update(|room| {
             room.restore(runner);
-            room.follow(runner.model());
+            room.follow(runner.app().model());
         });
         if has_moved {
             runner.apply(Command::Say("The room's address has changed. Press j to show the new link.".into()));
@@ -137,17 +125,6 @@ impl RoomServer {
         drop(self.stop);
         self.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         self.shared
-    }
-}
-
-impl Presenter for Runner {
-    fn model(&self) -> Model<'_> {
-        self.app().model()
-    }
-
-    fn perform(&mut self, command: Command) {
-        self.apply(command);
-        self.wait();
     }
 }
 

@@ -23,7 +23,6 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::ballot::{Answer, Ballot};
 pub(crate) use self::event::Event;
 pub(crate) use self::hosting::{HostCommand, Press};
-pub(crate) use self::place::Presenter;
 use self::place::{Place, StepId, Trial};
 pub(crate) use self::poll::{GradedBallot, Poll, PollId, PollState, Question, Round};
 pub(crate) use self::projected::Projected;

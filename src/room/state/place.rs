@@ -9,6 +9,7 @@ use super::{Projected, Room, RoomSlide};
 use crate::app::{Command, CourseCommand, Destination, LessonCommand, Model};
 use crate::base::direction::Direction;
 use crate::course::{Lesson, Move, Step, Study};
+use crate::os::runner::Runner;
 
 /// Names a step by ids, which do not change when lessons are edited or reordered.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,39 +61,31 @@ impl StepId {
     }
 }
 
-/// An app that a resumed room can take back to its place.
-pub(crate) trait Presenter {
-    fn model(&self) -> Model<'_>;
-
-    /// Returns when the command has had all of its effects.
-    fn perform(&mut self, command: Command);
-}
-
 impl Room {
     /// Takes the app to where the room stopped. If that step no longer exists, it goes to the start of its lesson.
-    pub(crate) fn restore(&mut self, app: &mut impl Presenter) {
+    pub(crate) fn restore(&mut self, runner: &mut Runner) {
         let Some(Place { step: id, state, .. }) = self.place.clone() else { return };
-        let Some(lesson) = open_course_of(&id, app) else { return };
-        app.perform(CourseCommand::Go(Destination::Lesson(lesson)).into());
-        let Some((target, step)) = study(app).and_then(|it| id.find_in(it)).map(|(at, step)| (at, Arc::clone(step)))
+        let Some(lesson) = open_course_of(&id, runner) else { return };
+        runner.perform(CourseCommand::Go(Destination::Lesson(lesson)));
+        let Some((target, step)) = study(runner).and_then(|it| id.find_in(it)).map(|(at, step)| (at, Arc::clone(step)))
         else {
             return;
         };
         // The page that ends an exam can be reached only from its last question.
-        let nearest = study(app).map_or(target, |study| target.min(study.step_count() - 1));
-        app.perform(LessonCommand::Return(nearest, None).into());
-        while study(app).is_some_and(|study| study.place().step < target) {
-            app.perform(LessonCommand::Turn(Direction::Forward).into());
+        let nearest = study(runner).map_or(target, |study| target.min(study.step_count() - 1));
+        runner.perform(LessonCommand::Return(nearest, None));
+        while study(runner).is_some_and(|study| study.place().step < target) {
+            runner.perform(LessonCommand::Turn(Direction::Forward));
         }
         match state {
-            Some(state) => self.restore_state(state, &id, &step, app),
-            None => app.perform(Command::Back),
+            Some(state) => self.restore_state(state, &id, &step, runner),
+            None => runner.perform(Command::Back),
         }
-        app.perform(Command::Dismiss);
+        runner.perform(Command::Dismiss);
     }
 
     /// From the step as it is posed.
-    fn restore_state(&mut self, state: StepState, id: &StepId, step: &Arc<Step>, app: &mut impl Presenter) {
+    fn restore_state(&mut self, state: StepState, id: &StepId, step: &Arc<Step>, runner: &mut Runner) {
         let mut poll = self.polls.iter_mut().find(|poll| poll.question.id == *id);
         poll.iter_mut().for_each(|poll| poll.attach(step));
         let solution = || Command::from(LessonCommand::Play(Move::ShowSolution));
@@ -102,45 +95,45 @@ impl Room {
             (_, Some(Trial::Solution)) | (StepState::Playing, _) => vec![solution()],
             // The second skips the run that holds the answer back.
             (StepState::Answered, _) => vec![solution(), solution()],
-            (StepState::Proposed | StepState::Tried, None) => return turn_to(state, app),
+            (StepState::Proposed | StepState::Tried, None) => return turn_to(state, runner),
         };
-        commands.into_iter().for_each(|command| app.perform(command));
+        commands.into_iter().for_each(|command| runner.perform(command));
     }
 }
 
 /// Turns to one of the two slides between a challenge and its solution. If it has no such slide, it stays posed.
-fn turn_to(wanted: StepState, app: &mut impl Presenter) {
+fn turn_to(wanted: StepState, runner: &mut Runner) {
     for _ in 0..2 {
-        if state(app).is_some_and(|state| state < wanted) {
-            app.perform(LessonCommand::Turn(Direction::Forward).into());
+        if state(runner).is_some_and(|state| state < wanted) {
+            runner.perform(LessonCommand::Turn(Direction::Forward));
         }
     }
-    if state(app) != Some(wanted) {
-        app.perform(LessonCommand::Pose.into());
+    if state(runner) != Some(wanted) {
+        runner.perform(LessonCommand::Pose);
     }
 }
 
-fn state(app: &impl Presenter) -> Option<StepState> {
-    let Model::Lesson(course, lesson) = app.model() else { return None };
+fn state(runner: &Runner) -> Option<StepState> {
+    let Model::Lesson(course, lesson) = runner.app().model() else { return None };
     Some(Projected::of(course.study(), lesson).state)
 }
 
 /// Opens the exam, the course or the puzzles, whichever has the step. Gives the position of its lesson there.
-fn open_course_of(id: &StepId, app: &mut impl Presenter) -> Option<usize> {
+fn open_course_of(id: &StepId, runner: &mut Runner) -> Option<usize> {
     let [course, puzzles] = [Destination::Course, Destination::Puzzles].map(CourseCommand::Go);
     let candidates = id.paper.map_or_else(|| vec![course.clone(), puzzles], |seed| vec![CourseCommand::TakeExam(seed)]);
     for command in candidates {
-        app.perform(command.into());
-        if let Some(lesson) = study(app).and_then(|study| id.lesson_in(study)) {
+        runner.perform(command);
+        if let Some(lesson) = study(runner).and_then(|study| id.lesson_in(study)) {
             return Some(lesson);
         }
     }
-    app.perform(course.into());
+    runner.perform(course);
     None
 }
 
-fn study(app: &impl Presenter) -> Option<&Study> {
-    match app.model() {
+fn study(runner: &Runner) -> Option<&Study> {
+    match runner.app().model() {
         Model::Home(course) | Model::Lesson(course, _) => Some(course.study()),
         Model::Intro(_) | Model::Exercise(..) | Model::Sandbox(_) => None,
     }

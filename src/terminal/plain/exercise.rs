@@ -71,8 +71,7 @@ impl Dialogue {
     }
 
     fn grade(&mut self) -> Result<bool> {
-        self.0.apply(ExerciseCommand::Start);
-        self.0.wait();
+        self.0.perform(ExerciseCommand::Start);
         let state = self.exercise()?;
         if let Some(Err(error)) = state.grade() {
             return Err(error.clone());

@@ -7,34 +7,19 @@ mod voting;
 
 use std::sync::Arc;
 
-use super::{Ballot, Denial, Event, HostCommand, Poll, Presenter, Press, Room, SeatNumber, SeatToken, SeatView};
-use crate::app::{App, Command, CourseCommand, Destination, Effect, EffectResult, Model, Motion};
+use super::{Ballot, Denial, Event, HostCommand, Poll, Press, Room, SeatNumber, SeatToken, SeatView};
+use crate::app::{Command, CourseCommand, Destination, Motion};
 use crate::base::cancel::Cancel;
 use crate::base::direction::Direction::{Back, Forward};
-use crate::course::{Activity, Changes, Course, Selection, Step, Study};
+use crate::course::{Activity, Changes, Course, Selection, Step};
+use crate::os::files::CourseSource;
+use crate::os::runner::Runner;
 
 struct Hosted {
-    app: App,
+    runner: Runner,
     room: Room,
     /// Those that were taken from the room to resume it.
     events: Vec<Event>,
-}
-
-impl Presenter for App {
-    fn model(&self) -> Model<'_> {
-        self.model()
-    }
-
-    fn perform(&mut self, command: Command) {
-        self.apply(command);
-        while let Some(effect) = self.next_effect() {
-            match effect {
-                Effect::Run(task) => self.receive(EffectResult::Ran(task.run())),
-                Effect::PickSeed => self.receive(EffectResult::Seed(7)),
-                _ => panic!("a presentation touches no file"),
-            }
-        }
-    }
 }
 
 /// Lesson 4: a prediction whose answer is 2, a fix of three dials, a run, and a choice.
@@ -44,10 +29,11 @@ fn key_placement() -> Course {
 
 impl Hosted {
     fn at_the_invitation(course: Course) -> Self {
-        let (mut app, mut room) = (App::with_course(Study::presenting(course), Motion::Still), Room::new(0));
-        app.perform(CourseCommand::Go(Destination::Continue).into());
-        room.follow(app.model());
-        Self { app, room, events: Vec::new() }
+        let mut runner = Runner::with_course(course, CourseSource::default(), None, Motion::Still);
+        runner.perform(CourseCommand::Go(Destination::Continue));
+        let mut room = Room::new(0);
+        room.follow(runner.app().model());
+        Self { runner, room, events: Vec::new() }
     }
 
     /// At its first step, with a seat for each name.
@@ -65,10 +51,16 @@ impl Hosted {
     }
 
     fn command(&mut self, command: HostCommand) -> &mut Self {
-        for command in self.room.apply(command, self.app.model()) {
-            self.app.perform(command);
+        for command in self.room.apply(command, self.runner.app().model()) {
+            match command {
+                // The runner would pick the paper at random.
+                Command::Course(CourseCommand::Go(Destination::Exam)) => {
+                    self.runner.perform(CourseCommand::TakeExam(7));
+                }
+                command => self.runner.perform(command),
+            }
         }
-        self.room.follow(self.app.model());
+        self.room.follow(self.runner.app().model());
         self
     }
 

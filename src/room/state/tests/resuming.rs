@@ -16,8 +16,8 @@ impl Hosted {
             resumed.room.replay(serde_json::from_str(&stored).unwrap()).unwrap();
         }
         resumed.events.clone_from(&self.events);
-        resumed.room.restore(&mut resumed.app);
-        resumed.room.follow(resumed.app.model());
+        resumed.room.restore(&mut resumed.runner);
+        resumed.room.follow(resumed.runner.app().model());
         resumed.votes(&[]);
         resumed
     }
@@ -45,8 +45,8 @@ fn a_room_is_resumed_in_its_exam_and_at_the_list_of_lessons() {
     assert_eq!(hosted.go_to_the_results().resumed(key_placement()).everything(), hosted.everything());
 
     let mut hosted = Hosted::key_placement(&["Ana"]);
-    hosted.go_to("fix-it").app.perform(Command::Back);
-    hosted.room.follow(hosted.app.model());
+    hosted.go_to("fix-it").runner.perform(Command::Back);
+    hosted.room.follow(hosted.runner.app().model());
     assert_eq!(hosted.resumed(key_placement()).press(Press::Resume).step().id, "fix-it");
 }
 
