@@ -14,10 +14,10 @@ use crate::app::{Command, Model};
 use crate::base::direction::Direction;
 use crate::base::text::phrase::{Phrase, Tone};
 use crate::os::runner::Runner;
-use crate::render::screen::course::{hanging, spaced};
+use crate::render::screen::course::{spaced, wrapped};
 use crate::render::screen::{Canvas, Click, Glyphs, MenuItem, TextPopup};
 use crate::room::server::{RemotePress, RoomServer, SharedRoom};
-use crate::room::slides::{Invitation, LinkSlide, RoomScreen};
+use crate::room::slides::{Invitation, Link, LinkSlide, RoomScreen};
 use crate::room::state::{Door, HostCommand, Room, RoomSlide, Seat};
 use crate::terminal::tui::FullScreen;
 use crate::terminal::tui::bindings::Offer;
@@ -30,13 +30,14 @@ pub(crate) struct Workshop {
     shared: Arc<SharedRoom>,
     changes: watch::Receiver<u64>,
     invitation: Invitation,
+    glyphs: Glyphs,
     dialog: Option<RoomDialog>,
     /// Whether the host chose to end the room. A closed terminal or a signal only stops it.
     pub is_ended: bool,
 }
 
 enum RoomDialog {
-    PrivateLink,
+    PrivateLink(Link),
     Removal(Menu<HostCommand>),
     /// A room that has ended cannot be resumed, so one stray key must not end it.
     Leaving,
@@ -45,9 +46,9 @@ enum RoomDialog {
 impl Workshop {
     pub(crate) fn new(runner: Runner, server: &RoomServer, glyphs: Glyphs) -> Self {
         let shared = Arc::clone(&server.shared);
-        let invitation = Invitation { link: shared.link(), reach: server.reach.clone(), glyphs };
+        let invitation = Invitation { link: Link::new(shared.link(), glyphs), reach: server.reach.clone() };
         let screen = FullScreen::new(runner).with_keys(keys::help());
-        Self { screen, changes: shared.changes(), shared, invitation, dialog: None, is_ended: false }
+        Self { screen, changes: shared.changes(), shared, invitation, glyphs, dialog: None, is_ended: false }
     }
 
     fn model(&self) -> Model<'_> {
@@ -71,7 +72,7 @@ impl Workshop {
         let is_current = !outcome.is_closed() && self.shared.read(|room| room.version_for(command)) == version;
         if is_current {
             // The host has scanned the private link by now, and the room is watching the screen.
-            self.dialog.take_if(|dialog| matches!(dialog, RoomDialog::PrivateLink));
+            self.dialog.take_if(|dialog| matches!(dialog, RoomDialog::PrivateLink(_)));
             self.apply(command);
         }
         let _ = outcome.send(is_current);
@@ -100,7 +101,9 @@ impl Workshop {
                 self.apply(HostCommand::SetDoor(door));
                 self.screen.apply(Command::Say(format!("The door is {door} to newcomers.").into()));
             }
-            Action::PrivateLink => self.dialog = Some(RoomDialog::PrivateLink),
+            Action::PrivateLink => {
+                self.dialog = Some(RoomDialog::PrivateLink(Link::new(self.shared.private_link(), self.glyphs)));
+            }
             Action::Remove => {
                 let seats = self.shared.read(|room| room.seating().all().iter().map(removal).collect());
                 self.dialog = Some(RoomDialog::Removal(Menu::new("Remove someone", seats, |_| false)));
@@ -110,12 +113,12 @@ impl Workshop {
 
     fn handle_in_dialog(&mut self, dialog: RoomDialog, input: Input) -> Flow {
         match dialog {
-            RoomDialog::PrivateLink if input == Input::Key(keys::RENEW) => {
+            RoomDialog::PrivateLink(_) if input == Input::Key(keys::RENEW) => {
                 self.shared.renew_private_link();
-                self.dialog = Some(dialog);
+                self.act(Action::PrivateLink);
             }
             RoomDialog::Leaving if input == Input::Key(keys::QUIT) => return self.end(),
-            RoomDialog::PrivateLink | RoomDialog::Leaving => {}
+            RoomDialog::PrivateLink(_) | RoomDialog::Leaving => {}
             RoomDialog::Removal(mut menu) => match (menu.handle(input), menu.current()) {
                 (Reaction::Stay, _) => self.dialog = Some(RoomDialog::Removal(menu)),
                 (Reaction::Accept, Some(command)) => self.apply(*command),
@@ -158,23 +161,21 @@ impl Workshop {
                 Phrase::plain("If you leave now, answers may be lost. Stay and fix that, and the room will save them."),
             ],
         };
-        let lines = &spaced(paragraphs.iter().map(|paragraph| hanging(Phrase::default(), paragraph, columns)));
+        let lines = &spaced(paragraphs.iter().map(|paragraph| wrapped(paragraph, columns)));
         TextPopup { title: "End the room?", lines, scroll: 0, keys: "q end it · any other key stay" }.draw(canvas);
     }
+}
 
-    fn draw_private_link(&self, canvas: &mut Canvas) {
-        let paragraphs = vec![
-            Phrase::plain("It has your notes, the clock, and next and back."),
-            Phrase::new(
-                Tone::Caution,
-                "Anyone who has it can control the slides. If others have seen it, press n for a new one.",
-            ),
-            Phrase::new(Tone::Faint, "Any other key hides it."),
-        ];
-        let (link, glyphs) = (&self.shared.private_link(), self.invitation.glyphs);
-        LinkSlide { title: "For the host only", lead: "On your own phone, open", link, paragraphs, glyphs }
-            .draw(canvas);
-    }
+fn draw_private_link(canvas: &mut Canvas, link: &Link) {
+    let paragraphs = vec![
+        Phrase::plain("It has your notes, the clock, and next and back."),
+        Phrase::new(
+            Tone::Caution,
+            "Anyone who has it can control the slides. If others have seen it, press n for a new one.",
+        ),
+        Phrase::new(Tone::Faint, "Any other key hides it."),
+    ];
+    LinkSlide { title: "For the host only", lead: "On your own phone, open", link, paragraphs }.draw(canvas);
 }
 
 fn removal(seat: &Seat) -> (MenuItem, HostCommand) {
@@ -206,7 +207,7 @@ impl Interactive for Workshop {
             });
         }
         match &self.dialog {
-            Some(RoomDialog::PrivateLink) => self.draw_private_link(canvas),
+            Some(RoomDialog::PrivateLink(link)) => draw_private_link(canvas, link),
             Some(RoomDialog::Removal(menu)) => menu.draw(canvas, "type to search · enter choose · esc close"),
             Some(RoomDialog::Leaving) => self.draw_leaving(canvas),
             None => self.screen.draw_help(canvas),
@@ -246,7 +247,7 @@ impl Interactive for Workshop {
     fn field(&self) -> Option<Field> {
         match self.dialog {
             Some(RoomDialog::Removal(_)) => Some(Field::Text),
-            Some(RoomDialog::PrivateLink | RoomDialog::Leaving) => None,
+            Some(RoomDialog::PrivateLink(_) | RoomDialog::Leaving) => None,
             None => self.screen.field(),
         }
     }

@@ -13,6 +13,7 @@ use crate::os::files::CourseSource;
 use crate::os::runner::Runner;
 use crate::render::screen::Glyphs;
 use crate::room::server::RoomServer;
+use crate::room::slides::Link;
 use crate::room::state::{Ballot, SeatToken};
 use crate::terminal::tui::driver::{Driver, Gesture, gestures};
 use crate::terminal::tui::input::Flow;
@@ -40,7 +41,7 @@ fn open(names: &[&str], glyphs: Glyphs) -> (Host, OpenRoom) {
     let server = RoomServer::open(folder.path(), None, "127.0.0.1:0".parse().unwrap(), None, &mut runner).unwrap();
     let mut host = Driver::new(Workshop::new(runner, &server, glyphs));
     // The real one is random.
-    host.app.invitation.link = "http://192.168.1.20:7171/abcde-23456".to_owned();
+    host.app.invitation.link = Link::new("http://192.168.1.20:7171/abcde-23456".to_owned(), glyphs);
     for (name, seat) in names.iter().zip(1..) {
         server.shared.update(|room| room.join(&SeatToken(format!("{seat}")), name)).unwrap();
     }

@@ -9,6 +9,7 @@ use ratatui::layout::Constraint::Fill;
 use ratatui::layout::{Layout, Margin, Rect};
 
 pub(crate) use self::invitation::{Invitation, LinkSlide};
+pub(crate) use self::qr::Link;
 use crate::base::text::phrase::{Phrase, Tone};
 use crate::base::text::width;
 use crate::render::screen::bars::{Footer, Header, Hint};

@@ -8,7 +8,7 @@ use crate::base::text::counted;
 use crate::base::text::phrase::{Phrase, Tone};
 use crate::course::{Prose, Step};
 use crate::render::screen::canvas::{Canvas, Click, cells};
-use crate::render::screen::course::{hanging, prose_lines};
+use crate::render::screen::course::{hanging, prose_lines, wrapped};
 use crate::room::state::{Poll, PollState, Projected, Room, Tally, TallyRow, percent};
 
 /// What is left of a line for a bar's count, and for its count in the vote before.
@@ -28,7 +28,7 @@ pub(super) fn draw(canvas: &mut Canvas, room: &Room, selected: usize) {
     let [_, asked, _, list, advice] =
         Layout::vertical([Length(1), cells(question.len()), Length(1), Fill(1), Length(2)]).areas(body);
     canvas.put_lines(asked, question);
-    canvas.put_lines(advice, hanging(Phrase::default(), &self::advice(poll, &tally), columns));
+    canvas.put_lines(advice, wrapped(&self::advice(poll, &tally), columns));
 
     let entry = |(position, row)| lines(poll, row, tally.voters(), earlier.as_ref(), position == selected, columns);
     let entries: Vec<_> = tally.rows.iter().enumerate().map(entry).collect();

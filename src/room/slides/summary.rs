@@ -9,7 +9,7 @@ use super::{bar, blank_slide};
 use crate::base::text::counted;
 use crate::base::text::phrase::{Phrase, Tone};
 use crate::render::screen::canvas::{Canvas, cells};
-use crate::render::screen::course::{hanging, spaced};
+use crate::render::screen::course::{spaced, wrapped};
 use crate::room::state::{QuestionSummary, QuizScore, Room, TallyRow};
 
 const BAR_WIDTH: usize = 10;
@@ -33,7 +33,7 @@ pub(super) fn draw(canvas: &mut Canvas, room: &Room, folder: Option<&str>, offer
         None => Phrase::plain("Each phone shows its own score."),
     });
     closing.extend(offers_exam.then(|| Phrase::new(Tone::Caution, "Next is a short exam, if there is time.")));
-    let closing: Vec<_> = closing.iter().flat_map(|line| hanging(Phrase::default(), line, columns)).collect();
+    let closing: Vec<_> = closing.iter().flat_map(|line| wrapped(line, columns)).collect();
 
     let [_, list, end, _] = Layout::vertical([Length(1), Fill(1), cells(closing.len()), Length(1)]).areas(body);
     let hard = questions.iter().filter(|question| question.first_answers.right < question.first_answers.answered);
@@ -58,7 +58,7 @@ fn entry(summary: &QuestionSummary, columns: usize) -> Vec<Phrase> {
     let figure = filled.then(Tone::Faint, empty).then(Tone::Strong, format!("{:>4}% right  ", score.percent()));
     let again = summary.last_answers.map(|last| format!("then {}%", last.percent())).unwrap_or_default();
     let margin = figure.width();
-    let mut text = hanging(Phrase::default(), &Phrase::strong(question.label()), columns.saturating_sub(margin));
+    let mut text = wrapped(&Phrase::strong(question.label()), columns.saturating_sub(margin));
     text.push(Phrase::plain(&question.taught_in));
     let mistake = |row: &TallyRow| format!("{} for “{}”", counted(row.votes, "vote"), row.wording);
     text.extend(summary.commonest_mistake.as_ref().map(|row| Phrase::new(Tone::Faint, mistake(row))));
