@@ -191,8 +191,11 @@ fn removal(seat: &Seat) -> (MenuItem, HostCommand) {
 
 impl Interactive for Workshop {
     fn draw(&mut self, canvas: &mut Canvas) {
-        self.screen.draw_app(canvas);
-        if !matches!(self.model(), Model::Sandbox(_)) {
+        let is_sandbox = matches!(self.model(), Model::Sandbox(_));
+        if is_sandbox || self.shared.read(Room::slide).is_none() {
+            self.screen.draw_app(canvas);
+        }
+        if !is_sandbox {
             let hints: Vec<_> = self.offers().into_iter().map(|offer| offer.hint).collect();
             let (folder, save_error) = (self.shared.folder_name(), self.shared.save_error());
             self.shared.read(|room| {
