@@ -268,6 +268,10 @@ impl Interactive for Workshop {
         self.screen.next_tick()
     }
 
+    fn runner(&mut self) -> Option<&mut Runner> {
+        self.screen.runner()
+    }
+
     async fn news(&mut self) {
         let _ = self.changes.changed().await;
     }

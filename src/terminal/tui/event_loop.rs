@@ -14,6 +14,7 @@ use super::paste::paste;
 #[cfg(unix)]
 use super::signals::{Signals, Stop};
 use super::terminal::Terminal;
+use crate::app::Command;
 use crate::base::error::{Error, Result};
 use crate::os::signals::interruption;
 use crate::render::screen::{Canvas, Click, Look};
@@ -86,14 +87,15 @@ async fn drive(app: &mut impl Interactive, look: Look) -> io::Result<()> {
                 last_tick = Instant::now();
             }
         }
-        match app.take_file_to_edit().map(|path| editor::command(&path)) {
+        let Some(runner) = app.runner() else { continue };
+        match runner.take_file_to_edit().map(|path| editor::command(&path)) {
             None => {}
-            Some(Err(error)) => app.editor_failed(error),
+            Some(Err(error)) => runner.apply(Command::Say(error.into())),
             Some(Ok(command)) => {
                 let _taken = turn.take().await;
                 terminal.give_back();
                 if let Err(cause) = edit(command, &mut signals).await {
-                    app.editor_failed(Error::new(format!("Your editor could not be started: {cause}.")));
+                    runner.apply(Command::Say(format!("Your editor could not be started: {cause}.").into()));
                 }
                 terminal.refresh()?;
                 last_tick = Instant::now();

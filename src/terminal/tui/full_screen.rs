@@ -1,6 +1,5 @@
 //! The app on the whole terminal.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use super::course::{ExerciseControls, GlossaryControls, HomeControls, LessonControls, intro};
@@ -9,7 +8,6 @@ use super::input::{Field, Flow, Input, InputAction, Interactive};
 use super::menu::Reaction;
 use super::sandbox::SandboxControls;
 use crate::app::{Command, CourseCommand, Destination, Model};
-use crate::base::error::Error;
 use crate::os::runner::{Attention, Runner};
 use crate::render::screen::Canvas;
 
@@ -170,11 +168,7 @@ impl Interactive for FullScreen {
         self.runner.app().next_tick().into_iter().chain(poll).chain(self.runner.next_look()).min()
     }
 
-    fn take_file_to_edit(&mut self) -> Option<PathBuf> {
-        self.runner.take_file_to_edit()
-    }
-
-    fn editor_failed(&mut self, error: Error) {
-        self.apply(Command::Say(error.into()));
+    fn runner(&mut self) -> Option<&mut Runner> {
+        Some(&mut self.runner)
     }
 }

@@ -1,6 +1,5 @@
 //! Input from the terminal, and what takes it.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use crossterm::event::KeyCode;
@@ -9,7 +8,7 @@ use super::course::GlossaryControls;
 use super::help::Help;
 use crate::app::{Command, Notice};
 use crate::base::direction::Direction;
-use crate::base::error::Error;
+use crate::os::runner::Runner;
 use crate::render::screen::{Canvas, Click};
 
 /// What the event loop drives.
@@ -27,12 +26,10 @@ pub(crate) trait Interactive {
     /// How soon it wants a tick. With `None` the program sleeps until there is input.
     fn next_tick(&self) -> Option<Duration>;
 
-    /// A file that the last input has asked to open in the user's editor.
-    fn take_file_to_edit(&mut self) -> Option<PathBuf> {
+    /// The app's runner, if it has one. The last input may have asked it for the user's editor.
+    fn runner(&mut self) -> Option<&mut Runner> {
         None
     }
-
-    fn editor_failed(&mut self, _: Error) {}
 
     /// Resolves when something other than input or time has changed what it would draw.
     fn news(&mut self) -> impl Future<Output = ()>

@@ -218,6 +218,14 @@ fn a_tunnels_link_is_shown_in_place_of_the_rooms_own() {
 }
 
 #[test]
+fn the_sandbox_of_a_room_opens_a_program_in_the_editor() {
+    let folder = Folder::new().with("edit", "echo EDITING $1; read _");
+    let mut host =
+        Pty::start("env", &format!("VISUAL= EDITOR='sh edit' '{PROGRAM}' {}", room::COMMAND), &folder.path(""));
+    host.sees("pgdn begin").press(NEXT).sees("0 of 0 answered").press("o").sees("k key").press("p").sees("EDITING ./");
+}
+
+#[test]
 fn a_room_that_cannot_open_says_why() {
     let (folder, taken) = (Folder::new(), TcpListener::bind("127.0.0.1:0").unwrap());
     let mut host =
