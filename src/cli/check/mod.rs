@@ -17,7 +17,7 @@ use crate::cli::flags::source::{self, ChangeFlags, SOURCE_HELP, Versus};
 use crate::engine::analysis::{Check, Comparison, Wanted};
 use crate::engine::scenario::{Criteria, Fault, Probe, Problem, Scenario, Side, Sides, Source};
 use crate::os::output;
-use crate::terminal::bar;
+use crate::terminal::waiting;
 
 /// Find the fewest faults that break a design
 #[derive(clap::Args)]
@@ -85,7 +85,7 @@ impl Args {
         let combinations = self.options.combinations(scenario)?;
         let shows_each_fault = self.options.vary.is_empty() && !self.options.json && !self.options.csv;
         let wanted = if shows_each_fault { Wanted::ShortestForEachFault } else { Wanted::ShortestAndOnlyFault };
-        let rows = bar::watch(|meter| {
+        let rows = waiting::with_bar(|meter| {
             Rows::compute(scenario, combinations, |design| Check::run(design, criteria, wanted, meter))
         })?;
         if self.options.json {
@@ -102,7 +102,7 @@ impl Args {
 
     fn compare(&self, source: &Source, a: &Scenario, b: &Scenario, criteria: Criteria) -> Result<bool> {
         source::warn_of_sides(Sides::two(a, b));
-        let comparison = bar::watch(|meter| Comparison::run(a, b, criteria, meter))?;
+        let comparison = waiting::with_bar(|meter| Comparison::run(a, b, criteria, meter))?;
         if self.options.json {
             output::print_json(&ComparisonJson::of(&comparison))?;
         } else if self.options.csv {

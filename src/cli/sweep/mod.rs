@@ -18,7 +18,7 @@ use crate::engine::scenario::syntax::whole_number;
 use crate::engine::scenario::{Count, MAX_SEED, Problem, Scenario, Sides, Source};
 use crate::engine::trace::JSON_FORMAT;
 use crate::os::output;
-use crate::terminal::bar;
+use crate::terminal::waiting;
 
 const MAX_THREADS: u64 = 1_024;
 
@@ -99,7 +99,7 @@ impl RunFlags {
     fn spend<T: Send>(&self, work: impl FnOnce(&Meter) -> Result<T> + Send) -> Result<T> {
         let pool = ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0) as usize).build();
         let pool = pool.map_err(|cause| Error::new(format!("cannot start the threads: {cause}")))?;
-        bar::watch(|meter| pool.install(|| work(meter)))
+        waiting::with_bar(|meter| pool.install(|| work(meter)))
     }
 }
 
