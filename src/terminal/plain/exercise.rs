@@ -1,13 +1,10 @@
 //! An exercise in lines of text. Enter grades the learner's file, where the full screen would notice a save.
 
-use std::ops::ControlFlow;
-
 use super::telling::{WIDTH, indented, told};
 use super::{Dialogue, say};
 use crate::app::{ExerciseCommand, ExerciseState, LessonCommand, Model};
 use crate::base::direction::Direction;
 use crate::base::error::{Error, Result};
-use crate::base::input::fold;
 use crate::base::text::phrase::{Phrase, Tone};
 use crate::os::output;
 use crate::os::runner::Runner;
@@ -40,13 +37,12 @@ impl Dialogue {
         output::print_phrases(&[vec![Phrase::default(), title], wrapped(&state.exercise().brief, WIDTH)].concat())
     }
 
-    pub(super) fn obey_in_exercise(&mut self, line: &str) -> Result<ControlFlow<()>> {
-        let lines = match (fold(line).as_str(), self.exercise()?.has_passed()) {
-            ("q" | "quit" | "exit", _) => return Ok(ControlFlow::Break(())),
-            ("", false) => return self.grade().map(|_| ControlFlow::Continue(())),
+    pub(super) fn obey_in_exercise(&mut self, line: &str) -> Result<()> {
+        let lines = match (line, self.exercise()?.has_passed()) {
+            ("", false) => return self.grade().map(drop),
             ("" | "n" | "next" | "skip", _) => {
                 self.0.apply(LessonCommand::Turn(Direction::Forward));
-                return self.tell_step(None).map(ControlFlow::Continue);
+                return self.tell_step(None);
             }
             ("t" | "task", _) => task_lines(self.exercise()?),
             ("h" | "hint", _) => {
@@ -62,7 +58,7 @@ impl Dialogue {
             }
             _ => return Err(Error::new("That is not a command in an exercise.")),
         };
-        output::print_phrases(&lines).map(ControlFlow::Continue)
+        output::print_phrases(&lines)
     }
 
     fn exercise(&self) -> Result<&ExerciseState> {

@@ -5,14 +5,13 @@ mod telling;
 mod typed;
 
 use std::io::{self, BufRead};
-use std::ops::ControlFlow;
 
 pub(crate) use self::exercise::grade_once;
-use self::typed::{HELP, Typed};
 use super::waiting;
 use crate::app::{Command, CourseApp, CourseCommand, Destination, LessonCommand, LessonState, Model, PlayerCommand};
 use crate::base::direction::Direction;
 use crate::base::error::{Error, Result};
+use crate::base::input::fold;
 use crate::base::text::phrase::{Phrase, Tone};
 use crate::course::{Activity, CourseKind, Move, Prompt};
 use crate::engine::scenario::Source;
@@ -36,10 +35,10 @@ pub(crate) fn run(runner: Runner) -> Result<()> {
     let mut lines = io::stdin().lock().split(b'\n');
     loop {
         dialogue.0.take_warnings().iter().for_each(output::warn);
-        let (prompt, offer) = match dialogue.0.app().model() {
-            Model::Intro(intro) => (&Prompt::Continue, format!("\nPress Enter to {}. ", intro.step().action())),
-            Model::Lesson(_, lesson) => (&lesson.page().prompt, telling::prompt(&lesson.page().prompt).to_owned()),
-            Model::Exercise(_, state) => (&Prompt::Continue, exercise::offer(state)),
+        let offer = match dialogue.0.app().model() {
+            Model::Intro(intro) => format!("\nPress Enter to {}. ", intro.step().action()),
+            Model::Lesson(_, lesson) => telling::prompt(&lesson.page().prompt).to_owned(),
+            Model::Exercise(_, state) => exercise::offer(state),
             Model::Home(course) => {
                 let farewell = course.notice().map_or("That is the end.", |farewell| &farewell.text);
                 return say(format!("{farewell} `retrylab lessons progress` shows what you have done."));
@@ -51,16 +50,15 @@ pub(crate) fn run(runner: Runner) -> Result<()> {
         }
         let Some(line) = lines.next() else { return output::print("\n") };
         let line = line.map_err(|cause| Error::new(format!("cannot read the answer: {cause}")))?;
-        let line = String::from_utf8_lossy(&line);
+        let line = fold(String::from_utf8_lossy(&line).trim_start_matches('\u{feff}'));
+        dialogue.0.apply(Command::Dismiss);
         let obeyed = match dialogue.0.app().model() {
+            _ if matches!(line.as_str(), "quit" | "q" | "exit") => return Ok(()),
             Model::Exercise(..) => dialogue.obey_in_exercise(&line),
-            _ => Typed::parse(&line, prompt).and_then(|typed| dialogue.obey(typed)),
+            Model::Intro(_) => dialogue.obey_in_intro(&line),
+            _ => dialogue.obey_in_lesson(&line),
         };
-        match obeyed {
-            Ok(ControlFlow::Continue(())) => {}
-            Ok(ControlFlow::Break(())) => return Ok(()),
-            Err(error) => say(error.to_string())?,
-        }
+        obeyed.or_else(|error| say(error.to_string()))?;
     }
 }
 
@@ -76,72 +74,58 @@ impl Dialogue {
         }
     }
 
-    fn obey(&mut self, typed: Typed) -> Result<ControlFlow<()>> {
-        self.0.apply(Command::Dismiss);
-        if matches!(self.0.app().model(), Model::Intro(_)) {
-            return self.obey_in_intro(typed);
-        }
+    fn obey_in_lesson(&mut self, line: &str) -> Result<()> {
         let (course, lesson) = self.lesson()?;
-        let (place, edition) = (course.study().place(), lesson.edition());
-        match typed {
-            Typed::Quit => return Ok(ControlFlow::Break(())),
-            Typed::Help => HELP.lines().try_for_each(say)?,
-            Typed::Sandbox => {
+        let glossary = |query| output::print_phrases(&telling::glossary(&course.study().course().glossary(), query));
+        match (line, &lesson.page().prompt) {
+            ("help" | "?", _) => typed::HELP.lines().try_for_each(say),
+            ("skip" | "next", _) | ("", Prompt::Continue | Prompt::Watching) => self.turn(Direction::Forward),
+            ("back", _) => self.turn(Direction::Back),
+            ("again", _) => self.tell_step(Some(course.study().place().lesson)),
+            ("intro", _) => self.go(Destination::Intro),
+            ("review", _) if course.destinations().contains(&Destination::Review) => self.go(Destination::Review),
+            ("review", _) => say("There is nothing to review here now. What you miss comes back after a day."),
+            ("sandbox", _) => {
                 let scene = lesson.page().scene.as_ref().ok_or_else(|| Error::new("This step has no run."))?;
-                say(share::command(&Source::nowhere(scene.scenarios.a.clone()), "run", scene.scenarios.as_ref()))?;
+                say(share::command(&Source::nowhere(scene.scenarios.a.clone()), "run", scene.scenarios.as_ref()))
             }
-            Typed::Play(moves) => self.play(moves)?,
-            Typed::Intro => {
-                self.0.apply(CourseCommand::Go(Destination::Intro));
-                self.tell_step(None)?;
+            ("reload", _) => self.0.reload_course().and_then(|()| self.tell_step(None)),
+            ("glossary" | "g", _) => glossary(""),
+            _ if let Some(query) = line.strip_prefix("glossary ") => glossary(query),
+            _ if let Some(name) = line.strip_prefix("lesson ") => {
+                self.go(Destination::Lesson(course.study().course().look_up(name)?))
             }
-            Typed::Again => self.tell_step(Some(place.lesson))?,
-            Typed::Review if !course.destinations().contains(&Destination::Review) => {
-                say("There is nothing to review here now. What you miss comes back after a day.")?;
-            }
-            Typed::Review => {
-                self.0.apply(CourseCommand::Go(Destination::Review));
-                self.tell_step(None)?;
-            }
-            Typed::Turn(direction) => {
-                let is_review = course.study().course().kind() == CourseKind::Review;
-                self.0.apply(LessonCommand::Turn(direction));
-                match self.lesson() {
-                    // Text has no home screen, so a review ends in the lesson that it interrupted.
-                    Err(_) if is_review => {
-                        self.0.apply(CourseCommand::Go(Destination::Continue));
-                        self.tell_step(None)?;
-                    }
-                    Ok((_, lesson)) if lesson.edition() != edition => self.tell_step(Some(place.lesson))?,
-                    Err(_) => self.tell_exercise()?,
-                    _ if direction == Direction::Back => say("This is the first step.")?,
-                    _ => {}
-                }
-            }
-            Typed::Open(name) => {
-                let destination = Destination::Lesson(course.study().course().look_up(&name)?);
-                self.0.apply(CourseCommand::Go(destination));
-                self.tell_step(None)?;
-            }
-            Typed::Glossary(query) => {
-                output::print_phrases(&telling::glossary(&course.study().course().glossary(), &query))?;
-            }
-            Typed::Reload => {
-                self.0.reload_course()?;
-                self.tell_step(None)?;
-            }
+            (_, prompt) => self.play(typed::moves(line, prompt)?),
         }
-        Ok(ControlFlow::Continue(()))
     }
 
-    fn obey_in_intro(&mut self, typed: Typed) -> Result<ControlFlow<()>> {
-        match typed {
-            Typed::Quit => return Ok(ControlFlow::Break(())),
-            Typed::Turn(direction) => self.0.apply(LessonCommand::Turn(direction)),
-            Typed::Again => {}
+    fn obey_in_intro(&mut self, line: &str) -> Result<()> {
+        match line {
+            "" | "skip" | "next" => self.0.apply(LessonCommand::Turn(Direction::Forward)),
+            "back" => self.0.apply(LessonCommand::Turn(Direction::Back)),
+            "again" => {}
             _ => return Err(Error::new("In the introduction, press Enter to go on, or type back, again or quit.")),
         }
-        self.tell_step(None).map(ControlFlow::Continue)
+        self.tell_step(None)
+    }
+
+    fn go(&mut self, destination: Destination) -> Result<()> {
+        self.0.apply(CourseCommand::Go(destination));
+        self.tell_step(None)
+    }
+
+    fn turn(&mut self, direction: Direction) -> Result<()> {
+        let (course, lesson) = self.lesson()?;
+        let (place, kind, edition) = (course.study().place(), course.study().course().kind(), lesson.edition());
+        self.0.apply(LessonCommand::Turn(direction));
+        match self.lesson() {
+            // Text has no home screen, so a review ends in the lesson that it interrupted.
+            Err(_) if kind == CourseKind::Review => self.go(Destination::Continue),
+            Ok((_, lesson)) if lesson.edition() != edition => self.tell_step(Some(place.lesson)),
+            Err(_) => self.tell_exercise(),
+            _ if direction == Direction::Back => say("This is the first step."),
+            _ => Ok(()),
+        }
     }
 
     /// Tells the whole of a step, after its lesson's name unless that is the lesson last told.

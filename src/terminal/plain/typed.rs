@@ -1,6 +1,5 @@
-//! What a typed line means.
+//! The commands that can be typed, and the moves that any other line makes.
 
-use crate::base::direction::Direction;
 use crate::base::error::{Error, Result};
 use crate::base::input::{fold, unknown};
 use crate::base::text::quote;
@@ -21,63 +20,27 @@ sandbox: print a command that repeats this step's run, so that you can change it
 reload: read a folder of lessons again.
 quit: stop. Progress is already saved.";
 
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Typed {
-    Play(Vec<Move>),
-    Turn(Direction),
-    Again,
-    Intro,
-    Open(String),
-    Glossary(String),
-    Review,
-    Sandbox,
-    Reload,
-    Help,
-    Quit,
-}
-
-impl Typed {
-    pub(crate) fn parse(line: &str, prompt: &Prompt) -> Result<Self> {
-        let line = fold(line.trim_start_matches('\u{feff}'));
-        let play = |action| Self::Play(vec![action]);
-        Ok(match (line.as_str(), prompt) {
-            ("quit" | "q" | "exit", _) => Self::Quit,
-            ("help" | "?", _) => Self::Help,
-            ("skip" | "next", _) | ("", Prompt::Continue) | (_, Prompt::Watching) => Self::Turn(Direction::Forward),
-            ("back", _) => Self::Turn(Direction::Back),
-            ("again", _) => Self::Again,
-            ("intro", _) => Self::Intro,
-            ("review", _) => Self::Review,
-            ("sandbox", _) => Self::Sandbox,
-            ("reload", _) => Self::Reload,
-            ("glossary" | "g", _) => Self::Glossary(String::new()),
-            (line, _) if let Some(query) = line.strip_prefix("glossary ") => Self::Glossary(query.to_owned()),
-            (line, _) if let Some(name) = line.strip_prefix("lesson ") => Self::Open(name.to_owned()),
-            (_, Prompt::Continue) => return Err(Error::new("Press Enter to go on, or type help.")),
-            ("hint" | "h", _) => play(Move::Hint),
-            ("solution" | "s", _) => play(Move::ShowSolution),
-            ("" | "check", Prompt::Dials(_)) => play(Move::Submit),
-            ("undo", Prompt::Schedule(_) | Prompt::Resume) => play(Move::Undo),
-            ("", Prompt::Schedule(_)) => {
-                return Err(Error::new("Type a or b to run that worker's next line, or help."));
-            }
-            (line, Prompt::Schedule(_)) => {
-                Self::Play(WorkerMove::parse_all(line)?.into_iter().map(Move::Schedule).collect())
-            }
-            (_, Prompt::Resume) => play(Move::Resume),
-            (line, Prompt::Dials(dials)) => {
-                Self::Play(line.split(';').map(|one| turn(one, dials)).collect::<Result<_>>()?)
-            }
-            (line, Prompt::Number) => {
-                let answer = Answer::parse_number(line).map_err(|_| Error::new("Type a whole number, or help."))?;
-                play(Move::Answer(answer))
-            }
-            (line, Prompt::Choice(choices)) => match line.trim_end_matches('.').parse::<usize>() {
-                Ok(number) if (1..=choices.len()).contains(&number) => play(Move::Answer(Answer(number as u64 - 1))),
-                _ => return Err(Error::new(format!("Type a number from 1 to {}, or help.", choices.len()))),
-            },
-        })
-    }
+/// `line` has been folded, and is not a command.
+pub(super) fn moves(line: &str, prompt: &Prompt) -> Result<Vec<Move>> {
+    let only = match (line, prompt) {
+        (_, Prompt::Continue | Prompt::Watching) => return Err(Error::new("Press Enter to go on, or type help.")),
+        ("hint" | "h", _) => Move::Hint,
+        ("solution" | "s", _) => Move::ShowSolution,
+        ("" | "check", Prompt::Dials(_)) => Move::Submit,
+        ("undo", Prompt::Schedule(_) | Prompt::Resume) => Move::Undo,
+        ("", Prompt::Schedule(_)) => return Err(Error::new("Type a or b to run that worker's next line, or help.")),
+        (_, Prompt::Schedule(_)) => return Ok(WorkerMove::parse_all(line)?.into_iter().map(Move::Schedule).collect()),
+        (_, Prompt::Resume) => Move::Resume,
+        (_, Prompt::Dials(dials)) => return line.split(';').map(|one| turn(one, dials)).collect(),
+        (_, Prompt::Number) => {
+            Move::Answer(Answer::parse_number(line).map_err(|_| Error::new("Type a whole number, or help."))?)
+        }
+        (_, Prompt::Choice(choices)) => match line.trim_end_matches('.').parse::<usize>() {
+            Ok(number) if (1..=choices.len()).contains(&number) => Move::Answer(Answer(number as u64 - 1)),
+            _ => return Err(Error::new(format!("Type a number from 1 to {}, or help.", choices.len()))),
+        },
+    };
+    Ok(vec![only])
 }
 
 /// Reads `2 per-call` or `key = per-call`, or just `per-call` if only one dial has that value.
