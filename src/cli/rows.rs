@@ -29,6 +29,9 @@ pub(crate) struct RowArgs {
     pub csv: bool,
 }
 
+/// A row of CSV: each column's name, with its cell.
+pub(crate) type Columns = Vec<(String, String)>;
+
 /// Never empty.
 pub(crate) struct Rows<T>(pub Vec<(Combination, T)>);
 
@@ -90,47 +93,59 @@ impl<T> Rows<T> {
 
     /// The varied settings' names, and then these.
     pub(crate) fn heading(&self, others: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
-        let names = self.0[0].0.0.iter().map(|assignment| assignment.scoped().to_string());
+        let names = settings(&self.0[0].0).map(|(name, _)| name);
         names.chain(others.into_iter().map(|name| name.to_string())).collect()
     }
 
     /// For each row the varied settings' values, and then its result's cells.
     pub(crate) fn cells(&self, of: impl Fn(&T) -> Vec<String>) -> impl Iterator<Item = Vec<String>> {
-        self.0.iter().map(move |(combination, result)| {
-            combination.0.iter().map(|assignment| assignment.value().to_owned()).chain(of(result)).collect()
-        })
+        self.0.iter().map(move |(varied, result)| settings(varied).map(|(_, value)| value).chain(of(result)).collect())
+    }
+
+    pub(crate) fn print_csv(&self, of: impl Fn(&T) -> Columns) -> Result<()> {
+        print_csv(
+            self.0.iter().map(|(combination, result)| settings(combination).chain(of(result)).collect()).collect(),
+        )
     }
 
     /// The one result as itself, or `{"format": 1, "rows": […]}` with each row's `settings` added.
     pub(crate) fn print_json<S: Serialize>(&self, summarise: impl Fn(&T) -> S) -> Result<()> {
         #[derive(Serialize)]
-        struct Table<'a, S> {
+        struct Table<S> {
             format: u32,
-            rows: Vec<Row<'a, S>>,
+            rows: Vec<Row<S>>,
         }
         #[derive(Serialize)]
-        struct Row<'a, S> {
-            settings: BTreeMap<String, &'a str>,
+        struct Row<S> {
+            settings: BTreeMap<String, String>,
             #[serde(flatten)]
             summary: S,
         }
         if let Some(result) = self.unvaried() {
             return output::print_json(&summarise(result));
         }
-        let rows = self.0.iter().map(|(combination, result)| Row {
-            settings: combination
-                .0
-                .iter()
-                .map(|assignment| (assignment.scoped().to_string(), assignment.value()))
-                .collect(),
-            summary: summarise(result),
-        });
+        let rows = self
+            .0
+            .iter()
+            .map(|(combination, result)| Row { settings: settings(combination).collect(), summary: summarise(result) });
         output::print_json(&Table { format: JSON_FORMAT, rows: rows.collect() })
     }
 }
 
-pub(crate) fn print_csv(heading: Vec<String>, rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
-    output::print_bytes(&csv::rows([heading].into_iter().chain(rows)))
+fn settings(combination: &Combination) -> impl Iterator<Item = (String, String)> {
+    combination.0.iter().map(|assignment| (assignment.scoped().to_string(), assignment.value().to_owned()))
+}
+
+/// A row for each side. Only a pair has a column that names it.
+pub(crate) fn print_csv_sides(sides: Sides<Columns>) -> Result<()> {
+    let name = |side: Side| sides.is_pair().then(|| ("side".to_owned(), side.to_string()));
+    print_csv(sides.iter().map(|(side, row)| name(side).into_iter().chain(row.clone()).collect()).collect())
+}
+
+/// There is at least one row, and all have the same columns.
+fn print_csv(rows: Vec<Columns>) -> Result<()> {
+    let heading = csv::rows([rows[0].iter().map(|(name, _)| name)]);
+    output::print_bytes(&[heading, csv::rows(rows.iter().map(|row| row.iter().map(|(_, cell)| cell)))].concat())
 }
 
 /// A line for each side, with the settings in which it differs.

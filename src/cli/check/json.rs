@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::spaced;
 use crate::base::input::Set;
+use crate::cli::rows::Columns;
 use crate::engine::analysis::{Caution, Check, Comparison, Counterexample, Finding, LateCall, Weakness};
 use crate::engine::scenario::{Fault, Probe, Problem};
 use crate::engine::trace::JSON_FORMAT;
@@ -87,21 +88,6 @@ fn problems(found: &Counterexample) -> BTreeMap<Problem, u64> {
 }
 
 impl CheckJson {
-    pub(super) const COLUMNS: [&str; 12] = [
-        "holds",
-        "max_faults",
-        "schedules",
-        "counterexample",
-        "problems",
-        "cautions",
-        "accepted",
-        "finishes",
-        "scripted",
-        "only_fault",
-        "seed",
-        "seeds",
-    ];
-
     pub(super) fn of(check: &Check) -> Self {
         let (shortest, tried) = (check.searched.shortest(), &check.searched.tried);
         Self {
@@ -131,21 +117,22 @@ impl CheckJson {
         }
     }
 
-    pub(super) fn cells(self) -> Vec<String> {
-        vec![
-            self.holds.to_string(),
-            self.max_faults.to_string(),
-            self.schedules.to_string(),
-            spaced(self.counterexample.into_iter().flatten()),
-            spaced(self.problems.keys()),
-            spaced(self.cautions.iter().map(|caution| caution.probe)),
-            spaced(self.accepted.iter().map(|caution| caution.probe)),
-            self.finishes.to_string(),
-            self.scripted.to_string(),
-            spaced(self.only_fault),
-            spaced(self.seed),
-            self.seeds.to_string(),
-        ]
+    pub(super) fn columns(self) -> Columns {
+        let columns = [
+            ("holds", self.holds.to_string()),
+            ("max_faults", self.max_faults.to_string()),
+            ("schedules", self.schedules.to_string()),
+            ("counterexample", spaced(self.counterexample.into_iter().flatten())),
+            ("problems", spaced(self.problems.keys())),
+            ("cautions", spaced(self.cautions.iter().map(|caution| caution.probe))),
+            ("accepted", spaced(self.accepted.iter().map(|caution| caution.probe))),
+            ("finishes", self.finishes.to_string()),
+            ("scripted", self.scripted.to_string()),
+            ("only_fault", spaced(self.only_fault)),
+            ("seed", spaced(self.seed)),
+            ("seeds", self.seeds.to_string()),
+        ];
+        columns.map(|(name, cell)| (name.to_owned(), cell)).into()
     }
 }
 

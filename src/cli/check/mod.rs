@@ -15,7 +15,7 @@ use crate::base::input::{Set, Word};
 use crate::cli::ExitStatus;
 use crate::cli::flags::source::{self, ChangeFlags, SOURCE_HELP, Versus};
 use crate::engine::analysis::{Check, Comparison, Wanted};
-use crate::engine::scenario::{Criteria, Fault, Probe, Problem, Scenario, Side, Sides, Source};
+use crate::engine::scenario::{Criteria, Fault, Probe, Problem, Scenario, Sides, Source};
 use crate::os::output;
 use crate::terminal::waiting;
 
@@ -91,7 +91,7 @@ impl Args {
         if self.options.json {
             rows.print_json(CheckJson::of)?;
         } else if self.options.csv {
-            rows::print_csv(rows.heading(CheckJson::COLUMNS), rows.cells(|check| CheckJson::of(check).cells()))?;
+            rows.print_csv(|check| CheckJson::of(check).columns())?;
         } else if let Some(check) = rows.unvaried() {
             output::print(text::report(source, scenario, check)?)?;
         } else {
@@ -106,9 +106,7 @@ impl Args {
         if self.options.json {
             output::print_json(&ComparisonJson::of(&comparison))?;
         } else if self.options.csv {
-            let heading = ["side"].into_iter().chain(CheckJson::COLUMNS).map(str::to_owned).collect();
-            let row = |side: Side, check| [vec![side.to_string()], CheckJson::of(check).cells()].concat();
-            rows::print_csv(heading, [row(Side::A, &comparison.a), row(Side::B, &comparison.b)])?;
+            rows::print_csv_sides(Sides::two(&comparison.a, &comparison.b).map(|it| CheckJson::of(it).columns()))?;
         } else {
             output::print(versus::report(source, a, b, &comparison)?)?;
         }

@@ -8,9 +8,8 @@ use std::path::PathBuf;
 use rayon::ThreadPoolBuilder;
 use serde::Serialize;
 
-use super::rows::{self, Rows};
+use super::rows::{self, Columns, Rows};
 use crate::base::error::{Error, Result};
-use crate::base::input::Word;
 use crate::cli::ExitStatus;
 use crate::cli::flags::source::{self, ChangeFlags, SOURCE_HELP, Versus};
 use crate::engine::analysis::{Meter, Sweep};
@@ -46,57 +45,45 @@ pub(crate) struct Args {
     versus: Versus,
 }
 
-/// How each sweep is made.
-struct RunFlags {
-    runs: u64,
-    /// `None` is one for each core.
-    threads: Option<u64>,
-}
-
 impl Args {
     pub(super) fn run(self) -> Result<ExitStatus> {
-        let effort = RunFlags { runs: self.runs, threads: self.threads };
         let (source, sides) = self.options.open(&self.source, &self.changes, &self.versus)?;
         if self.options.vary.is_empty() {
-            self.compare_sides(&source, &sides, &effort)?;
+            self.compare_sides(&source, &sides)?;
         } else {
-            self.compare_rows(&sides.a, &effort)?;
+            self.compare_rows(&sides.a)?;
         }
         Ok(ExitStatus::Success)
     }
 
-    fn compare_sides(&self, source: &Source, scenarios: &Sides<Scenario>, effort: &RunFlags) -> Result<()> {
+    fn compare_sides(&self, source: &Source, scenarios: &Sides<Scenario>) -> Result<()> {
         source::warn_of_sides(scenarios.as_ref());
         warn_unless(scenarios.values().any(|scenario| scenario.is_random()));
-        let sweeps = effort.spend(|meter| scenarios.as_ref().try_map(|side| Sweep::run(side, effort.runs, meter)))?;
+        let sweeps = self.on_threads(|meter| scenarios.as_ref().try_map(|side| Sweep::run(side, self.runs, meter)))?;
         if self.options.json {
             output::print_json_sides(sweeps.as_ref().map(SweepJson::of))
         } else if self.options.csv {
-            let with_side = |side: String, cells| sweeps.is_pair().then_some(side).into_iter().chain(cells).collect();
-            let rows = sweeps.iter().map(|(side, sweep)| with_side(side.to_string(), cells(sweep)));
-            rows::print_csv(with_side("side".to_owned(), columns(&scenarios.a)), rows)
+            rows::print_csv_sides(sweeps.as_ref().map(columns))
         } else {
             output::print(text::report(source, scenarios, &sweeps))
         }
     }
 
-    fn compare_rows(&self, scenario: &Scenario, effort: &RunFlags) -> Result<()> {
+    fn compare_rows(&self, scenario: &Scenario) -> Result<()> {
         let combinations = self.options.combinations(scenario)?;
         warn_unless(combinations.iter().any(|combination| combination.applied_to(scenario).is_random()));
         let rows =
-            effort.spend(|meter| Rows::compute(scenario, combinations, |row| Sweep::run(row, effort.runs, meter)))?;
+            self.on_threads(|meter| Rows::compute(scenario, combinations, |row| Sweep::run(row, self.runs, meter)))?;
         if self.options.json {
             rows.print_json(SweepJson::of)
         } else if self.options.csv {
-            rows::print_csv(rows.heading(columns(scenario)), rows.cells(cells))
+            rows.print_csv(columns)
         } else {
             output::print(text::comparison(scenario, &rows))
         }
     }
-}
 
-impl RunFlags {
-    fn spend<T: Send>(&self, work: impl FnOnce(&Meter) -> Result<T> + Send) -> Result<T> {
+    fn on_threads<T: Send>(&self, work: impl FnOnce(&Meter) -> Result<T> + Send) -> Result<T> {
         let pool = ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0) as usize).build();
         let pool = pool.map_err(|cause| Error::new(format!("cannot start the threads: {cause}")))?;
         waiting::with_bar(|meter| pool.install(|| work(meter)))
@@ -140,14 +127,10 @@ impl SweepJson {
 }
 
 /// Named as the JSON's fields are.
-fn columns(scenario: &Scenario) -> Vec<String> {
-    let means = scenario.counts().iter().map(Word::name).chain(["ended_ms"]).map(|name| format!("mean.{name}"));
-    let shares = scenario.problems().iter().map(|name| format!("share.{name}"));
-    ["runs".to_owned()].into_iter().chain(means).chain(shares).collect()
-}
-
-fn cells(sweep: &Sweep) -> Vec<String> {
-    let means = sweep.counts().iter().map(|count| sweep.mean(count)).chain([sweep.mean_ended_millis()]);
-    let figures = means.chain(sweep.problems().iter().map(|problem| sweep.share(problem)));
-    [sweep.runs().to_string()].into_iter().chain(figures.map(|figure| figure.value.to_string())).collect()
+fn columns(sweep: &Sweep) -> Columns {
+    let means = sweep.counts().iter().map(|count| (format!("mean.{count}"), sweep.mean(count)));
+    let ended = ("mean.ended_ms".to_owned(), sweep.mean_ended_millis());
+    let shares = sweep.problems().iter().map(|problem| (format!("share.{problem}"), sweep.share(problem)));
+    let figures = means.chain([ended]).chain(shares).map(|(name, figure)| (name, figure.value.to_string()));
+    [("runs".to_owned(), sweep.runs().to_string())].into_iter().chain(figures).collect()
 }
