@@ -51,7 +51,8 @@ impl Args {
         tui::require_terminal("`retrylab run`")?;
         tui::run(&mut screen, self.display.look())?;
         if let Model::Sandbox(sandbox) = screen.runner.app().model() {
-            output::print_parting_command(&sandbox.share_command());
+            // The terminal may be what has just gone, so a failure to print is no error.
+            let _ = output::print(sandbox.share_command() + "\n");
         }
         Ok(ExitStatus::Success)
     }

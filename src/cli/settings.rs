@@ -1,6 +1,7 @@
 //! `retrylab settings`
 
 use super::ExitStatus;
+use super::layout::hanging;
 use crate::base::error::Result;
 use crate::engine::scenario::{ScopedSetting, Section, Setting};
 use crate::os::output::{self, STRONG};
@@ -31,10 +32,8 @@ impl Args {
 }
 
 fn entry(setting: &Setting) -> String {
-    let indented =
-        |text: &str| textwrap::fill(text, textwrap::Options::new(80).initial_indent("    ").subsequent_indent("    "));
-    let values = indented(&format!("Values: {}", setting.values()));
-    format!("{STRONG}{}{STRONG:#} = {}\n{}\n{values}\n", setting.name, setting.default_value(), indented(setting.help))
+    let [help, values] = [setting.help, &format!("Values: {}", setting.values())].map(|text| hanging("    ", text));
+    format!("{STRONG}{}{STRONG:#} = {}\n{help}{values}", setting.name, setting.default_value())
 }
 
 #[cfg(test)]

@@ -93,11 +93,6 @@ fn finish(written: io::Result<()>) -> Result<ControlFlow<()>> {
     }
 }
 
-/// The terminal may be what has just gone, so a failure to print is no error.
-pub(crate) fn print_parting_command(command: &str) {
-    let _ = print(format_args!("{command}\n"));
-}
-
 pub(crate) fn warn(warning: impl Display) {
     remark(format_args!("{CAUTION}warning{CAUTION:#}: {}", escape(&warning.to_string())));
 }

@@ -126,20 +126,15 @@ impl Versus {
 
 /// The run or runs that the arguments ask for. A trace is simulated again only if a flag changes it.
 pub(crate) fn open_runs(argument: &Path, changes: &ChangeFlags, versus: &Versus) -> Result<(Source, Sides<Trace>)> {
-    let (source, mut traces) = open_unlabelled(argument, changes, versus)?;
-    versus.label(&mut traces, Trace::label)?;
-    Ok((source, traces))
-}
-
-fn open_unlabelled(argument: &Path, changes: &ChangeFlags, versus: &Versus) -> Result<(Source, Sides<Trace>)> {
     let (source, recorded) = open(argument)?;
-    match recorded {
-        Some(recorded) if changes.is_empty() && versus.is_empty() && versus.program.is_none() => {
-            return Ok((source, recorded));
+    let mut traces = match recorded {
+        Some(recorded) if changes.is_empty() && versus.is_empty() && versus.program.is_none() => recorded,
+        recorded => {
+            require_design(argument, recorded.as_ref())?;
+            sides_of(&source, changes, versus)?.try_map(Trace::simulate)?
         }
-        recorded => require_design(argument, recorded.as_ref())?,
-    }
-    let traces = sides_of(&source, changes, versus)?.try_map(Trace::simulate)?;
+    };
+    versus.label(&mut traces, Trace::label)?;
     Ok((source, traces))
 }
 

@@ -13,7 +13,7 @@ use super::keyboard::{self, Turn};
 use super::paste::paste;
 #[cfg(unix)]
 use super::signals::{Signals, Stop};
-use super::terminal::Terminal;
+use super::terminal::{self, Terminal};
 use crate::app::Command;
 use crate::base::error::{Error, Result};
 use crate::os::signals::interruption;
@@ -76,7 +76,7 @@ async fn drive(app: &mut impl Interactive, look: Look) -> io::Result<()> {
             Wake::Refresh => terminal.refresh()?,
             #[cfg(unix)]
             Wake::Suspend(stop) => {
-                terminal.give_back();
+                terminal::restore();
                 let continued = stop.send()?;
                 // A shell's `kill` continues a stopped job so that it can end, and not to give it the terminal.
                 tokio::select! {
@@ -93,7 +93,7 @@ async fn drive(app: &mut impl Interactive, look: Look) -> io::Result<()> {
             Some(Err(error)) => runner.apply(Command::Say(error.into())),
             Some(Ok(command)) => {
                 let _taken = turn.take().await;
-                terminal.give_back();
+                terminal::restore();
                 if let Err(cause) = edit(command, &mut signals).await {
                     runner.apply(Command::Say(format!("Your editor could not be started: {cause}.").into()));
                 }

@@ -75,11 +75,6 @@ impl Terminal {
         self.screen.swap_buffers();
         Ok(())
     }
-
-    /// Leaves the terminal to the shell, until the next [`Self::refresh`].
-    pub(crate) fn give_back(&mut self) {
-        restore();
-    }
 }
 
 impl Drop for Terminal {
@@ -103,8 +98,8 @@ fn take_over() -> io::Result<()> {
     execute!(io::stdout(), EnterAlternateScreen, EnableMouseCapture, Clear(ClearType::All))
 }
 
-/// Errors are ignored: they mean that the terminal has gone.
-fn restore() {
+/// Leaves the terminal to the shell, until the next [`Terminal::refresh`]. An error would mean that it has gone.
+pub(super) fn restore() {
     if terminal::is_raw_mode_enabled().unwrap_or(true) {
         let _ = execute!(io::stdout(), DisableBracketedPaste, DisableMouseCapture, LeaveAlternateScreen, Show);
         let _ = io::stdout().flush();
