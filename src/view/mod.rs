@@ -36,7 +36,7 @@ pub(crate) use clock::{Clock, Position};
 pub(crate) use code::{Listing, Program, javascript_starter, python_file};
 pub(crate) use code_view::CodeView;
 pub(crate) use commentary::commentary;
-pub(crate) use crowd::{Crowd, Series};
+pub(crate) use crowd::{Bin, Crowd, Series};
 pub(crate) use design::design_sections;
 pub(crate) use pictures::{Axis, Bar, Chart, ChartSize, RowState, Shade, Table, TableRow, TableSize, board_tables};
 pub(crate) use policy::Policy;

@@ -2,7 +2,6 @@ use std::sync::Arc;
 
 use proptest::prelude::*;
 
-use super::crowd::Bin;
 use super::*;
 use crate::base::text::phrase::Phrase;
 use crate::base::text::wrap;

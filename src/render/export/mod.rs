@@ -80,7 +80,7 @@ pub(crate) fn render(
         Format::Svg => drawing(&run(), options.style).map(|figure| figure.svg.into_string().into()),
         #[cfg(feature = "cli")]
         Format::Png => drawing(&run(), options.style).and_then(|figure| png::render(&figure)),
-        Format::Csv => series::table(&Crowd::new(traces.clone())).map(Exported::from),
+        Format::Csv => Ok(series::table(&Crowd::new(traces.clone())).into()),
         #[cfg(feature = "cli")]
         Format::Gif => admit_steps(&run()).and_then(|run| recording::gif(run, options, cancel)),
         #[cfg(feature = "cli")]
