@@ -7,8 +7,7 @@ use crate::base::input::{Set, Word};
 use crate::base::text::phrase::{Phrase, Tone, Wordings};
 use crate::base::text::{clip, counted, grouped};
 use crate::engine::event::{CallId, ClientEvent, Event, JournalNote, Kind, Origin, Refusal, StoreEvent};
-use crate::engine::scenario::settings::Email;
-use crate::engine::scenario::settings::OnFailure;
+use crate::engine::scenario::settings::{Email, OnFailure};
 use crate::engine::scenario::{Count, OperationId, OperationKind, Part, Problem, Told};
 use crate::engine::trace::{EffectSource, Effects, Fact, Outcome};
 use crate::view::tone;
@@ -16,35 +15,21 @@ use crate::view::tone;
 const WIDEST_VALUE: usize = 16;
 
 /// The totals of one side, so far.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Score {
-    /// The operations, or the value that their record should end with. `None` in a live run, where nobody knows, and for
-    /// workflows, which have no one thing to count.
-    pub intended: Option<String>,
     pub requests: u64,
-    pub knows_client: bool,
-    /// Whether a proxy can send requests that the client does not know of, and they can be seen.
-    pub has_proxy: bool,
-    /// What each call so far was told, if it has ended.
-    pub told: Vec<Option<Told>>,
-    /// If so, "3 done" would pass for three operations.
-    pub has_one_operation: bool,
-    /// The note that the journal last showed, if there is a journal.
-    pub journal: Option<JournalNote>,
     /// `None` from the client's perspective, or behind a proxy if nothing was counted.
     pub stored: Option<u64>,
     /// What is said in place of that: a customer's "2 charges, 1 parcel", the reads that are done, or the updates.
     pub result: Option<String>,
     /// `None` if the store sends none.
     pub emails: Option<u64>,
-
-    /// What was found after a run through the proxy. It has no time, so it is the same at every step.
-    pub effects: Option<Effects>,
-    /// The problems that are certain by now.
-    pub problems: Set<Problem>,
+    /// `None` if nothing is known of the client.
+    pub account: Option<Wordings>,
+    pub aside: Phrase,
+    pub tone: Tone,
+    /// "✕ duplicate", "✓ as intended", or nothing yet.
+    pub judgement: Phrase,
     pub is_final: bool,
-    /// How it ended, if that was without success and without harm.
-    pub harmless_failure: Option<(Tone, String)>,
 }
 
 /// How one side of any run stands, in the few words that head its picture.
@@ -66,147 +51,139 @@ impl Summary {
 
 impl Score {
     pub(super) fn new(side: &SideView, beats: usize) -> Self {
-        let settings = &side.scenario().settings;
-        let counts = side.counts_after(beats);
+        let (scenario, counts) = (side.scenario(), side.counts_after(beats));
         let sees_store = side.perspective() == Perspective::Whole && side.knows(Fact::Writes);
-        let mut calls = BTreeMap::new();
-        let mut journal = settings.client.journal.then_some(JournalNote::Absent);
-        for event in side.events_within(beats) {
-            match event.kind {
-                Kind::Client(call, ClientEvent::Called(_)) => drop(calls.insert((event.operation, call), None)),
-                Kind::Client(call, ClientEvent::Ended { told, .. }) => {
-                    calls.insert((event.operation, call), Some(told));
-                }
-                Kind::Client(_, ClientEvent::JournalRead(note) | ClientEvent::Noted(note)) => journal = Some(note),
-                _ => {}
-            }
-        }
         let has_verdict = sees_store && side.knows(Fact::Intent);
-        let effects = side.trace().effects().filter(|_| side.perspective() == Perspective::Whole);
-        let found = effects.and_then(|effects| effects.problem).into_iter().collect();
         let is_final = has_verdict && beats == side.beats().len();
-        let certain = |beats| side.certain_problems(beats).into_values().fold(Set::EMPTY, Set::union);
-        let problems: Set<_> = if has_verdict { certain(beats) } else { found };
-        let harmless_failure =
-            (is_final && problems.without(Problem::Unfinished).is_empty()).then(|| harmless_failure(side));
-        let done = calls.iter().filter(|(_, told)| **told == Some(Told::Done)).count();
+        // What was found after a run through the proxy has no time, so it is the same at every step.
+        let effects = side.trace().effects().filter(|_| side.perspective() == Perspective::Whole);
+        let problems = match has_verdict {
+            true => side.certain_problems(beats).into_values().fold(Set::EMPTY, Set::union),
+            false => effects.and_then(|effects| effects.problem).into_iter().collect(),
+        };
+        let (tone, judgement) = judge(side, problems, is_final);
+        let told = told(side, beats);
         let overwritten = has_verdict.then(|| overwritten(side, beats)).flatten();
+        // In a live run nobody knows, and a workflow has no one thing to count.
+        let intended = match overwritten {
+            _ if !side.knows(Fact::Intent) || (scenario.has_several_steps() && !side.is_batch()) => None,
+            Some([intended, _]) => Some(clip(intended, WIDEST_VALUE)),
+            None if are_all(side, OperationKind::Delete) => Some(counted(side.operations().len(), "delete")),
+            None => Some(grouped(side.operations().len() * scenario.steps.len().max(1))),
+        };
+        let result = match overwritten {
+            Some([_, stored]) => Some(format!("STORED {}", clip(stored, WIDEST_VALUE))),
+            None if !has_verdict => None,
+            None if scenario.only_reads() => Some(format!("DONE {}", grouped(count_of(&told, Some(Told::Done))))),
+            None if !scenario.has_steps() && are_all(side, OperationKind::Update) => {
+                Some(format!("APPLIED {}", grouped(counts[Count::Writes])))
+            }
+            None => scenario.has_several_steps().then(|| customer_has(side, beats).join(", ")),
+        };
+        let sends_email = side.trace().services().iter().any(|it| it.store.email != Email::None);
+        let proxied = (has_verdict && scenario.settings.proxy.layers > 0).then(|| {
+            Phrase::new(Tone::Caution, format!("{} to the store", counted(counts[Count::Requests], "request")))
+        });
         Self {
-            has_proxy: has_verdict && settings.proxy.layers > 0,
-            intended: (side.knows(Fact::Intent) && (!side.scenario().has_several_steps() || side.is_batch())).then(
-                || match overwritten {
-                    Some([intended, _]) => clip(intended, WIDEST_VALUE),
-                    None if are_all(side, OperationKind::Delete) => counted(side.operations().len(), "delete"),
-                    None => grouped(side.operations().len() * side.scenario().steps.len().max(1)),
-                },
-            ),
-            result: match side.scenario() {
-                _ if let Some([_, stored]) = overwritten => Some(format!("STORED {}", clip(stored, WIDEST_VALUE))),
-                scenario if has_verdict && scenario.only_reads() => Some(format!("DONE {}", grouped(done))),
-                scenario if has_verdict && !scenario.has_steps() && are_all(side, OperationKind::Update) => {
-                    Some(format!("APPLIED {}", grouped(counts[Count::Writes])))
-                }
-                scenario => (has_verdict && scenario.has_several_steps()).then(|| customer_has(side, beats).join(", ")),
-            },
-            harmless_failure: harmless_failure.flatten(),
             requests: counts[Count::Requests],
-            knows_client: side.knows(Fact::Client),
-            told: calls.into_values().collect(),
-            has_one_operation: side.operations().len() == 1,
-            journal,
             stored: effects.map(Effects::stored).or(sees_store.then_some(counts[Count::Stored])),
-            emails: (sees_store && side.trace().services().iter().any(|it| it.store.email != Email::None))
-                .then_some(counts[Count::Emails]),
-            effects: effects.cloned(),
-            problems,
+            result,
+            emails: (sees_store && sends_email).then_some(counts[Count::Emails]),
+            account: effects.map(account_of_effects).or_else(|| account_of_calls(side, intended, &told)),
+            aside: journal(side, beats).or(proxied).unwrap_or_default(),
+            tone,
+            judgement,
             is_final,
         }
     }
 
     pub(crate) fn summary(&self) -> Summary {
-        Summary {
-            tone: self.tone(),
-            count: (self.result.is_none() && self.emails.is_none()).then_some(self.stored),
-            headline: self.headline(),
-            judgement: self.judgement(),
-            facts: [self.account(), self.aside().into()],
-        }
-    }
-
-    fn tone(&self) -> Tone {
-        self.harmless_failure.as_ref().map_or_else(|| tone::of_verdict(self.problems, self.is_final), |(tone, _)| *tone)
-    }
-
-    /// "STORED 2", and the emails beside it.
-    pub(crate) fn headline(&self) -> String {
         let stored = self.stored.map_or_else(|| "?".to_owned(), grouped);
         let emails = self.emails.map(|emails| format!("  EMAILS {}", grouped(emails)));
-        self.result.clone().unwrap_or_else(|| format!("STORED {stored}")) + &emails.unwrap_or_default()
-    }
-
-    /// "✕ duplicate", "✓ as intended", or nothing yet.
-    pub(crate) fn judgement(&self) -> Phrase {
-        match &self.harmless_failure {
-            Some((tone, words)) => Phrase::new(*tone, words),
-            None => {
-                // Each of these says that the operation did not finish.
-                let is_implied = [Problem::FalseFailure, Problem::Partial].iter().any(|it| self.problems.contains(*it));
-                let problems = if is_implied { self.problems.without(Problem::Unfinished) } else { self.problems };
-                judgement(self.tone(), problems.iter().map(|problem| problem.to_string()))
-            }
+        Summary {
+            tone: self.tone,
+            count: (self.result.is_none() && self.emails.is_none()).then_some(self.stored),
+            headline: self.result.clone().unwrap_or_else(|| format!("STORED {stored}")) + &emails.unwrap_or_default(),
+            judgement: self.judgement.clone(),
+            facts: [self.account(), self.aside.clone().into()],
         }
     }
 
-    /// "intended 1  client says: unknown, done", call by call or in totals.
     pub(crate) fn account(&self) -> Wordings {
-        if let Some(effects) = &self.effects {
-            return account_of_effects(effects);
-        }
-        if !self.knows_client {
-            return Phrase::new(Tone::Faint, "requests ").then(Tone::Plain, grouped(self.requests)).into();
-        }
-        let word = |told: Option<Told>, count: usize| {
-            let (tone, word) = told.map_or((Tone::Faint, "…"), |told| (tone::of_told(told), told.name()));
-            Phrase::new(
-                tone,
-                match count {
-                    _ if self.has_one_operation && count > 1 => format!("{word} {count} times"),
-                    1.. if !self.has_one_operation => format!("{count} {word}"),
-                    _ => word.to_owned(),
-                },
-            )
-        };
-        let each = self.told.iter().map(|told| word(*told, 0));
-        let kinds = Told::ALL.iter().rev().copied().map(Some).chain([None]);
-        let totals = kinds.filter_map(|kind| {
-            let count = self.told.iter().filter(|told| **told == kind).count();
-            (count > 0).then(|| word(kind, count))
-        });
-        let line = |lead: &str, told: &Phrase| {
-            let told = if told.is_empty() { word(None, 0) } else { told.clone() };
-            let intended = self.intended.as_ref().map(|intended| {
-                Phrase::new(Tone::Faint, "intended ").then(Tone::Strong, intended).then(Tone::Faint, "  ")
-            });
-            intended.unwrap_or_default().then(Tone::Faint, lead).and(told)
-        };
-        let (each, totals) = (Phrase::joined(each, ", "), Phrase::joined(totals, ", "));
-        let (full, short) = ("client says: ", "says: ");
-        [line(full, &each), line(full, &totals), line(short, &each), line(short, &totals), line("", &totals)].into()
+        let requests = || Phrase::new(Tone::Faint, "requests ").then(Tone::Plain, grouped(self.requests)).into();
+        self.account.clone().unwrap_or_else(requests)
     }
+}
 
-    /// The journal's note, or else how many requests a proxy has made of the client's.
-    fn aside(&self) -> Phrase {
-        let (tone, note) = match self.journal {
-            None if self.has_proxy => {
-                return Phrase::new(Tone::Caution, format!("{} to the store", counted(self.requests, "request")));
-            }
-            None => return Phrase::default(),
-            Some(JournalNote::Absent) => (Tone::Plain, "ABSENT"),
-            Some(JournalNote::Unknown) => (Tone::Caution, "UNKNOWN"),
-            Some(JournalNote::Confirmed) => (Tone::Good, "CONFIRMED"),
-        };
-        Phrase::new(Tone::Faint, "journal ").then(tone, note)
+/// Of the problems that are certain by now.
+fn judge(side: &SideView, problems: Set<Problem>, is_final: bool) -> (Tone, Phrase) {
+    if is_final
+        && problems.without(Problem::Unfinished).is_empty()
+        && let Some((tone, words)) = harmless_failure(side)
+    {
+        return (tone, Phrase::new(tone, words));
     }
+    // Each of these says that the operation did not finish.
+    let is_implied = [Problem::FalseFailure, Problem::Partial].iter().any(|it| problems.contains(*it));
+    let named = if is_implied { problems.without(Problem::Unfinished) } else { problems };
+    let tone = tone::of_verdict(problems, is_final);
+    (tone, judgement(tone, named.iter().map(|problem| problem.to_string())))
+}
+
+/// What each call so far was told, if it has ended.
+fn told(side: &SideView, beats: usize) -> Vec<Option<Told>> {
+    let mut calls = BTreeMap::new();
+    for event in side.events_within(beats) {
+        match event.kind {
+            Kind::Client(call, ClientEvent::Called(_)) => calls.insert((event.operation, call), None),
+            Kind::Client(call, ClientEvent::Ended { told, .. }) => calls.insert((event.operation, call), Some(told)),
+            _ => continue,
+        };
+    }
+    calls.into_values().collect()
+}
+
+fn count_of(told: &[Option<Told>], kind: Option<Told>) -> usize {
+    told.iter().filter(|told| **told == kind).count()
+}
+
+/// "intended 1  client says: unknown, done", call by call or in totals.
+fn account_of_calls(side: &SideView, intended: Option<String>, told: &[Option<Told>]) -> Option<Wordings> {
+    let word = |told: Option<Told>, count: usize| {
+        let (tone, word) = told.map_or((Tone::Faint, "…"), |told| (tone::of_told(told), told.name()));
+        // With one operation, "3 done" would pass for three.
+        match (count, side.operations().len()) {
+            (0, _) | (1, 1) => Phrase::new(tone, word),
+            (_, 1) => Phrase::new(tone, format!("{word} {count} times")),
+            _ => Phrase::new(tone, format!("{count} {word}")),
+        }
+    };
+    let each = Phrase::joined(told.iter().map(|told| word(*told, 0)), ", ");
+    let kinds = Told::ALL.iter().rev().copied().map(Some).chain([None]).filter(|kind| told.contains(kind));
+    let totals = Phrase::joined(kinds.map(|kind| word(kind, count_of(told, kind))), ", ");
+    let intended =
+        intended.map(|it| Phrase::new(Tone::Faint, "intended ").then(Tone::Strong, it).then(Tone::Faint, "  "));
+    let line = |lead: &str, told: &Phrase| {
+        let told = if told.is_empty() { word(None, 0) } else { told.clone() };
+        intended.clone().unwrap_or_default().then(Tone::Faint, lead).and(told)
+    };
+    let (full, short) = ("client says: ", "says: ");
+    let lines = [line(full, &each), line(full, &totals), line(short, &each), line(short, &totals), line("", &totals)];
+    side.knows(Fact::Client).then(|| lines.into())
+}
+
+/// The note that the journal last showed, if there is a journal.
+fn journal(side: &SideView, beats: usize) -> Option<Phrase> {
+    let latest = side.events_within(beats).rev().find_map(|event| match event.kind {
+        Kind::Client(_, ClientEvent::JournalRead(note) | ClientEvent::Noted(note)) => Some(note),
+        _ => None,
+    });
+    let (tone, note) = match latest.or(side.scenario().settings.client.journal.then_some(JournalNote::Absent))? {
+        JournalNote::Absent => (Tone::Plain, "ABSENT"),
+        JournalNote::Unknown => (Tone::Caution, "UNKNOWN"),
+        JournalNote::Confirmed => (Tone::Good, "CONFIRMED"),
+    };
+    Some(Phrase::new(Tone::Faint, "journal ").then(tone, note))
 }
 
 /// "intended 2  counted after the run: payments 2, email 1".

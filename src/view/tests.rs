@@ -211,7 +211,7 @@ fn puts_to_one_record_are_scored_by_its_value() {
         script = [{ operation = 1, request = 1, fault = 'delay-request' }]";
     let view = timelines(file, Perspective::Whole);
     let [start, end] = [Position::default(), view.clock().end()].map(|position| view.score(Side::A, position));
-    assert_eq!([start.headline(), end.headline()], ["STORED nothing", "STORED basic"]);
+    assert_eq!([start.summary().headline, end.summary().headline], ["STORED nothing", "STORED basic"]);
     assert_eq!(end.account().within(40).to_string(), "intended premium  client says: 2 done");
 }
 

@@ -49,7 +49,7 @@ fn counts(view: &TimelineView) -> String {
         table += &row("by step", &|side| standing(view.side(side).trace()));
     }
     if sides.a.knows(Fact::Intent) {
-        table += &row("verdict", &|side| score(side).judgement().to_string());
+        table += &row("verdict", &|side| score(side).judgement.to_string());
     }
     table
 }

@@ -26,7 +26,7 @@ fn tables_at(file: &str, millis: u64) -> String {
 fn result(file: &str) -> String {
     let view = TimelineView::of(run(file));
     let score = view.score(Side::A, view.clock().end());
-    format!("{} | {} | {}", score.headline(), score.judgement(), score.account().within(80))
+    format!("{} | {} | {}", score.summary().headline, score.judgement, score.account().within(80))
 }
 
 #[test]
