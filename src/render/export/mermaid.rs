@@ -132,7 +132,7 @@ fn departure(trip: &Trip, id: impl Fn(LaneId) -> String) -> Statement {
     let (tip, remark) = match trip.fate() {
         None | Some(Fate::Arrived) => (format!(">>{}", id(trip.to)), String::new()),
         Some(Fate::Overtaken) => (format!(">>{TRANSPORT}"), String::new()),
-        Some(Fate::Lost) => (format!("x{TRANSPORT}"), format!(" ({})", trip.loss())),
+        Some(Fate::Lost) => (format!("x{TRANSPORT}"), format!(" ({})", trip.loss)),
     };
     (format!("{}{}{tip}", id(trip.from), shaft(trip)), message(trip) + &remark)
 }

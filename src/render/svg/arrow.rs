@@ -46,7 +46,7 @@ impl Arrow<'_> {
         }
         canvas.cross(self.tip);
         let onward = (self.tip.x - self.tail.x).signum();
-        let word = Phrase::new(Tone::Bad, self.trip.loss());
+        let word = Phrase::new(Tone::Bad, self.trip.loss);
         let middle = at(self.tip.x + onward * (9 + Font::SMALL.width(&word) / 2), self.tip.y);
         canvas.text(middle, Anchor::Middle, Font::SMALL, &word);
     }

@@ -8,10 +8,11 @@ use super::notes::{self, Words};
 use super::{Fate, LaneId, Mark, Note, NoteKind, Timeline, Trip, TripEnd, TripId, Wait, WaitKind, store_notes};
 use crate::base::text::phrase::{FullAndBrief, Tone};
 use crate::base::text::width;
-use crate::engine::event::{CallId, ClientEvent, Ending, Event, Kind, Refusal, Reply, RequestId, Sender};
-use crate::engine::event::{ProgramEvent, StoreEvent, TransportEvent};
+use crate::engine::event::{
+    CallId, ClientEvent, Ending, Event, Kind, Reply, RequestId, Sender, StoreEvent, TransportEvent,
+};
 use crate::engine::scenario::settings::Ack;
-use crate::engine::scenario::{Fault, FaultKind, OperationId, RequestFault, Span, Told};
+use crate::engine::scenario::{OperationId, Span, Told};
 use crate::engine::trace::Fact;
 use crate::view::beat::Beat;
 use crate::view::side::SideView;
@@ -55,12 +56,6 @@ impl<'a> Builder<'a> {
                     Kind::Transport(request, happening) => self.transport(beat, event, request, happening),
                     Kind::Store(request, happening) => self.store(beat, event, request, happening),
                 }
-            }
-            if self.side.events_of(beat).any(|event| self.shows_fault(event)) {
-                self.timeline.fault_beats.push(self.beat());
-            }
-            if self.side.events_of(beat).any(shows_write) {
-                self.timeline.write_beats.push(self.beat());
             }
             if self.is_eventful() {
                 self.first_level_trip = self.first_level_trip.max(first_new_trip);
@@ -187,30 +182,6 @@ impl<'a> Builder<'a> {
             self.last_tags.insert(lane, self.side.tag(event));
         }
         self.note(event, lane, kind, store_notes::store(self.side, beat, request, happening));
-    }
-
-    fn shows_fault(&self, event: &Event) -> bool {
-        let fault_of = |request| self.side.request(event.operation, request)?.fault;
-        match event.kind {
-            Kind::Transport(_, TransportEvent::Departed { sender: Sender::Network, .. }) => true,
-            Kind::Transport(request, TransportEvent::Departed { .. } | TransportEvent::Replied { .. })
-            | Kind::Store(request, StoreEvent::Began { .. }) => {
-                fault_of(request).is_some_and(|fault| begins_with(fault, event.kind))
-            }
-            Kind::Store(request, StoreEvent::Refused(Refusal::Throttled)) => fault_of(request).is_some(),
-            // A rejection lasts, so only the first is news.
-            Kind::Store(_, StoreEvent::Refused(Refusal::Rejected)) => {
-                let is_alike = |other: &&Event| {
-                    other.origin() == event.origin()
-                        && matches!(other.kind, Kind::Store(_, StoreEvent::Refused(Refusal::Rejected)))
-                };
-                self.side.trace().events().iter().find(is_alike) == Some(event)
-            }
-            Kind::Store(_, StoreEvent::Failed(_) | StoreEvent::Crashed(_) | StoreEvent::EmailUnconfirmed)
-            | Kind::Client(_, ClientEvent::Program(ProgramEvent::RelayCrashed))
-            | Kind::Client(_, ClientEvent::Ended { ending: Ending::Crashed, .. }) => true,
-            _ => false,
-        }
     }
 
     fn note(&mut self, event: &Event, lane: LaneId, kind: NoteKind, words: Option<Words>) {
@@ -344,22 +315,5 @@ impl<'a> Builder<'a> {
 
     fn next_trip(&self) -> TripId {
         TripId(self.timeline.trips.len())
-    }
-}
-
-fn shows_write(event: &Event) -> bool {
-    use StoreEvent::{Emailed, Replayed, Undid, Wrote};
-
-    matches!(event.kind, Kind::Store(_, Wrote { .. } | Replayed { .. } | Undid { .. } | Emailed))
-}
-
-/// Whether a fault on a request is first seen at this event of the request.
-fn begins_with(fault: Fault, event: Kind) -> bool {
-    match fault.kind() {
-        // These have events of their own.
-        FaultKind::Request(RequestFault::Duplicated) | FaultKind::Store | FaultKind::ClientCrash { .. } => false,
-        FaultKind::Request(_) => matches!(event, Kind::Transport(_, TransportEvent::Departed { .. })),
-        FaultKind::Reply(_) => matches!(event, Kind::Transport(_, TransportEvent::Replied { .. })),
-        FaultKind::SlowWork => matches!(event, Kind::Store(_, StoreEvent::Began { .. })),
     }
 }

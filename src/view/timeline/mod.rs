@@ -33,10 +33,6 @@ pub(crate) struct Timeline {
     /// In order of departure.
     trips: Vec<Trip>,
     waits: Vec<Wait>,
-    /// In order, the beats in which a fault can be seen to strike.
-    fault_beats: Vec<usize>,
-    /// In order, those in which a write is made, replayed or undone.
-    write_beats: Vec<usize>,
     /// For each gap around the lanes, the columns in which its notes and labels lose no word that matters.
     gap_widths: Vec<usize>,
 }
@@ -109,7 +105,7 @@ pub(crate) struct Trip {
     /// `None` if nobody saw it arrive.
     pub end: Option<TripEnd>,
     /// What is written beside it if it does not arrive.
-    loss: &'static str,
+    pub loss: &'static str,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -167,14 +163,6 @@ impl Timeline {
 
     pub(crate) fn waits(&self) -> &[Wait] {
         &self.waits
-    }
-
-    fn shows_fault(&self, beat: usize) -> bool {
-        self.fault_beats.binary_search(&beat).is_ok()
-    }
-
-    fn shows_write(&self, beat: usize) -> bool {
-        self.write_beats.binary_search(&beat).is_ok()
     }
 
     /// Where a lane's notes go in a line of text. Gap `n` is left of lane `n`, and one more is right of the last.
@@ -241,11 +229,6 @@ impl Role {
 }
 
 impl Trip {
-    /// The word for how it failed to arrive.
-    pub(crate) fn loss(&self) -> &'static str {
-        self.loss
-    }
-
     pub(crate) fn fate(&self) -> Option<Fate> {
         self.end.map(|end| end.fate)
     }

@@ -7,13 +7,18 @@ use rustc_hash::FxHashMap;
 use super::{Fate, LaneId, Mark, Note, NoteKind, Timeline, Trip, TripId, WaitKind};
 use crate::base::sort;
 use crate::base::text::phrase::Tone;
+use crate::engine::event::{
+    ClientEvent, Ending, Event, Kind, ProgramEvent, Refusal, Sender, StoreEvent, TransportEvent,
+};
+use crate::engine::scenario::{Fault, FaultKind, RequestFault};
+use crate::view::side::SideView;
 
 /// More than any terminal can tell apart.
 const MAX_TRACKS: usize = 64;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Rows {
-    rows: Vec<Row>,
+    pub(super) rows: Vec<Row>,
     /// The requests' tracks and the replies', each with its detours in order of arrival.
     tracks: [Vec<Vec<Detour>>; 2],
     /// For each lane and `place` at which it works, the beat in which it began. Empty if only one lane can work.
@@ -31,7 +36,7 @@ pub(crate) struct Row {
 }
 
 struct Packer<'a> {
-    timeline: &'a Timeline,
+    side: &'a SideView,
     rows: Vec<Row>,
     tracks: [Vec<Vec<Detour>>; 2],
     /// For each trip that has left, the row on which it did.
@@ -63,8 +68,9 @@ fn place(rows: &Range<usize>) -> usize {
 }
 
 impl Rows {
-    pub(super) fn new(timeline: &Timeline) -> Self {
-        let mut packer = Packer { timeline, rows: Vec::new(), tracks: Default::default(), departure_rows: Vec::new() };
+    pub(super) fn new(side: &SideView) -> Self {
+        let timeline = side.timeline();
+        let mut packer = Packer { side, rows: Vec::new(), tracks: Default::default(), departure_rows: Vec::new() };
         // For each beat, the row of its last mark, or of the last before it.
         let mut beat_rows = Vec::new();
         for (beat, marks) in timeline.marks.iter().enumerate() {
@@ -87,10 +93,6 @@ impl Rows {
             }
         }
         Self { rows, tracks, work }
-    }
-
-    pub(super) fn get(&self, row: usize) -> Option<&Row> {
-        self.rows.get(row)
     }
 
     pub(crate) fn slice(&self, rows: &Range<usize>) -> &[Row] {
@@ -121,24 +123,27 @@ impl Rows {
 impl Packer<'_> {
     /// Returns the row that is open afterwards.
     fn place(&mut self, beat: usize, mark: &Mark, open: Option<usize>) -> Option<usize> {
+        let side = self.side;
+        let mut events = side.events_of(&side.beats()[beat]);
+        let has_fault = events.clone().any(|event| shows_fault(side, event));
         match *mark {
             Mark::Note(ref note) => {
                 let open = open.filter(|row| note.kind == NoteKind::Remark || self.rows[*row].arrows.is_empty());
-                let gap = self.timeline.gap_of_notes(note.lane);
+                let gap = self.side.timeline().gap_of_notes(note.lane);
                 let row = self.row_with_room(beat, open, gap..gap + 1);
                 self.rows[row].notes.push((beat, note.clone()));
-                self.rows[row].shows_fault |= self.timeline.shows_fault(beat);
-                self.rows[row].shows_write |= self.timeline.shows_write(beat);
+                self.rows[row].shows_fault |= has_fault;
+                self.rows[row].shows_write |= events.any(shows_write);
                 Some(row)
             }
             Mark::Departure(trip) => {
-                let row = self.row_with_room(beat, open, gaps_crossed(&self.timeline[trip]));
+                let row = self.row_with_room(beat, open, gaps_crossed(&self.side.timeline()[trip]));
                 self.rows[row].arrows.push(Arrow::Leaving(trip, None));
-                self.rows[row].shows_fault |= self.timeline.shows_fault(beat);
+                self.rows[row].shows_fault |= has_fault;
                 self.departure_rows.push(row);
                 Some(row)
             }
-            Mark::End(trip) => match self.timeline[trip].fate()? {
+            Mark::End(trip) => match self.side.timeline()[trip].fate()? {
                 Fate::Lost => open,
                 Fate::Arrived => Some(self.departure_rows[trip.0]),
                 Fate::Overtaken => Some(self.add_detour(beat, trip)),
@@ -150,8 +155,8 @@ impl Packer<'_> {
     fn row_with_room(&mut self, beat: usize, open: Option<usize>, gaps: Range<usize>) -> usize {
         if let Some(open) = open {
             let Row { notes, arrows, .. } = &self.rows[open];
-            let mut taken = (notes.iter().map(|(_, note)| self.timeline.gap_of_notes(note.lane)))
-                .chain(arrows.iter().flat_map(|arrow| gaps_crossed(&self.timeline[arrow.trip()])));
+            let mut taken = (notes.iter().map(|(_, note)| self.side.timeline().gap_of_notes(note.lane)))
+                .chain(arrows.iter().flat_map(|arrow| gaps_crossed(&self.side.timeline()[arrow.trip()])));
             if !taken.any(|gap| gaps.contains(&gap)) {
                 return open;
             }
@@ -163,7 +168,7 @@ impl Packer<'_> {
     /// Takes the first track that is free all the way, or else the last. Returns the row of the arrival.
     fn add_detour(&mut self, beat: usize, trip: TripId) -> usize {
         let rows = self.departure_rows[trip.0]..self.rows.len();
-        let tracks = &mut self.tracks[usize::from(self.timeline[trip].is_reply())];
+        let tracks = &mut self.tracks[usize::from(self.side.timeline()[trip].is_reply())];
         let is_free = |detours: &Vec<Detour>| detours.last().is_none_or(|last| last.rows.end < rows.start);
         let track = tracks.iter().position(is_free).unwrap_or(tracks.len().min(MAX_TRACKS - 1));
         tracks.resize(tracks.len().max(track + 1), Vec::new());
@@ -201,5 +206,47 @@ impl Arrow {
         match self {
             Self::Leaving(trip, _) | Self::Arriving(trip, _) => trip,
         }
+    }
+}
+
+/// Whether a fault can be seen to strike.
+fn shows_fault(side: &SideView, event: &Event) -> bool {
+    let fault_of = |request| side.request(event.operation, request)?.fault;
+    match event.kind {
+        Kind::Transport(_, TransportEvent::Departed { sender: Sender::Network, .. }) => true,
+        Kind::Transport(request, TransportEvent::Departed { .. } | TransportEvent::Replied { .. })
+        | Kind::Store(request, StoreEvent::Began { .. }) => {
+            fault_of(request).is_some_and(|fault| begins_with(fault, event.kind))
+        }
+        Kind::Store(request, StoreEvent::Refused(Refusal::Throttled)) => fault_of(request).is_some(),
+        // A rejection lasts, so only the first is news.
+        Kind::Store(_, StoreEvent::Refused(Refusal::Rejected)) => {
+            let is_alike = |other: &&Event| {
+                other.origin() == event.origin()
+                    && matches!(other.kind, Kind::Store(_, StoreEvent::Refused(Refusal::Rejected)))
+            };
+            side.trace().events().iter().find(is_alike) == Some(event)
+        }
+        Kind::Store(_, StoreEvent::Failed(_) | StoreEvent::Crashed(_) | StoreEvent::EmailUnconfirmed)
+        | Kind::Client(_, ClientEvent::Program(ProgramEvent::RelayCrashed))
+        | Kind::Client(_, ClientEvent::Ended { ending: Ending::Crashed, .. }) => true,
+        _ => false,
+    }
+}
+
+fn shows_write(event: &Event) -> bool {
+    use StoreEvent::{Emailed, Replayed, Undid, Wrote};
+
+    matches!(event.kind, Kind::Store(_, Wrote { .. } | Replayed { .. } | Undid { .. } | Emailed))
+}
+
+/// Whether a fault on a request is first seen at this event of the request.
+fn begins_with(fault: Fault, event: Kind) -> bool {
+    match fault.kind() {
+        // These have events of their own.
+        FaultKind::Request(RequestFault::Duplicated) | FaultKind::Store | FaultKind::ClientCrash { .. } => false,
+        FaultKind::Request(_) => matches!(event, Kind::Transport(_, TransportEvent::Departed { .. })),
+        FaultKind::Reply(_) => matches!(event, Kind::Transport(_, TransportEvent::Replied { .. })),
+        FaultKind::SlowWork => matches!(event, Kind::Store(_, StoreEvent::Began { .. })),
     }
 }

@@ -39,7 +39,7 @@ pub(crate) enum LineKind {
 impl TextLayout {
     /// Rows of the two sides that start in the same step share a line.
     pub(in crate::view) fn new(view: &TimelineView) -> Self {
-        let rows = view.sides().as_ref().map(|side| Rows::new(side.timeline()));
+        let rows = view.sides().as_ref().map(Rows::new);
         let mut lines = Vec::new();
         let mut next = rows.as_ref().map(|_| 0);
         let (mut epoch, mut last, mut parting) = (None, Time::ZERO, view.parting());
@@ -47,7 +47,8 @@ impl TextLayout {
             let at = view.clock().after(step).now;
             loop {
                 let due = next.map_each(|side, row| {
-                    let is_due = rows.get(side).get(row).is_some_and(|row| row.beat < view.beats_shown(side, step));
+                    let is_due =
+                        rows.get(side).rows.get(row).is_some_and(|row| row.beat < view.beats_shown(side, step));
                     row..row + usize::from(is_due)
                 });
                 if due.values().all(Range::is_empty) {
