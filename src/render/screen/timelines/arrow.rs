@@ -35,11 +35,11 @@ impl<'a> Pen<'a> {
     }
 
     /// An overtaken message passing this line on its way down.
-    pub(super) fn pass(mut self, track: usize, glyph: char) {
+    pub(super) fn pass(mut self, track: usize, glyph: &'static str) {
         let distance = self.track_distance(track);
         match self.strip.glyph(self.column(distance)) {
-            Some(' ' | '│' | '┃') => self.put(distance, self.tone(), glyph),
-            Some('─') => self.put(distance, self.tone(), '┼'),
+            Some(" " | "│" | "┃") => self.put(distance, self.tone(), glyph),
+            Some("─") => self.put(distance, self.tone(), "┼"),
             _ => {}
         }
     }
@@ -47,13 +47,13 @@ impl<'a> Pen<'a> {
     /// An overtaken message leaving its track for its lane.
     pub(super) fn arrive(mut self, track: usize) {
         let bend = self.track_distance(track);
-        self.put(bend, self.tone(), self.either('└', '┘'));
+        self.put(bend, self.tone(), self.either("└", "┘"));
         self.line(bend + 1, self.span, Tip::Head);
     }
 
     /// A reply on the line of its request, which then has a head at each end.
     pub(super) fn answer(mut self) {
-        self.put(self.span + 1, self.tone(), '◀');
+        self.put(self.span + 1, self.tone(), "◀");
     }
 
     /// A message on the row where it sets out, as far as it has come after `beats` beats.
@@ -82,7 +82,7 @@ impl<'a> Pen<'a> {
             length = shortest + (way * u128::from(gone.min(whole)) / u128::from(whole.max(1))) as usize;
             tip = Tip::Head;
         }
-        self.put(0, Tone::Faint, self.either('├', '┤'));
+        self.put(0, Tone::Faint, self.either("├", "┤"));
         self.line(1, length, tip);
 
         let room = length.saturating_sub(1);
@@ -100,12 +100,12 @@ impl<'a> Pen<'a> {
 
     fn line(&mut self, from: usize, to: usize, tip: Tip) {
         for distance in from..to {
-            self.put(distance, self.tone(), '─');
+            self.put(distance, self.tone(), "─");
         }
         let (tone, glyph) = match tip {
-            Tip::Head => (self.tone(), self.either('▶', '◀')),
-            Tip::Cross => (Tone::Bad, '✕'),
-            Tip::Bend => (self.tone(), self.either('┐', '┌')),
+            Tip::Head => (self.tone(), self.either("▶", "◀")),
+            Tip::Cross => (Tone::Bad, "✕"),
+            Tip::Bend => (self.tone(), self.either("┐", "┌")),
         };
         self.put(to, tone, glyph);
     }
@@ -118,7 +118,7 @@ impl<'a> Pen<'a> {
         }
     }
 
-    fn put(&mut self, distance: usize, tone: Tone, glyph: char) {
+    fn put(&mut self, distance: usize, tone: Tone, glyph: &'static str) {
         self.strip.put(self.column(distance), tone, glyph);
     }
 

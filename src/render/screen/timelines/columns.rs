@@ -54,7 +54,7 @@ impl<'a> Columns<'a> {
     pub(super) fn bare(&self) -> Strip {
         let mut strip = self.blank();
         for column in &self.lanes {
-            strip.put(*column, Tone::Faint, '│');
+            strip.put(*column, Tone::Faint, "│");
         }
         strip
     }

@@ -177,7 +177,7 @@ folds
         let (beats, now) = (self.view.beats_shown(side, self.position.step), self.position.now);
         let (rows, own) = (self.view.text_layout().rows.get(side), line.rows.get(side));
         for (lane, _) in timeline.lanes().filter(|(lane, _)| rows.is_working(*lane, own, beats)) {
-            strip.put(columns.lanes[lane.0], Tone::Plain, '┃');
+            strip.put(columns.lanes[lane.0], Tone::Plain, "┃");
         }
         for (index, row) in self.rows(line, side).iter().enumerate() {
             for arrow in &row.arrows {
@@ -191,7 +191,7 @@ folds
         }
         for (trip, track) in rows.passing(own) {
             if now > timeline[trip].departs {
-                let glyph = if line.kind == LineKind::Now { '▼' } else { '┆' };
+                let glyph = if line.kind == LineKind::Now { "▼" } else { "┆" };
                 Pen::new(&mut strip, &timeline[trip], &columns.lanes).pass(track, glyph);
             }
         }

@@ -1,78 +1,57 @@
 //! One line of text that can be written on at any column.
 
-use std::ops::Range;
+use std::borrow::Cow;
 
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::base::text::phrase::{Phrase, Tone};
 use crate::base::text::width;
 
-/// A cell for each column.
-pub(super) struct Strip(Vec<(Tone, Cell)>);
-
-#[derive(Clone, PartialEq, Eq)]
-enum Cell {
-    Char(char),
-    /// Several characters that show as one.
-    Cluster(String),
-    /// By the wide character before it.
-    Covered,
-}
-
-const BLANK: Cell = Cell::Char(' ');
+/// What each column shows. That is nothing where a wide character before it covers it.
+pub(super) struct Strip(Vec<(Tone, Cow<'static, str>)>);
 
 impl Strip {
     pub(super) fn blank(columns: usize) -> Self {
-        Self(vec![(Tone::Plain, BLANK); columns])
+        Self(vec![(Tone::Plain, " ".into()); columns])
     }
 
-    pub(super) fn glyph(&self, column: usize) -> Option<char> {
-        if let (_, Cell::Char(glyph)) = self.0.get(column)? { Some(*glyph) } else { None }
+    pub(super) fn glyph(&self, column: usize) -> Option<&str> {
+        self.0.get(column).map(|(_, glyph)| &**glyph)
     }
 
     /// `glyph` is one column wide.
-    pub(super) fn put(&mut self, column: usize, tone: Tone, glyph: char) {
-        self.put_cell(column..column + 1, tone, Cell::Char(glyph));
+    pub(super) fn put(&mut self, column: usize, tone: Tone, glyph: &'static str) {
+        self.cover(column, column + 1, tone, glyph.into());
     }
 
     pub(super) fn write(&mut self, mut column: usize, phrase: &Phrase) {
         for (tone, text) in phrase.parts() {
             for grapheme in text.graphemes(true) {
-                let (end, cell) = (column + width(grapheme), grapheme.parse().map(Cell::Char));
-                self.put_cell(column..end, tone, cell.unwrap_or_else(|_| Cell::Cluster(grapheme.to_owned())));
+                let end = column + width(grapheme);
+                self.cover(column, end, tone, grapheme.to_owned().into());
                 column = end;
             }
         }
     }
 
     pub(super) fn finish(self) -> Phrase {
-        let mut phrase = Phrase::default();
-        for run in self.0.chunk_by(|one, next| one.0 == next.0) {
-            let mut text = String::new();
-            for (_, cell) in run {
-                match cell {
-                    Cell::Char(character) => text.push(*character),
-                    Cell::Cluster(cluster) => text.push_str(cluster),
-                    Cell::Covered => {}
-                }
-            }
-            phrase.push(run[0].0, text);
-        }
-        phrase
+        let text = |run: &[(Tone, Cow<str>)]| run.iter().map(|(_, glyph)| &**glyph).collect::<String>();
+        let runs = self.0.chunk_by(|one, next| one.0 == next.0);
+        runs.fold(Phrase::default(), |phrase, run| phrase.then(run[0].0, text(run)))
     }
 
-    fn put_cell(&mut self, columns: Range<usize>, tone: Tone, cell: Cell) {
-        if columns.is_empty() || columns.end > self.0.len() {
+    fn cover(&mut self, start: usize, end: usize, tone: Tone, glyph: Cow<'static, str>) {
+        if start == end || end > self.0.len() {
             return;
         }
         // Half of a wide character cannot stay.
-        if self.0[columns.start].1 == Cell::Covered {
-            self.0[columns.start - 1].1 = BLANK;
+        if self.glyph(start) == Some("") {
+            self.0[start - 1].1 = " ".into();
         }
-        if let Some((_, rest @ Cell::Covered)) = self.0.get_mut(columns.end) {
-            *rest = BLANK;
+        if self.glyph(end) == Some("") {
+            self.0[end].1 = " ".into();
         }
-        self.0[columns.start + 1..columns.end].fill((tone, Cell::Covered));
-        self.0[columns.start] = (tone, cell);
+        self.0[start + 1..end].fill((tone, "".into()));
+        self.0[start] = (tone, glyph);
     }
 }
