@@ -64,6 +64,17 @@ impl<'a> Canvas<'a> {
         }
     }
 
+    /// As many lines as fit, with the `selected` one in view. Returns whether more follow.
+    pub(super) fn list(&mut self, area: Rect, lines: Vec<(Option<Click>, Phrase)>, selected: usize) -> bool {
+        let (count, room) = (lines.len(), usize::from(area.height));
+        let first = scroll_to(selected, count, room);
+        for ((target, text), row) in lines.into_iter().skip(first).zip(area.rows()) {
+            self.put(row, 0, text);
+            self.targets.extend(target.map(|target| (row, target)));
+        }
+        first + room < count
+    }
+
     /// Draws a block's borders and titles, and returns its inside.
     pub(crate) fn block(&mut self, area: Rect, block: Block) -> Rect {
         let inside = block.inner(area);
@@ -137,6 +148,11 @@ pub(super) fn faint_rule() -> Block<'static> {
 
 pub(super) fn styled(phrase: &Phrase) -> Line<'static> {
     phrase.parts().map(|(tone, text)| Span::styled(text.to_owned(), style(tone))).collect()
+}
+
+/// What leads an entry of a list.
+pub(super) fn pointer(is_selected: bool) -> Phrase {
+    Phrase::new(Tone::Caution, if is_selected { "▸ " } else { "  " })
 }
 
 /// So many lines or columns of a layout.

@@ -4,7 +4,7 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::widgets::{Block, Padding};
 
-use super::canvas::{Canvas, Click, cells, faint_rule, scroll_to, styled};
+use super::canvas::{Canvas, Click, cells, faint_rule, pointer, styled};
 use crate::base::text::phrase::{Phrase, Tone};
 use crate::base::text::shell::continued;
 use crate::base::text::wrap;
@@ -66,24 +66,16 @@ impl MenuPopup<'_> {
             if *heading != index.checked_sub(1).map_or("", |above| self.entries[above].0) {
                 lines.push((None, Phrase::new(Tone::Code, heading)));
             }
-            let cursor = Phrase::new(Tone::Caution, if index == self.cursor { "▸ " } else { "  " });
-            lines.push((Some(index), cursor.and(entry.line.clone())));
+            lines.push((Some(Click::Item(index)), pointer(index == self.cursor).and(entry.line.clone())));
         }
         let inside = frame(canvas, (MENU_WIDTH, lines.len().max(1) + 1 + HELP_LINES), self.title, self.keys);
         let help_lines = if inside.height > 8 || lines.len() < 5 { HELP_LINES } else { 0 };
         let [list, rule, about] = Layout::vertical([Fill(1), Length(1), cells(help_lines)]).areas(inside);
-        let selected = lines.iter().position(|(index, _)| *index == Some(self.cursor)).unwrap_or(0);
-        let first = scroll_to(selected, lines.len(), list.height.into());
-        for ((index, text), area) in lines.iter().skip(first).zip(list.rows()) {
-            canvas.put(area, 0, text.clone());
-            if let Some(index) = index {
-                canvas.on_click(area, Click::Item(*index));
-            }
-        }
+        let selected = lines.iter().position(|(target, _)| *target == Some(Click::Item(self.cursor)));
+        let more = if canvas.list(list, lines, selected.unwrap_or(0)) { "↓ more " } else { "" };
         if self.entries.is_empty() {
             canvas.put(list, 0, Phrase::new(Tone::Faint, "  Nothing matches."));
         }
-        let more = if first + usize::from(list.height) < lines.len() { "↓ more " } else { "" };
         let typed = if self.typed.is_empty() { String::new() } else { format!("typed: {} ", self.typed) };
         canvas.block(rule, faint_rule().title(styled(&Phrase::new(Tone::Faint, more).then(Tone::Strong, typed))));
         let help = self.entries.get(self.cursor).map_or("", |(_, entry)| &entry.help);

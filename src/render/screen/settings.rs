@@ -3,7 +3,7 @@
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
-use super::canvas::{Canvas, Click, row, scroll_to};
+use super::canvas::{Canvas, Click, pointer};
 use super::popup::prose;
 use crate::app::Sandbox;
 use crate::base::text::phrase::{Phrase, Tone};
@@ -27,20 +27,14 @@ impl<'a> SettingsPane<'a> {
     }
 
     pub(crate) fn draw(self, canvas: &mut Canvas, area: Rect, title: Phrase) {
-        let room = usize::from(area.height.saturating_sub(1));
         let cursor = self.listed.iter().position(|setting| *setting == self.selected).unwrap_or(0);
-        let first = scroll_to(cursor, self.listed.len(), room);
-        let more = if first + room < self.listed.len() { " ↓" } else { "" };
-        let area = canvas.titled(area, title.then(Tone::Faint, more));
-        for (line, (index, setting)) in self.listed.iter().enumerate().skip(first).enumerate().take(room) {
-            let cursor = Phrase::new(Tone::Caution, if index == cursor { "▸ " } else { "  " });
-            canvas.put(
-                area,
-                line,
-                cursor.and(Self::line(*setting, self.scenario, usize::from(area.width).saturating_sub(2))),
-            );
-            canvas.on_click(row(area, line), Click::Setting(*setting));
-        }
+        let line = |(index, &setting): (usize, &ScopedSetting)| {
+            let text = Self::line(setting, self.scenario, usize::from(area.width).saturating_sub(2));
+            (Some(Click::Setting(setting)), pointer(index == cursor).and(text))
+        };
+        let [_, list] = Layout::vertical([Length(1), Fill(1)]).areas(area);
+        let has_more = canvas.list(list, self.listed.iter().enumerate().map(line).collect(), cursor);
+        canvas.titled(area, title.then(Tone::Faint, if has_more { " ↓" } else { "" }));
     }
 
     /// What the setting under the cursor means, and its choices if they are few.

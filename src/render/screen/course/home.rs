@@ -11,9 +11,9 @@ use crate::app::{CourseApp, Destination};
 use crate::base::direction::Direction;
 use crate::base::text::phrase::{Phrase, Tone};
 use crate::base::text::ranged;
-use crate::course::{CourseKind, Lesson, LessonStatus, Study, Unit};
+use crate::course::{CourseKind, LessonStatus, Study, Unit};
 use crate::render::screen::bars::{Footer, Header, Hint};
-use crate::render::screen::canvas::{Canvas, Click, cells, header_body_footer, row, scroll_to};
+use crate::render::screen::canvas::{Canvas, Click, cells, header_body_footer, pointer};
 use crate::render::screen::narration::draw_notice;
 
 const WIDEST: usize = 96;
@@ -89,35 +89,11 @@ impl HomeScreen<'_> {
         }
         let [left, right] = Layout::horizontal([Fill(1); 2]).spacing(1).areas(area);
         let open = open_part(self.cursor, study);
-        self.draw_parts(canvas, left, &parts, open);
+        let line = |(index, part): (usize, &Range<usize>)| {
+            part_entry(study, part, index == open).map(|text| (Some(Click::Part(part.start)), text)).unwrap_or_default()
+        };
+        canvas.list(left, parts.iter().enumerate().map(line).collect(), open);
         self.draw_rows(canvas, right, &listing(study, &parts[open]));
-    }
-
-    fn draw_parts(&self, canvas: &mut Canvas, area: Rect, parts: &[Range<usize>], open: usize) {
-        let study = self.course.study();
-        let first = scroll_to(open, parts.len(), area.height.into());
-        for ((index, part), area) in parts.iter().enumerate().skip(first).zip(area.rows()) {
-            let lessons: Vec<_> = study.course().lessons()[part.clone()]
-                .iter()
-                .map(AsRef::as_ref)
-                .filter(|it: &&Lesson| it.number.is_some())
-                .collect();
-            let (Some(first), Some(last)) = (lessons.first(), lessons.last()) else { continue };
-            let numbers = ranged(&(first.number.unwrap_or(0) as u64..=last.number.unwrap_or(0) as u64));
-            let standing = match lessons.iter().filter(|lesson| study.status(lesson) == LessonStatus::Done).count() {
-                0 => Phrase::default(),
-                done if done == lessons.len() => Phrase::new(Tone::Good, " ✓"),
-                done => Phrase::new(Tone::Caution, format!(" {done}/{}", lessons.len())),
-            };
-            let name = if first.part.is_empty() { &first.title } else { &first.part };
-            let tone = if index == open { Tone::Strong } else { Tone::Plain };
-            let line = Phrase::new(Tone::Faint, format!("{numbers:>8}"))
-                .and(core_mark(study, part.clone().flat_map(|lesson| study.units_of(lesson))))
-                .then(tone, name)
-                .and(standing);
-            canvas.put(area, 0, line.then(Tone::Faint, if index == open { "  →" } else { "" }));
-            canvas.on_click(area, Click::Part(part.start));
-        }
     }
 
     fn header(&self) -> Header {
@@ -148,21 +124,30 @@ impl HomeScreen<'_> {
     fn draw_rows(&self, canvas: &mut Canvas, area: Rect, rows: &[MenuLine]) {
         let destinations = destinations(self.course);
         let selected = rows.iter().position(|(destination, _)| *destination == Some(self.cursor));
-        let first = scroll_to(selected.unwrap_or(0), rows.len(), area.height.into());
-        for (line, (destination, text)) in rows.iter().skip(first).enumerate() {
-            let Some(entry) = destinations.iter().position(|known| Some(*known) == *destination) else {
-                canvas.put(area, line, Phrase::blank(1).and(text.clone()));
-                continue;
-            };
-            let is_selected = *destination == Some(self.cursor);
-            canvas.put(
-                area,
-                line,
-                Phrase::new(Tone::Caution, if is_selected { " ▸ " } else { "   " }).and(text.clone()),
-            );
-            canvas.on_click(row(area, line), Click::Item(entry));
-        }
+        let line = |(destination, text): &MenuLine| {
+            let entry = destinations.iter().position(|known| Some(*known) == *destination);
+            let pointer = entry.map(|_| pointer(*destination == Some(self.cursor))).unwrap_or_default();
+            (entry.map(Click::Item), Phrase::blank(1).and(pointer).and(text.clone()))
+        };
+        canvas.list(area, rows.iter().map(line).collect(), selected.unwrap_or(0));
     }
+}
+
+/// `None` if it has no numbered lesson.
+fn part_entry(study: &Study, part: &Range<usize>, is_open: bool) -> Option<Phrase> {
+    let lessons: Vec<_> = study.course().lessons()[part.clone()].iter().filter(|it| it.number.is_some()).collect();
+    let (first, last) = (lessons.first()?, lessons.last()?);
+    let numbers = ranged(&(first.number? as u64..=last.number? as u64));
+    let standing = match lessons.iter().filter(|lesson| study.status(lesson) == LessonStatus::Done).count() {
+        0 => Phrase::default(),
+        done if done == lessons.len() => Phrase::new(Tone::Good, " ✓"),
+        done => Phrase::new(Tone::Caution, format!(" {done}/{}", lessons.len())),
+    };
+    let name = if first.part.is_empty() { &first.title } else { &first.part };
+    let (tone, arrow) = if is_open { (Tone::Strong, "  →") } else { (Tone::Plain, "") };
+    let core = core_mark(study, part.clone().flat_map(|lesson| study.units_of(lesson)));
+    let numbers = Phrase::new(Tone::Faint, format!("{numbers:>8}"));
+    Some(numbers.and(core).then(tone, name).and(standing).then(Tone::Faint, arrow))
 }
 
 /// A part's lessons and their exercises, under its heading.

@@ -6,6 +6,7 @@ use super::prose::hanging;
 use crate::base::text::phrase::{Phrase, Tone, Wordings};
 use crate::base::text::{listed, width};
 use crate::course::{Dial, Prompt, WorkerMove};
+use crate::render::screen::canvas::pointer;
 
 /// What the learner is pointing at, and has typed.
 #[derive(Clone, Debug, Default)]
@@ -33,7 +34,6 @@ pub(super) struct PromptLine {
 }
 
 pub(super) fn lines(prompt: &Prompt, input: &AnswerInput, unfolded: Unfolded, columns: usize) -> Vec<PromptLine> {
-    let pointer = |index| Phrase::new(Tone::Caution, if index == input.cursor { "▸ " } else { "  " });
     match prompt {
         Prompt::Continue | Prompt::Resume => Vec::new(),
         Prompt::Watching => owned(None, vec![Phrase::new(Tone::Faint, "Watch the run…")]),
@@ -51,11 +51,13 @@ pub(super) fn lines(prompt: &Prompt, input: &AnswerInput, unfolded: Unfolded, co
             owned(None, hanging(lead, &Phrase::joined(moves.iter().map(offer), " · "), columns))
         }
         Prompt::Number => {
-            let field = pointer(0).then(Tone::Plain, "Type a number: ").then(Tone::Strong, format!("{}_", input.typed));
+            let field = pointer(input.cursor == 0)
+                .then(Tone::Plain, "Type a number: ")
+                .then(Tone::Strong, format!("{}_", input.typed));
             owned(Some(0), vec![field])
         }
         Prompt::Choice(choices) => {
-            let lead = |index| pointer(index).then(Tone::Strong, format!("{} ", index + 1));
+            let lead = |index| pointer(index == input.cursor).then(Tone::Strong, format!("{} ", index + 1));
             let choice = |(index, text)| owned(Some(index), hanging(lead(index), text, columns));
             choices.iter().enumerate().flat_map(choice).collect()
         }
@@ -70,8 +72,8 @@ pub(super) fn lines(prompt: &Prompt, input: &AnswerInput, unfolded: Unfolded, co
                     Unfolded::Selected => is_selected,
                     Unfolded::None => false,
                 };
-                let row = DialRow { dial, index, is_selected, pointer: pointer(index) };
-                lines.extend(if is_unfolded { table.unfolded(row) } else { table.folded(row) });
+                let draw = if is_unfolded { DialTable::unfolded } else { DialTable::folded };
+                lines.extend(draw(&table, dial, index, is_selected));
             }
             // Notes leave no room beside them, so the values are given once, below.
             if let Some(dial) = dials.first().filter(|_| table.notes > 0 && unfolded != Unfolded::None) {
@@ -91,13 +93,6 @@ fn values(dial: &Dial) -> Vec<String> {
     dial.options.iter().map(|option| option.value()).collect()
 }
 
-struct DialRow<'a> {
-    dial: &'a Dial,
-    index: usize,
-    is_selected: bool,
-    pointer: Phrase,
-}
-
 /// The widths that some dials share.
 struct DialTable {
     columns: usize,
@@ -115,8 +110,8 @@ impl DialTable {
     }
 
     /// Every value, on as many lines as that takes. Each keeps its place whichever is chosen.
-    fn unfolded(&self, DialRow { dial, index, is_selected, pointer }: DialRow) -> Vec<PromptLine> {
-        let values = values(dial);
+    fn unfolded(&self, dial: &Dial, index: usize, is_selected: bool) -> Vec<PromptLine> {
+        let (values, pointer) = (values(dial), pointer(is_selected));
         let all: usize = values.iter().map(|value| width(value) + 2).sum();
         let is_aligned = pointer.width() + self.labels + 1 + all <= self.columns;
         let label = Phrase::plain(&dial.label).padded(if is_aligned { self.labels } else { width(&dial.label) } + 1);
@@ -142,7 +137,7 @@ impl DialTable {
     }
 
     /// The chosen value alone: on one line if any of its values would fit beside its label, and otherwise on two.
-    fn folded(&self, DialRow { dial, index, is_selected, pointer }: DialRow) -> Vec<PromptLine> {
+    fn folded(&self, dial: &Dial, index: usize, is_selected: bool) -> Vec<PromptLine> {
         let [before, after] = if is_selected { [" ◂", "▸"] } else { ["  ", ""] };
         let value = Phrase::new(Tone::Caution, before).then(Tone::Strong, dial.value()).then(Tone::Caution, after);
         let room = values(dial).iter().map(|value| width(value)).max().unwrap_or(0) + width(" ◂▸");
@@ -152,7 +147,7 @@ impl DialTable {
             notes => label.clone().padded(self.labels + 2).and(Phrase::new(Tone::Faint, &dial.note).padded(notes)),
         };
         let plain = if dial.note.is_empty() { label } else { label.then(Tone::Faint, format!("  {}", dial.note)) };
-        let [aligned, plain] = [aligned, plain].map(|label| pointer.clone().and(label));
+        let [aligned, plain] = [aligned, plain].map(|label| pointer(is_selected).and(label));
         let lines = match [aligned, plain.clone()].into_iter().find(|label| label.width() + room <= self.columns) {
             Some(label) if is_selected => {
                 let line = label.and(value);
