@@ -9,6 +9,7 @@ use super::beat::{Beat, beats};
 use super::timeline::Timeline;
 use super::titles::{Title, titles};
 use crate::base::input::Set;
+use crate::base::sort;
 use crate::base::text::clip;
 use crate::course::{Scene, SceneView};
 use crate::engine::analysis::StoredTasks;
@@ -40,7 +41,8 @@ pub(crate) struct SideView {
     titles: FxHashMap<OperationId, Title>,
     /// Whose write made each task, by its service and id.
     authors: FxHashMap<(usize, TaskId), OperationId>,
-    has_further_calls: bool,
+    /// Whether anything calls an operation again, once its first call has begun.
+    pub(super) has_further_calls: bool,
     timeline: Timeline,
 }
 
@@ -137,6 +139,15 @@ impl SideView {
         &self.requests
     }
 
+    pub(super) fn fault(&self, operation: OperationId, request: RequestId) -> Option<Fault> {
+        self.request(operation, request)?.fault
+    }
+
+    /// The events before a beat, from the latest back.
+    pub(super) fn before(&self, beat: &Beat) -> impl Iterator<Item = &Event> + use<'_> {
+        self.trace.events()[..beat.events.start].iter().rev()
+    }
+
     /// For each operation that has begun within the first `beats` beats, the problems that are certain by then.
     pub(super) fn certain_problems(&self, beats: usize) -> BTreeMap<OperationId, Set<Problem>> {
         let (shown, to_come) = self.beats.split_at(beats);
@@ -145,9 +156,7 @@ impl SideView {
             let is_over = to_come.iter().all(|beat| beat.operation != *operation);
             Some((*operation, if is_over { outcome.problems() } else { outcome.lasting_problems() }))
         };
-        let mut problems = BTreeMap::new();
-        problems.extend(self.operations.iter().filter_map(certain));
-        problems
+        sort::collect_unsorted(self.operations.iter().filter_map(certain))
     }
 
     /// Whether any request brings a key to a store that keeps receipts.
@@ -194,17 +203,12 @@ impl SideView {
     pub(super) fn is_never_sent(&self, operation: OperationId, request: RequestId) -> bool {
         self.perspective == Perspective::Whole
             && self.scenario().settings.proxy.layers == 0
-            && self.request(operation, request).is_some_and(|request| request.fault == Some(Fault::CrashBeforeSend))
+            && self.fault(operation, request) == Some(Fault::CrashBeforeSend)
     }
 
     /// Whether its text differs from what its operation first sent.
     pub(crate) fn is_reworded(&self, request: &SentRequest) -> bool {
         request.wording(self.scenario().settings.client.reword).is_some_and(|wording| wording > (CallId(1), 1))
-    }
-
-    /// Whether anything calls an operation again, once its first call has begun.
-    pub(super) fn has_further_calls(&self) -> bool {
-        self.has_further_calls
     }
 
     /// When the client acknowledges its caller's message, if the caller is a queue.

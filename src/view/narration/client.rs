@@ -54,7 +54,7 @@ pub(super) fn sentence(at: EventContext, call: CallId, event: ClientEvent) -> Se
         }
         ClientEvent::Sent { request, message, .. } => point(sent(at, call, request, message)),
         ClientEvent::Heard { request, reply } => point(heard(at, request, reply)),
-        ClientEvent::Ignored { reply, .. } if has_crashed(at, call) => {
+        ClientEvent::Ignored { reply, .. } if at.earlier().any(|kind| is_crash_of(call, kind)) => {
             point(format!("A {} arrives, but the client has crashed.", reply.status))
         }
         ClientEvent::Ignored { reply, .. } => {
@@ -78,23 +78,22 @@ pub(super) fn sentence(at: EventContext, call: CallId, event: ClientEvent) -> Se
             point("The trial request got a reply, so the circuit breaker closes.")
         }
         ClientEvent::StepBegan => workflow::began(at),
-        ClientEvent::StepEnded { told, id, ending, in_doubt } => point(ended(at, told, id, ending, in_doubt)),
         ClientEvent::Checkpointed => context("The client saves a checkpoint."),
         ClientEvent::PassedOver => {
             point(format!("The checkpoint shows that {} is done, so the client skips it.", workflow::name(at)))
         }
         ClientEvent::Undoing { resumed } => point(workflow::undoing(at, resumed)),
-        // The ending says what the client makes of it.
-        ClientEvent::TimedOut(Cutoff::Timeout) if at.beat_has(is_ending) => {
-            point(format!("No reply in {}: a timeout.", at.settings().client.timeout.spoken()))
+        ClientEvent::TimedOut(Cutoff::Timeout) => {
+            // An ending says what the client makes of it.
+            let doubt =
+                if at.beat_has(is_ending) { "" } else { " The client cannot tell whether the store did the work." };
+            point(format!("No reply in {}: a timeout.{doubt}", at.settings().client.timeout.spoken()))
         }
-        ClientEvent::TimedOut(Cutoff::Timeout) => point(format!(
-            "No reply in {}: a timeout. The client cannot tell whether the store did the work.",
-            at.settings().client.timeout.spoken()
-        )),
         ClientEvent::TimedOut(Cutoff::Deadline) => point("The call reaches its deadline before any reply arrives."),
         ClientEvent::Waiting { wait, pause } => point(waiting(at, wait, pause)),
-        ClientEvent::Ended { told, id, ending, in_doubt } => point(ended(at, told, id, ending, in_doubt)),
+        ClientEvent::StepEnded { told, id, ending, in_doubt } | ClientEvent::Ended { told, id, ending, in_doubt } => {
+            point(ended(at, told, id, ending, in_doubt))
+        }
     }
 }
 
@@ -134,8 +133,7 @@ fn sent(at: EventContext, call: CallId, request: RequestId, message: Message) ->
     let is_reworded = at.request(request).is_some_and(|request| at.side.is_reworded(request));
     let is_hedge = at.request(request).is_some_and(|request| request.is_hedge);
     let sender = if is_hedge { "The hedge".to_owned() } else { format!("Attempt {attempt}") };
-    let never_leaves = at.request(request).is_some_and(|request| request.fault == Some(Fault::CrashBeforeSend));
-    let sends = if never_leaves { "is about to send" } else { "sends" };
+    let sends = sends(at, request);
     let sentence = match message {
         Message::Lookup => return format!("Before it retries, attempt {attempt} checks whether the write exists."),
         Message::Write(_) if !at.side.has_keys() || !at.endpoint().takes_key() => {
@@ -238,9 +236,12 @@ fn ended(at: EventContext, told: Told, id: Option<TaskId>, ending: Ending, in_do
 }
 
 fn crashed(at: EventContext, is_acknowledged: bool) -> &'static str {
+    let before = at.side.before(at.beat).next().map(|event| event.kind);
     if is_acknowledged {
         "The client crashes. The message was already acknowledged, so it will not come again."
-    } else if died_before_sending(at) {
+    } else if let Some(Kind::Transport(_, TransportEvent::Departed { fault: Some(Fault::CrashBeforeSend), .. })) =
+        before
+    {
         "The client crashes, and loses everything in its memory."
     } else {
         "The client crashes, and loses everything in its memory. Its request is still on the way."
@@ -251,14 +252,11 @@ fn the_write(at: EventContext, id: Option<TaskId>) -> String {
     id.map_or_else(|| "the earlier write".to_owned(), |id| at.task_name(id))
 }
 
-fn has_crashed(at: EventContext, call: CallId) -> bool {
-    let earlier = &at.side.trace().events()[..at.beat.events.start];
-    earlier.iter().rev().filter(|event| event.operation == at.event.operation).any(|event| {
-        matches!(event.kind, Kind::Client(ended, ClientEvent::Ended { ending: Ending::Crashed, .. }) if ended == call)
-    })
+fn is_crash_of(call: CallId, kind: Kind) -> bool {
+    matches!(kind, Kind::Client(ended, ClientEvent::Ended { ending: Ending::Crashed, .. }) if ended == call)
 }
 
-fn died_before_sending(at: EventContext) -> bool {
-    let before = at.side.trace().events()[..at.beat.events.start].last().map(|event| event.kind);
-    matches!(before, Some(Kind::Transport(_, TransportEvent::Departed { fault: Some(Fault::CrashBeforeSend), .. })))
+/// The verb for a request, which a crash may keep from leaving.
+pub(super) fn sends(at: EventContext, request: RequestId) -> &'static str {
+    if at.fault(request) == Some(Fault::CrashBeforeSend) { "is about to send" } else { "sends" }
 }

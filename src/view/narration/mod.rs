@@ -14,7 +14,7 @@ use super::side::SideView;
 use crate::base::text::clip;
 use crate::engine::event::{Event, Kind, Origin, RequestId, TaskId};
 use crate::engine::scenario::settings::Names;
-use crate::engine::scenario::{Endpoint, Operation, OperationId, Settings, settings};
+use crate::engine::scenario::{Endpoint, Fault, Operation, OperationId, Settings, settings};
 use crate::engine::trace::SentRequest;
 
 /// What one side does in one step.
@@ -121,6 +121,15 @@ impl<'a> EventContext<'a> {
 
     fn request(self, request: RequestId) -> Option<&'a SentRequest> {
         self.side.request(self.event.operation, request)
+    }
+
+    fn fault(self, request: RequestId) -> Option<Fault> {
+        self.side.fault(self.event.operation, request)
+    }
+
+    /// What happened to its operation before its beat, from the latest back.
+    fn earlier(self) -> impl Iterator<Item = Kind> {
+        self.side.before(self.beat).filter(move |it| it.operation == self.event.operation).map(|it| it.kind)
     }
 
     /// The name of the key that the store sees on a request.

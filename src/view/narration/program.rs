@@ -1,11 +1,11 @@
 //! The sentences of a user's own program, which name its lines.
 
-use super::{EventContext, Sentence, aside, context, point, workflow};
+use super::{EventContext, Sentence, aside, client, context, point, workflow};
 use crate::base::text::{clip, counted};
 use crate::engine::event::{
-    CallId, Cause, ClientEvent, DatabaseEvent, Ending, Event, Kind, Message, ProgramEvent, RequestId, TextId,
+    CallId, Cause, ClientEvent, DatabaseEvent, Ending, Kind, Message, ProgramEvent, RequestId, TextId,
 };
-use crate::engine::scenario::{CrashPlace, Fault, Span, Told};
+use crate::engine::scenario::{CrashPlace, Span, Told};
 use crate::view::side::SideView;
 
 /// `None` where the built-in client's sentence is true of a program too.
@@ -102,9 +102,7 @@ fn queried(at: EventContext, line: &str, event: DatabaseEvent) -> String {
 }
 
 fn sent(at: EventContext, line: &str, request: RequestId, message: Message) -> String {
-    let (step, request) = (workflow::name(at), at.request(request));
-    let never_leaves = request.is_some_and(|request| request.fault == Some(Fault::CrashBeforeSend));
-    let sends = if never_leaves { "is about to send" } else { "sends" };
+    let (step, sends) = (workflow::name(at), client::sends(at, request));
     let key = match message {
         Message::Lookup => return format!("{line} asks whether {step} has been saved."),
         Message::Write(_) if !at.endpoint().takes_key() => {
@@ -113,27 +111,22 @@ fn sent(at: EventContext, line: &str, request: RequestId, message: Message) -> S
         Message::Write(None) => return format!("{line} {sends} {step} with no key."),
         Message::Write(Some(key)) => at.side.key_name(key),
     };
-    let is_repeat = request.is_some_and(|request| request.id.number() > 1);
-    match request.and_then(|request| request.key_used_by) {
+    match at.request(request).and_then(|request| request.key_used_by) {
         Some(user) if user == at.event.origin() => format!("{line} {sends} {step} again, with the same key."),
         Some(user) => format!("{line} {sends} {step} with {key}, which {} has already used.", workflow::who(at, user)),
-        None if is_repeat => format!("{line} {sends} {step} with {key}, which is new."),
+        None if request.number() > 1 => format!("{line} {sends} {step} with {key}, which is new."),
         None => format!("{line} {sends} {step} with {key}."),
     }
 }
 
-fn earlier<'a>(at: EventContext<'a>) -> impl Iterator<Item = &'a Event> {
-    at.side.trace().events()[..at.beat.events.start].iter().rev()
-}
-
 fn timeout(at: EventContext, call: CallId) -> Option<Span> {
-    earlier(at).filter(|event| event.origin() == at.event.origin()).find_map(|event| match event.kind {
+    at.side.before(at.beat).filter(|event| event.origin() == at.event.origin()).find_map(|event| match event.kind {
         Kind::Client(sender, ClientEvent::Sent { timeout, .. }) if sender == call => Some(timeout),
         _ => None,
     })
 }
 
 fn is_after_a_crash_point(at: EventContext) -> bool {
-    let before = earlier(at).next().map(|event| event.kind);
+    let before = at.side.before(at.beat).next().map(|event| event.kind);
     matches!(before, Some(Kind::Client(_, ClientEvent::Program(ProgramEvent::CrashPoint { .. }))))
 }

@@ -6,7 +6,7 @@ use crate::engine::scenario::{Fault, OperationKind, Span};
 
 /// `None` where the usual sentence claims no more than a proxy knows.
 pub(super) fn sentence(telling: EventContext, request: RequestId, event: TransportEvent) -> Option<Sentence> {
-    let fault = telling.request(request).and_then(|request| request.fault);
+    let fault = telling.fault(request);
     Some(match event {
         TransportEvent::Departed { sender: Sender::Client, message, trip, .. } => {
             let key = match message.key() {
@@ -46,7 +46,5 @@ pub(super) fn sentence(telling: EventContext, request: RequestId, event: Transpo
 
 /// Whether the server has answered this event's request.
 fn has_reply(telling: EventContext) -> bool {
-    let earlier = telling.side.trace().events()[..telling.beat.events.start].iter().rev();
-    let previous = earlier.copied().find(|event| event.operation == telling.event.operation);
-    previous.is_some_and(|event| matches!(event.kind, Kind::Transport(_, TransportEvent::ProxyAbsorbed(_))))
+    matches!(telling.earlier().next(), Some(Kind::Transport(_, TransportEvent::ProxyAbsorbed(_))))
 }

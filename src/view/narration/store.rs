@@ -136,7 +136,7 @@ fn began(at: EventContext, request: RequestId, check: KeyCheck, Server(server): 
         KeyCheck::Unkeyed => "This endpoint does not accept a key. The store starts work.".to_owned(),
         KeyCheck::NoReceipts => format!("The store keeps no receipts, so it ignores {key} and starts work."),
     };
-    if at.request(request).is_some_and(|request| request.fault == Some(Fault::SlowWrite)) {
+    if at.fault(request) == Some(Fault::SlowWrite) {
         format!("{start} The work is slow, and will take {}.", work.spoken())
     } else {
         start

@@ -20,9 +20,7 @@ pub(super) fn sentence(at: EventContext, request: RequestId, event: TransportEve
             Message::Write(None) | Message::Lookup => format!("A request for {} arrives with no key.", at.title()),
         }),
         TransportEvent::Departed { sender, fault, trip, .. } => departed(at, request, sender, fault, trip),
-        TransportEvent::RequestLost
-            if at.request(request).is_some_and(|it| it.fault == Some(Fault::CrashBeforeSend)) =>
-        {
+        TransportEvent::RequestLost if at.fault(request) == Some(Fault::CrashBeforeSend) => {
             point("The client crashed before it sent the request, so the store never receives it.")
         }
         TransportEvent::RequestLost => point("The request is lost on the way. The store never receives it."),
@@ -66,7 +64,7 @@ fn departed(at: EventContext, request: RequestId, sender: Sender, fault: Option<
 }
 
 fn replied(at: EventContext, request: RequestId, reply: Reply, trip: Span) -> Sentence {
-    if at.request(request).is_some_and(|request| request.fault == Some(Fault::DelayReply)) {
+    if at.fault(request) == Some(Fault::DelayReply) {
         point(format!("The network delays its {} by {}.", reply.status, trip.spoken()))
     } else if at.beat_has(|kind| matches!(kind, Kind::Store(_, StoreEvent::Wrote { .. }))) && reply.status.is_success()
     {
@@ -77,9 +75,7 @@ fn replied(at: EventContext, request: RequestId, reply: Reply, trip: Span) -> Se
 }
 
 fn has_written(at: EventContext, request: RequestId) -> bool {
-    let earlier = &at.side.trace().events()[..at.beat.events.start];
-    let own = earlier.iter().rev().filter(|event| event.operation == at.event.operation);
-    let at_the_store = own.filter_map(|event| match event.kind {
+    let at_the_store = at.earlier().filter_map(|kind| match kind {
         Kind::Store(id, event) if id == request => Some(event),
         _ => None,
     });

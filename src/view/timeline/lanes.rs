@@ -40,7 +40,7 @@ impl Lanes {
             all.push(Lane { role, name });
             LaneId(all.len() - 1)
         };
-        let caller = (sees_all && (side.has_further_calls() || side.ack().is_some()))
+        let caller = (sees_all && (side.has_further_calls || side.ack().is_some()))
             .then(|| add(Role::Caller, name(&names.caller, &usual.caller, "Caller")));
         let client = add(Role::Client, name(&names.client, &usual.client, "Client"));
         let proxy = match settings.proxy.layers {

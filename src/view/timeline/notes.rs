@@ -121,8 +121,7 @@ pub(super) fn client(side: &SideView, beat: &Beat, part: Option<Part>, event: Cl
 
 /// A request that never left has no arrow, so the crash says which it was.
 fn crash(side: &SideView, beat: &Beat) -> Option<Words> {
-    let before = beat.events.start.checked_sub(1).map(|index| &side.trace().events()[index]);
-    let unsent = match before.map(|event| (event.operation, event.kind)) {
+    let unsent = match side.before(beat).next().map(|event| (event.operation, event.kind)) {
         Some((operation, Kind::Transport(request, _))) if side.is_never_sent(operation, request) => request,
         _ => return words(Tone::Bad, "CRASH", "client crashes"),
     };

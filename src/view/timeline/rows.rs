@@ -211,7 +211,7 @@ impl Arrow {
 
 /// Whether a fault can be seen to strike.
 fn shows_fault(side: &SideView, event: &Event) -> bool {
-    let fault_of = |request| side.request(event.operation, request)?.fault;
+    let fault_of = |request| side.fault(event.operation, request);
     match event.kind {
         Kind::Transport(_, TransportEvent::Departed { sender: Sender::Network, .. }) => true,
         Kind::Transport(request, TransportEvent::Departed { .. } | TransportEvent::Replied { .. })

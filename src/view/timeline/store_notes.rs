@@ -39,9 +39,7 @@ pub(super) fn store(side: &SideView, beat: &Beat, request: RequestId, event: Sto
         StoreEvent::Looked(Finding::Found(_)) => words(Tone::Good, "found", "write found"),
         StoreEvent::Looked(Finding::Absent) => words(Tone::Plain, "not found", "no write found"),
         StoreEvent::Looked(Finding::Lagging) => words(Tone::Caution, "not seen", "not visible yet"),
-        StoreEvent::Began { .. }
-            if side.request(beat.operation, request).is_some_and(|it| it.fault == Some(Fault::SlowWrite)) =>
-        {
+        StoreEvent::Began { .. } if side.fault(beat.operation, request) == Some(Fault::SlowWrite) => {
             words(Tone::Caution, "slow work", "slow work starts")
         }
         StoreEvent::Began { key: KeyCheck::New, server, .. } => match (settings.receipts, server.0 + 1) {
