@@ -139,11 +139,6 @@ fn text(run: &RunView) -> String {
     lines.iter().map(|line| format!("{line}\n")).collect()
 }
 
-/// An SVG for paper. It has no ids, so a page can hold several.
-pub(crate) fn figure(run: &RunView) -> Result<String> {
-    drawing(run, Style::PRINTED).map(|figure| figure.svg.into_string())
-}
-
 /// The timelines, or a crowd's charts.
 fn drawing(run: &RunView, style: Style) -> Result<Figure> {
     match run {

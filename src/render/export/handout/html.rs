@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use maud::{Markup, PreEscaped, html};
 
-use super::{Density, Part, Sheet};
+use super::{Part, Sheet};
 use crate::base::error::Result;
 use crate::engine::scenario::Side;
-use crate::render::export::figure;
+use crate::render::export::drawing;
 use crate::render::markup::Shell;
 use crate::render::markup::text::{phrase, prose};
-use crate::render::svg::Diagram;
+use crate::render::svg::{Diagram, Style};
 use crate::view::TimelineView;
 
 const STYLE: &str = include_str!("sheet.css");
@@ -23,7 +23,7 @@ pub(crate) fn page(sheet: &Sheet) -> Result<String> {
         }
     };
     let head = html! { style { "\n" (PreEscaped(STYLE)) } };
-    let class = (sheet.density == Density::Compact).then_some("short");
+    let class = sheet.is_compact.then_some("short");
     Ok(Shell { title: &sheet.title, policy: None, head, class }.around(&body).into_string())
 }
 
@@ -40,7 +40,6 @@ fn part(part: &Part) -> Result<Markup> {
                 }
                 "\n"
             }
-            Part::Room(lines) => @for _ in 0..*lines { p.room {} "\n" },
             Part::Blank(label) => { p.blank { span { (phrase(label)) } } "\n" }
             Part::Opening(view, time) => {
                 @let opening = TimelineView::of(Arc::new(view.side(Side::A).trace().until(*time)));
@@ -48,7 +47,7 @@ fn part(part: &Part) -> Result<Markup> {
             }
             Part::Run(run) => {
                 @let place = if run.traces().is_pair() || run.timelines().is_none() { "wide" } else { "aside" };
-                figure.answer.(place) { (PreEscaped(figure(run)?)) } "\n"
+                figure.answer.(place) { (drawing(run, Style::PRINTED)?.svg) } "\n"
             }
         }
     })

@@ -1,11 +1,12 @@
 //! For the host: the timetable, each answer with its reason, and what to say and ask.
 
-use super::{Density, Part, Sheet, headed};
+use super::{MAX_STEPS, Part, Sheet, headed};
 use crate::base::cancel::Cancel;
 use crate::base::error::Result;
 use crate::base::text::counted;
 use crate::base::text::phrase::{Phrase, Tone};
-use crate::course::{Activity, Block, Challenge, Course, Lesson, LessonQuestion, Step};
+use crate::course::{Activity, Block, Challenge, Course, Lesson, LessonQuestion, Scene, Step};
+use crate::view::RunView;
 
 pub(crate) fn sheet(course: &Course) -> Result<Sheet> {
     let mut timetable = vec![["Minutes", "Lesson"].map(Phrase::plain).into()];
@@ -19,16 +20,14 @@ pub(crate) fn sheet(course: &Course) -> Result<Sheet> {
     }
     let total = Phrase::plain(format!("{} in total, without discussion.", counted(elapsed, "minute")));
     sections.insert(0, vec![Part::block(Block::Table(timetable)), Part::paragraph(total)]);
-    Ok(Sheet { title: "Retries: answer key and host's notes".to_owned(), sections, density: Density::Roomy })
+    Ok(Sheet { title: "Retries: answer key and host's notes".to_owned(), sections, is_compact: false })
 }
 
 fn lesson_sections(lesson: &Lesson) -> Result<Vec<Vec<Part>>> {
     let exercises = lesson.steps.iter().filter(|step| step.is_exercise());
     let mut sections = exercises.map(|step| section(step)).collect::<Result<Vec<_>>>()?;
-    match sections.first_mut() {
-        Some(first) => first.insert(0, Part::Prose(lesson.notes.clone())),
-        None => sections.push(vec![Part::Prose(lesson.notes.clone())]),
-    }
+    sections.resize_with(sections.len().max(1), Vec::new);
+    sections[0].insert(0, Part::Prose(lesson.notes.clone()));
     if !lesson.discussion.is_empty() {
         sections
             .push(vec![Part::Subheading("To discuss".to_owned()), Part::block(Block::List(lesson.discussion.clone()))]);
@@ -41,7 +40,7 @@ fn section(step: &Step) -> Result<Vec<Part>> {
     match &step.activity {
         Activity::Read | Activity::Watch(_) => {}
         Activity::Ask(question) => {
-            parts.extend(question.playing_out().map(|scene| Part::run(&scene, &step.heading)).transpose()?.flatten());
+            parts.extend(question.playing_out().map(|scene| run(scene, &step.heading)).transpose()?.flatten());
             parts.push(Part::Prose(step.brief.split_last().1));
             parts.extend(answer(question));
         }
@@ -51,16 +50,20 @@ fn section(step: &Step) -> Result<Vec<Part>> {
     Ok(parts)
 }
 
+/// The whole of a scene's run, if it suits a page.
+fn run(mut scene: Scene, title: &str) -> Result<Option<Part>> {
+    scene.scenarios.values_mut().for_each(|scenario| title.clone_into(&mut scenario.title));
+    let run = RunView::of(&scene)?;
+    Ok((run.timelines().is_none() || run.clock().steps() <= MAX_STEPS).then_some(Part::Run(run)))
+}
+
 fn answer(question: &LessonQuestion) -> [Part; 2] {
-    let wrong = question.wrong_answers().into_iter();
-    let reply = |answer| {
-        Some(
-            Phrase::plain(format!("If they answer “{}”: ", question.wording(answer)))
-                .and(question.reply(answer)?.clone()),
-        )
-    };
+    let replies = question.wrong_answers().into_iter().filter_map(|answer| {
+        let lead = Phrase::plain(format!("If they answer “{}”: ", question.wording(answer)));
+        Some(lead.and(question.reply(answer)?.clone()))
+    });
     let right = Phrase::strong("Answer: ").and(question.wording(question.right_answer()));
-    [Part::paragraph(right), Part::block(Block::List(wrong.filter_map(reply).collect()))]
+    [Part::paragraph(right), Part::block(Block::List(replies.collect()))]
 }
 
 fn solution(challenge: &Challenge) -> Result<[Part; 2]> {

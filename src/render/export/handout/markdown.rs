@@ -27,8 +27,7 @@ fn paragraphs(part: &Part) -> Vec<String> {
             let boxes: String = options.iter().map(|option| format!(" ☐ {}", text(option))).collect();
             vec![format!("{}{boxes}\n", text(label)).trim_start().to_owned()]
         }
-        Part::Room(lines) => vec!["\\_".repeat(40) + "\n"; *lines],
-        Part::Blank(label) => vec![text(label) + &"\\_".repeat(20) + "\n"],
+        Part::Blank(label) => vec![text(label) + &"\\_".repeat(40) + "\n"],
         Part::Opening(view, time) => vec![fenced("text", &opening(view, *time))],
         Part::Run(run) => vec![fenced("text", &drawn(run))],
     }

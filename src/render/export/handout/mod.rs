@@ -3,13 +3,12 @@
 mod html;
 mod key;
 mod markdown;
-mod short_worksheet;
 mod worksheet;
 
 use crate::base::error::Result;
 use crate::base::input::words;
 use crate::base::text::phrase::Phrase;
-use crate::course::{Block, Checklist, Course, GlossaryEntry, Lesson, Prose, Scene};
+use crate::course::{Block, Course, GlossaryEntry, Lesson, Prose};
 use crate::engine::scenario::Time;
 use crate::view::{RunView, TimelineView};
 
@@ -27,14 +26,8 @@ struct Sheet {
     title: String,
     /// Each is kept on one page if it can be.
     sections: Vec<Vec<Part>>,
-    density: Density,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Density {
-    Roomy,
     /// Two columns of smaller type.
-    Compact,
+    is_compact: bool,
 }
 
 enum Part {
@@ -43,8 +36,6 @@ enum Part {
     Prose(Prose),
     /// A label, and boxes to tick.
     Ticks(Phrase, Vec<Phrase>),
-    /// So many lines to write on.
-    Room(usize),
     /// A label, and the rest of its line to write on.
     Blank(Phrase),
     /// A run, of which nothing after this time is shown, for the reader to finish.
@@ -55,20 +46,22 @@ enum Part {
 /// Each file's name and contents. The reference and the glossary are separate, because they give the worksheet's answers.
 pub(crate) fn files(course: &Course, format: SheetFormat) -> Result<Vec<(String, String)>> {
     let sheets = [
-        ("worksheet", worksheet::sheet(course)?),
-        ("short-worksheet", short_worksheet::sheet(course)),
-        ("key", key::sheet(course)?),
+        ("worksheet", Some(worksheet::full(course)?)),
+        ("short-worksheet", Some(worksheet::short(course))),
+        ("key", Some(key::sheet(course)?)),
+        ("reference", course.reference().map(reference)),
+        ("glossary", glossary(course)),
     ];
-    let file = |(name, sheet): (&str, Sheet)| {
-        let contents = match format {
-            SheetFormat::Html => html::page(&sheet)?,
-            SheetFormat::Markdown => markdown::document(&sheet),
+    let mut files = Vec::new();
+    for (name, sheet) in sheets {
+        let contents = match (sheet, format) {
+            (None, _) => continue,
+            (Some(sheet), SheetFormat::Html) => html::page(&sheet)?,
+            (Some(sheet), SheetFormat::Markdown) => markdown::document(&sheet),
         };
-        Ok((format!("{name}.{format}"), contents))
-    };
-    let reference = course.reference().map(|page| ("reference", reference(page)));
-    let glossary = glossary(course).map(|sheet| ("glossary", sheet));
-    sheets.into_iter().chain(reference).chain(glossary).map(file).collect()
+        files.push((format!("{name}.{format}"), contents));
+    }
+    Ok(files)
 }
 
 /// The terms of the chosen lessons, if they teach any.
@@ -76,13 +69,13 @@ fn glossary(course: &Course) -> Option<Sheet> {
     let section = |entry: &GlossaryEntry| vec![Part::paragraph(entry.paragraph())];
     let glossary = course.glossary();
     let sections: Vec<_> = glossary.search("").into_iter().filter(|it| it.position.is_some()).map(section).collect();
-    (!sections.is_empty()).then(|| Sheet { title: "Retries: glossary".to_owned(), sections, density: Density::Compact })
+    (!sections.is_empty()).then(|| Sheet { title: "Retries: glossary".to_owned(), sections, is_compact: true })
 }
 
 fn reference(page: &Lesson) -> Sheet {
     let sections =
         page.steps.iter().map(|step| vec![Part::Heading(step.heading.clone()), Part::Prose(step.brief.clone())]);
-    Sheet { title: page.title.clone(), sections: sections.collect(), density: Density::Roomy }
+    Sheet { title: page.title.clone(), sections: sections.collect(), is_compact: false }
 }
 
 impl Part {
@@ -93,19 +86,6 @@ impl Part {
     fn block(block: Block) -> Self {
         Self::Prose(Prose(vec![block]))
     }
-
-    /// The whole of a scene's run, if it suits a page.
-    fn run(scene: &Scene, title: &str) -> Result<Option<Self>> {
-        let mut scene = scene.clone();
-        scene.scenarios.values_mut().for_each(|scenario| title.clone_into(&mut scenario.title));
-        let suits_a_page = |run: &RunView| run.timelines().is_none() || run.clock().steps() <= MAX_STEPS;
-        Ok(Some(RunView::of(&scene)?).filter(suits_a_page).map(Self::Run))
-    }
-}
-
-/// With no boxes, because on a worksheet a box is there to be ticked.
-fn goal_sentences(goal: &[Checklist]) -> String {
-    goal.iter().map(Checklist::sentence).collect::<Vec<_>>().join(" ")
 }
 
 /// Sections under a lesson's heading, which stays with the first of them.
