@@ -68,7 +68,7 @@ impl Clock {
 
     /// A `fraction` of the way in time from `from` to its next step, which is not yet taken.
     pub(crate) fn toward_next(&self, from: Position, fraction: f64) -> Position {
-        let way = (self.after(from.step + 1).now - from.now).micros() as f64;
+        let way = self.gap_after(from).micros() as f64;
         Position { now: from.now + Span::from_micros((way * fraction.clamp(0.0, 1.0)) as u64), ..from }
     }
 

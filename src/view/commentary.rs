@@ -1,30 +1,23 @@
 //! What there is to say of any run at a step, from before its first.
 
 use super::RunView;
+use super::narration::Narration;
 use crate::base::text::counted;
 use crate::base::text::phrase::FullAndBrief;
 use crate::engine::scenario::{Side, Sides};
 use crate::engine::trace::Fact;
 
-/// One side's narration. No side means the only one, or both.
-pub(crate) type Voice = (Option<Side>, FullAndBrief);
-
-pub(crate) fn commentary(run: &RunView, step: usize) -> Vec<Voice> {
+/// What each side has to say. No side means the only one, or both.
+pub(crate) fn commentary(run: &RunView, step: usize) -> Vec<(Option<Side>, FullAndBrief)> {
+    let alike = |text: String| FullAndBrief::new(&text, &text);
     match run {
-        _ if step == 0 => vec![(None, FullAndBrief::new(opening(run), opening(run)))],
+        _ if step == 0 => vec![(None, alike(opening(run)))],
         RunView::Timelines(view) => {
-            let tagged = |tag: &str, text| if tag.is_empty() { text } else { format!("{tag}: {text}") };
-            let narrations = view.narrations(step).into_iter();
-            narrations
-                .map(|(side, said)| {
-                    (side, FullAndBrief::new(said.full(), said.brief()).map(|text| tagged(&said.tag, text)))
-                })
-                .collect()
+            let both = |said: Narration| FullAndBrief::new(said.full(), said.brief()).map(|it| said.after_tag(it));
+            view.narrations(step).into_iter().map(|(side, said)| (side, both(said))).collect()
         }
         RunView::Crowd(crowd) => {
-            let voice =
-                |(side, _)| (Some(side), FullAndBrief::new(crowd.narration(side, step), crowd.narration(side, step)));
-            crowd.sides().iter().map(voice).collect()
+            crowd.sides().iter().map(|(side, _)| (Some(side), alike(crowd.narration(side, step)))).collect()
         }
     }
 }

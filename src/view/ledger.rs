@@ -24,27 +24,19 @@ pub(crate) fn client_log(side: &SideView, beats: usize) -> Vec<Phrase> {
     for event in side.events_within(beats) {
         let Kind::Client(call, happening) = event.kind else { continue };
         let has_key_to_send = side.has_keys() && side.trace().endpoint(event.origin()).takes_key();
-        let (tone, text) = match happening {
-            ClientEvent::Sent { message: Message::Lookup, .. } => (Tone::Plain, "lookup".to_owned()),
-            ClientEvent::Sent { message: Message::Write(_), .. } if !has_key_to_send => {
-                (Tone::Plain, "sent".to_owned())
-            }
-            ClientEvent::Sent { message: Message::Write(None), .. } => (Tone::Plain, "(no key)".to_owned()),
-            ClientEvent::Sent { message: Message::Write(Some(key)), .. } => (tone::of_key(key), side.key_name(key)),
-            ClientEvent::Heard { reply, .. } => (Tone::Plain, reply.status.to_string()),
-            ClientEvent::Unsent { .. } => (Tone::Caution, "refused".to_owned()),
-            ClientEvent::Reset { .. } => (Tone::Caution, "reset".to_owned()),
-            ClientEvent::TimedOut(_) => (Tone::Caution, "timeout".to_owned()),
-            ClientEvent::Ended { told, .. } => (tone::of_told(told), told.to_string()),
+        let (joint, tone, text) = match happening {
+            ClientEvent::Sent { message, .. } => match message {
+                Message::Lookup => (" ", Tone::Plain, "lookup".to_owned()),
+                Message::Write(_) if !has_key_to_send => (" ", Tone::Plain, "sent".to_owned()),
+                Message::Write(None) => (" ", Tone::Plain, "(no key)".to_owned()),
+                Message::Write(Some(key)) => (" ", tone::of_key(key), side.key_name(key)),
+            },
+            ClientEvent::Heard { reply, .. } => (": ", Tone::Plain, reply.status.to_string()),
+            ClientEvent::Unsent { .. } => (": ", Tone::Caution, "refused".to_owned()),
+            ClientEvent::Reset { .. } => (": ", Tone::Caution, "reset".to_owned()),
+            ClientEvent::TimedOut(_) => (": ", Tone::Caution, "timeout".to_owned()),
+            ClientEvent::Ended { told, .. } => (", ", tone::of_told(told), told.to_string()),
             _ => continue,
-        };
-        let joint = match happening {
-            ClientEvent::Heard { .. }
-            | ClientEvent::Unsent { .. }
-            | ClientEvent::Reset { .. }
-            | ClientEvent::TimedOut(_) => ": ",
-            ClientEvent::Ended { .. } => ", ",
-            _ => " ",
         };
         let starts_line = matches!(happening, ClientEvent::Sent { .. });
         let line = match line_of_call.get(&(event.operation, call)) {
@@ -88,12 +80,9 @@ pub(crate) fn judgement(task: &StoredTask, window: Span) -> Phrase {
 /// The job's rule, and what it comes to.
 pub(crate) fn reconciliation(stored: &StoredTasks, window: Span) -> Phrase {
     let rule = Phrase::new(Tone::Faint, "Same account and text within ").then(Tone::Strong, window.spoken());
-    rule.then(Tone::Faint, ": ").and(totals(stored.reconcile(window)))
-}
-
-fn totals(Reconciliation { caught, missed, accused }: Reconciliation) -> Phrase {
+    let Reconciliation { caught, missed, accused } = stored.reconcile(window);
     let parts =
         [(caught, Tone::Good, "found"), (missed, Tone::Bad, "missed"), (accused, Tone::Caution, "wrongly flagged")];
     let part = |(count, tone, text)| Phrase::new(if count > 0 { tone } else { Tone::Plain }, format!("{count} {text}"));
-    Phrase::joined(parts.map(part), ", ")
+    rule.then(Tone::Faint, ": ").and(Phrase::joined(parts.map(part), ", "))
 }

@@ -10,7 +10,7 @@ mod choice;
 mod clock;
 mod code;
 mod code_view;
-pub(crate) mod commentary;
+mod commentary;
 mod crowd;
 mod design;
 

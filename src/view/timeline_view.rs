@@ -48,7 +48,8 @@ impl TimelineView {
         }
         let (clock, tables) = (Clock::new(times, Pace::Narrated), Tables::new(&sides));
         let mut view = Self { sides, clock, shown, parting: None, tables, text_layout: OnceLock::new() };
-        view.parting = (1..=view.clock.steps()).find(|step| view.sides_differ_at(*step));
+        let differ = |step: &usize| !view.events_in(Side::A, *step).eq(view.events_in(Side::B, *step));
+        view.parting = (1..=view.clock.steps()).find(|step| view.sides.is_pair() && differ(step));
         view
     }
 
@@ -137,9 +138,5 @@ impl TimelineView {
     pub(super) fn events_in(&self, side: Side, step: usize) -> impl Iterator<Item = &Event> {
         let side_view = self.side(side);
         side_view.beats()[self.beats_in(side, step)].iter().flat_map(|beat| side_view.events_of(beat))
-    }
-
-    fn sides_differ_at(&self, step: usize) -> bool {
-        self.sides.is_pair() && !self.events_in(Side::A, step).eq(self.events_in(Side::B, step))
     }
 }

@@ -115,11 +115,6 @@ impl Listing {
             Program::Client => latest_first.find_map(client::spot),
             Program::Store => side.beats()[..beats].last().and_then(|beat| side.events_of(beat).find_map(store::spot)),
         }?;
-        let spot = if spot == Spot::Sleep && self.lines.iter().all(|line| line.0 != Some(spot)) {
-            Spot::Refused
-        } else {
-            spot
-        };
         let line_of = |spot| self.lines.iter().position(|line| line.0 == Some(spot));
         line_of(spot).or_else(|| line_of(if self.program == Program::Client { Spot::GiveUp } else { Spot::Write }))
     }

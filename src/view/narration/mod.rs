@@ -68,7 +68,11 @@ impl Narration {
 
     /// In full, after its tag.
     pub(crate) fn tagged(&self) -> String {
-        if self.tag.is_empty() { self.full() } else { format!("{}: {}", self.tag, self.full()) }
+        self.after_tag(self.full())
+    }
+
+    pub(super) fn after_tag(&self, text: String) -> String {
+        if self.tag.is_empty() { text } else { format!("{}: {text}", self.tag) }
     }
 
     pub(crate) fn brief(&self) -> String {
