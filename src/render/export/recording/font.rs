@@ -15,12 +15,6 @@ pub(crate) const CELL_HEIGHT: usize = 18;
 static BOLD: [MonoFont; 2] = [MONO_9X18_BOLD, MONO_9X18];
 static WIDE: [MonoFont; 2] = [MONO_18X18_JA, MONO_18X18_KO];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Weight {
-    Regular,
-    Bold,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Glyph {
     /// In pixels: one cell or two.
@@ -32,21 +26,22 @@ pub(crate) struct Glyph {
 /// Remembers each glyph, because the fonts find a character by a linear search.
 #[derive(Default)]
 pub(crate) struct Font {
-    known: BTreeMap<Weight, BTreeMap<String, Glyph>>,
+    /// The regular ones, and the bold.
+    known: [BTreeMap<String, Glyph>; 2],
     /// What was drawn as a box.
     pub missing: BTreeSet<String>,
 }
 
 impl Font {
-    pub(crate) fn glyph(&mut self, symbol: &str, weight: Weight) -> Glyph {
-        let known = self.known.entry(weight).or_default();
+    pub(crate) fn glyph(&mut self, symbol: &str, is_bold: bool) -> Glyph {
+        let known = &mut self.known[usize::from(is_bold)];
         if let Some(glyph) = known.get(symbol) {
             return *glyph;
         }
-        let (cells, fonts) = match (width(symbol), weight) {
+        let (cells, fonts) = match (width(symbol), is_bold) {
             (2.., _) => (2, &WIDE[..]),
-            (_, Weight::Bold) => (1, &BOLD[..]),
-            (_, Weight::Regular) => (1, &BOLD[1..]),
+            (_, true) => (1, &BOLD[..]),
+            (_, false) => (1, &BOLD[1..]),
         };
         let blank = Glyph { width: cells * CELL_WIDTH, rows: [0; CELL_HEIGHT] };
         // An accent is drawn over its letter.

@@ -1,6 +1,5 @@
 //! An animated GIF, in which each frame holds only the pixels that changed.
 
-use std::collections::BTreeSet;
 use std::time::Duration;
 
 use ratatui::buffer::{Buffer, Cell};
@@ -8,8 +7,9 @@ use ratatui::layout::{Rect, Size};
 use ratatui::style::Modifier;
 
 use super::Frame;
-use super::font::{CELL_HEIGHT, CELL_WIDTH, Font, Weight};
+use super::font::{CELL_HEIGHT, CELL_WIDTH, Font};
 use super::style::COLOURS;
+use crate::render::export::{Exported, lacking};
 
 /// Pixels of background around the screen.
 const MARGIN: usize = 12;
@@ -23,13 +23,7 @@ const FOREGROUND: u8 = 2;
 const DIM_FOREGROUND: u8 = 3;
 const OWN_COLOURS: [u32; 4] = [0x000000, 0x14181f, 0xdde3ea, 0x8b95a3];
 
-pub(crate) struct Encoded {
-    pub bytes: Vec<u8>,
-    /// The symbols that were drawn as a box.
-    pub missing: BTreeSet<String>,
-}
-
-pub(crate) fn encode(size: Size, frames: impl Iterator<Item = Frame>) -> Result<Encoded, gif::EncodingError> {
+pub(crate) fn encode(size: Size, frames: impl Iterator<Item = Frame>) -> Result<Exported, gif::EncodingError> {
     let mut canvas = Canvas::new(size);
     let mut encoder = gif::Encoder::new(Vec::new(), canvas.width as u16, canvas.height as u16, &palette())?;
     encoder.set_repeat(gif::Repeat::Infinite)?;
@@ -47,7 +41,7 @@ pub(crate) fn encode(size: Size, frames: impl Iterator<Item = Frame>) -> Result<
         let delay = u16::try_from(ticks.max(SHORTEST_DELAY)).unwrap_or(u16::MAX);
         encoder.write_frame(&gif::Frame { delay, ..canvas.advance_to(frame.screen) })?;
     }
-    Ok(Encoded { bytes: encoder.into_inner()?, missing: canvas.font.missing })
+    Ok(Exported { bytes: encoder.into_inner()?, warnings: lacking("GIF", canvas.font.missing) })
 }
 
 fn palette() -> Vec<u8> {
@@ -127,8 +121,7 @@ impl Canvas {
         const UNDERLINE_ROW: usize = 15;
         const STRIKETHROUGH_ROW: usize = 9;
 
-        let weight = if cell.modifier.contains(Modifier::BOLD) { Weight::Bold } else { Weight::Regular };
-        let mut glyph = self.font.glyph(cell.symbol(), weight);
+        let mut glyph = self.font.glyph(cell.symbol(), cell.modifier.contains(Modifier::BOLD));
         for (effect, row) in [(Modifier::UNDERLINED, UNDERLINE_ROW), (Modifier::CROSSED_OUT, STRIKETHROUGH_ROW)] {
             if cell.modifier.contains(effect) {
                 glyph.rows[row] = u32::MAX;

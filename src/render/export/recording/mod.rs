@@ -16,7 +16,7 @@ use ratatui::layout::{Rect, Size};
 
 pub(crate) use options::{ScreenSize, Speed};
 
-use super::{Exported, Options, lacking};
+use super::{Exported, Options};
 use crate::base::cancel::Cancel;
 use crate::base::error::{Error, Result};
 use crate::engine::scenario::Time;
@@ -41,8 +41,7 @@ pub(crate) fn gif(run: &RunView, options: &Options, cancel: &Cancel) -> Result<E
     // A PDF or a paused image shows only the first frame, so that is the verdict. In a loop it follows itself.
     let poster = Frame { screen: screen(run, run.clock().end(), size), lasts: FRAME, marker: None };
     let frames = iter::once(poster).chain(frames(run, options, cancel));
-    let gif::Encoded { bytes, missing } = gif::encode(size, frames).map_err(Error::new)?;
-    Ok(Exported { bytes, warnings: lacking("GIF", missing) })
+    gif::encode(size, frames).map_err(Error::new)
 }
 
 pub(crate) fn cast(run: &RunView, options: &Options, cancel: &Cancel) -> String {

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use ratatui::style::{Color, Style};
 
-use super::font::{Font, Weight};
+use super::font::Font;
 use super::*;
 use crate::engine::scenario::{Scenario, Sides};
 use crate::engine::trace::Trace;
@@ -94,8 +94,8 @@ fn a_screen_that_is_reused_within_a_step_is_what_a_new_one_would_be() {
 fn only_what_the_font_lacks_is_a_box() {
     let mut font = Font::default();
     for symbol in ["a", "?", "é", "Ж", "λ", "植", "한", "─", "▶", "✕", "🌱", "क"] {
-        for weight in [Weight::Regular, Weight::Bold] {
-            assert!(font.glyph(symbol, weight).rows.iter().any(|row| *row != 0), "{symbol}");
+        for is_bold in [false, true] {
+            assert!(font.glyph(symbol, is_bold).rows.iter().any(|row| *row != 0), "{symbol}");
         }
     }
     assert_eq!(Vec::from_iter(font.missing), ["क", "🌱"]);
