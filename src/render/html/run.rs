@@ -11,7 +11,7 @@ use crate::course::{Page, Prompt, RunPoint, SceneView};
 use crate::engine::scenario::{Side, Target};
 use crate::render::export::admit_steps;
 use crate::render::markup::text::{code_line, plain};
-use crate::render::svg::{Figure, Playing};
+use crate::render::svg::{Figure, Playing, alone};
 use crate::view::{CodeView, Perspective, Position, Program, Trip, commentary, lettered};
 
 /// In pixels.
@@ -164,12 +164,11 @@ impl<'a> RunPane<'a> {
     /// With the sides that it has room for.
     pub(crate) fn picture(&self, width: i32) -> (Markup, &'static [Side]) {
         let (run, position, side) = (self.player.run(), self.player.position(), self.player.side());
-        let selected: &[Side] = if side == Side::A { &[Side::A] } else { &[Side::B] };
         if let Some(ledger) = self.ledger(position) {
-            return (ledger, selected);
+            return (ledger, alone(side));
         }
         if let Err(error) = admit_steps(run) {
-            return (html! { p.picture.refused { "Not drawn: " (error) "." } }, selected);
+            return (html! { p.picture.refused { "Not drawn: " (error) "." } }, alone(side));
         }
         let action = |trip: &Trip| self.action(trip).map(|action| action.to_string());
         let picture = Playing { position, last_step: self.last_step, side, width, action: &action }.draw(run);

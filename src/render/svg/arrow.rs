@@ -1,7 +1,5 @@
 //! One message in a diagram.
 
-use maud::html;
-
 use super::canvas::{Anchor, Canvas, Fill, Point, Stroke, at};
 use super::font::Font;
 use crate::base::text::phrase::{Phrase, Tone};
@@ -33,11 +31,6 @@ impl Arrow<'_> {
         let head = at(knee.x + along * across.signum(), knee.y + down * along / across.abs().max(1));
         canvas.line(stroke, ink, [knee, head]);
         canvas.arrowhead(ink, knee, head);
-    }
-
-    pub(super) fn draw_target(&self, canvas: &mut Canvas, action: Option<String>) {
-        let (Some(action), Self { tail, tip, .. }) = (action, self) else { return };
-        canvas.add(html! { line.target x1=(tail.x) y1=(tail.y) x2=(tip.x) y2=(tip.y) data-action=(action) {} });
     }
 
     pub(super) fn draw_end(&self, canvas: &mut Canvas) {

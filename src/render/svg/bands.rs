@@ -27,13 +27,12 @@ pub(super) struct Band {
 
 impl Bands {
     pub(super) fn new(view: &TimelineView, columns: &Columns, sides: &[Side], top: i32) -> Self {
-        let parting = parting(view, columns);
         let mut last = Band { y: top, lines: 1, after: None };
         let mut last_time = None;
         let mut bands = Vec::new();
         for step in 1..=view.clock().steps() {
-            let entries = sides.iter().flat_map(|side| entries(view, columns, *side, step));
-            let lines = entries.map(BeatWords::height).fold((parting == Some(step)).into(), i32::max);
+            let entries = sides.iter().flat_map(|side| columns.sides.get(*side).script.of_step(view, *side, step));
+            let lines = entries.map(BeatWords::height).fold((columns.parting == Some(step)).into(), i32::max);
             if lines == 0 {
                 bands.push(Band { y: last.end() - LINE / 2, lines, after: None });
                 continue;
@@ -81,16 +80,6 @@ impl Band {
     pub(super) fn long_wait(self) -> Option<Span> {
         self.after.filter(|wait| *wait >= LONG_WAIT)
     }
-}
-
-/// The first step in which the two sides look different.
-pub(super) fn parting(view: &TimelineView, columns: &Columns) -> Option<usize> {
-    let words = |side, step| entries(view, columns, side, step).iter().flat_map(BeatWords::words);
-    (view.parting()?..=view.clock().steps()).find(|step| !words(Side::A, *step).eq(words(Side::B, *step)))
-}
-
-fn entries<'a>(view: &TimelineView, columns: &'a Columns, side: Side, step: usize) -> &'a [BeatWords] {
-    &columns.sides.get(side).script.entries[view.beats_in(side, step)]
 }
 
 /// Longer waits look longer, but a day and a millisecond both have to fit.

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::canvas::MARGIN;
 use super::font::Font;
-use super::script::{Fit, Script};
+use super::script::{BeatWords, Fit, Script};
 use super::{BETWEEN_SIDES, Layout};
 use crate::base::text::phrase::Phrase;
 use crate::engine::scenario::{Side, Sides};
@@ -28,6 +28,8 @@ pub(super) struct Columns {
     /// The right edge of the times.
     pub gutter: i32,
     pub width: i32,
+    /// The first step in which the two sides look different.
+    pub parting: Option<usize>,
 }
 
 /// One side's place across the page, and what it writes there.
@@ -77,7 +79,10 @@ impl Columns {
             next = right + BETWEEN_SIDES;
             side.placed([left, right], left)
         });
-        Self { sides, gutter, width }
+        let words = |side, step| sides.get(side).script.of_step(view, side, step).iter().flat_map(BeatWords::words);
+        let differ = |step: &usize| !words(Side::A, *step).eq(words(Side::B, *step));
+        let parting = view.parting().and_then(|first| (first..=view.clock().steps()).find(differ));
+        Self { sides, gutter, width, parting }
     }
 }
 

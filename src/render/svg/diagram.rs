@@ -1,6 +1,5 @@
 //! The timelines as a figure: slanted arrows between lifelines, with each side's ledger below.
 
-use super::bands::parting;
 use super::canvas::{Canvas, Figure, LINE, MARGIN, at};
 use super::columns::Columns;
 use super::heading::{Swatch, draw_legend, draw_title};
@@ -19,7 +18,7 @@ pub(crate) struct Diagram {
 impl Diagram {
     pub(crate) fn new(view: &TimelineView, Style { theme, layout }: Style) -> Self {
         let columns = Columns::new(view, layout, layout.widths(view.sides()));
-        let (title, parting) = (heading(view.sides().a.scenario()), parting(view, &columns));
+        let (title, parting) = (heading(view.sides().a.scenario()), columns.parting);
         let mut canvas = Canvas::new(theme);
         let mut top = draw_title(&mut canvas, &title, columns.width);
         for sides in layout.panels(view.sides()) {

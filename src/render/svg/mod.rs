@@ -59,6 +59,11 @@ impl Default for Style {
     }
 }
 
+/// One side, where several could stand abreast.
+pub(crate) fn alone(side: Side) -> &'static [Side] {
+    if side == Side::A { &[Side::A] } else { &[Side::B] }
+}
+
 impl Layout {
     /// The sides in each panel, from the top.
     fn panels<T>(self, sides: &Sides<T>) -> &'static [&'static [Side]] {

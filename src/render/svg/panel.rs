@@ -2,7 +2,8 @@
 
 use maud::html;
 
-use super::bands::{Bands, parting};
+use super::arrow::Arrow;
+use super::bands::Bands;
 use super::canvas::{Anchor, Canvas, Fill, LINE, MARGIN, Stroke, at};
 use super::columns::{Column, Columns};
 use super::font::Font;
@@ -43,10 +44,6 @@ impl<'a> Panel<'a> {
         panel
     }
 
-    pub(super) fn names_height(&self) -> i32 {
-        names_height(self.columns, self.sides)
-    }
-
     /// Of the lanes, just above `bottom`.
     pub(super) fn draw_names(&self, canvas: &mut Canvas, bottom: i32) {
         let (y, transport) = (bottom - 11, Phrase::new(Tone::Faint, "transport"));
@@ -64,14 +61,15 @@ impl<'a> Panel<'a> {
         }
     }
 
+    /// Shades the step that a page is showing.
     pub(super) fn mark_step(&self, canvas: &mut Canvas, step: usize) {
-        if step > 0 {
-            self.shade(canvas, step, Fill::Tint(Ink::Accent, 8));
-        }
+        let across = self.across(step).map(|x| x * 100 / self.columns.width);
+        let shade = |canvas: &mut Canvas| self.shade(canvas, step, Fill::Tint(Ink::Accent, 8));
+        canvas.add(html! { g.now data-across=[across] { @if step > 0 { (canvas.apart(shade)) } } });
     }
 
     /// How far across the page a step happens, for a page that is too narrow to show every lane.
-    pub(super) fn across(&self, step: usize) -> Option<i32> {
+    fn across(&self, step: usize) -> Option<i32> {
         let side = *self.sides.first()?;
         let timeline = self.view.side(side).timeline();
         let lane = match *timeline.marks(self.view.beats_in(side, step).next()?).first()? {
@@ -84,10 +82,10 @@ impl<'a> Panel<'a> {
 
     /// Room to tap on each message that has left by `step` and has an action.
     pub(super) fn draw_targets(&self, canvas: &mut Canvas, step: usize, action: &dyn Fn(&Trip) -> Option<String>) {
-        for figure in self.figures() {
-            for arrow in figure.arrows().iter().filter(|arrow| arrow.first_step <= step) {
-                arrow.draw_target(canvas, action(arrow.trip));
-            }
+        let arrows = self.figures().into_iter().flat_map(|figure| figure.arrows);
+        for Arrow { trip, tail, tip, .. } in arrows.filter(|arrow| arrow.first_step <= step) {
+            let Some(action) = action(trip) else { continue };
+            canvas.add(html! { line.target x1=(tail.x) y1=(tail.y) x2=(tip.x) y2=(tip.y) data-action=(action) {} });
         }
     }
 
@@ -125,7 +123,7 @@ impl<'a> Panel<'a> {
     }
 
     fn draw_times(&self, canvas: &mut Canvas) {
-        if let Some(step) = parting(self.view, self.columns) {
+        if let Some(step) = self.columns.parting {
             canvas.during_step(step, |canvas| {
                 self.shade(canvas, step, Fill::Tint(Ink::Caution, 10));
                 canvas.diamond(at(10, self.bands.of_step(step).y));
@@ -169,7 +167,7 @@ impl<'a> Panel<'a> {
     }
 }
 
-fn names_height(columns: &Columns, sides: &[Side]) -> i32 {
+pub(super) fn names_height(columns: &Columns, sides: &[Side]) -> i32 {
     let names = sides.iter().flat_map(|side| &columns.sides.get(*side).names);
     14 + NAME_LINE * names.map(Vec::len).max().unwrap_or(1) as i32
 }

@@ -1,12 +1,10 @@
 //! A run at one position, for a page that draws it again as it plays. The page has the words around it.
 
-use maud::html;
-
 use super::canvas::{Canvas, Figure, LINE, at};
 use super::charts::{draw_charts, places};
 use super::columns::Columns;
-use super::panel::Panel;
-use super::{Layout, Theme};
+use super::panel::{Panel, names_height};
+use super::{Layout, Theme, alone};
 use crate::engine::scenario::Side;
 use crate::view::{Crowd, Position, RunView, TimelineView, Trip};
 
@@ -47,20 +45,17 @@ impl Playing<'_> {
         let abreast = (view.sides().is_pair() && self.width >= NARROWEST_PAIR).then(|| columns(Layout::SideBySide));
         let (columns, sides) = match abreast {
             Some(columns) if columns.width <= self.width => (columns, &[Side::A, Side::B][..]),
-            _ => (columns(Layout::Stacked), self.lone_side()),
+            _ => (columns(Layout::Stacked), alone(self.side)),
         };
         let mut panel = Panel::new(view, &columns, sides, 0);
         if (1..view.clock().steps()).contains(&self.last_step) {
             panel.bands.bottom = panel.bands.of_step(self.last_step).end() + 2 * LINE;
         }
 
-        let (mut names, height) = (Canvas::new(Theme::Auto), panel.names_height());
+        let (mut names, height) = (Canvas::new(Theme::Auto), names_height(&columns, sides));
         panel.draw_names(&mut names, height);
         let mut body = Canvas::new(Theme::Auto).until_step(self.position.step);
-        let across = panel.across(self.position.step).map(|x| x * 100 / columns.width);
-        body.add(
-            html! { g.now data-across=[across] { (body.apart(|canvas| panel.mark_step(canvas, self.position.step))) } },
-        );
+        panel.mark_step(&mut body, self.position.step);
         panel.draw(&mut body, self.position);
         panel.draw_targets(&mut body, self.position.step, self.action);
         let names = Some(names.bare(at(columns.width, height)));
@@ -69,13 +64,9 @@ impl Playing<'_> {
 
     fn charts(self, crowd: &Crowd) -> Picture {
         let fits_both = crowd.sides().is_pair() && self.width >= NARROWEST_PAIR;
-        let sides = if fits_both { &[Side::A, Side::B] } else { self.lone_side() };
+        let sides = if fits_both { &[Side::A, Side::B] } else { alone(self.side) };
         let mut canvas = Canvas::new(Theme::Auto);
         let bottom = draw_charts(&mut canvas, crowd, &places(sides, self.width), 4, self.position.step);
         Picture { sides, names: None, body: canvas.bare(at(self.width, bottom - 8)) }
-    }
-
-    fn lone_side(self) -> &'static [Side] {
-        if self.side == Side::A { &[Side::A] } else { &[Side::B] }
     }
 }

@@ -98,6 +98,10 @@ impl Script {
         Self { entries, offsets, clearances: tracks.iter().enumerate().map(clearance).collect() }
     }
 
+    pub(super) fn of_step(&self, view: &TimelineView, side: Side, step: usize) -> &[BeatWords] {
+        &self.entries[view.beats_in(side, step)]
+    }
+
     /// How far right of its lane a remark's near end is.
     pub(super) fn clearance(&self, remark: &Remark) -> i32 {
         let [left, right] = self.clearances[remark.lane.0];

@@ -18,7 +18,7 @@ pub(super) struct SideFigure<'a> {
     bands: &'a Bands,
     column: &'a Column,
     side: &'a SideView,
-    arrows: Vec<Arrow<'a>>,
+    pub arrows: Vec<Arrow<'a>>,
 }
 
 impl<'a> SideFigure<'a> {
@@ -61,10 +61,6 @@ impl<'a> SideFigure<'a> {
     /// The first line of a beat, or the foot of the lifelines for what never ends.
     fn y(&self, beat: usize) -> i32 {
         self.column.script.entries.get(beat).map_or(self.bands.bottom, |entry| self.bands.of_step(entry.step).y)
-    }
-
-    pub(super) fn arrows(&self) -> &[Arrow<'a>] {
-        &self.arrows
     }
 
     /// Whatever takes time and has begun by `step`, down to `depth`.
