@@ -30,20 +30,17 @@ pub(crate) struct RunPane<'a> {
     /// A ledger in a lesson is only looked at.
     is_played: bool,
     shows_store: bool,
-    tappable: Tappable,
-}
-
-/// The requests whose arrows can be tapped, to give them a fault.
-enum Tappable {
-    All,
-    Only(Vec<Target>),
+    is_in_sandbox: bool,
+    /// The requests whose arrows can be tapped, to give them a fault. In the sandbox all can.
+    tappable: Vec<Target>,
 }
 
 impl<'a> RunPane<'a> {
     /// Only to be watched.
     pub(crate) fn new(player: &'a Player) -> Self {
-        let (last_step, tappable) = (player.run().clock().steps(), Tappable::Only(Vec::new()));
-        Self { player, last_step, can_look_behind: false, code: None, is_played: true, shows_store: false, tappable }
+        let (code, can_look_behind, shows_store, is_in_sandbox, tappable) = Default::default();
+        let last_step = player.run().clock().steps();
+        Self { player, last_step, can_look_behind, code, is_played: true, shows_store, is_in_sandbox, tappable }
     }
 
     /// The page has the few words and controls that it needs.
@@ -57,7 +54,7 @@ impl<'a> RunPane<'a> {
 
     pub(crate) fn in_sandbox(player: &'a Player) -> Self {
         let code = Program::telling(player.traces().map(|trace| trace.scenario()));
-        Self { code: Some(code), shows_store: true, tappable: Tappable::All, ..Self::new(player) }
+        Self { code: Some(code), shows_store: true, is_in_sandbox: true, ..Self::new(player) }
     }
 
     pub(crate) fn in_lesson(player: &'a Player, page: &Page) -> Self {
@@ -70,7 +67,8 @@ impl<'a> RunPane<'a> {
             code: CodeView::program_of(scene),
             is_played: scene.window.is_none(),
             shows_store: scene.window.is_none(),
-            tappable: Tappable::Only(dials.iter().filter_map(|dial| dial.target()).collect()),
+            is_in_sandbox: false,
+            tappable: dials.iter().filter_map(|dial| dial.target()).collect(),
         }
     }
 
@@ -82,7 +80,7 @@ impl<'a> RunPane<'a> {
         let code = stacked(&self.listings(width, position, true), &spacers.code);
         html! {
             (stacked(&score::counts(self.player, sides, position), &spacers.counts))
-            @if self.is_in_sandbox() && self.player.pane() != MainPane::Timelines { (ledger_controls()) }
+            @if self.is_in_sandbox && self.player.pane() != MainPane::Timelines { (ledger_controls()) }
             @else if self.compares_code() { (code) } @else { div hidden {} }
             (stacked(&picture, &spacers.ledger))
             @if self.is_played {
@@ -93,7 +91,7 @@ impl<'a> RunPane<'a> {
                 }
             }
             // The sandbox's settings come next, and should be near the run that they change.
-            @if width < NARROW && self.is_in_sandbox() { details { summary { "Code" } (code) } } @else if !self.compares_code() { (code) }
+            @if width < NARROW && self.is_in_sandbox { details { summary { "Code" } (code) } } @else if !self.compares_code() { (code) }
             (stacked(&self.store(sides, position), &spacers.store))
         }
     }
@@ -115,11 +113,7 @@ impl<'a> RunPane<'a> {
 
     /// The difference is then the point, and comes before the picture.
     fn compares_code(&self) -> bool {
-        self.code.is_some() && self.player.traces().is_pair() && !self.is_in_sandbox()
-    }
-
-    fn is_in_sandbox(&self) -> bool {
-        matches!(self.tappable, Tappable::All)
+        self.code.is_some() && self.player.traces().is_pair() && !self.is_in_sandbox
     }
 
     fn narration(&self, position: Position) -> Markup {
@@ -190,10 +184,7 @@ impl<'a> RunPane<'a> {
     fn action(&self, trip: &Trip) -> Option<Action> {
         let id = trip.request.filter(|_| self.player.perspective() == Perspective::Whole)?;
         let request = Request(self.player.traces().a.scenario().target(trip.operation, id.part(), id.number()));
-        match &self.tappable {
-            Tappable::Only(targets) if !targets.contains(&request.0) => None,
-            _ => Some(Action::Pick(Some(request))),
-        }
+        (self.is_in_sandbox || self.tappable.contains(&request.0)).then_some(Action::Pick(Some(request)))
     }
 }
 
