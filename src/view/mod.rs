@@ -46,6 +46,6 @@ pub(crate) use score::{Score, Summary};
 pub(crate) use side::{Perspective, SideView};
 pub(crate) use timeline::observed::ObservedTimeline;
 pub(crate) use timeline::rows::{Arrow, Row};
-pub(crate) use timeline::text_layout::{Line, LineKind};
+pub(crate) use timeline::text_layout::{Line, LineKind, TextLayout};
 pub(crate) use timeline::{Fate, LONG_WAIT, Lane, LaneId, Mark, Note, Role, Timeline, Trip, TripId, Wait, WaitKind};
 pub(crate) use timeline_view::TimelineView;

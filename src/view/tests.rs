@@ -337,7 +337,7 @@ let charted = crowd.side(Side::A).standing(crowd.clock().steps()).stored;
         let stored = view.side(Side::A).trace().counts()[Count::Stored];
         prop_assert_eq!(view.score(Side::A, clock.end()).stored, Some(stored));
         let width = width.max(narrowest(&view));
-        let timelines = TimelineLines::new(&view, clock.toward_next(clock.after(clock.steps() / 2), 0.5));
+        let timelines = TimelineLines::new(&view, &[Side::A], clock.toward_next(clock.after(clock.steps() / 2), 0.5));
         for line in 0..timelines.len().min(40) {
             prop_assert_eq!(timelines.line(line, Side::A, width).width(), width);
         }

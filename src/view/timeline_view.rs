@@ -23,8 +23,8 @@ pub(crate) struct TimelineView {
     shown: Vec<Sides<usize>>,
     parting: Option<usize>,
     tables: Tables,
-    /// Made when it is first needed, which in a browser is never.
-    text_layout: OnceLock<TextLayout>,
+    /// Of each side alone, and of both. Each is made when it is first needed, which in a browser is never.
+    text_layouts: [OnceLock<TextLayout>; 3],
 }
 
 impl TimelineView {
@@ -47,7 +47,7 @@ impl TimelineView {
             times.push(times.last().copied().unwrap_or(Time::ZERO));
         }
         let (clock, tables) = (Clock::new(times, Pace::Narrated), Tables::new(&sides));
-        let mut view = Self { sides, clock, shown, parting: None, tables, text_layout: OnceLock::new() };
+        let mut view = Self { sides, clock, shown, parting: None, tables, text_layouts: Default::default() };
         let differ = |step: &usize| !view.events_in(Side::A, *step).eq(view.events_in(Side::B, *step));
         view.parting = (1..=view.clock.steps()).find(|step| view.sides.is_pair() && differ(step));
         view
@@ -80,8 +80,8 @@ impl TimelineView {
         &self.clock
     }
 
-    pub(crate) fn text_layout(&self) -> &TextLayout {
-        self.text_layout.get_or_init(|| TextLayout::new(self))
+    pub(crate) fn text_layout(&self, only: Option<Side>) -> &TextLayout {
+        self.text_layouts[only.map_or(2, |side| side as usize)].get_or_init(|| TextLayout::new(self, only))
     }
 
     /// The first step at which the two sides do different things.

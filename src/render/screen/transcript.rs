@@ -52,7 +52,7 @@ pub(crate) fn timelines_as_text(view: &TimelineView) -> Vec<Phrase> {
 
 fn side_by_side(view: &TimelineView, names: &Sides<String>) -> Vec<Phrase> {
     let end = view.clock().end();
-    let timelines = TimelineLines::new(view, end);
+    let timelines = TimelineLines::new(view, &[Side::A, Side::B], end);
     let sides = view.sides();
     let width = if sides.is_pair() { HALF_WIDTH } else { narrowest(view).max(68) };
     let across = |gutter: Phrase, part: &dyn Fn(Side) -> Phrase| {

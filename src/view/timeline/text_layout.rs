@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::LONG_WAIT;
 use super::rows::Rows;
-use crate::engine::scenario::{Sides, Span, Time};
+use crate::engine::scenario::{Side, Sides, Span, Time};
 use crate::view::{Position, TimelineView};
 
 /// The lines of a whole run. Those of any position are the first so many.
@@ -38,8 +38,10 @@ pub(crate) enum LineKind {
 
 impl TextLayout {
     /// Rows of the two sides that start in the same step share a line.
-    pub(in crate::view) fn new(view: &TimelineView) -> Self {
-        let rows = view.sides().as_ref().map(Rows::new);
+    pub(in crate::view) fn new(view: &TimelineView, only: Option<Side>) -> Self {
+        let is_drawn = |side| !view.sides().is_pair() || only.is_none_or(|only| only == side);
+        let rows =
+            view.sides().as_ref().map_each(|side, seen| if is_drawn(side) { Rows::new(seen) } else { Rows::default() });
         let mut lines = Vec::new();
         let mut next = rows.as_ref().map(|_| 0);
         let (mut epoch, mut last, mut parting) = (None, Time::ZERO, view.parting());

@@ -34,7 +34,7 @@ fn paragraphs(part: &Part) -> Vec<String> {
 }
 
 fn opening(view: &TimelineView, time: Time) -> String {
-    let timelines = TimelineLines::new(view, view.clock().at_point(RunPoint::After(time)));
+    let timelines = TimelineLines::new(view, &[Side::A], view.clock().at_point(RunPoint::After(time)));
     let width = narrowest(view).max(DIAGRAM_WIDTH);
     let lines =
         (0..timelines.len() + SPARE_LINES).map(|it| timelines.gutter(it).and(timelines.line(it, Side::A, width)));

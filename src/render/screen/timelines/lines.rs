@@ -9,7 +9,8 @@ use crate::base::text::width;
 use crate::engine::scenario::{Side, Sides, Span, Time};
 use crate::engine::trace::Fact;
 use crate::view::{
-    Arrow, LONG_WAIT, LaneId, Line, LineKind, Note, Perspective, Position, Row, TimelineView, Trip, Wait, WaitKind,
+    Arrow, LONG_WAIT, LaneId, Line, LineKind, Note, Perspective, Position, Row, TextLayout, TimelineView, Trip, Wait,
+    WaitKind,
 };
 
 /// The width of the column of times.
@@ -17,6 +18,7 @@ pub(crate) const GUTTER: usize = 7;
 
 pub(crate) struct TimelineLines<'a> {
     view: &'a TimelineView,
+    layout: &'a TextLayout,
     position: Position,
     lines: Vec<Line>,
     /// The waits that are running in this step.
@@ -24,56 +26,39 @@ pub(crate) struct TimelineLines<'a> {
 }
 
 impl<'a> TimelineLines<'a> {
-    pub(crate) fn new(view: &'a TimelineView, position: Position) -> Self {
-        let layout = view.text_layout();
+    /// `sides` are those that will be drawn.
+    pub(crate) fn new(view: &'a TimelineView, sides: &[Side], position: Position) -> Self {
+        let layout = view.text_layout(if let [only] = sides { Some(*only) } else { None });
         let now = (!view.clock().is_end(position) && position.step > 0).then(|| layout.now(position));
         let lines = layout.until(position.step).iter().cloned().chain(now).collect();
         let waits = view.sides().as_ref().map_each(|side, seen| {
             let beats = view.beats_shown(side, position.step);
             seen.timeline().waits().iter().filter(|wait| wait.beats.start < beats && beats <= wait.beats.end).collect()
         });
-        Self { view, position, lines, waits }
-    }
-
-    /// Without the lines on which only other sides act.
-    pub(crate) fn only(mut self, sides: &[Side]) -> Self {
-        let mut is_parting = false;
-        self.lines.retain_mut(|line| {
-            is_parting |= line.is_parting;
-            let is_kept = line.kind != LineKind::Rows || sides.iter().any(|side| !line.rows.get(*side).is_empty());
-            line.is_parting = is_kept && std::mem::take(&mut is_parting);
-            is_kept
-        });
-        // Waits that only those lines divided are one, and none leads to nothing.
-        self.lines.dedup_by(|later, earlier| match (later.kind, earlier.kind) {
-            (LineKind::Later(more), LineKind::Later(wait)) => {
-                earlier.kind = LineKind::Later(wait + more);
-                true
-            }
-            _ => false,
-        });
-        self.lines.pop_if(|line| matches!(line.kind, LineKind::Later(_)));
-        self
+        Self { view, layout, position, lines, waits }
     }
 
     /// With each request on one line with its reply, unless something else happens with them.
     pub(super) fn folded(mut self, sides: &[Side]) -> Self {
-        let view = self.view;
+        let (view, layout) = (self.view, self.layout);
         self.lines.dedup_by(|below, above| {
-let is_round_trip = |side: &Side| {
-let rows = |line: &Line| view.text_layout().rows.get(*side).slice(line.rows.get(*side));
-matches!((rows(above), rows(below)), ([request], [reply]) if reply.only_answers(request, view.side(*side).timeline()))
-};
-let folds = !below.is_parting && sides.iter().all(is_round_trip);
-if folds { above.rows = above.rows.as_ref().map_each(|side, rows| rows.start..below.rows.get(side).end); }
-folds
-});
+            let is_round_trip = |&side: &Side| {
+                let rows = |line: &Line| layout.rows.get(side).slice(line.rows.get(side));
+                let ([request], [reply]) = (rows(above), rows(below)) else { return false };
+                reply.only_answers(request, view.side(side).timeline())
+            };
+            let folds = !below.is_parting && sides.iter().all(is_round_trip);
+            if folds {
+                above.rows = above.rows.as_ref().map_each(|side, rows| rows.start..below.rows.get(side).end);
+            }
+            folds
+        });
         self
     }
 
     /// With a blank line between rows, if the whole run would still fit in `room` lines.
     pub(crate) fn spread_over(mut self, room: usize) -> Self {
-        if 2 * self.view.text_layout().lines.len() < room {
+        if 2 * self.layout.lines.len() < room {
             let with_space = |line: Line| {
                 let rows = line.rows.clone().map(|rows| rows.start..rows.start);
                 [Line { kind: LineKind::Space, rows, ..line.clone() }, line]
@@ -175,7 +160,7 @@ folds
         let mut strip = columns.bare();
         let Some(line) = line else { return strip.finish().padded(width) };
         let (beats, now) = (self.view.beats_shown(side, self.position.step), self.position.now);
-        let (rows, own) = (self.view.text_layout().rows.get(side), line.rows.get(side));
+        let (rows, own) = (self.layout.rows.get(side), line.rows.get(side));
         for (lane, _) in timeline.lanes().filter(|(lane, _)| rows.is_working(*lane, own, beats)) {
             strip.put(columns.lanes[lane.0], Tone::Plain, "┃");
         }
@@ -203,7 +188,7 @@ folds
 
     /// A folded line has two.
     fn rows(&self, line: &Line, side: Side) -> &'a [Row] {
-        self.view.text_layout().rows.get(side).slice(line.rows.get(side))
+        self.layout.rows.get(side).slice(line.rows.get(side))
     }
 
     /// What a line says beside each lane, which has so much `room`.

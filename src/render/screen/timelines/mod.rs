@@ -30,7 +30,7 @@ pub(crate) fn narrowest(view: &TimelineView) -> usize {
 
 /// The lines that the finished timelines of these sides take with their headings: folded, and in full.
 pub(super) fn heights(view: &TimelineView, sides: &[Side]) -> [usize; 2] {
-    let lines = TimelineLines::new(view, view.clock().end()).only(sides);
+    let lines = TimelineLines::new(view, sides, view.clock().end());
     let full = lines.len();
     [lines.folded(sides).len() + 1, full + 1]
 }
@@ -53,7 +53,7 @@ impl<'a> TimelinesPane<'a> {
     pub(super) fn new(gutter: Rect, sides: Vec<(Side, Rect)>, view: &'a TimelineView, position: Position) -> Self {
         let drawn: Vec<_> = sides.iter().map(|(side, _)| *side).collect();
         let room = gutter.height.saturating_sub(1).into();
-        let ([_, full], lines) = (heights(view, &drawn), TimelineLines::new(view, position).only(&drawn));
+        let ([_, full], lines) = (heights(view, &drawn), TimelineLines::new(view, &drawn, position));
         let lines = if full > gutter.height.into() { lines.folded(&drawn) } else { lines.spread_over(room) };
         Self { view, gutter, sides, shown: lines.in_view(room), lines }
     }
