@@ -2,18 +2,26 @@
 
 use std::time::Duration;
 
-use anstyle::Style;
-use ratatui::buffer::Buffer;
+use anstyle::{Effects, Style};
+use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::{Position, Rect, Size};
+use ratatui::style::Modifier;
 use serde_json::json;
 
-use super::Frame;
-use super::style::ansi;
+use super::{COLOURS, Frame};
 use crate::base::text::width;
 
 const RESET: &str = "\x1b[0m";
 const HIDE_CURSOR_AND_CLEAR: &str = "\x1b[?25l\x1b[2J";
 const SHOW_CURSOR: &str = "\x1b[?25h";
+
+const EFFECTS: [(Modifier, Effects); 5] = [
+    (Modifier::BOLD, Effects::BOLD),
+    (Modifier::DIM, Effects::DIMMED),
+    (Modifier::UNDERLINED, Effects::UNDERLINE),
+    (Modifier::REVERSED, Effects::INVERT),
+    (Modifier::CROSSED_OUT, Effects::STRIKETHROUGH),
+];
 
 pub(crate) fn encode(title: &str, size: Size, frames: impl Iterator<Item = Frame>) -> String {
     let title = json!(title);
@@ -60,4 +68,10 @@ fn redraw(shown: &Buffer, next: &Buffer) -> String {
         output += RESET;
     }
     output
+}
+
+fn ansi(cell: &Cell) -> Style {
+    let colour = COLOURS.iter().find(|(colour, ..)| *colour == cell.fg).map(|(_, ansi, _)| (*ansi).into());
+    let effects = EFFECTS.iter().filter(|(modifier, _)| cell.modifier.contains(*modifier));
+    effects.fold(Style::new().fg_color(colour), |style, (_, effect)| style | *effect)
 }

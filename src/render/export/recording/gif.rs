@@ -6,9 +6,8 @@ use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::{Rect, Size};
 use ratatui::style::Modifier;
 
-use super::Frame;
 use super::font::{CELL_HEIGHT, CELL_WIDTH, Font};
-use super::style::COLOURS;
+use super::{COLOURS, Frame};
 use crate::render::export::{Exported, lacking};
 
 /// Pixels of background around the screen.

@@ -4,15 +4,16 @@ mod cast;
 mod font;
 mod gif;
 mod options;
-mod style;
 #[cfg(test)]
 mod tests;
 
 use std::iter;
 use std::time::Duration;
 
+use anstyle::AnsiColor;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Rect, Size};
+use ratatui::style::Color;
 
 pub(crate) use options::{ScreenSize, Speed};
 
@@ -28,6 +29,16 @@ const FRAME: Duration = Duration::from_millis(50);
 const OPENING: Duration = Duration::from_millis(1_000);
 /// The verdict stays up this long before a GIF starts again.
 const CLOSING: Duration = Duration::from_secs(5);
+
+/// Every colour that the screen uses, as a terminal is told it and as a GIF shows it.
+const COLOURS: [(Color, AnsiColor, u32); 6] = [
+    (Color::Red, AnsiColor::Red, 0xff7b72),
+    (Color::Green, AnsiColor::Green, 0x5fd37c),
+    (Color::Yellow, AnsiColor::Yellow, 0xe8bb54),
+    (Color::Magenta, AnsiColor::Magenta, 0xcba0ff),
+    (Color::Cyan, AnsiColor::Cyan, 0x56cfdb),
+    (Color::LightBlue, AnsiColor::BrightBlue, 0x9ccaff),
+];
 
 struct Frame {
     screen: Buffer,
