@@ -18,22 +18,17 @@ pub(super) struct Words {
     short: String,
     long: String,
     /// For a narrow lane, where `short` would be cut.
-    narrow: Option<String>,
+    narrow: String,
 }
 
 impl Words {
-    pub(super) fn or_narrow(self, narrow: Option<String>) -> Self {
-        Self { narrow, ..self }
-    }
-
     pub(super) fn usual_width(&self) -> usize {
         width(&self.short)
     }
 
     /// After any tag that says whose they are, in full or in brief, while there is room for that.
     pub(super) fn tagged(self, tag: Option<FullAndBrief>) -> Wordings {
-        let [long, short] = [&self.long, &self.short].map(|text| Phrase::new(self.tone, text));
-        let narrow = Phrase::new(self.tone, self.narrow.as_ref().unwrap_or(&self.short));
+        let [long, short, narrow] = [self.long, self.short, self.narrow].map(|text| Phrase::new(self.tone, text));
         let Some(FullAndBrief { full, brief }) = tag else { return [long, short, narrow].into() };
         let after = |tag: String, words: &Phrase| Phrase::new(Tone::Faint, tag).and(words.clone());
         let [full, brief] = [full, brief].map(|tag| if tag.starts_with('#') { tag + " " } else { tag + ": " });
@@ -42,7 +37,12 @@ impl Words {
 }
 
 pub(super) fn words(tone: Tone, short: impl Into<String>, long: impl Into<String>) -> Option<Words> {
-    Some(Words { tone, short: short.into(), long: long.into(), narrow: None })
+    let short = short.into();
+    narrowed(tone, short.clone(), short, long.into())
+}
+
+pub(super) fn narrowed(tone: Tone, narrow: impl Into<String>, short: String, long: String) -> Option<Words> {
+    Some(Words { tone, short, long, narrow: narrow.into() })
 }
 
 /// Whether a request says nothing that the arrow from the caller has not just said.
@@ -75,11 +75,11 @@ pub(super) fn client(side: &SideView, beat: &Beat, part: Option<Part>, event: Cl
                 _ if !is_log && side.is_reworded(request) => {
                     return words(Tone::Caution, "new text", format!("attempt {attempt}, new text"));
                 }
-                _ if !is_log => String::new(),
-                Message::Lookup => " sends a lookup".to_owned(),
-                Message::Write(_) if !side.trace().endpoint(beat.origin()).takes_key() => String::new(),
-                Message::Write(None) => String::new(),
-                Message::Write(Some(key)) => format!(" sends {}", side.key_name(key)),
+                Message::Lookup if is_log => " sends a lookup".to_owned(),
+                Message::Write(Some(key)) if is_log && side.trace().endpoint(beat.origin()).takes_key() => {
+                    format!(" sends {}", side.key_name(key))
+                }
+                _ => String::new(),
             };
             let tone = message.key().filter(|_| is_log).map_or(Tone::Plain, tone::of_key);
             words(tone, format!("try {attempt}{what}"), format!("attempt {attempt}{what}"))
@@ -89,9 +89,7 @@ pub(super) fn client(side: &SideView, beat: &Beat, part: Option<Part>, event: Cl
         }
         ClientEvent::PassedOver => {
             let name = side.scenario().part_name(part?);
-            Some(
-                words(Tone::Faint, format!("skip {name}"), format!("skips {name}"))?.or_narrow(Some("skip".to_owned())),
-            )
+            narrowed(Tone::Faint, "skip", format!("skip {name}"), format!("skips {name}"))
         }
         ClientEvent::StepEnded { ending: Ending::BreakerOpen, .. } => {
             words(Tone::Caution, "not sent", "breaker: not sent")
@@ -127,21 +125,20 @@ fn crash(side: &SideView, beat: &Beat) -> Option<Words> {
     };
     let Some(part) = unsent.part() else { return words(Tone::Bad, "CRASH", "CRASH before sending") };
     let text = format!("CRASH before {}", side.scenario().part_name(part));
-    Some(words(Tone::Bad, &text, &text)?.or_narrow(Some("CRASH".to_owned())))
+    narrowed(Tone::Bad, "CRASH", text.clone(), text)
 }
 
 /// A workflow's request goes by its step's name.
 fn of_step(side: &SideView, request: &SentRequest, part: Part) -> Option<Words> {
     let (name, attempt) = (side.scenario().part_name(part), request.attempt);
     let tone = if part.is_undo() || side.is_reworded(request) { Tone::Caution } else { Tone::Plain };
-    let short = if attempt == 1 { name.to_string() } else { format!("retry {name}") };
     let mut long = if attempt == 1 { name.to_string() } else { format!("{name}, attempt {attempt}") };
     match request.client_key {
         Some(key) if side.perspective() == Perspective::Client => long += &format!(" sends {}", side.key_name(key)),
         _ if side.is_reworded(request) => long += ", new text",
         _ => {}
     }
-    Some(words(tone, short, long)?.or_narrow((attempt > 1).then(|| "retry".to_owned())))
+    if attempt > 1 { narrowed(tone, "retry", format!("retry {name}"), long) } else { words(tone, name.as_str(), long) }
 }
 
 pub(super) fn transport(side: &SideView, beat: &Beat, event: TransportEvent) -> Option<Words> {

@@ -1,10 +1,11 @@
 //! The few words that stand for an event on a store's lane.
 
-use super::notes::{Words, words};
+use super::notes::{Words, narrowed, words};
 use crate::base::text::phrase::Tone;
 use crate::base::text::{WIDEST_TEXT, clip, counted, cut};
 use crate::engine::event::{
-    Breakdown, Expiry, Finding, KeyCheck, Kind, Moment, Refusal, ReplySource, RequestId, StoreEvent, WriteEffect,
+    Breakdown, Expiry, Finding, KeyCheck, Kind, Moment, Refusal, ReplySource, RequestId, StoreEvent, TaskId,
+    WriteEffect,
 };
 use crate::engine::scenario::settings::Receipts;
 use crate::engine::scenario::{Fault, Operation};
@@ -73,9 +74,8 @@ pub(super) fn store(side: &SideView, beat: &Beat, request: RequestId, event: Sto
         StoreEvent::Undid { writes: 0 } => words(Tone::Plain, "no write", "nothing to cancel"),
         StoreEvent::Undid { writes } => match side.undone_in(beat)[..] {
             [id] => {
-                let short = format!("- {} {id}", cut(&side.noun(beat.origin()), 7));
-                let words = words(Tone::Strong, short, format!("- {}: cancelled", side.task_name(beat.origin(), id)))?;
-                Some(words.or_narrow(Some(format!("- {}", side.noun(beat.origin())))))
+                let long = format!("- {}: cancelled", side.task_name(beat.origin(), id));
+                numbered(Tone::Strong, '-', &side.noun(beat.origin()), id, long)
             }
             _ => words(Tone::Strong, format!("{writes} undone"), format!("{} cancelled", counted(writes, "write"))),
         },
@@ -127,25 +127,22 @@ fn wrote(side: &SideView, beat: &Beat, effect: WriteEffect, stale: bool) -> Opti
         WriteEffect::Edited(id) => (format!("edit {}", side.task_name(beat.origin(), id)), false),
         WriteEffect::Removed => (format!("delete {record}"), false),
     };
-    // A long noun gives way to the id, which is what shows a duplicate.
-    let short = match effect.id().map(|id| (id, side.task_title(beat.origin(), id))) {
-        Some((_, Some(title))) => format!("+ {}", title.brief),
-        Some((id, None)) => format!("+ {} {id}", cut(&side.noun(beat.origin()), 7)),
-        None => text.clone(),
-    };
     let (tone, long) = if stale {
         (Tone::Bad, format!("{text}: stale"))
     } else if counts_twice && beat.outcome.writes > 1 {
         (Tone::Bad, format!("{text}: duplicate"))
     } else {
-        (Tone::Strong, text)
+        (Tone::Strong, text.clone())
     };
-    let narrow = match effect {
-        WriteEffect::Added | WriteEffect::Replaced if !is_tool => Some(format!("set {record}")),
-        _ => effect
-            .id()
-            .filter(|id| side.task_title(beat.origin(), *id).is_none())
-            .map(|_| format!("+ {}", side.noun(beat.origin()))),
-    };
-    Some(words(tone, short, long)?.or_narrow(narrow))
+    match effect.id().map(|id| (id, side.task_title(beat.origin(), id))) {
+        Some((_, Some(title))) => words(tone, format!("+ {}", title.brief), long),
+        Some((id, None)) => numbered(tone, '+', &side.noun(beat.origin()), id, long),
+        None if is_tool || !matches!(effect, WriteEffect::Added | WriteEffect::Replaced) => words(tone, text, long),
+        None => narrowed(tone, format!("set {record}"), text, long),
+    }
+}
+
+/// "+ task 2". A long noun gives way to the id, which is what shows a duplicate.
+fn numbered(tone: Tone, sign: char, noun: &str, id: TaskId, long: String) -> Option<Words> {
+    narrowed(tone, format!("{sign} {noun}"), format!("{sign} {} {id}", cut(noun, 7)), long)
 }
