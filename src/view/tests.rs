@@ -205,6 +205,17 @@ fn a_request_that_was_never_sent_has_no_arrow_and_a_retry_is_called_one() {
 }
 
 #[test]
+fn a_side_that_is_drawn_alone_shows_its_own_long_wait() {
+    let mut lost = Scenario::default();
+    lost.place(ScriptLine::parse("1.1=lose-request").unwrap()).unwrap();
+    let sides = Sides::two("client.timeout=60s", "client.timeout=2s");
+    let run = show(sides.map(|it| lost.with(&[Assignment::parse(it).unwrap()])), Perspective::Whole);
+    let lines = TimelineLines::new(run.timelines().unwrap(), &[Side::A], run.clock().end());
+    let shown = text(&Vec::from_iter((0..lines.len()).map(|line| lines.line(line, Side::A, 70))));
+    assert!(shown.contains("60 s later"), "{shown}");
+}
+
+#[test]
 fn puts_to_one_record_are_scored_by_its_value() {
     let file = "operations = [{ kind = 'put', title = 'basic' }, { kind = 'put', title = 'premium' }]
         client.key = 'none'
