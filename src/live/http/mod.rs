@@ -2,6 +2,7 @@
 
 pub(crate) mod address;
 pub(crate) mod body;
+pub(crate) mod connection;
 pub(crate) mod fields;
 mod graphql;
 pub(crate) mod key_place;

@@ -1,30 +1,17 @@
 //! What the proxy keeps for one client's connection.
 
 use std::io;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use futures_util::FutureExt;
 use tokio::net::TcpStream;
 
 use super::link::Link;
 
-/// Makes hyper give a connection up without writing to it.
-#[derive(Debug, thiserror::Error)]
-#[error("no answer is to come")]
-pub(super) struct NoAnswer;
-
-impl NoAnswer {
-    pub(super) fn caused(error: &hyper::Error) -> bool {
-        std::error::Error::source(error).is_some_and(|cause| cause.is::<Self>())
-    }
-}
-
 #[derive(Default)]
 pub(super) struct Client {
     pub link: Link,
     /// A second handle to the socket. hyper owns the first, and does not say when the client leaves.
     socket: Option<TcpStream>,
-    is_reset: AtomicBool,
 }
 
 impl Client {
@@ -46,15 +33,5 @@ impl Client {
 
     pub(super) fn has_left(&self) -> bool {
         self.left().now_or_never().is_some()
-    }
-
-    /// Asks for the connection to end with a reset.
-    pub(super) fn reset(&self) {
-        self.is_reset.store(true, Ordering::Relaxed);
-    }
-
-    /// Closes all but the stream, and says whether that should be reset.
-    pub(super) fn finish(self) -> bool {
-        self.is_reset.into_inner()
     }
 }

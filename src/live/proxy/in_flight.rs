@@ -8,10 +8,10 @@ use http_body_util::channel::Sender;
 use hyper::body::{Body, Bytes, Incoming};
 use tokio::time::timeout;
 
-use super::client::NoAnswer;
 use super::relay::Relay;
 use super::traffic::Passage;
 use super::upload::{MAX_HELD, discard};
+use crate::live::http::connection::NoAnswer;
 
 /// Keeps a request counted as in flight, however its tasks end.
 pub(super) struct InFlight {
@@ -68,7 +68,7 @@ async fn copy_frames(
                 }
             }
             Ok(Some(Err(_))) | Err(_) => {
-                client.abort(NoAnswer);
+                client.abort(NoAnswer::Lost);
                 return false;
             }
         }

@@ -13,13 +13,12 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{HeaderMap, Method, Request, StatusCode};
 use hyper_util::rt::TokioIo;
-use tokio::io::AsyncWriteExt;
 use tokio::net::TcpStream;
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
 use super::action::Ending;
-use super::client::{Client, NoAnswer};
+use super::client::Client;
 use super::headers::ask_for_plain_reply;
 use super::in_flight::InFlight;
 use super::link::{ForwardError, Link};
@@ -30,13 +29,13 @@ use super::write::{Wait, Write, is_lookup};
 use super::{ProxyMode, ProxyOptions};
 use crate::engine::event::{Reply, Status, TransportEvent};
 use crate::engine::scenario::Span;
+use crate::live::http::connection::{NoAnswer, close};
 use crate::live::http::key_place::KeyPlace;
 use crate::live::http::operation::Operation;
 use crate::live::http::route::RoutePattern;
 use crate::live::http::{http_status, learn_secrets, status_of};
 use crate::live::store::response::{json, retry_after};
 use crate::live::watched::Watched;
-use crate::os::net::drain;
 
 /// How long something that nobody wants is read for, so that its sender is not cut off. An event stream never ends.
 const LINGER: Duration = Duration::from_secs(1);
@@ -69,18 +68,16 @@ impl Relay {
             .max_headers(MAX_HEADERS)
             .serve_connection(TokioIo::new(&mut stream), service_fn(|request| self.respond(&client, request)))
             .await;
-        if client.finish() {
-            let _ = stream.set_zero_linger();
-            return;
-        }
+        // Its second handle would keep the socket open.
+        drop(client);
         match ending {
-            Err(error) if NoAnswer::caused(&error) => return self.options.lost.end(stream).await,
+            Err(error) if let Some(no_answer) = NoAnswer::cause_of(&error) => {
+                return no_answer.end(stream, self.options.lost).await;
+            }
             Err(error) if error.is_parse() => self.update(|traffic| traffic.errors.add(RelayError::Malformed)),
             _ => {}
         }
-        // Closing with input unread would reset the connection, and could cost the client its answer.
-        let _ = stream.shutdown().await;
-        let _ = timeout(LINGER, drain(&mut stream)).await;
+        close(stream, LINGER).await;
     }
 
     async fn respond(self: &Arc<Self>, client: &Client, request: Request<Incoming>) -> Result<Response, NoAnswer> {
@@ -90,7 +87,7 @@ impl Relay {
             return Ok(self.refuse(StatusCode::MISDIRECTED_REQUEST, RelayError::OtherHost));
         }
         if self.needs_body(&head, &body) {
-            body.read_ahead().await.map_err(|_| NoAnswer)?;
+            body.read_ahead().await.map_err(|_| NoAnswer::Lost)?;
         }
         let key = self.options.keys.iter().find_map(|place| place.read(&head, body.start()));
         if self.is_drill() {
@@ -119,7 +116,7 @@ impl Relay {
             self.until(|traffic| traffic.barrier.lets_through(passage.operation.index())).await;
         }
         if let Some(copy) = passage.drawn.way_out().copy() {
-            body.read_ahead().await.map_err(|_| NoAnswer)?;
+            body.read_ahead().await.map_err(|_| NoAnswer::Lost)?;
             self.send_copy(passage, copy.trip, &head, &body);
         }
         self.carry(client, in_flight, Request::from_parts(head, body)).await
@@ -161,7 +158,7 @@ impl Relay {
             if passage.action.ending == Ending::Held {
                 self.outwait(client, passage).await;
             }
-            return self.end_without_reply(client, passage, TransportEvent::RequestLost);
+            return self.end_without_reply(passage, TransportEvent::RequestLost);
         }
         let response = match self.forward(&client.link, passage, request).await {
             Ok(response) => response,
@@ -173,7 +170,13 @@ impl Relay {
         pause(passage.drawn.way_back().ends_after()).await;
         match passage.action.ending {
             Ending::Reply => Ok(self.pass_on(in_flight, response)),
-            Ending::Held => self.hold(client, passage, self.pass_on(Arc::clone(&in_flight), response)).await,
+            Ending::Held => {
+                let response = self.pass_on(Arc::clone(&in_flight), response);
+                match self.outwait(client, passage).await {
+                    Wait::Stayed => Ok(response),
+                    _ => self.end_without_reply(passage, TransportEvent::ReplyLost),
+                }
+            }
             ending => {
                 let reply = Reply::fresh(status_of(response.status()), None);
                 // A streamed write may have its effect only at the end of its reply.
@@ -182,7 +185,7 @@ impl Relay {
                 if let Ending::Error(_) = ending {
                     self.note(passage, TransportEvent::ProxyAbsorbed(reply));
                 }
-                self.end_without_reply(client, passage, TransportEvent::ReplyLost)
+                self.end_without_reply(passage, TransportEvent::ReplyLost)
             }
         }
     }
@@ -197,14 +200,6 @@ impl Relay {
         Response::from_parts(head, Either::Right(Either::Left(channel)))
     }
 
-    async fn hold(&self, client: &Client, passage: Passage, response: Response) -> Result<Response, NoAnswer> {
-        if self.outwait(client, passage).await == Wait::Stayed {
-            return Ok(response);
-        }
-        self.note(passage, TransportEvent::ReplyLost);
-        Err(NoAnswer)
-    }
-
     /// Says nothing until the client leaves, or `--patience` ends.
     async fn outwait(&self, client: &Client, passage: Passage) -> Wait {
         let wait = tokio::select! {
@@ -217,16 +212,18 @@ impl Relay {
     }
 
     /// `loss` is the event for a message that is lost at this point.
-    fn end_without_reply(&self, client: &Client, passage: Passage, loss: TransportEvent) -> Result<Response, NoAnswer> {
+    fn end_without_reply(&self, passage: Passage, loss: TransportEvent) -> Result<Response, NoAnswer> {
         match passage.action.ending {
-            Ending::Error(status) => return Ok(self.answer(passage, status)),
+            Ending::Error(status) => Ok(self.answer(passage, status)),
             Ending::Reset => {
-                client.reset();
                 self.note(passage, TransportEvent::ConnectionReset);
+                Err(NoAnswer::Reset)
             }
-            Ending::Lost | Ending::Held | Ending::Reply => self.note(passage, loss),
+            Ending::Lost | Ending::Held | Ending::Reply => {
+                self.note(passage, loss);
+                Err(NoAnswer::Lost)
+            }
         }
-        Err(NoAnswer)
     }
 
     fn answer(&self, passage: Passage, status: Status) -> Response {
@@ -299,7 +296,7 @@ impl Relay {
     }
 
     fn fail(&self, passage: Option<Passage>, error: ForwardError) -> Result<Response, NoAnswer> {
-        let ForwardError::Upstream(error) = error else { return Err(NoAnswer) };
+        let ForwardError::Upstream(error) = error else { return Err(NoAnswer::Lost) };
         if let Some(passage) = passage {
             self.note(passage, TransportEvent::ProxyAnswered(status_of(error.status())));
         }

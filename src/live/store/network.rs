@@ -10,6 +10,7 @@ use crate::engine::event::{
 use crate::engine::scenario::{Fault, OperationId, Time};
 use crate::engine::sim::{Agenda, Delivery};
 use crate::engine::store::{Account, Body, Host, Request, Store, StoreAction, StoreTimer, Ticket, Write, Writer};
+use crate::live::http::connection::NoAnswer;
 use crate::live::log::{Arrival, Log};
 use crate::live::watched::Drawn;
 
@@ -36,11 +37,7 @@ pub(crate) struct Statuses {
 }
 
 /// What reaches a client.
-#[derive(Debug)]
-pub(crate) enum Answer {
-    Reply(FullReply),
-    Reset,
-}
+pub(crate) type Answer = Result<FullReply, NoAnswer>;
 
 /// A request that the store has yet to answer.
 #[derive(Clone, Debug)]
@@ -115,9 +112,9 @@ impl Network {
             self.now = at;
             match timer {
                 NetworkTimer::RequestArrives(request) => store.receive(&request, self),
-                NetworkTimer::ReplyArrives(ticket, reply) => self.answer(ticket, Answer::Reply(reply)),
+                NetworkTimer::ReplyArrives(ticket, reply) => self.answer(ticket, Ok(reply)),
                 NetworkTimer::Reset(ticket) => {
-                    self.answer(ticket, Answer::Reset);
+                    self.answer(ticket, Err(NoAnswer::Reset));
                     self.note(ticket, TransportEvent::ConnectionReset);
                 }
                 NetworkTimer::Lost(ticket, loss) => {

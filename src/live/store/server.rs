@@ -1,7 +1,6 @@
 //! The sockets and the clock around a [`LiveStore`].
 #![expect(clippy::disallowed_methods, reason = "real clients run in real time")]
 
-use std::error::Error as _;
 use std::net::SocketAddr;
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -14,35 +13,26 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{Method, Request};
 use hyper_util::rt::{TokioIo, TokioTimer};
-use tokio::io::AsyncWriteExt;
 use tokio::net::TcpStream;
 use tokio::sync::{Semaphore, watch};
 use tokio::task::JoinSet;
 use tokio::time::{timeout, timeout_at};
 
 use super::LiveStore;
-use super::network::{Answer, FullReply};
+use super::network::FullReply;
 use super::request::{MAX_BODY, ParsedRequest, Rejection};
 use super::response::{self, Response};
 use crate::base::error::Result;
 use crate::engine::scenario::Scenario;
+use crate::live::http::connection::{NoAnswer, close};
 use crate::live::http::key_place::KeyPlace;
-use crate::os::net::{Listener, Lost, drain};
+use crate::os::net::{Listener, Lost};
 
 /// The most for a request's headers, and for a body that is read without waiting its turn.
 const BUFFER: usize = 16 << 10;
 const LARGE_BODIES_AT_ONCE: usize = 16;
 /// How long a request's headers may take to come, and then its body.
 const PATIENCE: Duration = Duration::from_secs(5);
-
-/// Makes hyper give up a connection without writing to it.
-#[derive(Clone, Copy, Debug, thiserror::Error)]
-enum NoAnswer {
-    #[error("a message was lost")]
-    Lost,
-    #[error("the connection is to be reset")]
-    Reset,
-}
 
 /// How requests are put to the store, and how its replies are worded.
 pub(crate) trait Dialect: Send + Sync {
@@ -142,8 +132,9 @@ impl Shared {
         let ending = (&mut connection).await;
         let is_mid_request = !connection.into_parts().read_buf.is_empty();
         match ending {
-            Err(error) if let Some(&why) = error.source().and_then(|cause| cause.downcast_ref()) => {
-                return self.end_unanswered(stream, why).await;
+            Err(error) if let Some(no_answer) = NoAnswer::cause_of(&error) => {
+                no_answer.end(stream, self.lost).await;
+                return self.store.send_modify(|store| store.unanswered += 1);
             }
             // hyper answers a malformed request itself, and says nothing to a stalled one.
             Err(error) if error.is_parse() => self.note(Rejection::Malformed),
@@ -154,19 +145,7 @@ impl Shared {
             }
             _ => {}
         }
-        // Closing with input unread would reset the connection, and could cost the client its answer.
-        if stream.shutdown().await.is_ok() {
-            let _ = timeout(PATIENCE, drain(&mut stream)).await;
-        }
-    }
-
-    async fn end_unanswered(&self, stream: TcpStream, why: NoAnswer) {
-        match why {
-            NoAnswer::Lost => self.lost.end(stream).await,
-            // With no linger, closing the socket sends a reset.
-            NoAnswer::Reset => drop(stream.set_zero_linger()),
-        }
-        self.store.send_modify(|store| store.unanswered += 1);
+        close(stream, PATIENCE).await;
     }
 
     async fn respond(&self, request: Request<Incoming>) -> Result<Response, NoAnswer> {
@@ -183,11 +162,10 @@ impl Shared {
             Err(rejection) => submitted = Err(rejection),
         }
         match submitted {
-            Ok(answer) => match answer.await {
-                Ok(Answer::Reply(reply)) => Ok(self.dialect.answer(&head, &self.store.borrow(), reply)),
-                Ok(Answer::Reset) => Err(NoAnswer::Reset),
-                Err(_) => Err(NoAnswer::Lost),
-            },
+            Ok(answer) => {
+                let reply = answer.await.unwrap_or(Err(NoAnswer::Lost))?;
+                Ok(self.dialect.answer(&head, &self.store.borrow(), reply))
+            }
             Err(rejection) => {
                 self.note(rejection);
                 Ok(response::rejection(rejection))
