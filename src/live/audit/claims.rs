@@ -5,11 +5,12 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use super::json::{Json, JsonField, letters};
+use super::json::{Json, JsonField};
 use super::{Finding, schema};
 use crate::base::input::{Word, unknown};
 use crate::base::text::quote;
 use crate::engine::scenario::Tag;
+use crate::live::http::letters;
 
 const TAG: &str = "x-retry-policy";
 const HINTS: [&str; 3] = ["readOnlyHint", "idempotentHint", "destructiveHint"];

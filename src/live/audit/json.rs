@@ -7,6 +7,7 @@ use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use crate::base::error::Result;
 use crate::base::input::Document;
+use crate::live::http::letters;
 
 #[derive(Debug)]
 pub(super) enum Json {
@@ -25,11 +26,6 @@ pub(super) struct JsonField {
     /// Its name, as [`letters`] gives it.
     pub letters: String,
     pub value: Json,
-}
-
-/// What a name's snake, kebab and camel case spellings have in common.
-pub(super) fn letters(name: &str) -> String {
-    name.to_lowercase().replace(['-', '_', ' '], "")
 }
 
 /// The messages in server-sent events, with spaces in place of all else, so that an error points at the right place.

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::claims::Claims;
-use super::json::{Json, JsonField, letters};
+use super::json::{Json, JsonField};
 use super::pages::pages;
 use super::{Finding, schema};
 use crate::base::error::{Error, Result};
 use crate::base::input::{Document, SizeLimit};
+use crate::live::http::letters;
 
 pub(crate) const FILE_LIMIT: SizeLimit = SizeLimit { of: "a tool list", mebibytes: 8 };
 /// In bytes. Each of a namespace's tools has a copy of its name.

@@ -21,23 +21,27 @@ pub(crate) fn body_digest(head: &Parts, body: &[u8]) -> u64 {
     if let Some(parts) = multipart(&head.headers, body) {
         return digest(parts);
     }
-    serde_json::from_slice(body).map_or_else(|_| digest(body), |json| digest(without_call_ids(json)))
+    let Ok(mut json) = serde_json::from_slice(body) else { return digest(body) };
+    take_call_ids(&mut json);
+    digest(json)
 }
 
-pub(crate) fn without_call_ids(mut json: Value) -> Value {
-    match &mut json {
-        Value::Array(batch) => batch.iter_mut().for_each(remove_call_id),
-        call => remove_call_id(call),
-    }
-    json
+/// A digest of the method, the path, the query and what the body says.
+pub(crate) fn request_digest(head: &Parts, body: &[u8]) -> u64 {
+    digest((&head.method, head.uri.path(), head.uri.query(), body_digest(head, body)))
 }
 
-fn remove_call_id(call: &mut Value) {
-    if call.get("jsonrpc").is_some() {
+/// Takes the id out of a JSON-RPC call, or out of each in a batch.
+pub(crate) fn take_call_ids(json: &mut Value) -> Vec<Value> {
+    let take = |call: &mut Value| {
+        call.get("jsonrpc")?;
         // MCP libraries copy the id into the progress token.
-        for pointer in ["/id", "/params/_meta/progressToken"] {
-            call.pointer_mut(pointer).map(Value::take);
-        }
+        call.pointer_mut("/params/_meta/progressToken").map(Value::take);
+        call.get_mut("id").map(Value::take)
+    };
+    match json {
+        Value::Array(batch) => batch.iter_mut().filter_map(take).collect(),
+        call => Vec::from_iter(take(call)),
     }
 }
 

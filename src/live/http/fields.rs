@@ -7,6 +7,7 @@ use hyper::http::request::Parts;
 use serde_json::Value;
 
 use super::body::{as_json, digest, query};
+use super::field_name;
 use super::key_place::KeyPlace;
 
 /// A digest of each value in a request whose name sounds like a key's.
@@ -61,7 +62,7 @@ impl Fields {
 }
 
 fn sounds_like_a_key(name: &str) -> bool {
-    let name = name.rsplit('/').next().unwrap_or(name).to_lowercase().replace(['-', '_'], "");
+    let name = field_name(name);
     let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
     // These are credentials, cursors and routing keys, which can also last for one operation.
     let other_uses =

@@ -16,6 +16,23 @@ use hyper::http::request::Parts;
 use crate::base::text::secrets;
 use crate::engine::event::Status;
 
+/// In bytes: as much of a key, a title or a path as is kept.
+pub(crate) const MAX_NAME: usize = 255;
+
+pub(crate) fn shortened(text: &str) -> &str {
+    &text[..text.floor_char_boundary(MAX_NAME)]
+}
+
+/// What a name's snake, kebab and camel case spellings have in common.
+pub(crate) fn letters(name: &str) -> String {
+    name.to_lowercase().replace(['-', '_', ' '], "")
+}
+
+/// The last name in a place such as `/data/order_id`, as `orderid`.
+pub(crate) fn field_name(place: &str) -> String {
+    letters(place.rsplit('/').next().unwrap_or(place))
+}
+
 pub(crate) fn status_of(status: StatusCode) -> Status {
     Status::from_code(status.as_u16()).unwrap_or(Status::BAD_GATEWAY)
 }

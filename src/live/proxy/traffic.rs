@@ -9,18 +9,16 @@ use hyper::http::response::Parts;
 use super::action::{Action, Ending};
 use super::upstream::UpstreamError;
 use super::write::{self, Wait, Write};
-use crate::base::text::secrets;
 use crate::engine::event::{CallId, Key, Kind, Message, Reply, RequestId, Sender, Status, StoreEvent, TransportEvent};
 use crate::engine::scenario::{Fault, Name, OperationId, OperationKind, Scenario, Span, Time};
 use crate::engine::trace::Basis;
 use crate::live::http::operation::Operation;
+use crate::live::http::shortened;
 use crate::live::log::{Arrival, Log};
 use crate::live::watched::{Drawn, ErrorCount, FaultSource, Watched};
 
 /// How many of the latest requests can be scrolled back to, and recorded.
 pub(crate) const REQUESTS_KEPT: usize = 10_000;
-/// In bytes: as much of a path, or of a key, as is kept.
-const MAX_NAME: usize = 255;
 
 /// What a proxy has seen. It knows what was sent and answered, and never what was written.
 #[derive(Debug)]
@@ -140,7 +138,8 @@ impl Traffic {
         // A hold has no length of its own.
         let drawn = drawn.with_fault(action.fault.filter(|_| !action.forwards || action.ending != Ending::Held));
         let key = key.map(|key| self.log.key(shortened(key)));
-        let arrival = Arrival { title: title_of(operation).into(), kind: kind_of(operation), path: None, key };
+        let arrival =
+            Arrival { title: shortened(&operation.to_string()).into(), kind: kind_of(operation), path: None, key };
         let operation = self.log.add_request_to(upstream, arrival);
         self.log.keep_only(REQUESTS_KEPT);
         let passage = Passage { operation, id: RequestId::numbered(1), drawn, action, key };
@@ -254,16 +253,6 @@ impl Watched for Traffic {
     fn notice(&self, known: u64) -> Option<String> {
         self.errors.sentence(known, "not passed on as asked")
     }
-}
-
-fn shortened(text: &str) -> &str {
-    &text[..text.floor_char_boundary(MAX_NAME)]
-}
-
-fn title_of(operation: &Operation) -> String {
-    let path = secrets::hide_path(&operation.route.path);
-    let name = operation.name().map_or([""; 2], |name| [" ", name]);
-    [shortened(operation.route.method.as_str()), " ", shortened(&path), name[0], name[1]].concat()
 }
 
 fn kind_of(operation: &Operation) -> OperationKind {

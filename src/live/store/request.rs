@@ -12,12 +12,11 @@ use crate::base::text::{grouped, secrets};
 use crate::engine::event::Refusal;
 use crate::engine::scenario::OperationKind;
 use crate::engine::store::Fingerprint;
-use crate::live::http::body::{body_digest, digest};
+use crate::live::http::body::{digest, request_digest};
 use crate::live::http::key_place::KeyPlace;
+use crate::live::http::{MAX_NAME, shortened};
 
 pub(crate) const MAX_BODY: usize = 1 << 20;
-/// In bytes: the longest key, the longest path of a record, and as much of a title as is kept.
-const MAX_NAME: usize = 255;
 
 /// An HTTP request, reduced to a bounded size.
 #[derive(Clone, Debug)]
@@ -114,9 +113,9 @@ impl ParsedRequest {
         let shown = title.filter(|title| is_new_task || !title.is_empty()).map_or(untitled, secrets::hide);
         Ok(Self {
             action,
-            title: shown[..shown.floor_char_boundary(MAX_NAME)].into(),
+            title: shortened(&shown).into(),
             key: key(&KeyPlace::first_values(key_names, head, body))?,
-            text: Fingerprint(digest((&head.method, path, head.uri.query(), body_digest(head, body)))),
+            text: Fingerprint(request_digest(head, body)),
             flaw: shown.is_empty().then_some(Refusal::BlankTitle),
         })
     }

@@ -16,7 +16,8 @@ pub(crate) use self::reply::{Comparison, Id, Reply};
 use super::action::Action;
 
 use crate::engine::scenario::{Span, Time};
-use crate::live::http::body::{as_json, body_digest, digest, query, without_call_ids};
+use crate::live::http::body::{as_json, digest, query, request_digest, take_call_ids};
+use crate::live::http::field_name;
 use crate::live::http::fields::Fields;
 use crate::live::http::operation::Operation;
 
@@ -79,17 +80,15 @@ impl Write {
     pub(crate) fn new(upstream: usize, head: &Parts, body: &[u8], operation: Operation, key: Option<String>) -> Self {
         let test = head.headers.get(TEST_HEADER).map(|name| String::from_utf8_lossy(name.as_bytes()).into_owned());
         let endpoint = Endpoint::new(upstream, &operation, test.filter(|name| !name.is_empty()));
-        let fields_with = |json: Option<&Value>| {
-            let mut named: Vec<_> = query(head).map(|(name, value)| (name.into_owned(), value.into_owned())).collect();
-            match json {
-                Some(json) => flatten("", json, &mut named),
-                None => named.push((String::new(), String::from_utf8_lossy(body).into_owned())),
+        let mut named: Vec<_> = query(head).map(|(name, value)| (name.into_owned(), value.into_owned())).collect();
+        let mut call_ids = Vec::new();
+        match as_json(head, body) {
+            Some(mut json) => {
+                take_call_ids(&mut json).iter().for_each(|id| flatten("/id", id, &mut call_ids));
+                flatten("", &json, &mut named);
             }
-            named
-        };
-        let json = as_json(head, body);
-        let sent = fields_with(json.as_ref());
-        let mut named = fields_with(json.map(without_call_ids).as_ref());
+            None => named.push((String::new(), String::from_utf8_lossy(body).into_owned())),
+        }
         let content = Content::of(&named);
         // A retry may flip a flag, and must still be recognised.
         named.retain(|(_, value)| !is_boolean(value));
@@ -100,14 +99,14 @@ impl Write {
         let names: BTreeSet<_> = named.iter().map(|(place, _)| likeness::words(place)).collect();
         let words: BTreeSet<_> = named.iter().map(|(_, value)| likeness::words(value)).collect();
 
-        let mut values: BTreeSet<_> = sent.iter().map(|(place, value)| carried(&field_name(place), value)).collect();
-        values.extend(sent.iter().map(|(_, value)| carried(ANY_NAME, value)));
+        let mut values: BTreeSet<_> = named.iter().map(|(_, value)| carried(ANY_NAME, value)).collect();
+        values.extend(named.iter().chain(&call_ids).map(|(place, value)| carried(&field_name(place), value)));
         for segment in head.uri.path().split(['/', ':']) {
             values.extend(["id", ANY_NAME].map(|name| carried(name, segment)));
         }
         values.extend(head.headers.values().filter_map(|value| value.to_str().ok()).map(|value| carried("", value)));
         values.extend(key.iter().map(|key| carried("id", key)));
-        let request = digest((&head.method, head.uri.path(), head.uri.query(), body_digest(head, body)));
+        let request = request_digest(head, body);
         Self {
             kind,
             shape: digest((kind, names, key.as_deref().map(likeness::words))),
@@ -201,11 +200,6 @@ fn is_distinctive(value: &str) -> bool {
 
 fn is_boolean(value: &str) -> bool {
     matches!(value, "true" | "false")
-}
-
-/// The last name in a place such as `/data/order_id`, as `orderid`.
-fn field_name(place: &str) -> String {
-    place.rsplit('/').next().unwrap_or(place).to_lowercase().replace(['-', '_'], "")
 }
 
 /// Each value with its place. JSON inside a string is opened too, as MCP and SQS nest it.

@@ -3,10 +3,10 @@
 use hyper::header::LOCATION;
 use hyper::http::response::Parts;
 
-use super::{MAX_VALUES, Write, field_name, flatten, is_boolean};
+use super::{MAX_VALUES, Write, flatten, is_boolean};
 use crate::engine::event::Status;
 use crate::live::http::body::digest;
-use crate::live::http::status_of;
+use crate::live::http::{letters, status_of};
 
 /// Ids with these words in their names are new for each request, or are credentials.
 const NOT_OF_THE_WRITE: [&str; 14] = [
@@ -66,7 +66,7 @@ pub(crate) enum Comparison<'a> {
 impl Reply {
     pub(crate) fn new(request: &Write, head: &Parts, body: &[u8]) -> Self {
         let header = |name: &str| head.headers.get(name).and_then(|value| value.to_str().ok());
-        let request_ids = head.headers.iter().filter(|(name, _)| field_name(name.as_str()).ends_with("requestid"));
+        let request_ids = head.headers.iter().filter(|(name, _)| letters(name.as_str()).ends_with("requestid"));
         let request_ids: Vec<_> = request_ids.map(|(_, value)| value).collect();
 
         let mut values = values_of(&String::from_utf8_lossy(body));
@@ -188,7 +188,7 @@ fn is_id(place: &str, value: &str) -> bool {
 }
 
 fn is_of_the_write(place: &str, value: &str) -> bool {
-    let folded = place.to_lowercase().replace(['-', '_'], "");
+    let folded = letters(place);
     !value.starts_with("req_") && !NOT_OF_THE_WRITE.iter().any(|word| folded.contains(word))
 }
 
