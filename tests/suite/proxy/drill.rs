@@ -169,8 +169,17 @@ impl Shop {
                     write().unwrap();
                 }
             }
-            let body = if traits.contains("no-ids") { json!({}) } else { json!({"id": format!("row_{id:x}1234567")}) }
-                .to_string();
+            let body = match () {
+                () if traits.contains("no-ids") => json!({}),
+                () if traits.contains("cart") => {
+                    // Each run has a cart of its own.
+                    let rows = fs::read_to_string(&rows).unwrap();
+                    let id = if request.contains("/charges") { "cart" } else { "order" };
+                    json!({"id": format!("{id}_{}", rows.matches("/orders").count()), "items": rows.lines().count()})
+                }
+                () => json!({"id": format!("row_{id:x}1234567")}),
+            }
+            .to_string();
             let status = if traits.contains("conflicts") && id != next { "409 Conflict" } else { "201 Created" };
             let _ = write!(stream, "HTTP/1.1 {status}\r\nContent-Length: {}\r\n\r\n{body}", body.len());
         })
@@ -356,6 +365,8 @@ fn only_evidence_clears_a_repeat() {
     expect(&[
         ("careful", "ignores-keys", "CHARGE", "duplicate", "does not honour this key"),
         ("careful", "no-ids", "CHARGE", "not-judged", "never assumes"),
+        ("careful", "cart ignores-keys", "CHARGE", "not-judged", "never assumes"),
+        ("careful", "cart", "CHARGE", "pass", "The replies show a replay"),
         ("careful", "no-ids late", "CHARGE COUNT", "pass", "The count shows no duplicate"),
         ("careful", "no-ids ignores-keys late", "CHARGE COUNT", "duplicate", "rose by 3"),
         ("no-key", "no-ids", "CHARGE", "at-risk", "with no key"),

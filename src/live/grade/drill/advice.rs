@@ -129,7 +129,7 @@ impl Story<'_> {
             ),
             Some(_) if risk == Risk::Unproven && matches!(finding, Finding::Repeated(_)) => (
                 "The client kept its key, and the drill never assumes that an upstream honours one. Give a --count \
-                 that rises for this write, or have the upstream reply with the id of what it stored.",
+                 that rises for this write, or have the upstream repeat its first reply, with the id of what it stored.",
                 "green-logs",
             ),
             Some(_) if first.has_key_of(again) => {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::live::proxy::write::{Comparison, Id, Reply, Write};
+use crate::live::proxy::write::{Comparison, Id, Known, Reply, Write};
 
 /// The statuses with which servers refuse a known key on a different request.
 const KEY_MISMATCH: [u16; 3] = [400, 409, 422];
@@ -181,7 +181,8 @@ impl<'a> Writes<'a> {
             let replayed = |made: &Delivery<'a>| {
                 let undo = undo_of(made)?;
                 let mut later = group.iter().filter(|it| it.write.came > undo.came && it.write.has_key_of(made.write));
-                let replay = later.find(|it| self.compare(made, it) == Comparison::Same)?;
+                let replay =
+                    later.find(|it| matches!(self.compare(made, it), Comparison::Same | Comparison::Changed))?;
                 Some(Undone { undo, replay: replay.write, remaining })
             };
             stored.iter().find_map(replayed).filter(|_| remaining < self.intended(group[0].write.kind))
@@ -237,11 +238,9 @@ impl<'a> Writes<'a> {
             return None;
         }
         let allowed = allowed + self.undos_of(group);
-        let differ =
-            |one: &Delivery<'a>, other: &Delivery<'a>| matches!(self.compare(one, other), Comparison::Different(..));
         let with_ids: Vec<_> =
             group.iter().filter(|it| it.reply.is_some_and(|it| !it.ids.is_empty())).copied().collect();
-        let different = distinct(&with_ids, |one, other| !differ(one, other));
+        let different = distinct(&with_ids, |one, other| !self.differ(one, other));
         let unkeyed = distinct(group, |one, other| self.is_one_write(one, other));
         let unproven = distinct(group, |one, other| self.is_proven_one(one, other));
         let (candidates, risk) = [(different, None), (unkeyed, Some(Risk::Unkeyed)), (unproven, Some(Risk::Unproven))]
@@ -287,16 +286,21 @@ impl<'a> Writes<'a> {
     }
 
     fn is_one_write(self, one: &Delivery<'a>, other: &Delivery<'a>) -> bool {
-        self.is_proven_one(one, other)
-            || one.write.has_key_of(other.write) && self.compare(one, other) == Comparison::Unknown
+        self.is_proven_one(one, other) || one.write.has_key_of(other.write) && !self.differ(one, other)
     }
 
     fn is_proven_one(self, one: &Delivery<'a>, other: &Delivery<'a>) -> bool {
         match self.compare(one, other) {
             Comparison::Same => true,
             Comparison::Different(..) => false,
-            Comparison::Unknown => one.write.is_idempotent() && one.write.text == other.write.text,
+            Comparison::Changed | Comparison::Unknown => {
+                one.write.is_idempotent() && one.write.text == other.write.text
+            }
         }
+    }
+
+    fn differ(self, one: &Delivery<'a>, other: &Delivery<'a>) -> bool {
+        matches!(self.compare(one, other), Comparison::Different(..))
     }
 
     fn compare(self, one: &Delivery<'a>, other: &Delivery<'a>) -> Comparison<'a> {
@@ -305,17 +309,28 @@ impl<'a> Writes<'a> {
         if is_same_key && (reply.is_marked_replay || again.is_marked_replay) {
             Comparison::Same
         } else {
-            reply.compare(again, is_same_key, |id| self.is_old(one.write, id))
+            reply.compare(again, is_same_key, |id| self.known(one.write, id))
         }
     }
 
     /// Whether the id was known before this write: from the run with no fault, or from another write's reply.
-    fn is_old(self, write: &Write, id: &Id) -> bool {
+    fn known(self, write: &Write, id: &Id) -> Known {
+        let got_it = |other: &&Write| {
+            // Two tables that count from 1 share their numbers by chance.
+            (other.endpoint == write.endpoint || id.is_distinctive())
+                && other.replies.iter().flat_map(|reply| &reply.ids).any(|known| known.value == id.value)
+        };
         let earlier = self.run.iter().filter(|other| other.came < write.came && other.kind != write.kind);
-        // Two tables that count from 1 share their numbers by chance.
-        let mut others =
-            self.clean.iter().chain(earlier).filter(|it| it.endpoint == write.endpoint || id.is_distinctive());
-        others.any(|other| other.replies.iter().flat_map(|reply| &reply.ids).any(|known| known.value == id.value))
+        let others: Vec<_> = self.clean.iter().chain(earlier).filter(got_it).collect();
+        let shares_it = |other: &&Write| {
+            other.endpoint.upstream == write.endpoint.upstream
+                && (other.request, &other.key) != (write.request, &write.key)
+        };
+        match others.is_empty() {
+            true => Known::No,
+            false if id.is_random() && others.iter().any(shares_it) => Known::Shared,
+            false => Known::Maybe,
+        }
     }
 }
 
@@ -397,6 +412,17 @@ mod tests {
         ] {
             assert_eq!(worst(&["POST /a x k0 201 i0"], &run), expected, "{run:?}");
         }
+    }
+
+    #[test]
+    fn an_id_that_another_write_got_too_shows_no_replay() {
+        let twice = |id| [0; 2].map(|_| format!("POST /cart x k 200 {id}"));
+        let worst_for = |clean_key, id| {
+            worst(&[&format!("POST /cart x {clean_key} 200 {id}")], &twice(id).each_ref().map(String::as_str))
+        };
+        assert_eq!(worst_for("k0", "cart_8f3a91c2"), "unproven");
+        // A store that is emptied counts up to the same id, and a key that is fixed replays the earlier run.
+        assert_eq!([worst_for("k0", "1"), worst_for("k", "cart_8f3a91c2")], ["none"; 2]);
     }
 
     #[test]

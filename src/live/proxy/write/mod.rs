@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use self::content::Content;
 pub(crate) use self::likeness::Endpoint;
-pub(crate) use self::reply::{Comparison, Id, Reply};
+pub(crate) use self::reply::{Comparison, Id, Known, Reply};
 use super::action::Action;
 
 use crate::engine::scenario::{Span, Time};

@@ -8,8 +8,8 @@ use crate::engine::event::Status;
 use crate::live::http::body::digest;
 use crate::live::http::{letters, status_of};
 
-/// Ids with these words in their names are new for each request, or are credentials.
-const NOT_OF_THE_WRITE: [&str; 14] = [
+/// Fields with these words in their names are about one request, or are credentials.
+const NOT_OF_THE_WRITE: [&str; 15] = [
     "correlation",
     "debug",
     "extensions",
@@ -18,6 +18,7 @@ const NOT_OF_THE_WRITE: [&str; 14] = [
     "key",
     "logid",
     "meta",
+    "replay",
     "reqid",
     "request",
     "secret",
@@ -60,7 +61,19 @@ pub(crate) enum Comparison<'a> {
     Same,
     /// With the id that each gave.
     Different(&'a str, &'a str),
+    /// One key and one id, but other content. That may be a replay of the present state, or a second change to it.
+    Changed,
     Unknown,
+}
+
+/// Whether an id was known before the write that got it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Known {
+    No,
+    /// Either the store was emptied since then, or the id names something that all writes share, such as an account.
+    Maybe,
+    /// Another write got it too, and not by chance.
+    Shared,
 }
 
 impl Reply {
@@ -112,13 +125,12 @@ impl Reply {
         self.body == other.body
     }
 
-    /// `is_old` says whether an id was known before. Either the store was emptied since then, or the id names
-    /// something that all writes share, such as an account. So it shows a replay only with other signs of one.
+    /// An id that may have been known before shows a replay only with other signs of one.
     pub(crate) fn compare<'a>(
         &'a self,
         other: &'a Self,
         is_same_key: bool,
-        is_old: impl Fn(&Id) -> bool,
+        known: impl Fn(&Id) -> Known,
     ) -> Comparison<'a> {
         let pairs = self.ids.iter().filter_map(|id| Some((id, other.ids.iter().find(|it| it.place == id.place)?)));
         let compare = |(one, two): (&'a Id, &'a Id)| {
@@ -130,14 +142,19 @@ impl Reply {
             } else if self.state != other.state && (!is_same_key || one.is_mentioned) {
                 // Each write may have changed one thing that was there before, such as a cart.
                 Comparison::Unknown
-            } else if !is_old(one) || self.has_body_of(other) && (one.place == "/id" || is_same_key && !names_owner()) {
-                Comparison::Same
             } else {
-                Comparison::Unknown
+                let is_named_well = one.place == "/id" || is_same_key && !names_owner();
+                match known(one) {
+                    Known::No if self.state != other.state => Comparison::Changed,
+                    Known::No => Comparison::Same,
+                    Known::Maybe if self.has_body_of(other) && is_named_well => Comparison::Same,
+                    Known::Maybe | Known::Shared => Comparison::Unknown,
+                }
             }
         };
         // The reply's own `id` decides. Without one, any id that differs does.
-        let rank = |&(is_main, comparison): &(bool, Comparison)| (!is_main, comparison == Comparison::Same);
+        let rank =
+            |&(is_main, comparison): &(bool, Comparison)| (!is_main, !matches!(comparison, Comparison::Different(..)));
         let compared = pairs.map(|pair| (pair.0.place == "/id", compare(pair)));
         let best = compared.filter(|(_, comparison)| *comparison != Comparison::Unknown).min_by_key(rank);
         best.map_or(Comparison::Unknown, |(_, comparison)| comparison)
@@ -199,9 +216,10 @@ mod tests {
 
     fn compare(request: &str, [one, other]: [&str; 2], is_old: bool) -> &'static str {
         let [one, other] = [one, other].map(|reply| example(&format!("POST {request} - 200 {reply}")));
-        match one.replies[0].compare(&other.replies[0], true, |_| is_old) {
+        match one.replies[0].compare(&other.replies[0], true, |_| if is_old { Known::Maybe } else { Known::No }) {
             Comparison::Same => "same",
             Comparison::Different(..) => "different",
+            Comparison::Changed => "changed",
             Comparison::Unknown => "unknown",
         }
     }
@@ -215,7 +233,9 @@ mod tests {
     fn only_an_id_that_the_upstream_chose_for_the_write_is_evidence() {
         for (request, reply, expected) in [
             ("/a {}", r#"{"id":#}"#, "different"),
-            ("/a {}", r#"{"id":7,"event_id":#}"#, "same"),
+            ("/a {}", r#"{"id":7,"event_id":#}"#, "changed"),
+            ("/a {}", r#"{"id":9,"items":#}"#, "changed"),
+            ("/a {}", r#"{"id":7,"replays":#}"#, "same"),
             ("/a {}", r#"{"account_id":7,"charge":{"id":#}}"#, "different"),
             ("/a {}", r#"{"charge":"ch_#a"}"#, "different"),
             ("/a {}", "<R><MessageId>m#</MessageId></R>", "different"),
@@ -240,7 +260,7 @@ mod tests {
     fn with_no_key_the_same_id_shows_a_replay_only_if_nothing_else_has_changed() {
         let is_same = |replies: [&str; 2]| {
             let [one, other] = replies.map(|reply| example(&format!("POST /cart {{}} - 200 {reply}")));
-            one.replies[0].compare(&other.replies[0], false, |_| false) == Comparison::Same
+            one.replies[0].compare(&other.replies[0], false, |_| Known::No) == Comparison::Same
         };
         assert!(is_same([r#"{"id":9,"items":["a"],"request_id":1}"#, r#"{"id":9,"items":["a"],"request_id":2}"#]));
         assert!(!is_same([r#"{"id":9,"items":["a"]}"#, r#"{"id":9,"items":["a","a"]}"#]));
