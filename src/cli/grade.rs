@@ -7,14 +7,14 @@ use crate::base::error::Result;
 use crate::base::input::{Set, SizeLimit, Word};
 use crate::base::text::shell::shell_word;
 use crate::cli::ExitStatus;
-use crate::cli::flags::gate::{GateFlags, Reporter};
+use crate::cli::flags::gate::GateFlags;
 use crate::cli::flags::session::LostArgument;
 use crate::cli::force::Force;
 use crate::engine::scenario::{Sides, Span};
 use crate::engine::trace::stored;
 use crate::live;
-use crate::live::grade::client::{Api, Case, Conflict, Graded, Grader, Plan, StandIn};
-use crate::live::grade::report::CaseReport;
+use crate::live::grade::client::{Api, Case, Conflict, Grader, Plan, StandIn};
+use crate::live::grade::report::{CaseReport, Report};
 use crate::live::http::key_place::KeyPlace;
 use crate::live::http::route::RoutePattern;
 use crate::os::files::save::{Content, Destination};
@@ -88,7 +88,7 @@ impl StandInFlags {
 
 impl Args {
     pub(super) fn run(self) -> Result<ExitStatus> {
-        let mut reporter = self.gate.start("grade")?;
+        let mut report = self.gate.start("grade")?;
         let cases = self.gate.cases()?;
         let plan = Plan {
             command: self.command,
@@ -98,39 +98,33 @@ impl Args {
             stand_in: self.stand_in.read()?,
         };
         let recording = self.record.map(|path| Destination::new(&path, Content::Recording, self.force)).transpose()?;
-        live::run(unless_interrupted(grade(plan, cases, recording, &mut reporter)))?;
-        reporter.finish()
+        live::run(unless_interrupted(grade(plan, cases, recording, &mut report)))?;
+        self.gate.finish(&report)
     }
 }
 
-async fn grade(
-    plan: Plan,
-    cases: Set<Case>,
-    recording: Option<Destination>,
-    reporter: &mut Reporter<'_>,
-) -> Result<()> {
+async fn grade(plan: Plan, cases: Set<Case>, recording: Option<Destination>, report: &mut Report) -> Result<()> {
     let grader = Grader::start(plan).await?;
     if let Some(api) = grader.detected_api {
-        reporter.say(&format!("The client uses a vendor's library, so it is graded with --api {api}."))?;
+        report.say(&format!("The client uses a vendor's library, so it is graded with --api {api}."))?;
     }
     let mut first_failure = None;
     for &case in Case::ALL {
         if !cases.contains(case) {
-            reporter.add(CaseReport::left_out(case))?;
-        } else if let Some(Graded { report, trace, .. }) = grader.grade(case).await? {
-            reporter.add(report)?;
-            let has_failed = reporter.report.cases().last().is_some_and(|added| added.verdict.blocks());
-            first_failure = first_failure.or(trace.filter(|_| has_failed).map(|trace| (case, trace)));
+            report.add(CaseReport::left_out(case))?;
+        } else if let Some(graded) = grader.grade(case).await? {
+            let has_failed = report.add(graded.report)?.blocks();
+            first_failure = first_failure.or(graded.trace.filter(|_| has_failed).map(|trace| (case, trace)));
         } else {
-            reporter.report.note(&format!("The fault of {case} cannot happen to this client, so it is not a case."));
+            report.note(&format!("The fault of {case} cannot happen to this client, so it is not a case."));
         }
     }
     match (first_failure, recording) {
         (Some((case, trace)), Some(file)) => {
             let path = file.write(stored::write(Sides::one(&trace))?)?;
-            reporter.report.note(&format!("To watch {case}: retrylab play {}", shell_word(&path.to_string_lossy())));
+            report.note(&format!("To watch {case}: retrylab play {}", shell_word(&path.to_string_lossy())));
         }
-        (Some((case, _)), None) => reporter.report.note(&format!("To watch {case} in the player, add --record FILE.")),
+        (Some((case, _)), None) => report.note(&format!("To watch {case} in the player, add --record FILE.")),
         (None, Some(_)) => output::warn("there is no failing run to record"),
         (None, None) => {}
     }

@@ -7,15 +7,16 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::base::error::{Error, Result};
+use crate::base::input::{Set, Word};
 use crate::base::text::shell::shell_word;
 use crate::cli::ExitStatus;
 use crate::cli::flags::gate::GateFlags;
 use crate::cli::force::Force;
 use crate::engine::scenario::Span;
 use crate::live::grade::evidence::stderr_tail;
-use crate::live::grade::report::CaseReport;
+use crate::live::grade::report::{CaseReport, Report};
 use crate::live::grade::server::{
-    Counter, GradePlan, HeaderLine, Progress, RequestTemplate, ServerCase, ServerGrader, ServerSource,
+    Counter, GradePlan, HeaderLine, RequestTemplate, ServerCase, ServerGrader, ServerSource,
 };
 use crate::live::http::key_place::KeyPlace;
 use crate::live::{self, CountCommand, HostPort, Reach, ServerUrl};
@@ -86,26 +87,40 @@ pub(crate) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<ExitStatus> {
-        let mut reporter = self.gate.start("grade-server")?;
+        let mut report = self.gate.start("grade-server")?;
         let plan = self.plan()?;
         let file = self.scenario.as_ref().map(|path| Destination::new(path, Content::Toml, self.force)).transpose()?;
         let scenario = live::run(unless_interrupted(async {
+            let cases = plan.cases;
             let mut grader = ServerGrader::new(plan).await?;
             if let Some(url) = &self.url {
                 output::warn(format!("writing up to about 100 test records to {}, and removing none", url.authority));
             }
-            grade(&mut grader, |case| reporter.add(case)).await?;
+            self.grade(&mut grader, cases, &mut report).await.inspect_err(|_| {
+                stderr_tail("The server's output ends:", &grader.output()).iter().for_each(output::remark);
+            })?;
             Ok(grader.scenario())
         }))?;
-        if file.is_none() && !self.gate.json && reporter.report.has_failure() {
-            reporter.report.note("To watch a failure in the simulator and try a fix there, add --scenario FILE.");
+        if file.is_none() && !self.gate.json && report.has_failure() {
+            report.note("To watch a failure in the simulator and try a fix there, add --scenario FILE.");
         }
-        let status = reporter.finish()?;
+        let status = self.gate.finish(&report)?;
         if let Some(file) = file {
             let path = shell_word(&file.write(scenario)?.to_string_lossy());
             output::remark(format!("To watch it and try a fix: retrylab play {path}"));
         }
         Ok(status)
+    }
+
+    async fn grade(&self, grader: &mut ServerGrader, cases: Set<ServerCase>, report: &mut Report) -> Result<()> {
+        with_spinner("starting the server, and sending plain requests".to_owned(), grader.prepare()).await?;
+        for &case in ServerCase::ALL.iter().filter(|case| **case != ServerCase::StoreDown || self.store.is_some()) {
+            report.add(match cases.contains(case) {
+                true => with_spinner(format!("{case}: {}", case.activity()), grader.grade(case)).await?,
+                false => CaseReport::left_out(case),
+            })?;
+        }
+        Ok(())
     }
 
     fn plan(&self) -> Result<GradePlan> {
@@ -140,34 +155,19 @@ impl Args {
             None => Counter::List(self.list.as_ref().map_or_else(|| template.list_path(), whole)),
         };
         let (cases, patience) = (self.gate.cases()?, self.gate.patience.unwrap_or(PATIENCE));
-        if !self.gate.only.is_empty() && cases.contains(ServerCase::StoreDown) && self.store.is_none() {
-            return Err(Error::new("--only names store-down, which needs --store"));
+        let is_asked_for = !self.gate.only.is_empty() || cases.without(ServerCase::StoreDown).is_empty();
+        if is_asked_for && cases.contains(ServerCase::StoreDown) && self.store.is_none() {
+            return Err(Error::new("the case store-down needs --store"));
         }
         Ok(GradePlan { source, template, counter, cases, patience, offers_flags: true })
     }
 }
 
-/// Shows a spinner during each case. Before an error, it prints the end of the server's output.
-async fn grade(grader: &mut ServerGrader, mut show: impl FnMut(CaseReport) -> Result<()>) -> Result<()> {
-    let mut running = None;
-    let graded = grader.grade(move |progress| {
-        drop(running.take());
-        match progress {
-            Progress::Started(activity) => running = Some(spinner(activity)),
-            Progress::Ended(case) => show(*case)?,
-        }
-        Ok(())
-    });
-    graded.await.inspect_err(|_| {
-        stderr_tail("The server's output ends:", &grader.output()).iter().for_each(output::remark);
-    })
-}
-
 /// indicatif draws on standard error, and only if that is a terminal. Dropping the spinner clears it.
-fn spinner(activity: String) -> ProgressBar {
+async fn with_spinner<T>(activity: String, work: impl Future<Output = T>) -> T {
     let style =
         ProgressStyle::with_template("{spinner} {elapsed:>4}  {wide_msg}").expect("the template is well formed");
     let spinner = ProgressBar::new_spinner().with_style(style).with_message(activity);
     spinner.enable_steady_tick(Duration::from_millis(100));
-    spinner
+    work.await
 }

@@ -12,8 +12,8 @@ use crate::base::text::{counted, listed};
 use crate::course::{Evidence, ExerciseGrade, HttpCases};
 use crate::engine::scenario::Span;
 use crate::live::grade::client::{Case, Graded, Grader, Plan};
-use crate::live::grade::evidence::{explanation, requests, stderr_tail};
-use crate::live::grade::server::{GradePlan, Progress, ServerCase, ServerGrader};
+use crate::live::grade::evidence::{explanation, stderr_tail};
+use crate::live::grade::server::{GradePlan, ServerCase, ServerGrader};
 use crate::os::signals::{interruption, unless_interrupted};
 
 /// Short, because a learner is watching, and no solution needs a lease.
@@ -68,11 +68,10 @@ pub(crate) fn wait_until_stopped() {
 async fn grade_client(command: Vec<OsString>, cases: Set<Case>) -> Result<ExerciseGrade> {
     let grader = Grader::start(Plan::new(command)).await?;
     for case in cases.iter() {
-        let Some(Graded { report, trace, output }) = grader.grade(case).await? else { continue };
+        let Some(Graded { report, .. }) = grader.grade(case).await? else { continue };
         if report.verdict.blocks() {
             // The report's advice would give the solution away.
-            let timeline = trace.map_or_else(Vec::new, |trace| requests(&trace));
-            let lines = [explanation(&report.name, &report.why), timeline, stderr_tail("Its output ends:", &output)];
+            let lines = [explanation(&report.name, &report.why), report.evidence()];
             return Ok(failed(format!("It failed {case}."), lines.concat()));
         }
     }
@@ -82,14 +81,13 @@ async fn grade_client(command: Vec<OsString>, cases: Set<Case>) -> Result<Exerci
 async fn grade_server(command: Vec<OsString>, cases: Set<ServerCase>) -> Result<ExerciseGrade> {
     let mut grader = ServerGrader::new(GradePlan::for_exercise(command, cases, PATIENCE)).await?;
     let mut failures = Vec::new();
-    let graded = grader.grade(|progress| {
-        failures.extend(if let Progress::Ended(case) = progress {
-            Some(case).filter(|it| it.verdict.blocks())
-        } else {
-            None
-        });
-        Ok(())
-    });
+    let graded = async {
+        grader.prepare().await?;
+        for case in cases.iter() {
+            failures.extend(Some(grader.grade(case).await?).filter(|report| report.verdict.blocks()));
+        }
+        Ok::<_, Error>(())
+    };
     Ok(match (graded.await, failures.first()) {
         (Err(error), _) => {
             failed(format!("It could not be tested: {error}"), stderr_tail("Its output ends:", &grader.output()))

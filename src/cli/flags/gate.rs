@@ -5,11 +5,9 @@ use std::path::{Path, PathBuf};
 
 use crate::base::error::{Error, Result};
 use crate::base::input::{Set, SizeLimit, Word};
-use crate::base::text::phrase::{Phrase, Tone};
 use crate::base::text::{secrets, shell};
 use crate::cli::ExitStatus;
 use crate::engine::scenario::Span;
-use crate::live::grade::evidence::paragraph;
 use crate::live::grade::report::{CaseReport, Cause, Report, Verdict};
 use crate::os::files::{self, save};
 use crate::os::output;
@@ -52,10 +50,6 @@ impl GateFlags {
         if cases.is_empty() { Err(Error::new("--only and --skip leave no case to try")) } else { Ok(cases) }
     }
 
-    pub(crate) fn accepted(&self) -> Set<Cause> {
-        self.accept.iter().copied().fold(Set::EMPTY, Set::union)
-    }
-
     /// The first of these flags that asks for a report, for `proxy` to refuse when it has no command.
     pub(crate) fn report_flag(&self) -> Option<&'static str> {
         let given = [
@@ -69,15 +63,28 @@ impl GateFlags {
     }
 
     /// Call this before anything else can fail. `command` is the subcommand's name.
-    pub(crate) fn start(&self, command: &'static str) -> Result<Reporter<'_>> {
+    pub(crate) fn start(&self, command: &'static str) -> Result<Report> {
         if let Some(path) = &self.junit {
             check_junit(path)?;
             // If this run stops early, CI must not find the report of an earlier run.
-            let mut unfinished = Report::new(command, Set::EMPTY);
-            unfinished.add(CaseReport::new("run", Verdict::NotJudged, "The run did not finish. Its log says why."));
+            let mut unfinished = Report::new(command, Set::EMPTY, false);
+            unfinished.add(CaseReport::new("run", Verdict::NotJudged, "The run did not finish. Its log says why."))?;
             save::replace(path, &unfinished.junit())?;
         }
-        Ok(Reporter { flags: self, report: Report::new(command, self.accepted()) })
+        Ok(Report::new(command, self.accept.iter().copied().fold(Set::EMPTY, Set::union), !self.json))
+    }
+
+    pub(crate) fn finish(&self, report: &Report) -> Result<ExitStatus> {
+        report.require_tried()?;
+        if self.json {
+            output::print_json(&report.json())?;
+        } else {
+            output::print_phrases(&report.conclusion())?;
+        }
+        if let Some(path) = &self.junit {
+            save::replace(path, &report.junit())?;
+        }
+        Ok(ExitStatus::success_if(report.passed()))
     }
 }
 
@@ -88,42 +95,6 @@ fn check_junit(path: &Path) -> Result<()> {
         return Err(Error::new(format!("--junit: {} is not a JUnit report, so it is not replaced", path.display())));
     }
     Ok(())
-}
-
-/// Prints a report as the flags ask.
-pub(crate) struct Reporter<'a> {
-    flags: &'a GateFlags,
-    pub report: Report,
-}
-
-impl Reporter<'_> {
-    /// Prints a paragraph and an empty line, unless the report is JSON.
-    pub(crate) fn say(&self, text: &str) -> Result<()> {
-        let text = secrets::hide_learned(text);
-        self.print(&[paragraph(Tone::Plain, &text), vec![Phrase::default()]].concat())
-    }
-
-    /// Adds a case that has just ended, and prints its line.
-    pub(crate) fn add(&mut self, case: CaseReport) -> Result<()> {
-        let line = self.report.add(case).line();
-        self.print(&line)
-    }
-
-    pub(crate) fn finish(self) -> Result<ExitStatus> {
-        self.report.require_tried()?;
-        if self.flags.json {
-            output::print_json(&self.report.json())?;
-        }
-        self.print(&self.report.conclusion())?;
-        if let Some(path) = &self.flags.junit {
-            save::replace(path, &self.report.junit())?;
-        }
-        Ok(ExitStatus::success_if(self.report.passed()))
-    }
-
-    fn print(&self, lines: &[Phrase]) -> Result<()> {
-        if self.flags.json { Ok(()) } else { output::print_phrases(lines) }
-    }
 }
 
 /// The program's arguments, with the words of the file that `--flags` names.

@@ -5,13 +5,12 @@ use std::time::Duration;
 
 use super::{Args, TIME_LIMIT, upstreams};
 use crate::base::error::{Error, Result};
-use crate::base::text::shell::{command_line, shell_word};
+use crate::base::text::shell::shell_word;
 use crate::cli::ExitStatus;
-use crate::cli::flags::gate::Reporter;
 use crate::engine::scenario::{Count, Scenario, ScriptLine};
 use crate::live::Lost;
-use crate::live::grade::drill::{Drill, Faults, Progress, Selection, WorstRun};
-use crate::live::grade::evidence::stderr_tail;
+use crate::live::grade::drill::{Drill, Faults, Selection};
+use crate::live::grade::report::Report;
 use crate::live::proxy::ProxyOptions;
 use crate::os::files::save::{self, Content, Destination};
 use crate::os::output;
@@ -21,7 +20,7 @@ impl Args {
         &self,
         options: Arc<ProxyOptions>,
         scenario: &Scenario,
-        mut reporter: Reporter<'_>,
+        mut report: Report,
     ) -> Result<ExitStatus> {
         let faults = self.faults(scenario)?;
         let drill = Drill {
@@ -32,46 +31,20 @@ impl Args {
             counters: upstreams::counters(&self.drill.count, &self.upstream)?,
             settle: self.drill.settle.map_or(Duration::ZERO, Duration::from),
             time_limit: self.drill.timeout.unwrap_or(TIME_LIMIT),
+            replay: self.replay(scenario),
         };
         let (recording, scenario_file) = (self.session.recording()?, self.scenario_file()?);
 
-        let mut worst = WorstRun::default();
-        let mut tell = |progress| match progress {
-            Progress::Unfit(printed) => {
-                let lines: Vec<_> = printed.lines().cloned().collect();
-                stderr_tail("The command's output ends:", &lines).iter().for_each(output::remark);
-                Ok(())
-            }
-            Progress::Planned(outline) => {
-                reporter.report.field("writes", outline.writes);
-                reporter.report.field("effects", outline.effects);
+        let worst = drill.start(&faults, &mut report).await?;
 
-                reporter.say(&outline.text)
-            }
-            Progress::Note(note) => {
-                reporter.report.note(&note);
-                Ok(())
-            }
-            Progress::Case(case, None) => reporter.add(*case),
-            Progress::Case(case, Some(run)) => {
-                let replay = self.replay(scenario, matches!(faults, Faults::OnEachWrite(_)).then_some(&case.name));
-                reporter.add(case.replay(replay))?;
-                if let Some(reported) = reporter.report.cases().last() {
-                    worst.consider(reported.verdict, *run);
-                }
-                Ok(())
-            }
-        };
-        drill.start(&faults, &mut tell).await?;
-
-        if recording.is_none() && scenario_file.is_none() && reporter.report.has_failure() {
-            reporter.report.note(
+        if recording.is_none() && scenario_file.is_none() && report.has_failure() {
+            report.note(
                 "To watch a case, add --record FILE to its command and open that in `retrylab play`. To try a fix in \
                  the simulator, add --scenario FILE.",
             );
         }
-        let status = reporter.finish();
-        if let Some(run) = worst.run() {
+        let status = self.gate.finish(&report);
+        if let Some(run) = worst {
             if let Some(recording) = recording {
                 recording.save(&run.trace, run.trace.counts()[Count::Requests])?;
             }
@@ -104,8 +77,8 @@ impl Args {
         Destination::new(path, Content::Toml, self.session.force).map(Some)
     }
 
-    /// The command that runs one case alone. With no name, that is the scenario's own run.
-    fn replay(&self, scenario: &Scenario, case: Option<&String>) -> String {
+    /// The command line that makes the same runs, up to `--only` and the command to test.
+    fn replay(&self, scenario: &Scenario) -> Vec<String> {
         let mut flags: Vec<_> = self.upstream.iter().map(|upstream| ("--upstream", upstream.to_string())).collect();
         flags.extend(self.ca.iter().map(|path| ("--ca", path.display().to_string())));
         flags.extend(self.gate.patience.map(|patience| ("--patience", patience.to_string())));
@@ -123,13 +96,10 @@ impl Args {
         // A line names its operation first, and here there is only one.
         let by_arrival = |line: &ScriptLine| line.to_string().split_once('.').map(|(_, rest)| rest.to_owned());
         flags.extend(scenario.script.iter().filter_map(by_arrival).map(|line| ("--fault", line)));
-        flags.extend(case.map(|name| ("--only", name.clone())));
 
         let mut words = vec!["retrylab".to_owned(), "proxy".to_owned()];
         words.extend(flags.into_iter().flat_map(|(flag, value)| [flag.to_owned(), value]));
         words.extend(self.allow_remote.then(|| "--allow-remote".to_owned()));
-        words.push("--".to_owned());
-        words.extend(self.drill.command.iter().map(|word| word.to_string_lossy().into_owned()));
-        command_line(&words)
+        words
     }
 }

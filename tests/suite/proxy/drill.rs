@@ -293,7 +293,7 @@ fn the_last_of_like_writes_shows_a_batch_that_starts_again() {
 #[test]
 fn a_409_is_not_doubted_where_the_upstream_means_that_the_write_is_done() {
     let flags = "--match 'POST /charges' --only lose-reply,stalled-409";
-    expect(&[("believes-409", "conflicts", flags, "pass", "Not tried on POST /charges: stalled-409.")]);
+    expect(&[("believes-409", "conflicts", flags, "pass", "Not every write got stalled-409.")]);
 }
 
 #[test]
@@ -310,7 +310,7 @@ fn an_outer_retry_is_tried_after_the_upstream_has_recovered() {
         ("job takes-back", "", "--only 'temporary-503 on POST /orders'", "lost", "only a replay"),
         ("job takes-back charges-again", "", order, "pass pass", "It succeeded after 7 attempts"),
         ("job backup-card", "", "--only 'lasting-loss on POST /charges'", "duplicate", "Send a different one only"),
-        ("careful", "", charge, "pass", "Not tried on POST /charges: temporary-loss."),
+        ("careful", "", charge, "pass", "Not every write got temporary-loss."),
     ]);
 }
 
@@ -322,7 +322,7 @@ fn a_failed_lookup_must_not_be_taken_for_not_found() {
         ("looks-up fails-open", "", both, "pass duplicate", "Then 1 read got 503"),
         ("looks-up fails-open", "no-ids", counted, "pass duplicate", "A lookup that fails"),
         ("looks-up fails-open", "", "--match 'POST /charges' --only failed-lookup", "duplicate", "two ids"),
-        ("careful", "", both, "pass pass", "Not tried on any write: failed-lookup."),
+        ("careful", "", both, "pass pass", "Not every write got failed-lookup."),
     ]);
 }
 

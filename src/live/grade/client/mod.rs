@@ -71,8 +71,6 @@ pub(crate) struct Graded {
     pub report: CaseReport,
     /// `None` if no request reached the store.
     pub trace: Option<Trace>,
-    /// The last lines that the client printed.
-    pub output: Vec<String>,
 }
 
 impl Grader {
@@ -202,13 +200,13 @@ impl Grader {
         let (requests, stored) = (run.count(Count::Requests), run.count(Count::Stored));
         let keys: Vec<_> = run.trace.keys_sent().collect();
         let report = report.field("requests", requests).field("stored", stored).field("keys", keys);
-        Graded { report, trace: (requests > 0).then(|| run.trace.clone()), output: run.output.clone() }
+        Graded { report, trace: (requests > 0).then(|| run.trace.clone()) }
     }
 
     fn untried(&self, case: Case, quiet: &CaseReport) -> Graded {
         let advice = format!("The run with no fault must work first. {}", quiet.why_and_advice());
         let report = CaseReport::new(case, Verdict::NotJudged, "It was not tried.").advice(advice);
-        Graded { report: report.output(&self.quiet.output), trace: None, output: self.quiet.output.clone() }
+        Graded { report: report.output(&self.quiet.output), trace: None }
     }
 }
 

@@ -8,9 +8,7 @@ use tokio::time::timeout;
 use super::endpoint::{Endpoint, Observed};
 use super::{Case, Conflict, Plan};
 use crate::base::error::Result;
-use crate::base::text::secrets;
-use crate::engine::event::Refusal;
-use crate::engine::event::Status;
+use crate::engine::event::{Refusal, Status};
 use crate::engine::scenario::{Count, Span};
 use crate::engine::trace::Trace;
 use crate::live::store::network::Statuses;
@@ -113,7 +111,7 @@ async fn run_client(
     let printed = process.stop().await;
     // The requests that it left in flight still count.
     let _ = store.wait_for(|store| store.next_due().is_none()).await;
-    Ok((ending, printed.lines().map(|line| secrets::hide(line)).collect()))
+    Ok((ending, printed.lines().cloned().collect()))
 }
 
 /// Resolves only if the client has neither left nor retried, `patience` after its first request.

@@ -15,11 +15,11 @@ pub(super) struct Advice {
 
 impl Story<'_> {
     /// `None` if nothing is wrong.
-    pub(super) fn advice(&self, finding: Finding) -> Option<Advice> {
-        let (text, lesson) = match finding {
+    pub(super) fn advice(&self) -> Option<Advice> {
+        let (text, lesson) = match self.finding {
             Finding::Safe { .. } => return None,
             Finding::Repeated(repeat) | Finding::TooMany(_, Some(repeat)) => {
-                return Some(self.advice_on(repeat, finding));
+                return Some(self.advice_on(repeat));
             }
             Finding::NotReached => ("Each run of the command must make the same writes.", "request-life"),
             Finding::TooMany(_, None) => (
@@ -116,7 +116,7 @@ impl Story<'_> {
         Some(Advice { text: text.to_owned(), lesson })
     }
 
-    fn advice_on(&self, Repeat { first, again, risk, .. }: Repeat, finding: Finding) -> Advice {
+    fn advice_on(&self, Repeat { first, again, risk, .. }: Repeat) -> Advice {
         let is_rerun = !self.is_struck(first);
         let is_between = |read: &Write| (first.came..=again.came).contains(&read.came);
         let follows_failed_lookup = self.fault == Some(DrillFault::FailedLookup)
@@ -127,7 +127,7 @@ impl Story<'_> {
                  --skip no-fault.",
                 "same-title",
             ),
-            Some(_) if risk == Risk::Unproven && matches!(finding, Finding::Repeated(_)) => (
+            Some(_) if risk == Risk::Unproven && matches!(self.finding, Finding::Repeated(_)) => (
                 "The client kept its key, and the drill never assumes that an upstream honours one. Give a --count \
                  that rises for this write, or have the upstream repeat its first reply, with the id of what it stored.",
                 "green-logs",

@@ -9,11 +9,11 @@ use super::run::{CommandRun, Setup};
 use crate::base::error::{Error, Result};
 use crate::base::text::secrets;
 use crate::engine::scenario::Scenario;
+use crate::live::grade::evidence::stderr_tail;
+use crate::live::grade::report::{CaseReport, Verdict};
 use crate::live::proxy::traffic::Barrier;
-use crate::live::proxy::write::Write;
-
-/// A run that a slow machine has disturbed is made at most this many times.
-pub(super) const TRIES: usize = 3;
+use crate::live::proxy::write::{TEST_HEADER, Write};
+use crate::os::output;
 
 /// What the command does when nothing goes wrong.
 pub(super) struct Baseline {
@@ -27,12 +27,6 @@ pub(super) struct Baseline {
     pub settling: Settling,
     /// A command that begins by emptying the store is counted from its first write. That delays the write.
     count_from: Barrier,
-}
-
-/// A run with no fault that cannot be a baseline.
-pub(super) struct Unfit {
-    pub why: String,
-    pub run: Box<CommandRun>,
 }
 
 impl Baseline {
@@ -62,18 +56,14 @@ impl Baseline {
 
 impl Drill {
     /// Runs the command twice, because a first run may also do what is done only once, such as creating an account.
-    pub(super) async fn baseline(&self) -> Result<Result<Baseline, Unfit>> {
+    pub(super) async fn baseline(&self) -> Result<Baseline> {
         let careful = Settling(self.settle).careful();
         let first = self.run_clean(None, Barrier::Open, careful, None).await?;
-        if let Some(why) = self.unfitness(&first, "with no fault at all") {
-            return Ok(Err(Unfit { why, run: Box::new(first) }));
-        }
+        self.check_fit(&first, "with no fault at all", "")?;
         let settling = Settling(self.settle).allowing(first.lag);
         let mut run = self.run_clean(None, Barrier::Open, settling, Some(&first)).await?;
-        if let Some(why) = self.unfitness(&run, "when it was run with no fault a second time") {
-            let why = format!("{why}. Each run needs new keys and ids: take them from RETRYLAB_OPERATION");
-            return Ok(Err(Unfit { why, run: Box::new(run) }));
-        }
+        let advice = ". Each run needs new keys and ids: take them from RETRYLAB_OPERATION";
+        self.check_fit(&run, "when it was run with no fault a second time", advice)?;
 
         let mut count_from = Barrier::Open;
         if first.rises.iter().zip(&run.rises).any(|(one, two)| one.amount() != two.amount() || two.amount() < 0)
@@ -88,11 +78,16 @@ impl Drill {
             }
         }
         let settling = settling.allowing(run.lag);
-        Ok(Ok(Baseline { test: None, run, earlier: first.writes, rises_by_kind: None, settling, count_from }))
+        Ok(Baseline { test: None, run, earlier: first.writes, rises_by_kind: None, settling, count_from })
     }
 
-    /// The baseline of one test of a suite.
-    pub(super) async fn baseline_of(&self, test: &str, suite: &Baseline) -> Result<Result<Baseline, Unfit>> {
+    /// The baseline of one test of a suite, or else the case, called `name`, which says why it has none.
+    pub(super) async fn baseline_of(
+        &self,
+        test: &str,
+        name: &str,
+        suite: &Baseline,
+    ) -> Result<Result<Baseline, CaseReport>> {
         let run = self.run_clean(Some(test), suite.count_from, suite.settling, None).await?;
         let is_own = |write: &Write| write.endpoint.test.as_deref() == Some(test) && write.is_accepted();
         let why = match run.writes.iter().any(is_own) {
@@ -104,7 +99,9 @@ impl Drill {
                 return Ok(Ok(Baseline { test, run, earlier, rises_by_kind: None, settling, ..*suite }));
             }
         };
-        Ok(Err(Unfit { why, run: Box::new(run) }))
+        let advice = format!("{{test}} must run the test that {TEST_HEADER} names, and it must pass alone.");
+        let case = CaseReport::new(name, Verdict::NotJudged, why).advice(advice).skip_name(name);
+        Ok(Err(case.output(run.printed.lines())))
     }
 
     /// Makes a run for each kind of write, and counts just before and just after that write.
@@ -133,17 +130,11 @@ impl Drill {
         settling: Settling,
         clean: Option<&CommandRun>,
     ) -> Result<CommandRun> {
-        let mut tries = 1..TRIES;
-        loop {
-            let run = self.run(Setup { test, scenario: &self.calm, plan: None, barrier, settling, clean }).await?;
-            if !run.was_disturbed() || tries.next().is_none() {
-                return Ok(run);
-            }
-        }
+        self.run_undisturbed(Setup { test, scenario: &self.calm, plan: None, barrier, settling, clean }).await
     }
 
-    /// Why nothing could be learned by comparing other runs with this one.
-    fn unfitness(&self, run: &CommandRun, when: &str) -> Option<String> {
+    /// If nothing could be learned by comparing other runs with this one, prints the end of its output and fails.
+    fn check_fit(&self, run: &CommandRun, when: &str, advice: &str) -> Result<()> {
         let wanted = if self.options.patterns.is_empty() { "no write" } else { "no write that fits --match" };
         let why = match (&run.writes[..], run.unnumbered.first().map(|it| &it.operation)) {
             ([], None) => format!(
@@ -158,9 +149,12 @@ impl Drill {
             (writes, _) if !writes.iter().any(Write::is_accepted) => {
                 format!("{when}, the upstream refused every write")
             }
-            _ => return None,
+            _ => return Ok(()),
         };
-        Some(why + &run.likely_trouble().map(|trouble| format!(". {trouble}")).unwrap_or_default())
+        let output: Vec<_> = run.printed.lines().cloned().collect();
+        stderr_tail("The command's output ends:", &output).iter().for_each(output::remark);
+        let trouble = run.likely_trouble().map(|trouble| format!(". {trouble}")).unwrap_or_default();
+        Err(Error::new(format!("{why}{trouble}{advice}")))
     }
 }
 

@@ -1,5 +1,6 @@
 //! A finding in words: the case that the report shows.
 
+use super::Drill;
 use super::advice::Advice;
 use super::baseline::Baseline;
 use super::fault::{DrillFault, OUTAGE_LASTS_FOR};
@@ -7,7 +8,6 @@ use super::judge::{Counted, Finding};
 use super::repeats::{Repeat, Risk};
 use super::run::CommandRun;
 use super::selection::WriteName;
-use super::{Drill, Progress};
 use crate::base::input::Word;
 use crate::base::text::{clip, counted, listed, secrets};
 use crate::engine::scenario::Fault;
@@ -29,12 +29,12 @@ pub(super) struct Story<'a> {
 
 impl Story<'_> {
     /// `write` is the one that the drill chose, if it chose one.
-    pub(super) fn report(&self, name: &str, write: Option<&WriteName>) -> Progress {
-        let (verdict, recorded) = (self.finding.verdict(), self.record(name));
+    pub(super) fn report(&self, name: &str, write: Option<&WriteName>) -> CaseReport {
         let struck = self.run.struck().first();
         let upstream = struck.and_then(|write| self.drill.options.upstreams[write.endpoint.upstream].name);
         let fault = self.fault.map(Word::name).or(struck.and_then(|write| write.action.fault).map(Word::name));
-        let mut case = CaseReport::new(name, verdict, self.why(self.finding))
+        let mut case = CaseReport::new(name, self.finding.verdict(), self.why())
+            .replay(self.drill.replay_command(write.map(|_| name)))
             .field("fault", fault)
             .field("request", struck.map(|write| write.endpoint.to_string()))
             .field("upstream", upstream.map(|name| name.to_string()))
@@ -45,21 +45,17 @@ impl Story<'_> {
             let is_about_fault = matches!(self.finding, Finding::Outwaited);
             case = case.group(write.full()).skip_name(fault.filter(|_| is_about_fault).unwrap_or(name));
         }
-        if let Some(Advice { text, lesson }) = self.advice(self.finding) {
-            case = case
-                .advice(text)
-                .lesson(lesson)
-                .details(self.timeline(&recorded.trace))
-                .output(self.run.printed.lines());
+        if let Some(Advice { text, lesson }) = self.advice() {
+            case = case.advice(text).lesson(lesson).details(self.timeline()).output(self.run.printed.lines());
         } else if self.has_failed_after_write() {
             case = case.output(self.run.printed.lines());
         }
-        Progress::Case(Box::new(case), Some(Box::new(recorded)))
+        case
     }
 
-    fn why(&self, finding: Finding) -> String {
+    fn why(&self) -> String {
         let ending = self.run.ending;
-        let seen = match finding {
+        let seen = match self.finding {
             Finding::Safe { is_counted } => return self.why_safe(is_counted),
             Finding::NotReached if matches!(self.run.error, Some(RelayError::TooLargeToCopy)) => {
                 return format!("No fault was made: {}.", RelayError::TooLargeToCopy);

@@ -196,7 +196,7 @@ pub(super) fn recovery_point(writes: &[Write]) -> Option<usize> {
 }
 
 /// Gives a fault to the write that is like one of the run with no fault, and to its repeats.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct FaultPlan {
     fault: DrillFault,
     steps: Steps,

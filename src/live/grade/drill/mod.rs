@@ -6,7 +6,6 @@
 mod advice;
 mod baseline;
 mod counts;
-mod coverage;
 mod explain;
 mod fault;
 mod judge;
@@ -23,23 +22,23 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use self::baseline::{Baseline, TRIES, Unfit};
+use self::baseline::Baseline;
 pub(crate) use self::counts::Counter;
-use self::coverage::Coverage;
+use self::explain::Story;
 use self::fault::{DrillFault, FaultPlan, recovery_point};
 use self::judge::Finding;
-pub(crate) use self::recorded_run::{RecordedRun, WorstRun};
+use self::recorded_run::RecordedRun;
 use self::run::CommandRun;
 pub(crate) use self::selection::Selection;
 use self::selection::{NO_FAULT, WriteName};
 use crate::base::error::{Error, Result};
 use crate::base::input::Word;
+use crate::base::text::shell::command_line;
 use crate::base::text::{counted, grouped, listed, secrets};
 use crate::engine::scenario::{Scenario, Span};
-use crate::live::grade::report::{CaseReport, Verdict};
+use crate::live::grade::report::{CaseReport, Report, Verdict};
 use crate::live::proxy::ProxyOptions;
 use crate::live::proxy::write::{Endpoint, TEST_HEADER};
-use crate::os::process::Printed;
 
 /// Each takes about twenty runs of the command.
 const MAX_WRITES: usize = 200;
@@ -57,6 +56,8 @@ pub(crate) struct Drill {
     pub settle: Duration,
     /// For each run.
     pub time_limit: Span,
+    /// The command line that makes the same runs, up to `--only` and the command to test.
+    pub replay: Vec<String>,
 }
 
 /// Which runs with faults a drill makes.
@@ -66,26 +67,6 @@ pub(crate) enum Faults {
     Of(Box<Scenario>),
 }
 
-/// What a drill tells as it goes.
-pub(crate) enum Progress {
-    /// What the command printed in a run with no fault. The drill then ends with an error.
-    Unfit(Printed),
-    Planned(Outline),
-    /// With its run, if the command was run for it.
-    Case(Box<CaseReport>, Option<Box<RecordedRun>>),
-    /// A remark for the end of the report.
-    Note(String),
-}
-
-/// What is known before the first fault.
-pub(crate) struct Outline {
-    pub writes: usize,
-    pub effects: Option<i64>,
-
-    /// Those in words, and how long the drill will take.
-    pub text: String,
-}
-
 /// The writes that are drilled with one baseline.
 struct Group {
     baseline: Baseline,
@@ -93,30 +74,60 @@ struct Group {
     writes: Vec<(usize, WriteName)>,
 }
 
-type Tell<'a> = &'a mut dyn FnMut(Progress) -> Result<()>;
+/// What a drill has found so far.
+struct Results<'a> {
+    report: &'a mut Report,
+    /// The first run that fails, or else the first that is not judged, or else the first.
+    worst: Option<(Verdict, RecordedRun)>,
+    /// The upstreams whose client has waited through a whole hold.
+    outwaited: BTreeSet<usize>,
+    /// The faults that did not apply to some write, by what they need of a client.
+    inapplicable: BTreeMap<&'static str, BTreeSet<DrillFault>>,
+}
+
+impl Results<'_> {
+    fn add(&mut self, story: &Story, name: &str, write: Option<&WriteName>) -> Result<()> {
+        let verdict = self.report.add(story.report(name, write))?;
+        let severity = |verdict: Verdict| (matches!(verdict, Verdict::Fail(_)), verdict.blocks());
+        if self.worst.as_ref().is_none_or(|(worst, _)| severity(verdict) > severity(*worst)) {
+            self.worst =
+                Some((verdict, RecordedRun { trace: story.trace(), scenario: scenario::nearest(story, name) }));
+        }
+        Ok(())
+    }
+
+    fn add_inapplicable(&mut self, fault: DrillFault) {
+        self.inapplicable.entry(fault.needs()).or_default().insert(fault);
+    }
+}
 
 impl Drill {
-    pub(crate) async fn start(&self, faults: &Faults, tell: Tell<'_>) -> Result<()> {
-        let mut suite = match self.baseline().await? {
-            Ok(baseline) => baseline,
-            Err(Unfit { why, run }) => return tell(Progress::Unfit(run.printed)).and(Err(Error::new(why))),
-        };
+    /// Returns the worst run.
+    pub(crate) async fn start(&self, faults: &Faults, report: &mut Report) -> Result<Option<RecordedRun>> {
+        let mut suite = self.baseline().await?;
+        let mut results = Results { report, worst: None, outwaited: BTreeSet::new(), inapplicable: BTreeMap::new() };
         match faults {
-            Faults::OnEachWrite(selection) => self.drill_each_write(suite, selection, tell).await,
+            Faults::OnEachWrite(selection) => self.drill_each_write(suite, selection, &mut results).await?,
             Faults::Of(scenario) => {
-                tell(Progress::Planned(self.outline(&suite, &[(&suite, 1)])))?;
-                self.judge_clean(&suite).map_or(Ok(()), |story| tell(story.report(NO_FAULT, None)))?;
+                self.outline(&[(&suite, 1)], results.report)?;
+                self.judge_clean(&suite).map_or(Ok(()), |story| results.add(&story, NO_FAULT, None))?;
                 let run = self.run(suite.setup(scenario, None)).await?;
                 let name = match run.struck().first().and_then(|write| Some((write.action.fault?, &write.endpoint))) {
                     Some((fault, endpoint)) => format!("{fault} on {}", self.describe(endpoint)),
                     None => "the given faults".to_owned(),
                 };
-                tell(self.judge(&run, &mut suite, None).await?.report(&name, None))
+                results.add(&self.judge(&run, &mut suite, None).await?, &name, None)?;
             }
         }
+        for (needs, faults) in results.inapplicable {
+            results
+                .report
+                .note(&format!("Not every write got {}. That needs a client that {needs}.", listed(faults, "or")));
+        }
+        Ok(results.worst.map(|(_, run)| run))
     }
 
-    async fn drill_each_write(&self, suite: Baseline, selection: &Selection, tell: Tell<'_>) -> Result<()> {
+    async fn drill_each_write(&self, suite: Baseline, selection: &Selection, results: &mut Results<'_>) -> Result<()> {
         let all = self.name_writes(&suite, |_| true);
         if suite.distinct_writes().len() > MAX_WRITES {
             let most = grouped(MAX_WRITES);
@@ -127,9 +138,7 @@ impl Drill {
         selection.check_names(&all.iter().map(|(_, name)| name.clone()).collect::<Vec<_>>())?;
         let chosen = |name: &WriteName| DrillFault::ALL.iter().filter(|fault| selection.chooses(name, **fault)).count();
 
-        let clean = self.judge_clean(&suite).filter(|_| selection.chooses_any(&[NO_FAULT.to_owned()]));
-        let mut untried = Vec::from_iter(clean.map(|story| story.report(NO_FAULT, None)));
-        let (mut groups, mut tests) = (Vec::new(), BTreeSet::new());
+        let (mut groups, mut tests, mut untried) = (Vec::new(), BTreeSet::new(), Vec::new());
         let (named, unnamed): (Vec<_>, Vec<_>) = all.into_iter().partition(|(_, name)| name.test.is_some());
         for (index, name) in &named {
             let Some(test) = suite.run.writes[*index].endpoint.test.as_deref().filter(|test| tests.insert(*test))
@@ -138,69 +147,62 @@ impl Drill {
             };
             let shown = name.test.clone().unwrap_or_default();
             if named.iter().all(|(_, other)| other.test != name.test || chosen(other) == 0) {
-                untried.push(Progress::Case(Box::new(CaseReport::left_out(shown)), None));
+                untried.push(CaseReport::left_out(shown));
                 continue;
             }
-            match self.baseline_of(test, &suite).await? {
+            match self.baseline_of(test, &shown, &suite).await? {
                 Ok(baseline) => {
                     let writes = self.name_writes(&baseline, |endpoint| endpoint.test.as_deref() == Some(test));
                     groups.push(Group { baseline, writes });
                 }
-                Err(Unfit { why, run }) => {
-                    let advice =
-                        format!("{{test}} must run the test that {TEST_HEADER} names, and it must pass alone.");
-                    let case = CaseReport::new(&shown, Verdict::NotJudged, why).advice(advice).skip_name(&shown);
-                    untried.push(Progress::Case(Box::new(case.output(run.printed.lines())), None));
-                }
+                Err(case) => untried.push(case),
             }
         }
         groups.insert(0, Group { baseline: suite, writes: unnamed });
 
         let cases = |group: &Group| group.writes.iter().map(|(_, name)| chosen(name)).sum();
         let work: Vec<_> = groups.iter().map(|group| (&group.baseline, cases(group))).collect();
-        tell(Progress::Planned(self.outline(&groups[0].baseline, &work)))?;
-        untried.into_iter().try_for_each(&mut *tell)?;
-
-        let (mut outwaited, mut coverage) = (BTreeSet::new(), Coverage::default());
+        self.outline(&work, results.report)?;
+        if let Some(story) =
+            self.judge_clean(&groups[0].baseline).filter(|_| selection.chooses_any(&[NO_FAULT.to_owned()]))
+        {
+            results.add(&story, NO_FAULT, None)?;
+        }
+        for case in untried {
+            results.report.add(case)?;
+        }
         for Group { mut baseline, writes } in groups {
             for (index, name) in writes {
-                let inapplicable =
-                    self.drill_write(&mut baseline, index, &name, selection, &mut outwaited, tell).await?;
-                for &fault in DrillFault::ALL.iter().filter(|fault| selection.chooses(&name, **fault)) {
-                    coverage.add(fault, name.full(), !inapplicable.contains(&fault));
-                }
+                self.drill_write(&mut baseline, index, &name, selection, results).await?;
             }
         }
-        coverage.notes().map(Progress::Note).try_for_each(tell)
+        Ok(())
     }
 
-    /// Returns the faults that did not apply to this client.
-    ///
-    /// `outwaited` has the upstreams whose client has waited through a whole hold.
     async fn drill_write(
         &self,
         baseline: &mut Baseline,
         index: usize,
         name: &WriteName,
         selection: &Selection,
-        outwaited: &mut BTreeSet<usize>,
-        tell: Tell<'_>,
-    ) -> Result<Vec<DrillFault>> {
+        results: &mut Results<'_>,
+    ) -> Result<()> {
         let upstream = baseline.run.writes[index].endpoint.upstream;
-        let (mut pointless, mut inapplicable) = (BTreeSet::<DrillFault>::new(), Vec::new());
-        let mut recovery_points = BTreeMap::new();
+        let (mut pointless, mut recovery_points) = (BTreeSet::<DrillFault>::new(), BTreeMap::new());
         for &fault in DrillFault::ALL.iter().filter(|fault| selection.offers(name, **fault)) {
-            let (case_name, continuing) =
-                (name.case(fault), DrillFault::ALL.iter().filter(|it| it.continues() == Some(fault)));
+            let (case_name, is_chosen) = (name.case(fault), selection.chooses(name, fault));
+            let continuing = DrillFault::ALL.iter().filter(|it| it.continues() == Some(fault));
             if pointless.contains(&fault) {
                 pointless.extend(continuing);
-                inapplicable.push(fault);
-            } else if !selection.chooses(name, fault) {
-                tell(Progress::Case(Box::new(CaseReport::left_out(case_name).field("fault", fault)), None))?;
-            } else if fault.is_hold() && outwaited.contains(&upstream) {
+                if is_chosen {
+                    results.add_inapplicable(fault);
+                }
+            } else if !is_chosen {
+                results.report.add(CaseReport::left_out(case_name).field("fault", fault))?;
+            } else if fault.is_hold() && results.outwaited.contains(&upstream) {
                 let why = "It was not tried, because the client has already waited through one whole hold.";
                 let case = CaseReport::new(case_name, Verdict::NotJudged, why).field("fault", fault);
-                tell(Progress::Case(Box::new(case.group(name.full()).skip_name(fault)), None))?;
+                results.report.add(case.group(name.full()).skip_name(fault))?;
             } else {
                 let mut length = None;
                 if let Some(lasting) = fault.shortens() {
@@ -209,7 +211,7 @@ impl Drill {
                         None => recovery_point(self.try_fault(baseline, index, lasting, None).await?.struck()),
                     };
                     if length.is_none() {
-                        inapplicable.push(fault);
+                        results.add_inapplicable(fault);
                         continue;
                     }
                 }
@@ -217,22 +219,21 @@ impl Drill {
                 recovery_points.insert(fault, recovery_point(run.struck()));
                 let story = self.judge(&run, baseline, Some(fault)).await?;
                 if matches!(story.finding, Finding::Outwaited) {
-                    outwaited.insert(upstream);
+                    results.outwaited.insert(upstream);
                 }
                 let is_struck = !run.struck().is_empty();
                 pointless.extend(continuing.filter(|next| is_struck && !next.applies_to(&run)));
                 // Harm is reported even if the rest of the fault never came.
                 if fault.applies_to(&run) || story.finding.verdict() != Verdict::Pass {
-                    tell(story.report(&case_name, Some(name)))?;
+                    results.add(&story, &case_name, Some(name))?;
                 } else {
-                    inapplicable.push(fault);
+                    results.add_inapplicable(fault);
                 }
             }
         }
-        Ok(inapplicable)
+        Ok(())
     }
 
-    /// A timeout that the proxy did not make can use up a client's attempts, so such a run is made again.
     async fn try_fault(
         &self,
         baseline: &Baseline,
@@ -240,14 +241,16 @@ impl Drill {
         fault: DrillFault,
         length: Option<usize>,
     ) -> Result<CommandRun> {
-        let mut tries = 1..TRIES;
-        loop {
-            let plan = FaultPlan::new(fault, &baseline.run.writes, index).ending_after(length);
-            let run = self.run(baseline.setup(&self.calm, Some(plan))).await?;
-            if !run.was_disturbed() || tries.next().is_none() {
-                return Ok(run);
-            }
-        }
+        let plan = FaultPlan::new(fault, &baseline.run.writes, index).ending_after(length);
+        self.run_undisturbed(baseline.setup(&self.calm, Some(plan))).await
+    }
+
+    /// The command line that runs one case alone. With no name, it makes all the same runs.
+    fn replay_command(&self, case: Option<&str>) -> String {
+        let mut words = self.replay.clone();
+        words.extend(case.into_iter().flat_map(|name| ["--only", name]).chain(["--"]).map(String::from));
+        words.extend(self.command.iter().map(|word| word.to_string_lossy().into_owned()));
+        command_line(&words)
     }
 
     /// "payments POST /charges". The upstream is named only if there are several.
@@ -276,8 +279,9 @@ impl Drill {
         endpoints.filter(|(_, endpoint)| is_wanted(endpoint)).flat_map(name).collect()
     }
 
-    /// `work` has each baseline, with the number of its cases.
-    fn outline(&self, suite: &Baseline, work: &[(&Baseline, usize)]) -> Outline {
+    /// Says what is known before the first fault. `work` has each baseline with the number of its cases, the suite's first.
+    fn outline(&self, work: &[(&Baseline, usize)], report: &mut Report) -> Result<()> {
+        let suite = work[0].0;
         let counting =
             |baseline: &Baseline| if self.counters.is_empty() { Duration::ZERO } else { baseline.settling.0 };
         let time: Duration = work.iter().map(|(it, cases)| (it.run.took + counting(it)) * *cases as u32).sum();
@@ -300,6 +304,8 @@ impl Drill {
         if work.len() == 1 && time > Duration::from_secs(60) {
             text += &format!(" To run one test at a time, name each in the header {TEST_HEADER}.");
         }
-        Outline { writes, effects, text }
+        report.field("writes", writes);
+        report.field("effects", effects);
+        report.say(&text)
     }
 }

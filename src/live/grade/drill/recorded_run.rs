@@ -1,9 +1,8 @@
-//! What `--record` and `--scenario` save of a run, and which run they save.
+//! What `--record` and `--scenario` save of a run.
 
 use super::explain::Story;
 use super::judge::Finding;
 use super::repeats::{Repeat, Writes};
-use super::scenario;
 use crate::engine::scenario::Problem;
 use crate::engine::trace::{EffectCount, EffectSource, Effects, Trace};
 use crate::live::grade::report::{Cause, Verdict};
@@ -15,40 +14,20 @@ pub(crate) struct RecordedRun {
     pub scenario: String,
 }
 
-/// The first run that fails, or else the first that is not judged, or else the first.
-#[derive(Default)]
-pub(crate) struct WorstRun(Option<(Verdict, RecordedRun)>);
-
-impl WorstRun {
-    /// `verdict` is the one in the report, after `--accept`.
-    pub(crate) fn consider(&mut self, verdict: Verdict, run: RecordedRun) {
-        let severity = |verdict: Verdict| (matches!(verdict, Verdict::Fail(_)), verdict.blocks());
-        if self.0.as_ref().is_none_or(|(worst, _)| severity(verdict) > severity(*worst)) {
-            self.0 = Some((verdict, run));
-        }
-    }
-
-    pub(crate) fn run(&self) -> Option<&RecordedRun> {
-        self.0.as_ref().map(|(_, run)| run)
-    }
-}
-
 impl Story<'_> {
-    pub(super) fn record(&self, name: &str) -> RecordedRun {
-        let finding = self.finding;
-        let problem = match finding.verdict() {
+    pub(super) fn trace(&self) -> Trace {
+        let problem = match self.finding.verdict() {
             Verdict::Fail(Cause::Duplicate) => Some(Problem::Duplicate),
             Verdict::Fail(Cause::Lost) => Some(Problem::FalseSuccess),
             Verdict::Fail(Cause::GaveUp | Cause::Hung | Cause::Crashed) => Some(Problem::Unfinished),
             _ => None,
         };
-        let trace = self.run.trace.clone().with_effects(self.effects(finding, problem));
-        RecordedRun { trace, scenario: scenario::nearest(self, name) }
+        self.run.trace.clone().with_effects(self.effects(problem))
     }
 
     /// `None` if neither a count nor the replies show what was stored. The replies speak only of the write concerned.
-    fn effects(&self, finding: Finding, problem: Option<Problem>) -> Option<Effects> {
-        let (run, clean) = (self.run, &self.baseline.run);
+    fn effects(&self, problem: Option<Problem>) -> Option<Effects> {
+        let (run, clean, finding) = (self.run, &self.baseline.run, self.finding);
         let upstreams = &self.drill.options.upstreams;
         let count = |upstream: Option<usize>, stored: i64, intended: i64| EffectCount {
             upstream: upstream.and_then(|index| upstreams[index].name).map(|name| name.to_string()),

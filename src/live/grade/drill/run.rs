@@ -24,9 +24,12 @@ use crate::os::process::{Launch, Printed, Process, ProcessEnd};
 
 /// A command that sends more is killed.
 const MAX_WRITES: usize = REQUESTS_KEPT / 2;
+/// A run that a slow machine has disturbed is made at most this many times.
+const TRIES: usize = 3;
 const DENIALS: [&str; 3] = ["declined", "not charged", "not been charged"];
 
 /// How to make one run.
+#[derive(Clone)]
 pub(super) struct Setup<'a> {
     /// `None` runs every test.
     pub test: Option<&'a str>,
@@ -98,7 +101,7 @@ impl CommandRun {
     }
 
     /// Whether the command met a timeout that the proxy did not make, as on a busy machine.
-    pub(super) fn was_disturbed(&self) -> bool {
+    fn was_disturbed(&self) -> bool {
         self.writes.iter().any(|write| matches!(write.wait, Some((Wait::LeftEarly, _))))
     }
 
@@ -128,6 +131,17 @@ impl CommandRun {
 }
 
 impl Drill {
+    /// A timeout that the proxy did not make can use up a client's attempts, so such a run is made again.
+    pub(super) async fn run_undisturbed(&self, setup: Setup<'_>) -> Result<CommandRun> {
+        for _ in 1..TRIES {
+            let run = self.run(setup.clone()).await?;
+            if !run.was_disturbed() {
+                return Ok(run);
+            }
+        }
+        self.run(setup).await
+    }
+
     /// Fails if an upstream was down or slow, since the run then shows nothing of the command.
     pub(super) async fn run(&self, setup: Setup<'_>) -> Result<CommandRun> {
         let mut proxy = Proxy::start(Arc::clone(&self.options), setup.scenario, self.address, ProxyMode::Drilling)?;

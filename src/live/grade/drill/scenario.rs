@@ -19,7 +19,7 @@ const USUAL_TIMEOUT: Span = Span::from_secs(10);
 
 /// A scenario file, with a comment on each line that is a guess.
 pub(super) fn nearest(story: &Story, title: &str) -> String {
-    let incident = Incident::new(story, story.finding);
+    let incident = Incident::new(story);
     let mut file = File::default();
     file.0 +=
         "# The nearest scenario to a run through `retrylab proxy`. A line with no comment was seen in that run.\n";
@@ -34,7 +34,6 @@ pub(super) fn nearest(story: &Story, title: &str) -> String {
 
 struct Incident<'a> {
     story: &'a Story<'a>,
-    finding: Finding<'a>,
     /// The writes of the run with no fault, each with its name as a step.
     steps: Vec<(&'a Write, String)>,
     /// The write that got the fault, and every later one of its kind that was not intended.
@@ -47,8 +46,8 @@ struct Incident<'a> {
 }
 
 impl<'a> Incident<'a> {
-    fn new(story: &'a Story<'a>, finding: Finding<'a>) -> Self {
-        let repeat = match finding {
+    fn new(story: &'a Story<'a>) -> Self {
+        let repeat = match story.finding {
             Finding::Repeated(repeat) | Finding::TooMany(_, Some(repeat)) => Some(repeat),
             _ => None,
         };
@@ -78,7 +77,7 @@ impl<'a> Incident<'a> {
         let mut names = BTreeSet::new();
         let steps = writes.into_iter().map(|write| (write, step_name(write, &mut names))).collect();
         let (attempts, has_rerun) = (struck.iter().filter(is_attempt).collect(), struck.iter().any(is_rerun));
-        Self { story, finding, steps, attempts, repeat, in_first_call, has_rerun }
+        Self { story, steps, attempts, repeat, in_first_call, has_rerun }
     }
 
     fn steps(&self, file: &mut File) {
@@ -178,7 +177,7 @@ impl<'a> Incident<'a> {
             file.set("work", text(to_milliseconds(write.took)), "");
             let ignores_key = self.repeat.filter(|it| it.first.endpoint.upstream == write.endpoint.upstream);
             if ignores_key.is_some_and(|it| {
-                it.first.has_key_of(it.again) && (it.is_certain() || matches!(self.finding, Finding::TooMany(..)))
+                it.first.has_key_of(it.again) && (it.is_certain() || matches!(self.story.finding, Finding::TooMany(..)))
             }) {
                 file.set("receipts", text("none"), "guess: it stored a write twice under one key");
             } else if self.repeat.is_none_or(|it| it.first.key.is_some()) || self.steps.len() > 1 {
@@ -229,7 +228,7 @@ impl<'a> Incident<'a> {
     }
 
     fn is_lost(&self) -> bool {
-        matches!(self.finding, Finding::Missing(_) | Finding::TooFew(_))
+        matches!(self.story.finding, Finding::Missing(_) | Finding::TooFew(_))
     }
 
     fn service(&self, write: &Write) -> Option<Name> {

@@ -8,7 +8,6 @@ use super::judge::Finding;
 use crate::base::input::Word;
 use crate::base::text::phrase::{Phrase, Tone};
 use crate::base::text::{listed, quote};
-use crate::engine::trace::Trace;
 use crate::live::proxy::write::Write;
 use crate::render::screen::timelines_as_text;
 use crate::view::TimelineView;
@@ -18,7 +17,7 @@ const MAX_SHOWN: usize = 6;
 const MAX_READS_SHOWN: usize = 2;
 
 impl Story<'_> {
-    pub(super) fn timeline(&self, trace: &Trace) -> Vec<Phrase> {
+    pub(super) fn timeline(&self) -> Vec<Phrase> {
         let (writes, shown) = (&self.run.writes, self.requests_to_show());
         let mut lines = vec![Phrase::default()];
         let heading = match listed(shown.iter().map(|index| index + 1), "and") {
@@ -41,6 +40,7 @@ impl Story<'_> {
 
         // The heading names the cause, so the simulator's other name for it is left out.
         let cause = self.finding.verdict().cause().map(Word::name);
+        let trace = self.trace();
         let mut effects = trace.effects().cloned();
         if let Some(effects) = &mut effects {
             effects.problem = effects.problem.filter(|problem| Some(problem.name()) == cause);

@@ -13,7 +13,10 @@ use serde_json::{Map, Value};
 pub(crate) use self::case::{CaseReport, Cause, Verdict};
 use crate::base::error::{Error, Result};
 use crate::base::input::Set;
+use crate::base::text::phrase::{Phrase, Tone};
 use crate::base::text::secrets::hide_learned;
+use crate::live::grade::evidence::paragraph;
+use crate::os::output;
 
 const JSON_FORMAT: u32 = 2;
 
@@ -25,6 +28,9 @@ pub(crate) struct Report {
     command: &'static str,
     #[serde(skip)]
     accepted: Set<Cause>,
+    /// Whether it is printed as it grows.
+    #[serde(skip)]
+    is_printed: bool,
     #[serde(flatten)]
     fields: Map<String, Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -33,20 +39,31 @@ pub(crate) struct Report {
 }
 
 impl Report {
-    pub(crate) fn new(command: &'static str, accepted: Set<Cause>) -> Self {
-        Self { command, accepted, cases: Vec::new(), notes: Vec::new(), fields: Map::new() }
+    pub(crate) fn new(command: &'static str, accepted: Set<Cause>, is_printed: bool) -> Self {
+        Self { command, accepted, is_printed, cases: Vec::new(), notes: Vec::new(), fields: Map::new() }
     }
 
-    /// Returns the case as it will be reported.
-    pub(crate) fn add(&mut self, mut case: CaseReport) -> &CaseReport {
+    /// Adds a case that has just ended. Returns its verdict after `--accept`.
+    pub(crate) fn add(&mut self, mut case: CaseReport) -> Result<Verdict> {
         if let Verdict::Fail(cause) = case.verdict
             && self.accepted.contains(cause)
         {
             case.verdict = Verdict::Accepted(cause);
         }
         case.hide_secrets();
+        self.print(&case.line())?;
+        let verdict = case.verdict;
         self.cases.push(case);
-        &self.cases[self.cases.len() - 1]
+        Ok(verdict)
+    }
+
+    /// A paragraph that is only printed, with an empty line after it.
+    pub(crate) fn say(&self, text: &str) -> Result<()> {
+        self.print(&[paragraph(Tone::Plain, &hide_learned(text)), vec![Phrase::default()]].concat())
+    }
+
+    fn print(&self, lines: &[Phrase]) -> Result<()> {
+        if self.is_printed { output::print_phrases(lines) } else { Ok(()) }
     }
 
     /// A remark about the whole run, which is shown above the last line.
@@ -68,10 +85,6 @@ impl Report {
             report: &'a Report,
         }
         Json { format: JSON_FORMAT, passed: self.passed(), report: self }
-    }
-
-    pub(crate) fn cases(&self) -> &[CaseReport] {
-        &self.cases
     }
 
     /// True if some case was tried, and no case failed or was left without a verdict.

@@ -3,21 +3,20 @@ use quick_xml::events::Event;
 use serde_json::json;
 
 use super::*;
-use crate::base::text::phrase::Phrase;
 use crate::base::text::secrets;
 
 const GAVE_UP: Verdict = Verdict::Fail(Cause::GaveUp);
 
 fn report(accepted: &str, cases: impl IntoIterator<Item = CaseReport>) -> Report {
-    let mut report = Report::new("grade", Set::parse(accepted).unwrap());
+    let mut report = Report::new("grade", Set::parse(accepted).unwrap(), false);
     for case in cases {
-        report.add(case);
+        report.add(case).unwrap();
     }
     report
 }
 
 fn text(report: &Report) -> String {
-    let lines = report.cases().iter().flat_map(CaseReport::line).chain(report.conclusion());
+    let lines = report.cases.iter().flat_map(CaseReport::line).chain(report.conclusion());
     lines.map(|line| format!("{line}\n")).collect()
 }
 

@@ -70,7 +70,7 @@ impl CaseReport {
         explanation(&format!("{}: {result}", self.name), &sentences.join(" "))
     }
 
-    fn evidence(&self) -> Vec<Phrase> {
+    pub(crate) fn evidence(&self) -> Vec<Phrase> {
         [self.details.clone(), stderr_tail("The command's output ends:", &self.output)].concat()
     }
 }

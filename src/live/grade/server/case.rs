@@ -23,7 +23,7 @@ words! {
 
 impl ServerCase {
     /// What the grader is doing while the case runs.
-    pub(super) fn activity(self) -> &'static str {
+    pub(crate) fn activity(self) -> &'static str {
         match self {
             Self::Replay => "sending one request twice",
             Self::TwoKeys => "sending one body under two keys",

@@ -16,7 +16,7 @@ use super::scenario::nearest_scenario;
 use super::target::{ServerSource, Target, is_free};
 use super::template::{KeyedRequest, MARKER, RequestTemplate, shown, uri};
 use crate::base::error::{Error, Result};
-use crate::base::input::{Set, Word};
+use crate::base::input::Set;
 use crate::base::text::{clip, secrets};
 use crate::engine::scenario::Span;
 use crate::live::grade::report::{CaseReport, Verdict};
@@ -49,13 +49,6 @@ impl GradePlan {
         let (source, counter) = (ServerSource::Command { words, store: None }, Counter::List(template.list_path()));
         Self { source, template, counter, cases, patience, offers_flags: false }
     }
-}
-
-/// What a grade reports as it runs.
-pub(crate) enum Progress {
-    /// What the grader has started to do.
-    Started(String),
-    Ended(Box<CaseReport>),
 }
 
 /// Puts one server through the cases. Dropping it kills a server that it started.
@@ -96,10 +89,6 @@ impl ServerGrader {
         let list_path = counter.list_path().unwrap_or("/");
         template.learn_secrets(list_path);
         template.check()?;
-        let has_store = matches!(source, ServerSource::Command { store: Some(_), .. });
-        if !has_store && cases.without(ServerCase::StoreDown).is_empty() {
-            return Err(Error::new("the case store-down needs --store, so no case is left to try"));
-        }
         uri(list_path, "").map_err(|error| error.during("--list"))?;
         let patience = Duration::from(patience);
         let (success, latency) = Default::default();
@@ -118,27 +107,8 @@ impl ServerGrader {
         })
     }
 
-    /// Tries each case in turn. An error means that the server could not be started, or takes no plain request.
-    pub(crate) async fn grade(&mut self, mut show: impl FnMut(Progress) -> Result<()>) -> Result<()> {
-        show(Progress::Started("starting the server, and sending plain requests".to_owned()))?;
-        self.prepare().await?;
-        for &case in ServerCase::ALL {
-            if case == ServerCase::StoreDown && !self.target.has_relay() {
-                continue;
-            }
-            let report = if self.chosen.contains(case) {
-                show(Progress::Started(format!("{case}: {}", case.activity())))?;
-                self.try_case(case).await?
-            } else {
-                CaseReport::left_out(case)
-            };
-            show(Progress::Ended(Box::new(report)))?;
-        }
-        Ok(())
-    }
-
     /// Starts the server, and fails unless plain requests work and their effects can be counted.
-    async fn prepare(&mut self) -> Result<()> {
+    pub(crate) async fn prepare(&mut self) -> Result<()> {
         self.start_server(self.target.route.time_limit.max(MIN_START_LIMIT)).await?;
         let first = self.new_request();
         self.baseline.success = self.send_plain(&first).await?;
@@ -162,7 +132,8 @@ impl ServerGrader {
         Ok(())
     }
 
-    async fn try_case(&mut self, case: ServerCase) -> Result<CaseReport> {
+    /// An error means that the server could not be started again.
+    pub(crate) async fn grade(&mut self, case: ServerCase) -> Result<CaseReport> {
         if self.target.exit().is_some() {
             self.target.kill().await;
             self.restart_server().await?;

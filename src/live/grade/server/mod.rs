@@ -18,6 +18,6 @@ mod timeline;
 
 pub(crate) use case::ServerCase;
 pub(crate) use counter::Counter;
-pub(crate) use grader::{GradePlan, Progress, ServerGrader};
+pub(crate) use grader::{GradePlan, ServerGrader};
 pub(crate) use target::ServerSource;
 pub(crate) use template::{HeaderLine, RequestTemplate};
