@@ -141,10 +141,14 @@ impl Cli {
     /// A flag's bad value is reported as any other bad input is. Clap would print it back unescaped.
     fn read() -> Result<Self> {
         let arguments = flags::display::after_command(&Self::command(), std::env::args_os().collect());
-        let arguments = flags::gate::with_flags_file(Self::command(), arguments)?;
-        let matches = help::grouped(Self::command()).try_get_matches_from(arguments);
+        let arguments = flags::gate::with_flags_file(Self::command(), &arguments)
+            .inspect_err(|_| flags::gate::replace_old_junit(&arguments))?;
+        let matches = help::grouped(Self::command()).try_get_matches_from(&arguments);
         matches.and_then(|matches| Self::from_arg_matches(&matches)).map_err(|refusal| {
             learn_secrets();
+            if refusal.use_stderr() {
+                flags::gate::replace_old_junit(&arguments);
+            }
             let cause = refusal.source().and_then(|cause| cause.downcast_ref::<Error>());
             match (cause, refusal.get(ContextKind::InvalidArg)) {
                 (Some(cause), Some(ContextValue::String(usage))) => {

@@ -64,13 +64,7 @@ impl GateFlags {
 
     /// Call this before anything else can fail. `command` is the subcommand's name.
     pub(crate) fn start(&self, command: &'static str) -> Result<Report> {
-        if let Some(path) = &self.junit {
-            check_junit(path)?;
-            // If this run stops early, CI must not find the report of an earlier run.
-            let mut unfinished = Report::new(command, Set::EMPTY, false);
-            unfinished.add(CaseReport::new("run", Verdict::NotJudged, "The run did not finish. Its log says why."))?;
-            save::replace(path, &unfinished.junit())?;
-        }
+        self.junit.iter().try_for_each(|path| start_junit(path, command))?;
         Ok(Report::new(command, self.accept.iter().copied().fold(Set::EMPTY, Set::union), !self.json))
     }
 
@@ -88,25 +82,41 @@ impl GateFlags {
     }
 }
 
-fn check_junit(path: &Path) -> Result<()> {
+/// If this run stops early, CI must not find the report of an earlier run.
+fn start_junit(path: &Path, command: &'static str) -> Result<()> {
     save::check(path)?;
     let is_report = |text: &str| text.trim().is_empty() || text.contains("<testsuite");
     if path.is_file() && !files::read(path, JUNIT_LIMIT).is_ok_and(|old| is_report(&old.text)) {
         return Err(Error::new(format!("--junit: {} is not a JUnit report, so it is not replaced", path.display())));
     }
-    Ok(())
+    let mut unfinished = Report::new(command, Set::EMPTY, false);
+    unfinished.add(CaseReport::new("run", Verdict::NotJudged, "The run did not finish. Its log says why."))?;
+    save::replace(path, &unfinished.junit())
+}
+
+/// Does the same for a command line that was refused, and so has no parsed flags.
+pub(crate) fn replace_old_junit(arguments: &[OsString]) {
+    let is_command = |name: &&str| arguments.get(1).is_some_and(|word| word == name);
+    let Some(command) = ["proxy", "grade", "grade-server"].into_iter().find(is_command) else { return };
+    for pair in arguments.windows(2).take_while(|pair| pair[1] != "--") {
+        let joined = pair[1].to_str().and_then(|word| word.strip_prefix("--junit=")).map(Path::new);
+        if let Some(path) = joined.or((pair[0] == "--junit").then(|| Path::new(&pair[1]))).filter(|it| it.is_file()) {
+            // The refusal is the error to report.
+            let _ = start_junit(path, command);
+        }
+    }
 }
 
 /// The program's arguments, with the words of the file that `--flags` names.
 ///
 /// The file's flags come first and its command last, so that the command line can override both.
-pub(crate) fn with_flags_file(program: clap::Command, typed: Vec<OsString>) -> Result<Vec<OsString>> {
+pub(crate) fn with_flags_file(program: clap::Command, typed: &[OsString]) -> Result<Vec<OsString>> {
     if !typed.iter().any(|word| word.as_encoded_bytes().starts_with(b"--flags")) {
-        return Ok(typed);
+        return Ok(typed.to_vec());
     }
-    let matches = program.ignore_errors(true).try_get_matches_from(&typed).unwrap_or_default();
-    let Some((_, matches)) = matches.subcommand() else { return Ok(typed) };
-    let Ok(Some(path)) = matches.try_get_one::<PathBuf>("flags") else { return Ok(typed) };
+    let matches = program.ignore_errors(true).try_get_matches_from(typed).unwrap_or_default();
+    let Some((_, matches)) = matches.subcommand() else { return Ok(typed.to_vec()) };
+    let Ok(Some(path)) = matches.try_get_one::<PathBuf>("flags") else { return Ok(typed.to_vec()) };
     if typed.iter().take_while(|word| *word != "--").filter(|word| is_flags(&word.to_string_lossy())).count() > 1 {
         return Err(Error::new("--flags can be given only once"));
     }

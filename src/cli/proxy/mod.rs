@@ -111,16 +111,16 @@ struct DrillFlags {
 
 impl Args {
     pub(super) fn run(self) -> Result<ExitStatus> {
+        let report = self.gate.start("proxy")?;
         let is_drill = !self.drill.command.is_empty();
         if let Some(flag) = self.gate.report_flag().filter(|_| !is_drill) {
             return Err(Error::new(format!("{flag} is for a drill, so give the command to test after --")));
         }
-        let report = is_drill.then(|| self.gate.start("proxy")).transpose()?;
         let options = Arc::new(self.options(if is_drill { DRILL_PATIENCE } else { PATIENCE })?);
         let scenario = scenario::read(self.source.as_deref(), &self.changes)?;
         self.session.check(self.source.iter().chain(&self.ca))?;
         live::run(async {
-            if let Some(report) = report {
+            if is_drill {
                 return unless_interrupted(self.run_drill(options, &scenario, report)).await;
             }
             let proxy = Proxy::start(options, &scenario, self.address(PORT), ProxyMode::Watching)?;

@@ -50,12 +50,20 @@ fn a_junit_file_is_never_an_old_pass_and_replaces_no_other_file() {
         "grade-server",
         "grade-server --only typo",
         "grade --only typo",
+        "grade --no-such-flag",
+        "grade --patience soon",
+        "grade --flags missing",
+        "proxy",
         "proxy --upstream http://127.0.0.1:1 missing.toml",
     ] {
         std::fs::write(folder.path("r.xml"), &passed).unwrap();
         assert_eq!(folder.run(&format!("{command} --junit r.xml -- no-such-program")).status, 2);
         assert!(folder.read("r.xml").contains("did not finish"), "{command}");
     }
+    std::fs::write(folder.path("r.xml"), &passed).unwrap();
+    folder.run("grade --no-such-flag --junit server.py -- pytest --junit r.xml");
+    assert_eq!(folder.read("r.xml"), passed);
+    assert!(folder.run("grade --junit=r.xml").status == 2 && folder.read("r.xml").contains("did not finish"));
     assert_eq!((grade_in(&folder, "none", "--junit server.py").status, &*folder.read("server.py")), (2, "mine"));
 }
 
