@@ -1,6 +1,6 @@
 //! What `serve` and `proxy` do alike: showing requests until they are stopped, and recording them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use tokio::sync::watch;
@@ -9,8 +9,9 @@ use crate::base::error::{Error, Result};
 use crate::base::text::shell::shell_word;
 use crate::base::text::{counted, grouped, quote};
 use crate::cli::flags::display::Display;
+use crate::cli::flags::source::{self, ChangeFlags};
 use crate::cli::force::Force;
-use crate::engine::scenario::{Count, ScriptLine, Sides, Target};
+use crate::engine::scenario::{Count, Fault, OperationId, Scenario, ScriptLine, Setting, Sides, Target};
 use crate::engine::trace::{Trace, stored};
 use crate::live::Watched;
 use crate::live::monitor::commentary::Commentary;
@@ -112,8 +113,35 @@ async fn narrate<W: Watched>(url: &str, watched: watch::Receiver<W>) -> Result<(
     }
 }
 
+/// Warns of the faults that no real request can get, and of changes to settings that are not used.
+pub(crate) fn read_scenario(
+    source: Option<&Path>,
+    changes: &ChangeFlags,
+    is_used: fn(&Setting) -> bool,
+) -> Result<Scenario> {
+    let original = source.map(source::open_scenario).transpose()?.map(|opened| opened.scenario).unwrap_or_default();
+    let scenario = changes.apply_with(&original, parse_fault)?;
+    for change in scenario.settings_changed_from(&original).iter().filter(|change| !is_used(change.setting)) {
+        output::warn(format_args!("{} has no effect, because your own code decides that", change.setting.name));
+    }
+    for line in scenario.script.iter().filter(|line| !can_strike(line)) {
+        output::warn(format_args!("the fault {line} has no effect, because a request names no operation or step"));
+    }
+    Ok(scenario)
+}
+
+pub(crate) fn can_strike(line: &ScriptLine) -> bool {
+    line.target.operation <= Some(OperationId::FIRST) && line.target.step.is_none()
+}
+
+/// Those of its script, and those that have a chance.
+pub(crate) fn possible_faults(scenario: &Scenario) -> impl Iterator<Item = Fault> {
+    let by_chance = scenario.settings.faults.chances.possible().map(|(fault, _)| fault);
+    scenario.script.iter().filter_map(|line| line.fault).chain(by_chance)
+}
+
 /// Reads `2=lose-reply`. All that arrives counts as operation 1, so `1.2=lose-reply` says the same.
-pub(crate) fn parse_fault(text: &str) -> Result<ScriptLine> {
+fn parse_fault(text: &str) -> Result<ScriptLine> {
     let malformed = || {
         Error::new(format!("{} is not REQUEST=FAULT, as in 2=lose-reply for the second request to arrive", quote(text)))
     };

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use super::{Args, TIME_LIMIT, upstreams};
 use crate::base::error::{Error, Result};
+use crate::base::input::Word;
 use crate::base::text::shell::shell_word;
 use crate::cli::ExitStatus;
-use crate::engine::scenario::{Count, Scenario, ScriptLine};
+use crate::engine::scenario::{Count, Fault, Scenario, ScriptLine};
 use crate::live::Lost;
 use crate::live::grade::drill::{Drill, Faults, Selection};
 use crate::live::grade::report::Report;
@@ -58,7 +59,9 @@ impl Args {
 
     fn faults(&self, scenario: &Scenario) -> Result<Faults> {
         let selection = Selection { only: self.gate.only.clone(), skip: self.gate.skip.clone() };
-        selection.check_faults()?;
+        // The other names are known only after the first run, which really writes.
+        let mut named = selection.only.iter().chain(&selection.skip).filter_map(|name| Fault::named(name));
+        named.try_for_each(super::scenario::check_fault)?;
         if scenario.script.is_empty() && !scenario.settings.has_chances() {
             Ok(Faults::OnEachWrite(selection))
         } else if selection.only.is_empty() && selection.skip.is_empty() {

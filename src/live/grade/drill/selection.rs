@@ -1,9 +1,8 @@
 //! The names of a drill's cases, and which of them `--only` and `--skip` choose.
 
 use super::fault::DrillFault;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::input::{Word, fold, unknown};
-use crate::engine::scenario::Fault;
 
 /// The case that fails if something is wrong before any fault is made.
 pub(super) const NO_FAULT: &str = "no-fault";
@@ -57,15 +56,6 @@ pub(crate) struct Selection {
 }
 
 impl Selection {
-    /// Refuses, before any run, a fault that the simulator has and a proxy cannot make.
-    pub(crate) fn check_faults(&self) -> Result<()> {
-        let is_impossible = |name: &&String| Fault::parse(name).is_ok() && DrillFault::parse(name).is_err();
-        match self.only.iter().chain(&self.skip).find(is_impossible) {
-            Some(name) => Err(Error::new(format!("a proxy cannot make {name} from outside"))),
-            None => Ok(()),
-        }
-    }
-
     /// Refuses a name that is no case's, since a typing mistake would change what is tested.
     pub(super) fn check_names(&self, writes: &[WriteName]) -> Result<()> {
         let cases = writes.iter().flat_map(|write| DrillFault::ALL.iter().flat_map(|fault| write.aliases(*fault)));
