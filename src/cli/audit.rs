@@ -100,12 +100,12 @@ fn table(tools: &[ToolReport]) -> String {
     let widest = tools.iter().map(|report| width(&escape(&report.tool.name))).max();
     let columns = widest.unwrap_or(0).clamp(HEADING.len(), WIDEST);
     let mut text = format!("{STRONG}{HEADING:columns$}  CLASS       RETRY{STRONG:#}\n");
-    for report @ ToolReport { tool, class, findings, .. } in tools {
+    for report @ ToolReport { tool, findings, .. } in tools {
         let answer = match report.claim() {
             Some(claim) => format!("{GOOD}yes{GOOD:#}, says its {claim}"),
             None => format!("{BAD}no{BAD:#}"),
         };
-        text += &format!("{}  {class:10}  {answer}\n", pad(&escape(&tool.name), columns));
+        text += &format!("{}  {:10}  {answer}\n", pad(&escape(&tool.name), columns), report.class());
         text.extend(findings.iter().map(|finding| hanging(&format!("  {CAUTION}!{CAUTION:#} "), &finding.to_string())));
     }
     text
@@ -141,7 +141,7 @@ fn as_json(audit: &Audit) -> Value {
     let tool = |report: &ToolReport| {
         json!({
             "name": report.tool.name,
-            "class": report.class.to_string(),
+            "class": report.class(),
             "retry": report.retry,
             "claim": report.claim(),
             "findings": Value::from_iter(report.findings.iter().map(ToString::to_string)),

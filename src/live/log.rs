@@ -37,13 +37,13 @@ pub(crate) struct Arrival {
     pub path: Option<Arc<str>>,
     /// From [`Log::key`].
     pub key: Option<Key>,
+    /// An index into the log's services.
+    pub service: usize,
 }
 
 #[derive(Debug)]
 struct Entry {
     request: Arrival,
-    /// An index into the log's services.
-    service: usize,
     /// The place of its first event.
     start: usize,
 }
@@ -56,7 +56,7 @@ pub(crate) struct Excerpt {
 }
 
 impl Log {
-    pub(super) fn new(scenario: &Scenario, basis: Basis, title: &str) -> Self {
+    pub(super) fn new(scenario: &Scenario, basis: Basis, title: &str, services: Vec<Name>) -> Self {
         let mut scenario = scenario.clone();
         scenario.operations.clear();
         scenario.script.clear();
@@ -67,7 +67,7 @@ impl Log {
         Self {
             scenario,
             basis,
-            services: vec![Name::store()],
+            services,
             requests: VecDeque::new(),
             requests_forgotten: 0,
             events: VecDeque::new(),
@@ -78,22 +78,13 @@ impl Log {
         }
     }
 
-    /// For requests that go to several servers.
-    pub(super) fn with_services(self, services: Vec<Name>) -> Self {
-        Self { services, ..self }
-    }
-
     /// The number of a key, for a request that is about to be added.
     pub(super) fn key(&mut self, name: &str) -> Key {
         self.keys.take(name)
     }
 
     pub(super) fn add_request(&mut self, request: Arrival) -> OperationId {
-        self.add_request_to(0, request)
-    }
-
-    pub(super) fn add_request_to(&mut self, service: usize, request: Arrival) -> OperationId {
-        self.requests.push_back(Entry { request, service, start: self.events().end });
+        self.requests.push_back(Entry { request, start: self.events().end });
         OperationId::at_index(self.requests_forgotten + self.requests.len() - 1)
     }
 
@@ -194,8 +185,8 @@ impl Log {
     /// One stand-in entry fills each gap among the `operations`, from the place `next` on.
     fn entries(&self, operations: &BTreeSet<OperationId>, mut next: usize) -> Vec<Operation> {
         let mut entries = Vec::new();
-        for (id, Entry { request, service, .. }) in operations.iter().filter_map(|id| Some((id, self.request(*id)?))) {
-            let blank = Operation { service: self.services[*service], ..Operation::default() };
+        for (id, Entry { request, .. }) in operations.iter().filter_map(|id| Some((id, self.request(*id)?))) {
+            let blank = Operation { service: self.services[request.service], ..Operation::default() };
             if id.index() > next {
                 entries.push(Operation { count: (id.index() - next) as u32, ..blank.clone() });
             }

@@ -9,7 +9,6 @@ mod scenario;
 mod schema;
 
 use std::collections::BTreeSet;
-use std::fmt;
 
 pub(crate) use list::{FILE_LIMIT, ToolList};
 pub(crate) use scenario::scenario;
@@ -34,15 +33,9 @@ pub(crate) struct Audit<'a> {
 #[derive(Debug)]
 pub(crate) struct ToolReport<'a> {
     pub tool: &'a Tool,
-    pub class: Class,
+    pub tag: Option<Tag>,
     pub retry: bool,
     pub findings: Vec<Finding>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Class {
-    Tagged(Tag),
-    Untagged,
 }
 
 impl ToolList {
@@ -69,6 +62,10 @@ impl Audit<'_> {
 }
 
 impl ToolReport<'_> {
+    pub(crate) fn class(&self) -> &'static str {
+        self.tag.map_or("untagged", Word::name)
+    }
+
     /// What the tool says that allows a retry. Nothing here has tested it.
     pub(crate) fn claim(&self) -> Option<&'static str> {
         let claims = self.tool.claims.as_ref().ok().filter(|_| self.retry)?;
@@ -78,16 +75,16 @@ impl ToolReport<'_> {
 
 impl Tool {
     fn audit(&self) -> ToolReport<'_> {
-        let (class, findings) = match &self.claims {
-            Err(finding) => (Class::Untagged, vec![finding.clone()]),
+        let (tag, findings) = match &self.claims {
+            Err(finding) => (None, vec![finding.clone()]),
             Ok(claims) => match self.tag(claims) {
-                None => (Class::Untagged, vec![if self.is_built_in { Finding::BuiltIn } else { Finding::Untagged }]),
-                Some(tag) => (Class::Tagged(tag), self.findings(tag, claims)),
+                None => (None, vec![if self.is_built_in { Finding::BuiltIn } else { Finding::Untagged }]),
+                Some(tag) => (Some(tag), self.findings(tag, claims)),
             },
         };
         // A tag with any finding allows no retry.
-        let retry = class != Class::Tagged(Tag::Unsafe) && findings.is_empty() && self.max_retries() != Some(0);
-        ToolReport { tool: self, class, retry, findings }
+        let retry = tag != Some(Tag::Unsafe) && findings.is_empty() && self.max_retries() != Some(0);
+        ToolReport { tool: self, tag, retry, findings }
     }
 
     fn tag(&self, claims: &Claims) -> Option<Tag> {
@@ -120,14 +117,5 @@ impl Tool {
             contradicted.map(|hint| Finding::ContradictsHint { tag, hint }),
         ];
         findings.into_iter().flatten().collect()
-    }
-}
-
-impl fmt::Display for Class {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(match self {
-            Self::Tagged(tag) => tag.name(),
-            Self::Untagged => "untagged",
-        })
     }
 }

@@ -1,7 +1,7 @@
 //! A tool list as a scenario: each tool is called once, and its first reply is lost.
 
 use super::claims::{Claims, McpHint};
-use super::{Audit, Class, ToolReport};
+use super::{Audit, ToolReport};
 use crate::base::error::Result;
 use crate::engine::scenario::{Fault, MAX_TRIES, Operation, OperationKind, Scenario, ScriptLine, Tag, Target};
 
@@ -18,12 +18,8 @@ pub(crate) fn scenario(audit: &Audit) -> Result<Scenario> {
 
 /// For a tool with a finding, this assumes the worst: every call has an effect.
 fn operation(report: &ToolReport) -> Operation {
-    let ToolReport { tool, class, findings, .. } = report;
-    let tag = match class {
-        Class::Tagged(tag) if findings.is_empty() => Some(*tag),
-        Class::Tagged(_) => Some(Tag::Unsafe),
-        Class::Untagged => None,
-    };
+    let tool = report.tool;
+    let tag = report.tag.map(|tag| if report.findings.is_empty() { tag } else { Tag::Unsafe });
     let call = Operation {
         title: tool.name.clone(),
         keyed: tag == Some(Tag::Keyable),

@@ -34,7 +34,6 @@ use crate::engine::scenario::{Name, Scenario, Span};
 use crate::os::net::{Listener, Lost};
 
 /// How a proxy treats what passes through it, apart from which faults it makes.
-#[derive(Debug)]
 pub(crate) struct ProxyOptions {
     /// Never empty. If there are several, each has a name.
     pub upstreams: Vec<Upstream>,

@@ -106,8 +106,7 @@ impl Traffic {
     pub(super) fn new(scenario: &Scenario, upstreams: Vec<Name>) -> Self {
         Self {
             throttled_until: vec![Time::ZERO; upstreams.len()],
-            log: Log::new(scenario, Basis::Proxied { earlier: 0 }, "Requests through the proxy")
-                .with_services(upstreams),
+            log: Log::new(scenario, Basis::Proxied { earlier: 0 }, "Requests through the proxy", upstreams),
             faults: FaultSource::new(scenario),
             epoch: None,
             errors: ErrorCount::NONE,
@@ -138,9 +137,9 @@ impl Traffic {
         // A hold has no length of its own.
         let drawn = drawn.with_fault(action.fault.filter(|_| !action.forwards || action.ending != Ending::Held));
         let key = key.map(|key| self.log.key(shortened(key)));
-        let arrival =
-            Arrival { title: shortened(&operation.to_string()).into(), kind: kind_of(operation), path: None, key };
-        let operation = self.log.add_request_to(upstream, arrival);
+        let title = shortened(&operation.to_string()).into();
+        let arrival = Arrival { title, kind: kind_of(operation), path: None, key, service: upstream };
+        let operation = self.log.add_request(arrival);
         self.log.keep_only(REQUESTS_KEPT);
         let passage = Passage { operation, id: RequestId::numbered(1), drawn, action, key };
         self.depart(passage, Sender::Client, drawn.way_out().trip);

@@ -1,6 +1,5 @@
 //! A server that the proxy can reach.
 
-use std::fmt;
 use std::net::{IpAddr, SocketAddr};
 
 use hyper::client::conn::http1::{self, SendRequest};
@@ -49,12 +48,6 @@ pub(crate) struct Upstream {
     host: HeaderValue,
     addresses: Vec<SocketAddr>,
     tls: Option<(TlsConnector, ServerName<'static>)>,
-}
-
-impl fmt::Debug for Upstream {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.url.fmt(formatter)
-    }
 }
 
 impl Upstream {

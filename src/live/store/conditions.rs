@@ -3,6 +3,8 @@
 use hyper::HeaderMap;
 use hyper::header::{self, HeaderName, HeaderValue};
 
+use crate::engine::event::Refusal;
+
 /// How many writes a task or record has had. Its entity tag is this number in quotes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Version(pub u32);
@@ -31,13 +33,6 @@ enum Versions {
     Listed(Vec<Version>),
 }
 
-/// The condition that does not hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Unmet {
-    IfMatch,
-    IfNoneMatch,
-}
-
 impl Conditions {
     pub(crate) fn read(headers: &HeaderMap) -> Self {
         Self {
@@ -48,11 +43,11 @@ impl Conditions {
     }
 
     /// `current` is `None` if there is nothing at the path.
-    pub(crate) fn check(&self, current: Option<Version>) -> Result<(), Unmet> {
+    pub(crate) fn check(&self, current: Option<Version>) -> Result<(), Refusal> {
         if self.if_match.as_ref().is_some_and(|versions| !versions.include(current)) {
-            Err(Unmet::IfMatch)
+            Err(Refusal::VersionChanged)
         } else if self.if_none_match.as_ref().is_some_and(|versions| versions.include(current)) {
-            Err(Unmet::IfNoneMatch)
+            Err(Refusal::RecordExists)
         } else {
             Ok(())
         }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use hyper::body::Bytes;
 use serde_json::{Value, json};
 
-use super::conditions::{Conditions, Unmet, Version};
+use super::conditions::{Conditions, Version};
 use super::request::{HttpAction, RecordVerb, Rejection};
 use crate::engine::event::{Refusal, TaskId, WriteEffect};
 use crate::engine::scenario::OperationId;
@@ -87,9 +87,9 @@ impl Contents {
         match (verb, conditions.check(version)) {
             (RecordVerb::Get | RecordVerb::Patch(_), _) if version.is_none() => Err(Refusal::NoSuchRecord),
             (RecordVerb::Delete, _) if self.at(*record).record.is_none() => Err(Refusal::NoSuchRecord),
-            (_, Ok(())) | (RecordVerb::Get, Err(Unmet::IfNoneMatch)) => Ok(()),
-            (_, Err(Unmet::IfMatch)) => Err(Refusal::VersionChanged),
-            (_, Err(Unmet::IfNoneMatch)) => Err(Refusal::RecordExists),
+            // A client that has this version gets 304.
+            (RecordVerb::Get, Err(Refusal::RecordExists)) => Ok(()),
+            (_, checked) => checked,
         }
     }
 

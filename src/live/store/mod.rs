@@ -19,7 +19,7 @@ use self::request::{ParsedRequest, Rejection};
 use super::log::{Arrival, Log};
 use super::watched::{ErrorCount, FaultSource, Watched};
 use crate::engine::event::Refusal;
-use crate::engine::scenario::{Fault, OperationKind, Scenario, Span, Time};
+use crate::engine::scenario::{Fault, Name, OperationKind, Scenario, Span, Time};
 use crate::engine::store::{KeyUse, Store, Write};
 use crate::engine::trace::Basis;
 
@@ -44,7 +44,7 @@ impl LiveStore {
     pub(crate) fn new(scenario: &Scenario) -> Self {
         Self {
             store: Store::new(&scenario.settings, Vec::new()),
-            network: Network::new(Log::new(scenario, Basis::Live, "Requests to the live store")),
+            network: Network::new(Log::new(scenario, Basis::Live, "Requests to the live store", vec![Name::store()])),
             faults: FaultSource::new(scenario),
             epoch: None,
             rejections: ErrorCount::NONE,
@@ -80,7 +80,7 @@ impl LiveStore {
             flaw: flaw.or(empty_key),
             start_order: self.faults.requests,
         };
-        Ok(self.network.send(Arrival { title, kind, path, key }, PendingRequest::new(write, action, drawn)))
+        Ok(self.network.send(Arrival { title, kind, path, key, service: 0 }, PendingRequest::new(write, action, drawn)))
     }
 
     /// Makes everything happen that is due by `now`, each thing at its own time.

@@ -179,7 +179,7 @@ impl Drill {
 fn wrong_failure<'a>(run: &'a CommandRun, clean: &'a CommandRun, may_give_up: bool) -> Option<Finding<'a>> {
     let writes = Writes { run: &run.writes, clean: &clean.writes };
     let is_stored = run.struck().first().is_some_and(|write| write.is_accepted() && !write.is_read());
-    match run.denial().filter(|_| is_stored && clean.denial().is_none()) {
+    match run.printed.found.filter(|_| is_stored && clean.printed.found.is_none()) {
         _ if run.has_succeeded() => None,
         _ if let Some(pair) = writes.changed_retry() => Some(Finding::ChangedRetry(pair)),
         _ if let Some(pair) = writes.undo_in_doubt() => Some(Finding::UndoneInDoubt(pair)),

@@ -26,6 +26,7 @@ use crate::os::process::{Launch, Printed, Process, ProcessEnd};
 const MAX_WRITES: usize = REQUESTS_KEPT / 2;
 /// A run that a slow machine has disturbed is made at most this many times.
 const TRIES: usize = 3;
+/// The words with which a command says that a payment was refused.
 const DENIALS: [&str; 3] = ["declined", "not charged", "not been charged"];
 
 /// How to make one run.
@@ -93,11 +94,6 @@ impl CommandRun {
     pub(super) fn has_stopped_in_doubt(&self) -> bool {
         let is_unsafe = |write: &Write| write.key.is_none() && !write.is_idempotent() && !write.is_read();
         matches!(self.attempts()[..], [only] if is_unsafe(only) && !only.is_accepted()) && self.lookup().is_some()
-    }
-
-    /// The words with which the command says that a payment was refused, if it does.
-    pub(super) fn denial(&self) -> Option<&'static str> {
-        self.printed.found
     }
 
     /// Whether the command met a timeout that the proxy did not make, as on a busy machine.

@@ -24,10 +24,11 @@ pub(crate) enum Counter {
 }
 
 impl Counter {
-    pub(super) fn list_path(&self) -> Option<&str> {
+    /// A path that is safe to GET.
+    pub(super) fn list_path(&self) -> &str {
         match self {
-            Self::List(path) => Some(path),
-            Self::Command(_) => None,
+            Self::List(path) => path,
+            Self::Command(_) => "/",
         }
     }
 

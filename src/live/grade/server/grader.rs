@@ -86,7 +86,7 @@ impl ServerGrader {
     /// Checks the plan, and sends the server nothing.
     pub(crate) async fn new(plan: GradePlan) -> Result<Self> {
         let GradePlan { source, template, counter, cases, patience, offers_flags } = plan;
-        let list_path = counter.list_path().unwrap_or("/");
+        let list_path = counter.list_path();
         template.learn_secrets(list_path);
         template.check()?;
         uri(list_path, "").map_err(|error| error.during("--list"))?;
@@ -214,7 +214,7 @@ impl ServerGrader {
     /// Waits for a real reply, since an open port may be only a supervisor's.
     async fn start_server(&mut self, time_limit: Duration) -> Result<()> {
         self.target.start()?;
-        let request = self.template.get(self.counter.list_path().unwrap_or("/"), &self.new_request())?;
+        let request = self.template.get(self.counter.list_path(), &self.new_request())?;
         let (start, route) = (Instant::now(), &self.target.route);
         loop {
             let response = Exchange::begin(route, request.clone(), 0, History::default()).await.response().await;
