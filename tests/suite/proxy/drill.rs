@@ -259,9 +259,9 @@ fn no_failure_may_be_taken_for_a_success_or_for_a_refusal() {
     expect(&[
         ("careful", "", all, "pass pass pass pass pass", "so it rightly stopped after 3 attempts"),
         ("renews-502", "", &on_charge("bad-gateway"), "duplicate", "replaced by a 502"),
-        ("believes-504", "", &on_charge("stalled-504"), "lost", "A 504 does not say"),
+        ("believes-504", "", &on_charge("stalled-504"), "lost", "answered 504 before the write"),
         ("believes-500", "", &on_charge("outage"), "lost", "answered 500 before the write"),
-        ("believes-400", "", &on_charge("rejected"), "lost", "A 400 says"),
+        ("believes-400", "", &on_charge("rejected"), "lost", "answered 400 before the write"),
         ("falls-through", "", &on_charge("lasting-reset"), "lost", "was reset"),
         ("endless", "", &on_charge("outage"), "no-backoff", "after 50 attempts"),
         ("adds", "", &on_charge("lose-request"), "wrong-retry", "a different `sum`"),

@@ -47,19 +47,9 @@ impl Story<'_> {
                 "When the attempts run out, pass the error on to the caller. Do not report success.",
                 "out-of-attempts",
             ),
-            Finding::Missing(_) if self.fault == Some(DrillFault::HoldRequest) => (
-                "A timeout does not say that the request arrived. Retry it with the same key, or report an error.",
-                "what-to-retry",
-            ),
-            Finding::Missing(_) if self.fault == Some(DrillFault::Stalled504) => (
-                "A 504 does not say that the work was done. Retry it with the same key, or report an error.",
-                "error-after-write",
-            ),
-            Finding::Missing(_) if self.fault == Some(DrillFault::Rejected) => {
-                ("A 400 says that the work was not done. Do not retry it, and pass the error on.", "what-to-retry")
-            }
             Finding::Missing(_) | Finding::TooFew(_) => (
-                "Do not report success for work that was not done. Retry it, or pass the error on to the caller.",
+                "Only a success says that the work was done. After a timeout or a 5xx, retry with the same key or report \
+                 an error. After a 400, pass the error on.",
                 "what-to-retry",
             ),
             Finding::SharedKey(_) => (
@@ -99,9 +89,6 @@ impl Story<'_> {
                  it as bytes.",
                 "text-changed",
             ),
-            Finding::GaveUp if self.fault == Some(DrillFault::Throttle) => {
-                ("After a 429, wait as long as Retry-After says, and then retry with the same key.", "what-to-retry")
-            }
             Finding::GaveUp if self.run.struck().first().is_some_and(|it| it.key.is_none() && !it.is_idempotent()) => (
                 "If the command is a test, its output may name the bug. This write has no key, so add one before you \
                  retry it. If the upstream takes none, look the write up, or add --accept gave-up.",

@@ -150,11 +150,7 @@ impl Story<'_> {
         let tries = counted(attempts.len(), "attempt");
         let end = match self.fault {
             _ if self.run.has_succeeded() => format!("It succeeded after {tries}."),
-            Some(DrillFault::Rejected) if attempts.len() > 1 => {
-                format!("It rightly reported the refusal, but made {tries} where one was enough.")
-            }
-            Some(DrillFault::Rejected) => "It rightly reported the refusal.".to_owned(),
-
+            Some(DrillFault::Rejected) => format!("It rightly reported the refusal, after {tries}."),
             _ if self.run.has_stopped_in_doubt() => {
                 "It has no key that makes a retry safe, so it rightly stopped.".to_owned()
             }

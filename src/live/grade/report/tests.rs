@@ -50,11 +50,10 @@ fn like_failures_are_explained_once_and_the_skip_flag_is_given() {
 }
 
 #[test]
-fn harm_is_explained_first_and_each_cause_is_counted() {
+fn harm_is_explained_first() {
     let verdicts = [GAVE_UP, GAVE_UP, Verdict::Fail(Cause::Duplicate)];
     let text = text(&report("", verdicts.map(|verdict| CaseReport::new("a", verdict, "Seen."))));
     assert!(text.find("── a: duplicate").unwrap() < text.find("── a: gave-up").unwrap(), "{text}");
-    assert!(text.contains("The causes are duplicate (1) and gave-up (2)."), "{text}");
 }
 
 #[test]

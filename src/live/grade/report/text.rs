@@ -1,7 +1,6 @@
 //! The report, for a person.
 
 use super::{CaseReport, Cause, Report, Verdict};
-use crate::base::input::Word;
 use crate::base::text::phrase::{Phrase, Tone};
 use crate::base::text::shell::shell_word;
 use crate::base::text::{counted, listed, wrap};
@@ -90,20 +89,8 @@ impl Report {
         lines.push(Phrase::default());
         lines.extend(self.notes.iter().flat_map(|note| paragraph(Tone::Plain, note)));
         lines.extend(self.skip_hint());
-        lines.extend(self.causes());
         lines.push(self.last_line());
         lines
-    }
-
-    /// The number of failures with each cause, if there are several causes.
-    fn causes(&self) -> Vec<Phrase> {
-        let counts = Cause::ALL.iter().map(|cause| (cause, self.count(|verdict| verdict == Verdict::Fail(*cause))));
-        let counts: Vec<_> = counts.filter(|it| it.1 > 0).map(|(cause, count)| format!("{cause} ({count})")).collect();
-        if counts.len() > 1 {
-            paragraph(Tone::Plain, &format!("The causes are {}.", listed(counts, "and")))
-        } else {
-            Vec::new()
-        }
     }
 
     fn skip_hint(&self) -> Vec<Phrase> {
