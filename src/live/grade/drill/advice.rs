@@ -48,8 +48,8 @@ impl Story<'_> {
                 "out-of-attempts",
             ),
             Finding::Missing(_) | Finding::TooFew(_) => (
-                "Only a success says that the work was done. After a timeout or a 5xx, retry with the same key or report \
-                 an error. After a 400, pass the error on.",
+                "Only a success says that the work was done. After a timeout or a 5xx, retry with the same key or \
+                 report an error. After a 400, pass the error on.",
                 "what-to-retry",
             ),
             Finding::SharedKey(_) => (

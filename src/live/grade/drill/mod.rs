@@ -279,7 +279,9 @@ impl Drill {
         endpoints.filter(|(_, endpoint)| is_wanted(endpoint)).flat_map(name).collect()
     }
 
-    /// Says what is known before the first fault. `work` has each baseline with the number of its cases, the suite's first.
+    /// Says what is known before the first fault.
+    ///
+    /// `work` has each baseline, from the suite's on, with its number of cases.
     fn outline(&self, work: &[(&Baseline, usize)], report: &mut Report) -> Result<()> {
         let suite = work[0].0;
         let counting =
