@@ -43,6 +43,28 @@ const _: () = assert!(fault_word(Fault::ALL.len() - 1) < BLOCK_WORDS, "there is 
 /// A script line's operation, step and request, with 0 for every one.
 type Aim = (u32, u8, u32);
 
+/// Which parts of an [`Aim`] stand for every one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Wildcards {
+    operation: bool,
+    step: bool,
+    request: bool,
+}
+
+impl Wildcards {
+    fn of((operation, step, request): Aim) -> Self {
+        Self { operation: operation == 0, step: step == 0, request: request == 0 }
+    }
+
+    fn applied_to(self, (operation, step, request): Aim) -> Aim {
+        (
+            if self.operation { 0 } else { operation },
+            if self.step { 0 } else { step },
+            if self.request { 0 } else { request },
+        )
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 struct Scripted {
     /// Its place in the script.
@@ -60,6 +82,8 @@ pub(crate) struct Draws {
     transport: Transport,
     /// Each target's last line.
     script: FxHashMap<Aim, Scripted>,
+    /// Those that the script uses, so that a request need not be looked up in all eight ways.
+    wildcards: Vec<Wildcards>,
     parts: Vec<(Name, Part)>,
     /// The script's lines about a program's crash points, and those that silence everything.
     crashes: Vec<ScriptLine>,
@@ -77,6 +101,7 @@ impl Draws {
             fault_length: scenario.settings.fault_length(),
             transport: scenario.settings.transport.clone(),
             script: FxHashMap::default(),
+            wildcards: Vec::new(),
             parts: scenario.parts().map(|part| (scenario.part_name(part), part)).collect(),
             crashes: Vec::new(),
             is_plain: scenario.has_plain_program(),
@@ -94,6 +119,7 @@ impl Draws {
 
     pub(crate) fn rescript(&mut self, script: &[ScriptLine]) {
         self.script.clear();
+        self.wildcards.clear();
         self.crashes.clear();
         for (place, line) in script.iter().enumerate() {
             let Target { operation, step, request } = line.target;
@@ -106,6 +132,9 @@ impl Draws {
             }
             let aim = (operation.map_or(0, OperationId::number), Part::code(part), request.unwrap_or(0));
             self.script.insert(aim, Scripted { place, fault: line.fault, by: line.by });
+            if !self.wildcards.contains(&Wildcards::of(aim)) {
+                self.wildcards.push(Wildcards::of(aim));
+            }
         }
     }
 
@@ -173,13 +202,9 @@ impl Draws {
     }
 
     fn script_line(&self, origin: Origin, request: u32) -> Option<Scripted> {
-        let operation = origin.operation.number();
-        let last_for = |part: u8| {
-            let aims = [(operation, part, request), (operation, part, 0), (0, part, request), (0, part, 0)];
-            aims.iter().filter_map(|aim| self.script.get(aim)).max_by_key(|line| line.place).copied()
-        };
-        let own = origin.part.and_then(|part| last_for(Part::code(Some(part))));
-        own.into_iter().chain(last_for(0)).max_by_key(|line| line.place)
+        let aim = (origin.operation.number(), Part::code(origin.part), request);
+        let lines = self.wildcards.iter().filter_map(|wildcards| self.script.get(&wildcards.applied_to(aim)));
+        lines.max_by_key(|line| line.place).copied()
     }
 
     /// Brings a block into the page, and says where in the page it starts.
