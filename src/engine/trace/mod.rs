@@ -236,7 +236,7 @@ impl Trace {
 
     /// To be brought to any moment, by observing the events up to it.
     pub(crate) fn verdict_at_start(&self) -> Verdict {
-        Verdict::starting_with(&self.scenario, &self.initial_records().collect())
+        Verdict::starting_with(&self.scenario, &sort::collect_unsorted(self.initial_records()))
     }
 
     pub(crate) fn events(&self) -> &[Event] {
