@@ -59,6 +59,7 @@ for (const [name, device] of Object.entries({ phone: PHONE, desktop: STILL })) {
       await tab.sees(sight);
       await tab.audit();
     }
+    assert.equal(await tab.page.locator(".picture.charts").getByText("requests/s").count(), 2, "each side has its charts");
   });
 }
 

@@ -3,12 +3,13 @@
 use super::canvas::{Canvas, Figure, LINE, at};
 use super::charts::{draw_charts, places};
 use super::columns::Columns;
+use super::heading::draw_captions;
 use super::panel::{Panel, names_height};
 use super::{Layout, Theme, alone};
 use crate::engine::scenario::Side;
-use crate::view::{Crowd, Position, RunView, TimelineView, Trip};
+use crate::view::{Crowd, Position, RunView, TimelineView, Trip, run_names};
 
-/// On a narrower page, only one side is drawn.
+/// On a narrower page, only one side's timelines are drawn.
 const NARROWEST_PAIR: i32 = 620;
 
 /// What to draw of a run, and in how much room.
@@ -62,11 +63,19 @@ impl Playing<'_> {
         Picture { sides, names, body: body.bare(at(columns.width, panel.bands.bottom)) }
     }
 
+    /// Two sides' charts are there to be compared, so on a narrow page one side stands above the other.
     fn charts(self, crowd: &Crowd) -> Picture {
-        let fits_both = crowd.sides().is_pair() && self.width >= NARROWEST_PAIR;
-        let sides = if fits_both { &[Side::A, Side::B] } else { alone(self.side) };
-        let mut canvas = Canvas::new(Theme::Auto);
-        let bottom = draw_charts(&mut canvas, crowd, &places(sides, self.width), 4, self.position.step);
-        Picture { sides, names: None, body: canvas.bare(at(self.width, bottom - 8)) }
+        let sides = if crowd.sides().is_pair() { &[Side::A, Side::B] } else { alone(Side::A) };
+        let is_stacked = sides.len() > 1 && self.width < NARROWEST_PAIR;
+        let names = run_names(crowd.sides().as_ref().map(|series| series.trace()));
+        let (mut canvas, mut top) = (Canvas::new(Theme::Auto), 4);
+        for abreast in sides.chunks(if is_stacked { 1 } else { 2 }) {
+            let places = places(abreast, self.width);
+            if let (true, &[(side, edges)]) = (is_stacked, &places[..]) {
+                top = draw_captions(&mut canvas, top, &[(names.get(side).clone(), edges)]) + 10;
+            }
+            top = draw_charts(&mut canvas, crowd, &places, top, self.position.step);
+        }
+        Picture { sides, names: None, body: canvas.bare(at(self.width, top - 8)) }
     }
 }
