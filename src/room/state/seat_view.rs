@@ -1,4 +1,4 @@
-//! All that one participant may see. Their page is made from this alone, so nothing else can reach it.
+//! All that one participant may see of a step. Their page takes the step only from this, so no answer shows early.
 
 use std::sync::Arc;
 
