@@ -6,10 +6,12 @@ use hyper::http::response::Parts;
 use super::{MAX_VALUES, Write, flatten, is_boolean};
 use crate::engine::event::Status;
 use crate::live::http::body::digest;
+use crate::live::http::operation::words;
 use crate::live::http::{letters, status_of};
 
 /// Fields with these words in their names are about one request, or are credentials.
-const NOT_OF_THE_WRITE: [&str; 15] = [
+const NOT_OF_THE_WRITE: [&str; 16] = [
+    "apikey",
     "correlation",
     "debug",
     "extensions",
@@ -18,7 +20,7 @@ const NOT_OF_THE_WRITE: [&str; 15] = [
     "key",
     "logid",
     "meta",
-    "replay",
+    "metadata",
     "reqid",
     "request",
     "secret",
@@ -88,7 +90,8 @@ impl Reply {
             value_at("/jsonrpc").and(value_at("/error/code")).is_some_and(|it| INVALID_CALL.contains(&it));
         values.retain(|(place, value)| is_of_the_write(place, value) && !request_ids.iter().any(|id| *id == value));
         // The reply's own `id` is compared by itself, and in JSON-RPC it is the call's.
-        let state = digest(values.iter().filter(|(place, _)| place != "/id").collect::<Vec<_>>());
+        let state = values.iter().filter(|(place, value)| place != "/id" && !is_replay_mark(place, value));
+        let state = digest(state.collect::<Vec<_>>());
 
         values.retain(|(place, value)| is_id(place, value));
         // Of several values in one place, as in a stream, the first stands for all.
@@ -205,8 +208,15 @@ fn is_id(place: &str, value: &str) -> bool {
 }
 
 fn is_of_the_write(place: &str, value: &str) -> bool {
-    let folded = letters(place);
-    !value.starts_with("req_") && !NOT_OF_THE_WRITE.iter().any(|word| folded.contains(word))
+    // Only whole words count, or `blog_id` and `metal_id` would be taken for a log's id and for metadata.
+    let names = place.split('/').map(letters).flat_map(|name| [name.trim_end_matches("id").to_owned(), name]);
+    !value.starts_with("req_") && !names.chain(words(place)).any(|word| NOT_OF_THE_WRITE.contains(&word.as_str()))
+}
+
+/// Such as `"replayed": true`, which a replay may add to the first reply.
+fn is_replay_mark(place: &str, value: &str) -> bool {
+    let name = place.rsplit('/').next().unwrap_or(place);
+    !is_id(place, value) && words(name).iter().any(|word| word.starts_with("replay"))
 }
 
 #[cfg(test)]
@@ -236,6 +246,12 @@ mod tests {
             ("/a {}", r#"{"id":7,"event_id":#}"#, "changed"),
             ("/a {}", r#"{"id":9,"items":#}"#, "changed"),
             ("/a {}", r#"{"id":7,"replays":#}"#, "same"),
+            ("/a {}", r#"{"match_id":7,"replay_id":#}"#, "different"),
+            ("/a {}", r#"{"replay":{"id":#}}"#, "different"),
+            ("/a {}", r#"{"site_id":7,"blog_id":#}"#, "different"),
+            ("/a {}", r#"{"site_id":7,"keyboardId":#}"#, "different"),
+            ("/a {}", r#"{"id":7,"metal":#}"#, "changed"),
+            ("/a {}", r#"{"id":7,"requestid":#,"HostID":#,"log_id":#,"ResponseMetadata":{"n":#}}"#, "same"),
             ("/a {}", r#"{"account_id":7,"charge":{"id":#}}"#, "different"),
             ("/a {}", r#"{"charge":"ch_#a"}"#, "different"),
             ("/a {}", "<R><MessageId>m#</MessageId></R>", "different"),
