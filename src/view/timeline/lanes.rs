@@ -1,8 +1,9 @@
 //! Who acts in a run, and so has a lane.
 
-use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
 use super::{Lane, LaneId, Role};
+use crate::base::sort;
 use crate::base::text::clip;
 use crate::engine::event::{Event, Kind, Refusal, RequestId, StoreEvent, TransportEvent};
 use crate::engine::scenario::OperationId;
@@ -24,7 +25,7 @@ pub(super) struct Lanes {
     pub proxy: Option<LaneId>,
     first_store: LaneId,
     /// Each request's service, or in a single service its worker, from 0.
-    servers: FxHashMap<Request, usize>,
+    servers: BTreeMap<Request, usize>,
 }
 
 impl Lanes {
@@ -33,7 +34,7 @@ impl Lanes {
         let (names, usual) = (&settings.names, Names::default());
         let sees_all = side.perspective() == Perspective::Whole && side.knows(Fact::Client);
         let services = side.trace().services();
-        let workers = if sees_all && services.len() == 1 { racing_workers(side) } else { FxHashMap::default() };
+        let workers = if sees_all && services.len() == 1 { racing_workers(side) } else { BTreeMap::new() };
 
         let mut all = Vec::new();
         let mut add = |role, name: String| {
@@ -68,7 +69,9 @@ impl Lanes {
                     }
                     _ => None,
                 });
-                side.requests().iter().map(|it| ((it.operation, it.id), service(it))).chain(written).collect()
+                sort::collect_unsorted(
+                    side.requests().iter().map(|it| ((it.operation, it.id), service(it))).chain(written),
+                )
             }
         };
         Self { all, caller, client, proxy, first_store, servers }
@@ -90,18 +93,18 @@ fn name(given: &str, usual: &str, otherwise: &str) -> String {
 }
 
 /// Each request's worker, if two that concern one thing are ever served at once.
-fn racing_workers(side: &SideView) -> FxHashMap<Request, usize> {
-    let mut workers = FxHashMap::default();
+fn racing_workers(side: &SideView) -> BTreeMap<Request, usize> {
+    let mut workers = BTreeMap::new();
     let mut busy = [None; MAX_WORKERS];
     let mut has_race = false;
     for &Event { operation, kind, .. } in side.trace().events() {
         match kind {
             // A queue is the store's, and no worker's.
             Kind::Store(_, StoreEvent::Queued { .. } | StoreEvent::Refused(Refusal::QueueFull)) => {
-                return FxHashMap::default();
+                return BTreeMap::new();
             }
             Kind::Store(request, StoreEvent::Arrived) => {
-                let Some(free) = busy.iter().position(Option::is_none) else { return FxHashMap::default() };
+                let Some(free) = busy.iter().position(Option::is_none) else { return BTreeMap::new() };
                 has_race |= busy.iter().flatten().any(|other| are_rivals(side, (operation, request), *other));
                 busy[free] = Some((operation, request));
                 workers.insert((operation, request), free);
@@ -113,7 +116,7 @@ fn racing_workers(side: &SideView) -> FxHashMap<Request, usize> {
             _ => {}
         }
     }
-    if has_race { workers } else { FxHashMap::default() }
+    if has_race { workers } else { BTreeMap::new() }
 }
 
 /// Whether they share an operation, a key or a record.
