@@ -66,12 +66,15 @@ impl Playing<'_> {
     /// Two sides' charts are there to be compared, so on a narrow page one side stands above the other.
     fn charts(self, crowd: &Crowd) -> Picture {
         let sides = if crowd.sides().is_pair() { &[Side::A, Side::B] } else { alone(Side::A) };
-        let is_stacked = sides.len() > 1 && self.width < NARROWEST_PAIR;
+        let layout = if self.width < NARROWEST_PAIR { Layout::Stacked } else { Layout::SideBySide };
+        let panels = layout.panels(crowd.sides());
         let names = run_names(crowd.sides().as_ref().map(|series| series.trace()));
         let (mut canvas, mut top) = (Canvas::new(Theme::Auto), 4);
-        for abreast in sides.chunks(if is_stacked { 1 } else { 2 }) {
+        for abreast in panels {
             let places = places(abreast, self.width);
-            if let (true, &[(side, edges)]) = (is_stacked, &places[..]) {
+            if panels.len() > 1
+                && let [(side, edges)] = places[..]
+            {
                 top = draw_captions(&mut canvas, top, &[(names.get(side).clone(), edges)]) + 10;
             }
             top = draw_charts(&mut canvas, crowd, &places, top, self.position.step);
