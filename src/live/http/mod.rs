@@ -28,9 +28,14 @@ pub(crate) fn letters(name: &str) -> String {
     name.to_lowercase().replace(['-', '_', ' '], "")
 }
 
-/// The last name in a place such as `/data/order_id`, as `orderid`.
+/// The last name in a place such as `/data/order_id`.
+pub(crate) fn last_name(place: &str) -> &str {
+    place.rsplit('/').next().unwrap_or(place)
+}
+
+/// That name as `orderid`.
 pub(crate) fn field_name(place: &str) -> String {
-    letters(place.rsplit('/').next().unwrap_or(place))
+    letters(last_name(place))
 }
 
 pub(crate) fn status_of(status: StatusCode) -> Status {

@@ -5,6 +5,7 @@ use std::time::UNIX_EPOCH;
 
 use crate::base::text::{clip, listed, quote, secrets};
 use crate::live::http::body::digest;
+use crate::live::http::last_name;
 use crate::live::http::operation::words;
 
 /// A field describes the attempt, and not the operation, if a word of its name starts with one of these.
@@ -27,7 +28,7 @@ struct Field {
 impl Content {
     pub(super) fn of(fields: &[(String, String)]) -> Self {
         let field = |(place, value): &(String, String)| {
-            let name = words(place.rsplit('/').next().unwrap_or(place));
+            let name = words(last_name(place));
             let may_vary = name.iter().any(|word| OF_THE_ATTEMPT.iter().any(|start| word.starts_with(start)))
                 || name.last().is_some_and(|word| word == "at")
                 || value.bytes().filter(u8::is_ascii_digit).count() >= MANY_DIGITS;

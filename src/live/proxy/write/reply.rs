@@ -7,7 +7,7 @@ use super::{MAX_VALUES, Write, flatten, is_boolean};
 use crate::engine::event::Status;
 use crate::live::http::body::digest;
 use crate::live::http::operation::words;
-use crate::live::http::{letters, status_of};
+use crate::live::http::{last_name, letters, status_of};
 
 /// Fields with these words in their names are about one request, or are credentials.
 const NOT_OF_THE_WRITE: [&str; 16] = [
@@ -193,7 +193,7 @@ fn values_of(body: &str) -> Vec<(String, String)> {
 }
 
 fn is_id(place: &str, value: &str) -> bool {
-    let name = place.rsplit('/').next().unwrap_or(place);
+    let name = last_name(place);
     let last_word = name.rsplit(['_', '-']).next().unwrap_or(name).to_lowercase();
     let is_named = ["arn", "guid", "id", "sid", "uid", "uuid"].contains(&last_word.as_str())
         || ["Arn", "ID", "Id", "Uuid"].iter().any(|ending| name.ends_with(ending));
@@ -215,8 +215,7 @@ fn is_of_the_write(place: &str, value: &str) -> bool {
 
 /// Such as `"replayed": true`, which a replay may add to the first reply.
 fn is_replay_mark(place: &str, value: &str) -> bool {
-    let name = place.rsplit('/').next().unwrap_or(place);
-    !is_id(place, value) && words(name).iter().any(|word| word.starts_with("replay"))
+    !is_id(place, value) && words(last_name(place)).iter().any(|word| word.starts_with("replay"))
 }
 
 #[cfg(test)]
